@@ -1,0 +1,1 @@
+//! A byte-budgeted cache of kernel rows.

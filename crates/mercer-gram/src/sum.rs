@@ -1,0 +1,101 @@
+//! A weighted sum of Gram matrices.
+
+use crate::error::check_length;
+use crate::{Cost, Error, Gram, Operator, Precision, Result};
+
+/// `Σₜ weightₜ · Kₜ` over matrices of the same samples. It has an operator if every term has one.
+#[derive(Clone, Debug)]
+pub struct Sum<G> {
+    terms: Vec<(f64, G)>,
+}
+
+impl<G: Gram> Sum<G> {
+    /// Sums one or more `(weight, matrix)` terms. Weights must be positive.
+    pub fn new(terms: impl IntoIterator<Item = (f64, G)>) -> Result<Self> {
+        let terms: Vec<_> = terms.into_iter().collect();
+        let Some((_, first)) = terms.first() else {
+            return Err(Error::Shape("a sum needs at least one term".into()));
+        };
+        for (weight, gram) in &terms {
+            check_length("a row of a term of the sum", gram.size(), first.size())?;
+            if !(weight.is_finite() && *weight > 0.0) {
+                return Err(Error::parameter("weight", format!("must be positive, not {weight}")));
+            }
+        }
+        Ok(Self { terms })
+    }
+
+    fn parts(&self) -> impl Iterator<Item = (f64, &G)> {
+        self.terms.iter().map(|(weight, gram)| (*weight, gram))
+    }
+}
+
+/// Sets `out` to the weighted sum of what `compute` writes for each term.
+fn combine<T>(
+    terms: impl Iterator<Item = (f64, T)>,
+    out: &mut [f64],
+    compute: impl Fn(T, &mut [f64]) -> Result<()>,
+) -> Result<()> {
+    let mut part = vec![0.0; out.len()];
+    out.fill(0.0);
+    for (weight, term) in terms {
+        compute(term, &mut part)?;
+        out.iter_mut().zip(&part).for_each(|(out, part)| *out += weight * part);
+    }
+    Ok(())
+}
+
+impl<G: Gram> Gram for Sum<G> {
+    fn size(&self) -> usize {
+        self.terms[0].1.size()
+    }
+
+    fn block(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
+        combine(self.parts(), out, |gram, part| gram.block(rows, cols, part))
+    }
+
+    fn accumulate(
+        &self,
+        rows: &[usize],
+        coefficients: &[f64],
+        cols: &[usize],
+        out: &mut [f64],
+    ) -> Result<()> {
+        self.parts().try_for_each(|(weight, gram)| {
+            let weighted: Vec<f64> = coefficients.iter().map(|c| weight * c).collect();
+            gram.accumulate(rows, &weighted, cols, out)
+        })
+    }
+
+    fn diagonal(&self, out: &mut [f64]) -> Result<()> {
+        combine(self.parts(), out, G::diagonal)
+    }
+
+    fn operator(&self, precision: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
+        let mut terms = Vec::new();
+        for (weight, gram) in self.parts() {
+            let Some(operator) = gram.operator(precision)? else { return Ok(None) };
+            terms.push((weight, operator));
+        }
+        Ok(Some(Box::new(Summed(terms))))
+    }
+
+    fn cost(&self) -> Cost {
+        let costs = self.parts().map(|(_, gram)| gram.cost());
+        costs.fold(Cost::per_entry(0.0).with_product(0.0), |sum, term| Cost {
+            entry: sum.entry + term.entry,
+            row: sum.row + term.row,
+            batch: sum.batch.max(term.batch),
+            product: sum.product.zip(term.product).map(|(a, b)| a + b),
+        })
+    }
+}
+
+struct Summed<'a>(Vec<(f64, Box<dyn Operator + 'a>)>);
+
+impl Operator for Summed<'_> {
+    fn apply(&mut self, v: &[f64], out: &mut [f64]) -> Result<()> {
+        let terms = self.0.iter_mut().map(|(weight, operator)| (*weight, operator));
+        combine(terms, out, |operator, part| operator.apply(v, part))
+    }
+}

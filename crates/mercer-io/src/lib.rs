@@ -1,0 +1,1 @@
+//! Readers and writers for the files that Mercer's users bring.

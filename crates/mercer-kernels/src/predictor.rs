@@ -1,0 +1,96 @@
+//! Decision values for new samples.
+
+use mercer_gram::{Error, Event, Expansion, Monitor, Result};
+use rayon::prelude::*;
+
+use crate::kernel::check_support;
+use crate::{Folded, Kernel, Samples};
+
+/// The most kernel values or decision values that are held at once.
+const CHUNK_ENTRIES: usize = 1 << 22;
+
+/// Scores samples with a trained [`Expansion`]: by a folded model where the kernel has one, and
+/// else against the support vectors. Make it once and call it for each batch of a stream.
+pub struct Predictor<'a, S: Samples + ?Sized> {
+    kernel: &'a dyn Kernel<S>,
+    support: &'a S,
+    expansion: &'a Expansion,
+    folded: Option<Box<dyn Folded<S>>>,
+}
+
+impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
+    /// Prepares to score, with up to 512 MiB of folded tables.
+    pub fn new(
+        kernel: &'a dyn Kernel<S>,
+        support: &'a S,
+        expansion: &'a Expansion,
+    ) -> Result<Self> {
+        Self::with_budget(kernel, support, expansion, 512 << 20)
+    }
+
+    /// Prepares to score, with up to `budget` bytes of folded tables.
+    pub fn with_budget(
+        kernel: &'a dyn Kernel<S>,
+        support: &'a S,
+        expansion: &'a Expansion,
+        budget: u64,
+    ) -> Result<Self> {
+        check_support(support, expansion)?;
+        // With more outputs than support vectors, the support vectors are the shorter way.
+        let worthwhile = expansion.outputs().len() <= support.count();
+        let folded = if worthwhile { kernel.fold(support, expansion, budget)? } else { None };
+        Ok(Self { kernel, support, expansion, folded })
+    }
+
+    /// Whether it scores by a folded model.
+    pub fn is_folded(&self) -> bool {
+        self.folded.is_some()
+    }
+
+    /// For each sample in turn, one decision value for each output.
+    pub fn decision_values(&self, x: &S, monitor: &dyn Monitor) -> Result<Vec<f64>> {
+        let mut all = Vec::new();
+        self.for_each_chunk(x, monitor, |values| {
+            all.extend_from_slice(values);
+            Ok::<(), Error>(())
+        })?;
+        Ok(all)
+    }
+
+    /// Shows [`decision_values`](Self::decision_values) to `visit` in order, some whole samples at a
+    /// time. One-vs-one on a thousand classes has half a million outputs: too many to hold for all.
+    pub fn for_each_chunk<E: From<Error>>(
+        &self,
+        x: &S,
+        monitor: &dyn Monitor,
+        mut visit: impl FnMut(&[f64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (count, outputs) = (x.count(), self.expansion.outputs().len());
+        if count == 0 || outputs == 0 {
+            return Ok(());
+        }
+        if let Some(folded) = &self.folded {
+            let mut values = vec![0.0; count * outputs];
+            folded.sums(x, monitor, &mut values)?;
+            let outputs = self.expansion.outputs().cycle();
+            values.iter_mut().zip(outputs).for_each(|(value, output)| *value += output.bias);
+            return visit(&values);
+        }
+
+        let cross = self.kernel.cross(x, self.support, monitor)?;
+        let width = self.support.count();
+        let height = (CHUNK_ENTRIES / width.max(outputs)).clamp(1, count);
+        let (mut block, mut values) = (vec![0.0; height * width], vec![0.0; height * outputs]);
+        for first in (0..count).step_by(height) {
+            monitor.report(Event::progress("predicting", first as f64 / count as f64))?;
+            let rows = first..count.min(first + height);
+            let values = &mut values[..rows.len() * outputs];
+            cross.rows(rows.clone(), &mut block[..rows.len() * width])?;
+            values.par_chunks_mut(outputs).enumerate().try_for_each(|(r, values)| {
+                self.expansion.evaluate(&block[r * width..][..width], values)
+            })?;
+            visit(values)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! One-vs-one and one-vs-rest classification over one shared Gram matrix.

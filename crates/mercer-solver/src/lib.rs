@@ -1,0 +1,1 @@
+//! Support vector machine solvers that see only a Gram matrix.

@@ -1,0 +1,2 @@
+//! Classify DNA.
+fn main() {}
