@@ -1,1 +1,33 @@
 //! Kernels on dense and sparse vectors.
+//!
+//! [`Linear`], [`Polynomial`], [`Rbf`] and [`Sigmoid`] each compare the rows of an `ndarray` array or
+//! of a `sprs` matrix: see [`Vectors`]. A value that is not finite, or so large that the kernel
+//! overflows, is an [`Error::Sample`](crate::Error::Sample).
+//!
+//! ```
+//! use mercer_gram::{Matrix, Silent};
+//! use mercer_kernels::Kernel;
+//! use mercer_kernels::vector::{Rbf, scale_gamma};
+//!
+//! let dense = ndarray::array![[2.0, 0.0], [0.0, 2.0]];
+//! let sparse = sprs::CsMat::new((2, 2), vec![0, 1, 2], vec![0, 1], vec![2.0, 2.0]);
+//! let kernel = Rbf::new(scale_gamma(&dense, 2)?)?;
+//! let expected = [1.0, f64::exp(-4.0), f64::exp(-4.0), 1.0];
+//! assert_eq!(Matrix::from_gram(&kernel.gram(&dense, &Silent)?)?.entries(), expected);
+//! assert_eq!(Matrix::from_gram(&kernel.gram(&sparse, &Silent)?)?.entries(), expected);
+//! # Ok::<(), mercer_kernels::Error>(())
+//! ```
+
+mod blocks;
+mod linear;
+mod nonlinear;
+mod packed;
+mod scale;
+#[cfg(test)]
+mod tests;
+mod vectors;
+
+pub use linear::Linear;
+pub use nonlinear::{Polynomial, Rbf, Sigmoid};
+pub use scale::scale_gamma;
+pub use vectors::Vectors;

@@ -1,0 +1,277 @@
+//! Vectors copied into the form in which they are quickest to compare.
+//!
+//! One side of a comparison is always spread out into a dense array, a [`Probe`]. Against a sparse
+//! row, a dot product is then one look-up for each of that row's values, with no branch.
+
+use std::sync::{Mutex, PoisonError};
+
+use mercer_gram::{Error, Result};
+
+use super::Vectors;
+use super::vectors::squared_norms;
+
+/// Rows are stored whole when at least one value in this many is not zero.
+const DENSE_RATIO: usize = 3;
+
+/// `‖x‖² + ‖z‖² − 2x·z` is trusted while it is above this share of `‖x‖² + ‖z‖²`, so that
+/// cancellation takes at most four of its sixteen digits.
+const CANCELLATION: f64 = 1e-4;
+
+/// Gives each column of the input a slot in a dense array.
+pub(super) enum Slots {
+    /// Each of this many columns is its own slot.
+    All(usize),
+    /// Only these columns have one, so that the array is never larger than the data.
+    Used(Vec<usize>),
+}
+
+impl Slots {
+    pub fn new(x: &impl Vectors) -> Self {
+        let columns = || (0..x.count()).flat_map(|i| x.nonzeros(i)).map(|(column, _)| column);
+        if columns().take(x.features()).count() == x.features() {
+            return Self::All(x.features());
+        }
+        let mut used: Vec<usize> = columns().collect();
+        used.sort_unstable();
+        used.dedup();
+        Self::Used(used)
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Self::All(count) => *count,
+            Self::Used(columns) => columns.len(),
+        }
+    }
+
+    pub fn of(&self, column: usize) -> Option<usize> {
+        match self {
+            Self::All(count) => (column < *count).then_some(column),
+            Self::Used(columns) => columns.binary_search(&column).ok(),
+        }
+    }
+
+    /// The `(slot, value)` pairs of row `i`, without the columns that have no slot.
+    pub fn row(&self, x: &impl Vectors, i: usize) -> impl Iterator<Item = (usize, f64)> {
+        x.nonzeros(i).filter_map(|(column, value)| Some((self.of(column)?, value)))
+    }
+}
+
+/// The rows of a matrix, end to end, with their squared lengths.
+pub(super) struct Packed {
+    width: usize,
+    starts: Vec<usize>,
+    values: Vec<f64>,
+    /// The slot of each value, or `None` if the rows are stored whole.
+    slots: Option<Vec<u32>>,
+    squared_norms: Vec<f64>,
+    /// Cleared probes. A fresh one, as wide as a vocabulary, could cost more than the block.
+    spare: Mutex<Vec<Probe>>,
+}
+
+/// One vector, spread over the slots of a [`Packed`].
+pub(super) struct Probe {
+    values: Vec<f64>,
+    filled: Vec<usize>,
+    squared_norm: f64,
+    /// The part of `squared_norm` from columns that have no slot.
+    outside: f64,
+}
+
+impl Packed {
+    pub fn new(x: &impl Vectors) -> Result<(Self, Slots)> {
+        let squared_norms = squared_norms(x)?;
+        let columns = Slots::new(x);
+        let (count, width) = (x.count(), columns.len());
+        if u32::try_from(width).is_err() {
+            return Err(Error::Limit(format!("{width} features are in use; the limit is 2³² − 1")));
+        }
+        let nonzeros: usize = (0..count).map(|i| x.nonzeros(i).count()).sum();
+        let dense = count.saturating_mul(width) <= DENSE_RATIO * nonzeros;
+        let mut values = Vec::with_capacity(if dense { count * width } else { nonzeros });
+        let mut slots = (!dense).then(|| Vec::with_capacity(nonzeros));
+        let mut starts = vec![0];
+        for i in 0..count {
+            if let Some(slots) = &mut slots {
+                for (slot, value) in columns.row(x, i) {
+                    slots.push(slot as u32);
+                    values.push(value);
+                }
+            } else {
+                values.resize((i + 1) * width, 0.0);
+                columns.row(x, i).for_each(|(slot, value)| values[i * width + slot] = value);
+            }
+            starts.push(values.len());
+        }
+        Ok((Self { width, starts, values, slots, squared_norms, spare: Mutex::default() }, columns))
+    }
+
+    /// The rows `keep`, in the same form, so that their kernel values stay the same to the last bit.
+    pub fn select(&self, keep: &[usize]) -> Self {
+        let ranges = || keep.iter().map(|&i| self.starts[i]..self.starts[i + 1]);
+        let mut starts = vec![0];
+        ranges().for_each(|range| starts.push(starts[starts.len() - 1] + range.len()));
+        Self {
+            width: self.width,
+            starts,
+            values: ranges().flat_map(|range| &self.values[range]).copied().collect(),
+            slots: self.slots.as_ref().map(|all| ranges().flat_map(|r| &all[r]).copied().collect()),
+            squared_norms: keep.iter().map(|&i| self.squared_norms[i]).collect(),
+            spare: Mutex::default(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.squared_norms.len()
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn squared_norms(&self) -> &[f64] {
+        &self.squared_norms
+    }
+
+    /// Estimated seconds to go once through an average row.
+    pub fn row_seconds(&self) -> f64 {
+        let per_value = if self.slots.is_some() { 0.8e-9 } else { 0.4e-9 };
+        3e-9 + per_value * self.values.len() as f64 / self.len().max(1) as f64
+    }
+
+    /// The values of row `i`, and their slots unless it is stored whole.
+    #[inline]
+    fn row(&self, i: usize) -> (&[f64], Option<&[u32]>) {
+        let range = self.starts[i]..self.starts[i + 1];
+        (&self.values[range.clone()], self.slots.as_ref().map(|slots| &slots[range]))
+    }
+
+    /// `xᵢ·w`
+    #[inline]
+    pub fn dot(&self, i: usize, w: &[f64]) -> f64 {
+        match self.row(i) {
+            (values, None) => sum_of_terms(values, w, |a, b| a * b),
+            (values, Some(slots)) => {
+                slots.iter().zip(values).fold(0.0, |sum, (&at, value)| sum + w[at as usize] * value)
+            }
+        }
+    }
+
+    /// `xᵢ·xᵢ`, rounded exactly as [`dot`](Self::dot) would round it.
+    pub fn dot_with_itself(&self, i: usize) -> f64 {
+        match self.row(i) {
+            (values, None) => self.dot(i, values),
+            (_, Some(_)) => self.squared_norms[i],
+        }
+    }
+
+    /// `w += factor·xᵢ`
+    #[inline]
+    pub fn add_to(&self, i: usize, factor: f64, w: &mut [f64]) {
+        match self.row(i) {
+            (values, None) => w.iter_mut().zip(values).for_each(|(w, value)| *w += factor * value),
+            (values, Some(slots)) => {
+                slots.iter().zip(values).for_each(|(&at, value)| w[at as usize] += factor * value);
+            }
+        }
+    }
+
+    /// `‖xᵢ − probe‖²`, accurate also for close points that are far from the origin.
+    #[inline]
+    pub fn squared_distance(&self, i: usize, probe: &Probe) -> f64 {
+        let (values, slots) = self.row(i);
+        let Some(slots) = slots else {
+            return sum_of_terms(values, &probe.values, |a, b| (a - b) * (a - b)) + probe.outside;
+        };
+        let norms = self.squared_norms[i] + probe.squared_norm;
+        let distance = norms - 2.0 * self.dot(i, &probe.values);
+        if distance > CANCELLATION * norms {
+            distance
+        } else {
+            probe.merged_distance(slots, values)
+        }
+    }
+
+    /// Lends `work` a probe of zeros.
+    pub fn with_probe<T>(&self, work: impl FnOnce(&mut Probe) -> T) -> T {
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let reused = spare().pop();
+        let mut probe = reused.unwrap_or_else(|| Probe::zeros(self.width));
+        let result = work(&mut probe);
+        probe.clear();
+        spare().push(probe);
+        result
+    }
+
+    /// Copies row `i` to a probe of zeros.
+    pub fn spread(&self, i: usize, probe: &mut Probe) {
+        match self.row(i) {
+            (values, None) => {
+                probe.values.copy_from_slice(values);
+                probe.filled.extend(0..self.width);
+            }
+            (values, Some(slots)) => {
+                slots.iter().zip(values).for_each(|(&at, &value)| probe.set(at as usize, value));
+            }
+        }
+        probe.squared_norm = self.squared_norms[i];
+    }
+}
+
+impl Probe {
+    fn zeros(width: usize) -> Self {
+        Self { values: vec![0.0; width], filled: Vec::new(), squared_norm: 0.0, outside: 0.0 }
+    }
+
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Copies row `i` of another collection to a probe of zeros.
+    pub fn load(&mut self, x: &impl Vectors, i: usize, slots: &Slots) {
+        for (column, value) in x.nonzeros(i) {
+            self.squared_norm += value * value;
+            match slots.of(column) {
+                Some(slot) => self.set(slot, value),
+                None => self.outside += value * value,
+            }
+        }
+    }
+
+    fn set(&mut self, slot: usize, value: f64) {
+        self.values[slot] = value;
+        self.filled.push(slot);
+    }
+
+    fn clear(&mut self) {
+        self.filled.drain(..).for_each(|slot| self.values[slot] = 0.0);
+        (self.squared_norm, self.outside) = (0.0, 0.0);
+    }
+
+    /// The squared distance to a sparse row, term by term, in rising order of the slots.
+    fn merged_distance(&self, slots: &[u32], values: &[f64]) -> f64 {
+        let mut sum = self.outside;
+        let mut own = self.filled.iter().copied().peekable();
+        for (&slot, value) in slots.iter().zip(values) {
+            let slot = slot as usize;
+            while let Some(earlier) = own.next_if(|&at| at < slot) {
+                sum += self.values[earlier].powi(2);
+            }
+            own.next_if_eq(&slot);
+            sum += (self.values[slot] - value).powi(2);
+        }
+        own.fold(sum, |sum, later| sum + self.values[later].powi(2))
+    }
+}
+
+/// `Σₖ term(aₖ, bₖ)`, in eight running sums that the compiler keeps in SIMD registers.
+#[inline]
+fn sum_of_terms(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|k| sums[k] + term(a[k], b[k]));
+    }
+    let [s0, s1, s2, s3] = std::array::from_fn(|k| sums[k] + sums[k + 4]);
+    a_rest.iter().zip(b_rest).fold((s0 + s2) + (s1 + s3), |sum, (&a, &b)| sum + term(a, b))
+}

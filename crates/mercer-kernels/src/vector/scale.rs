@@ -1,0 +1,41 @@
+//! A `γ` that suits the spread of the data.
+
+use mercer_gram::{Error, Result};
+
+use super::Vectors;
+use super::vectors::squared_norms;
+
+/// scikit-learn's `gamma="scale"`: `1 / (features × variance)`, with one variance over all the
+/// entries of `x`, zeros included. It is 1 if they are all the same.
+///
+/// `features` is usually the number of columns. Where columns of zeros have been left out of `x`,
+/// give the number with them.
+///
+/// ```
+/// let x = ndarray::array![[2.0, 0.0], [0.0, 2.0]]; // mean 1, variance 1
+/// assert_eq!(mercer_kernels::vector::scale_gamma(&x, 2)?, 0.5);
+/// # Ok::<(), mercer_kernels::Error>(())
+/// ```
+pub fn scale_gamma(x: &impl Vectors, features: u64) -> Result<f64> {
+    squared_norms(x)?;
+    let fullest = (0..x.count()).map(|i| x.nonzeros(i).count()).max().unwrap_or(0);
+    if fullest as u64 > features {
+        let reason = format!("must be at least the {fullest} values of one row, not {features}");
+        return Err(Error::parameter("features", reason));
+    }
+    let values = || (0..x.count()).flat_map(|i| x.nonzeros(i)).map(|(_, value)| value);
+    let Some(first) = values().next() else { return Ok(1.0) };
+    let entries = x.count() as f64 * features as f64;
+    let zeros = entries - values().count() as f64;
+    if zeros == 0.0 && values().all(|value| value == first) {
+        return Ok(1.0);
+    }
+    let mean = values().sum::<f64>() / entries;
+    let squares = values().map(|value| (value - mean).powi(2)).sum::<f64>() + zeros * mean * mean;
+    let gamma = x.count() as f64 / squares;
+    if gamma.is_finite() && gamma > 0.0 {
+        return Ok(gamma);
+    }
+    let reason = "cannot be set from values this extreme: scale the features to about [-1, 1]";
+    Err(Error::parameter("gamma", reason))
+}
