@@ -1,1 +1,339 @@
 //! The vector kernels against their definitions.
+
+use mercer_gram::{Error, Expansion, Gram, Matrix, Precision, Result, Silent};
+use ndarray::{Array2, ArrayView1, array};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use sprs::CsMat;
+
+use super::{Linear, Polynomial, Rbf, Sigmoid, Vectors, scale_gamma};
+use crate::{Kernel, Predictor};
+
+type Definition = fn(ArrayView1<f64>, ArrayView1<f64>) -> f64;
+
+fn kernels<S: Vectors>() -> [(Box<dyn Kernel<S>>, Definition); 4] {
+    let polynomial = Polynomial::new(3).unwrap().gamma(0.3).unwrap().coef0(-0.5).unwrap();
+    let sigmoid = Sigmoid::new(0.1).unwrap().coef0(0.4).unwrap();
+    [
+        (Box::new(Linear::new()), |x, z| x.dot(&z)),
+        (Box::new(polynomial), |x, z| (0.3 * x.dot(&z) - 0.5).powf(3.0)),
+        (Box::new(Rbf::new(0.2).unwrap()), |x, z| (-0.2 * (&x - &z).pow2().sum()).exp()),
+        (Box::new(sigmoid), |x, z| (0.1 * x.dot(&z) + 0.4).tanh()),
+    ]
+}
+
+fn by_definition(k: Definition, x: &Array2<f64>, y: &Array2<f64>) -> Vec<f64> {
+    x.outer_iter().flat_map(|a| y.outer_iter().map(move |b| k(a, b))).collect()
+}
+
+/// `x` with its column `j` moved to `j·spacing`, and no more columns than its values need.
+fn sparse(x: &Array2<f64>, spacing: usize) -> CsMat<f64> {
+    let (mut starts, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+    for row in x.outer_iter() {
+        for (j, &value) in row.iter().enumerate().filter(|&(_, &value)| value != 0.0) {
+            columns.push(j * spacing);
+            values.push(value);
+        }
+        starts.push(values.len());
+    }
+    let width = columns.iter().max().map_or(0, |last| last + 1);
+    CsMat::new((x.nrows(), width), starts, columns, values)
+}
+
+fn entries(gram: &dyn Gram) -> Vec<f64> {
+    Matrix::from_gram(gram).unwrap().entries().to_vec()
+}
+
+fn cross<S: Vectors>(kernel: &dyn Kernel<S>, x: &S, y: &S) -> Result<Vec<f64>> {
+    let mut out = vec![f64::NAN; x.count() * y.count()];
+    kernel.cross(x, y, &Silent)?.rows(0..x.count(), &mut out)?;
+    Ok(out)
+}
+
+#[track_caller]
+fn assert_close(found: &[f64], expected: &[f64]) {
+    assert_eq!(found.len(), expected.len());
+    for (a, b) in found.iter().zip(expected) {
+        assert!((a - b).abs() <= 1e-11 * b.abs().max(1.0), "{a} is not {b}");
+    }
+}
+
+/// Two matrices of one width, each anywhere from nearly empty to full.
+fn two_matrices() -> impl Strategy<Value = (Array2<f64>, Array2<f64>)> {
+    let matrix = |width: usize| {
+        (1..9_usize, 0..12_u32).prop_flat_map(move |(height, zeros)| {
+            let value = prop_oneof![2 => -2.0..2.0, 1 => Just(1.0), zeros * zeros / 3 => Just(0.0)];
+            let shape = move |values| Array2::from_shape_vec((height, width), values).unwrap();
+            vec(value, height * width).prop_map(shape)
+        })
+    };
+    (0..28_usize).prop_flat_map(move |width| (matrix(width), matrix(width)))
+}
+
+fn check_definitions<S: Vectors>(x: &Array2<f64>, y: &Array2<f64>, stored: [&S; 2]) {
+    for (kernel, definition) in kernels::<S>() {
+        let gram = kernel.gram(stored[0], &Silent).unwrap();
+        assert_close(&entries(&gram), &by_definition(definition, x, x));
+        let found = cross(&kernel, stored[0], stored[1]).unwrap();
+        assert_close(&found, &by_definition(definition, x, y));
+    }
+}
+
+fn check_folding<S: Vectors>(x: &S, support: &S, expansion: &Expansion, expected: &[f64]) {
+    for (budget, folded) in [(1 << 20, true), (0, false)] {
+        let predictor = Predictor::with_budget(&Linear, support, expansion, budget).unwrap();
+        assert!(predictor.is_folded() == folded || support.nonzeros(0).next().is_none());
+        assert_close(&predictor.decision_values(x, &Silent).unwrap(), expected);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn every_storage_form_gives_the_definition((x, y) in two_matrices()) {
+        check_definitions(&x, &y, [&x, &y]);
+        let by_columns = [&x, &y].map(|matrix| matrix.t().as_standard_layout().into_owned());
+        check_definitions(&x, &y, [&by_columns[0].t(), &by_columns[1].t()]);
+        for spacing in [1, usize::MAX / 32] {
+            check_definitions(&x, &y, [&sparse(&x, spacing), &sparse(&y, spacing)]);
+        }
+    }
+
+    #[test]
+    fn an_entry_is_the_same_however_it_is_asked_for(
+        (x, _) in two_matrices(),
+        picks in (vec(0..99_usize, 0..6), vec(0..99_usize, 0..6)),
+    ) {
+        let n = x.nrows();
+        let [rows, cols] = [picks.0, picks.1].map(|p| p.iter().map(|i| i % n).collect::<Vec<_>>());
+        for (kernel, _) in kernels() {
+            let gram = kernel.gram(&x, &Silent).unwrap();
+            let all = Array2::from_shape_vec((n, n), entries(&gram)).unwrap();
+            let pick = |rows: &[usize], cols: &[usize]| -> Vec<f64> {
+                rows.iter().flat_map(|&i| cols.iter().map(move |&j| [i, j])).map(|at| all[at]).collect()
+            };
+            prop_assert_eq!(&all, all.t());
+
+            let mut block = vec![f64::NAN; rows.len() * cols.len()];
+            gram.block(&rows, &cols, &mut block).unwrap();
+            prop_assert_eq!(&block, &pick(&rows, &cols));
+
+            let mut single = vec![f32::NAN; block.len()];
+            gram.block_f32(&rows, &cols, &mut single).unwrap();
+            prop_assert_eq!(single, block.iter().map(|&entry| entry as f32).collect::<Vec<_>>());
+
+            let mut diagonal = vec![f64::NAN; n];
+            gram.diagonal(&mut diagonal).unwrap();
+            prop_assert_eq!(diagonal, all.diag().to_vec());
+
+            prop_assert_eq!(entries(&gram.restrict(&rows).unwrap().unwrap()), pick(&rows, &rows));
+
+            let mut last = vec![f64::NAN; n];
+            kernel.cross(&x, &x, &Silent).unwrap().rows(n - 1..n, &mut last).unwrap();
+            prop_assert_eq!(last, all.row(n - 1).to_vec());
+        }
+    }
+
+    #[test]
+    fn the_operator_is_the_matrix_times_a_vector((x, _) in two_matrices(), v in vec(-1.0..1.0, 16)) {
+        let v = Array2::from_shape_vec((2, x.nrows()), v[..2 * x.nrows()].to_vec()).unwrap();
+        let expected: Vec<f64> = v.dot(&x.dot(&x.t())).iter().copied().collect();
+        let stored = sparse(&x, 1000);
+        for gram in [Linear.gram(&x, &Silent).unwrap(), Linear.gram(&stored, &Silent).unwrap()] {
+            let mut found = vec![f64::NAN; v.len()];
+            let mut operator = gram.operator(Precision::Double).unwrap().unwrap();
+            operator.apply(v.as_slice().unwrap(), &mut found).unwrap();
+            assert_close(&found, &expected);
+        }
+    }
+
+    #[test]
+    fn a_folded_model_is_the_sum_over_support_vectors(
+        (x, support) in two_matrices(),
+        betas in vec(-1.0..1.0, 16),
+    ) {
+        let (n, outputs) = (support.nrows(), support.nrows().min(2));
+        let betas = Array2::from_shape_vec((outputs, n), betas[..outputs * n].to_vec()).unwrap();
+        let mut expansion = Expansion::new(n);
+        for row in betas.outer_iter() {
+            expansion.push(row.iter().copied().enumerate(), 0.25).unwrap();
+        }
+        let expected: Vec<f64> = x.dot(&support.t()).dot(&betas.t()).iter().map(|s| s + 0.25).collect();
+        check_folding(&x, &support, &expansion, &expected);
+        let spacing = usize::MAX / 32;
+        check_folding(&sparse(&x, spacing), &sparse(&support, spacing), &expansion, &expected);
+    }
+
+    #[test]
+    fn scale_is_one_over_features_times_variance((x, _) in two_matrices(), absent in 0..5_usize) {
+        let features = x.ncols() + absent;
+        let whole = Array2::from_shape_fn((x.nrows(), features), |at| *x.get(at).unwrap_or(&0.0));
+        let variance = if features == 0 { 0.0 } else { whole.var(0.0) };
+        let expected = if variance == 0.0 { 1.0 } else { 1.0 / (features as f64 * variance) };
+        assert_close(&[scale_gamma(&x, features as u64).unwrap()], &[expected]);
+        assert_close(&[scale_gamma(&sparse(&x, 7), features as u64).unwrap()], &[expected]);
+    }
+}
+
+/// Values in `[-1, 1]`, of which about one in `period` is not zero.
+fn patterned(height: usize, width: usize, period: usize) -> Array2<f64> {
+    Array2::from_shape_fn((height, width), |(i, j)| {
+        if (i * i + 3 * j) % period == 0 { ((i * width + j) as f64).sin() } else { 0.0 }
+    })
+}
+
+#[test]
+fn blocks_that_threads_share_are_right_and_do_not_depend_on_them() {
+    for x in [patterned(12_000, 20, 1), patterned(12_000, 60, 7)] {
+        let cols: Vec<usize> = (0..x.nrows()).collect();
+        let rows = [5, 11_999, 5];
+        for (kernel, definition) in kernels() {
+            let [one, three] = [1, 3].map(|threads| {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                pool.install(|| {
+                    let gram = kernel.gram(&x, &Silent).unwrap();
+                    let mut out = vec![f64::NAN; rows.len() * cols.len()];
+                    gram.block(&rows, &cols, &mut out).unwrap();
+                    let operator = gram.operator(Precision::Double).unwrap();
+                    assert_eq!(operator.is_some(), gram.cost().product.is_some());
+                    if let Some(mut operator) = operator {
+                        let (mut v, mut product) = (vec![0.0; cols.len()], vec![0.0; cols.len()]);
+                        v[5] = 1.0;
+                        operator.apply(&v, &mut product).unwrap();
+                        assert_eq!(product, out[..cols.len()]);
+                    }
+                    out
+                })
+            });
+            assert_eq!(one, three);
+            assert_close(&one, &by_definition(definition, &x.select(ndarray::Axis(0), &rows), &x));
+        }
+    }
+}
+
+#[test]
+fn rbf_distances_are_accurate_far_from_the_origin() {
+    let (kernel, definition) = &kernels()[2];
+    for mut x in [patterned(30, 10, 1), patterned(30, 40, 11)] {
+        x.column_mut(4)
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(value, i)| *value = 1e9 + f64::from(i) / 7.0);
+        let stored = sparse(&x, 1);
+        let found = entries(&kernel.gram(&stored, &Silent).unwrap());
+        assert_close(&found, &by_definition(*definition, &x, &x));
+
+        let mut new = x.clone();
+        new.push_column(ndarray::Array1::ones(30).view()).unwrap();
+        let expected: Vec<f64> = found.iter().map(|entry| entry * f64::exp(-0.2)).collect();
+        assert_close(&cross(kernel, &sparse(&new, 1), &stored).unwrap(), &expected);
+    }
+}
+
+#[track_caller]
+fn assert_advises_scaling<T>(result: Result<T>, sample: usize) {
+    match result.err() {
+        Some(Error::Sample { index, reason, .. }) if reason.contains("scale the features") => {
+            assert_eq!(index, sample);
+        }
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn a_value_that_is_not_finite_or_overflows_names_its_sample() {
+    let good = array![[1.0, 2.0]];
+    let mut expansion = Expansion::new(1);
+    expansion.push([(0, 1.0)], 0.0).unwrap();
+    for bad in [f64::NAN, f64::NEG_INFINITY, 1e200] {
+        let x = array![[1.0, 2.0], [0.0, bad]];
+        assert_advises_scaling(scale_gamma(&x, 2), 1);
+        for (kernel, _) in kernels() {
+            assert_advises_scaling(kernel.gram(&x, &Silent), 1);
+            let predictor = Predictor::new(&kernel, &good, &expansion).unwrap();
+            assert_advises_scaling(predictor.decision_values(&x, &Silent), 1);
+            assert!(matches!(cross(&kernel, &good, &x), Err(Error::Parameter { .. })));
+        }
+    }
+}
+
+#[test]
+fn a_power_that_overflows_advises_scaling() {
+    let x = array![[1.0], [1e8]];
+    let kernel = Polynomial::new(50).unwrap();
+    assert_advises_scaling(kernel.gram(&x, &Silent), 1);
+    assert_advises_scaling(cross(&kernel, &x, &array![[0.5], [2.0]]), 1);
+
+    let cubic = Polynomial::new(3).unwrap();
+    let error = cubic.gram(&x, &Silent).unwrap().block_f32(&[1], &[1], &mut [0.0]).unwrap_err();
+    assert!(error.to_string().contains("scale the features"), "{error}");
+}
+
+#[test]
+fn shapes_that_do_not_fit_are_errors() {
+    let x = array![[1.0, 2.0], [3.0, 4.0]];
+    let gram = Linear.gram(&x, &Silent).unwrap();
+    let mut expansion = Expansion::new(2);
+    expansion.push([(0, 1.0)], 0.0).unwrap();
+    let folded = Linear.fold(&x, &expansion, 16).unwrap().unwrap();
+    let results = [
+        gram.block(&[2], &[0], &mut [0.0]),
+        gram.block_f32(&[0], &[0], &mut []),
+        gram.diagonal(&mut [0.0]),
+        gram.restrict(&[2]).map(drop),
+        Linear.cross(&x, &x, &Silent).unwrap().rows(1..3, &mut [0.0; 4]),
+        cross(&Linear, &array![[1.0]], &x).map(drop),
+        folded.sums(&array![[1.0]], &Silent, &mut [0.0]),
+        folded.sums(&x, &Silent, &mut [0.0]),
+        Linear.fold(&x, &Expansion::new(3), 16).map(drop),
+        Linear.gram(&sparse(&x, 1).to_csc(), &Silent).map(drop),
+    ];
+    for (case, result) in results.iter().enumerate() {
+        assert!(matches!(result, Err(Error::Shape(_))), "case {case}: {result:?}");
+    }
+}
+
+#[test]
+fn no_samples_give_an_empty_matrix() {
+    let (none, one) = (Array2::zeros((0, 2)), array![[1.0, 2.0]]);
+    for (kernel, _) in kernels() {
+        assert!(entries(&kernel.gram(&none, &Silent).unwrap()).is_empty());
+        assert!(cross(&kernel, &one, &none).unwrap().is_empty());
+        assert!(cross(&kernel, &none, &one).unwrap().is_empty());
+    }
+}
+
+#[test]
+fn parameters_out_of_range_are_named() {
+    let polynomial = Polynomial::new(2).unwrap();
+    let errors = [
+        ("degree", Polynomial::new(0).err()),
+        ("degree", Polynomial::new(u32::MAX).err()),
+        ("gamma", polynomial.gamma(0.0).err()),
+        ("coef0", polynomial.coef0(f64::INFINITY).err()),
+        ("gamma", Rbf::new(f64::NAN).err()),
+        ("sigma", Rbf::from_sigma(-1.0).err()),
+        ("sigma", Rbf::from_sigma(1e-200).err()),
+        ("gamma", Sigmoid::new(-1.0).err()),
+        ("coef0", Sigmoid::new(1.0).unwrap().coef0(f64::NAN).err()),
+        ("features", scale_gamma(&array![[1.0, 2.0]], 1).err()),
+        ("gamma", scale_gamma(&array![[1e-170, 2e-170]], 2).err()),
+    ];
+    for (expected, error) in errors {
+        assert!(
+            matches!(error, Some(Error::Parameter { name, .. }) if name == expected),
+            "{error:?}"
+        );
+    }
+}
+
+#[test]
+fn scale_is_one_for_constant_data_whose_mean_rounds() {
+    assert_eq!(scale_gamma(&Array2::from_elem((7, 3), 0.1), 3).unwrap(), 1.0);
+}
