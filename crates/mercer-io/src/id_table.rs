@@ -1,0 +1,201 @@
+//! Tables of an id and a value, such as labels and sample weights.
+
+use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+
+use crate::error::quote;
+use crate::{Error, Input, MAX_LENGTH, Result, number};
+
+/// In order of preference: a space or a comma is the likeliest to be part of a value.
+const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b' '];
+
+/// How many of the rows that hold a known id are tried with each separator.
+const TRIAL_ROWS: usize = 1000;
+
+/// A value for each id.
+///
+/// The caller knows the ids, which leaves nothing to guess: the separator and the id column are
+/// those that find the most of them, and a row without one (a title, a header, another sample) is
+/// passed over.
+///
+/// ```
+/// use mercer_io::{IdTable, Input};
+///
+/// let input = Input::new("weights.csv", &b"Run 7\n\nid;weight\na;0,5\nb;2\n"[..])?;
+/// let table = IdTable::read(input, ["a", "b"])?;
+/// assert_eq!((table.number("a")?, table.text("b")?), (0.5, "2"));
+/// # Ok::<(), mercer_io::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct IdTable {
+    name: String,
+    separator: u8,
+    /// Each id's value and line.
+    values: HashMap<String, (String, u64)>,
+    /// The ids that the caller does not know, to show how the table spells them.
+    others: Vec<String>,
+}
+
+impl IdTable {
+    /// Reads the values of `ids`. Rows that give one of them different values are an error.
+    pub fn read<'a>(input: Input, ids: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        let name = input.name().to_owned();
+        let ids: HashSet<&str> = ids.into_iter().collect();
+        let text = read_text(input)?;
+        let (separator, column) = layout(&text, &ids);
+        let mut table = Self { name, separator, values: HashMap::new(), others: Vec::new() };
+        for (line, cells) in rows(&text, separator) {
+            let Some(cell) = cells.get(column) else { continue };
+            let Some(id) = known(cell, &ids) else {
+                table.others.push(cell.clone());
+                continue;
+            };
+            let value = match (column, &cells[..]) {
+                (0, [_]) => "",
+                // Three cells with the id in the middle begin with R's or pandas' row index.
+                (0, [_, value]) | (1, [value, _] | [_, _, value]) => value,
+                _ => {
+                    let message = format!(
+                        "the row of {} has {} cells; keep two columns, the id and its value, and \
+                         put quotes around a value that holds the separator",
+                        quote(id),
+                        cells.len()
+                    );
+                    return Err(Error::at_line(&table.name, line, message));
+                }
+            };
+            table.insert(id, value, line)?;
+        }
+        Ok(table)
+    }
+
+    fn insert(&mut self, id: &str, value: &str, line: u64) -> Result<()> {
+        match self.values.entry(id.to_owned()) {
+            Entry::Vacant(entry) => _ = entry.insert((value.to_owned(), line)),
+            Entry::Occupied(entry) if entry.get().0 == value => {}
+            Entry::Occupied(entry) => {
+                let (earlier, earlier_line) = entry.get();
+                let (id, value, earlier) = (quote(id), quote(value), quote(earlier));
+                let message = format!(
+                    "{id} is {value} here, but {earlier} on line {earlier_line}; keep one row"
+                );
+                return Err(Error::at_line(&self.name, line, message));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether `id` has a row.
+    pub fn contains(&self, id: &str) -> bool {
+        self.values.contains_key(id)
+    }
+
+    /// The value of `id`, as typed. If it has no row, the error shows how the table spells ids.
+    pub fn text(&self, id: &str) -> Result<&str> {
+        self.cell(id).map(|(text, _)| text)
+    }
+
+    /// The value of `id` as a finite number, with a decimal point or comma.
+    pub fn number(&self, id: &str) -> Result<f64> {
+        let (text, line) = self.cell(id)?;
+        number::parse_cell(text, self.separator).map_err(|reason| {
+            let message = format!("{reason}; give {} a plain number such as 0.5", quote(id));
+            Error::at_line(&self.name, line, message)
+        })
+    }
+
+    /// The line of the row of `id`, from 1.
+    pub fn line(&self, id: &str) -> Option<u64> {
+        self.values.get(id).map(|&(_, line)| line)
+    }
+
+    fn cell(&self, id: &str) -> Result<(&str, u64)> {
+        match self.values.get(id) {
+            Some((text, line)) if text.is_empty() => {
+                let message = format!("{} has no value; fill it in", quote(id));
+                Err(Error::at_line(&self.name, *line, message))
+            }
+            Some((text, line)) => Ok((text, *line)),
+            None => Err(self.missing(id)),
+        }
+    }
+
+    fn missing(&self, id: &str) -> Error {
+        let lower = id.to_lowercase();
+        let is_alike = |other: &&String| {
+            let other = other.to_lowercase();
+            other.len() > 2 && (lower.contains(&other) || other.contains(&lower))
+        };
+        // The middle of the table is clear of titles and footnotes.
+        let example = (self.others.iter().find(is_alike))
+            .or_else(|| self.values.keys().min())
+            .or_else(|| self.others.get(self.others.len() / 2));
+        let advice = match example {
+            Some(example) => format!(
+                "the table has ids like {}; add the row, or make the spellings agree \
+                 (--id-pattern cuts a part out of each record's id)",
+                quote(example)
+            ),
+            None => "the table is empty".to_owned(),
+        };
+        Error::in_file(&self.name, format!("no row for {}: {advice}", quote(id)))
+    }
+}
+
+fn read_text(input: Input) -> Result<String> {
+    let mut lines = input.into_lines();
+    let mut text = String::new();
+    while lines.advance()? {
+        if text.len() + lines.line().len() > MAX_LENGTH {
+            return Err(lines.error("the table is over the limit of 1 GiB; drop unused rows"));
+        }
+        text.extend([lines.line(), "\n"]);
+    }
+    Ok(text)
+}
+
+/// The id that a cell names. Ids copied from FASTA headers may have kept their `>`.
+fn known<'a>(cell: &str, ids: &HashSet<&'a str>) -> Option<&'a str> {
+    ids.get(cell).or_else(|| ids.get(cell.strip_prefix('>')?)).copied()
+}
+
+/// The separator and the id column that give a value to the most ids. If none gives any, the first
+/// separator that the table holds, so that the error can show an id.
+fn layout(text: &str, ids: &HashSet<&str>) -> (u8, usize) {
+    let score = |(separator, column): (u8, usize)| {
+        let with_values = rows(text, separator).filter(|(_, cells)| cells.len() > 1);
+        let found = with_values.filter_map(|(_, cells)| known(&cells[column], ids));
+        found.take(TRIAL_ROWS).collect::<HashSet<_>>().len()
+    };
+    let separators = SEPARATORS.into_iter().filter(|&byte| text.contains(char::from(byte)));
+    let layouts = separators.flat_map(|separator| [(separator, 0), (separator, 1)]);
+    layouts.min_by_key(|&layout| Reverse(score(layout))).unwrap_or((b'\t', 0))
+}
+
+/// Each row's line and its trimmed cells, up to the last that is not empty.
+fn rows(text: &str, separator: u8) -> impl Iterator<Item = (u64, Vec<String>)> {
+    let reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    // A flexible reader of valid text in memory cannot fail.
+    reader.into_records().flatten().filter_map(move |record| {
+        let position = record.position()?;
+        // A record's position is that of any blank lines above it.
+        let rest = &text.as_bytes()[position.byte() as usize..];
+        let blank_lines = rest.iter().take_while(|&&byte| byte == b'\n').count();
+        let mut cells: Vec<String> = record.iter().map(|cell| cell.trim().to_owned()).collect();
+        if separator == b' ' {
+            cells.retain(|cell| !cell.is_empty());
+            // As in a FASTA header, all that follows an unquoted id is its value.
+            if cells.len() > 2 && rest.get(blank_lines) != Some(&b'"') {
+                let value = cells.split_off(1).join(" ");
+                cells.push(value);
+            }
+        }
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
+        Some((position.line() + blank_lines as u64, cells))
+    })
+}

@@ -1,0 +1,118 @@
+//! Numbered lines of valid text, whatever ends them.
+
+use std::io::{BufRead, BufReader, ErrorKind};
+use std::{fmt, mem};
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::input::{Stream, read_error};
+use crate::{Error, MAX_LENGTH, Result};
+
+pub(crate) const NOT_TEXT: &str = "this is not plain text; save it as text, or if it is UTF-16 \
+                                   without a byte-order mark, give --encoding utf-16le";
+
+/// A cursor over the lines of a file, which end in LF, CRLF or CR.
+pub(crate) struct Lines {
+    name: String,
+    stream: BufReader<Stream>,
+    encoding: &'static Encoding,
+    line: String,
+    number: u64,
+    after_carriage_return: bool,
+}
+
+impl Lines {
+    /// `stream` holds UTF-8, decoded from `encoding`.
+    pub fn new(name: String, stream: Stream, encoding: &'static Encoding) -> Self {
+        let stream = BufReader::with_capacity(1 << 16, stream);
+        let line = String::new();
+        Self { name, stream, encoding, line, number: 0, after_carriage_return: false }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The current line, without its ending.
+    pub fn line(&self) -> &str {
+        // Files joined with `cat` keep their byte-order marks.
+        self.line.strip_prefix('\u{feff}').unwrap_or(&self.line)
+    }
+
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::at_line(&self.name, self.number, message)
+    }
+
+    /// Moves to the next line that is neither blank nor a `#` comment. False at the end.
+    pub fn advance_to_data(&mut self) -> Result<bool> {
+        while self.advance()? {
+            if self.line().trim_start().chars().next().is_some_and(|first| first != '#') {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Moves to the next line. False at the end.
+    pub fn advance(&mut self) -> Result<bool> {
+        let mut bytes = mem::take(&mut self.line).into_bytes();
+        bytes.clear();
+        self.number += 1;
+        if !self.read_line(&mut bytes)? && bytes.is_empty() {
+            self.number -= 1;
+            return Ok(false);
+        }
+        match String::from_utf8(bytes) {
+            // A decoder puts U+FFFD where it met invalid bytes.
+            Ok(line) if self.encoding == UTF_8 || !line.contains('\u{fffd}') => self.line = line,
+            _ => {
+                return Err(self.error(format!(
+                    "this is not valid {}; name the file's encoding with --encoding, \
+                     such as --encoding windows-1252",
+                    self.encoding.name()
+                )));
+            }
+        }
+        Ok(true)
+    }
+
+    /// Appends the bytes before the next line ending, and tells whether there was one.
+    fn read_line(&mut self, bytes: &mut Vec<u8>) -> Result<bool> {
+        loop {
+            let buffer = match self.stream.fill_buf() {
+                Ok([]) => return Ok(false),
+                Ok(buffer) => buffer,
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                Err(error) => return Err(read_error(&self.name, &error)),
+            };
+            if mem::take(&mut self.after_carriage_return) && buffer[0] == b'\n' {
+                self.stream.consume(1);
+                continue;
+            }
+            let length = memchr::memchr3(b'\n', b'\r', 0, buffer).unwrap_or(buffer.len());
+            if bytes.len() + length > MAX_LENGTH {
+                return Err(self.error("the line is longer than the limit of 1 GiB; split it"));
+            }
+            bytes.extend_from_slice(&buffer[..length]);
+            match buffer.get(length).copied() {
+                None => self.stream.consume(length),
+                Some(0) => return Err(self.error(NOT_TEXT)),
+                Some(ending) => {
+                    self.after_carriage_return = ending == b'\r';
+                    self.stream.consume(length + 1);
+                    return Ok(true);
+                }
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Lines {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, line {}", self.name, self.number)
+    }
+}

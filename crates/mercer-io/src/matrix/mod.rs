@@ -1,0 +1,154 @@
+//! Dense matrices: bare rows of numbers, or NumPy's `.npy`.
+//!
+//! ```
+//! use mercer_io::{Input, matrix::Matrix};
+//!
+//! let matrix = Matrix::read(Input::new("gram.csv", &b"1;0,5\n0,5;1\n"[..])?)?;
+//! assert_eq!((matrix.rows(), matrix.columns()), (2, 2));
+//! assert_eq!(matrix.values(), [1.0, 0.5, 0.5, 1.0]);
+//! # Ok::<(), mercer_io::Error>(())
+//! ```
+
+mod npy;
+mod text;
+
+use std::io::{self, Write};
+
+use crate::{Input, Result, number};
+
+/// A whole matrix of finite numbers.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Matrix {
+    rows: usize,
+    columns: usize,
+    values: Vec<f64>,
+}
+
+impl Matrix {
+    pub(crate) fn new(rows: usize, columns: usize, values: Vec<f64>) -> Self {
+        Self { rows, columns, values }
+    }
+
+    /// Reads all the rows of `input`.
+    pub fn read(input: Input) -> Result<Self> {
+        let mut reader = Reader::new(input)?;
+        let mut matrix = Self::new(0, 0, Vec::new());
+        let mut row = Vec::new();
+        while reader.read(&mut row)? {
+            matrix.rows += 1;
+            matrix.columns = row.len();
+            matrix.values.extend_from_slice(&row);
+        }
+        Ok(matrix)
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// The values, row after row.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Takes the values, row after row.
+    pub fn into_values(self) -> Vec<f64> {
+        self.values
+    }
+}
+
+/// A streaming reader of rows. Only an `.npy` file in Fortran order is held in memory.
+#[derive(Debug)]
+pub struct Reader(Source);
+
+#[derive(Debug)]
+enum Source {
+    Text(text::Rows),
+    Npy(npy::Rows),
+}
+
+impl Reader {
+    /// Reads `input` as `.npy` if it begins as such, and otherwise as text.
+    pub fn new(input: Input) -> Result<Self> {
+        Ok(Self(match input.is_npy() {
+            true => Source::Npy(npy::Rows::new(input)?),
+            false => Source::Text(text::Rows::new(input.into_lines())),
+        }))
+    }
+
+    /// Replaces `row` by the next row, which is finite and as long as the first. False at the end.
+    pub fn read(&mut self, row: &mut Vec<f64>) -> Result<bool> {
+        row.clear();
+        match &mut self.0 {
+            Source::Text(rows) => rows.read(row),
+            Source::Npy(rows) => rows.read(row),
+        }
+    }
+
+    /// The line of the row last read, from 1. An `.npy` file has no lines.
+    pub fn line(&self) -> Option<u64> {
+        match &self.0 {
+            Source::Text(rows) => Some(rows.line()),
+            Source::Npy(_) => None,
+        }
+    }
+}
+
+/// A streaming writer of rows, in full double precision.
+#[derive(Debug)]
+pub struct Writer<W> {
+    out: W,
+    /// The rows still owed and their length, as an `.npy` header has promised them.
+    npy_shape: Option<(usize, usize)>,
+}
+
+impl<W: Write> Writer<W> {
+    /// Writes bare tab-separated rows to `out`, which should be buffered.
+    pub fn tsv(out: W) -> Self {
+        Self { out, npy_shape: None }
+    }
+
+    /// Writes an `.npy` file of doubles. Its header comes first, and holds the shape.
+    pub fn npy(mut out: W, rows: usize, columns: usize) -> io::Result<Self> {
+        npy::write_header(&mut out, rows, columns)?;
+        Ok(Self { out, npy_shape: Some((rows, columns)) })
+    }
+
+    /// Writes one row.
+    pub fn write(&mut self, row: &[f64]) -> io::Result<()> {
+        match &mut self.npy_shape {
+            Some((rows, columns)) if *rows == 0 || *columns != row.len() => Err(wrong_shape()),
+            Some((rows, _)) => {
+                *rows -= 1;
+                row.iter().try_for_each(|value| self.out.write_all(&value.to_le_bytes()))
+            }
+            None => {
+                for (column, &value) in row.iter().enumerate() {
+                    if column > 0 {
+                        self.out.write_all(b"\t")?;
+                    }
+                    number::write(&mut self.out, value)?;
+                }
+                self.out.write_all(b"\n")
+            }
+        }
+    }
+
+    /// Checks that every promised row was written, and gives `out` back.
+    pub fn finish(self) -> io::Result<W> {
+        match self.npy_shape {
+            Some((1.., _)) => Err(wrong_shape()),
+            _ => Ok(self.out),
+        }
+    }
+}
+
+fn wrong_shape() -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, "the rows do not fit the shape in the .npy header")
+}

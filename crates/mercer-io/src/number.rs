@@ -1,0 +1,35 @@
+//! Numbers as text.
+
+use std::io::{self, Write};
+
+use crate::error::quote;
+
+/// A finite number with a decimal point.
+pub(crate) fn parse(text: &str) -> Result<f64, String> {
+    match text.parse::<f64>() {
+        Ok(value) if value.is_finite() => Ok(value),
+        _ if text.is_empty() => Err("a number is missing".to_owned()),
+        _ => Err(format!("{} is not a finite number", quote(text))),
+    }
+}
+
+/// A finite number in a table's cell, where a decimal comma may stand for the point.
+///
+/// Only semicolons between the cells settle that `1,234` is not a thousand and more.
+pub(crate) fn parse_cell(text: &str, separator: u8) -> Result<f64, String> {
+    parse(text).or_else(|reason| {
+        let Some((whole, fraction)) = text.split_once(',') else { return Err(reason) };
+        let value = parse(&format!("{whole}.{fraction}")).map_err(|_| reason)?;
+        if separator != b';' && fraction.len() == 3 && (1.0..1000.0).contains(&value.abs()) {
+            return Err(format!("`{text}` could be {whole}.{fraction} or {whole}{fraction}"));
+        }
+        Ok(value)
+    })
+}
+
+/// Writes the shortest text that reads back as the same double.
+pub(crate) fn write(out: &mut impl Write, value: f64) -> io::Result<()> {
+    let mut buffer = ryu::Buffer::new();
+    let text = buffer.format(value);
+    out.write_all(text.strip_suffix(".0").unwrap_or(text).as_bytes())
+}
