@@ -1,0 +1,28 @@
+//! What can go wrong with classes.
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why classes could not be learnt or told apart.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A class has nothing to learn from. A caller that knows its name should show the name.
+    #[error("the class at index {class} has no sample with a weight above zero")]
+    #[non_exhaustive]
+    EmptyClass {
+        /// The class's index.
+        class: usize,
+    },
+    /// A parameter, the Gram matrix or the solver failed, or the monitor cancelled.
+    #[error(transparent)]
+    Gram(#[from] mercer_gram::Error),
+}
+
+pub(crate) fn check_length(what: &str, found: usize, expected: usize) -> Result<()> {
+    if found != expected {
+        let message = format!("there are {found} {what}, but there must be {expected}");
+        return Err(mercer_gram::Error::Shape(message).into());
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! Runs the engines on each of a batch of problems.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use mercer_gram::{Event, Gram, Monitor, Result};
+use rayon::prelude::*;
+
+use crate::matrix_free::Operators;
+use crate::plan::Plan;
+use crate::report::{Pulse, Stop, Summary, Work};
+use crate::source::Source;
+use crate::{Engine, Problem, Solution, Solver, matrix_free, smo};
+
+const STAGE: &str = "solving";
+
+/// All that an engine needs for one problem.
+#[derive(Clone, Copy)]
+pub(crate) struct Task<'a> {
+    pub solver: &'a Solver,
+    pub source: &'a Source<'a>,
+    pub problem: &'a Problem,
+    pub pulse: &'a Pulse<'a>,
+}
+
+impl Task<'_> {
+    /// The largest self-kernel, which bounds every entry of a semidefinite matrix.
+    pub fn largest_entry(&self) -> f64 {
+        let diagonal = (0..self.problem.len()).map(|i| self.source.diagonal[self.problem.row(i)]);
+        diagonal.fold(0.0, |largest, entry| entry.abs().max(largest))
+    }
+
+    fn solve(self, plan: &Plan, operators: &mut Operators<'_>) -> Result<Solution> {
+        self.problem.check_rows(self.source.gram.size())?;
+        let (mut beta, mut work) = (self.problem.feasible_start(), Work::default());
+        if plan.engine == Engine::MatrixFree {
+            let outcome = matrix_free::solve(self, operators, beta, &mut work)?;
+            if outcome.stop != Stop::Stalled || self.solver.engine != Engine::Auto {
+                return Solution::new(self.problem, outcome, work);
+            }
+            beta = outcome.beta;
+        }
+        let outcome = smo::solve(self, plan.budget, beta, &mut work)?;
+        Solution::new(self.problem, outcome, work)
+    }
+}
+
+pub(crate) fn solve<T: Send>(
+    solver: &Solver,
+    gram: &dyn Gram,
+    count: usize,
+    problem: &(dyn Fn(usize) -> Result<Problem> + Sync),
+    keep: &(dyn Fn(usize, Solution) -> T + Sync),
+    monitor: &dyn Monitor,
+) -> Result<Vec<T>> {
+    let plan = Plan::new(solver, gram, count, problem)?;
+    let source = Source::new(gram, plan.sharing, monitor)?;
+    monitor.report(Event::progress(STAGE, 0.0))?;
+
+    // A fixed number of workers draw from one queue, which bounds the memory in use.
+    let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let report = |within: f64| {
+        let fraction = if count == 1 { within } else { done.load(Relaxed) as f64 / count as f64 };
+        monitor.report(Event::progress(STAGE, fraction))
+    };
+    let work = || {
+        let (mut kept, mut summary) = (Vec::new(), Summary::default());
+        let (pulse, mut operators) = (Pulse::new(&report), Operators::new(gram));
+        loop {
+            let index = next.fetch_add(1, Relaxed);
+            if index >= count {
+                return Ok((kept, summary));
+            }
+            let task = Task { solver, source: &source, problem: &problem(index)?, pulse: &pulse };
+            let solution = task.solve(&plan, &mut operators)?;
+            summary = summary.join(Summary::of(&solution), false);
+            kept.push((index, keep(index, solution)));
+            done.fetch_add(1, Relaxed);
+            pulse.beat()?;
+        }
+    };
+    let worker = |_| work().inspect_err(|_| next.store(count, Relaxed));
+    // Inside the pool, the many short parallel loops of one problem need not wake a sleeping caller.
+    let shares: Vec<_> = rayon::scope(|_| {
+        (0..plan.workers).into_par_iter().with_max_len(1).map(worker).collect::<Result<_>>()
+    })?;
+
+    let (mut kept, mut summary) = (Vec::with_capacity(count), Summary::default());
+    for (share, its_summary) in shares {
+        kept.extend(share);
+        summary = summary.join(its_summary, true);
+    }
+    kept.sort_by_key(|&(index, _)| index);
+    monitor.report(Event::progress(STAGE, 1.0))?;
+    summary.send(count, solver.tolerance, &source.describe(), monitor)?;
+    Ok(kept.into_iter().map(|(_, kept)| kept).collect())
+}

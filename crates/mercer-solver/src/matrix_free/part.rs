@@ -1,0 +1,178 @@
+//! The variables, in parts of a fixed size that threads can work on apart.
+
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+
+use super::factor::Factor;
+use super::step::Step;
+use crate::Problem;
+use crate::lanes::{LANES, Lanes};
+use crate::problem::Extremes;
+
+/// The most variables in a part.
+const PART: usize = 4096;
+/// A pass goes to the thread pool from about this many nanoseconds of work.
+const WORTH_SHARING: usize = 40_000;
+
+/// Some variables of one group. The arrays are padded to whole SIMD blocks with fixed zeros.
+pub(super) struct Part {
+    level: Level,
+    pub group: usize,
+    pub variables: Vec<usize>,
+    /// Each variable's place in the operator's vectors.
+    pub rows: Vec<usize>,
+    pub beta: Vec<f64>,
+    pub gradient: Vec<f64>,
+    lo: Vec<f64>,
+    hi: Vec<f64>,
+    /// `q = K·d`, and then what the metric misses of it.
+    residual: Vec<f64>,
+    pub factor: Factor,
+    /// The variables whose rows of `A` are counted in the Newton matrix.
+    counted: Vec<bool>,
+    pub step: Step,
+}
+
+/// Runs a pass of about `nanoseconds` on each part. The results come in the parts' order, so that
+/// their sum is the same on any number of threads.
+pub(super) fn each<T: Send>(
+    parts: &mut [Part],
+    nanoseconds: usize,
+    pass: impl Fn(&mut Part) -> T + Sync + Send,
+) -> Vec<T> {
+    if nanoseconds < WORTH_SHARING {
+        parts.iter_mut().map(pass).collect()
+    } else {
+        parts.par_iter_mut().with_max_len(1).map(pass).collect()
+    }
+}
+
+impl Part {
+    pub fn split(
+        level: Level,
+        problem: &Problem,
+        beta: &[f64],
+        row: impl Fn(usize) -> usize,
+    ) -> Vec<Self> {
+        let mut parts = Vec::new();
+        for group in 0..problem.groups() {
+            let members: Vec<usize> = problem.members(group).collect();
+            let count = members.len().div_ceil(PART).max(1);
+            for variables in members.chunks(members.len().div_ceil(count).max(1)) {
+                let length = variables.len().next_multiple_of(LANES);
+                let padded = |values: &[f64]| {
+                    (0..length).map(|k| variables.get(k).map_or(0.0, |&i| values[i])).collect()
+                };
+                let mut factor = Factor::new(level, length);
+                for sum in 0..problem.totals.len() {
+                    factor.push(std::iter::repeat(f64::from(sum == group)));
+                }
+                parts.push(Self {
+                    level,
+                    group,
+                    variables: variables.to_vec(),
+                    rows: variables.iter().map(|&i| row(i)).collect(),
+                    beta: padded(beta),
+                    gradient: padded(&problem.p),
+                    lo: padded(&problem.lo),
+                    hi: padded(&problem.hi),
+                    residual: vec![0.0; length],
+                    factor,
+                    counted: vec![false; length],
+                    step: Step::new(level),
+                });
+            }
+        }
+        parts
+    }
+
+    /// The extremes of the gradient, and the largest `|β|`.
+    pub fn survey(&self) -> (Extremes, f64) {
+        dispatch!(self.level, simd => {
+            let infinity = f64x8::splat(simd, f64::INFINITY);
+            let (mut up, mut down, mut largest) = (infinity, -infinity, f64x8::splat(simd, 0.0));
+            let values = self.beta.as_chunks().0.iter().zip(self.gradient.as_chunks().0);
+            let bounds = self.lo.as_chunks().0.iter().zip(self.hi.as_chunks().0);
+            for ((beta, g), (lo, hi)) in values.zip(bounds) {
+                let (beta, g) = (f64::load(simd, beta), f64::load(simd, g));
+                up = beta.simd_lt(f64::load(simd, hi)).select(g, infinity).min(up);
+                down = beta.simd_gt(f64::load(simd, lo)).select(g, -infinity).max(down);
+                largest = beta.abs().max(largest);
+            }
+            (Extremes { up: up.reduce_min(), down: down.reduce_max() }, largest.reduce_max())
+        })
+    }
+
+    /// Chooses the variables for the next step: all but those that a gradient outside `range`
+    /// presses against a bound.
+    pub fn select(&mut self, range: Extremes) {
+        let chosen = &mut self.step.chosen;
+        chosen.resize(self.beta.len() + 1, 0);
+        let mut count = 0;
+        let values = self.beta.iter().zip(&self.gradient).zip(&self.counted);
+        for (i, (((beta, &g), &counted), (lo, hi))) in
+            values.zip(self.lo.iter().zip(&self.hi)).enumerate()
+        {
+            chosen[count] = i;
+            count += usize::from(
+                (beta < hi) & (g <= range.down) | (beta > lo) & (g >= range.up) | counted,
+            );
+        }
+        chosen.truncate(count);
+        self.step
+            .load(|i| [self.gradient[i], self.lo[i] - self.beta[i], self.hi[i] - self.beta[i]]);
+    }
+
+    /// `Aᵀd`.
+    pub fn project_step(&mut self) -> Vec<f64> {
+        let (rows, moves) = self.step.moves();
+        self.factor.combine(rows, moves)
+    }
+
+    /// The change in `A_FᵀA_F` since it was last asked for, where `F` is the step's free variables.
+    pub fn recount(&mut self) -> Option<DMatrix<f64>> {
+        let (mut rows, mut signs) = (Vec::new(), Vec::new());
+        for (i, free) in self.step.freedom() {
+            if free != self.counted[i] {
+                self.counted[i] = free;
+                rows.push(i);
+                signs.push(if free { 1.0 } else { -1.0 });
+            }
+        }
+        (!rows.is_empty()).then(|| self.factor.outer(&rows, &signs))
+    }
+
+    pub fn forget_counted(&mut self) {
+        self.counted.fill(false);
+    }
+
+    /// Moves by `length·d`, given `q = K·d` by row.
+    pub fn advance(&mut self, length: f64, q: &[f64]) {
+        for (&i, &d) in self.step.chosen.iter().zip(&self.step.d) {
+            let (beta, lo, hi, change) = (self.beta[i], self.lo[i], self.hi[i], length * d);
+            // The stopping test asks who is on a bound, so land on bounds exactly.
+            let moved = if change <= lo - beta { lo } else { beta + change };
+            self.beta[i] = if change >= hi - beta { hi } else { moved };
+        }
+        for ((g, residual), &row) in
+            self.gradient.iter_mut().zip(&mut self.residual).zip(&self.rows)
+        {
+            *residual = q[row];
+            *g += length * q[row];
+        }
+    }
+
+    /// Turns `q` into `q − A·t`.
+    pub fn subtract_known(&mut self, t: &[f64]) {
+        self.factor.subtract_dots(0..self.rows.len(), t, &mut self.residual);
+    }
+
+    /// Appends the scaled residual to `A`, and returns the row that this adds to `A_FᵀA_F`.
+    pub fn append_residual(&mut self, scale: f64) -> Vec<f64> {
+        self.factor.push(self.residual.iter().map(|residual| scale * residual));
+        let free: Vec<usize> =
+            self.step.chosen.iter().copied().filter(|&i| self.counted[i]).collect();
+        self.factor.combine(&free, &self.factor.last_column(&free))
+    }
+}

@@ -1,0 +1,119 @@
+//! Choosing the engine, and how problems share rows and memory.
+//!
+//! Every estimate is a count of operations, so the same input always takes the same route. The
+//! number of threads decides only how many problems run at once.
+
+use mercer_gram::{Cost, Error, Gram, Result};
+
+use crate::source::Sharing;
+use crate::{Engine, Problem, Solver, matrix_free};
+
+/// Products for a typical problem; real ones take from 15 to 200.
+const PRODUCTS: f64 = 50.0;
+/// Seconds of the matrix-free engine's own arithmetic in a step: fixed, and for each variable.
+const STEP: (f64, f64) = (5e-5, 2e-8);
+/// Steps of `smo` for each row that it touches, and the seconds of a step for each variable.
+const SMO_STEPS: (f64, f64) = (4.0, 7e-10);
+/// Problems run at once only while each has room for this many rows in double precision.
+const ROWS_FOR_A_WORKER: u64 = 64;
+
+/// The typical problem of a batch.
+struct Workload {
+    problems: f64,
+    variables: f64,
+    /// The rows that `smo` is likely to ask for.
+    touched: f64,
+    /// The most variables that a problem is likely to have.
+    largest: usize,
+}
+
+impl Workload {
+    /// Looks at a few of the problems, evenly spread.
+    fn sample(count: usize, problem: &dyn Fn(usize) -> Result<Problem>) -> Result<Self> {
+        let samples = count.min(16 + count / 256);
+        let mut all = Self { problems: count as f64, variables: 0.0, touched: 0.0, largest: 0 };
+        for k in 0..samples {
+            let problem = problem(k * (count / samples))?;
+            let rising = problem.hi.iter().filter(|&&hi| hi > 0.0).count();
+            // A small class is fenced in by few support vectors, however large the other is.
+            let minority = rising.min(problem.len() - rising);
+            let fence = if minority > 0 { 40 + 4 * minority } else { usize::MAX };
+            all.variables += problem.len() as f64 / samples as f64;
+            all.touched += fence.min(problem.len() / 2 + 2) as f64 / samples as f64;
+            all.largest = all.largest.max(problem.len());
+        }
+        Ok(all)
+    }
+}
+
+pub(crate) struct Plan {
+    /// `Smo` or `MatrixFree`.
+    pub engine: Engine,
+    pub sharing: Sharing,
+    /// How many problems run at once.
+    pub workers: usize,
+    /// The bytes for each one's own rows.
+    pub budget: u64,
+}
+
+impl Plan {
+    pub fn new(
+        solver: &Solver,
+        gram: &dyn Gram,
+        count: usize,
+        problem: &dyn Fn(usize) -> Result<Problem>,
+    ) -> Result<Self> {
+        let (cost, workload) = (gram.cost(), Workload::sample(count, problem)?);
+        let (sharing, rows) = share_rows(gram, &cost, &workload, solver.cache_size);
+        let longest = workload.largest.max(gram.size()).max(1);
+        let metric = matrix_free::metric_bytes(longest, solver.cache_size);
+
+        let Workload { problems, variables, touched, .. } = workload;
+        let by_rows = rows + problems * SMO_STEPS.0 * touched * SMO_STEPS.1 * variables;
+        let by_products = |product| problems * PRODUCTS * (product + STEP.0 + STEP.1 * variables);
+        let engine = match solver.engine {
+            Engine::MatrixFree if !solver.shrinking => {
+                let reason = "can be turned off only for the solver smo, not for matrix-free";
+                return Err(Error::parameter("shrinking", reason));
+            }
+            Engine::Auto => {
+                let products_win = cost.product.is_some_and(|one| by_products(one) < by_rows);
+                let allowed = solver.shrinking && metric.is_some();
+                if products_win && allowed { Engine::MatrixFree } else { Engine::Smo }
+            }
+            chosen => chosen,
+        };
+
+        let (sharing, each) = match engine {
+            Engine::MatrixFree => (Sharing::Alone, metric.unwrap_or(u64::MAX)),
+            _ => (sharing, ROWS_FOR_A_WORKER * 8 * longest as u64),
+        };
+        let spare = solver.cache_size - sharing.bytes(gram.size());
+        let workers = (spare / each).clamp(1, count.min(rayon::current_num_threads()) as u64);
+        Ok(Self { engine, sharing, workers: workers as usize, budget: spare / workers })
+    }
+}
+
+/// The cheapest way for `smo` to get its rows, and the seconds that they take.
+fn share_rows(gram: &dyn Gram, cost: &Cost, workload: &Workload, budget: u64) -> (Sharing, f64) {
+    let n = gram.size();
+    let requests = workload.problems * workload.touched;
+    let apart = requests * (cost.row + cost.entry * workload.variables);
+    if workload.problems == 1.0 || gram.as_slice().is_some() {
+        return (Sharing::Alone, apart);
+    }
+    // Each problem keeps a share of the budget for its own shortened rows.
+    let room = (budget - budget / 8).min(budget.saturating_sub(32 * n as u64));
+    let held = (room as f64 / Sharing::Whole.bytes(n) as f64).min(1.0);
+    let whole = n as f64 * (cost.row + cost.entry * n as f64 / 2.0);
+    // Rows are asked for at random, as far as this estimate knows.
+    let distinct = n as f64 * (1.0 - (-requests / n as f64).exp());
+    let recent = (distinct + (1.0 - held) * (requests - distinct)) * cost.block(1, n);
+    if held == 1.0 && whole <= recent.min(apart) {
+        (Sharing::Whole, whole)
+    } else if recent < apart && room >= 8 * n as u64 {
+        (Sharing::Recent(room), recent)
+    } else {
+        (Sharing::Nothing, apart)
+    }
+}

@@ -1,0 +1,26 @@
+//! When rounding may hide a violation.
+//!
+//! Rounding each entry of `K` leaves an error of about `u·max|K|·‖β‖₂` in the gradient, where `u`
+//! is 2⁻²⁴ in single precision and 2⁻⁵³ in double. A model can look converged and be wrong by that
+//! much.
+
+use mercer_gram::Precision;
+
+/// Single precision is trusted while its error is this many times smaller than the tolerance.
+const MARGIN: f64 = 8.0;
+
+/// The error in a gradient, given the largest kernel value.
+pub(crate) fn gradient_error(precision: Precision, largest: f64, beta: &[f64]) -> f64 {
+    let epsilon = if precision == Precision::Single { f32::EPSILON.into() } else { f64::EPSILON };
+    epsilon / 2.0 * largest * beta.iter().map(|beta| beta * beta).sum::<f64>().sqrt()
+}
+
+/// Whether a result in single precision must be confirmed in double.
+pub(crate) fn needs_confirming(error: f64, tolerance: f64) -> bool {
+    MARGIN * error > tolerance
+}
+
+/// The precision to start in: single, unless kernel values near `largest` strain its range.
+pub(crate) fn first_precision(largest: f64) -> Precision {
+    if (1e-20..1e20).contains(&largest) { Precision::Single } else { Precision::Double }
+}

@@ -1,0 +1,183 @@
+//! What engines tell the caller and the monitor.
+
+use std::cell::Cell;
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use bytesize::ByteSize;
+use mercer_gram::{Event, Monitor, Result, Warning, WarningKind};
+
+use crate::Solution;
+
+/// Where an engine ended.
+pub(crate) struct Outcome {
+    pub beta: Vec<f64>,
+    pub gradient: Vec<f64>,
+    pub stop: Stop,
+}
+
+/// Why an engine ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    Converged,
+    /// `smo` used up its steps.
+    Iterations,
+    /// `matrix-free` made no more progress.
+    Stalled,
+    /// Rounding errors are larger than the tolerance.
+    Rounding,
+}
+
+/// The effort spent on one or more problems.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Work {
+    pub smo_fits: u64,
+    pub matrix_free_fits: u64,
+    /// Fits that went on in double precision.
+    pub confirmed_fits: u64,
+    pub iterations: u64,
+    pub products: u64,
+    pub hits: u64,
+    pub misses: u64,
+    pub cache_bytes: u64,
+    pub metric_bytes: u64,
+}
+
+impl Work {
+    /// The sum of two efforts. Memory adds up only if they ran `at_once`.
+    fn join(self, other: Self, at_once: bool) -> Self {
+        let memory = |a: u64, b: u64| if at_once { a + b } else { a.max(b) };
+        Self {
+            smo_fits: self.smo_fits + other.smo_fits,
+            matrix_free_fits: self.matrix_free_fits + other.matrix_free_fits,
+            confirmed_fits: self.confirmed_fits + other.confirmed_fits,
+            iterations: self.iterations + other.iterations,
+            products: self.products + other.products,
+            hits: self.hits + other.hits,
+            misses: self.misses + other.misses,
+            cache_bytes: memory(self.cache_bytes, other.cache_bytes),
+            metric_bytes: memory(self.metric_bytes, other.metric_bytes),
+        }
+    }
+}
+
+impl fmt::Display for Work {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.matrix_free_fits > 0 {
+            let metric = size(self.metric_bytes);
+            write!(f, "matrix-free: {} products, a metric of {metric}", self.products)?;
+            match (self.matrix_free_fits, self.smo_fits) {
+                (_, 0) => {}
+                (1, _) => f.write_str("; it stalled, and handed over to ")?,
+                (_, stalled) => write!(f, "; {stalled} stalled, and handed over to ")?,
+            }
+        }
+        if self.smo_fits > 0 {
+            write!(f, "smo: {} iterations", self.iterations)?;
+            if self.misses > 0 {
+                let rate = 100.0 * self.hits as f64 / (self.hits + self.misses) as f64;
+                write!(f, ", {} of cached rows, hit rate {rate:.1}%", size(self.cache_bytes))?;
+            }
+        }
+        if self.confirmed_fits > 0 {
+            f.write_str("; finished in double precision")?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn size(bytes: u64) -> impl fmt::Display {
+    ByteSize(bytes).display().si()
+}
+
+/// The efforts and failures of many problems, for one note and one warning.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Summary {
+    work: Work,
+    failures: usize,
+    /// The largest violation among the failures, and the cause of that failure.
+    worst: Option<(f64, Stop)>,
+}
+
+impl Summary {
+    pub fn of(solution: &Solution) -> Self {
+        let worst = (!solution.converged()).then(|| (solution.violation(), solution.stop));
+        Self { work: solution.work, failures: usize::from(worst.is_some()), worst }
+    }
+
+    pub fn join(self, other: Self, at_once: bool) -> Self {
+        Self {
+            work: self.work.join(other.work, at_once),
+            failures: self.failures + other.failures,
+            worst: self.worst.into_iter().chain(other.worst).max_by(|a, b| a.0.total_cmp(&b.0)),
+        }
+    }
+
+    /// Sends the note, which ends with `sharing`, and the warning if there is cause.
+    pub fn send(
+        &self,
+        problems: usize,
+        tolerance: f64,
+        sharing: &str,
+        monitor: &dyn Monitor,
+    ) -> Result<()> {
+        let many = if problems > 1 { format!(" {problems} subproblems") } else { String::new() };
+        monitor.report(Event::Note(&format!("solved{many} by {}{sharing}", self.work)))?;
+        let Some((violation, stop)) = self.worst else { return Ok(()) };
+        let gap = format!("a violation of {violation:.3e}, above the tolerance of {tolerance:e}");
+        let scale = "Scale the data, normalise the kernel, lower C or raise the tolerance";
+        let cause = match stop {
+            Stop::Stalled => format!(
+                "matrix-free stalled at {gap}. The kernel may be indefinite, or C too large: \
+                 use the solver smo or auto"
+            ),
+            Stop::Rounding => format!(
+                "the kernel's values are so large that rounding errors exceed the tolerance of \
+                 {tolerance:e}. {scale}"
+            ),
+            _ => format!("smo reached its limit of iterations at {gap}. {scale}"),
+        };
+        let place = if problems > 1 { format!(" in {} of{many}", self.failures) } else { many };
+        let message = format!("the solver did not converge{place}: {cause}");
+        monitor.report(Event::Warning(&Warning::new(WarningKind::NotConverged, message)))
+    }
+}
+
+/// Reports progress, and so lets the monitor cancel, no more often than is useful.
+///
+/// The clock decides only when to report; it never steers an engine.
+pub(crate) struct Pulse<'a> {
+    /// Takes the share of the current problem that is done.
+    report: &'a dyn Fn(f64) -> Result<()>,
+    last: Cell<Instant>,
+    first_violation: Cell<f64>,
+    fraction: Cell<f64>,
+}
+
+impl<'a> Pulse<'a> {
+    const PERIOD: Duration = Duration::from_millis(50);
+
+    pub fn new(report: &'a dyn Fn(f64) -> Result<()>) -> Self {
+        let (first_violation, fraction) = Default::default();
+        Self { report, last: Cell::new(Instant::now()), first_violation, fraction }
+    }
+
+    /// Violations fall about geometrically, so progress is measured on their logarithm.
+    pub fn advance(&self, violation: f64, tolerance: f64) -> Result<()> {
+        let first = self.first_violation.get().max(violation);
+        self.first_violation.set(first);
+        if first > tolerance {
+            let fraction = (first / violation).ln() / (first / tolerance).ln();
+            self.fraction.set(self.fraction.get().max(fraction).min(1.0));
+        }
+        self.beat()
+    }
+
+    pub fn beat(&self) -> Result<()> {
+        if self.last.get().elapsed() < Self::PERIOD {
+            return Ok(());
+        }
+        self.last.set(Instant::now());
+        (self.report)(self.fraction.get())
+    }
+}

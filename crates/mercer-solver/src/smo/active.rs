@@ -1,0 +1,75 @@
+//! The variables that are still in play, packed side by side.
+
+use std::ops::Range;
+
+use super::rows::pick;
+use crate::Problem;
+use crate::problem::Extremes;
+
+/// Arrays by position, with the first group's variables before the second's.
+#[derive(Default)]
+pub(super) struct Active {
+    pub variables: Vec<usize>,
+    pub gradient: Vec<f64>,
+    pub diagonal: Vec<f64>,
+    /// 0 if the variable can rise, and ∞ if not.
+    pub up: Vec<f64>,
+    /// 0 if the variable can fall, and −∞ if not.
+    pub down: Vec<f64>,
+    /// The size of the first group.
+    split: usize,
+}
+
+impl Active {
+    pub fn all(problem: &Problem, beta: &[f64], gradient: &[f64], diagonal: &[f64]) -> Self {
+        let mut variables = Vec::with_capacity(problem.len());
+        variables.extend(problem.members(0));
+        let split = variables.len();
+        variables.extend(problem.members(1));
+        Self {
+            gradient: pick(gradient, &variables),
+            diagonal: variables.iter().map(|&i| diagonal[problem.row(i)]).collect(),
+            up: variables.iter().map(|&i| up(problem, i, beta[i])).collect(),
+            down: variables.iter().map(|&i| down(problem, i, beta[i])).collect(),
+            variables,
+            split,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.variables.len()
+    }
+
+    pub fn positions(&self, group: usize) -> Range<usize> {
+        if group == 0 { 0..self.split } else { self.split..self.len() }
+    }
+
+    /// Takes note of the new value of the variable at a position.
+    pub fn moved(&mut self, problem: &Problem, position: usize, beta: f64) {
+        self.up[position] = up(problem, self.variables[position], beta);
+        self.down[position] = down(problem, self.variables[position], beta);
+    }
+
+    /// How far the variable at a position violates the optimality conditions, against the far end
+    /// of its group's range. Below zero, it is pressed against a bound.
+    pub fn violation(&self, position: usize, ranges: &[Extremes; 2]) -> f64 {
+        let (range, g) = (ranges[usize::from(position >= self.split)], self.gradient[position]);
+        (g + self.down[position] - range.up).max(range.down - (g + self.up[position]))
+    }
+
+    pub fn retain(&mut self, positions: &[usize]) {
+        self.split = positions.partition_point(|&position| position < self.split);
+        self.variables = pick(&self.variables, positions);
+        for values in [&mut self.gradient, &mut self.diagonal, &mut self.up, &mut self.down] {
+            *values = pick(values, positions);
+        }
+    }
+}
+
+fn up(problem: &Problem, variable: usize, beta: f64) -> f64 {
+    if beta < problem.hi[variable] { 0.0 } else { f64::INFINITY }
+}
+
+fn down(problem: &Problem, variable: usize, beta: f64) -> f64 {
+    if beta > problem.lo[variable] { 0.0 } else { f64::NEG_INFINITY }
+}

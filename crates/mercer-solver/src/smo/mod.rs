@@ -1,0 +1,332 @@
+//! Sequential minimal optimisation, with pairs chosen by second-order information
+//! (Fan, Chen and Lin 2005) and shrinking (Joachims 1999).
+//!
+//! A step raises the variable with the least gradient, lowers the partner that gains most, and
+//! updates the gradient from their two rows. Without a fixed sum, one variable moves alone. No
+//! choice looks at the cache, so its size cannot change the solution.
+
+mod active;
+mod passes;
+mod rows;
+
+use fearless_simd::dispatch;
+use mercer_gram::{Cost, Precision, Result};
+
+use self::active::Active;
+use self::rows::{Entry, Rows};
+use crate::batch::Task;
+use crate::lanes::Lanes;
+use crate::precision::{first_precision, gradient_error, needs_confirming};
+use crate::problem::Extremes;
+use crate::report::{Outcome, Stop, Work};
+
+/// The fewest and the most steps between two looks at what can be set aside.
+const REVIEW: (u64, u64) = (16, 1000);
+/// Repacking pays once no more than this share of the active variables stays.
+const STAYING: f64 = 0.85;
+/// Estimated seconds for one variable in a step, or for one entry that is in memory.
+const TOUCH: f64 = 1e-9;
+
+/// Solves from a feasible `beta`, with `budget` bytes for rows.
+pub(crate) fn solve(
+    task: Task,
+    budget: u64,
+    mut beta: Vec<f64>,
+    work: &mut Work,
+) -> Result<Outcome> {
+    work.smo_fits = 1;
+    let mut largest = task.largest_entry();
+    if f64::in_memory(task.source).is_none() && first_precision(largest) == Precision::Single {
+        let mut smo = Smo::<f32>::new(task, budget, beta, largest)?;
+        let stop = smo.run(work)?;
+        let doubtful = needs_confirming(smo.error(), task.solver.tolerance);
+        if stop == Stop::Iterations || (stop == Stop::Converged && !doubtful) {
+            return Ok(smo.finish(stop));
+        }
+        (beta, largest, work.confirmed_fits) = (smo.beta, smo.largest, 1);
+    }
+    let mut smo = Smo::<f64>::new(task, budget, beta, largest)?;
+    let stop = smo.run(work)?;
+    let stop = if smo.error() > task.solver.tolerance { Stop::Rounding } else { stop };
+    Ok(smo.finish(stop))
+}
+
+/// Variables that were set aside, and what is needed to bring their gradient up to date.
+struct Shelf {
+    variables: Vec<usize>,
+    /// The variables that were active then, with the values that they had.
+    then: Vec<(usize, f64)>,
+}
+
+struct Smo<'a, T> {
+    task: Task<'a>,
+    fixed_sum: bool,
+    beta: Vec<f64>,
+    /// By variable. It is as old as a variable's shelf; the active ones' is in `active`.
+    gradient: Vec<f64>,
+    active: Active,
+    rows: Rows<'a, T>,
+    shelves: Vec<Shelf>,
+    /// For each group, its extremes and the position of the variable that most wants to rise.
+    extremes: [(Extremes, usize); 2],
+    /// The largest kernel value met.
+    largest: f64,
+}
+
+impl<'a, T: Entry> Smo<'a, T> {
+    fn new(task: Task<'a>, budget: u64, beta: Vec<f64>, largest: f64) -> Result<Self> {
+        let mut smo = Self {
+            task,
+            fixed_sum: !task.problem.totals.is_empty(),
+            beta,
+            gradient: task.problem.p.clone(),
+            active: Active::default(),
+            rows: Rows::new(task, budget)?,
+            shelves: Vec::new(),
+            extremes: [(Extremes::NONE, 0); 2],
+            largest,
+        };
+        if smo.beta.iter().any(|&beta| beta != 0.0) {
+            let variables: Vec<usize> = (0..smo.beta.len()).collect();
+            let then = variables.iter().map(|&i| (i, 0.0)).collect();
+            smo.shelves.push(Shelf { variables, then });
+        }
+        smo.restore()?;
+        Ok(smo)
+    }
+
+    /// Steps until all the variables meet the tolerance, or there is a reason to give up.
+    fn run(&mut self, work: &mut Work) -> Result<Stop> {
+        let Task { solver, problem, pulse, .. } = self.task;
+        let limit = solver.max_iterations.unwrap_or((100 * problem.len() as u64).max(10_000_000));
+        let (mut review, mut touched) = (work.iterations + REVIEW.0, 0);
+        let stop = loop {
+            let (group, violation) = self.worst_group();
+            if violation <= solver.tolerance {
+                if self.shelves.is_empty() {
+                    break Stop::Converged;
+                }
+                self.restore()?;
+                (review, touched) = (work.iterations, 0);
+                continue;
+            }
+            if work.iterations >= limit {
+                break Stop::Iterations;
+            }
+            if work.iterations >= review {
+                pulse.advance(violation, solver.tolerance)?;
+                if T::PRECISION == Precision::Single && self.error() > solver.tolerance {
+                    break Stop::Rounding;
+                }
+                // A variable that was set aside wrongly can waste any number of steps.
+                if !self.shelves.is_empty() && touched as f64 * TOUCH > 10.0 * self.restore_cost() {
+                    self.restore()?;
+                    touched = 0;
+                }
+                if solver.shrinking {
+                    self.shrink();
+                }
+                review = work.iterations + (work.iterations / 8).clamp(REVIEW.0, REVIEW.1);
+                continue;
+            }
+            if !if self.fixed_sum { self.move_pair(group)? } else { self.move_one()? } {
+                break Stop::Rounding;
+            }
+            work.iterations += 1;
+            touched += self.active.len() as u64;
+            if self.active.len() > 10_000 {
+                pulse.beat()?;
+            }
+        };
+        // After rounding has stopped single precision, double computes its own gradient.
+        if !self.shelves.is_empty() && (stop, T::PRECISION) != (Stop::Rounding, Precision::Single) {
+            self.restore()?;
+        }
+        let statistics = self.rows.statistics();
+        work.hits += statistics.hits;
+        work.misses += statistics.misses;
+        work.cache_bytes = work.cache_bytes.max(statistics.peak_bytes);
+        Ok(stop)
+    }
+
+    fn finish(mut self, stop: Stop) -> Outcome {
+        self.save_gradient();
+        Outcome { beta: self.beta, gradient: self.gradient, stop }
+    }
+
+    fn error(&self) -> f64 {
+        gradient_error(T::PRECISION, self.largest, &self.beta)
+    }
+
+    fn worst_group(&self) -> (usize, f64) {
+        let [first, second] = self.extremes.map(|(ends, _)| ends.violation(self.fixed_sum));
+        if second > first { (1, second) } else { (0, first) }
+    }
+
+    fn ranges(&self) -> [Extremes; 2] {
+        self.extremes.map(|(ends, _)| ends.range(self.fixed_sum))
+    }
+
+    fn fetch(&mut self, position: usize) -> Result<()> {
+        let ranges = self.ranges();
+        self.rows.fetch(position, |other| self.active.violation(other, &ranges))
+    }
+
+    /// Takes the best step along `eᵢ − eⱼ`. Returns whether anything moved.
+    fn move_pair(&mut self, group: usize) -> Result<bool> {
+        let i = self.extremes[group].1;
+        self.fetch(i)?;
+        let (Active { gradient, down, diagonal, .. }, all) =
+            (&self.active, self.active.positions(group));
+        let arrays = [gradient, down, diagonal].map(|values| &values[all.clone()]);
+        let (row, first) = (&self.rows.row(i)[all.clone()], [gradient[i], diagonal[i]]);
+        let second = dispatch!(self.task.solver.level, simd => passes::find_second(simd, arrays, row, first));
+        let Some(second) = second else { return Ok(false) };
+        let (j, between): (usize, f64) = (all.start + second, row[second].into());
+        let (slope, curvature) =
+            (gradient[j] - gradient[i], diagonal[i] + diagonal[j] - 2.0 * between);
+        self.largest = self.largest.max(between.abs());
+        self.fetch(j)?;
+
+        let step = line_minimum(slope, curvature).min(self.room(i, 1.0)).min(self.room(j, -1.0));
+        let moved = self.shift(i, step) | self.shift(j, -step);
+        let rows = [self.rows.row(i), self.rows.row(j)];
+        self.extremes = update(self.task, &mut self.active, rows, step);
+        Ok(moved)
+    }
+
+    /// Takes the best step along the steepest axis. Returns whether anything moved.
+    fn move_one(&mut self) -> Result<bool> {
+        let (Active { gradient, down, .. }, (ends, rising)) = (&self.active, self.extremes[0]);
+        let falling = || gradient.iter().zip(down).position(|(g, down)| g + down == ends.down);
+        let steepest = if ends.down > -ends.up { falling() } else { Some(rising) };
+        let Some(i) = steepest else { return Ok(false) };
+        let (slope, direction) = (gradient[i].abs(), -gradient[i].signum());
+        self.fetch(i)?;
+
+        let step =
+            direction * line_minimum(slope, self.active.diagonal[i]).min(self.room(i, direction));
+        let moved = self.shift(i, step);
+        let nothing = vec![T::default(); self.active.len()];
+        self.extremes = update(self.task, &mut self.active, [self.rows.row(i), &nothing], step);
+        Ok(moved)
+    }
+
+    fn bound(&self, position: usize, direction: f64) -> f64 {
+        let bounds = if direction > 0.0 { &self.task.problem.hi } else { &self.task.problem.lo };
+        bounds[self.active.variables[position]]
+    }
+
+    fn room(&self, position: usize, direction: f64) -> f64 {
+        (self.bound(position, direction) - self.beta[self.active.variables[position]]).abs()
+    }
+
+    /// Moves a variable, landing on its bound exactly. Returns whether its value changed.
+    fn shift(&mut self, position: usize, step: f64) -> bool {
+        let (variable, arrives) =
+            (self.active.variables[position], step.abs() >= self.room(position, step));
+        let old = self.beta[variable];
+        let new = if arrives { self.bound(position, step) } else { old + step };
+        self.beta[variable] = new;
+        self.active.moved(self.task.problem, position, new);
+        new != old
+    }
+
+    /// Sets aside the variables that are pressed against a bound, if there are enough of them.
+    fn shrink(&mut self) {
+        let ranges = self.ranges();
+        let stays = |&position: &usize| self.active.violation(position, &ranges) >= 0.0;
+        let all = 0..self.active.len();
+        if all.clone().filter(stays).count() as f64 >= STAYING * all.len() as f64 {
+            return;
+        }
+        let (staying, leaving): (Vec<usize>, Vec<usize>) = all.partition(stays);
+        let leaving = leaving.into_iter().map(|position| self.active.variables[position]);
+        // A newer shelf has fewer changes to catch up with, but pays each row's fixed cost again.
+        let cost = self.combine_cost();
+        let own_shelf = cost.product.is_none() && cost.row < cost.entry * leaving.len() as f64;
+        match self.shelves.last_mut() {
+            Some(shelf) if !own_shelf => shelf.variables.extend(leaving),
+            _ => {
+                let active = staying.iter().map(|&position| self.active.variables[position]);
+                let then = active.map(|i| (i, self.beta[i])).collect();
+                self.shelves.push(Shelf { variables: leaving.collect(), then });
+                self.save_gradient();
+            }
+        }
+        self.active.retain(&staying);
+        self.rows.retain(&staying);
+        self.find_extremes();
+    }
+
+    /// Makes every variable active, with its gradient up to date.
+    fn restore(&mut self) -> Result<()> {
+        let Task { problem, source, .. } = self.task;
+        self.save_gradient();
+        for Shelf { variables, then } in std::mem::take(&mut self.shelves) {
+            let changed = then.into_iter().filter(|&(i, old)| self.beta[i] != old);
+            let (rows, changes): (Vec<_>, Vec<_>) =
+                changed.map(|(i, old)| (problem.row(i), self.beta[i] - old)).unzip();
+            let cols: Vec<usize> = variables.iter().map(|&i| problem.row(i)).collect();
+            for (i, change) in variables.into_iter().zip(self.rows.combine(&rows, &changes, &cols)?)
+            {
+                self.gradient[i] += change;
+            }
+        }
+        self.active = Active::all(problem, &self.beta, &self.gradient, &source.diagonal);
+        self.rows.reset(self.active.variables.iter().map(|&i| problem.row(i)).collect());
+        self.find_extremes();
+        Ok(())
+    }
+
+    fn combine_cost(&self) -> Cost {
+        if self.rows.combines_rows() {
+            Cost::per_entry(TOUCH).with_row(100.0 * TOUCH)
+        } else {
+            self.task.source.cost
+        }
+    }
+
+    /// The estimated seconds to restore the shelves, and to compute the active rows again.
+    fn restore_cost(&self) -> f64 {
+        self.combine_cost().block(self.active.len() + 16, self.beta.len())
+    }
+
+    fn save_gradient(&mut self) {
+        for (&i, &g) in self.active.variables.iter().zip(&self.active.gradient) {
+            self.gradient[i] = g;
+        }
+    }
+
+    fn find_extremes(&mut self) {
+        let nothing = vec![0.0_f32; self.active.len()];
+        self.extremes = update(self.task, &mut self.active, [&nothing, &nothing], 0.0);
+    }
+}
+
+/// How far to go down a slope. Without curvature, as on an indefinite matrix, all the way.
+fn line_minimum(slope: f64, curvature: f64) -> f64 {
+    if curvature > 0.0 { slope / curvature } else { f64::INFINITY }
+}
+
+/// Adds `step` times the difference of two rows to the gradient, and finds each group's extremes.
+fn update<T: Lanes>(
+    task: Task,
+    active: &mut Active,
+    rows: [&[T]; 2],
+    step: f64,
+) -> [(Extremes, usize); 2] {
+    [0, 1].map(|group| {
+        let all = active.positions(group);
+        if all.is_empty() {
+            return (Extremes::NONE, 0);
+        }
+        let gradient = &mut active.gradient[all.clone()];
+        let bounds = [&active.up[all.clone()], &active.down[all.clone()]];
+        let rows = rows.map(|row| &row[all.clone()]);
+        let (extremes, first) = dispatch!(task.solver.level, simd => {
+            passes::update_and_find_first(simd, gradient, bounds, rows, step)
+        });
+        (extremes, first.saturating_add(all.start))
+    })
+}

@@ -1,0 +1,229 @@
+//! Rows of the Gram matrix over the active columns: read in place, or cached.
+
+use fearless_simd::dispatch;
+use mercer_cache::{RowCache, Statistics};
+use mercer_gram::{Precision, Result};
+
+use super::passes::add_row;
+use crate::batch::Task;
+use crate::lanes::Lanes;
+use crate::source::{Sharing, Source, gather, not_finite};
+
+/// A precision in which rows can be had.
+pub(super) trait Entry: Lanes {
+    const PRECISION: Precision;
+    fn in_memory<'a>(source: &'a Source<'_>) -> Option<&'a [Self]>;
+    fn block(source: &Source<'_>, rows: &[usize], cols: &[usize], out: &mut [Self]) -> Result<()>;
+}
+
+impl Entry for f32 {
+    const PRECISION: Precision = Precision::Single;
+
+    fn in_memory<'a>(source: &'a Source<'_>) -> Option<&'a [f32]> {
+        source.whole.as_deref()
+    }
+
+    fn block(source: &Source<'_>, rows: &[usize], cols: &[usize], out: &mut [f32]) -> Result<()> {
+        source.block_f32(rows, cols, out)
+    }
+}
+
+impl Entry for f64 {
+    const PRECISION: Precision = Precision::Double;
+
+    fn in_memory<'a>(source: &'a Source<'_>) -> Option<&'a [f64]> {
+        source.gram.as_slice().filter(|all| all.len() == source.diagonal.len().pow(2))
+    }
+
+    fn block(source: &Source<'_>, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
+        source.gram.block(rows, cols, out)
+    }
+}
+
+pub(super) struct Rows<'a, T> {
+    task: Task<'a>,
+    matrix: Option<&'a [T]>,
+    /// The row of the Gram matrix for each active variable.
+    pub columns: Vec<usize>,
+    /// The matrix, while the columns are all of its own in their order.
+    in_place: Option<&'a [T]>,
+    cache: RowCache<T>,
+    /// How many rows to compute at once.
+    batch: usize,
+}
+
+impl<'a, T: Entry> Rows<'a, T> {
+    pub fn new(task: Task<'a>, budget: u64) -> Result<Self> {
+        let (matrix, length) = (T::in_memory(task.source), task.problem.len());
+        let row_bytes = (length * size_of::<T>()).max(1) as u64;
+        let wanted = if matrix.is_some() { 1 } else { task.source.cost.batch as u64 };
+        // A batch must not push out the rows in use, and its block counts against the budget.
+        let batch = wanted.min(budget / row_bytes / 4).max(1);
+        let block = if batch > 1 { batch * row_bytes } else { 0 };
+        let cache = RowCache::new(budget - block, length)?;
+        Ok(Self { task, matrix, columns: Vec::new(), in_place: None, cache, batch: batch as usize })
+    }
+
+    /// Starts again with other columns.
+    pub fn reset(&mut self, columns: Vec<usize>) {
+        self.cache.rewrite(|_, _| None);
+        let all = 0..self.task.source.diagonal.len();
+        self.in_place = self.matrix.filter(|_| columns.iter().copied().eq(all));
+        self.columns = columns;
+    }
+
+    /// Keeps the columns at these positions, and only their rows.
+    pub fn retain(&mut self, positions: &[usize]) {
+        self.in_place = None;
+        self.columns = pick(&self.columns, positions);
+        let mut wanted = self.columns.clone();
+        wanted.sort_unstable();
+        self.cache
+            .rewrite(|key, row| wanted.binary_search(&key).ok().map(|_| pick(row, positions)));
+    }
+
+    /// Makes the row at a position ready for [`row`](Self::row), until two more have been fetched.
+    ///
+    /// Where rows are cheaper in batches, a miss also computes those of the greatest `urgency`.
+    pub fn fetch(&mut self, position: usize, urgency: impl Fn(usize) -> f64) -> Result<()> {
+        let key = self.columns[position];
+        if self.in_place.is_some() || self.cache.get(key).is_some() {
+            return Ok(());
+        }
+        if let Some(matrix) = self.matrix {
+            self.cache.insert(key, pick(self.row_of(matrix, key), &self.columns));
+            return Ok(());
+        }
+        let mut keys = self.most_urgent(self.batch - 1, key, urgency);
+        keys.push(key);
+        let block = self.compute(&keys, &self.columns)?;
+        if keys.len() == 1 {
+            self.cache.insert(key, block);
+        } else {
+            let rows = keys.into_iter().zip(block.chunks(self.columns.len()));
+            rows.for_each(|(key, row)| self.cache.insert(key, row.to_vec()));
+        }
+        Ok(())
+    }
+
+    pub fn row(&self, position: usize) -> &[T] {
+        let key = self.columns[position];
+        match self.in_place {
+            Some(matrix) => self.row_of(matrix, key),
+            None => self.cache.peek(key).expect("the cache holds the last two rows fetched"),
+        }
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        self.cache.statistics()
+    }
+
+    /// Whether [`combine`](Self::combine) reads rows, rather than asking the Gram matrix for sums.
+    ///
+    /// Problems of a batch always do, so that the result is the same whatever they had room to share.
+    pub fn combines_rows(&self) -> bool {
+        let shared = self.task.source.sharing != Sharing::Alone;
+        self.matrix.is_some() || (shared && T::PRECISION == Precision::Single)
+    }
+
+    /// `Σᵣ coefficients[r] · K[rows[r]][c]` for each of `cols`.
+    pub fn combine(
+        &self,
+        rows: &[usize],
+        coefficients: &[f64],
+        cols: &[usize],
+    ) -> Result<Vec<f64>> {
+        let Task { source, solver, pulse, .. } = self.task;
+        let (n, mut sums) = (source.diagonal.len(), vec![0.0; cols.len()]);
+        let add = |sums: &mut [f64], coefficient, row: &[T]| {
+            dispatch!(solver.level, _ => add_row(sums, coefficient, row));
+        };
+        if rows.is_empty() || cols.is_empty() {
+            return Ok(sums);
+        }
+        match self.matrix {
+            // Whole rows go through SIMD faster than a large part of them can be picked out.
+            Some(matrix) if 4 * cols.len() > n => {
+                let mut all = vec![0.0; n];
+                for (&row, &coefficient) in rows.iter().zip(coefficients) {
+                    add(&mut all, coefficient, self.row_of(matrix, row));
+                }
+                gather(&all, cols, &mut sums);
+            }
+            Some(matrix) => {
+                for (&row, &coefficient) in rows.iter().zip(coefficients) {
+                    add(&mut sums, coefficient, &pick(self.row_of(matrix, row), cols));
+                }
+            }
+            None if self.combines_rows() => {
+                for (rows, coefficients) in
+                    rows.chunks(self.batch).zip(coefficients.chunks(self.batch))
+                {
+                    let block = self.compute(rows, cols)?;
+                    for (row, &coefficient) in block.chunks(cols.len()).zip(coefficients) {
+                        add(&mut sums, coefficient, row);
+                    }
+                }
+            }
+            None => {
+                let by_product = source.cost.product.is_some();
+                let height =
+                    if by_product { rows.len() } else { source.rows_in_a_slice(cols.len()) };
+                for (rows, coefficients) in rows.chunks(height).zip(coefficients.chunks(height)) {
+                    source.gram.accumulate(rows, coefficients, cols, &mut sums)?;
+                    pulse.beat()?;
+                }
+            }
+        }
+        Ok(sums)
+    }
+
+    fn row_of(&self, matrix: &'a [T], key: usize) -> &'a [T] {
+        let n = self.task.source.diagonal.len();
+        &matrix[key * n..][..n]
+    }
+
+    fn compute(&self, rows: &[usize], cols: &[usize]) -> Result<Vec<T>> {
+        self.task.pulse.beat()?;
+        let mut block = vec![T::default(); rows.len() * cols.len()];
+        T::block(self.task.source, rows, cols, &mut block)?;
+        let is_finite = |entry: &T| (*entry).into().is_finite();
+        // The scan without an early exit is the one that vectorises.
+        if !block.iter().fold(true, |all, entry| all & is_finite(entry))
+            && let Some(at) = block.iter().position(|entry| !is_finite(entry))
+        {
+            return Err(not_finite(rows[at / cols.len()], block[at].into()));
+        }
+        Ok(block)
+    }
+
+    /// Up to `count` rows of positive urgency that are neither cached nor `besides`.
+    fn most_urgent(
+        &self,
+        count: usize,
+        besides: usize,
+        urgency: impl Fn(usize) -> f64,
+    ) -> Vec<usize> {
+        if count == 0 {
+            return Vec::new();
+        }
+        let (mut best, mut least) = (Vec::<(f64, usize)>::with_capacity(count + 1), 0.0);
+        for (position, &key) in self.columns.iter().enumerate() {
+            let urgency = urgency(position);
+            if urgency > least
+                && key != besides
+                && self.cache.peek(key).is_none()
+                && best.iter().all(|&(_, other)| other != key)
+            {
+                best.insert(best.partition_point(|&(other, _)| other >= urgency), (urgency, key));
+                best.truncate(count);
+                least = best.get(count - 1).map_or(0.0, |&(urgency, _)| urgency);
+            }
+        }
+        best.into_iter().rev().map(|(_, key)| key).collect()
+    }
+}
+
+pub(super) fn pick<T: Copy>(values: &[T], positions: &[usize]) -> Vec<T> {
+    positions.iter().map(|&position| values[position]).collect()
+}

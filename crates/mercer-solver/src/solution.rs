@@ -1,0 +1,112 @@
+//! What a solver returns.
+
+use mercer_gram::{Error, Result};
+
+use crate::problem::Extremes;
+use crate::report::{Outcome, Stop, Work};
+use crate::{Engine, Problem};
+
+/// The variables at the optimum of a [`Problem`], or where the solver gave up.
+///
+/// The decision function is `f(x) = Σᵢ βᵢ k(xᵢ, x) + bias`.
+#[derive(Clone, Debug)]
+pub struct Solution {
+    beta: Vec<f64>,
+    gradient: Vec<f64>,
+    objective: f64,
+    multipliers: Vec<f64>,
+    violation: f64,
+    pub(crate) stop: Stop,
+    pub(crate) work: Work,
+}
+
+impl Solution {
+    pub(crate) fn new(problem: &Problem, outcome: Outcome, work: Work) -> Result<Self> {
+        let Outcome { beta, gradient, stop } = outcome;
+        let terms = beta.iter().zip(&gradient).zip(&problem.p);
+        let objective = terms.map(|((beta, g), p)| beta * (g + p)).sum::<f64>() / 2.0;
+        if !objective.is_finite() {
+            return Err(overflow());
+        }
+        let (mut multipliers, mut violation) = (Vec::new(), 0.0_f64);
+        let fixed_sum = !problem.totals.is_empty();
+        for group in 0..problem.groups() {
+            let extremes = Extremes::of(problem, group, &beta, &gradient);
+            violation = violation.max(extremes.violation(fixed_sum));
+            if fixed_sum {
+                let is_free = |&i: &usize| problem.lo[i] < beta[i] && beta[i] < problem.hi[i];
+                let free = problem.members(group).filter(is_free).map(|i| gradient[i]);
+                let ends = [extremes.up, extremes.down].into_iter().filter(|end| end.is_finite());
+                multipliers.push(0.0 - mean(free).or(mean(ends)).unwrap_or(0.0));
+            }
+        }
+        Ok(Self { beta, gradient, objective, multipliers, violation, stop, work })
+    }
+
+    /// Each variable's β. For C-SVC that is `yᵢαᵢ`, and it is zero but for the support vectors.
+    pub fn coefficients(&self) -> &[f64] {
+        &self.beta
+    }
+
+    /// The index and β of each variable that is not zero.
+    pub fn support_vectors(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.beta.iter().copied().enumerate().filter(|&(_, beta)| beta != 0.0)
+    }
+
+    /// The constant of the decision function: the mean of the multipliers, or zero if there are none.
+    pub fn bias(&self) -> f64 {
+        mean(self.multipliers.iter().copied()).unwrap_or(0.0)
+    }
+
+    /// The Lagrange multiplier of each fixed sum: minus the mean gradient of its free variables,
+    /// or, if none is free, the middle of the range that the optimum allows.
+    pub fn multipliers(&self) -> &[f64] {
+        &self.multipliers
+    }
+
+    /// `Kβ + p`. A variable's decision value is `gradient − p + bias`.
+    pub fn gradient(&self) -> &[f64] {
+        &self.gradient
+    }
+
+    /// `½ βᵀKβ + pᵀβ`, which is the objective that LIBSVM prints.
+    pub fn objective(&self) -> f64 {
+        self.objective
+    }
+
+    /// The largest violation of the optimality (KKT) conditions.
+    pub fn violation(&self) -> f64 {
+        self.violation
+    }
+
+    /// Whether the violation reached the tolerance. If not, the monitor was warned.
+    pub fn converged(&self) -> bool {
+        self.stop == Stop::Converged
+    }
+
+    /// The engine that finished the work. It is never [`Engine::Auto`].
+    pub fn engine(&self) -> Engine {
+        if self.work.smo_fits > 0 { Engine::Smo } else { Engine::MatrixFree }
+    }
+
+    /// The number of steps that [`Engine::Smo`] took.
+    pub fn iterations(&self) -> u64 {
+        self.work.iterations
+    }
+
+    /// The number of products `K·v` that [`Engine::MatrixFree`] took.
+    pub fn products(&self) -> u64 {
+        self.work.products
+    }
+}
+
+pub(crate) fn overflow() -> Error {
+    let message = "the kernel's values are not finite, or overflow when they are summed: \
+                   scale the data, normalise the kernel or lower C";
+    Error::Limit(message.into())
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    (count > 0.0).then(|| sum / count)
+}

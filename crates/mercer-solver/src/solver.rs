@@ -1,0 +1,157 @@
+//! The settings of a solver, and the ways in.
+
+use std::fmt;
+use std::str::FromStr;
+
+use fearless_simd::Level;
+use mercer_gram::{Error, Gram, Monitor, Result};
+
+use crate::{Problem, Solution, batch};
+
+/// A method of solving. On a convex problem, all give the same objective and scores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// The engine that [`Gram::cost`] says is faster. If `MatrixFree` stalls, `Smo` takes over.
+    #[default]
+    Auto,
+    /// Sequential minimal optimisation on cached rows. It works on any symmetric matrix.
+    Smo,
+    /// Projected gradient steps that need only products `K·v`, from [`Gram::operator`].
+    MatrixFree,
+}
+
+impl Engine {
+    const ALL: [Self; 3] = [Self::Auto, Self::Smo, Self::MatrixFree];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Smo => "smo",
+            Self::MatrixFree => "matrix-free",
+        }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|engine| engine.name() == name).ok_or_else(|| {
+            let names = Self::ALL.map(Self::name).join(", ");
+            Error::parameter("the solver", format!("must be one of {names}, not `{name}`"))
+        })
+    }
+}
+
+/// How to solve a [`Problem`]. The settings are checked when solving starts.
+///
+/// The result never depends on the number of threads. Rows and products are in single precision
+/// while that is safe; when rounding errors near the tolerance, the solver goes on in double.
+#[derive(Clone, Copy, Debug)]
+pub struct Solver {
+    pub(crate) engine: Engine,
+    pub(crate) tolerance: f64,
+    pub(crate) cache_size: u64,
+    pub(crate) shrinking: bool,
+    pub(crate) max_iterations: Option<u64>,
+    pub(crate) level: Level,
+}
+
+impl Default for Solver {
+    fn default() -> Self {
+        Self {
+            engine: Engine::Auto,
+            tolerance: 1e-3,
+            cache_size: 500_000_000,
+            shrinking: true,
+            max_iterations: None,
+            level: Level::new(),
+        }
+    }
+}
+
+impl Solver {
+    /// The defaults: [`Engine::Auto`], a tolerance of 0.001, 500 MB, and shrinking.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the engine.
+    #[must_use]
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// The largest violation of the optimality conditions that counts as solved, as in LIBSVM.
+    #[must_use]
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// The bytes for kernel rows and for the matrix-free engine's metric, over all threads.
+    #[must_use]
+    pub fn cache_size(self, bytes: u64) -> Self {
+        Self { cache_size: bytes, ..self }
+    }
+
+    /// Whether `smo` sets aside the variables that have settled on a bound.
+    ///
+    /// Turning it off makes [`Engine::Auto`] choose `smo`, and is an error with `matrix-free`.
+    #[must_use]
+    pub fn shrinking(self, shrinking: bool) -> Self {
+        Self { shrinking, ..self }
+    }
+
+    /// The most steps for an engine on one problem. By default `smo` may take ten million, or a
+    /// hundred for each variable if that is more, and `matrix-free` 5,000.
+    #[must_use]
+    pub fn max_iterations(self, steps: u64) -> Self {
+        Self { max_iterations: Some(steps), ..self }
+    }
+
+    /// Solves one problem. The monitor hears progress, a note on the work done, and a warning if
+    /// the tolerance was not reached.
+    pub fn solve(
+        &self,
+        gram: &dyn Gram,
+        problem: &Problem,
+        monitor: &dyn Monitor,
+    ) -> Result<Solution> {
+        let mut one = self.solve_each(gram, 1, |_| Ok(problem.clone()), |_, all| all, monitor)?;
+        Ok(one.swap_remove(0))
+    }
+
+    /// Solves `count` problems on one Gram matrix, in parallel and within one cache size. They
+    /// share its rows, and the monitor hears one note and at most one warning.
+    ///
+    /// `problem` makes the problem with a given index, and may be asked twice. `keep` takes from
+    /// each solution what is to be returned, so that a million of them need not be held at once.
+    pub fn solve_each<T: Send>(
+        &self,
+        gram: &dyn Gram,
+        count: usize,
+        problem: impl Fn(usize) -> Result<Problem> + Sync,
+        keep: impl Fn(usize, Solution) -> T + Sync,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<T>> {
+        check_positive("the tolerance", self.tolerance)?;
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        batch::solve(self, gram, count, &problem, &keep, monitor)
+    }
+}
+
+pub(crate) fn check_positive(name: &'static str, value: f64) -> Result<()> {
+    if value.is_finite() && value > 0.0 {
+        return Ok(());
+    }
+    Err(Error::parameter(name, format!("must be positive and finite, not {value}")))
+}

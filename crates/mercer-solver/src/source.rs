@@ -1,0 +1,160 @@
+//! Where rows come from: the Gram matrix itself, or single-precision rows that problems share.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use mercer_cache::RowCache;
+use mercer_gram::{Cost, Error, Event, Gram, Monitor, Result};
+use rayon::prelude::*;
+
+use crate::report::size;
+
+/// The estimated seconds of work between two chances to cancel.
+const SLICE: f64 = 0.1;
+/// The most rows of the whole matrix that are computed at once. Each such band also computes the
+/// lower half of its square on the diagonal.
+const BAND: usize = 256;
+
+/// What the problems of a batch share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sharing {
+    /// The question does not arise: there is one problem, or it needs no rows computed.
+    Alone,
+    /// Each problem computes its own rows.
+    Nothing,
+    /// The most recent whole rows, up to so many bytes.
+    Recent(u64),
+    /// The whole matrix.
+    Whole,
+}
+
+impl Sharing {
+    pub fn bytes(self, samples: usize) -> u64 {
+        match self {
+            Self::Alone | Self::Nothing => 0,
+            Self::Recent(bytes) => bytes,
+            Self::Whole => (samples as u64).saturating_pow(2).saturating_mul(4),
+        }
+    }
+}
+
+pub(crate) struct Source<'a> {
+    pub gram: &'a dyn Gram,
+    pub cost: Cost,
+    pub diagonal: Vec<f64>,
+    pub sharing: Sharing,
+    pub whole: Option<Vec<f32>>,
+    recent: Option<Mutex<RowCache<f32>>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(gram: &'a dyn Gram, sharing: Sharing, monitor: &dyn Monitor) -> Result<Self> {
+        let mut diagonal = vec![0.0; gram.size()];
+        gram.diagonal(&mut diagonal)?;
+        if let Some(i) = diagonal.iter().position(|entry| !entry.is_finite()) {
+            return Err(not_finite(i, diagonal[i]));
+        }
+        let cost = gram.cost();
+        let mut source = Self { gram, cost, diagonal, sharing, whole: None, recent: None };
+        match sharing {
+            Sharing::Alone | Sharing::Nothing => {}
+            Sharing::Recent(bytes) => {
+                source.recent = Some(Mutex::new(RowCache::new(bytes, gram.size())?));
+            }
+            Sharing::Whole => source.whole = Some(source.compute_whole(monitor)?),
+        }
+        Ok(source)
+    }
+
+    /// How many rows of this width to ask for between two chances to cancel.
+    pub fn rows_in_a_slice(&self, width: usize) -> usize {
+        let batch = self.cost.batch.max(1);
+        ((SLICE / self.cost.block(batch, width)) as usize).clamp(1, 1 << 16) * batch
+    }
+
+    /// [`Gram::block_f32`], through the recent rows if they are shared.
+    pub fn block_f32(&self, rows: &[usize], cols: &[usize], out: &mut [f32]) -> Result<()> {
+        let Some(recent) = &self.recent else { return self.gram.block_f32(rows, cols, out) };
+        let mut missing = Vec::new();
+        for (&row, out) in rows.iter().zip(out.chunks_mut(cols.len().max(1))) {
+            match lock(recent).get(row) {
+                Some(whole_row) => gather(whole_row, cols, out),
+                None => missing.push((row, out)),
+            }
+        }
+        // No lock is held while rows are computed: that may take long, and may use the thread pool.
+        let all: Vec<usize> = (0..self.gram.size()).collect();
+        for missing in missing.chunks_mut(self.cost.batch.max(1)) {
+            let rows: Vec<usize> = missing.iter().map(|&(row, _)| row).collect();
+            let mut block = vec![0.0; rows.len() * all.len()];
+            self.gram.block_f32(&rows, &all, &mut block)?;
+            for ((row, out), whole_row) in missing.iter_mut().zip(block.chunks(all.len())) {
+                gather(whole_row, cols, out);
+                lock(recent).insert(*row, whole_row.to_vec());
+            }
+        }
+        Ok(())
+    }
+
+    /// The end of the note on a batch.
+    pub fn describe(&self) -> String {
+        if let Some(recent) = &self.recent {
+            let statistics = lock(recent).statistics();
+            let rate = 100.0 * statistics.hit_rate().unwrap_or(0.0);
+            format!("; they shared {} of rows, hit rate {rate:.1}%", size(statistics.peak_bytes))
+        } else if let Some(whole) = &self.whole {
+            format!("; they shared the whole Gram matrix, {}", size(4 * whole.len() as u64))
+        } else {
+            String::new()
+        }
+    }
+
+    /// Computes the upper triangle in bands of rows, and mirrors it.
+    fn compute_whole(&self, monitor: &dyn Monitor) -> Result<Vec<f32>> {
+        const STAGE: &str = "computing the Gram matrix";
+        let n = self.gram.size();
+        let all: Vec<usize> = (0..n).collect();
+        let mut whole = vec![0.0; n * n];
+        let height = self.rows_in_a_slice(n).min(BAND.next_multiple_of(self.cost.batch.max(1)));
+        for (rows, band) in all.chunks(height).zip(whole.chunks_mut((height * n).max(1))) {
+            let (first, width) = (rows[0], n - rows[0]);
+            monitor.report(Event::progress(STAGE, 1.0 - (width as f64 / n as f64).powi(2)))?;
+            self.gram.block_f32(rows, &all[first..], &mut band[..rows.len() * width])?;
+            for r in (0..rows.len()).rev() {
+                band.copy_within(r * width..(r + 1) * width, r * n + first);
+            }
+        }
+        mirror(&mut whole, n);
+        monitor.report(Event::progress(STAGE, 1.0))?;
+        Ok(whole)
+    }
+}
+
+/// Copies the upper triangle of a square matrix onto the lower, in tiles that stay in cache.
+fn mirror(matrix: &mut [f32], n: usize) {
+    const TILE: usize = 32;
+    let rows = matrix.chunks_mut(n.max(1)).enumerate();
+    let (mut lower, upper): (Vec<_>, Vec<_>) = rows.map(|(i, row)| row.split_at_mut(i)).unzip();
+    lower.par_chunks_mut(TILE).enumerate().for_each(|(tile, rows)| {
+        for start in (0..=tile * TILE).step_by(TILE) {
+            for row in rows.iter_mut() {
+                let i = row.len();
+                for j in start..i.min(start + TILE) {
+                    row[j] = upper[j][i - j];
+                }
+            }
+        }
+    });
+}
+
+pub(crate) fn gather<T: Copy>(row: &[T], cols: &[usize], out: &mut [T]) {
+    out.iter_mut().zip(cols).for_each(|(out, &j)| *out = row[j]);
+}
+
+pub(crate) fn not_finite(sample: usize, value: f64) -> Error {
+    let advice = "scale the data, or change the kernel's parameters";
+    Error::sample(sample, format!("has the kernel value {value}, which is not finite: {advice}"))
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
