@@ -93,9 +93,16 @@ impl<'a> Multiclass<'a> {
         let keep = |output, solution: Solution| {
             let rows = pair(output);
             let sample = |variable: usize| rows.as_ref().map_or(variable, |rows| rows[variable]);
+            let (gradient, bias) = (solution.gradient(), solution.bias());
+            // As f = gradient + y + bias, the slack 1 − y·f is −y·(gradient + bias).
+            let term = |(i, beta): (usize, f64)| Term {
+                sample: sample(i),
+                beta,
+                slack: (0.0 - beta.signum() * (gradient[i] + bias)).max(0.0),
+            };
             Machine {
-                terms: solution.support_vectors().map(|(i, beta)| (sample(i), beta)).collect(),
-                bias: solution.bias(),
+                terms: solution.support_vectors().map(term).collect(),
+                bias,
                 objective: solution.objective(),
                 converged: solution.converged(),
             }
@@ -159,11 +166,16 @@ fn members(labels: &[usize], weights: &[f64], classes: usize) -> Result<Vec<Vec<
 
 /// What is kept of one subproblem's solution.
 struct Machine {
-    /// Samples and their coefficients.
-    terms: Box<[(usize, f64)]>,
+    terms: Box<[Term]>,
     bias: f64,
     objective: f64,
     converged: bool,
+}
+
+struct Term {
+    sample: usize,
+    beta: f64,
+    slack: f64,
 }
 
 /// The trained subproblems, over one list of support vectors.
@@ -171,6 +183,7 @@ struct Machine {
 pub struct Fit {
     support_vectors: Vec<usize>,
     expansion: Expansion,
+    slacks: Vec<f64>,
     rule: Rule,
     objective: f64,
     converged: bool,
@@ -179,15 +192,26 @@ pub struct Fit {
 impl Fit {
     fn join(rule: Rule, machines: Vec<Machine>, samples: usize) -> Result<Self> {
         let mut used = vec![false; samples];
-        machines.iter().flat_map(|machine| &machine.terms).for_each(|&(i, _)| used[i] = true);
+        machines
+            .iter()
+            .flat_map(|machine| &machine.terms)
+            .for_each(|term| used[term.sample] = true);
         let support_vectors: Vec<usize> = (0..samples).filter(|&i| used[i]).collect();
         let mut places = vec![0; samples];
         support_vectors.iter().enumerate().for_each(|(place, &i)| places[i] = place);
 
         let expansion = Expansion::new(support_vectors.len());
-        let mut fit = Self { support_vectors, expansion, rule, objective: 0.0, converged: true };
+        let mut fit = Self {
+            support_vectors,
+            expansion,
+            slacks: Vec::new(),
+            rule,
+            objective: 0.0,
+            converged: true,
+        };
         for Machine { terms, bias, objective, converged } in machines {
-            fit.expansion.push(terms.iter().map(|&(i, beta)| (places[i], beta)), bias)?;
+            fit.expansion.push(terms.iter().map(|term| (places[term.sample], term.beta)), bias)?;
+            fit.slacks.extend(terms.iter().map(|term| term.slack));
             fit.objective += objective;
             fit.converged &= converged;
         }
@@ -208,6 +232,12 @@ impl Fit {
     /// [`expansion`](Self::expansion), without a copy.
     pub fn into_expansion(self) -> Expansion {
         self.expansion
+    }
+
+    /// The slack `max(0, 1 − y·f(x))` of each term of the expansion, with the outputs end to end.
+    /// Above 1, the subproblem misclassifies that support vector.
+    pub fn slacks(&self) -> &[f64] {
+        &self.slacks
     }
 
     /// The rule that turns decision values into a class.

@@ -131,7 +131,12 @@ impl Rule {
     }
 
     /// The negative class of a subproblem (`None` for all the rest), and the positive one.
-    pub(crate) fn sides(&self, output: usize) -> (Option<usize>, usize) {
+    ///
+    /// # Panics
+    ///
+    /// If `output` is not below [`outputs`](Self::outputs).
+    pub fn sides(&self, output: usize) -> (Option<usize>, usize) {
+        assert!(output < self.outputs(), "there is no subproblem {output}");
         match (self.classes, self.strategy) {
             (2, _) => (None, 1),
             (_, Strategy::OneVsRest) => (None, output),

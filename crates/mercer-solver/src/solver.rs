@@ -155,3 +155,60 @@ pub(crate) fn check_positive(name: &'static str, value: f64) -> Result<()> {
     }
     Err(Error::parameter(name, format!("must be positive and finite, not {value}")))
 }
+
+#[cfg(test)]
+mod tests {
+    use mercer_gram::{Matrix, Operator, Precision};
+
+    use super::*;
+    use crate::Svc;
+
+    /// A matrix that is not read in place, and has an operator.
+    struct Computed<'a>(&'a Matrix<'a>);
+
+    impl Gram for Computed<'_> {
+        fn size(&self) -> usize {
+            self.0.size()
+        }
+
+        fn block(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
+            self.0.block(rows, cols, out)
+        }
+
+        fn operator(&self, _: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
+            Ok(Some(Box::new(Computed(self.0))))
+        }
+    }
+
+    impl Operator for Computed<'_> {
+        fn apply(&mut self, v: &[f64], out: &mut [f64]) -> Result<()> {
+            for (out, row) in out.iter_mut().zip(self.0.entries().chunks(v.len())) {
+                *out = row.iter().zip(v).map(|(k, v)| k * v).sum();
+            }
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn the_portable_instruction_set_gives_the_same_solution() -> Result<()> {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let (x, labels): (Vec<f64>, Vec<bool>) = (0..203).map(|_| (rng.f64(), rng.bool())).unzip();
+        let entries = x.iter().flat_map(|a| x.iter().map(move |b| (-9.0 * (a - b).abs()).exp()));
+        let matrix = Matrix::new(x.len(), entries.collect::<Vec<_>>())?;
+        let fit = |engine, gram: &dyn Gram| {
+            [Level::new(), Level::baseline()].map(|level| {
+                let solver = Solver { level, ..Solver::new().engine(engine).tolerance(1e-6) };
+                Svc::new().c(10.0).solver(solver).fit(gram, &labels).unwrap()
+            })
+        };
+        for gram in [&matrix as &dyn Gram, &Computed(&matrix)] {
+            let [best, portable] = fit(Engine::Smo, gram);
+            assert_eq!(best.coefficients(), portable.coefficients());
+        }
+        // Multiply-adds are fused on some instruction sets, so the steps differ by rounding.
+        let [best, portable] = fit(Engine::MatrixFree, &Computed(&matrix));
+        assert!(best.converged() && portable.converged());
+        assert!((best.objective() / portable.objective() - 1.0).abs() < 1e-9);
+        Ok(())
+    }
+}

@@ -79,9 +79,10 @@ impl Metric {
         for _ in 0..30 {
             pulse.beat()?;
             // Solve for b exactly, so that d is always feasible.
-            let mut shifts = [0.0; 2];
+            let (mut shifts, mut feasible) = ([0.0; 2], true);
             for group in 0..sums {
-                shifts[group] = shift(parts, group, light);
+                let (b, met) = shift(parts, group, light);
+                (shifts[group], feasible) = (b, feasible && met);
                 z[group] += sigma * shifts[group];
             }
             let (mut slope, mut square, mut projection) = (0.0, 0.0, DVector::zeros(width));
@@ -95,7 +96,7 @@ impl Metric {
             let t = without_sums(projection);
             // The duality gap is ½‖Uᵀd − t‖². Stop at a hundredth of the predicted decrease.
             let decrease = 2.0 * slope + sigma * square + t.norm_squared();
-            if without_sums(ascent.clone()).norm_squared() <= 0.01 * decrease.abs() {
+            if feasible && without_sums(ascent.clone()).norm_squared() <= 0.01 * decrease.abs() {
                 self.b = z.rows(0, sums).into();
                 return Ok(Some(Direction { slope, square, t }));
             }
@@ -203,22 +204,26 @@ impl Metric {
 }
 
 /// The `b` with `Σ clip(x − b) = 0` over a group: Newton's method, kept in a bracket.
-fn shift(parts: &mut [Part], group: usize, nanoseconds: usize) -> f64 {
+///
+/// Also says whether the sum was met. Where `x` is huge, no `b` may be fine enough.
+fn shift(parts: &mut [Part], group: usize, nanoseconds: usize) -> (f64, bool) {
     let (mut b, mut left, mut right) = (0.0, f64::NEG_INFINITY, f64::INFINITY);
     for _ in 0..200 {
         let pieces =
             each(parts, nanoseconds, |part| (part.group == group).then(|| part.step.polyline(b)));
-        let Some(line) = pieces.into_iter().flatten().reduce(Polyline::join) else { break };
+        let Some(line) = pieces.into_iter().flatten().reduce(Polyline::join) else {
+            return (b, true);
+        };
         (left, right) = if line.sum > 0.0 { (b, right) } else { (left, b) };
         (left, right) = (left.max(line.ends[0]), right.min(line.ends[1]));
         let guess = b + line.sum / line.free;
         let next = if left < guess && guess < right { guess } else { left.midpoint(right) };
         if line.sum.abs() <= SUM_TOLERANCE * line.size || guess == b || next == b {
-            break;
+            return (b, line.sum.abs() <= 1e3 * SUM_TOLERANCE * line.size);
         }
         b = next;
     }
-    b
+    (b, false)
 }
 
 /// A length up to 1 at which a falling `slope` is near zero or still positive, by bisection.

@@ -102,6 +102,7 @@ impl<'a> Descent<'a> {
         if self.parts.iter().any(|part| part.beta.iter().any(|&beta| beta != 0.0)) {
             self.refresh_gradient(operators, work)?;
         }
+        let widest = problem.hi.iter().zip(&problem.lo).map(|(hi, lo)| hi - lo).fold(0.0, f64::max);
         let (mut milestone, mut waited) = (f64::INFINITY, 0);
         let stop = loop {
             let (extremes, largest_beta) = self.survey();
@@ -131,11 +132,7 @@ impl<'a> Descent<'a> {
             let ranges = extremes.map(|ends| ends.range(fixed_sum));
             each(&mut self.parts, 2 * problem.len(), |part| part.select(ranges[part.group]));
             // An exact step leaves a violation of at most 2σ‖d‖∞, so a smaller σ gains nothing.
-            let floor = if largest_beta > 0.0 && work.products > 0 {
-                tolerance / (2.0 * largest_beta)
-            } else {
-                0.0
-            };
+            let floor = tolerance / (2.0 * if largest_beta > 0.0 { largest_beta } else { widest });
             let step = self.metric.step(&mut self.parts, floor, pulse)?;
             let Some(direction) = step.filter(|direction| direction.square > 0.0) else {
                 break Stop::Stalled;

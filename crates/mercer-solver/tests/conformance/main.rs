@@ -1,0 +1,6 @@
+//! One suite for every engine. Truth is the optimality conditions, checked in double precision.
+
+mod engines;
+mod fixtures;
+mod refusals;
+mod reports;
