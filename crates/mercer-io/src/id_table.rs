@@ -41,13 +41,56 @@ impl IdTable {
     /// Reads the values of `ids`. Rows that give one of them different values are an error.
     pub fn read<'a>(input: Input, ids: impl IntoIterator<Item = &'a str>) -> Result<Self> {
         let name = input.name().to_owned();
-        let ids: HashSet<&str> = ids.into_iter().collect();
+        let ids = ids.into_iter().collect();
         let text = read_text(input)?;
-        let (separator, column) = layout(&text, &ids);
-        let mut table = Self { name, separator, values: HashMap::new(), others: Vec::new() };
-        for (line, cells) in rows(&text, separator) {
+        Self::from_rows(name, &text, &ids, Layout::find(&text, &ids))
+    }
+
+    /// Reads values for `count` samples that have no ids, and are known as `1`, `2` and so on.
+    ///
+    /// The file is either a table of those numbers and their values, or one value a line in the
+    /// samples' order, with or without a header.
+    pub fn read_numbered(input: Input, count: usize) -> Result<Self> {
+        let name = input.name().to_owned();
+        let numbers: Vec<String> = (1..=count).map(|number| number.to_string()).collect();
+        let ids = numbers.iter().map(String::as_str).collect();
+        let text = read_text(input)?;
+        // Lone values such as `1,5` look like an id and a value, but not for most of the ids.
+        let layout = Layout::find(&text, &ids);
+        if 2 * layout.ids_found > count.min(TRIAL_ROWS) {
+            return Self::from_rows(name, &text, &ids, layout);
+        }
+        let lines: Vec<_> = rows(&text, b'\t').collect();
+        if !(count..=count + 1).contains(&lines.len()) {
+            let message = format!(
+                "found {} lines for {count} samples; give one value a line, or rows of a \
+                 sample's number (from 1) and its value",
+                lines.len()
+            );
+            return Err(Error::in_file(&name, message));
+        }
+        let mut table = Self::empty(name, b'\t');
+        for (id, (line, cells)) in numbers.iter().zip(&lines[lines.len() - count..]) {
+            let [value] = &cells[..] else {
+                let message = "these samples have no ids; give each one's value alone, or after \
+                               its number (from 1)";
+                return Err(Error::at_line(&table.name, *line, message));
+            };
+            table.insert(id, value, *line)?;
+        }
+        Ok(table)
+    }
+
+    fn empty(name: String, separator: u8) -> Self {
+        Self { name, separator, values: HashMap::new(), others: Vec::new() }
+    }
+
+    fn from_rows(name: String, text: &str, ids: &HashSet<&str>, layout: Layout) -> Result<Self> {
+        let Layout { separator, column, .. } = layout;
+        let mut table = Self::empty(name, separator);
+        for (line, cells) in rows(text, separator) {
             let Some(cell) = cells.get(column) else { continue };
-            let Some(id) = known(cell, &ids) else {
+            let Some(id) = known(cell, ids) else {
                 table.others.push(cell.clone());
                 continue;
             };
@@ -160,17 +203,26 @@ fn known<'a>(cell: &str, ids: &HashSet<&'a str>) -> Option<&'a str> {
     ids.get(cell).or_else(|| ids.get(cell.strip_prefix('>')?)).copied()
 }
 
-/// The separator and the id column that give a value to the most ids. If none gives any, the first
-/// separator that the table holds, so that the error can show an id.
-fn layout(text: &str, ids: &HashSet<&str>) -> (u8, usize) {
-    let score = |(separator, column): (u8, usize)| {
-        let with_values = rows(text, separator).filter(|(_, cells)| cells.len() > 1);
-        let found = with_values.filter_map(|(_, cells)| known(&cells[column], ids));
-        found.take(TRIAL_ROWS).collect::<HashSet<_>>().len()
-    };
-    let separators = SEPARATORS.into_iter().filter(|&byte| text.contains(char::from(byte)));
-    let layouts = separators.flat_map(|separator| [(separator, 0), (separator, 1)]);
-    layouts.min_by_key(|&layout| Reverse(score(layout))).unwrap_or((b'\t', 0))
+struct Layout {
+    separator: u8,
+    column: usize,
+    ids_found: usize,
+}
+
+impl Layout {
+    /// The separator and the id column that give a value to the most ids. If none gives any, the
+    /// first separator that the table holds, so that the error can show an id.
+    fn find(text: &str, ids: &HashSet<&str>) -> Self {
+        let trial = |separator: u8, column: usize| {
+            let with_values = rows(text, separator).filter(|(_, cells)| cells.len() > 1);
+            let found = with_values.filter_map(|(_, cells)| known(&cells[column], ids));
+            let ids_found = found.take(TRIAL_ROWS).collect::<HashSet<_>>().len();
+            Self { separator, column, ids_found }
+        };
+        let separators = SEPARATORS.into_iter().filter(|&byte| text.contains(char::from(byte)));
+        let layouts = separators.flat_map(|separator| [trial(separator, 0), trial(separator, 1)]);
+        layouts.min_by_key(|layout| Reverse(layout.ids_found)).unwrap_or_else(|| trial(b'\t', 0))
+    }
 }
 
 /// Each row's line and its trimmed cells, up to the last that is not empty.
