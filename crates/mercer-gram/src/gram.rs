@@ -21,12 +21,7 @@ pub trait Gram: Sync {
 
     /// [`block`](Self::block), with no more than single precision.
     fn block_f32(&self, rows: &[usize], cols: &[usize], out: &mut [f32]) -> Result<()> {
-        check_block(self.size(), rows, cols, out.len())?;
-        for_each_row(self, rows, cols, |r, row| {
-            for (out, &entry) in out[r * cols.len()..].iter_mut().zip(row) {
-                *out = entry as f32;
-            }
-        })
+        rounded_block(self, rows, cols, out)
     }
 
     /// Adds `Σᵣ coefficients[r] · K[rows[r]][cols[c]]` to each `out[c]`, in full precision.
@@ -121,6 +116,21 @@ pub fn check_product<'a>(
         return Err(Error::Shape(format!("{} entries do not make vectors of {size}", v.len())));
     }
     Ok(v.chunks(size.max(1)).zip(out.chunks_mut(size.max(1))))
+}
+
+/// The default [`Gram::block_f32`], for those who override it only in some cases.
+pub fn rounded_block<G: Gram + ?Sized>(
+    gram: &G,
+    rows: &[usize],
+    cols: &[usize],
+    out: &mut [f32],
+) -> Result<()> {
+    check_block(gram.size(), rows, cols, out.len())?;
+    for_each_row(gram, rows, cols, |r, row| {
+        for (out, &entry) in out[r * cols.len()..].iter_mut().zip(row) {
+            *out = entry as f32;
+        }
+    })
 }
 
 /// Shows each row of a block to `visit`, with its place in `rows`, in bounded memory.

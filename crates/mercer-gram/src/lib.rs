@@ -28,7 +28,7 @@ mod sum;
 pub use cost::Cost;
 pub use error::{Error, Result};
 pub use expansion::{Expansion, Output};
-pub use gram::{Gram, Operator, Precision, check_block, check_product};
+pub use gram::{Gram, Operator, Precision, check_block, check_product, rounded_block};
 pub use matrix::Matrix;
 pub use monitor::{Event, Monitor, Progress, Silent, Warning, WarningKind};
 pub use normalized::Normalized;

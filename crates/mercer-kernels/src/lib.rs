@@ -3,6 +3,7 @@
 mod kernel;
 mod pairwise;
 mod predictor;
+pub mod string;
 mod sum;
 pub mod vector;
 

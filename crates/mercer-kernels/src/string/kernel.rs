@@ -1,0 +1,217 @@
+//! A string kernel with all its options: from letters to a Gram matrix or a folded model.
+
+use std::ops::Range;
+
+use mercer_gram::{
+    Error, Event, Expansion, Gram, Monitor, Normalized, Result, Warning, WarningKind,
+};
+use rayon::prelude::*;
+
+use super::alphabet::Encoder;
+use super::definition::Comparison;
+use super::rbf::RbfWrapped;
+use super::routes::{self, Demand, Weights, WordGram};
+use super::words::{self, UNKNOWN};
+use super::{Alphabet, Sequences, Strands};
+use crate::kernel::{check_rows, check_support};
+use crate::{Cross, Folded, Kernel};
+
+/// A kernel on [`Sequences`]. Make one with [`StringKernel::builder`].
+///
+/// Alignment gaps are dropped, unless the kernel is positional. A word that holds a letter outside
+/// the alphabet is left out. A sequence with no word has the zero feature vector. The monitor hears
+/// of both. Each call picks, by estimated cost, the fastest exact way to its answer.
+#[derive(Clone, Debug)]
+pub struct StringKernel {
+    pub(super) alphabet: Alphabet,
+    pub(super) encoder: Encoder,
+    pub(super) comparison: Comparison,
+    pub(super) normalize: bool,
+    pub(super) rbf: Option<f64>,
+}
+
+impl StringKernel {
+    /// The alphabet.
+    pub fn alphabet(&self) -> &Alphabet {
+        &self.alphabet
+    }
+
+    /// Whether it reads one strand or both.
+    pub fn strands(&self) -> Strands {
+        if self.comparison.right_strands == 2 { Strands::Two } else { Strands::One }
+    }
+
+    /// Whether it divides by `√(K(x,x)·K(y,y))`.
+    pub fn is_normalized(&self) -> bool {
+        self.normalize
+    }
+
+    /// Whether it compares sequences position by position, so that they must be equally long.
+    pub fn is_positional(&self) -> bool {
+        self.comparison.shift.is_some()
+    }
+
+    pub(super) fn encode(&self, x: &Sequences) -> Vec<Vec<u8>> {
+        x.par_iter().with_min_len(256).map(|letters| self.encoder.encode(letters)).collect()
+    }
+
+    /// Encodes the user's sequences and warns of those that are not read whole. For a positional
+    /// kernel they must have `length` letters, or else as many as the first.
+    pub(super) fn read(
+        &self,
+        x: &Sequences,
+        length: Option<usize>,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<Vec<u8>>> {
+        let codes = self.encode(x);
+        self.check_lengths(&codes, length)?;
+        let (k, letters) = (self.comparison.length, self.alphabet.letters());
+        let warn = |kind, message: String, concerns: &(dyn Fn(usize) -> bool + Sync)| {
+            let all = (0..x.len()).into_par_iter().with_min_len(4096);
+            let samples: Vec<usize> = all.filter(|&i| concerns(i)).collect();
+            if samples.is_empty() {
+                return Ok(());
+            }
+            monitor.report(Event::Warning(&Warning::new(kind, message).with_samples(samples)))
+        };
+        warn(
+            WarningKind::UnknownLetters,
+            format!("words that hold a letter other than {letters} are left out"),
+            &|i| codes[i].contains(&UNKNOWN) && x[i].iter().any(|&c| self.encoder.is_unknown(c)),
+        )?;
+        warn(
+            WarningKind::NoFeatures,
+            format!(
+                "a sequence without {k} valid letters in a row has no features and scores the bias"
+            ),
+            &|i| words::runs(&codes[i], k).next().is_none(),
+        )?;
+        Ok(codes)
+    }
+
+    fn check_lengths(&self, codes: &[Vec<u8>], length: Option<usize>) -> Result<()> {
+        let others = if length.is_some() { "the training sequences have" } else { "the first has" };
+        let length = length.or(codes.first().map(Vec::len)).filter(|_| self.is_positional());
+        let Some(length) = length else { return Ok(()) };
+        let Some(odd) = codes.iter().position(|codes| codes.len() != length) else { return Ok(()) };
+        let own = codes[odd].len();
+        let reason = format!(
+            "has {own} letters, but {others} {length}: a positional kernel needs equal lengths, \
+             so align or trim the sequences, or use pairs=all"
+        );
+        Err(Error::sample(odd, reason))
+    }
+
+    fn finished_gram(&self, codes: Vec<Vec<u8>>, demand: Demand) -> Result<Box<dyn Gram + '_>> {
+        let diagonal = routes::self_kernels(&self.comparison, &codes)?;
+        let gram = WordGram::new(&self.comparison, codes, diagonal, demand);
+        Ok(match (self.normalize, self.rbf) {
+            (false, _) => Box::new(gram),
+            (true, None) => Box::new(Normalized::new(gram)?),
+            (true, Some(gamma)) => Box::new(RbfWrapped { inner: Normalized::new(gram)?, gamma }),
+        })
+    }
+
+    /// What each sequence's feature vector is multiplied by.
+    fn scales(&self, codes: &[Vec<u8>]) -> Result<Vec<f64>> {
+        if !self.normalize {
+            return Ok(vec![1.0; codes.len()]);
+        }
+        let scale = |own: f64| if own > 0.0 { own.sqrt().recip() } else { 0.0 };
+        Ok(routes::self_kernels(&self.comparison, codes)?.into_iter().map(scale).collect())
+    }
+}
+
+impl Kernel<Sequences> for StringKernel {
+    fn gram<'a>(&'a self, x: &'a Sequences, monitor: &dyn Monitor) -> Result<Box<dyn Gram + 'a>> {
+        self.finished_gram(self.read(x, None, monitor)?, Demand::Square)
+    }
+
+    fn cross<'a>(
+        &'a self,
+        x: &'a Sequences,
+        y: &'a Sequences,
+        monitor: &dyn Monitor,
+    ) -> Result<Box<dyn Cross + 'a>> {
+        // The samples of an error are those of `x`, so one about `y` must say so.
+        let about_y = |offset: usize| {
+            move |error| match error {
+                Error::Sample { index, reason, .. } if index >= offset => {
+                    Error::Shape(format!("training sequence {} {reason}", index - offset + 1))
+                }
+                other => other,
+            }
+        };
+        let columns = self.encode(y);
+        self.check_lengths(&columns, None).map_err(about_y(0))?;
+        let mut codes = self.read(x, columns.first().map(Vec::len), monitor)?;
+        codes.extend(columns);
+        let (height, cols) = (x.len(), (x.len()..codes.len()).collect());
+        let gram = self.finished_gram(codes, Demand::Corner { height }).map_err(about_y(height))?;
+        Ok(Box::new(Corner { gram, height, cols }))
+    }
+
+    fn fold(
+        &self,
+        support: &Sequences,
+        expansion: &Expansion,
+        budget: u64,
+    ) -> Result<Option<Box<dyn Folded<Sequences>>>> {
+        check_support(support, expansion)?;
+        if self.rbf.is_some() {
+            return Ok(None);
+        }
+        let codes = self.encode(support);
+        self.check_lengths(&codes, None)?;
+        let outputs = expansion.outputs().len();
+        let Some(route) = routes::choose_fold(&self.comparison, &codes, outputs, budget) else {
+            return Ok(None);
+        };
+        let scales = self.scales(&codes)?;
+        let coefficients = expansion.outputs().map(|output| {
+            let mut dense = vec![0.0; codes.len()];
+            let terms = output.indices.iter().zip(output.coefficients);
+            terms.for_each(|(&i, beta)| dense[i] += beta * scales[i]);
+            dense
+        });
+        let weights = routes::fold(route, &self.comparison, &codes, coefficients)?;
+        let length = codes.first().map(Vec::len);
+        Ok(Some(Box::new(FoldedWords { kernel: self.clone(), weights, outputs, length })))
+    }
+}
+
+/// The top right corner of the Gram matrix of two collections, one after the other.
+struct Corner<'a> {
+    gram: Box<dyn Gram + 'a>,
+    height: usize,
+    cols: Vec<usize>,
+}
+
+impl Cross for Corner<'_> {
+    fn rows(&self, rows: Range<usize>, out: &mut [f64]) -> Result<()> {
+        check_rows(&rows, self.height, self.cols.len(), out)?;
+        self.gram.block(&rows.collect::<Vec<_>>(), &self.cols, out)
+    }
+}
+
+/// A weight for every word, so that a score is one look-up for each position.
+struct FoldedWords {
+    kernel: StringKernel,
+    weights: Box<dyn Weights>,
+    outputs: usize,
+    length: Option<usize>,
+}
+
+impl Folded<Sequences> for FoldedWords {
+    fn sums(&self, x: &Sequences, monitor: &dyn Monitor, out: &mut [f64]) -> Result<()> {
+        check_rows(&(0..x.len()), x.len(), self.outputs, out)?;
+        let codes = self.kernel.read(x, self.length, monitor)?;
+        let scales = self.kernel.scales(&codes)?;
+        let samples = out.par_chunks_mut(self.outputs.max(1)).zip(&codes).zip(scales);
+        samples.for_each_init(Vec::new, |scratch, ((out, codes), scale)| {
+            self.weights.sums(codes, scratch, out);
+            out.iter_mut().for_each(|sum| *sum *= scale);
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,47 @@
+//! Kernels on DNA, RNA, protein and other sequences.
+//!
+//! Each compares the words of one length in two sequences: `K(x,y) = Σᵤ Σᵥ W[u][v]` over the words
+//! `u` of `x` and `v` of `y`. [`Spectrum`], [`Mismatch`], [`Gkm`] and [`Window`] say what `W` is, and
+//! [`StringKernel`] adds the alphabet and the options that they share.
+//!
+//! ```
+//! use mercer_gram::{Matrix, Silent};
+//! use mercer_kernels::Kernel;
+//! use mercer_kernels::string::{Alphabet, Sequences, Spectrum, StringKernel};
+//!
+//! let kernel = StringKernel::builder(Alphabet::protein(), Spectrum::new(3)).build()?;
+//! let sequences: Sequences = ["MKVL", "KVLA"].into_iter().collect();
+//! let gram = Matrix::from_gram(&kernel.gram(&sequences, &Silent)?)?;
+//! assert!((gram.entries()[1] - 0.5).abs() < 1e-12); // they share one word of two
+//! # Ok::<(), mercer_kernels::Error>(())
+//! ```
+
+mod alphabet;
+mod builder;
+mod counting;
+mod definition;
+mod features;
+mod gkm;
+mod kernel;
+mod markers;
+mod mismatch;
+mod rbf;
+mod routes;
+mod sequences;
+mod simd;
+mod spectrum;
+mod substitution;
+mod window;
+mod words;
+
+pub use alphabet::Alphabet;
+pub use builder::{Strands, StringKernelBuilder};
+pub use definition::Definition;
+pub use features::Features;
+pub use gkm::{Filter, Gkm};
+pub use kernel::StringKernel;
+pub use mismatch::Mismatch;
+pub use sequences::Sequences;
+pub use spectrum::Spectrum;
+pub use substitution::Substitution;
+pub use window::{Score, Window};

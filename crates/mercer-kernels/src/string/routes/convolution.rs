@@ -1,0 +1,246 @@
+//! `W` on a table of all words over four letters, where `W[u][v] = c[hamming(u, v)]`.
+//!
+//! With two bits a letter, `W` is a convolution over XOR, so the Walsh–Hadamard transform
+//! diagonalises it. The eigenvalue at a frequency with `j` non-zero base-4 digits is
+//! `λ[j] = Σₘ c[m]·Pₘ(j)`, with `P` the Krawtchouk polynomials.
+//!
+//! **Half the table.** A word of odd length on two strands is stored once, on the strand whose middle
+//! base is A or C. Let `a` be the bases before the middle and `b` those of the reverse complement, so
+//! that changing strand swaps them. The word lies in row `a`, in the half of that row for its middle
+//! base, at column `a ^ b`. The transform at row `ξ` and column `ζ` is then the usual one at the
+//! frequencies `(ξ ^ ζ, ζ)`, and the other strand lies at column `ζ ^ ξ` of the same row. With
+//! `j = digits(ζ) + digits(ζ ^ ξ)` and `s` the sum of the halves, `W` acts on each half `t` as
+//!
+//! ```text
+//! t[ζ] ← λ[j+1]·t[ζ] + (λ[j] − λ[j+1])/4 · (s[ζ] + s[ζ ^ ξ]).
+//! ```
+//!
+//! **Three passes.** Rows form slabs that fit in the second-level cache. The first pass fills and
+//! transforms each slab. The second transforms across slabs, applies `λ`, and transforms back. The
+//! third transforms each slab back and reads it.
+
+use std::marker::PhantomData;
+
+use fearless_simd::Level;
+use memmap2::MmapMut;
+use mercer_gram::{Error, Result};
+use rayon::prelude::*;
+
+use crate::string::counting::krawtchouk;
+use crate::string::definition::Comparison;
+use crate::string::simd::walsh::{self, Real, digits};
+use crate::string::words::runs;
+
+/// The word lengths that it serves. Shorter ones have better ways; longer ones need a gigabyte.
+pub const LENGTHS: std::ops::RangeInclusive<usize> = 7..=13;
+
+/// Entries between rows and between slabs, which keep a column's entries in different cache sets.
+const PAD: usize = 16;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Where each word lies in the table.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    length: usize,
+    halved: bool,
+    row_digits: usize,
+    column_digits: usize,
+}
+
+impl Layout {
+    pub fn new(comparison: &Comparison) -> Self {
+        let length = comparison.length;
+        let halved = length % 2 == 1 && comparison.right_strands == 2;
+        let column_digits = if halved { length / 2 } else { (length / 2).max(4) };
+        let row_digits = length - column_digits - usize::from(halved);
+        Self { length, halved, row_digits, column_digits }
+    }
+
+    /// Whether a word and its reverse complement share one place.
+    pub fn is_halved(self) -> bool {
+        self.halved
+    }
+
+    pub fn rows(self) -> usize {
+        1 << (2 * self.row_digits)
+    }
+
+    /// The number of slabs, and of rows in each.
+    pub fn slabs(self) -> usize {
+        1 << self.row_digits
+    }
+
+    pub fn entries(self) -> usize {
+        self.rows() * self.row_size()
+    }
+
+    fn columns(self) -> usize {
+        1 << (2 * self.column_digits)
+    }
+
+    fn row_size(self) -> usize {
+        self.columns() << usize::from(self.halved)
+    }
+
+    /// Where a row starts in [`WordTable::entries`].
+    #[inline]
+    pub fn row_start(self, row: usize) -> usize {
+        row * (self.row_size() + PAD) + (row >> self.row_digits) * PAD
+    }
+
+    /// Visits the row, and the place in it, of each word of a sequence.
+    #[inline]
+    pub fn for_each_place(self, codes: &[u8], mut visit: impl FnMut(usize, usize)) {
+        let (top, low) = (2 * (self.length - 1), 2 * self.column_digits);
+        let (whole, columns) = ((1 << (2 * self.length)) - 1, self.columns());
+        for (_, run) in runs(codes, self.length) {
+            let (mut forward, mut reverse) = (0, 0);
+            let mut advance = |&code: &u8| {
+                forward = (forward << 2 | usize::from(code)) & whole;
+                reverse = reverse >> 2 | usize::from(code ^ 3) << top;
+                (forward, reverse)
+            };
+            let (head, rest) = run.split_at(self.length - 1);
+            head.iter().for_each(|code| _ = advance(code));
+            if self.halved {
+                for (forward, reverse) in rest.iter().map(advance) {
+                    let other_strand = forward & (2 * columns) != 0;
+                    let word = std::hint::select_unpredictable(other_strand, reverse, forward);
+                    visit(word >> (low + 2), word & columns | (forward ^ reverse) >> (low + 2));
+                }
+            } else {
+                rest.iter()
+                    .map(advance)
+                    .for_each(|(word, _)| visit(word >> low, word & (columns - 1)));
+            }
+        }
+    }
+}
+
+/// A value for each word.
+pub struct WordTable<T> {
+    layout: Layout,
+    memory: MmapMut,
+    bytes: std::ops::Range<usize>,
+    entry: PhantomData<T>,
+}
+
+impl<T: Real> WordTable<T> {
+    /// Large tables ask for huge pages: on small ones, every look-up would miss the TLB.
+    pub fn new(layout: Layout) -> Result<Self> {
+        let size = layout.row_start(layout.rows()) * size_of::<T>();
+        let alignment = if size >= HUGE_PAGE / 2 { HUGE_PAGE } else { 64 };
+        let memory = MmapMut::map_anon(size + alignment).map_err(|error| {
+            Error::Limit(format!("no memory for a table of words of {size} bytes: {error}"))
+        })?;
+        #[cfg(target_os = "linux")]
+        if alignment == HUGE_PAGE {
+            _ = memory.advise(memmap2::Advice::HugePage); // only a hint
+        }
+        let start = memory.as_ptr().addr().wrapping_neg() % alignment;
+        Ok(Self { layout, memory, bytes: start..start + size, entry: PhantomData })
+    }
+
+    pub fn entries(&self) -> &[T] {
+        bytemuck::cast_slice(&self.memory[self.bytes.clone()])
+    }
+
+    /// The rows of each slab.
+    fn slabs(&mut self) -> Vec<Vec<&mut [T]>> {
+        let (size, slab) = (self.layout.row_size(), self.layout.row_start(self.layout.slabs()));
+        let entries: &mut [T] = bytemuck::cast_slice_mut(&mut self.memory[self.bytes.clone()]);
+        let slabs = entries.chunks_exact_mut(slab);
+        slabs
+            .map(|slab| slab.chunks_exact_mut(size + PAD).map(|row| &mut row[..size]).collect())
+            .collect()
+    }
+}
+
+/// The eigenvalues of `W`, laid out for [`walsh::scale`] or [`walsh::mix`].
+pub struct Convolution<T> {
+    layout: Layout,
+    /// By the two lowest digits of the row, the digits counted so far, and the two lowest of the column.
+    own: Vec<Vec<[T; 16]>>,
+    shared: Vec<Vec<[T; 16]>>,
+}
+
+impl<T: Real> Convolution<T> {
+    pub fn new(layout: Layout, profile: &[f64]) -> Self {
+        let length = layout.length;
+        // The two transforms multiply by the number of entries that they span.
+        let span = (layout.rows() * layout.columns()) as f64;
+        let eigenvalue = |j: usize| {
+            let terms = profile.iter().enumerate().map(|(m, c)| c * krawtchouk(4, length, m, j));
+            terms.sum::<f64>() / span
+        };
+        let lambda: Vec<f64> = (0..=length).map(eigenvalue).collect();
+        let factors = |rows: usize, counted: usize, factor: &dyn Fn(usize, usize) -> f64| {
+            let block =
+                |xi, j| std::array::from_fn(|low| T::from_f64(factor(j + digits(low), low ^ xi)));
+            (0..rows).map(|xi| (0..=counted).map(|j| block(xi, j)).collect()).collect()
+        };
+        if !layout.halved {
+            return Self {
+                layout,
+                own: factors(1, length - 2, &|j, _| lambda[j]),
+                shared: Vec::new(),
+            };
+        }
+        let own = factors(16, length - 5, &|j, other| lambda[j + digits(other) + 1]);
+        let shared = factors(16, length - 5, &|j, other| {
+            (lambda[j + digits(other)] - lambda[j + digits(other) + 1]) / 4.0
+        });
+        Self { layout, own, shared }
+    }
+
+    /// Replaces the table by `W` times the values that `fill` adds to an empty one.
+    ///
+    /// `fill` and `read` get a row's number and its entries while these are in the first-level cache.
+    /// `read` also gets one of `parts`, each of which takes a fixed share of the rows, in order.
+    pub fn apply<P: Send>(
+        &self,
+        table: &mut WordTable<T>,
+        fill: impl Fn(usize, &mut [T]) + Sync,
+        parts: &mut [P],
+        read: impl Fn(&mut P, usize, &[T]) + Sync,
+    ) {
+        let (level, count, columns) = (Level::new(), self.layout.slabs(), self.layout.columns());
+        table.slabs().into_par_iter().enumerate().for_each(|(slab, mut rows)| {
+            for (r, row) in rows.iter_mut().enumerate() {
+                row.fill(T::zeroed());
+                fill(slab * count + r, row);
+                walsh::along(level, row, columns);
+            }
+            walsh::across(level, &mut rows);
+        });
+
+        let mut slabs: Vec<_> = table.slabs().into_iter().map(Vec::into_iter).collect();
+        let next_of_each = |_| slabs.iter_mut().flat_map(Iterator::next).collect();
+        let crossways: Vec<Vec<&mut [T]>> = (0..count).map(next_of_each).collect();
+        crossways.into_par_iter().enumerate().for_each(|(r, mut rows)| {
+            walsh::across(level, &mut rows);
+            for (slab, row) in rows.iter_mut().enumerate() {
+                let xi = slab * count + r;
+                if self.layout.halved {
+                    walsh::mix(level, row, xi, &self.own[xi % 16], &self.shared[xi % 16]);
+                } else {
+                    walsh::scale(level, row, &self.own[0][digits(xi)..]);
+                }
+            }
+            walsh::across(level, &mut rows);
+        });
+
+        let share = count.div_ceil(parts.len());
+        table.slabs().par_chunks_mut(share).zip(parts).enumerate().for_each(
+            |(p, (slabs, part))| {
+                for (slab, rows) in (p * share..).zip(slabs) {
+                    walsh::across(level, rows);
+                    for (r, row) in rows.iter_mut().enumerate() {
+                        walsh::along(level, row, columns);
+                        read(part, slab * count + r, row);
+                    }
+                }
+            },
+        );
+    }
+}

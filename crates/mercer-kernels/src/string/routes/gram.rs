@@ -1,0 +1,156 @@
+//! The Gram matrix of encoded sequences, before normalising.
+
+use std::sync::OnceLock;
+
+use mercer_gram::{Cost, Error, Gram, Operator, Precision, Result, check_block};
+
+use super::direct;
+use super::hadamard::{Hadamard, Pool};
+use super::plan::{Demand, Index, Planner, Rows};
+use super::postings::Postings;
+use super::table::Table;
+use crate::string::definition::Comparison;
+
+/// The shortest words whose products may be in single precision. With shorter ones `K` is nearly
+/// singular, and a solver would take rounding errors for curvature.
+const SINGLE_FROM: usize = 9;
+
+/// `Φ W Φᵀ`. The way to rows is fixed at the start, so that an entry does not depend on its block.
+pub struct WordGram<'a> {
+    comparison: &'a Comparison,
+    sequences: Vec<Vec<u8>>,
+    diagonal: Vec<f64>,
+    built: Built<'a>,
+    rows: Rows,
+    cost: Cost,
+}
+
+enum Built<'a> {
+    Nothing,
+    Hadamard(Hadamard, Pool<f32>, Pool<f64>),
+    Table(Table<'a>, OnceLock<Postings>),
+}
+
+impl<'a> Built<'a> {
+    fn new(comparison: &'a Comparison, sequences: &[Vec<u8>], index: Option<Index>) -> Self {
+        let table = |table| Self::Table(table, OnceLock::new());
+        match index {
+            None => Self::Nothing,
+            Some(Index::Hadamard) => Self::Hadamard(
+                Hadamard::new(comparison, sequences),
+                Pool::default(),
+                Pool::default(),
+            ),
+            Some(Index::AllWords) => table(Table::of_all_words(comparison, sequences)),
+            Some(Index::SeenWords) => table(Table::of_seen_words(comparison, sequences)),
+        }
+    }
+}
+
+impl<'a> WordGram<'a> {
+    /// Takes the sequences and their self-kernels.
+    pub fn new(
+        comparison: &'a Comparison,
+        sequences: Vec<Vec<u8>>,
+        diagonal: Vec<f64>,
+        demand: Demand,
+    ) -> Self {
+        let planner = Planner::new(comparison, &sequences, demand);
+        let index = planner.index(demand);
+        let built = Built::new(comparison, &sequences, index);
+        let table = if let Built::Table(table, _) = &built { Some(table) } else { None };
+        let (rows, cost) = planner.finish(index, table);
+        Self { comparison, sequences, diagonal, built, rows, cost }
+    }
+
+    /// A matrix by a given route, with no diagonal and no estimate of its cost.
+    pub(super) fn by_route(
+        comparison: &'a Comparison,
+        sequences: Vec<Vec<u8>>,
+        index: Option<Index>,
+        rows: Rows,
+    ) -> Self {
+        let built = Built::new(comparison, &sequences, index);
+        Self {
+            comparison,
+            sequences,
+            diagonal: Vec::new(),
+            built,
+            rows,
+            cost: Cost::per_entry(0.0),
+        }
+    }
+
+    fn allows_single(&self) -> bool {
+        self.comparison.length >= SINGLE_FROM
+    }
+}
+
+impl Gram for WordGram<'_> {
+    fn size(&self) -> usize {
+        self.sequences.len()
+    }
+
+    fn block(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
+        check_block(self.size(), rows, cols, out.len())?;
+        match (&self.built, self.rows) {
+            _ if out.is_empty() => {}
+            (Built::Nothing, _) | (_, Rows::Direct) => {
+                direct::block(self.comparison, &self.sequences, rows, cols, out);
+            }
+            (Built::Hadamard(index, _, pool), _) => {
+                index.block(pool, &self.sequences, rows, cols, out)?
+            }
+            (Built::Table(table, _), Rows::Table) => table.block(rows, cols, out),
+            (Built::Table(table, postings), Rows::Postings { in_lanes }) => {
+                postings
+                    .get_or_init(|| Postings::new(table, in_lanes))
+                    .block(table, rows, cols, out);
+            }
+        }
+        Ok(())
+    }
+
+    fn block_f32(&self, rows: &[usize], cols: &[usize], out: &mut [f32]) -> Result<()> {
+        if let (Built::Hadamard(index, pool, _), Rows::Table) = (&self.built, self.rows)
+            && self.allows_single()
+            && !out.is_empty()
+        {
+            check_block(self.size(), rows, cols, out.len())?;
+            return index.block(pool, &self.sequences, rows, cols, out);
+        }
+        mercer_gram::rounded_block(self, rows, cols, out)
+    }
+
+    fn diagonal(&self, out: &mut [f64]) -> Result<()> {
+        if out.len() != self.diagonal.len() {
+            return Err(Error::Shape(format!("the diagonal has {} entries", self.diagonal.len())));
+        }
+        out.copy_from_slice(&self.diagonal);
+        Ok(())
+    }
+
+    fn restrict(&self, keep: &[usize]) -> Result<Option<Box<dyn Gram + '_>>> {
+        check_block(self.size(), keep, &[], 0)?;
+        if matches!(self.built, Built::Nothing) {
+            return Ok(None);
+        }
+        let sequences = keep.iter().map(|&i| self.sequences[i].clone()).collect();
+        let diagonal = keep.iter().map(|&i| self.diagonal[i]).collect();
+        Ok(Some(Box::new(WordGram::new(self.comparison, sequences, diagonal, Demand::Square))))
+    }
+
+    fn operator(&self, precision: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
+        let single = precision == Precision::Single && self.allows_single();
+        Ok(match &self.built {
+            Built::Nothing => None,
+            Built::Hadamard(index, ..) if single => Some(index.operator::<f32>()?),
+            Built::Hadamard(index, ..) => Some(index.operator::<f64>()?),
+            Built::Table(table, _) => Some(table.operator()),
+        })
+    }
+
+    fn cost(&self) -> Cost {
+        self.cost
+    }
+}

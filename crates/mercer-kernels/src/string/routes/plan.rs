@@ -1,0 +1,370 @@
+//! Choosing a route by estimated cost. Times are in nanoseconds on one core with AVX2.
+
+use mercer_gram::Cost;
+
+use super::convolution::{self, Layout};
+use super::postings;
+use super::table::{self, Table};
+use crate::string::counting::{binomial, blank_weights};
+use crate::string::definition::{Comparison, Similarity};
+use crate::string::words::Packing;
+
+/// The most slots in a table of all words, over all positions: 256 MB, and as much again to work in.
+const MAX_SLOTS: f64 = (1 << 25) as f64;
+/// The most pairs of a word and a mask in an index, at 4 bytes each; postings take 8 more.
+const MAX_MASKED: f64 = (1 << 28) as f64;
+/// The longest that one self-kernel may take: ten minutes.
+const MAX_SELF_KERNEL: f64 = 6e11;
+/// Counts in postings are `f32`, which is exact up to here.
+const MAX_COUNT: f64 = (1 << 24) as f64;
+/// About how many products a solver needs.
+const PRODUCTS: f64 = 60.0;
+/// Looking a word up in a hash table.
+const HASH: f64 = 15.0;
+
+/// Which entries will be asked for.
+#[derive(Clone, Copy, Debug)]
+pub enum Demand {
+    /// Any, and products.
+    Square,
+    /// Those of the first `height` sequences against the others.
+    Corner { height: usize },
+}
+
+/// What is built from the sequences.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Index {
+    Hadamard,
+    AllWords,
+    SeenWords,
+}
+
+const INDEXES: [Index; 3] = [Index::Hadamard, Index::AllWords, Index::SeenWords];
+
+/// Where rows come from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rows {
+    Direct,
+    /// `W` applied to each row's words.
+    Table,
+    Postings {
+        in_lanes: bool,
+    },
+}
+
+/// The size of a job, and what each route would cost.
+pub struct Planner<'a> {
+    comparison: &'a Comparison,
+    sequences: f64,
+    longest: usize,
+    /// The rows and columns that are asked for, and the mean number of words in each.
+    rows: (f64, f64),
+    cols: (f64, f64),
+    /// The words on all strands of all sequences.
+    words: f64,
+    /// The number of masks, if the blanks route is open.
+    masks: Option<f64>,
+}
+
+/// The estimates for one index.
+struct Estimate {
+    build: f64,
+    /// Applying `W` once.
+    apply: f64,
+    /// Scattering or gathering one word.
+    word: f64,
+}
+
+fn masks(comparison: &Comparison) -> Option<f64> {
+    let Similarity::Hamming(profile) = &comparison.similarity else { return None };
+    Packing::new(comparison.letters, comparison.length)?;
+    let weights = blank_weights(comparison.length, profile);
+    Some(weights.iter().map(|&(blanks, _)| binomial(comparison.length, blanks)).sum())
+}
+
+/// One pair of words, compared directly. `None` where there is no direct route.
+fn pair(comparison: &Comparison) -> Option<f64> {
+    let (letters, length) = (comparison.letters as f64, comparison.length);
+    match (&comparison.similarity, comparison.shift) {
+        (Similarity::Markers(_), None) => None,
+        (Similarity::Markers(markers), Some(_)) => Some((4 * markers.len() * length) as f64),
+        (_, Some(_)) => Some(3.0 + 0.3 * length as f64),
+        (Similarity::Product(_), None) => Some(0.07 * length as f64),
+        (Similarity::Hamming(profile), None) => {
+            let at = |h| binomial(length, h) * (letters - 1.0).powi(h as i32);
+            let close = (0..profile.len()).map(at).sum::<f64>() / letters.powi(length as i32);
+            Some(0.04 + (32.0 * close).min(1.0) * (0.1 + 0.015 * profile.len() as f64))
+        }
+    }
+}
+
+/// The pairs that a direct comparison visits, given the words of each sequence.
+fn pairs(comparison: &Comparison, x: f64, y: f64) -> f64 {
+    let each = match comparison.shift {
+        Some(shift) => x * (2.0 * shift as f64 + 1.0).min(y),
+        None => (x + comparison.length as f64 + 16.0) * (y + 32.0),
+    };
+    each * (comparison.left_strands * comparison.right_strands) as f64
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(comparison: &'a Comparison, sequences: &[Vec<u8>], demand: Demand) -> Self {
+        let words = |codes: &Vec<u8>| (codes.len() + 1).saturating_sub(comparison.length) as f64;
+        let side = |part: &[Vec<u8>]| {
+            (part.len() as f64, part.iter().map(words).sum::<f64>() / part.len().max(1) as f64)
+        };
+        let all = side(sequences);
+        let (rows, cols) = match demand {
+            Demand::Square => (all, all),
+            Demand::Corner { height } => (side(&sequences[..height]), side(&sequences[height..])),
+        };
+        Self {
+            comparison,
+            sequences: all.0,
+            longest: sequences.iter().map(Vec::len).max().unwrap_or(0),
+            rows,
+            cols,
+            words: all.0 * all.1 * comparison.right_strands as f64,
+            masks: masks(comparison),
+        }
+    }
+
+    fn slots(&self) -> f64 {
+        table::all_words(self.comparison) * table::positions(self.comparison, self.longest) as f64
+    }
+
+    fn seen_words(&self) -> f64 {
+        self.words.min(table::all_words(self.comparison))
+    }
+
+    /// `None` if the index does not suit the kernel or is too large. `seen` is the number of
+    /// different words.
+    fn estimate(&self, index: Index, seen: f64) -> Option<Estimate> {
+        let Comparison { letters, length, shift, ref similarity, .. } = *self.comparison;
+        let by_size = |slots: f64| 0.6 + (slots / 2e5).sqrt().min(5.0) * 0.6;
+        match index {
+            Index::Hadamard => {
+                let suits = matches!(similarity, Similarity::Hamming(_)) && letters == 4;
+                (suits && shift.is_none() && convolution::LENGTHS.contains(&length)).then(|| {
+                    let layout = Layout::new(self.comparison);
+                    let entries = layout.entries() as f64;
+                    let apply = entries * if (9..=11).contains(&length) { 1.2 } else { 2.5 };
+                    let word = if layout.is_halved() { 0.5 } else { 0.9 };
+                    Estimate { build: 4.0 * self.words + entries, apply, word }
+                })
+            }
+            Index::AllWords => {
+                let (width, slots) = (table::all_words(self.comparison), self.slots());
+                let (build, each) = match similarity {
+                    Similarity::Markers(_) => (0.0, 0.0),
+                    Similarity::Product(_) => (0.0, length as f64 * (0.3 + 0.05 * letters as f64)),
+                    Similarity::Hamming(_) => {
+                        let masks = self.masks.filter(|masks| masks * width <= MAX_MASKED)?;
+                        (masks * width * HASH, masks * 2.0 * by_size(width))
+                    }
+                };
+                let blur = shift.map_or(0.0, |shift| shift.min(self.longest) as f64);
+                let apply = slots * (0.3 + each + blur);
+                let build = build + 3.0 * self.words + 4.0 * slots;
+                (slots <= MAX_SLOTS).then(|| Estimate { build, apply, word: by_size(slots) })
+            }
+            Index::SeenWords => {
+                let masks =
+                    self.masks.filter(|masks| masks * seen <= MAX_MASKED && shift.is_none())?;
+                let build = HASH * (self.words + masks * seen.max(100.0));
+                Some(Estimate {
+                    build,
+                    apply: masks * seen * 1.5 * by_size(seen),
+                    word: by_size(seen),
+                })
+            }
+        }
+    }
+
+    fn product(&self, estimate: &Estimate) -> f64 {
+        let gathered = 1.0 / self.comparison.right_strands as f64;
+        estimate.apply + estimate.word * self.words * (1.0 + gathered)
+    }
+
+    /// Each way to rows, with the time to prepare it and its cost. `sharing` is the number of
+    /// postings that one word meets, over all masks.
+    fn row_routes(
+        &self,
+        index: Option<(Index, &Estimate)>,
+        sharing: f64,
+    ) -> Vec<(Rows, f64, Cost)> {
+        let (row_words, col_words) = (self.rows.1, self.cols.1);
+        let mut routes = Vec::new();
+        if let Some(pair) = pair(self.comparison) {
+            let entry = 60.0 + pair * pairs(self.comparison, row_words, col_words);
+            routes.push((Rows::Direct, 0.0, Cost::per_entry(entry)));
+        }
+        let Some((index, estimate)) = index else { return routes };
+        routes.push(match index {
+            // Sorted words are gathered for all columns at once.
+            Index::Hadamard => {
+                (Rows::Table, 0.0, Cost::per_entry(2.0).with_row(0.8 * self.product(estimate)))
+            }
+            _ => {
+                let cost =
+                    Cost::per_entry(5.0 + estimate.word * col_words).with_row(estimate.apply);
+                (Rows::Table, 0.0, cost.with_batch(4))
+            }
+        });
+        let fits =
+            |masks: &f64| masks * self.words <= MAX_MASKED && self.longest as f64 * 2.0 < MAX_COUNT;
+        let all_pairs = index != Index::Hadamard && self.comparison.shift.is_none();
+        if let Some(masks) = self.masks.filter(fits).filter(|_| all_pairs) {
+            let in_lanes = sharing / masks > self.sequences / postings::LANES as f64;
+            let each = if in_lanes { 0.4 } else { 0.9 };
+            let entry = 2.0 + row_words * sharing * each / self.sequences.max(1.0);
+            let cost = Cost::per_entry(entry).with_row(row_words * masks * 30.0);
+            let batch = if in_lanes { 3 * postings::LANES } else { 1 };
+            routes.push((
+                Rows::Postings { in_lanes },
+                8.0 * masks * self.words,
+                cost.with_batch(batch),
+            ));
+        }
+        routes
+    }
+
+    /// The quickest way to all the rows that are asked for, its cost, and the time for them.
+    fn best_rows(
+        &self,
+        index: Option<(Index, &Estimate)>,
+        sharing: f64,
+    ) -> Option<(Rows, Cost, f64)> {
+        let routes = self.row_routes(index, sharing).into_iter().map(|(rows, prepare, cost)| {
+            (rows, cost, prepare + self.rows.0 * (cost.row + self.cols.0 * cost.entry))
+        });
+        routes.min_by(|a, b| a.2.total_cmp(&b.2))
+    }
+
+    /// What [`postings::sharing`] would give, summed over masks, if letters were drawn at random
+    /// with some bias.
+    fn expected_sharing(&self) -> f64 {
+        let Comparison { letters, length, .. } = *self.comparison;
+        let Similarity::Hamming(profile) = &self.comparison.similarity else { return 0.0 };
+        let of_level = |(blanks, _)| {
+            let met = 1.0 + 3.0 * self.words / (letters as f64).powi((length - blanks) as i32);
+            binomial(length, blanks) * met.min(self.sequences)
+        };
+        blank_weights(length, profile).into_iter().map(of_level).sum()
+    }
+
+    /// The index to build, if any is worth it.
+    pub fn index(&self, demand: Demand) -> Option<Index> {
+        let direct = self.best_rows(None, 0.0).map_or(f64::INFINITY, |best| best.2);
+        let sharing = self.expected_sharing();
+        let scored = INDEXES.into_iter().filter_map(|index| {
+            let estimate = self.estimate(index, self.seen_words())?;
+            let rows = estimate.build + self.best_rows(Some((index, &estimate)), sharing)?.2;
+            match demand {
+                // The solver has yet to choose rows or products, so the index should be good at both.
+                // One that is cheap to build is worth having for its operator alone.
+                Demand::Square => (estimate.build < direct.max(1e8))
+                    .then(|| (index, rows * (estimate.build + PRODUCTS * self.product(&estimate)))),
+                Demand::Corner { .. } => (rows < direct).then_some((index, rows)),
+            }
+        });
+        scored.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+    }
+
+    /// The way to rows and the costs in seconds, now that the index is built and can be measured.
+    pub fn finish(&self, index: Option<Index>, table: Option<&Table<'_>>) -> (Rows, Cost) {
+        let seen = table.map_or(0.0, |table| table.width() as f64);
+        let estimate = index.and_then(|index| self.estimate(index, seen));
+        let sharing = table.filter(|_| self.comparison.shift.is_none()).map_or(0.0, |table| {
+            let levels = table.masks().chunk_by(|a, b| a.weight == b.weight);
+            levels.map(|masks| masks.len() as f64 * postings::sharing(table, &masks[0])).sum()
+        });
+        let best = self.best_rows(index.zip(estimate.as_ref()), sharing);
+        let (rows, mut cost, _) = best.expect("every kernel has a direct route or a table");
+        cost.entry *= 1e-9;
+        cost.row *= 1e-9;
+        cost.product = estimate.map(|estimate| 1e-9 * self.product(&estimate));
+        (rows, cost)
+    }
+}
+
+/// The index to fold through, if one fits `budget` bytes.
+pub fn choose_fold(
+    comparison: &Comparison,
+    support: &[Vec<u8>],
+    outputs: usize,
+    budget: u64,
+) -> Option<Index> {
+    /// The words that a model is assumed to score.
+    const SCORED: f64 = 1e6;
+    let planner = Planner::new(comparison, support, Demand::Square);
+    let outputs = outputs as f64;
+    let scored = INDEXES.into_iter().filter_map(|index| {
+        let estimate = planner.estimate(index, planner.seen_words())?;
+        let through_tables = estimate.build + outputs * (planner.product(&estimate) + 2.0 * SCORED);
+        let (bytes, time) = match index {
+            Index::Hadamard => {
+                (8.0 * outputs * Layout::new(comparison).entries() as f64, through_tables)
+            }
+            Index::AllWords => (8.0 * outputs * planner.slots(), through_tables),
+            Index::SeenWords => {
+                let masks = planner.masks?;
+                let time = masks * (planner.words + SCORED) * (2.0 * HASH + outputs);
+                (masks * planner.seen_words() * (48.0 + 8.0 * outputs), time)
+            }
+        };
+        (bytes <= budget as f64 && !support.is_empty()).then_some((index, time))
+    });
+    scored.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+}
+
+/// A way to one sequence's self-kernel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OwnRoute {
+    Direct,
+    /// Counting its blanked words.
+    Counting,
+    /// As the only entry of its own Gram matrix.
+    Row(Index),
+}
+
+/// Chooses an [`OwnRoute`] by a sequence's length.
+pub struct OwnRoutes<'a> {
+    comparison: &'a Comparison,
+    pair: Option<f64>,
+    masks: Option<f64>,
+    /// The quickest table whose size does not depend on the sequence, and its time.
+    table: Option<(Index, f64)>,
+}
+
+impl<'a> OwnRoutes<'a> {
+    pub fn new(comparison: &'a Comparison) -> Self {
+        let planner = Planner::new(comparison, &[], Demand::Square);
+        let all_pairs = comparison.shift.is_none();
+        let tables = [Index::Hadamard, Index::AllWords].into_iter().filter_map(|index| {
+            let estimate = planner.estimate(index, 0.0).filter(|_| all_pairs)?;
+            Some((index, estimate.build + 2.0 * estimate.apply))
+        });
+        let table = tables.min_by(|a, b| a.1.total_cmp(&b.1));
+        Self {
+            comparison,
+            pair: pair(comparison),
+            masks: planner.masks.filter(|_| all_pairs),
+            table,
+        }
+    }
+
+    /// `None` if every route would take too long.
+    pub fn choose(&self, letters: usize) -> Option<OwnRoute> {
+        let words = letters as f64;
+        let on_strands = words * self.comparison.right_strands as f64;
+        let direct = |pair| (OwnRoute::Direct, pair * pairs(self.comparison, words, words) / 2.0);
+        let routes = [
+            self.pair.map(direct),
+            self.masks.map(|masks| (OwnRoute::Counting, masks * (200.0 + HASH * on_strands))),
+            self.table.map(|(index, time)| (OwnRoute::Row(index), time + 8.0 * on_strands)),
+        ];
+        let best = routes.into_iter().flatten().min_by(|a, b| a.1.total_cmp(&b.1));
+        best.filter(|&(_, time)| time <= MAX_SELF_KERNEL).map(|(route, _)| route)
+    }
+}

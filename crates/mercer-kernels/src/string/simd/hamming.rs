@@ -1,0 +1,158 @@
+//! How many pairs of words, from two sequences, lie at each small Hamming distance.
+//!
+//! Each lane follows one diagonal of the table of pairs. From one pair to the next, one letter
+//! enters both words and one leaves, so the number of matches costs two comparisons, whatever the
+//! length of the words and the size of the alphabet.
+
+use fearless_simd::{Level, dispatch, prelude::*};
+
+use crate::string::words::{UNKNOWN, runs};
+
+/// The most lanes that a vector of bytes has.
+const PAD: usize = 64;
+
+/// A sequence with room on both sides for the lanes that run past its ends.
+pub struct Padded {
+    codes: Vec<u8>,
+    /// 1 where a word starts.
+    starts: Vec<u8>,
+    positions: usize,
+    length: usize,
+}
+
+impl Padded {
+    pub fn new(codes: &[u8], length: usize) -> Self {
+        let padded = [&[UNKNOWN; PAD], codes, &[UNKNOWN; PAD]].concat();
+        let mut starts = vec![0; padded.len()];
+        for (start, run) in runs(codes, length) {
+            starts[PAD + start..][..run.len() + 1 - length].fill(1);
+        }
+        Self { codes: padded, starts, positions: (codes.len() + 1).saturating_sub(length), length }
+    }
+}
+
+/// What is known of the two sequences. A symmetry halves the work.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Relation {
+    Unrelated,
+    /// The table of pairs is symmetric about its diagonal.
+    Same,
+    /// The table of pairs is symmetric about its other diagonal.
+    ReverseComplement,
+}
+
+/// Adds to `counts[h]` the number of pairs at distance `h`. `x` is a run: it holds a word, and no
+/// unknown letter.
+pub fn count_pairs(level: Level, x: &[u8], y: &Padded, relation: Relation, counts: &mut [u64]) {
+    if y.positions == 0 {
+        return;
+    }
+    let lowest = y.length as isize - x.len() as isize;
+    match relation {
+        Relation::Unrelated => dispatch!(level, s => walk::<_, false>(s, x, y, lowest, 1, counts)),
+        Relation::Same => {
+            counts[0] += y.positions as u64;
+            dispatch!(level, s => walk::<_, false>(s, x, y, 1, 2, counts));
+        }
+        Relation::ReverseComplement => {
+            dispatch!(level, s => walk::<_, true>(s, x, y, lowest, 1, counts));
+        }
+    }
+}
+
+/// Counts, `times` over, the pairs `(i, j)` with `j − i ≥ lowest`. With `MIRROR` it stops at the
+/// other diagonal, and counts the pairs before it twice.
+#[inline(always)]
+fn walk<S: Simd, const MIRROR: bool>(
+    simd: S,
+    x: &[u8],
+    y: &Padded,
+    lowest: isize,
+    times: u64,
+    counts: &mut [u64],
+) {
+    let (lanes, length) = (S::u8s::LEN, y.length);
+    let (height, width) = ((x.len() + 1 - length) as isize, y.positions as isize);
+    let too_few = S::i8s::splat(simd, length as i8 - counts.len() as i8);
+    for diagonal in (lowest..width).step_by(lanes) {
+        let first = (1 - lanes as isize - diagonal).max(0);
+        let mut end = height.min(width - diagonal);
+        if MIRROR {
+            end = end.min((width - 1 - diagonal) / 2 + 1);
+        }
+        let offset = (first + diagonal + PAD as isize) as usize;
+        let (x, codes, starts) = (&x[first as usize..], &y.codes[offset..], &y.starts[offset..]);
+
+        let mut matches = S::i8s::splat(simd, 0);
+        for (&letter, others) in x[..length - 1].iter().zip(codes.windows(lanes)) {
+            matches -= equal(simd, letter, others);
+        }
+        let steps = (end - first).max(0) as usize;
+        let (x_in, x_out) = (&x[length - 1..][..steps], &x[..steps]);
+        let (y_in, y_out) = (&codes[length - 1..][..steps + lanes], &codes[..steps + lanes]);
+        for step in 0..steps {
+            matches -= equal(simd, x_in[step], &y_in[step..step + lanes]);
+            if matches.simd_gt(too_few).any_true() {
+                let words = S::u8s::from_slice(simd, &starts[step..step + lanes]);
+                let words = words.simd_eq(1).to_bitmask();
+                // The lane that lies on the other diagonal.
+                let mirror = width - 1 - diagonal - 2 * (first + step as isize);
+                for (distance, count) in counts.iter_mut().enumerate() {
+                    let hits = matches.simd_eq((length - distance) as i8).to_bitmask() & words;
+                    let before = |lane| u64::from((hits & low_bits(lane)).count_ones());
+                    *count += match MIRROR {
+                        true => before(mirror) + before(mirror + 1),
+                        false => times * u64::from(hits.count_ones()),
+                    };
+                }
+            }
+            matches += equal(simd, x_out[step], &y_out[step..step + lanes]);
+        }
+    }
+}
+
+/// −1 in each lane that holds `letter`, and 0 elsewhere.
+#[inline(always)]
+fn equal<S: Simd>(simd: S, letter: u8, others: &[u8]) -> S::i8s {
+    S::u8s::from_slice(simd, others).simd_eq(letter).to_vector()
+}
+
+#[inline(always)]
+fn low_bits(count: isize) -> u64 {
+    if count >= 64 { u64::MAX } else { (1 << count) - 1 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::string::simd::{levels, noise};
+    use crate::string::words::strands;
+
+    #[test]
+    fn every_level_and_symmetry_counts_like_a_double_loop() {
+        for (size, length, distances) in [(5, 5, 6), (70, 4, 2), (150, 11, 4), (201, 64, 65)] {
+            let x: Vec<u8> = noise(size, 4).collect();
+            let other =
+                noise(size + 30, 20).map(|c| if c == 19 { UNKNOWN } else { c % 4 }).collect();
+            let reverse = strands(&x, 2).nth(1).unwrap().into_owned();
+            let cases = [
+                (other, Relation::Unrelated),
+                (x.clone(), Relation::Same),
+                (reverse, Relation::ReverseComplement),
+            ];
+            for (y, relation) in cases {
+                let mut expected = vec![0; length + 1];
+                for u in x.windows(length) {
+                    for v in y.windows(length).filter(|v| !v.contains(&UNKNOWN)) {
+                        expected[u.iter().zip(v).filter(|(a, b)| a != b).count()] += 1;
+                    }
+                }
+                for level in levels() {
+                    let mut counts = vec![0; distances];
+                    count_pairs(level, &x, &Padded::new(&y, length), relation, &mut counts);
+                    assert_eq!(counts, expected[..distances], "{relation:?} at {level:?}");
+                }
+            }
+        }
+    }
+}

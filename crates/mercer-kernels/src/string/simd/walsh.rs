@@ -1,0 +1,322 @@
+//! The Walsh–Hadamard transform of a table, along and across its rows, and the step between a
+//! transform and its inverse. Rows hold a power of two entries, at least 64.
+
+use fearless_simd::{Level, SimdFloatElement, dispatch, prelude::*};
+
+/// `f32` or `f64`.
+pub trait Real:
+    SimdFloatElement + bytemuck::Pod + Send + Sync + std::ops::AddAssign + Into<f64>
+{
+    type Vector<S: Simd>: SimdFloat<S, Element = Self, ByteVector = S::u8s>;
+
+    fn from_f64(value: f64) -> Self;
+}
+
+impl Real for f32 {
+    type Vector<S: Simd> = S::f32s;
+
+    #[inline(always)]
+    fn from_f64(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Real for f64 {
+    type Vector<S: Simd> = S::f64s;
+
+    #[inline(always)]
+    fn from_f64(value: f64) -> Self {
+        value
+    }
+}
+
+/// The number of base-4 digits that are not zero.
+#[inline(always)]
+pub fn digits(index: usize) -> usize {
+    let index = index as u32;
+    ((index | index >> 1) & 0x5555_5555).count_ones() as usize
+}
+
+/// Transforms each stretch of `size` entries.
+pub fn along<T: Real>(level: Level, row: &mut [T], size: usize) {
+    dispatch!(level, simd => along_with(simd, row, size));
+}
+
+/// Transforms each column of a power of two rows.
+pub fn across<T: Real>(level: Level, rows: &mut [&mut [T]]) {
+    dispatch!(level, simd => across_with(simd, rows));
+}
+
+/// Multiplies entry `ζ` by `factors[digits(ζ / 16)][ζ % 16]`.
+pub fn scale<T: Real>(level: Level, row: &mut [T], factors: &[[T; 16]]) {
+    dispatch!(level, simd => scale_with(simd, row, factors));
+}
+
+/// With `s` the sum of the row's two halves, replaces entry `ζ` of each half `t` by
+/// `own·t[ζ] + shared·(s[ζ] + s[ζ ^ xi])`. The two factors are at `[j][ζ % 16]`, where `j` is
+/// `digits(ζ / 16) + digits((ζ ^ xi) / 16)`; they must be the same for `ζ` and `ζ ^ xi`.
+pub fn mix<T: Real>(level: Level, row: &mut [T], xi: usize, own: &[[T; 16]], shared: &[[T; 16]]) {
+    dispatch!(level, simd => mix_with(simd, row, xi, own, shared));
+}
+
+/// How many vectors to transform at once in registers, when `left` remain. The passes are as few as
+/// the registers allow, and about equal.
+#[inline(always)]
+fn radix<S: Simd>(left: usize) -> usize {
+    let most = if S::u8s::LEN == 64 { 5 } else { 4 };
+    1 << left.ilog2().div_ceil(left.ilog2().div_ceil(most))
+}
+
+#[inline(always)]
+fn along_with<S: Simd, T: Real>(simd: S, row: &mut [T], size: usize) {
+    let lanes = T::Vector::<S>::LEN;
+    let mut stride = size.min(8 * lanes);
+    match stride / lanes {
+        4 => first_pass::<S, T, 4>(simd, row),
+        _ => first_pass::<S, T, 8>(simd, row),
+    }
+    while stride < size {
+        let radix = radix::<S>(size / stride);
+        match radix {
+            2 => strided_pass::<S, T, 2>(simd, row, stride),
+            4 => strided_pass::<S, T, 4>(simd, row, stride),
+            8 => strided_pass::<S, T, 8>(simd, row, stride),
+            32 if lanes * size_of::<T>() == 64 => strided_pass::<S, T, 32>(simd, row, stride),
+            _ => strided_pass::<S, T, 16>(simd, row, stride),
+        }
+        stride *= radix;
+    }
+}
+
+#[inline(always)]
+fn across_with<S: Simd, T: Real>(simd: S, rows: &mut [&mut [T]]) {
+    let mut stride = 1;
+    while stride < rows.len() {
+        let radix = radix::<S>(rows.len() / stride);
+        match radix {
+            2 => rows_pass::<S, T, 2>(simd, rows, stride),
+            4 => rows_pass::<S, T, 4>(simd, rows, stride),
+            8 => rows_pass::<S, T, 8>(simd, rows, stride),
+            32 if S::u8s::LEN == 64 => rows_pass::<S, T, 32>(simd, rows, stride),
+            _ => rows_pass::<S, T, 16>(simd, rows, stride),
+        }
+        stride *= radix;
+    }
+}
+
+/// Transforms each `R` neighbouring vectors, within their lanes too.
+#[inline(always)]
+fn first_pass<S: Simd, T: Real, const R: usize>(simd: S, row: &mut [T]) {
+    let lanes = T::Vector::<S>::LEN;
+    for block in row.chunks_exact_mut(R * lanes) {
+        let mut x = [T::Vector::<S>::splat(simd, T::zeroed()); R];
+        for (x, from) in x.iter_mut().zip(block.chunks_exact(lanes)) {
+            *x = T::Vector::<S>::from_slice(simd, from);
+            *x = lane_step::<S, T, 1>(simd, *x);
+            *x = lane_step::<S, T, 2>(simd, *x);
+            *x = lane_step::<S, T, 4>(simd, *x);
+            *x = lane_step::<S, T, 8>(simd, *x);
+        }
+        butterflies(&mut x);
+        for (x, to) in x.iter().zip(block.chunks_exact_mut(lanes)) {
+            x.store_slice(to);
+        }
+    }
+}
+
+#[inline(always)]
+fn strided_pass<S: Simd, T: Real, const R: usize>(simd: S, row: &mut [T], stride: usize) {
+    for block in row.chunks_exact_mut(R * stride) {
+        columns_pass::<S, T, R>(simd, block.chunks_exact_mut(stride), stride);
+    }
+}
+
+#[inline(always)]
+fn rows_pass<S: Simd, T: Real, const R: usize>(simd: S, rows: &mut [&mut [T]], stride: usize) {
+    let size = rows[0].len();
+    for block in rows.chunks_exact_mut(R * stride) {
+        for first in 0..stride {
+            let parts = block[first..].iter_mut().step_by(stride).map(|row| &mut **row);
+            columns_pass::<S, T, R>(simd, parts, size);
+        }
+    }
+}
+
+/// Transforms each column of `R` slices of `size` entries.
+#[inline(always)]
+fn columns_pass<'a, S: Simd, T: Real, const R: usize>(
+    simd: S,
+    mut parts: impl Iterator<Item = &'a mut [T]>,
+    size: usize,
+) {
+    let lanes = T::Vector::<S>::LEN;
+    let mut slices: [&mut [T]; R] = std::array::from_fn(|_| Default::default());
+    for slice in &mut slices {
+        *slice = &mut parts.next().expect("a pass has R parts")[..size];
+    }
+    let mut at = 0;
+    while at + lanes <= size {
+        let mut x = [T::Vector::<S>::splat(simd, T::zeroed()); R];
+        for (x, slice) in x.iter_mut().zip(&slices) {
+            *x = T::Vector::<S>::from_slice(simd, &slice[at..at + lanes]);
+        }
+        butterflies(&mut x);
+        for (x, slice) in x.iter().zip(&mut slices) {
+            x.store_slice(&mut slice[at..at + lanes]);
+        }
+        at += lanes;
+    }
+}
+
+#[inline(always)]
+fn butterflies<S: Simd, V: SimdBase<S>, const R: usize>(x: &mut [V; R]) {
+    butterfly_step::<S, V, R, 1>(x);
+    butterfly_step::<S, V, R, 2>(x);
+    butterfly_step::<S, V, R, 4>(x);
+    butterfly_step::<S, V, R, 8>(x);
+    butterfly_step::<S, V, R, 16>(x);
+}
+
+#[inline(always)]
+fn butterfly_step<S: Simd, V: SimdBase<S>, const R: usize, const BIT: usize>(x: &mut [V; R]) {
+    if BIT < R {
+        for pair in 0..R / 2 {
+            let i = pair / BIT * 2 * BIT + pair % BIT;
+            (x[i], x[i + BIT]) = (x[i] + x[i + BIT], x[i] - x[i + BIT]);
+        }
+    }
+}
+
+/// The butterflies between the lanes that differ in `BIT`, if the vector has that many.
+#[inline(always)]
+fn lane_step<S: Simd, T: Real, const BIT: usize>(simd: S, x: T::Vector<S>) -> T::Vector<S> {
+    if BIT >= T::Vector::<S>::LEN {
+        return x;
+    }
+    let sign = |lane| T::from_f64(if lane & BIT == 0 { 1.0 } else { -1.0 });
+    let partners = partner_bytes::<S, T>(simd, BIT);
+    let swapped = match BIT * size_of::<T>() < 16 {
+        true => x.swizzle_dyn_within_blocks(partners & 15),
+        false => x.swizzle_dyn(partners),
+    };
+    x.mul_add(T::Vector::<S>::from_fn(simd, sign), swapped)
+}
+
+/// The shuffle of bytes that gives lane `i` the value of lane `i ^ flip`.
+#[inline(always)]
+fn partner_bytes<S: Simd, T>(simd: S, flip: usize) -> S::u8s {
+    S::u8s::from_fn(simd, |byte| byte as u8) ^ (flip * size_of::<T>()) as u8
+}
+
+#[inline(always)]
+fn scale_with<S: Simd, T: Real>(simd: S, row: &mut [T], factors: &[[T; 16]]) {
+    let lanes = T::Vector::<S>::LEN;
+    for (high, block) in row.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+        let factors = factors[digits(high)].chunks_exact(lanes);
+        for (entries, factors) in block.chunks_exact_mut(lanes).zip(factors) {
+            let x = T::Vector::<S>::from_slice(simd, entries);
+            (x * T::Vector::<S>::from_slice(simd, factors)).store_slice(entries);
+        }
+    }
+}
+
+#[inline(always)]
+fn mix_with<S: Simd, T: Real>(
+    simd: S,
+    row: &mut [T],
+    xi: usize,
+    own: &[[T; 16]],
+    shared: &[[T; 16]],
+) {
+    let lanes = T::Vector::<S>::LEN;
+    let blocks = row.as_chunks_mut::<16>().0;
+    let (first, second) = blocks.split_at_mut(blocks.len() / 2);
+    let swap = partner_bytes::<S, T>(simd, xi % lanes);
+    for high in 0..first.len() {
+        let other = high ^ (xi / 16);
+        if other < high {
+            continue;
+        }
+        let j = digits(high) + digits(other);
+        let (own, shared) = (&own[j], &shared[j]);
+        for vector in 0..16 / lanes {
+            let (at, to) = (vector * lanes, (vector ^ (xi % 16 / lanes)) * lanes);
+            if other == high && to < at {
+                continue;
+            }
+            let (a, c) = (load(simd, &first[high], at), load(simd, &second[high], at));
+            let (t, g) = (load(simd, &first[other], to), load(simd, &second[other], to));
+            let here = load(simd, shared, at) * (a + c + (t + g).swizzle_dyn(swap));
+            let there = here.swizzle_dyn(swap);
+            let (own_here, own_there) = (load(simd, own, at), load(simd, own, to));
+            a.mul_add(own_here, here).store_slice(&mut first[high][at..at + lanes]);
+            c.mul_add(own_here, here).store_slice(&mut second[high][at..at + lanes]);
+            t.mul_add(own_there, there).store_slice(&mut first[other][to..to + lanes]);
+            g.mul_add(own_there, there).store_slice(&mut second[other][to..to + lanes]);
+        }
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd, T: Real>(simd: S, block: &[T; 16], at: usize) -> T::Vector<S> {
+    T::Vector::<S>::from_slice(simd, &block[at..at + T::Vector::<S>::LEN])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::string::simd::{levels, noise};
+
+    /// Small integers, on which every step is exact.
+    fn integers<T: Real>(count: usize) -> Vec<T> {
+        noise(count, 7).map(|x| T::from_f64(x.into())).collect()
+    }
+
+    fn transforms_by_definition<T: Real + PartialEq>() {
+        for (height, size) in [(1, 64), (2, 256), (8, 64), (32, 64), (1, 1024), (1, 2048)] {
+            let table = integers::<T>(height * size);
+            let sign = |i: usize, j: usize| 1.0 - f64::from((i & j).count_ones() % 2 * 2);
+            let entry = |i| table.iter().enumerate().map(|(j, &x)| sign(i, j) * x.into()).sum();
+            let expected: Vec<T> = (0..table.len()).map(|i| T::from_f64(entry(i))).collect();
+            for level in levels() {
+                let mut result = table.clone();
+                along(level, &mut result, size);
+                across(level, &mut result.chunks_mut(size).collect::<Vec<_>>());
+                assert!(result == expected, "{height} × {size} at {level:?}");
+            }
+        }
+    }
+
+    fn mixes_and_scales_by_definition<T: Real + PartialEq>() {
+        let row = integers::<T>(128);
+        let value = |at: usize| -> f64 { row[at].into() };
+        let factors = |base: usize, xi: usize| -> Vec<[T; 16]> {
+            let entry =
+                |j, low| T::from_f64((base + j + digits(low) + digits(low ^ (xi % 16))) as f64);
+            (0..3).map(|j| std::array::from_fn(|low| entry(j, low))).collect()
+        };
+        for (level, xi) in levels().into_iter().flat_map(|level| (0..64).map(move |xi| (level, xi)))
+        {
+            let (mut mixed, mut scaled) = (row.clone(), row[..64].to_vec());
+            mix(level, &mut mixed, xi, &factors(1, xi), &factors(5, xi));
+            scale(level, &mut scaled, &factors(1, 0));
+            for (at, &result) in mixed.iter().enumerate() {
+                let (zeta, other) = (at % 64, (at % 64) ^ xi);
+                let j = (digits(zeta) + digits(other)) as f64;
+                let sum = value(zeta) + value(64 + zeta) + value(other) + value(64 + other);
+                assert_eq!(result.into(), (1.0 + j) * value(at) + (5.0 + j) * sum);
+            }
+            for (at, &result) in scaled.iter().enumerate() {
+                assert_eq!(result.into(), (1 + digits(at) + digits(at % 16)) as f64 * value(at));
+            }
+        }
+    }
+
+    #[test]
+    fn every_level_and_precision_follows_the_definitions() {
+        transforms_by_definition::<f32>();
+        transforms_by_definition::<f64>();
+        mixes_and_scales_by_definition::<f32>();
+        mixes_and_scales_by_definition::<f64>();
+    }
+}
