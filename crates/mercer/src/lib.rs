@@ -1,1 +1,61 @@
-//! Support vector machines with fast string kernels.
+//! Support vector machines for DNA, RNA, proteins and vectors, from files to predictions.
+//!
+//! ```
+//! use mercer::{Dataset, Silent, Trainer};
+//!
+//! let sequences = ["TTGACTCATT", "CTGACTCAGG", "GGGCCCGGCC", "CCGGGGCGCG"];
+//! let data = Dataset::from_sequences(sequences).with_labels(["bound", "bound", "free", "free"])?;
+//! let model = Trainer::new().kernel("spectrum:k=4".parse()?).c(10.0).fit(&data, &Silent)?;
+//!
+//! let new = Dataset::from_sequences(["AATGAGTCAA"]);
+//! let predictions = model.classifier()?.predict(&new, &Silent)?;
+//! assert_eq!(predictions.iter().next().unwrap().label, Some("bound"));
+//! # Ok::<(), mercer::Error>(())
+//! ```
+//!
+//! A [`Source`] reads files into a [`Dataset`]. A [`Trainer`] makes a [`Model`] of it, which can be
+//! saved and loaded. The model's [`Classifier`] gives [`Predictions`] and an [`Evaluation`], for
+//! datasets or for files of any size. An [`Exporter`] gives a kernel's matrix or features.
+//!
+//! Nothing here prints. Long jobs take a [`Monitor`], which hears the log, the progress and the
+//! warnings, and can cancel; [`Silent`] ignores them. They run on the current `rayon` pool.
+//!
+//! The crates underneath are here as modules, for kernels and problems of your own.
+
+mod alphabets;
+mod classes;
+mod classifier;
+mod data;
+mod error;
+mod evaluation;
+mod export;
+mod kernel;
+mod labels;
+mod model;
+mod predictions;
+mod source;
+mod tally;
+mod trainer;
+mod words;
+
+pub use mercer_gram::{Event, Monitor, Silent, Warning, WarningKind};
+pub use mercer_kernels::string::Alphabet;
+pub use mercer_multiclass::Strategy;
+pub use mercer_solver::{Engine, Solver};
+pub use {
+    mercer_cache as cache, mercer_gram as gram, mercer_io as io, mercer_kernels as kernels,
+    mercer_multiclass as multiclass, mercer_select as select, mercer_solver as solver,
+};
+
+pub use classes::ClassWeights;
+pub use classifier::Classifier;
+pub use data::{Dataset, Kind};
+pub use error::{Error, ModelFault, Result};
+pub use evaluation::Evaluation;
+pub use export::{Exporter, Features};
+pub use kernel::KernelSpec;
+pub use labels::Labels;
+pub use model::{Model, SupportVector, Training};
+pub use predictions::{Prediction, Predictions};
+pub use source::Source;
+pub use trainer::Trainer;

@@ -1,0 +1,362 @@
+//! The command line, and its help.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use mercer::io::{Encoding, Format};
+use mercer::{Alphabet, KernelSpec};
+
+const EXAMPLES: &str = "\
+Examples:
+  mercer train --positive bound.fa --negative unbound.fa -o tf.model
+  mercer eval tf.model --positive test.bound.fa --negative test.unbound.fa
+  mercer predict tf.model new.fa > scores.tsv
+
+`mercer COMMAND --help` lists a command's options, with examples.
+Exit status: 0 done, 1 bad data or failure, 2 bad usage.";
+
+const TRAIN_EXAMPLES: &str = "\
+Examples:
+  Bound against unbound DNA:
+    mercer train --positive bound.fa --negative unbound.fa -o tf.model
+  One file for each class:
+    mercer train kinase.fa globin.fa protease.fa -o family.model
+  Classes in the headers, as in `>seq1 Bacillus`:
+    mercer train 16s.fa --label-from header --kernel spectrum:k=8 -C 10 -o genus.model
+  Classes in a table, for UniProt records:
+    mercer train uniprot.fa --labels family.tsv --id-pattern '\\|(.+)\\|' -o family.model
+  Numeric vectors in LIBSVM format:
+    mercer train heart_scale --kernel rbf:gamma=0.1 -o heart.model
+
+Judge a model with `mercer eval`, on records that it was not trained on.";
+
+const PREDICT_EXAMPLES: &str = "\
+The output is a table with the columns id, label and score. With two classes, a score above zero
+means positive. With more, the score is the best class's, and the columns runner_up and margin
+give the next best class and how far it is behind.
+
+Examples:
+  mercer predict tf.model new.fa.gz -o scores.tsv
+  mercer predict genus.model reads.fastq --threshold 0";
+
+const EVAL_EXAMPLES: &str = "\
+Give the true classes as you did in training. A file named after its class may have `test` where
+the training file had `train`: test.kinase.fa is of the class train.kinase.
+
+Examples:
+  mercer eval tf.model --positive test.bound.fa --negative test.unbound.fa
+  mercer eval genus.model test.fa --label-from header --json";
+
+const INSPECT_EXAMPLES: &str = "\
+Examples:
+  mercer inspect tf.model
+  mercer inspect tf.model --support-vectors | awk '$3 > 1'    # misclassified in training";
+
+const GRAM_EXAMPLES: &str = "\
+Examples:
+  mercer gram train.fa --kernel mismatch:k=5,m=1 -o train.npy
+  mercer gram test.fa --against train.fa --kernel mismatch:k=5,m=1 -o test.npy";
+
+const FEATURES_EXAMPLES: &str = "\
+Each line starts with the record's class, as a number, or with 0 if no classes are given.
+
+Examples:
+  mercer features --positive a.fa --negative b.fa --kernel spectrum:k=4 -o words.svm
+  mercer features new.fa --model words.model --names words.tsv > new.svm";
+
+const KERNEL_HELP: &str = "\
+How records are compared: NAME or NAME:key=value,key=value; `+` sums kernels
+[default: gkm for DNA and RNA, window for protein, rbf for vectors]
+
+Sequences (the values shown are the defaults):
+  gkm:l=11,k=7,d=3      words of l letters with gaps; for regulatory DNA
+                        filter=truncated|full|none
+  spectrum:k=6          shared words (protein: k=3); for taxonomy try k=8
+  mismatch:k=5,m=1      shared words with up to m mismatches
+  window:k=4            similar windows (DNA: k=8), scored by one of
+                          score=blosum62|pam250|... or matrix=FILE, with beta=0.25
+                          score=transitions,transition=0.4,transversion=0.1
+                          score=matches,power=1
+                          markers=AGT/TATAWA
+                        pairs=aligned,shift=0 compares position by position
+  All four take normalize=true|false, strands=1|2, unknown=A (read N as A), rbf=GAMMA
+Vectors:
+  linear
+  poly:degree=3,gamma=scale,coef0=0
+  rbf:gamma=scale       or rbf:sigma=S
+  sigmoid:gamma=scale,coef0=0
+A matrix of your own:
+  precomputed           INPUT is a Gram matrix: TSV, .npy or LIBSVM's 0:row format
+
+weight=W scales a term of a sum, as in spectrum:k=3,weight=0.5+gkm";
+
+/// Classify DNA, RNA, proteins and vectors with support vector machines
+#[derive(Parser)]
+#[command(name = "mercer", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, global = true, value_name = "N", help_heading = "General")]
+    pub threads: Option<NonZeroUsize>,
+    /// Show only warnings and errors: no log, no progress bar
+    #[arg(short, long, global = true, help_heading = "General")]
+    pub quiet: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Learn a model from records whose classes are known
+    #[command(after_help = TRAIN_EXAMPLES)]
+    Train(Box<Train>),
+    /// Give each record a class and a score
+    #[command(after_help = PREDICT_EXAMPLES)]
+    Predict(Predict),
+    /// Measure a model on records whose classes are known
+    #[command(after_help = EVAL_EXAMPLES)]
+    Eval(Eval),
+    /// Show a model's kernel, classes and support vectors
+    #[command(after_help = INSPECT_EXAMPLES)]
+    Inspect(Inspect),
+    /// Write the kernel's value for each pair of records
+    #[command(after_help = GRAM_EXAMPLES)]
+    Gram(Gram),
+    /// Write each record's feature vector, in LIBSVM format
+    #[command(after_help = FEATURES_EXAMPLES)]
+    Features(Features),
+}
+
+#[derive(Args)]
+pub struct Train {
+    /// Where to save the model
+    #[arg(short, long, value_name = "MODEL")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub input: Labelled,
+    /// Which of two classes gets the scores above zero [default: the later in sorted order]
+    #[arg(long, value_name = "NAME", conflicts_with = "positive", allow_negative_numbers = true)]
+    pub positive_label: Option<String>,
+    #[command(flatten)]
+    pub kernel: Kernel,
+    #[command(flatten)]
+    pub training: Training,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Predict {
+    /// A model from `mercer train`
+    pub model: PathBuf,
+    /// Records of the kind that it was trained on, plain or compressed; `-` is standard input
+    #[arg(required = true)]
+    pub input: Vec<PathBuf>,
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Call a record positive above this score instead of 0; with more than two classes, call it
+    /// `unassigned` if its best score is under this
+    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = finite)]
+    pub threshold: Option<f64>,
+    /// Add a column with the score of each class
+    #[arg(long)]
+    pub all_scores: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    /// A model from `mercer train`
+    pub model: PathBuf,
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Write JSON, for programs
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub input: Labelled,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// A model from `mercer train`
+    pub model: PathBuf,
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Write JSON, for programs
+    #[arg(long)]
+    pub json: bool,
+    /// List the training records that the model rests on, with their weight (alpha) and slack:
+    /// 0 on the margin, up to 1 inside it, above 1 misclassified
+    #[arg(long, conflicts_with = "json")]
+    pub support_vectors: bool,
+}
+
+#[derive(Args)]
+pub struct Gram {
+    /// Sequences or vectors, one for each row of the matrix; `-` is standard input
+    #[arg(required = true)]
+    pub input: Vec<PathBuf>,
+    /// The training records, one for each column; may be repeated [default: INPUT itself]
+    #[arg(long, value_name = "INPUT")]
+    pub against: Vec<PathBuf>,
+    /// Write here instead of to standard output: NumPy's format if it ends in .npy, else TSV
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub kernel: Kernel,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Features {
+    /// Use this model's kernel, and the columns that occur in its support vectors
+    #[arg(long, conflicts_with_all = ["kernel", "alphabet"])]
+    pub model: Option<PathBuf>,
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Where to write the table of the columns' names [default with -o FILE: FILE.names]
+    #[arg(long, value_name = "FILE")]
+    pub names: Option<PathBuf>,
+    #[command(flatten)]
+    pub input: Labelled,
+    #[command(flatten)]
+    pub kernel: Kernel,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+/// Files, and the ways to say what class their records have.
+#[derive(Args)]
+#[command(next_help_heading = "Classes", group = ArgGroup::new("route").multiple(false))]
+pub struct Labelled {
+    /// FASTA, FASTQ or LIBSVM files, plain or compressed; `-` is standard input. Unless an option
+    /// gives the classes, each file of sequences is one class, named after the file
+    #[arg(required_unless_present_any = ["positive", "negative"], help_heading = None)]
+    pub input: Vec<PathBuf>,
+    /// A file of the class that you are looking for; may be repeated
+    #[arg(long, value_name = "FILE", group = "route", requires = "negative")]
+    #[arg(conflicts_with = "input")]
+    pub positive: Vec<PathBuf>,
+    /// A file of the other class; may be repeated
+    #[arg(long, value_name = "FILE", requires = "positive")]
+    #[arg(conflicts_with_all = ["input", "labels", "label_from", "label_pattern"])]
+    pub negative: Vec<PathBuf>,
+    /// A table with two columns, id and class. The rows of a matrix go by their numbers, from 1,
+    /// or take a file with one class on each line
+    #[arg(long, value_name = "TABLE", group = "route")]
+    pub labels: Option<PathBuf>,
+    /// Look a record up in a table by the part of its id that this pattern's first group matches:
+    /// '\|(.+)\|' takes P04637 from sp|P04637|P53_HUMAN
+    #[arg(long, value_name = "REGEX")]
+    pub id_pattern: Option<String>,
+    /// Take the class from each header: all that follows the id, or the id if nothing follows
+    #[arg(long, value_name = "header", group = "route", hide_possible_values = true)]
+    pub label_from: Option<LabelFrom>,
+    /// Take the class from each header, by this pattern's first group: 'family=(\S+)'
+    #[arg(long, value_name = "REGEX", group = "route")]
+    pub label_pattern: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Kernel")]
+pub struct Kernel {
+    /// How records are compared, such as spectrum:k=8; --help lists the kernels [default: gkm for
+    /// DNA and RNA, window for protein, rbf for vectors]
+    #[arg(long, value_name = "SPEC", long_help = KERNEL_HELP)]
+    pub kernel: Option<KernelSpec>,
+    /// dna, rna, protein, or the letters themselves [default: from the content]
+    #[arg(long, value_name = "NAME")]
+    pub alphabet: Option<Alphabet>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Training")]
+pub struct Training {
+    /// The cost of a training error: larger fits the training records more closely
+    #[arg(short = 'C', value_name = "COST", default_value_t = 1.0)]
+    #[arg(allow_negative_numbers = true, value_parser = positive)]
+    pub c: f64,
+    /// Multiply C for a class, with NAME=WEIGHT (may be repeated); or `balanced`, which makes
+    /// small classes count as much as large ones
+    #[arg(long, value_name = "WEIGHTS", allow_hyphen_values = true)]
+    pub class_weight: Vec<String>,
+    /// Multiply C for each record: a table with two columns, id and weight
+    #[arg(long, value_name = "TABLE")]
+    pub sample_weights: Option<PathBuf>,
+    /// How to split more than two classes into two-class problems [default: ovr for sequences,
+    /// else ovo]
+    #[arg(long, value_name = "SCHEME")]
+    pub multiclass: Option<Multiclass>,
+    /// Stop when the optimality conditions hold to within this
+    #[arg(long, value_name = "T", default_value_t = 1e-3)]
+    #[arg(allow_negative_numbers = true, value_parser = positive)]
+    pub tolerance: f64,
+    /// The method; all reach the same answer
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    pub solver: Solver,
+    /// The memory that the solver may use besides the data, such as 2GB
+    #[arg(long, value_name = "SIZE", default_value = "500MB", value_parser = size)]
+    pub cache_size: ByteSize,
+    /// Use smo, and keep every record in play to the end
+    #[arg(long)]
+    pub no_shrinking: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Reading {
+    /// The input's format: fasta, fastq, list (one sequence a line), libsvm or matrix
+    /// [default: from the content]
+    #[arg(long, value_name = "NAME")]
+    pub format: Option<Format>,
+    /// The text encoding, such as latin1, of files that are not UTF-8 or marked UTF-16
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LabelFrom {
+    Header,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Multiclass {
+    /// One problem for each pair of classes
+    Ovo,
+    /// One problem for each class, against all the rest
+    Ovr,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Solver {
+    /// The one that should be faster
+    Auto,
+    /// Two records at a time, from cached rows of the kernel matrix; works with every kernel
+    Smo,
+    /// All records at once, without the matrix; for large sets, with word and linear kernels
+    MatrixFree,
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or("it must be a number")
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    finite(text).ok().filter(|&value| value > 0.0).ok_or("it must be a number above zero")
+}
+
+/// LIBSVM's users would take a bare number for megabytes, and others for bytes.
+fn size(text: &str) -> Result<ByteSize, &'static str> {
+    let has_unit = text.ends_with(char::is_alphabetic);
+    text.parse().ok().filter(|_| has_unit).ok_or("give a size with its unit, such as 500MB or 2GB")
+}

@@ -1,0 +1,128 @@
+//! `mercer inspect`.
+
+use std::io::{self, Write};
+
+use mercer::io::tsv;
+use mercer::{Model, Result};
+use serde::Serialize;
+
+use crate::args::Inspect;
+use crate::settings::create;
+
+pub fn run(args: Inspect) -> Result<()> {
+    let mut output = create(args.output.as_deref(), [args.model.as_path()])?;
+    let model = Model::load(&args.model)?;
+    if args.support_vectors {
+        write_support_vectors(&model, &mut output)?;
+    } else if args.json {
+        super::write_json(&mut output, &Summary::new(&model))?;
+    } else {
+        Summary::new(&model).write_tables(&mut output)?;
+    }
+    Ok(output.commit()?)
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    kernel: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    alphabet: Option<String>,
+    classes: &'a [String],
+    class_sizes: &'a [usize],
+    class_weights: &'a [f64],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    positive: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    multiclass: Option<String>,
+    c: f64,
+    records: usize,
+    support_vectors: usize,
+    objective: f64,
+    bias: Bias,
+    converged: bool,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Bias {
+    One(f64),
+    EachSubproblem(Vec<f64>),
+}
+
+impl<'a> Summary<'a> {
+    fn new(model: &'a Model) -> Self {
+        let (training, classes) = (model.training(), model.classes());
+        let biases: Vec<f64> = model.expansion().outputs().map(|output| output.bias).collect();
+        Self {
+            kernel: model.kernel().to_string(),
+            alphabet: model.alphabet().map(ToString::to_string),
+            classes,
+            class_sizes: &training.class_sizes,
+            class_weights: &training.class_weights,
+            positive: (classes.len() == 2).then(|| classes[1].as_str()),
+            multiclass: model.multiclass().map(|strategy| strategy.to_string()),
+            c: training.c,
+            records: training.class_sizes.iter().sum(),
+            support_vectors: model.expansion().support_vectors(),
+            objective: training.objective,
+            bias: if let [bias] = biases[..] {
+                Bias::One(bias)
+            } else {
+                Bias::EachSubproblem(biases)
+            },
+            converged: training.converged,
+        }
+    }
+
+    fn write_tables(&self, out: impl Write) -> io::Result<()> {
+        let mut table = tsv::Writer::new(out);
+        table.row(["property", "value"])?;
+        let words = [
+            ("kernel", Some(self.kernel.as_str())),
+            ("alphabet", self.alphabet.as_deref()),
+            ("positive", self.positive),
+            ("multiclass", self.multiclass.as_deref()),
+        ];
+        for (name, value) in words {
+            value.map_or(Ok(()), |value| table.row([name, value]))?;
+        }
+        let numbers = [
+            ("classes", self.classes.len() as f64),
+            ("records", self.records as f64),
+            ("support_vectors", self.support_vectors as f64),
+            ("c", self.c),
+            ("objective", self.objective),
+        ];
+        for (name, value) in numbers {
+            table.text(name)?.number(value)?.end_row()?;
+        }
+        if let Bias::One(bias) = self.bias {
+            table.text("bias")?.number(bias)?.end_row()?;
+        }
+        table.row(["converged", &self.converged.to_string()])?;
+
+        table.end_row()?;
+        table.row(["class", "records", "weight"])?;
+        for ((name, &size), &weight) in
+            self.classes.iter().zip(self.class_sizes).zip(self.class_weights)
+        {
+            table.text(name)?.number(size as f64)?.number(weight)?.end_row()?;
+        }
+        Ok(())
+    }
+}
+
+fn write_support_vectors(model: &Model, out: impl Write) -> io::Result<()> {
+    let mut table = tsv::Writer::new(out);
+    let has_subproblems = model.multiclass().is_some();
+    let columns = ["id", "alpha", "slack", "label", "positive", "negative"];
+    table.row(&columns[..if has_subproblems { 6 } else { 4 }])?;
+    for vector in model.support_vectors() {
+        table.text(vector.id)?.number(vector.alpha)?.number(vector.slack)?.text(vector.label)?;
+        if has_subproblems {
+            table.text(vector.positive)?.text(vector.negative.unwrap_or("(rest)"))?;
+        }
+        table.end_row()?;
+    }
+    Ok(())
+}

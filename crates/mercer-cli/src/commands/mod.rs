@@ -1,0 +1,15 @@
+//! One module for each command.
+
+pub mod eval;
+pub mod features;
+pub mod gram;
+pub mod inspect;
+pub mod predict;
+pub mod train;
+
+use std::io::{self, Write};
+
+fn write_json(mut out: impl Write, value: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut out, value)?;
+    out.write_all(b"\n")
+}

@@ -1,0 +1,84 @@
+//! The log and the progress bar, on standard error.
+
+use std::fmt::Display;
+use std::io::{IsTerminal, Write, stderr, stdout};
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use mercer::io::Output;
+use mercer::{Event, Monitor};
+
+/// A job that is shorter than this shows no bar.
+const PATIENCE: Duration = Duration::from_millis(300);
+const STEPS: u64 = 1000;
+
+pub struct Log {
+    quiet: bool,
+    /// When a bar may first be shown; never, if nobody is watching.
+    bar_from: Option<Instant>,
+    bar: OnceLock<ProgressBar>,
+}
+
+impl Log {
+    pub fn new(quiet: bool) -> Self {
+        let bar_from = (!quiet && stderr().is_terminal()).then(|| Instant::now() + PATIENCE);
+        Self { quiet, bar_from, bar: OnceLock::new() }
+    }
+
+    /// A bar would be drawn over results that stream to the same terminal.
+    pub fn make_way_for(&self, output: &Output) {
+        if output.is_stdout() && stdout().is_terminal() {
+            self.bar.get_or_init(ProgressBar::hidden);
+        }
+    }
+
+    pub fn note(&self, note: impl Display) {
+        if !self.quiet {
+            self.line(note);
+        }
+    }
+
+    /// Takes the bar off the screen, before results are printed.
+    pub fn clear(&self) {
+        if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
+        }
+    }
+
+    pub fn line(&self, line: impl Display) {
+        // A log that cannot be written is no reason to stop.
+        let write = || drop(stderr().write_all(format!("{line}\n").as_bytes()));
+        match self.bar.get() {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
+
+    fn progress(&self, stage: &str, fraction: f64) {
+        if self.bar_from.is_none_or(|from| Instant::now() < from) {
+            return;
+        }
+        let bar = self.bar.get_or_init(|| {
+            let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}");
+            ProgressBar::new(STEPS)
+                .with_style(style.expect("the template is valid"))
+                .with_finish(ProgressFinish::AndClear)
+        });
+        bar.set_position((fraction * STEPS as f64) as u64);
+        bar.set_message(stage.to_owned());
+    }
+}
+
+impl Monitor for Log {
+    fn event(&self, event: &Event<'_>) -> ControlFlow<()> {
+        match event {
+            Event::Progress(progress) => self.progress(progress.stage, progress.fraction),
+            Event::Note(note) => self.note(note),
+            Event::Warning(warning) => self.line(format_args!("warning: {warning}")),
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,155 @@
+//! From flags to the library's settings.
+
+use std::path::{Path, PathBuf};
+
+use mercer::io::Output;
+use mercer::{ClassWeights, Engine, Error, Exporter, Result, Solver, Source, Strategy, Trainer};
+
+use crate::args;
+
+impl args::Reading {
+    pub fn apply(&self, source: Source) -> Source {
+        let source = source.encoding(self.encoding.unwrap_or_default());
+        match self.format {
+            Some(format) => source.format(format),
+            None => source,
+        }
+    }
+}
+
+impl args::Labelled {
+    pub fn source(&self) -> Result<Source> {
+        let mut source = match self.positive.is_empty() {
+            true => Source::files(&self.input),
+            false => Source::two_classes(&self.positive, &self.negative),
+        };
+        if let Some(table) = &self.labels {
+            source = source.labels_from_table(table);
+        }
+        if let Some(args::LabelFrom::Header) = self.label_from {
+            source = source.labels_from_headers();
+        }
+        if let Some(pattern) = &self.label_pattern {
+            source = source.labels_from_pattern(pattern)?;
+        }
+        if let Some(pattern) = &self.id_pattern {
+            source = source.id_pattern(pattern)?;
+        }
+        Ok(source)
+    }
+}
+
+impl args::Kernel {
+    pub fn apply(&self, mut source: Source) -> Source {
+        if let Some(spec) = &self.kernel {
+            source = source.kind(spec.kind());
+        }
+        if let Some(alphabet) = &self.alphabet {
+            source = source.alphabet(alphabet.clone());
+        }
+        source
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.kernel.iter().flat_map(|spec| spec.files())
+    }
+
+    pub fn exporter(&self) -> Exporter {
+        let mut exporter = Exporter::new();
+        if let Some(spec) = &self.kernel {
+            exporter = exporter.kernel(spec.clone());
+        }
+        if let Some(alphabet) = &self.alphabet {
+            exporter = exporter.alphabet(alphabet.clone());
+        }
+        exporter
+    }
+}
+
+impl args::Train {
+    pub fn trainer(&self) -> Result<Trainer> {
+        let training = &self.training;
+        let mut trainer = Trainer::new()
+            .c(training.c)
+            .class_weights(class_weights(&training.class_weight)?)
+            .solver(training.solver()?);
+        if let Some(spec) = &self.kernel.kernel {
+            trainer = trainer.kernel(spec.clone());
+        }
+        if let Some(alphabet) = &self.kernel.alphabet {
+            trainer = trainer.alphabet(alphabet.clone());
+        }
+        if let Some(name) = &self.positive_label {
+            trainer = trainer.positive_label(name);
+        }
+        Ok(match training.multiclass {
+            Some(args::Multiclass::Ovo) => trainer.multiclass(Strategy::OneVsOne),
+            Some(args::Multiclass::Ovr) => trainer.multiclass(Strategy::OneVsRest),
+            None => trainer,
+        })
+    }
+}
+
+impl args::Training {
+    fn solver(&self) -> Result<Solver> {
+        let engine = match self.solver {
+            args::Solver::Auto => Engine::Auto,
+            args::Solver::Smo => Engine::Smo,
+            args::Solver::MatrixFree if self.no_shrinking => {
+                return Err(Error::Usage(
+                    "--no-shrinking does not apply to --solver matrix-free".into(),
+                ));
+            }
+            args::Solver::MatrixFree => Engine::MatrixFree,
+        };
+        let solver = Solver::new().engine(engine).tolerance(self.tolerance);
+        Ok(solver.cache_size(self.cache_size.as_u64()).shrinking(!self.no_shrinking))
+    }
+}
+
+fn class_weights(flags: &[String]) -> Result<ClassWeights> {
+    fn pair(text: &str) -> Option<(String, f64)> {
+        let (name, weight) = text.rsplit_once('=')?;
+        Some((name.trim().to_owned(), weight.trim().parse().ok()?))
+    }
+    match flags {
+        [] => return Ok(ClassWeights::Equal),
+        [only] if only == "balanced" => return Ok(ClassWeights::Balanced),
+        _ => {}
+    }
+    let mut named = Vec::new();
+    for flag in flags {
+        // A comma parts two pairs, unless it is in a class's name.
+        let pairs: Option<Vec<_>> = flag.split(',').map(pair).collect();
+        named.extend(pairs.or_else(|| Some(vec![pair(flag)?])).ok_or_else(|| {
+            Error::Usage(format!(
+                "--class-weight takes NAME=WEIGHT, or `balanced` alone, not `{flag}`"
+            ))
+        })?);
+    }
+    Ok(ClassWeights::Named(named))
+}
+
+/// Opens the output before the work, so that a wrong path costs no time, and keeps it from
+/// replacing a file that the command reads.
+pub fn create<'a>(
+    path: Option<&Path>,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<Output> {
+    let Some(path) = path else { return Ok(Output::stdout()) };
+    if let Some(target) = regular_file(path) {
+        let stdin = |input| if input == Path::new("-") { Path::new("/dev/stdin") } else { input };
+        if inputs.into_iter().any(|input| regular_file(stdin(input)).as_ref() == Some(&target)) {
+            return Err(Error::Usage(format!(
+                "{} is an input, and the output would replace it; choose another name",
+                path.display()
+            )));
+        }
+    }
+    Ok(Output::create(path)?)
+}
+
+/// The one name of a regular file, by whatever links and folders it is reached.
+fn regular_file(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().filter(|real| real.is_file() && path != Path::new("-"))
+}

@@ -1,0 +1,141 @@
+//! Which alphabet sequences are in, and whether new ones are like those of training.
+
+use std::ops::{Range, RangeInclusive};
+
+use mercer_gram::{Event, Monitor, Warning, WarningKind};
+use mercer_kernels::string::{Alphabet, Sequences};
+
+use crate::data::Origins;
+use crate::{Error, Result};
+
+/// How many records, spread over a file, speak for it.
+const SAMPLE: usize = 200;
+/// A, C, G and T make a quarter of a protein, and most of even the untidiest DNA.
+const FOREIGN_SHARE: f64 = 0.5;
+/// Below this share of known letters, most words are lost.
+const DOUBTFUL_SHARE: f64 = 0.9;
+/// A peptide that is shorter than this may hold only A, C, G and T by chance.
+const TELLING_LETTERS: usize = 20;
+
+/// The given alphabet, or else the one that all the files are in.
+pub(crate) fn choose(
+    given: Option<&Alphabet>,
+    sequences: &Sequences,
+    origins: &Origins,
+    monitor: &dyn Monitor,
+) -> Result<Alphabet> {
+    if let Some(given) = given {
+        let share = given.coverage(&sample(sequences, 0..sequences.len())?);
+        if share < DOUBTFUL_SHARE {
+            let (share, letters) = (100.0 * share, given.letters());
+            let message =
+                format!("only {share:.0}% of the letters are among {letters}; check --alphabet");
+            monitor.report(Event::Warning(&Warning::new(WarningKind::UnknownLetters, message)))?;
+        }
+        monitor.report(Event::Note(&format!("alphabet: {given}")))?;
+        return Ok(given.clone());
+    }
+
+    let (mut nucleic, mut protein) = (None, None);
+    for (file, records) in origins.parts() {
+        let sample = sample(sequences, records)?;
+        nucleic = nucleic.or(is_nucleic(&sample).then_some(file));
+        protein = protein.or(is_protein(&sample).then_some(file));
+    }
+    if let (Some(nucleic), Some(protein)) = (nucleic, protein) {
+        return Err(Error::data(format!(
+            "{nucleic} holds DNA or RNA, but {protein} holds protein; give files of one kind, or \
+             name their alphabet with --alphabet"
+        )));
+    }
+    let Some(alphabet) = Alphabet::detect(sequences) else {
+        return Err(Error::data(match sequences.total_letters() {
+            0 => "every sequence is empty",
+            _ => {
+                "the sequences do not look like DNA, RNA or protein; give their letters with --alphabet"
+            }
+        }));
+    };
+    monitor.report(Event::Note(&format!("alphabet: {alphabet}, from the content")))?;
+    Ok(alphabet)
+}
+
+/// Refuses protein for a model of nucleic acids, and warns of other changes of alphabet.
+pub(crate) fn check_like(
+    alphabet: &Alphabet,
+    sequences: &Sequences,
+    origins: &Origins,
+    monitor: &dyn Monitor,
+) -> Result<()> {
+    let trained = match alphabet.is_nucleic() {
+        true => alphabet.to_string().to_uppercase(),
+        false => alphabet.to_string(),
+    };
+    for (file, records) in origins.parts() {
+        let sample = sample(sequences, records)?;
+        if alphabet.is_nucleic() && is_protein(&sample) {
+            return Err(Error::data(format!(
+                "{file} holds protein, but the model was trained on {trained}; give it \
+                 {trained}, or train a model on proteins"
+            )));
+        }
+        let share = alphabet.coverage(&sample);
+        let doubt = if *alphabet == Alphabet::protein() && is_nucleic(&sample) {
+            format!("{file} looks like DNA or RNA")
+        } else if share < DOUBTFUL_SHARE {
+            format!(
+                "{:.0}% of the letters in {file} are outside the alphabet",
+                100.0 * (1.0 - share)
+            )
+        } else {
+            continue;
+        };
+        let message =
+            format!("{doubt}, but the model was trained on {trained}; the scores may mean nothing");
+        monitor.report(Event::Warning(&Warning::new(WarningKind::UnlikeTraining, message)))?;
+    }
+    Ok(())
+}
+
+/// The range that holds the middle nine tenths of the lengths of one or more sequences.
+pub(crate) fn usual_lengths(sequences: &Sequences) -> RangeInclusive<usize> {
+    let mut lengths: Vec<usize> = sequences.iter().map(<[u8]>::len).collect();
+    let (tail, last) = (lengths.len() / 20, lengths.len() - 1);
+    *lengths.select_nth_unstable(tail).1..=*lengths.select_nth_unstable(last - tail).1
+}
+
+/// Warns of sequences that are under half or over twice the usual lengths.
+pub(crate) fn check_lengths(
+    usual: &RangeInclusive<usize>,
+    sequences: &Sequences,
+    monitor: &dyn Monitor,
+) -> Result<()> {
+    let (&low, &high) = (usual.start(), usual.end());
+    let near = low / 2..=high.saturating_mul(2);
+    let far: Vec<_> =
+        (0..sequences.len()).filter(|&i| !near.contains(&sequences[i].len())).collect();
+    if far.is_empty() {
+        return Ok(());
+    }
+    let usual = if low == high { low.to_string() } else { format!("{low} to {high}") };
+    let message = format!(
+        "the model was trained on lengths of {usual}; much shorter or longer sequences get less \
+         reliable scores"
+    );
+    let warning = Warning::new(WarningKind::UnlikeTraining, message).with_samples(far);
+    Ok(monitor.report(Event::Warning(&warning))?)
+}
+
+fn sample(sequences: &Sequences, records: Range<usize>) -> Result<Sequences> {
+    let step = records.len().div_ceil(SAMPLE).max(1);
+    Ok(sequences.select(&records.step_by(step).collect::<Vec<_>>())?)
+}
+
+fn is_nucleic(sample: &Sequences) -> bool {
+    sample.total_letters() >= TELLING_LETTERS
+        && Alphabet::detect(sample).is_some_and(|a| a.is_nucleic())
+}
+
+fn is_protein(sample: &Sequences) -> bool {
+    Alphabet::dna().coverage(sample) < FOREIGN_SHARE && Alphabet::detect(sample).is_some()
+}

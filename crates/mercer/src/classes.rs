@@ -1,0 +1,137 @@
+//! The classes of a training set: whether they make sense, their order and their weights.
+
+use std::cmp::Reverse;
+
+use crate::labels::Naming;
+use crate::words::{excerpt, records, some_classes, some_of};
+use crate::{Dataset, Error, Labels, Result};
+
+/// If more than this share of the records are alone in their class, the labels are really names.
+/// In a taxonomy of a thousand genera, it is about an eighth.
+const MOST_ALONE: f64 = 0.8;
+
+/// Factors on C for the classes.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum ClassWeights {
+    /// 1 for every class.
+    #[default]
+    Equal,
+    /// `records / (classes × records of the class)`, so that each class counts the same in all.
+    Balanced,
+    /// These weights by class name, and 1 for the other classes.
+    Named(Vec<(String, f64)>),
+}
+
+impl ClassWeights {
+    pub(crate) fn resolve(&self, labels: &Labels) -> Result<Vec<f64>> {
+        let classes = labels.classes();
+        match self {
+            Self::Equal => Ok(vec![1.0; classes.len()]),
+            Self::Balanced => {
+                let mean = labels.indices().len() as f64 / classes.len() as f64;
+                Ok(labels.counts().into_iter().map(|count| mean / count as f64).collect())
+            }
+            Self::Named(named) => {
+                let mut weights = vec![None; classes.len()];
+                for (name, weight) in named {
+                    let refuse =
+                        |reason| Err(Error::usage(format!("--class-weight: `{name}` {reason}")));
+                    if !(weight.is_finite() && *weight > 0.0) {
+                        return refuse(format!("must have a weight above zero, not {weight}"));
+                    }
+                    if weights[find(labels, "--class-weight", name)?].replace(*weight).is_some() {
+                        return refuse("is given twice".into());
+                    }
+                }
+                Ok(weights.into_iter().map(|weight| weight.unwrap_or(1.0)).collect())
+            }
+        }
+    }
+}
+
+/// The labels of a training set, with the positive class last if there are two.
+pub(crate) fn for_training(data: &Dataset, positive: Option<&str>) -> Result<Labels> {
+    let Some(labels) = data.labels() else {
+        return Err(Error::usage(match data.sequences() {
+            Some(_) => {
+                "the records have no classes; give --positive FILE --negative FILE, one file for \
+                 each class, --label-from header, --label-pattern REGEX or --labels TABLE"
+            }
+            None => "the rows have no classes; give them with --labels FILE, one on each line",
+        }));
+    };
+    check_sense(labels)?;
+    let mut labels = labels.clone();
+    if let Some(name) = positive {
+        let count = labels.classes().len();
+        if count != 2 {
+            return Err(Error::usage(format!(
+                "--positive-label applies to two classes, but there are {count}"
+            )));
+        }
+        if find(&labels, "--positive-label", name)? == 0 {
+            labels.swap_two();
+        }
+    }
+    Ok(labels)
+}
+
+fn check_sense(labels: &Labels) -> Result<()> {
+    let (classes, total) = (labels.classes(), labels.indices().len());
+    match classes {
+        [] => return Err(Error::data("there are no records to train on")),
+        [only] => {
+            let advice = match labels.naming {
+                Naming::Files => {
+                    "; files are named after their class, so give them different names"
+                }
+                _ => "",
+            };
+            return Err(Error::data(format!(
+                "there is only one class, `{}`, but training needs at least two{advice}",
+                excerpt(only)
+            )));
+        }
+        _ => {}
+    }
+    let counts = labels.counts();
+    let alone = counts.iter().filter(|&&count| count == 1).count();
+    if labels.naming == Naming::Files || total <= 2 || alone as f64 <= MOST_ALONE * total as f64 {
+        return Ok(());
+    }
+    let label = excerpt(&classes[labels.indices()[0]]);
+    let example = match &labels.first_header {
+        Some(header) => format!(
+            "The header `{}` gave the label `{label}`. Cut the class out of the header with \
+             --label-pattern, or give a table of classes with --labels",
+            excerpt(header)
+        ),
+        None => format!("The first is `{label}`. Records of one class must have the same label"),
+    };
+    Err(Error::data(format!(
+        "{alone} of the {total} records have a label of their own, so these do not look like \
+         classes. {example}"
+    )))
+}
+
+fn find(labels: &Labels, option: &str, name: &str) -> Result<usize> {
+    labels.find(name).ok_or_else(|| {
+        let classes = some_classes(labels.classes());
+        Error::usage(format!("{option}: there is no class `{name}`; the classes are {classes}"))
+    })
+}
+
+/// A line for the log.
+pub(crate) fn describe(labels: &Labels) -> String {
+    let (classes, counts) = (labels.classes(), labels.counts());
+    let total = records(labels.indices().len());
+    let sized = |class: usize| format!("`{}` ({})", excerpt(&classes[class]), counts[class]);
+    if classes.len() == 2 {
+        return format!("{total} in 2 classes: {} scores above zero, {} below", sized(1), sized(0));
+    }
+    let mut order: Vec<_> = (0..classes.len()).collect();
+    order.sort_by_key(|&class| Reverse(counts[class]));
+    let largest = some_of(order.into_iter().map(sized), classes.len());
+    format!("{total} in {} classes: {largest}", classes.len())
+}

@@ -1,0 +1,185 @@
+//! Records in memory: their content, their names and their classes.
+
+mod origins;
+mod vectors;
+
+use std::fmt;
+
+use mercer_kernels::string::Sequences;
+use sprs::CsMatView;
+
+pub(crate) use origins::{Origins, Texts};
+pub(crate) use vectors::{Columns, Vectors};
+
+use crate::{Error, Labels, Result};
+
+/// What the records of a [`Dataset`] are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// DNA, RNA, proteins or other strings of letters.
+    Sequences,
+    /// Rows of numbers.
+    Vectors,
+    /// Rows of a precomputed matrix: a record's kernel value with each training record.
+    KernelValues,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Sequences => "sequences",
+            Self::Vectors => "vectors",
+            Self::KernelValues => "rows of a kernel matrix",
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Sequences(Sequences),
+    Vectors(Vectors),
+    KernelValues { width: usize, entries: Vec<f64> },
+}
+
+/// Records to train on or to predict, from an [`Input`](crate::Input) or from memory.
+///
+/// Records from memory are numbered from 1, unless they are given ids.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    pub(crate) content: Content,
+    pub(crate) origins: Origins,
+    pub(crate) labels: Option<Labels>,
+    pub(crate) weights: Option<Vec<f64>>,
+}
+
+impl Dataset {
+    pub(crate) fn new(content: Content, origins: Origins) -> Self {
+        Self { content, origins, labels: None, weights: None }
+    }
+
+    /// One record for each sequence.
+    pub fn from_sequences(sequences: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        let sequences: Sequences = sequences.into_iter().collect();
+        let origins = Origins::numbered(sequences.len());
+        Self::new(Content::Sequences(sequences), origins)
+    }
+
+    /// One record for each row of a sparse matrix. Columns count from 1 in what Mercer reads and
+    /// writes, so that column 0 here is feature 1 of a LIBSVM file.
+    pub fn from_vectors(rows: CsMatView<'_, f64>) -> Result<Self> {
+        check_finite(rows.data())?;
+        let mut vectors = Vectors::default();
+        for row in rows.to_csr().outer_iterator() {
+            vectors.push(row.iter().map(|(column, &value)| (column as u64 + 1, value)));
+        }
+        Ok(Self::new(Content::Vectors(vectors), Origins::numbered(rows.rows())))
+    }
+
+    /// One record for each row of a precomputed matrix, which has a column for each of `width`
+    /// training records.
+    pub fn from_kernel_values(width: usize, entries: Vec<f64>) -> Result<Self> {
+        check_finite(&entries)?;
+        if width == 0 || !entries.len().is_multiple_of(width) {
+            let count = entries.len();
+            return Err(Error::data(format!("{count} entries do not make rows of {width}")));
+        }
+        let origins = Origins::numbered(entries.len() / width);
+        Ok(Self::new(Content::KernelValues { width, entries }, origins))
+    }
+
+    /// Names the records.
+    pub fn with_ids(mut self, ids: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let ids: Texts = ids.into_iter().collect();
+        self.check_count("ids", ids.len())?;
+        self.origins.ids = ids;
+        Ok(self)
+    }
+
+    /// Gives each record its class.
+    pub fn with_labels(self, labels: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let labels: Labels = labels.into_iter().collect();
+        self.check_count("labels", labels.indices().len())?;
+        Ok(Self { labels: Some(labels), ..self })
+    }
+
+    /// Gives each record a factor on C. A record of weight zero has no effect on the solution.
+    pub fn with_weights(self, weights: Vec<f64>) -> Result<Self> {
+        self.check_count("weights", weights.len())?;
+        match weights.iter().position(|weight| !(weight.is_finite() && *weight >= 0.0)) {
+            Some(at) => Err(self.error(
+                at,
+                format!("has the weight {}; a weight must be a number, 0 or more", weights[at]),
+            )),
+            None => Ok(Self { weights: Some(weights), ..self }),
+        }
+    }
+
+    /// The number of records.
+    pub fn len(&self) -> usize {
+        self.origins.ids.len()
+    }
+
+    /// Whether there are no records.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// What the records are.
+    pub fn kind(&self) -> Kind {
+        match self.content {
+            Content::Sequences(_) => Kind::Sequences,
+            Content::Vectors(_) => Kind::Vectors,
+            Content::KernelValues { .. } => Kind::KernelValues,
+        }
+    }
+
+    /// The records' ids.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.origins.ids.iter()
+    }
+
+    /// The records' classes, if they are known.
+    pub fn labels(&self) -> Option<&Labels> {
+        self.labels.as_ref()
+    }
+
+    /// The records as sequences, if they are that.
+    pub fn sequences(&self) -> Option<&Sequences> {
+        match &self.content {
+            Content::Sequences(sequences) => Some(sequences),
+            _ => None,
+        }
+    }
+
+    /// An error about one record. `reason` continues a sentence that begins with its name.
+    pub(crate) fn error(&self, index: usize, reason: impl fmt::Display) -> Error {
+        Error::data(format!("record {} {reason}", self.origins.describe(index)))
+    }
+
+    /// Puts a record's name in place of its index in a kernel's error.
+    pub(crate) fn name_record(&self, error: Error) -> Error {
+        match error {
+            Error::Kernel(mercer_gram::Error::Sample { index, reason, .. })
+                if index < self.len() =>
+            {
+                self.error(index, reason)
+            }
+            other => other,
+        }
+    }
+
+    fn check_count(&self, what: &str, count: usize) -> Result<()> {
+        if count == self.len() {
+            return Ok(());
+        }
+        Err(Error::data(format!("there are {count} {what} for {} records", self.len())))
+    }
+}
+
+fn check_finite(values: &[f64]) -> Result<()> {
+    match values.iter().find(|value| !value.is_finite()) {
+        Some(bad) => Err(Error::data(format!("the matrix holds {bad}; entries must be finite"))),
+        None => Ok(()),
+    }
+}

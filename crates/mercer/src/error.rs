@@ -1,0 +1,114 @@
+//! What can go wrong between a user's files and a model.
+
+use std::io;
+
+use crate::model::VERSION;
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a job could not be done. The message gives the place, the cause and what to do.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An option is wrong, or does not apply.
+    #[error("{0}")]
+    Usage(String),
+    /// The records cannot be used as they are.
+    #[error("{0}")]
+    Data(String),
+    /// A file cannot be read or written, or is not in its format.
+    #[error(transparent)]
+    File(#[from] mercer_io::Error),
+    /// A model cannot be loaded.
+    #[error("{name}: {fault}")]
+    #[non_exhaustive]
+    Model {
+        /// The file's name.
+        name: String,
+        /// What is wrong with it.
+        fault: ModelFault,
+    },
+    /// A kernel or the solver failed.
+    #[error(transparent)]
+    Kernel(mercer_gram::Error),
+    /// Results could not be written.
+    #[error(transparent)]
+    Write(#[from] io::Error),
+    /// A [`Monitor`](crate::Monitor) asked to stop.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+/// Why a model cannot be loaded.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelFault {
+    /// The file cannot be read.
+    #[error("cannot read the model: {0}")]
+    Unreadable(io::Error),
+    /// The file is something else.
+    #[error("this is not a Mercer model; `mercer train` writes one, and it comes before the input")]
+    NotAModel,
+    /// The file ends too soon.
+    #[error("the model file is cut short; copy it again, or train again")]
+    CutOff,
+    /// A checksum or the content is wrong.
+    #[error("the model file is damaged ({0}); copy it again, or train again")]
+    Damaged(String),
+    /// The file has this format version, which is later than any that this release knows.
+    #[error(
+        "the model has format version {0}, but this release reads up to {VERSION}; update Mercer"
+    )]
+    Newer(u64),
+    /// The model is past the limit of size.
+    #[error("the model is over the limit of 8 GiB")]
+    TooLarge,
+}
+
+impl Error {
+    /// Whether the fault is in the options, not in the data.
+    pub fn is_usage(&self) -> bool {
+        matches!(self, Self::Usage(_) | Self::Kernel(mercer_gram::Error::Parameter { .. }))
+    }
+
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Self::Usage(message.into())
+    }
+
+    pub(crate) fn data(message: impl Into<String>) -> Self {
+        Self::Data(message.into())
+    }
+
+    /// A fault on a line of a file, or in the file as a whole if `line` is 0.
+    pub(crate) fn at(file: &str, line: u64, reason: String) -> Self {
+        Self::File(match line {
+            0 => mercer_io::Error::in_file(file, reason),
+            _ => mercer_io::Error::at_line(file, line, reason),
+        })
+    }
+}
+
+impl From<mercer_gram::Error> for Error {
+    fn from(error: mercer_gram::Error) -> Self {
+        match error {
+            mercer_gram::Error::Cancelled => Self::Cancelled,
+            other => Self::Kernel(other),
+        }
+    }
+}
+
+impl From<mercer_multiclass::Error> for Error {
+    fn from(error: mercer_multiclass::Error) -> Self {
+        match error {
+            mercer_multiclass::Error::Gram(error) => error.into(),
+            other => Self::Data(other.to_string()),
+        }
+    }
+}
+
+impl From<mercer_select::Error> for Error {
+    fn from(error: mercer_select::Error) -> Self {
+        Self::Data(error.to_string())
+    }
+}

@@ -1,0 +1,189 @@
+//! Class names and their order.
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+
+pub(crate) const POSITIVE: &str = "positive";
+pub(crate) const NEGATIVE: &str = "negative";
+
+/// The class of each record, by name.
+///
+/// Classes are kept in sorted order, numbers first and by value, so that nothing depends on the
+/// order of the records.
+///
+/// ```
+/// let labels: mercer::Labels = ["10", "9", "10"].into_iter().collect();
+/// assert_eq!(labels.classes(), ["9", "10"]);
+/// assert_eq!(labels.indices(), [1, 0, 1]);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Labels {
+    classes: Vec<String>,
+    indices: Vec<usize>,
+    pub(crate) naming: Naming,
+    /// The first record's header, to show what a label was taken from.
+    pub(crate) first_header: Option<String>,
+}
+
+/// Where names come from, which decides when two of them mean the same class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Naming {
+    Text,
+    /// The first column of a LIBSVM file, where `1.0` is `+1`.
+    Numbers,
+    /// The names of files, where `test.kinase` is `train.kinase`.
+    Files,
+    /// `negative` and `positive`, whatever a model calls them.
+    Sides,
+}
+
+/// Words in a file's name that tell its part in a study, not its class.
+const SPLITS: [&str; 9] =
+    ["train", "training", "test", "testing", "val", "valid", "validation", "dev", "holdout"];
+
+impl Labels {
+    /// The names of the classes.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// For each record, its place in [`classes`](Self::classes).
+    pub fn indices(&self) -> &[usize] {
+        &self.indices
+    }
+
+    /// The number of records in each class.
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.classes.len()];
+        self.indices.iter().for_each(|&class| counts[class] += 1);
+        counts
+    }
+
+    /// Makes one class of `+1`, `1` and `1.0`, under the spelling that is most common.
+    pub(crate) fn merge_equal_numbers(self) -> Self {
+        let counts = self.counts();
+        let (mut classes, mut places) = (Vec::new(), Vec::new());
+        for run in self.classes.chunk_by(|a, b| same_number(a, b)) {
+            let counts = &counts[places.len()..];
+            let commonest = (0..run.len()).max_by_key(|&i| counts[i]).unwrap_or(0);
+            places.extend(run.iter().map(|_| classes.len()));
+            classes.push(run[commonest].clone());
+        }
+        Self { classes, indices: self.indices.iter().map(|&class| places[class]).collect(), ..self }
+    }
+
+    /// Of two classes, puts the first last.
+    pub(crate) fn swap_two(&mut self) {
+        self.classes.reverse();
+        self.indices.iter_mut().for_each(|class| *class = 1 - *class);
+    }
+
+    /// The place of the class that a user means by `name`.
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        let exact = self.classes.iter().position(|class| class == name);
+        exact.or_else(|| only(&self.classes, |class| self.naming.alike(class, name)))
+    }
+
+    /// For each class, its place among a model's classes, if it is one of them.
+    pub(crate) fn places_in(&self, known: &[String]) -> Vec<Option<usize>> {
+        let places: HashMap<&str, usize> = known.iter().map(String::as_str).zip(0..).collect();
+        let place = |name: &String| match self.naming {
+            Naming::Sides => (known.len() == 2).then_some(usize::from(name == POSITIVE)),
+            _ => (places.get(name.as_str()).copied())
+                .or_else(|| only(known, |class| self.naming.alike(class, name))),
+        };
+        self.classes.iter().map(place).collect()
+    }
+}
+
+impl Naming {
+    fn alike(self, a: &str, b: &str) -> bool {
+        fn class_words(name: &str) -> Vec<&str> {
+            let is_split = |word: &str| SPLITS.iter().any(|split| split.eq_ignore_ascii_case(word));
+            name.split(['.', '_', '-', ' ']).filter(|word| !is_split(word)).collect()
+        }
+        match self {
+            Self::Numbers => same_number(a, b),
+            Self::Files => class_words(a) == class_words(b),
+            Self::Text | Self::Sides => false,
+        }
+    }
+}
+
+/// The place of the one name that fits, if there is just one.
+fn only(names: &[String], fits: impl Fn(&str) -> bool) -> Option<usize> {
+    let mut places = (0..names.len()).filter(|&place| fits(&names[place]));
+    places.next().filter(|_| places.next().is_none())
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Labels {
+    fn from_iter<I: IntoIterator<Item = S>>(labels: I) -> Self {
+        let mut collector = Collector::default();
+        labels.into_iter().for_each(|label| collector.push(label.as_ref()));
+        collector.finish()
+    }
+}
+
+/// Gathers labels one by one, and allocates only for a new class.
+#[derive(Debug, Default)]
+pub(crate) struct Collector {
+    places: HashMap<String, usize>,
+    indices: Vec<usize>,
+}
+
+impl Collector {
+    pub fn push(&mut self, label: &str) {
+        let place = self.places.get(label).copied().unwrap_or_else(|| {
+            self.places.insert(label.to_owned(), self.places.len());
+            self.places.len() - 1
+        });
+        self.indices.push(place);
+    }
+
+    pub fn finish(self) -> Labels {
+        let mut classes: Vec<_> = self.places.into_iter().collect();
+        classes.sort_by(|(a, _), (b, _)| class_order(a, b));
+        let mut sorted = vec![0; classes.len()];
+        classes.iter().enumerate().for_each(|(place, &(_, seen))| sorted[seen] = place);
+        Labels {
+            classes: classes.into_iter().map(|(name, _)| name).collect(),
+            indices: self.indices.into_iter().map(|seen| sorted[seen]).collect(),
+            naming: Naming::Text,
+            first_header: None,
+        }
+    }
+}
+
+fn class_order(a: &str, b: &str) -> Ordering {
+    let value = |label| number(label).unwrap_or(f64::INFINITY);
+    value(a).total_cmp(&value(b)).then_with(|| a.cmp(b))
+}
+
+fn same_number(a: &str, b: &str) -> bool {
+    number(a).is_some_and(|a| number(b) == Some(a))
+}
+
+pub(crate) fn number(label: &str) -> Option<f64> {
+    // Adding zero turns −0 into 0.
+    label.parse::<f64>().ok().filter(|value| value.is_finite()).map(|value| value + 0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_sort_by_value_and_before_text() {
+        let labels: Labels = ["b", "nan", "10", "-1", "B", "2"].into_iter().collect();
+        assert_eq!(labels.classes(), ["-1", "2", "10", "B", "b", "nan"]);
+    }
+
+    #[test]
+    fn spellings_of_a_number_merge_only_on_request() {
+        let labels: Labels = ["1.0", "+1", "-0", "1", "+1", "0", "0"].into_iter().collect();
+        assert_eq!(labels.classes().len(), 5);
+        let merged = labels.merge_equal_numbers();
+        assert_eq!(merged.classes(), ["0", "+1"]);
+        assert_eq!(merged.indices(), [1, 1, 0, 1, 1, 0, 0]);
+    }
+}

@@ -1,0 +1,205 @@
+//! A trained model.
+
+mod container;
+mod layout;
+
+use std::fmt;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use mercer_gram::Expansion;
+use mercer_io::Output;
+use mercer_kernels::string::{Alphabet, Sequences};
+use mercer_multiclass::{Rule, Strategy};
+use sprs::CsMat;
+
+pub(crate) use container::VERSION;
+use layout::Body;
+
+use crate::data::{Columns, Texts, Vectors};
+use crate::kernel::Built;
+use crate::{Classifier, Error, KernelSpec, ModelFault, Result};
+
+/// All that prediction needs: the kernel, the support vectors, their coefficients and the classes.
+///
+/// A [`Trainer`](crate::Trainer) makes one, and its [`classifier`](Self::classifier) predicts.
+pub struct Model {
+    pub(crate) basis: Basis,
+    pub(crate) expansion: Expansion,
+    pub(crate) rule: Rule,
+    pub(crate) classes: Vec<String>,
+    /// The id of each support vector.
+    pub(crate) ids: Texts,
+    /// The class of each support vector.
+    pub(crate) labels: Vec<usize>,
+    /// The slack of each term of the expansion.
+    pub(crate) slacks: Vec<f64>,
+    pub(crate) training: Training,
+}
+
+/// The kernel and the support vectors.
+pub(crate) enum Basis {
+    Sequences {
+        built: Built<Sequences>,
+        alphabet: Alphabet,
+        /// The usual lengths in training.
+        lengths: RangeInclusive<usize>,
+        support: Sequences,
+    },
+    Vectors {
+        built: Built<CsMat<f64>>,
+        columns: Columns,
+        support: CsMat<f64>,
+    },
+    Precomputed {
+        spec: KernelSpec,
+        /// The number of training records.
+        width: usize,
+        /// The columns of the support vectors.
+        support: Vec<usize>,
+    },
+}
+
+impl Basis {
+    pub fn vectors(built: Built<CsMat<f64>>, support: &Vectors) -> Self {
+        let columns = support.columns();
+        Self::Vectors { built, support: support.pack(&columns), columns }
+    }
+}
+
+/// How a [`Model`] was trained. Prediction needs none of it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Training {
+    /// The number of records of each class.
+    pub class_sizes: Vec<usize>,
+    /// The cost of a record inside the margin.
+    pub c: f64,
+    /// The factor on C of each class.
+    pub class_weights: Vec<f64>,
+    /// The dual objective, summed over the subproblems.
+    pub objective: f64,
+    /// Whether every subproblem reached the tolerance.
+    pub converged: bool,
+}
+
+/// A training record on which one subproblem's decision function rests.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SupportVector<'a> {
+    /// The record's id.
+    pub id: &'a str,
+    /// The record's class.
+    pub label: &'a str,
+    /// Its dual coefficient, between 0 and its C.
+    pub alpha: f64,
+    /// 0 on the margin, between 0 and 1 inside it, and above 1 if it is misclassified.
+    pub slack: f64,
+    /// The class that the subproblem scores above zero.
+    pub positive: &'a str,
+    /// The class that it scores below zero, or `None` for all the rest.
+    pub negative: Option<&'a str>,
+}
+
+impl Model {
+    /// Reads a model file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let model = File::open(path).map_err(ModelFault::Unreadable).and_then(Self::decode);
+        model.map_err(|fault| Error::Model { name: path.display().to_string(), fault })
+    }
+
+    /// Reads the bytes of a model file.
+    pub fn read(reader: impl Read) -> Result<Self> {
+        Self::decode(reader).map_err(|fault| Error::Model { name: "the stream".into(), fault })
+    }
+
+    fn decode(reader: impl Read) -> Result<Self, ModelFault> {
+        let body: Body = container::read(reader)?;
+        body.into_model().map_err(|error| ModelFault::Damaged(error.to_string()))
+    }
+
+    /// Writes a model file, whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut output = Output::create(path)?;
+        self.write(&mut output)?;
+        Ok(output.commit()?)
+    }
+
+    /// Writes the bytes of a model file. The same model always gives the same bytes.
+    pub fn write(&self, writer: impl Write) -> Result<()> {
+        Ok(container::write(&Body::new(self), writer)?)
+    }
+
+    /// Prepares to predict. That can take as long as scoring thousands of records, so keep it.
+    pub fn classifier(&self) -> Result<Classifier<'_>> {
+        Classifier::new(self)
+    }
+
+    /// The kernel, with the value of every key.
+    pub fn kernel(&self) -> &KernelSpec {
+        match &self.basis {
+            Basis::Sequences { built, .. } => &built.spec,
+            Basis::Vectors { built, .. } => &built.spec,
+            Basis::Precomputed { spec, .. } => spec,
+        }
+    }
+
+    /// The alphabet, if the model takes sequences.
+    pub fn alphabet(&self) -> Option<&Alphabet> {
+        match &self.basis {
+            Basis::Sequences { alphabet, .. } => Some(alphabet),
+            _ => None,
+        }
+    }
+
+    /// The classes. Of two, the second is the positive one; more are in sorted order.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// How the classes were split into subproblems, if there are more than two.
+    pub fn multiclass(&self) -> Option<Strategy> {
+        (self.classes.len() > 2).then(|| self.rule.strategy())
+    }
+
+    /// Each subproblem's coefficients and bias.
+    pub fn expansion(&self) -> &Expansion {
+        &self.expansion
+    }
+
+    /// The settings and the outcome of training.
+    pub fn training(&self) -> &Training {
+        &self.training
+    }
+
+    /// The support vectors of each subproblem in turn.
+    pub fn support_vectors(&self) -> impl Iterator<Item = SupportVector<'_>> {
+        let terms = self.expansion.outputs().enumerate().flat_map(|(problem, output)| {
+            output.indices.iter().zip(output.coefficients).map(move |term| (problem, term))
+        });
+        terms.zip(&self.slacks).map(|((problem, (&index, beta)), &slack)| {
+            let (negative, positive) = self.rule.sides(problem);
+            SupportVector {
+                id: &self.ids[index],
+                label: &self.classes[self.labels[index]],
+                alpha: beta.abs(),
+                slack,
+                positive: &self.classes[positive],
+                negative: negative.map(|class| self.classes[class].as_str()),
+            }
+        })
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("kernel", &self.kernel().to_string())
+            .field("classes", &self.classes)
+            .field("support_vectors", &self.expansion.support_vectors())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,211 @@
+//! Files of records, and the ways to say what class each record has.
+
+mod labeller;
+mod stream;
+
+use std::path::{Path, PathBuf};
+
+use mercer_io::{Encoding, Format, IdTable, Input};
+use mercer_kernels::string::Alphabet;
+use regex::Regex;
+
+pub(crate) use labeller::Labeller;
+pub(crate) use stream::{Limit, Stream};
+
+use crate::data::Texts;
+use crate::labels::Naming;
+use crate::words::excerpt;
+use crate::{Dataset, Error, Kind, Result};
+
+/// Files of sequences, vectors or precomputed kernel values, plain or compressed. `-` is standard
+/// input.
+///
+/// Unless told otherwise, LIBSVM rows have their own labels, and each file of anything else is one
+/// class, named after the file. Rows that have no id are numbered from 1, on through all the files.
+///
+/// ```no_run
+/// let source = mercer::Source::files(["uniprot.fa.gz"]);
+/// let data = source.labels_from_table("families.tsv").id_pattern(r"\|(.+)\|")?.read()?;
+/// # Ok::<(), mercer::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Source {
+    paths: Vec<PathBuf>,
+    route: Route,
+    id_pattern: Option<Regex>,
+    weights: Option<PathBuf>,
+    format: Option<Format>,
+    encoding: Encoding,
+    kind: Option<Kind>,
+    alphabet: Option<Alphabet>,
+}
+
+#[derive(Clone, Debug)]
+enum Route {
+    Default,
+    /// The first so many files are positive, and the rest negative.
+    Sides(usize),
+    Header,
+    Pattern(Regex),
+    Table(PathBuf),
+}
+
+impl Source {
+    /// These files, in this order.
+    pub fn files(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        Self {
+            paths: paths.into_iter().map(|path| path.as_ref().to_owned()).collect(),
+            route: Route::Default,
+            id_pattern: None,
+            weights: None,
+            format: None,
+            encoding: Encoding::default(),
+            kind: None,
+            alphabet: None,
+        }
+    }
+
+    /// Files of the classes `positive` and `negative`. In an evaluation they stand for the model's
+    /// positive and negative class, whatever those are called.
+    pub fn two_classes(
+        positive: impl IntoIterator<Item = impl AsRef<Path>>,
+        negative: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Self {
+        let mut source = Self::files(positive);
+        source.route = Route::Sides(source.paths.len());
+        source.paths.extend(Self::files(negative).paths);
+        source
+    }
+
+    /// The class is all that follows the id in a header, or the id where nothing follows.
+    pub fn labels_from_headers(self) -> Self {
+        Self { route: Route::Header, ..self }
+    }
+
+    /// The class is what the first group of a regular expression matches in the header.
+    pub fn labels_from_pattern(self, pattern: &str) -> Result<Self> {
+        Ok(Self { route: Route::Pattern(compile("--label-pattern", pattern)?), ..self })
+    }
+
+    /// The class is in a table of id and class. Numbered rows may also have one class on each line.
+    pub fn labels_from_table(self, path: impl AsRef<Path>) -> Self {
+        Self { route: Route::Table(path.as_ref().to_owned()), ..self }
+    }
+
+    /// Each record's factor on C is in a table of id and weight.
+    pub fn weights_from_table(self, path: impl AsRef<Path>) -> Self {
+        Self { weights: Some(path.as_ref().to_owned()), ..self }
+    }
+
+    /// Records are looked up in tables by the part of their id that the first group matches.
+    pub fn id_pattern(self, pattern: &str) -> Result<Self> {
+        Ok(Self { id_pattern: Some(compile("--id-pattern", pattern)?), ..self })
+    }
+
+    /// Sets the format, instead of telling it from the content.
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// Sets the encoding of text that has no byte-order mark. The default is UTF-8.
+    pub fn encoding(self, encoding: Encoding) -> Self {
+        Self { encoding, ..self }
+    }
+
+    /// Says what the records are, where the format does not: LIBSVM rows are vectors, unless this
+    /// is [`Kind::KernelValues`].
+    pub fn kind(self, kind: Kind) -> Self {
+        Self { kind: Some(kind), ..self }
+    }
+
+    /// Admits an alphabet's digits and signs, which would else be taken for damage to the file.
+    pub fn alphabet(self, alphabet: Alphabet) -> Self {
+        Self { alphabet: Some(alphabet), ..self }
+    }
+
+    /// Every file that will be read, tables included.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let labels = if let Route::Table(path) = &self.route { Some(path) } else { None };
+        self.paths.iter().chain(labels).chain(&self.weights).map(PathBuf::as_path)
+    }
+
+    /// Reads all the records, with their classes. A lone file is not taken for a class.
+    pub fn read(&self) -> Result<Dataset> {
+        let mut labeller = Labeller::new(self)?;
+        let mut stream = Stream::new(self, Some(&mut labeller))?;
+        let mut data = stream.read_all()?;
+        let numbered = stream.is_numbered();
+        let labels = labeller.finish()?;
+        data.labels = (labels.naming != Naming::Files || self.paths.len() > 1).then_some(labels);
+        let Some(path) = &self.weights else { return Ok(data) };
+        let keys: Texts = data.ids().map(|id| self.key(id)).collect::<Result<_>>()?;
+        let table = self.table(self.open_table(path)?, &keys, numbered)?;
+        data.with_weights(keys.iter().map(|key| table.number(key)).collect::<Result<_, _>>()?)
+    }
+
+    /// Reads all the records, and does not look for their classes.
+    pub fn read_unlabelled(&self) -> Result<Dataset> {
+        Stream::new(self, None)?.read_all()
+    }
+
+    /// The name under which tables know a record.
+    fn key<'a>(&self, id: &'a str) -> Result<&'a str> {
+        let Some(pattern) = &self.id_pattern else { return Ok(id) };
+        first_group(pattern, id).ok_or_else(|| {
+            Error::data(format!(
+                "--id-pattern `{pattern}` finds nothing in the id `{}`",
+                excerpt(id)
+            ))
+        })
+    }
+
+    fn open_table(&self, path: &Path) -> Result<Input> {
+        Ok(Input::open(path)?.with_encoding(self.encoding))
+    }
+
+    fn table(&self, input: Input, keys: &Texts, numbered: bool) -> Result<IdTable> {
+        Ok(match numbered && self.id_pattern.is_none() {
+            true => IdTable::read_numbered(input, keys.len())?,
+            false => IdTable::read(input, keys.iter())?,
+        })
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.paths.is_empty() {
+            return Err(Error::usage("no input file is given"));
+        }
+        if self.paths().filter(|path| *path == Path::new("-")).count() > 1 {
+            return Err(Error::usage("standard input (`-`) can be read only once"));
+        }
+        if self.id_pattern.is_some() && self.paths().count() == self.paths.len() {
+            return Err(Error::usage(
+                "--id-pattern applies only with --labels or --sample-weights",
+            ));
+        }
+        if let Route::Sides(positives) = self.route {
+            let (positive, negative) = self.paths.split_at(positives);
+            if let Some(both) = positive.iter().find(|path| negative.contains(path)) {
+                return Err(Error::usage(format!(
+                    "{} is both positive and negative",
+                    both.display()
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn compile(option: &str, pattern: &str) -> Result<Regex> {
+    let regex = Regex::new(pattern).map_err(|error| Error::usage(format!("{option}: {error}")))?;
+    if regex.captures_len() < 2 {
+        return Err(Error::usage(format!(
+            "{option} `{pattern}` has no group; put brackets around the part to keep, as in `name=(\\w+)`"
+        )));
+    }
+    Ok(regex)
+}
+
+fn first_group<'a>(pattern: &Regex, text: &'a str) -> Option<&'a str> {
+    Some(pattern.captures(text)?.get(1)?.as_str().trim()).filter(|group| !group.is_empty())
+}

@@ -1,0 +1,209 @@
+//! From labelled records to a model.
+
+use mercer_gram::{Event, Gram, Matrix, Monitor, Warning, WarningKind};
+use mercer_kernels::string::Alphabet;
+use mercer_multiclass::{Fit, Multiclass, Strategy};
+use mercer_solver::Solver;
+
+use crate::data::Content;
+use crate::kernel::Choice;
+use crate::model::{Basis, Training};
+use crate::tally::Tally;
+use crate::words::some_of;
+use crate::{
+    ClassWeights, Dataset, Error, KernelSpec, Kind, Labels, Model, Result, alphabets, classes,
+};
+
+/// The settings for training a support vector classifier. What is not set follows from the data:
+///
+/// | records | kernel | more than two classes |
+/// |---|---|---|
+/// | DNA, RNA | `gkm` | one-vs-rest |
+/// | protein | `window`, with BLOSUM62 | one-vs-rest |
+/// | other letters | `spectrum` | one-vs-rest |
+/// | vectors | `rbf` | one-vs-one |
+/// | rows of a kernel matrix | `precomputed` | one-vs-one |
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Trainer {
+    choice: Choice,
+    c: f64,
+    class_weights: ClassWeights,
+    positive_label: Option<String>,
+    strategy: Option<Strategy>,
+    solver: Solver,
+}
+
+impl Default for Trainer {
+    fn default() -> Self {
+        Self {
+            choice: Choice::default(),
+            c: 1.0,
+            class_weights: ClassWeights::Equal,
+            positive_label: None,
+            strategy: None,
+            solver: Solver::new(),
+        }
+    }
+}
+
+impl Trainer {
+    /// The defaults, with `C = 1`.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the kernel.
+    pub fn kernel(mut self, spec: KernelSpec) -> Self {
+        self.choice.spec = Some(spec);
+        self
+    }
+
+    /// Sets the alphabet of sequences, instead of telling it from their letters.
+    pub fn alphabet(mut self, alphabet: Alphabet) -> Self {
+        self.choice.alphabet = Some(alphabet);
+        self
+    }
+
+    /// The cost of a record inside the margin. A larger one fits the training data more closely.
+    pub fn c(self, c: f64) -> Self {
+        Self { c, ..self }
+    }
+
+    /// Multiplies C for each class.
+    pub fn class_weights(self, class_weights: ClassWeights) -> Self {
+        Self { class_weights, ..self }
+    }
+
+    /// Which of two classes scores above zero. The default is the later in sorted order.
+    pub fn positive_label(self, name: impl Into<String>) -> Self {
+        Self { positive_label: Some(name.into()), ..self }
+    }
+
+    /// How more than two classes are split into two-class problems.
+    pub fn multiclass(self, strategy: Strategy) -> Self {
+        Self { strategy: Some(strategy), ..self }
+    }
+
+    /// Sets the engine, the tolerance and the memory.
+    pub fn solver(self, solver: Solver) -> Self {
+        Self { solver, ..self }
+    }
+
+    /// Trains. The monitor hears every value that was chosen, the progress, and warnings that name
+    /// the records they concern.
+    pub fn fit(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Model> {
+        self.choice.check(data.kind())?;
+        let labels = classes::for_training(data, self.positive_label.as_deref())?;
+        monitor.report(Event::Note(&classes::describe(&labels)))?;
+        let class_weights = self.class_weights.resolve(&labels)?;
+        let (basis, fit) = Tally::run(data, monitor, |tally| {
+            self.fit_basis(data, tally, |gram| {
+                // The kernel's warnings should not have to wait for the solver.
+                tally.count(data);
+                tally.flush()?;
+                self.solve(gram, data, &labels, &class_weights, tally)
+            })
+        })?;
+
+        let support = fit.support_vectors();
+        Ok(Model {
+            basis,
+            rule: fit.rule(),
+            classes: labels.classes().to_vec(),
+            ids: support.iter().map(|&record| &data.origins.ids[record]).collect(),
+            labels: support.iter().map(|&record| labels.indices()[record]).collect(),
+            slacks: fit.slacks().to_vec(),
+            training: Training {
+                class_sizes: labels.counts(),
+                c: self.c,
+                class_weights,
+                objective: fit.objective(),
+                converged: fit.converged(),
+            },
+            expansion: fit.into_expansion(),
+        })
+    }
+
+    /// Gives `solve` the Gram matrix of the records, and keeps the support vectors that it finds.
+    fn fit_basis(
+        &self,
+        data: &Dataset,
+        monitor: &dyn Monitor,
+        solve: impl FnOnce(&dyn Gram) -> Result<Fit>,
+    ) -> Result<(Basis, Fit)> {
+        match &data.content {
+            Content::Sequences(all) => {
+                let (built, alphabet) = self.choice.for_sequences(all, &data.origins, monitor)?;
+                let fit = solve(&built.kernel.gram(all, monitor)?)?;
+                let support = all.select(fit.support_vectors())?;
+                let lengths = alphabets::usual_lengths(all);
+                Ok((Basis::Sequences { built, alphabet, lengths, support }, fit))
+            }
+            Content::Vectors(all) => {
+                if all.are_numbered() {
+                    let message = "every row begins with 0:row, as in a precomputed kernel; if it \
+                                   is one, give --kernel precomputed";
+                    monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+                }
+                let columns = all.columns();
+                let matrix = all.pack(&columns);
+                let built = self.choice.for_vectors(&matrix, &columns, monitor)?;
+                let fit = solve(&built.kernel.gram(&matrix, monitor)?)?;
+                Ok((Basis::vectors(built, &all.select(fit.support_vectors())), fit))
+            }
+            Content::KernelValues { width, entries } => {
+                let (spec, size) = (self.choice.for_kernel_values(monitor)?, data.len());
+                if *width != size {
+                    return Err(Error::data(format!(
+                        "the matrix has {size} rows and {width} columns, but a Gram matrix for \
+                         training is square; if the rows are vectors, give them in LIBSVM format"
+                    )));
+                }
+                let fit = solve(&Matrix::new(size, entries)?)?;
+                let support = fit.support_vectors().to_vec();
+                Ok((Basis::Precomputed { spec, width: size, support }, fit))
+            }
+        }
+    }
+
+    fn solve(
+        &self,
+        gram: &dyn Gram,
+        data: &Dataset,
+        labels: &Labels,
+        class_weights: &[f64],
+        monitor: &dyn Monitor,
+    ) -> Result<Fit> {
+        let classes = labels.classes();
+        let strategy = self.strategy.unwrap_or(match data.kind() {
+            Kind::Sequences => Strategy::OneVsRest,
+            Kind::Vectors | Kind::KernelValues => Strategy::OneVsOne,
+        });
+        let mut note = format!("C = {}", self.c);
+        if classes.len() > 2 {
+            note += &format!(", {strategy}");
+        }
+        if self.class_weights != ClassWeights::Equal {
+            let weights =
+                classes.iter().zip(class_weights).map(|(name, w)| format!("`{name}` {w:.4}"));
+            note += &format!(", class weights {}", some_of(weights, classes.len()));
+        }
+        monitor.report(Event::Note(&note))?;
+
+        let mut machine = Multiclass::new(strategy).c(self.c).class_weights(class_weights);
+        if let Some(weights) = &data.weights {
+            machine = machine.sample_weights(weights);
+        }
+        let fit =
+            machine.solver(self.solver).monitor(monitor).fit(gram, labels.indices(), classes.len());
+        fit.map_err(|error| match error {
+            mercer_multiclass::Error::EmptyClass { class, .. } => Error::data(format!(
+                "every record of the class `{}` has the weight zero; give one a weight, or leave \
+                 the class out",
+                classes[class]
+            )),
+            other => other.into(),
+        })
+    }
+}

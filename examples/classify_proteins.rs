@@ -1,0 +1,30 @@
+//! Sorts protein domains into their families, with the mismatch kernel and one-vs-rest.
+//!
+//! Run it with `cargo run --release --example classify_proteins`.
+
+use std::path::Path;
+
+use mercer::{Silent, Source, Trainer};
+
+fn main() -> mercer::Result<()> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("data/protein");
+    // Each header reads `>id family`.
+    let read = |name| Source::files([folder.join(name)]).labels_from_headers().read();
+    let (train, test) = (read("train.fa.gz")?, read("test.fa.gz")?);
+
+    let trainer = Trainer::new().kernel("mismatch:k=5,m=1".parse()?).c(10.0);
+    let model = trainer.fit(&train, &Silent)?;
+    let classifier = model.classifier()?;
+
+    let predictions = classifier.predict(&test, &Silent)?;
+    for (id, prediction) in test.ids().zip(predictions.iter()).take(3) {
+        let (family, next) = (prediction.label.unwrap_or("unassigned"), prediction.runner_up);
+        println!("{id}: {family}, ahead of {next} by {:.2}", prediction.margin);
+    }
+
+    let evaluation = classifier.evaluate(&test, &Silent)?;
+    for (family, counts) in model.classes().iter().zip(evaluation.confusion().per_class()) {
+        println!("{family}: found {} of {}", counts.correct, counts.support);
+    }
+    Ok(())
+}
