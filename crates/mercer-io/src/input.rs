@@ -108,6 +108,11 @@ impl Input {
         Format::detect(&self.name, &String::from_utf8_lossy(&text))
     }
 
+    /// The first bytes, after decompression.
+    pub(crate) fn head(&self) -> &[u8] {
+        &self.head
+    }
+
     pub(crate) fn is_npy(&self) -> bool {
         self.head.starts_with(b"\x93NUMPY")
     }

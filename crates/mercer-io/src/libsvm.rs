@@ -115,7 +115,9 @@ impl Reader {
         }
         record.line = self.lines.number();
         parse_row(self.lines.line(), record, skip_index_zero).map_err(|reason| {
-            self.lines.error(format!("{reason}; a LIBSVM row reads `label 1:0.5 7:-2`"))
+            self.lines.error(format!(
+                "{reason}; a LIBSVM row has its parts between spaces: `label 1:0.5 7:-2`"
+            ))
         })?;
         Ok(true)
     }
@@ -136,7 +138,11 @@ fn parse_row(line: &str, record: &mut Record, skip_index_zero: bool) -> Result<(
     let Record { label, features, .. } = record;
     let mut words = words(line).filter(|word| !word.starts_with("qid:")).peekable();
     label.clear();
-    label.extend(words.next_if(|word| pair(word).is_none()));
+    // `GO:0008150` is a label, but `-1:2` is a damaged feature.
+    let is_label = |word: &&str| {
+        word.split_once(':').is_none_or(|(before, _)| before.contains(char::is_alphabetic))
+    };
+    label.extend(words.next_if(is_label));
     features.clear();
     for word in words {
         match pair(word) {

@@ -145,10 +145,14 @@ impl Reader {
             !self.all_letters(mark) && (mark != "#" || line[..at].trim().is_empty())
         };
         let mark = line.match_indices(['>', ';', '#']).find(is_mark);
-        for word in line[..mark.map_or(line.len(), |(at, _)| at)].split_whitespace() {
+        let letters = &line[..mark.map_or(line.len(), |(at, _)| at)];
+        let is_number = |word: &str| {
+            word.bytes().all(|byte| byte.is_ascii_digit() && !self.is_letter[usize::from(byte)])
+        };
+        for word in letters.split(|c: char| c.is_whitespace() || c == '\u{feff}') {
             if self.all_letters(word) {
                 self.append(record, word)?;
-            } else if !word.bytes().all(|byte| byte.is_ascii_digit()) {
+            } else if !is_number(word) {
                 return Err(self.stray(word, "if this line is a header, begin it with `>`"));
             }
         }

@@ -23,6 +23,9 @@ pub(super) struct Rows {
 impl Rows {
     pub fn new(input: Input) -> Result<Self> {
         let name = input.name().to_owned();
+        if promised_bytes(input.head()).is_none() {
+            return Err(Error::in_file(&name, "the header is damaged; save the array again"));
+        }
         let file = NpyFile::new(BufReader::with_capacity(1 << 16, input.into_bytes()))
             .map_err(|error| read_error(&name, &error))?;
         let &[rows, columns @ 1..=u64::MAX] = file.shape() else {
@@ -65,6 +68,15 @@ impl fmt::Debug for Rows {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, row {}", self.name, self.rows_read)
     }
+}
+
+/// The product of the header's numbers, which are the shape and the size of a value. npyz
+/// multiplies them with no check for overflow.
+fn promised_bytes(head: &[u8]) -> Option<u64> {
+    let header = head.iter().skip_while(|&&byte| byte != b'{').take_while(|&&byte| byte != b'}');
+    let header: String = header.map(|&byte| char::from(byte)).collect();
+    let numbers = header.split(|c: char| !c.is_ascii_digit()).filter_map(|text| text.parse().ok());
+    numbers.filter(|&number| number > 0).try_fold(1, u64::checked_mul)
 }
 
 /// The values in the file's order, if they are floats or integers.

@@ -1,0 +1,154 @@
+use std::io::{self, Cursor, Read, Write};
+
+use mercer_io::matrix::Matrix;
+use mercer_io::{Encoding, Format, IdTable, Input, Result, SubstitutionMatrix, libsvm};
+use niffler::Format::{Bzip, Gzip, Zstd};
+use proptest::prelude::*;
+
+use crate::sequence::{read, records};
+use crate::{assert_error, input, saved_forms, seeded};
+
+fn compress(text: &str, format: niffler::Format) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut writer =
+        niffler::get_writer(Box::new(&mut bytes), format, niffler::Level::One).unwrap();
+    writer.write_all(text.as_bytes()).unwrap();
+    drop(writer);
+    bytes
+}
+
+fn count(bytes: &[u8]) -> Result<usize> {
+    Ok(records(Input::new("in", Cursor::new(bytes.to_vec()))?)?.len())
+}
+
+#[test]
+fn joined_archives_are_read_to_the_end() {
+    for format in [Gzip, Bzip, Zstd] {
+        let bytes = [">a\nAC\n", "GT\n>b\nTT\n", ""].map(|part| compress(part, format)).concat();
+        assert_eq!(read(bytes).unwrap(), ["a||ACGT", "b||TT"]);
+    }
+}
+
+#[test]
+fn a_cut_archive_is_an_error() {
+    let long: String = (0..20_000).map(|i| format!(">{i}\nACGT\n")).collect();
+    for format in [Gzip, Bzip, Zstd] {
+        let bytes = compress(">a\nACGT\n", format);
+        for length in 5..bytes.len() {
+            assert_error(count(&bytes[..length]), None, "cut short");
+        }
+        let bytes = compress(&long, format);
+        assert_eq!(count(&bytes).unwrap(), 20_000);
+        assert_error(count(&bytes[..bytes.len() - 3]), None, "cut short");
+    }
+}
+
+#[test]
+fn xz_is_named() {
+    assert_error(count(b"\xfd7zXZ\0\0"), None, "xz -d");
+}
+
+#[test]
+fn tiny_files_are_read() {
+    assert_eq!(read("").unwrap(), [""; 0]);
+    assert_eq!(read(b"\xef\xbb\xbf").unwrap(), [""; 0]);
+    assert_eq!(read("A").unwrap(), ["1||A"]);
+    assert_eq!(read("BZ").unwrap(), ["1||BZ"]);
+    assert_eq!(read(">a\nC").unwrap(), ["a||C"]);
+}
+
+#[test]
+fn a_peptide_is_not_taken_for_bzip2() {
+    assert_eq!(read("BZHKL\n").unwrap(), ["1||BZHKL"]);
+}
+
+#[test]
+fn a_pipe_may_give_one_byte_at_a_time() {
+    struct Drip(Cursor<Vec<u8>>);
+    impl Read for Drip {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            (&mut self.0).take(1).read(buffer)
+        }
+    }
+    let text = ">é\r\nACGT\r\n".repeat(10_000);
+    for bytes in [compress(&text, Gzip), text.into()] {
+        let records = records(Input::new("in", Drip(Cursor::new(bytes))).unwrap()).unwrap();
+        assert!(records.iter().all(|record| record.id() == "é" && record.sequence() == b"ACGT"));
+        assert_eq!(records.last().unwrap().line(), 19_999);
+    }
+}
+
+#[test]
+fn other_encodings_must_be_named() {
+    let id = |bytes: &[u8], name: &str| {
+        let records = records(input(bytes).with_encoding(name.parse().unwrap()))?;
+        Ok(records[1].id().to_owned())
+    };
+    let latin = b">a\nAC\n>caf\xe9\nGT\n";
+    assert_error(id(latin, "utf-8"), Some(3), "--encoding");
+    assert_error(id(latin, "shift_jis"), Some(3), "not valid Shift_JIS");
+    assert_eq!(id(latin, "Latin-1").unwrap(), "café");
+    assert_eq!(id("\u{feff}>a\nAC\n>café\nGT\n".as_bytes(), "latin1").unwrap(), "café");
+
+    let unmarked: Vec<u8> = ">a\nAC\n>b\nGT\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_error(id(&unmarked, "utf-8"), None, "--encoding utf-16le");
+    assert_eq!(id(&unmarked, "utf-16le").unwrap(), "b");
+    assert!("klingon".parse::<Encoding>().is_err());
+}
+
+#[test]
+fn a_path_that_cannot_be_read_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let error = Input::open(folder.path().join("absent.fa")).unwrap_err();
+    assert_eq!(error.io_kind(), Some(io::ErrorKind::NotFound));
+    assert!(error.file().ends_with("absent.fa"));
+    assert!(Input::open(folder.path()).unwrap_err().io_kind().is_some());
+}
+
+#[test]
+fn the_content_tells_the_format() {
+    for (text, format) in [
+        ("; comment\n>a\nACGT\n", Some(Format::Fasta)),
+        (">1 2:3\n1 ACGT\n", Some(Format::Fasta)),
+        ("@a\nAC\n+\n>I\n", Some(Format::Fastq)),
+        ("ACGT\nMKV*\n", Some(Format::List)),
+        ("NAN\nINF\n", Some(Format::List)),
+        ("# comment\n+1\n-1 qid:1 3:1\n", Some(Format::Libsvm)),
+        ("1 0.5\n0.5 1\n", Some(Format::Matrix)),
+        ("1;0,5\n", Some(Format::Matrix)),
+        ("# nothing\n", None),
+    ] {
+        for bytes in saved_forms(text) {
+            assert_eq!(input(bytes).format().unwrap(), format, "{text}");
+        }
+    }
+    assert_error(input("name,sequence\na,ACGT\n").format(), None, "--format");
+    assert_eq!(input("0101\n").with_format(Format::List).format().unwrap(), Some(Format::List));
+    for &format in Format::ALL {
+        assert_eq!(format.name().to_uppercase().parse::<Format>().unwrap(), format);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, ..seeded() })]
+
+    #[test]
+    fn any_text_is_read_or_refused_on_one_of_its_lines(text in "[>@+;#:,\"ab01é\u{feff} \t\r\n]{0,30}") {
+        let sequences = |format| records(input(&text).with_format(format)).err();
+        let errors = [
+            input(&text).format().err(),
+            sequences(Format::Fasta),
+            sequences(Format::Fastq),
+            sequences(Format::List),
+            libsvm::Reader::new(input(&text)).read_gram().err(),
+            Matrix::read(input(&text)).err(),
+            IdTable::read(input(&text), ["a", "1"]).and_then(|table| table.number("a")).err(),
+            IdTable::read_numbered(input(&text), 2).err(),
+            SubstitutionMatrix::read(input(&text)).err(),
+        ];
+        let lines = 1..=text.split(['\r', '\n']).count() as u64;
+        for error in errors.into_iter().flatten() {
+            prop_assert!(error.line().is_none_or(|line| lines.contains(&line)), "{error}");
+        }
+    }
+}

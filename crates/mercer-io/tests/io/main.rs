@@ -1,0 +1,48 @@
+//! Every reader and writer, on inline bytes.
+
+mod id_table;
+mod input;
+mod libsvm;
+mod matrix;
+mod output;
+mod sequence;
+mod substitution;
+mod tsv;
+
+use std::fmt::Debug;
+use std::io::Cursor;
+
+use mercer_io::{Input, Result};
+use proptest::test_runner::{Config, RngSeed};
+
+fn input(bytes: impl AsRef<[u8]>) -> Input {
+    Input::new("in", Cursor::new(bytes.as_ref().to_vec())).unwrap()
+}
+
+/// The same text as editors and operating systems save it.
+fn saved_forms(text: &str) -> Vec<Vec<u8>> {
+    let utf16 = |order: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(order).collect()
+    };
+    vec![
+        text.into(),
+        text.replace('\n', "\r\n").into(),
+        text.replace('\n', "\r").into(),
+        text.trim_end().into(),
+        format!("\u{feff}{text}").into(),
+        format!("\n \n{}", text.replace('\n', " \n\n")).into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ]
+}
+
+#[track_caller]
+fn assert_error<T: Debug>(result: Result<T>, line: Option<u64>, words: &str) {
+    let error = result.unwrap_err();
+    assert_eq!((error.file(), error.line()), ("in", line), "{error}");
+    assert!(error.to_string().contains(words), "{error}");
+}
+
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
