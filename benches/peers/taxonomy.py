@@ -1,6 +1,7 @@
 """Classifying 16S genes by genus, against SINTAX."""
 
 import shutil
+from itertools import islice
 from pathlib import Path
 
 import fasta
@@ -11,12 +12,13 @@ from process import Timing, run
 # Summed over the 1,078 genera, from scikit-learn's SVC on the exact Gram matrix.
 REFERENCE_OBJECTIVE = -10717.321
 
+TRIAL_GENERA = (" Lactobacillus", " Pseudomonas", " Streptomyces", " Vibrio")
+
 
 def compare(bench: Bench) -> None:
     report, mercer = bench.report, bench.mercer
     report.heading("Taxonomy: rrna16s, training and classifying")
-    train = bench.unpack("rrna16s/train.fa.gz")
-    test = bench.unpack("rrna16s/test.fa.gz")
+    train, test = _unpack(bench, "train"), _unpack(bench, "test")
     model = bench.work / "genus.model"
     settings = ("--kernel", "spectrum:k=8,strands=1", "-C", 10)
     training = mercer.time("train", train, *HEADER_LABELS, *settings, "-o", model)
@@ -38,6 +40,15 @@ def compare(bench: Bench) -> None:
     report.note(f"SINTAX: {theirs}")
     report.note(f"SINTAX's accuracy on known genera: {accuracy:.4f}")
     report.at_most(what, (training.seconds + predicting.seconds) / theirs.seconds, 1.5)
+
+
+def _unpack(bench: Bench, part: str) -> Path:
+    records = fasta.read(bench.data / f"rrna16s/{part}.fa.gz")
+    if bench.limit is not None:
+        # Evenly spaced records would each be of another genus.
+        few = (r for r in records if r.label.endswith(TRIAL_GENERA))
+        records = islice(few, bench.limit)
+    return fasta.write(bench.work / f"rrna16s.{part}.fa", records)
 
 
 def _sintax(bench: Bench, train: Path, test: Path) -> tuple[Timing, float]:
