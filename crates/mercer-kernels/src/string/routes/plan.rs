@@ -13,6 +13,10 @@ use crate::string::words::Packing;
 const MAX_SLOTS: f64 = (1 << 25) as f64;
 /// The most pairs of a word and a mask in an index, at 4 bytes each; postings take 8 more.
 const MAX_MASKED: f64 = (1 << 28) as f64;
+/// With more masks than this, comparing words directly is quicker on any data that fit in memory.
+const MAX_MASKS: f64 = 2048.0;
+/// How much larger than their sum the masks' weights may be: it costs three digits of sixteen.
+const MAX_CANCELLATION: f64 = 1e3;
 /// The longest that one self-kernel may take: ten minutes.
 const MAX_SELF_KERNEL: f64 = 6e11;
 /// Counts in postings are `f32`, which is exact up to here.
@@ -79,7 +83,10 @@ fn masks(comparison: &Comparison) -> Option<f64> {
     let Similarity::Hamming(profile) = &comparison.similarity else { return None };
     Packing::new(comparison.letters, comparison.length)?;
     let weights = blank_weights(comparison.length, profile);
-    Some(weights.iter().map(|&(blanks, _)| binomial(comparison.length, blanks)).sum())
+    let count = |blanks| binomial(comparison.length, blanks);
+    let magnitude: f64 = weights.iter().map(|&(blanks, weight)| count(blanks) * weight.abs()).sum();
+    let masks: f64 = weights.iter().map(|&(blanks, _)| count(blanks)).sum();
+    (masks <= MAX_MASKS && magnitude <= MAX_CANCELLATION * profile[0]).then_some(masks)
 }
 
 /// One pair of words, compared directly. `None` where there is no direct route.
@@ -260,11 +267,12 @@ impl<'a> Planner<'a> {
         let scored = INDEXES.into_iter().filter_map(|index| {
             let estimate = self.estimate(index, self.seen_words())?;
             let rows = estimate.build + self.best_rows(Some((index, &estimate)), sharing)?.2;
+            let product = self.product(&estimate);
             match demand {
                 // The solver has yet to choose rows or products, so the index should be good at both.
-                // One that is cheap to build is worth having for its operator alone.
-                Demand::Square => (estimate.build < direct.max(1e8))
-                    .then(|| (index, rows * (estimate.build + PRODUCTS * self.product(&estimate)))),
+                // One that is quick anyway is worth having for its operator alone.
+                Demand::Square => (estimate.build + product < direct.max(1e8))
+                    .then_some((index, rows * (estimate.build + PRODUCTS * product))),
                 Demand::Corner { .. } => (rows < direct).then_some((index, rows)),
             }
         });
@@ -310,10 +318,13 @@ pub fn choose_fold(
             Index::SeenWords => {
                 let masks = planner.masks?;
                 let time = masks * (planner.words + SCORED) * (2.0 * HASH + outputs);
+                if time > SCORED * planner.words * pair(comparison)? {
+                    return None; // comparing with the support vectors is quicker
+                }
                 (masks * planner.seen_words() * (48.0 + 8.0 * outputs), time)
             }
         };
-        (bytes <= budget as f64 && !support.is_empty()).then_some((index, time))
+        (bytes < budget as f64 && !support.is_empty()).then_some((index, time))
     });
     scored.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }
