@@ -60,22 +60,45 @@ impl IdTable {
         if 2 * layout.ids_found > count.min(TRIAL_ROWS) {
             return Self::from_rows(name, &text, &ids, layout);
         }
-        let lines: Vec<_> = rows(&text, b'\t').collect();
-        if !(count..=count + 1).contains(&lines.len()) {
-            let message = format!(
-                "found {} lines for {count} samples; give one value a line, or rows of a \
-                 sample's number (from 1) and its value",
-                lines.len()
-            );
-            return Err(Error::in_file(&name, message));
+        Self::from_lines(name, &text, &numbers)
+    }
+
+    fn from_lines(name: String, text: &str, ids: &[String]) -> Result<Self> {
+        let no_ids = |line: u64| {
+            let message = "these samples have no ids; give each one's value alone, or after its \
+                           number (from 1)";
+            Error::at_line(&name, line, message)
+        };
+        let mut values = Vec::new();
+        for (line, cells) in rows(text, b'\t') {
+            let [cell] = &cells[..] else { return Err(no_ids(line)) };
+            // Spreadsheets pad rows with empty cells.
+            match cell.trim_end_matches([',', ';']) {
+                "" => {}
+                value => values.push((line, value.to_owned())),
+            }
         }
+        let values = match &values[..] {
+            all if all.len() == ids.len() => all,
+            [(line, header), rest @ ..] if rest.len() == ids.len() => {
+                // A value may hold a separator, but in the header it means a second column.
+                if header.contains([',', ';']) {
+                    return Err(no_ids(*line));
+                }
+                rest
+            }
+            _ => {
+                let message = format!(
+                    "found {} lines for {} samples; give one value a line under at most one line \
+                     of header, or rows of a sample's number (from 1) and its value",
+                    values.len(),
+                    ids.len()
+                );
+                return Err(Error::in_file(&name, message));
+            }
+        };
         let mut table = Self::empty(name, b'\t');
-        for (id, (line, cells)) in numbers.iter().zip(&lines[lines.len() - count..]) {
-            let [value] = &cells[..] else {
-                let message = "these samples have no ids; give each one's value alone, or after \
-                               its number (from 1)";
-                return Err(Error::at_line(&table.name, *line, message));
-            };
+        for (id, (line, value)) in ids.iter().zip(values) {
             table.insert(id, value, *line)?;
         }
         Ok(table)

@@ -20,11 +20,11 @@ impl Rows {
     }
 
     pub fn read(&mut self, row: &mut Vec<f64>) -> Result<bool> {
-        while self.lines.advance_to_data()? {
+        while self.lines.advance()? {
             // Spreadsheets pad rows with empty cells, and save an empty row as its separators.
             let is_padding = |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"');
             let line = self.lines.line().trim_end_matches(is_padding);
-            if line.is_empty() {
+            if line.is_empty() || is_comment(line) {
                 continue;
             }
             let separator = self.layout.map_or_else(|| separator(self.lines.line()), |(s, _)| s);
@@ -55,4 +55,10 @@ impl Rows {
 /// A comma may be a decimal comma, so it separates only where no tab or semicolon does.
 fn separator(line: &str) -> u8 {
     b"\t;,".iter().copied().find(|&byte| line.trim().contains(char::from(byte))).unwrap_or(b' ')
+}
+
+/// A row that begins with a spreadsheet's error, such as `#N/A` or `#DIV/0!`, is no comment.
+fn is_comment(line: &str) -> bool {
+    let first = line.trim_start().split(['\t', ';', ',', ' ']).next().unwrap_or_default();
+    first.starts_with('#') && first != "#N/A" && !first.ends_with(['!', '?'])
 }

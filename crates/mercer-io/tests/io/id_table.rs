@@ -68,13 +68,14 @@ fn a_missing_id_shows_both_spellings() {
 
 #[test]
 fn samples_without_ids_go_by_number_or_by_line() {
-    for text in ["2\n1,5\n3\n", "weight\n\"2\"\n1.5\n3\n", "row,weight\n3,3\n1,2\n2,1.5\n"] {
+    for text in ["2\n1,5\n3\n", "weight,\n\"2\",\n,\n1.5,\n3,\n", "row,weight\n3,3\n1,2\n2,1.5\n"] {
         for bytes in saved_forms(text) {
             let table = IdTable::read_numbered(input(bytes), 3).unwrap();
             assert_eq!(["1", "2", "3"].map(|id| table.number(id).unwrap()), [2.0, 1.5, 3.0]);
         }
     }
     let read = |text: &str| IdTable::read_numbered(input(text), 3);
+    assert_error(read("label,note\nx,ok\ny,ok\nx,ok\n"), Some(1), "no ids");
     assert_error(read("x\ny\n"), None, "2 lines for 3 samples");
     assert_error(read("a\tx\nb\ty\nc\tx\n"), Some(1), "no ids");
     assert_error(read("row,label\n1,x\n2,y\n").unwrap().text("3"), None, "no row for `3`");

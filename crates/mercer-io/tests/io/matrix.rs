@@ -39,6 +39,8 @@ fn bad_text_is_named() {
     assert_error(read("1,2,3\n4,,6\n"), Some(2), "column 2, a number is missing");
     assert_error(read("1\t2\n\t3\t4\n"), Some(2), "column 1");
     assert_error(read("a\tb\n1\t2\n"), Some(1), "header");
+    assert_error(read("1,2\n#DIV/0!,4\n"), Some(2), "`#DIV/0!`");
+    assert_error(read("1,2\n#N/A,4\n"), Some(2), "`#N/A`");
     assert_error(read("1 NaN\n"), Some(1), "`NaN`");
     assert_error(read("1\t1,234\n"), Some(1), "could be 1.234 or 1234");
 }
