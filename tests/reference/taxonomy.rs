@@ -1,0 +1,57 @@
+//! A thousand genera, one-vs-rest, against scikit-learn 1.9.1 on the exact Gram matrix.
+//!
+//! The 16S rRNA genes are the Broad Institute's "gold" set (Haas et al., Genome Res 21:494, 2011),
+//! provided by the Ribosomal Database Project; whole, and cut to the V4 region.
+
+use mercer::{Dataset, Strategy};
+
+use crate::common::*;
+
+const SPECTRUM: &str = "spectrum:k=8,strands=1";
+
+/// A test file, its number of records of known genera, and the accuracy on those.
+type Accuracy = (&'static str, usize, f64);
+
+fn assert_gives(kernel: &str, train: &str, c: f64, objective: f64, accuracies: &[Accuracy]) {
+    let Some(folder) = data_set("rrna16s") else { return };
+    let model = fit(&trainer(kernel).c(c), &labelled(folder.join(train)));
+    assert_objective(&model, objective);
+    for &(test, records, accuracy) in accuracies {
+        assert_accuracy(&model, &labelled(folder.join(test)), records, accuracy);
+    }
+}
+
+#[test]
+fn spectrum_on_whole_genes() {
+    for (c, objective, whole, v4) in
+        [(1.0, -4825.651, 0.9134, 0.6828), (10.0, -10717.321, 0.9583, 0.8063)]
+    {
+        let accuracies = [("test.fa.gz", 912, whole), ("test.v4.fa.gz", 826, v4)];
+        assert_gives(SPECTRUM, "train.fa.gz", c, objective, &accuracies);
+    }
+}
+
+#[test]
+fn spectrum_on_v4() {
+    for (c, objective, accuracy) in [(1.0, -4581.753, 0.8618), (10.0, -15100.036, 0.8933)] {
+        assert_gives(SPECTRUM, "train.v4.fa.gz", c, objective, &[("test.v4.fa.gz", 825, accuracy)]);
+    }
+}
+
+/// Nearly all the time goes into the kernel's values, so both fits share one copy of them.
+#[test]
+fn gkm_on_v4() {
+    let Some(folder) = data_set("rrna16s") else { return };
+    let [train, test] = ["train.v4.fa.gz", "test.v4.fa.gz"].map(|file| labelled(folder.join(file)));
+    let [train, test] = [(&train, None), (&test, Some(&train))].map(|(data, against)| {
+        let entries = matrix(&exporter("gkm"), data, against).concat();
+        let labels = data.labels().unwrap();
+        let genera = labels.indices().iter().map(|&genus| &labels.classes()[genus]);
+        Dataset::from_kernel_values(train.len(), entries).unwrap().with_labels(genera).unwrap()
+    });
+    for (c, objective, accuracy) in [(1.0, -4523.129, 0.8618), (10.0, -14551.737, 0.8921)] {
+        let model = fit(&trainer("precomputed").c(c).multiclass(Strategy::OneVsRest), &train);
+        assert_objective(&model, objective);
+        assert_accuracy(&model, &test, 825, accuracy);
+    }
+}
