@@ -341,9 +341,9 @@ pub enum Multiclass {
 pub enum Solver {
     /// The one that should be faster
     Auto,
-    /// Two records at a time, from cached rows of the kernel matrix; works with every kernel
+    /// Two records at a time, on cached rows; works with every kernel
     Smo,
-    /// All records at once, without the matrix; for large sets, with word and linear kernels
+    /// All records at once; for large sets, with word and linear kernels
     MatrixFree,
 }
 

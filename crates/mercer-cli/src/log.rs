@@ -66,8 +66,8 @@ impl Log {
                 .with_style(style.expect("the template is valid"))
                 .with_finish(ProgressFinish::AndClear)
         });
-        bar.set_position((fraction * STEPS as f64) as u64);
         bar.set_message(stage.to_owned());
+        bar.set_position((fraction * STEPS as f64) as u64);
     }
 }
 

@@ -65,7 +65,7 @@ impl<'a> Classifier<'a> {
         monitor: &dyn Monitor,
         visit: impl FnMut(&Dataset, &Predictions<'a>) -> Result<()>,
     ) -> Result<()> {
-        let source = self.model.prepare(source);
+        let source = source.clone().for_model(self.model);
         let mut stream = Stream::new(&source, None)?;
         self.drain(&mut stream, monitor, visit)?;
         for name in stream.empty_files() {
@@ -85,7 +85,7 @@ impl<'a> Classifier<'a> {
 
     /// Compares predictions with the classes of the records in files, which it reads in batches.
     pub fn evaluate_files(&self, source: &Source, monitor: &dyn Monitor) -> Result<Evaluation> {
-        let source = self.model.prepare(source);
+        let source = source.clone().for_model(self.model);
         let (mut labeller, mut outcomes) = (Labeller::new(&source)?, Outcomes::default());
         let mut stream = Stream::new(&source, Some(&mut labeller))?;
         self.drain(&mut stream, monitor, |_, predictions| {
@@ -177,15 +177,6 @@ impl fmt::Debug for Classifier<'_> {
 }
 
 impl Model {
-    /// Tells a source what kind of records, and which letters, the model takes.
-    pub fn prepare(&self, source: &Source) -> Source {
-        let source = source.clone().kind(self.kernel().kind());
-        match self.alphabet() {
-            Some(alphabet) => source.alphabet(alphabet.clone()),
-            None => source,
-        }
-    }
-
     pub(crate) fn wrong_kind(&self, data: &Dataset) -> Error {
         let (file, found, expected) =
             (data.origins.parts()[0].0, data.kind(), self.kernel().kind());

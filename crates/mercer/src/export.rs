@@ -170,6 +170,9 @@ impl Features {
     }
 }
 
+/// Computes some whole rows of a matrix.
+type Rows<'a> = &'a dyn Fn(Range<usize>, &mut [f64]) -> mercer_gram::Result<()>;
+
 fn each_row<S: Samples>(
     kernel: &dyn Kernel<S>,
     x: &S,
@@ -178,7 +181,7 @@ fn each_row<S: Samples>(
     mut visit: impl FnMut(&[f64]) -> Result<()>,
 ) -> Result<()> {
     let (count, width) = (x.count(), y.unwrap_or(x).count().max(1));
-    let mut run = |compute: &dyn Fn(Range<usize>, &mut [f64]) -> mercer_gram::Result<()>| {
+    let mut run = |compute: Rows<'_>| {
         let height = (BLOCK_ENTRIES / width).clamp(1, count.max(1));
         let mut block = vec![0.0; height * width];
         for first in (0..count).step_by(height) {

@@ -5,7 +5,7 @@ use mercer_kernels::string::Alphabet;
 use mercer_multiclass::{Fit, Multiclass, Strategy};
 use mercer_solver::Solver;
 
-use crate::data::Content;
+use crate::data::{Content, Vectors};
 use crate::kernel::Choice;
 use crate::model::{Basis, Training};
 use crate::tally::Tally;
@@ -13,6 +13,9 @@ use crate::words::some_of;
 use crate::{
     ClassWeights, Dataset, Error, KernelSpec, Kind, Labels, Model, Result, alphabets, classes,
 };
+
+/// A feature beyond this has not been scaled.
+const UNSCALED: f64 = 1e4;
 
 /// The settings for training a support vector classifier. What is not set follows from the data:
 ///
@@ -141,11 +144,7 @@ impl Trainer {
                 Ok((Basis::Sequences { built, alphabet, lengths, support }, fit))
             }
             Content::Vectors(all) => {
-                if all.are_numbered() {
-                    let message = "every row begins with 0:row, as in a precomputed kernel; if it \
-                                   is one, give --kernel precomputed";
-                    monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
-                }
+                check_vectors(all, monitor)?;
                 let columns = all.columns();
                 let matrix = all.pack(&columns);
                 let built = self.choice.for_vectors(&matrix, &columns, monitor)?;
@@ -206,4 +205,18 @@ impl Trainer {
             other => other.into(),
         })
     }
+}
+
+fn check_vectors(vectors: &Vectors, monitor: &dyn Monitor) -> Result<()> {
+    let message = if vectors.are_numbered() {
+        "every row begins with 0:row, as in a precomputed kernel; if it is one, give --kernel precomputed".into()
+    } else if let Some((feature, value)) = vectors.beyond(UNSCALED) {
+        format!(
+            "feature {feature} has the value {value}; large features drown the others and can \
+             stall the solver or overflow the kernel, so scale each to about [-1, 1]"
+        )
+    } else {
+        return Ok(());
+    };
+    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
 }

@@ -20,8 +20,10 @@ pub fn run(args: Features, log: &Log) -> Result<()> {
     let mut names = names_path.map(|path| create(Some(&path), inputs())).transpose()?;
 
     let model = args.model.as_ref().map(Model::load).transpose()?;
-    let data =
-        model.as_ref().map_or_else(|| source.read(), |model| model.prepare(&source).read())?;
+    let data = match &model {
+        Some(model) => source.for_model(model).read()?,
+        None => source.read()?,
+    };
     let features = match &model {
         Some(model) => model.features(&data, log)?,
         None => args.kernel.exporter().features(&data, log)?,

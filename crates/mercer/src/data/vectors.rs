@@ -44,6 +44,12 @@ impl Vectors {
         (0..self.len()).all(|row| self.row(row).next() == Some((0, (row + 1) as f64)))
     }
 
+    /// The first feature that has a value beyond `±bound`, with that value.
+    pub fn beyond(&self, bound: f64) -> Option<(u64, f64)> {
+        let at = self.values.iter().position(|value| value.abs() > bound)?;
+        Some((self.features[at], self.values[at]))
+    }
+
     /// The features that occur.
     pub fn columns(&self) -> Columns {
         let mut features = self.features.clone();

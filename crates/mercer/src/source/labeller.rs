@@ -1,5 +1,6 @@
 //! Finds each record's class while its file is being read.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use mercer_io::{Input, sequence};
@@ -11,7 +12,8 @@ use crate::words::excerpt;
 use crate::{Error, Labels, Result};
 
 /// Endings that are no part of a class's name.
-const COMPRESSIONS: [&str; 4] = ["gz", "bgz", "zst", "bz2"];
+const ENDINGS: &str =
+    "gz bgz zst bz2 fa fasta fas fsa fna faa ffn frn mfa afa aln pep seq fq fastq txt tsv csv npy";
 
 /// What a record itself holds that may tell its class.
 #[derive(Clone, Copy)]
@@ -161,11 +163,10 @@ impl<'s> Labeller<'s> {
 
 /// `data/train.kinase.fa.gz` is `train.kinase`.
 fn class_of_file(mut path: &Path) -> String {
-    if path
-        .extension()
-        .is_some_and(|ending| COMPRESSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
-    {
+    let is_known =
+        |ending: &OsStr| ENDINGS.split(' ').any(|known| ending.eq_ignore_ascii_case(known));
+    while path.extension().is_some_and(is_known) {
         path = path.file_stem().map_or(path, Path::new);
     }
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -15,7 +15,7 @@ pub(crate) use stream::{Limit, Stream};
 use crate::data::Texts;
 use crate::labels::Naming;
 use crate::words::excerpt;
-use crate::{Dataset, Error, Kind, Result};
+use crate::{Dataset, Error, Kind, Model, Result};
 
 /// Files of sequences, vectors or precomputed kernel values, plain or compressed. `-` is standard
 /// input.
@@ -39,6 +39,8 @@ pub struct Source {
     encoding: Encoding,
     kind: Option<Kind>,
     alphabet: Option<Alphabet>,
+    /// Whether the records are for a trained model, so that a `0:row` matrix need not be square.
+    is_new_data: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -63,6 +65,7 @@ impl Source {
             encoding: Encoding::default(),
             kind: None,
             alphabet: None,
+            is_new_data: false,
         }
     }
 
@@ -122,6 +125,13 @@ impl Source {
     /// Admits an alphabet's digits and signs, which would else be taken for damage to the file.
     pub fn alphabet(self, alphabet: Alphabet) -> Self {
         Self { alphabet: Some(alphabet), ..self }
+    }
+
+    /// Says that these are new records for `model`: of its kind, in its alphabet and, if it is
+    /// precomputed, with a column for each of its training records.
+    pub fn for_model(self, model: &Model) -> Self {
+        let (kind, alphabet) = (Some(model.kernel().kind()), model.alphabet().cloned());
+        Self { kind, alphabet, is_new_data: true, ..self }
     }
 
     /// Every file that will be read, tables included.

@@ -47,7 +47,7 @@ struct File {
 }
 
 enum Reader {
-    Sequences(sequence::Reader, sequence::Record),
+    Sequences(Box<sequence::Reader>, sequence::Record),
     Vectors(libsvm::Reader, libsvm::Record),
     GramRows(libsvm::Reader, libsvm::Record),
     Matrix(matrix::Reader, Vec<f64>),
@@ -88,7 +88,9 @@ impl<'a, 's> Stream<'a, 's> {
     pub fn read_all(&mut self) -> Result<Dataset> {
         let mut all: Option<Dataset> = None;
         while let Some(mut file) = self.open_next()? {
-            if let Reader::GramRows(reader, _) = file.reader {
+            if !self.source.is_new_data
+                && let Reader::GramRows(reader, _) = file.reader
+            {
                 return self.read_gram(file.name, reader);
             }
             let data = all.get_or_insert_with(|| file.reader.empty_dataset());
@@ -137,7 +139,7 @@ impl<'a, 's> Stream<'a, 's> {
             _ => {
                 let letters = source.alphabet.as_ref().map_or("", |alphabet| alphabet.letters());
                 let reader = sequence::Reader::new(input)?.with_letters(letters.as_bytes());
-                Reader::Sequences(reader, Default::default())
+                Reader::Sequences(Box::new(reader), Default::default())
             }
         };
         self.numbered &= !matches!(format, Format::Fasta | Format::Fastq);

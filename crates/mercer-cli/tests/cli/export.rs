@@ -1,0 +1,79 @@
+//! `gram` and `features`.
+
+use std::collections::HashMap;
+
+use crate::desk::{Desk, TWO_FILES, assert_close};
+
+const COUNTS: &str = "--kernel spectrum:k=2,strands=1,normalize=false";
+
+fn sparse_rows(text: &str) -> Vec<HashMap<&str, f64>> {
+    let pairs = |row| str::split(row, ' ').filter_map(|pair| pair.split_once(':'));
+    text.lines()
+        .map(|row| pairs(row).map(|(index, value)| (index, value.parse().unwrap())).collect())
+        .collect()
+}
+
+#[test]
+fn counts_of_words_by_hand() {
+    let desk = Desk::new();
+    desk.write("a.fa", ">1\nAAAC\n>2\nACAC\n");
+    desk.write("b.fa", ">3\nCAAT\n");
+    assert_eq!(desk.ok(&format!("gram a.fa {COUNTS}")).out, "5\t2\n2\t5\n");
+    assert_eq!(desk.ok(&format!("gram b.fa --against a.fa {COUNTS}")).out, "2\t1\n");
+    desk.ok(&format!("gram b.fa --against a.fa {COUNTS} -o k.npy"));
+    let npy = desk.bytes("k.npy");
+    assert!(
+        npy.starts_with(b"\x93NUMPY")
+            && npy.ends_with(&[2_f64.to_le_bytes(), 1_f64.to_le_bytes()].concat())
+    );
+
+    desk.ok(&format!("features --positive a.fa --negative b.fa {COUNTS} -o x.svm"));
+    assert_eq!(desk.text("x.svm"), "1 1:2 2:1\n1 2:2 4:1\n-1 1:1 3:1 4:1\n");
+    assert_eq!(desk.text("x.svm.names"), "column\tname\n1\tAA\n2\tAC\n3\tAT\n4\tCA\n");
+    assert_eq!(desk.ok(&format!("features b.fa {COUNTS}")).out, "0 1:1 2:1 3:1\n");
+}
+
+#[test]
+fn the_features_of_a_sum_give_its_matrix() {
+    let desk = Desk::new();
+    let kernel = "--kernel spectrum:k=3,weight=2+mismatch:k=4";
+    let run = desk.ok(&format!("features pos.fa {kernel} --names names"));
+    let rows = sparse_rows(&run.out);
+    let dot = |a: &HashMap<_, f64>, b: &HashMap<_, f64>| {
+        a.iter().map(|(i, v)| v * b.get(i).unwrap_or(&0.0)).sum()
+    };
+    let products: Vec<f64> = rows.iter().flat_map(|a| rows.iter().map(|b| dot(a, b))).collect();
+    assert_close(&products, &desk.ok(&format!("gram pos.fa {kernel}")).matrix().concat(), 1e-9);
+    assert!(desk.text("names").contains("\t2:TGAC\n"));
+}
+
+#[test]
+fn a_model_fixes_the_columns_and_the_class_numbers() {
+    let desk = Desk::new();
+    desk.train("three.fa --label-from header --kernel spectrum:k=5");
+    let all = desk.ok("features three.fa --label-from header --model m --names all");
+    desk.write("first.fa", desk.text("three.fa").lines().take(2).collect::<Vec<_>>().join("\n"));
+    let first = desk.ok("features first.fa --label-from header --model m --names first");
+    assert!(first.out.starts_with("3 ") && all.out.starts_with(&first.out));
+    assert_eq!(desk.text("all"), desk.text("first"));
+}
+
+#[test]
+fn vectors_take_gamma_from_the_training_side() {
+    let desk = Desk::new();
+    desk.write("train", "0 1:2\n1 4:2\n");
+    desk.write("test", "7 1:2 9:3\n");
+    let expected = [(-9.0_f64 / 3.0).exp(), (-17.0_f64 / 3.0).exp()];
+    assert_close(&desk.ok("gram test --against train").matrix()[0], &expected, 1e-12);
+    assert_eq!(desk.ok("features test --kernel linear").out, "7 1:2 2:3\n");
+}
+
+#[test]
+fn a_kernel_without_a_map_names_one_that_has() {
+    let desk = Desk::new();
+    desk.fails(2, "features pos.fa -o x", &["spectrum"]);
+    desk.fails(2, "features data/heart_scale", &["`linear`"]);
+    desk.fails(2, &format!("features {TWO_FILES} -o x --names x"), &["different files"]);
+    desk.fails(2, &format!("features {TWO_FILES} --model m"), &["cannot be used with"]);
+    desk.fails(1, "gram pos.fa --against data/heart_scale", &["cannot be compared"]);
+}

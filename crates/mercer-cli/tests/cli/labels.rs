@@ -1,0 +1,189 @@
+//! Every way to give classes.
+
+use serde_json::json;
+
+use crate::desk::{Desk, TWO_FILES, assert_close, fasta};
+
+const K4: &str = "--kernel spectrum:k=4";
+
+/// `three.fa` with each header made anew from its id and class.
+fn reheaded(desk: &Desk, header: impl Fn(&str, &str) -> String) -> String {
+    let line = |line: &str| match line.strip_prefix('>').and_then(|rest| rest.split_once(' ')) {
+        Some((id, class)) => format!(">{}\n", header(id, class)),
+        None => format!("{line}\n"),
+    };
+    desk.text("three.fa").lines().map(line).collect()
+}
+
+fn table(desk: &Desk) -> String {
+    let text = desk.text("three.fa");
+    text.lines()
+        .filter_map(|line| line.strip_prefix('>'))
+        .map(|row| row.replace(' ', "\t") + "\n")
+        .collect()
+}
+
+#[test]
+fn all_routes_give_one_model() {
+    let desk = Desk::new();
+    desk.write("bare.fa", reheaded(&desk, |_, class| class.into()));
+    desk.write("tagged.fa", reheaded(&desk, |id, class| format!("{id} len=48 tf={class};x")));
+    desk.write("uniprot.fa", reheaded(&desk, |id, _| format!("sp|{id}|NAME some protein")));
+    desk.write("labels.tsv", format!("id\tclass\n{}", table(&desk)));
+    desk.write("gata.fa", fasta("g", "", "AGATAAG", 8));
+    desk.write("ap1.fasta", fasta("a", "", "TGACTCA", 8));
+    desk.write("ebox", fasta("e", "", "CCACGTGG", 8));
+
+    desk.train(&format!("three.fa --label-from header {K4}"));
+    let expected = desk.ok("predict m pos.fa --all-scores").out;
+    for route in [
+        "bare.fa --label-from header",
+        r"tagged.fa --label-pattern tf=(\w+)",
+        "three.fa --labels labels.tsv",
+        r"uniprot.fa --labels labels.tsv --id-pattern \|(.+)\|",
+        "gata.fa ap1.fasta ebox",
+    ] {
+        assert_eq!(desk.train(&format!("{route} {K4}"))["classes"], json!(["ap1", "ebox", "gata"]));
+        assert_eq!(desk.ok("predict m pos.fa --all-scores").out, expected, "{route}");
+        let report = desk.ok(&format!("eval m {route} --json")).json();
+        assert_eq!(report["confusion"], json!([[8, 0, 0], [0, 8, 0], [0, 0, 8]]), "{route}");
+    }
+}
+
+#[test]
+fn the_positive_class_is_the_later_or_the_named_one() {
+    let desk = Desk::new();
+    let (ten, nine) = (fasta("p", "10", "TGACTCA", 6), fasta("n", "9", "GGGCGGGG", 6));
+    desk.write("a.fa", format!("{ten}{nine}"));
+    desk.write("b.fa", format!("{nine}{ten}"));
+    let train =
+        |options| desk.train(&format!("{options} --label-from header {K4} --tolerance 1e-7"));
+    assert_eq!(train("a.fa")["classes"], json!(["9", "10"]));
+    assert_eq!(train("b.fa")["positive"], "10");
+    let scores = desk.ok("predict m pos.fa").numbers("score");
+
+    assert_eq!(train("b.fa --positive-label 9")["positive"], "9");
+    let flipped = desk.ok("predict m pos.fa");
+    assert_close(&flipped.numbers("score"), &scores.iter().map(|s| -s).collect::<Vec<_>>(), 1e-5);
+    assert_eq!(flipped.column("label"), ["10"; 12]);
+    let run = desk.ok("eval m --positive neg.fa --negative pos.fa --json");
+    assert_eq!(run.says(&["`positive` is the model's class `9`"]).json()["auroc"], 1.0);
+
+    desk.fails(2, "train a.fa --label-from header --positive-label 8 -o x", &["`8`", "`9`, `10`"]);
+    desk.fails(2, "train three.fa --label-from header --positive-label ap1 -o x", &["two classes"]);
+}
+
+#[test]
+fn test_files_match_the_training_files_of_their_class() {
+    let desk = Desk::new();
+    for (name, source) in [
+        ("train.ap1.fa", "pos.fa"),
+        ("train.sp1.fa", "neg.fa"),
+        ("test.ap1.fa", "pos.fa"),
+        ("sp1_test.fa", "neg.fa"),
+    ] {
+        desk.write(name, desk.bytes(source));
+    }
+    desk.train(&format!("train.ap1.fa train.sp1.fa {K4}"));
+    assert_eq!(
+        desk.ok("eval m sp1_test.fa test.ap1.fa --json").json()["confusion"],
+        json!([[12, 0], [0, 12]])
+    );
+    let one_class = desk.ok("eval m test.ap1.fa --json").json();
+    assert_eq!((&one_class["accuracy"], one_class.get("auroc")), (&json!(1.0), None));
+    desk.write("set.a", desk.bytes("pos.fa"));
+    desk.write("set.b.FASTA", desk.bytes("neg.fa"));
+    desk.ok(&format!("train set.a set.b.FASTA {K4} -o x")).says(&["`set.a`", "`set.b`"]);
+    desk.fails(2, "eval m pos.fa neg.fa", &["no class `neg`, `pos`", "`train.ap1`", "--positive"]);
+}
+
+#[test]
+fn unseen_classes_are_counted_named_and_left_out() {
+    let desk = Desk::new();
+    desk.train(&format!("three.fa --label-from header {K4}"));
+    desk.write("new.fa", fasta("s", "sp1 like", "GGGCGGGG", 3));
+    let run = desk.ok("eval m three.fa new.fa --label-from header --json");
+    let report = run.says(&["3 records", "`sp1 like` (3)"]).json();
+    assert_eq!((&report["records"], &report["accuracy"]), (&json!(24), &json!(1.0)));
+    assert_eq!(report["unseen_classes"], json!({"sp1 like": 3}));
+    let text = desk.ok("eval m three.fa new.fa --label-from header").out;
+    for line in ["unseen_records\t3\n", "accuracy\t1.0000\n", "ebox\t0\t8\t0\n"] {
+        assert!(text.contains(line), "{text}");
+    }
+    desk.fails(1, "eval m new.fa --label-from header", &["`sp1 like`", "`ap1`"]);
+    desk.fails(2, "eval m --positive pos.fa --negative neg.fa", &["two classes"]);
+}
+
+#[test]
+fn one_class_is_refused() {
+    let desk = Desk::new();
+    desk.write("one.fa", fasta("a", "ap1", "TGACTCA", 5));
+    desk.write("empty.fa", "\n");
+    desk.fails(1, "train one.fa --label-from header -o m", &["only one class, `ap1`"]);
+    desk.fails(2, "train one.fa -o m", &["no classes", "--label-from header"]);
+    desk.fails(
+        1,
+        "train --positive pos.fa --negative empty.fa -o m",
+        &["empty.fa holds no records"],
+    );
+    desk.fails(2, "train --positive pos.fa --negative pos.fa -o m", &["both"]);
+}
+
+#[test]
+fn uniprot_headers_are_not_classes_but_rare_genera_are() {
+    let desk = Desk::new();
+    desk.write(
+        "u.fa",
+        reheaded(&desk, |id, _| format!("sp|{id}|X_HUMAN Protein {id} OS=Homo sapiens")),
+    );
+    let header = "`sp|g1|X_HUMAN Protein g1 OS=Homo sapiens`";
+    desk.fails(
+        1,
+        "train u.fa --label-from header -o m",
+        &[header, "`Protein g1 OS=Homo sapiens`", "--label-pattern"],
+    );
+    desk.write(
+        "rare.fa",
+        reheaded(&desk, |id, class| format!("{id} {}", if class == "ap1" { class } else { id })),
+    );
+    assert_eq!(
+        desk.train(&format!("rare.fa --label-from header {K4}"))["classes"]
+            .as_array()
+            .unwrap()
+            .len(),
+        17
+    );
+}
+
+#[test]
+fn a_missing_label_is_named() {
+    let desk = Desk::new();
+    desk.write("labels.tsv", table(&desk).replace("a2\tap1\n", ""));
+    desk.fails(1, "train three.fa --labels labels.tsv -o m", &["labels.tsv", "`a2`"]);
+    desk.write("u.fa", reheaded(&desk, |id, _| format!("sp|P0{id}|X")));
+    desk.write("labels.tsv", "P0g1\tx\n");
+    desk.fails(
+        1,
+        "train u.fa --labels labels.tsv -o m",
+        &["`sp|P0g1|X`", "`P0g1`", "--id-pattern"],
+    );
+    desk.write("gap.fa", desk.text("three.fa").replace(">g2 gata", ">g2"));
+    desk.fails(1, "train gap.fa --label-from header -o m", &["gap.fa, line 3", "`g2`"]);
+    desk.fails(1, r"train gap.fa --label-pattern \s(.+) -o m", &["gap.fa, line 3", "`g2`"]);
+    desk.fails(2, "train three.fa --label-pattern gata -o m", &["no group"]);
+    desk.fails(2, "train three.fa --label-pattern ( -o m", &["--label-pattern"]);
+}
+
+#[test]
+fn text_comes_back_as_typed_and_stays_text() {
+    let desk = Desk::new();
+    let latin1 =
+        desk.text("three.fa").replace("gata", "é 007").chars().map(|c| c as u8).collect::<Vec<_>>();
+    desk.write("latin.fa", latin1);
+    desk.fails(1, "train latin.fa --label-from header -o m", &["line 1", "--encoding"]);
+    desk.train(&format!("latin.fa --label-from header --encoding latin1 {K4}"));
+    assert_eq!(desk.ok("predict m three.fa").column("label")[0], "é 007");
+
+    desk.train(TWO_FILES);
+    assert_eq!(desk.pipe("predict m -", b">=cmd()\nTGACTCA\n").column("id"), ["'=cmd()"]);
+}

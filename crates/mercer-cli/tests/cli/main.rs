@@ -1,0 +1,11 @@
+//! The binary, run as a user runs it.
+
+mod desk;
+mod export;
+mod faults;
+mod labels;
+mod models;
+mod predict;
+mod process;
+mod train;
+mod vectors;

@@ -1,0 +1,169 @@
+//! The model file.
+
+use std::io::{Read, Write};
+
+use ciborium::Value;
+use flate2::read::MultiGzDecoder;
+use flate2::write::GzEncoder;
+use mercer::{Model, Silent, Source, Trainer};
+
+use crate::desk::{Desk, Run, TWO_FILES, assert_close};
+
+/// Each model in `tests/models`, and the input that its `.tsv` holds the predictions for.
+const SAVED: [(&str, &str); 5] = [
+    ("v1-dna", "dna.fa"),
+    ("v1-protein", "protein.fa"),
+    ("v1-vectors", "vectors.txt"),
+    ("v1-sum", "dna.fa"),
+    ("v1-precomputed", "matrix.tsv"),
+];
+
+fn saved(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/models/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn unpack(model: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::new();
+    MultiGzDecoder::new(model).read_to_end(&mut plain).unwrap();
+    plain
+}
+
+fn pack(plain: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::none());
+    encoder.write_all(plain).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// The mark and the version take this many bytes.
+const PREAMBLE: usize = 14;
+
+#[test]
+fn models_of_every_earlier_release_score_as_they_did() {
+    let desk = Desk::new();
+    for (name, input) in SAVED {
+        let found = desk.ok(&format!("predict models/{name}.model models/{input} --all-scores"));
+        let out = String::from_utf8(saved(&format!("{name}.tsv"))).unwrap();
+        let expected = Run { code: None, out, log: String::new() };
+        for column in expected.header() {
+            match column {
+                "id" | "label" | "runner_up" => {
+                    assert_eq!(found.column(column), expected.column(column))
+                }
+                _ => assert_close(&found.numbers(column), &expected.numbers(column), 1e-5),
+            }
+        }
+    }
+}
+
+#[test]
+fn saving_and_loading_changes_nothing() {
+    let desk = Desk::new();
+    desk.write("vectors", "a 1:0.1 7:2\nb 2:1e-9\nc 1:3\na 7:1\nb\nc 1:2 2:1\n");
+    desk.write("matrix", "a 0:1 1:2 2:1\nb 0:2 1:1 2:3\n");
+    let sequences = Source::files([desk.path("three.fa")]).labels_from_headers();
+    let vectors = Source::files([desk.path("vectors")]);
+    let matrix = Source::files([desk.path("matrix")]).kind(mercer::Kind::KernelValues);
+    for (source, kernel) in [
+        (&sequences, "gkm:l=7,k=4,d=2,filter=none,strands=1,unknown=C"),
+        (&sequences, "mismatch:k=4,m=2,rbf=2+window:k=3,score=matches,power=2,weight=0.3"),
+        (&vectors, "poly:degree=2,coef0=1+sigmoid:weight=0.1+rbf:sigma=2"),
+        (&vectors, "linear"),
+        (&matrix, "precomputed"),
+    ] {
+        let data = source.read().unwrap();
+        let model = Trainer::new().kernel(kernel.parse().unwrap()).fit(&data, &Silent).unwrap();
+        model.save(desk.path("m")).unwrap();
+        let loaded = Model::load(desk.path("m")).unwrap();
+        let [before, after] =
+            [&model, &loaded].map(|m| m.classifier().unwrap().predict(&data, &Silent).unwrap());
+        assert!(before.iter().eq(after.iter()), "{kernel}");
+        assert!(model.support_vectors().eq(loaded.support_vectors()), "{kernel}");
+        loaded.save(desk.path("again")).unwrap();
+        assert!(desk.bytes("m") == desk.bytes("again"), "{kernel}");
+    }
+}
+
+#[test]
+fn each_fault_of_a_model_file_has_its_message() {
+    let desk = Desk::new();
+    desk.train(TWO_FILES);
+    let whole = desk.bytes("m");
+    let mut newer = unpack(&whole);
+    newer[PREAMBLE - 1] = 23;
+    let mut flipped = whole.clone();
+    flipped[whole.len() - 6] ^= 1;
+    // A map whose first key claims to be 2⁶² bytes long.
+    let boastful = [&unpack(&whole)[..PREAMBLE], b"\xa1\x7b\x40\0\0\0\0\0\0\0"].concat();
+    let cases = [
+        (whole[..whole.len() / 2].to_vec(), "cut short"),
+        (Vec::new(), "cut short"),
+        (flipped, "damaged"),
+        (pack(&newer), "format version 23"),
+        (pack(&boastful), "the model file is"),
+        (desk.bytes("pos.fa"), "not a Mercer model"),
+        (pack(&desk.bytes("pos.fa")), "not a Mercer model"),
+    ];
+    for (bytes, words) in cases {
+        desk.write("bad", bytes);
+        desk.fails(1, "predict bad pos.fa", &["bad: ", words]);
+    }
+    desk.fails(1, "inspect absent", &["absent: cannot read"]);
+    assert!((0..whole.len()).all(|end| Model::read(&whole[..end]).is_err()));
+}
+
+/// Changes the array, number or text that is reached when `skip` others have been passed.
+fn spoil(value: &mut Value, skip: &mut usize, how: usize) -> bool {
+    match value {
+        Value::Map(entries) => return entries.iter_mut().any(|(_, value)| spoil(value, skip, how)),
+        Value::Array(items) => return items.iter_mut().any(|value| spoil(value, skip, how)),
+        _ if *skip > 0 => *skip -= 1,
+        Value::Bytes(bytes) if bytes.len() >= 8 && how < 3 => {
+            match how {
+                0 => bytes.truncate(bytes.len() - 8),
+                1 => bytes[..8].fill(0xff),
+                _ => bytes[0] ^= 1,
+            }
+            return true;
+        }
+        _ => {
+            let others = [
+                Value::from(u64::MAX),
+                Value::from("0"),
+                Value::from("99999999999"),
+                Value::Bytes(Vec::new()),
+            ];
+            *value = others[how].clone();
+            return true;
+        }
+    }
+    false
+}
+
+#[test]
+fn a_wrong_field_under_a_right_checksum_never_panics() {
+    let (mut refused, mut usable) = (0, 0);
+    for (name, input) in &SAVED[1..] {
+        let plain = unpack(&saved(&format!("{name}.model")));
+        let body: Value = ciborium::from_reader(&plain[PREAMBLE..]).unwrap();
+        let path = format!("{}/tests/models/{input}", env!("CARGO_MANIFEST_DIR"));
+        let data = Source::files([path]).read_unlabelled().unwrap();
+        for how in 0..4 {
+            for mut field in 0.. {
+                let (mut body, mut bytes) = (body.clone(), plain[..PREAMBLE].to_vec());
+                if !spoil(&mut body, &mut field, how) {
+                    break;
+                }
+                ciborium::into_writer(&body, &mut bytes).unwrap();
+                let outcome = Model::read(&pack(&bytes)[..]).and_then(|model| {
+                    assert!(model.support_vectors().count() > 0);
+                    model.classifier()?.predict(&data, &Silent).map(|all| all.iter().len())
+                });
+                match outcome {
+                    Ok(count) => usable += usize::from(count == data.len()),
+                    Err(_) => refused += 1,
+                }
+            }
+        }
+    }
+    assert!(usable > 0 && refused > 3 * usable, "{refused} refused, {usable} usable");
+}

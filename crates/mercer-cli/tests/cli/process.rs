@@ -1,0 +1,96 @@
+//! Threads, pipes, signals and output files.
+
+use std::io::{Read, Write};
+
+use crate::desk::{Desk, TWO_FILES};
+
+#[test]
+fn threads_change_no_byte() {
+    let desk = Desk::new();
+    let dna = "--positive data/dna/train.pos.fa.gz --negative data/dna/train.neg.fa.gz --kernel gkm:l=7,k=5";
+    for options in
+        [dna, "data/protein/train.fa.gz --label-from header --kernel mismatch", "data/heart_scale"]
+    {
+        desk.ok(&format!("train {options} -o one --threads 1"));
+        desk.ok(&format!("train {options} -o three --threads 3"));
+        assert!(desk.bytes("one") == desk.bytes("three"), "{options}");
+    }
+}
+
+#[test]
+fn quiet_means_quiet_and_results_go_where_they_are_sent() {
+    let desk = Desk::new();
+    let run = desk.ok(&format!("train {TWO_FILES} -o m --quiet"));
+    assert_eq!(run.out + &run.log, "");
+    for command in [
+        "predict m pos.fa",
+        "inspect m",
+        "eval m --positive pos.fa --negative neg.fa",
+        "gram pos.fa --kernel spectrum",
+    ] {
+        assert_eq!(desk.ok(&format!("{command} -o out")).out, "");
+        assert_eq!(desk.text("out"), desk.ok(command).out);
+    }
+}
+
+#[test]
+fn an_output_never_replaces_an_input() {
+    let desk = Desk::new();
+    desk.train(TWO_FILES);
+    let before = (desk.bytes("m"), desk.bytes("pos.fa"));
+    for command in [
+        "train pos.fa neg.fa -o ./pos.fa",
+        "train three.fa --labels pos.fa -o pos.fa",
+        "train three.fa --kernel window:matrix=pos.fa -o pos.fa",
+        "predict m pos.fa -o m",
+        "eval m pos.fa neg.fa -o pos.fa",
+        "inspect m -o m",
+        "gram neg.fa --against pos.fa -o pos.fa",
+        "features pos.fa --model m --names m",
+    ] {
+        desk.fails(2, command, &["is an input"]);
+    }
+    desk.fails(1, "train pos.fa absent.fa -o m", &["absent.fa"]);
+    assert!(before == (desk.bytes("m"), desk.bytes("pos.fa")));
+}
+
+#[test]
+fn an_unwritable_output_is_found_before_the_input_is_read() {
+    Desk::new().fails(1, "train absent.fa -o nowhere/m", &["nowhere/m", "cannot write"]);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let desk = Desk::new();
+    desk.train(TWO_FILES);
+    desk.write("many.fa", desk.text("pos.fa").repeat(2000));
+    let mut child = desk.command("predict m many.fa").spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn being_stopped_leaves_no_file() {
+    let desk = Desk::new();
+    desk.train(TWO_FILES);
+    let before = desk.files();
+    let mut child = desk.command("predict m - -o out").spawn().unwrap();
+    // By the time the pipe has taken several batches, the first have been written.
+    let mut stdin = child.stdin.take().unwrap();
+    stdin.write_all(desk.text("pos.fa").repeat(4000).as_bytes()).unwrap();
+    // Ctrl-C has no handler, so it ends the process just as this does.
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(desk.files(), before);
+}
+
+#[test]
+fn every_command_has_help_with_examples() {
+    let desk = Desk::new();
+    for command in ["", "train", "predict", "eval", "inspect", "gram", "features"] {
+        assert!(desk.ok(&format!("{command} --help")).out.contains(&format!("  mercer {command}")));
+    }
+    desk.fails(2, "", &["Usage"]);
+}
