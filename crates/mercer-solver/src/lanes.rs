@@ -23,3 +23,8 @@ impl Lanes for f32 {
         simd.combine_f64x4(low, high)
     }
 }
+
+/// Packs the values at some positions side by side.
+pub(crate) fn pick<T: Copy>(values: &[T], positions: &[usize]) -> Vec<T> {
+    positions.iter().map(|&position| values[position]).collect()
+}

@@ -7,12 +7,17 @@
 use mercer_gram::Precision;
 
 /// Single precision is trusted while its error is this many times smaller than the tolerance.
-const MARGIN: f64 = 8.0;
+/// Products by a fast transform err by 10 to 20 times the estimate.
+const MARGIN: f64 = 16.0;
 
 /// The error in a gradient, given the largest kernel value.
-pub(crate) fn gradient_error(precision: Precision, largest: f64, beta: &[f64]) -> f64 {
+pub(crate) fn gradient_error<'a>(
+    precision: Precision,
+    largest: f64,
+    beta: impl IntoIterator<Item = &'a f64>,
+) -> f64 {
     let epsilon = if precision == Precision::Single { f32::EPSILON.into() } else { f64::EPSILON };
-    epsilon / 2.0 * largest * beta.iter().map(|beta| beta * beta).sum::<f64>().sqrt()
+    epsilon / 2.0 * largest * beta.into_iter().map(|beta| beta * beta).sum::<f64>().sqrt()
 }
 
 /// Whether a result in single precision must be confirmed in double.

@@ -10,7 +10,7 @@ use crate::report::size;
 
 /// The estimated seconds of work between two chances to cancel.
 const SLICE: f64 = 0.1;
-/// The most rows of the whole matrix that are computed at once. Each such band also computes the
+/// About the most rows of the whole matrix that are computed at once. Each such band also computes the
 /// lower half of its square on the diagonal.
 const BAND: usize = 256;
 
@@ -114,7 +114,8 @@ impl<'a> Source<'a> {
         let n = self.gram.size();
         let all: Vec<usize> = (0..n).collect();
         let mut whole = vec![0.0; n * n];
-        let height = self.rows_in_a_slice(n).min(BAND.next_multiple_of(self.cost.batch.max(1)));
+        let batch_for_each_thread = self.cost.batch.max(1) * rayon::current_num_threads();
+        let height = self.rows_in_a_slice(n).min(BAND).next_multiple_of(batch_for_each_thread);
         for (rows, band) in all.chunks(height).zip(whole.chunks_mut((height * n).max(1))) {
             let (first, width) = (rows[0], n - rows[0]);
             monitor.report(Event::progress(STAGE, 1.0 - (width as f64 / n as f64).powi(2)))?;

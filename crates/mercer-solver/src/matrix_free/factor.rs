@@ -70,13 +70,15 @@ impl Factor {
         z: &[f64],
         out: &mut [f64],
     ) {
-        // Two panels at a time, to spend less on adding up lanes.
-        for (panels, z) in self.in_use().chunks(2).zip(z.chunks(2 * PANEL)) {
-            let mut padded = [[0.0; LANES]; 4];
+        // Four panels at a time, to spend less on adding up lanes.
+        for (panels, z) in self.in_use().chunks(4).zip(z.chunks(4 * PANEL)) {
+            let mut padded = [[0.0; LANES]; 8];
             padded.as_flattened_mut()[..z.len()].copy_from_slice(z);
             let rows = rows.clone();
             dispatch!(self.level, simd => match panels {
-                [first, second] => subtract_dots(simd, [first, second], rows, &padded, out),
+                [a, b, c, d] => subtract_dots(simd, [a, b, c, d], rows, &padded, out),
+                [a, b, c] => subtract_dots(simd, [a, b, c], rows, &padded, out),
+                [a, b] => subtract_dots(simd, [a, b], rows, &padded, out),
                 _ => subtract_dots(simd, [&panels[0]], rows, &padded, out),
             });
         }
@@ -174,7 +176,7 @@ fn subtract_dots<S: Simd, const N: usize>(
     simd: S,
     panels: [&Vec<Line>; N],
     rows: impl Iterator<Item = usize>,
-    z: &[[f64; LANES]; 4],
+    z: &[[f64; LANES]; 8],
     out: &mut [f64],
 ) {
     let panels = panels.map(Vec::as_slice);

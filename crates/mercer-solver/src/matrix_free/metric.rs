@@ -86,17 +86,18 @@ impl Metric {
                 z[group] += sigma * shifts[group];
             }
             let (mut slope, mut square, mut projection) = (0.0, 0.0, DVector::zeros(width));
-            let clip = |part: &mut Part| (part.step.clip(shifts[part.group]), part.project_step());
-            for ([its_slope, its_square], its_projection) in each(parts, heavy, clip) {
+            let clip =
+                |part: &mut Part| (part.step.clip(shifts[part.group]), part.project_step(sigma));
+            for ([its_slope, its_square], its_projection) in each(parts, 3 * light, clip) {
                 slope += its_slope;
                 square += its_square;
                 projection += DVector::from_vec(its_projection);
             }
-            let ascent = &projection - without_sums(z.clone());
-            let t = without_sums(projection);
+            projection.sygemv(-sigma.recip(), &self.h, &z, 1.0);
+            let (ascent, t) = (without_sums(&projection - &z), without_sums(projection));
             // The duality gap is ½‖Uᵀd − t‖². Stop at a hundredth of the predicted decrease.
             let decrease = 2.0 * slope + sigma * square + t.norm_squared();
-            if feasible && without_sums(ascent.clone()).norm_squared() <= 0.01 * decrease.abs() {
+            if feasible && ascent.norm_squared() <= 0.01 * decrease.abs() {
                 self.b = z.rows(0, sums).into();
                 return Ok(Some(Direction { slope, square, t }));
             }

@@ -33,9 +33,9 @@ const PRODUCTS: u64 = 5000;
 /// The Armijo test looks back on this many objectives.
 const MEMORY: usize = 10;
 /// The engine has stalled if the violation does not halve within this many products.
-const PATIENCE: u64 = 600;
+const PATIENCE: u64 = 1500;
 /// A product that shows the matrix to be indefinite uses up this many.
-const SETBACK: u64 = 60;
+const SETBACK: u64 = 150;
 
 /// The most bytes that the metric takes for these variables, if the smallest one fits the budget.
 pub(crate) fn metric_bytes(variables: usize, budget: u64) -> Option<u64> {
@@ -112,8 +112,11 @@ impl<'a> Descent<'a> {
                 (milestone, waited) = (violation, 0);
             }
             if violation <= tolerance || waited > PATIENCE {
-                let error =
-                    gradient_error(self.precision, self.largest, &self.collect(|part| &part.beta));
+                let error = gradient_error(
+                    self.precision,
+                    self.largest,
+                    self.parts.iter().flat_map(|part| &part.beta),
+                );
                 if self.precision == Precision::Single && needs_confirming(error, tolerance) {
                     (self.precision, work.confirmed_fits) = (Precision::Double, 1);
                     (milestone, waited) = (f64::INFINITY, waited.min(PATIENCE / 2));
@@ -150,10 +153,9 @@ impl<'a> Descent<'a> {
     }
 
     /// Each group's extremes, and the largest `|β|`.
-    fn survey(&mut self) -> ([Extremes; 2], f64) {
+    fn survey(&self) -> ([Extremes; 2], f64) {
         let (mut extremes, mut largest) = ([Extremes::NONE; 2], 0.0_f64);
-        let survey = |part: &mut Part| (part.group, part.survey());
-        for (group, (ends, beta)) in each(&mut self.parts, self.task.problem.len(), survey) {
+        for &Part { group, survey: (ends, beta), .. } in &self.parts {
             (extremes[group], largest) = (extremes[group].join(ends), largest.max(beta));
         }
         (extremes, largest)
@@ -189,6 +191,7 @@ impl<'a> Descent<'a> {
             for ((g, &row), &i) in part.gradient.iter_mut().zip(&part.rows).zip(&part.variables) {
                 *g = product[row] + self.task.problem.p[i];
             }
+            part.take_stock();
         }
         work.products += 1;
         Ok(())

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use super::factor::Factor;
 use super::step::Step;
 use crate::Problem;
-use crate::lanes::{LANES, Lanes};
+use crate::lanes::{LANES, Lanes, pick};
 use crate::problem::Extremes;
 
-/// The most variables in a part.
-const PART: usize = 4096;
+/// The most variables in a part, whose rows of `A` should stay in cache from one pass to the next.
+const PART: usize = 2048;
 /// A pass goes to the thread pool from about this many nanoseconds of work.
 const WORTH_SHARING: usize = 40_000;
 
@@ -29,8 +29,12 @@ pub(super) struct Part {
     /// `q = K·d`, and then what the metric misses of it.
     residual: Vec<f64>,
     pub factor: Factor,
-    /// The variables whose rows of `A` are counted in the Newton matrix.
+    /// The set `F` of variables that were last seen to be free, and are counted in `A_FᵀA_F`.
     counted: Vec<bool>,
+    /// `A_Fᵀg_F`, or nothing if it is out of date.
+    pull: Vec<f64>,
+    /// The extremes of the gradient, and the largest `|β|`.
+    pub survey: (Extremes, f64),
     pub step: Step,
 }
 
@@ -80,16 +84,20 @@ impl Part {
                     residual: vec![0.0; length],
                     factor,
                     counted: vec![false; length],
+                    pull: Vec::new(),
+                    survey: (Extremes::NONE, 0.0),
                     step: Step::new(level),
                 });
             }
         }
+        parts.iter_mut().for_each(Self::take_stock);
         parts
     }
 
-    /// The extremes of the gradient, and the largest `|β|`.
-    pub fn survey(&self) -> (Extremes, f64) {
-        dispatch!(self.level, simd => {
+    /// Follows any change to β or the gradient.
+    pub fn take_stock(&mut self) {
+        self.pull.clear();
+        self.survey = dispatch!(self.level, simd => {
             let infinity = f64x8::splat(simd, f64::INFINITY);
             let (mut up, mut down, mut largest) = (infinity, -infinity, f64x8::splat(simd, 0.0));
             let values = self.beta.as_chunks().0.iter().zip(self.gradient.as_chunks().0);
@@ -101,7 +109,7 @@ impl Part {
                 largest = beta.abs().max(largest);
             }
             (Extremes { up: up.reduce_min(), down: down.reduce_max() }, largest.reduce_max())
-        })
+        });
     }
 
     /// Chooses the variables for the next step: all but those that a gradient outside `range`
@@ -124,10 +132,30 @@ impl Part {
             .load(|i| [self.gradient[i], self.lo[i] - self.beta[i], self.hi[i] - self.beta[i]]);
     }
 
-    /// `Aᵀd`.
-    pub fn project_step(&mut self) -> Vec<f64> {
-        let (rows, moves) = self.step.moves();
-        self.factor.combine(rows, moves)
+    /// `Aᵀd + A_FᵀA_F·z/σ`.
+    ///
+    /// On `F`, most of `d` equals `x = −(g + Az)/σ`, so only the exceptions' rows need be read.
+    pub fn project_step(&mut self, sigma: f64) -> Vec<f64> {
+        if self.pull.is_empty() {
+            self.pull = self.weigh_by_gradient(&self.counted_rows());
+        }
+        let (rows, corrections) = self.step.corrections(&self.counted);
+        let sums = self.factor.combine(&rows, &corrections);
+        sums.iter().zip(&self.pull).map(|(sum, pull)| sum - pull / sigma).collect()
+    }
+
+    fn counted_rows(&self) -> Vec<usize> {
+        let (mut rows, mut count) = (self.step.chosen.clone(), 0);
+        for &i in &self.step.chosen {
+            rows[count] = i;
+            count += usize::from(self.counted[i]);
+        }
+        rows.truncate(count);
+        rows
+    }
+
+    fn weigh_by_gradient(&self, rows: &[usize]) -> Vec<f64> {
+        self.factor.combine(rows, &pick(&self.gradient, rows))
     }
 
     /// The change in `A_FᵀA_F` since it was last asked for, where `F` is the step's free variables.
@@ -140,11 +168,16 @@ impl Part {
                 signs.push(if free { 1.0 } else { -1.0 });
             }
         }
+        let weights: Vec<f64> =
+            rows.iter().zip(&signs).map(|(&i, sign)| sign * self.gradient[i]).collect();
+        let change = self.factor.combine(&rows, &weights);
+        self.pull.iter_mut().zip(change).for_each(|(pull, change)| *pull += change);
         (!rows.is_empty()).then(|| self.factor.outer(&rows, &signs))
     }
 
     pub fn forget_counted(&mut self) {
         self.counted.fill(false);
+        self.pull.clear();
     }
 
     /// Moves by `length·d`, given `q = K·d` by row.
@@ -161,6 +194,7 @@ impl Part {
             *residual = q[row];
             *g += length * q[row];
         }
+        self.take_stock();
     }
 
     /// Turns `q` into `q − A·t`.
@@ -171,8 +205,8 @@ impl Part {
     /// Appends the scaled residual to `A`, and returns the row that this adds to `A_FᵀA_F`.
     pub fn append_residual(&mut self, scale: f64) -> Vec<f64> {
         self.factor.push(self.residual.iter().map(|residual| scale * residual));
-        let free: Vec<usize> =
-            self.step.chosen.iter().copied().filter(|&i| self.counted[i]).collect();
+        let free = self.counted_rows();
+        self.pull = self.weigh_by_gradient(&free); // Now, while the rows are in cache.
         self.factor.combine(&free, &self.factor.last_column(&free))
     }
 }

@@ -17,8 +17,8 @@ pub(super) struct Step {
     x: Vec<f64>,
     dx: Vec<f64>,
     pub d: Vec<f64>,
-    /// The places and values of the entries of `d` that are not zero.
-    moves: (Vec<usize>, Vec<f64>),
+    /// The positions found by [`corrections`](Self::corrections).
+    corrected: Vec<usize>,
 }
 
 /// The falling polyline `b ↦ Σ clip(x − b)` at one point.
@@ -46,8 +46,8 @@ impl Polyline {
 
 impl Step {
     pub fn new(level: Level) -> Self {
-        let (chosen, gradient, lo, hi, x, dx, d, moves) = Default::default();
-        Self { level, chosen, gradient, lo, hi, x, dx, d, moves }
+        let (chosen, gradient, lo, hi, x, dx, d, corrected) = Default::default();
+        Self { level, chosen, gradient, lo, hi, x, dx, d, corrected }
     }
 
     /// Packs the gradient and the two bounds of each chosen variable.
@@ -104,23 +104,24 @@ impl Step {
         })
     }
 
-    /// The places and values of the entries of `d` that are not zero.
-    pub fn moves(&mut self) -> (&[usize], &[f64]) {
-        let (places, values) = &mut self.moves;
-        places.resize(self.chosen.len(), 0);
-        values.resize(self.chosen.len(), 0.0);
+    /// The places and values at which `d` is not `x` on the counted variables and zero on the rest.
+    pub fn corrections(&mut self, counted: &[bool]) -> (Vec<usize>, Vec<f64>) {
+        let correction = |i: usize, x: f64, d: f64| d - x * f64::from(counted[i]);
+        self.corrected.resize(self.chosen.len(), 0);
         let mut count = 0;
-        for (&i, &d) in self.chosen.iter().zip(&self.d) {
-            (places[count], values[count]) = (i, d);
-            count += usize::from(d != 0.0);
+        for (k, ((&i, &x), &d)) in self.chosen.iter().zip(&self.x).zip(&self.d).enumerate() {
+            self.corrected[count] = k;
+            count += usize::from(correction(i, x, d) != 0.0);
         }
-        (&places[..count], &values[..count])
+        self.corrected.truncate(count);
+        let entry = |&k: &usize| (self.chosen[k], correction(self.chosen[k], self.x[k], self.d[k]));
+        self.corrected.iter().map(entry).unzip()
     }
 
-    /// Each chosen variable, and whether the step leaves it strictly inside its bounds.
+    /// Each corrected variable, and whether the step leaves it strictly inside its bounds.
     pub fn freedom(&self) -> impl Iterator<Item = (usize, bool)> {
-        let values = self.x.iter().zip(self.lo.iter().zip(&self.hi));
-        self.chosen.iter().zip(values).map(|(&i, (x, (lo, hi)))| (i, (lo < x) & (x < hi)))
+        let is_free = |k: usize| (self.lo[k] < self.x[k]) & (self.x[k] < self.hi[k]);
+        self.corrected.iter().map(move |&k| (self.chosen[k], is_free(k)))
     }
 
     /// Sets `dx = −A·w`.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::rows::pick;
 use crate::Problem;
+use crate::lanes::pick;
 use crate::problem::Extremes;
 
 /// Arrays by position, with the first group's variables before the second's.

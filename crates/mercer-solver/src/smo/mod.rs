@@ -115,7 +115,9 @@ impl<'a, T: Entry> Smo<'a, T> {
             }
             if work.iterations >= review {
                 pulse.advance(violation, solver.tolerance)?;
-                if T::PRECISION == Precision::Single && self.error() > solver.tolerance {
+                let active = self.active.variables.iter().map(|&i| &self.beta[i]);
+                let error = gradient_error(T::PRECISION, self.largest, active);
+                if T::PRECISION == Precision::Single && error > solver.tolerance {
                     break Stop::Rounding;
                 }
                 // A variable that was set aside wrongly can waste any number of steps.
@@ -129,7 +131,8 @@ impl<'a, T: Entry> Smo<'a, T> {
                 review = work.iterations + (work.iterations / 8).clamp(REVIEW.0, REVIEW.1);
                 continue;
             }
-            if !if self.fixed_sum { self.move_pair(group)? } else { self.move_one()? } {
+            let moved = if self.fixed_sum { self.move_pair(group)? } else { self.move_one()? };
+            if !moved {
                 break Stop::Rounding;
             }
             work.iterations += 1;
@@ -243,8 +246,9 @@ impl<'a, T: Entry> Smo<'a, T> {
         let (staying, leaving): (Vec<usize>, Vec<usize>) = all.partition(stays);
         let leaving = leaving.into_iter().map(|position| self.active.variables[position]);
         // A newer shelf has fewer changes to catch up with, but pays each row's fixed cost again.
-        let cost = self.combine_cost();
-        let own_shelf = cost.product.is_none() && cost.row < cost.entry * leaving.len() as f64;
+        let cost = self.task.source.cost;
+        let by_entry = cost.product.is_none() && cost.row < cost.entry * leaving.len() as f64;
+        let own_shelf = by_entry && !self.rows.combines_rows();
         match self.shelves.last_mut() {
             Some(shelf) if !own_shelf => shelf.variables.extend(leaving),
             _ => {
@@ -279,17 +283,11 @@ impl<'a, T: Entry> Smo<'a, T> {
         Ok(())
     }
 
-    fn combine_cost(&self) -> Cost {
-        if self.rows.combines_rows() {
-            Cost::per_entry(TOUCH).with_row(100.0 * TOUCH)
-        } else {
-            self.task.source.cost
-        }
-    }
-
     /// The estimated seconds to restore the shelves, and to compute the active rows again.
     fn restore_cost(&self) -> f64 {
-        self.combine_cost().block(self.active.len() + 16, self.beta.len())
+        let cost =
+            if self.rows.combines_rows() { Cost::per_entry(TOUCH) } else { self.task.source.cost };
+        cost.block(self.active.len() + 16, self.beta.len())
     }
 
     fn save_gradient(&mut self) {

@@ -6,7 +6,7 @@ use mercer_gram::{Precision, Result};
 
 use super::passes::add_row;
 use crate::batch::Task;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, pick};
 use crate::source::{Sharing, Source, gather, not_finite};
 
 /// A precision in which rows can be had.
@@ -222,8 +222,4 @@ impl<'a, T: Entry> Rows<'a, T> {
         }
         best.into_iter().rev().map(|(_, key)| key).collect()
     }
-}
-
-pub(super) fn pick<T: Copy>(values: &[T], positions: &[usize]) -> Vec<T> {
-    positions.iter().map(|&position| values[position]).collect()
 }
