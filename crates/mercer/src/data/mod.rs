@@ -42,7 +42,7 @@ pub(crate) enum Content {
     KernelValues { width: usize, entries: Vec<f64> },
 }
 
-/// Records to train on or to predict, from an [`Input`](crate::Input) or from memory.
+/// Records to train on or to predict, from a [`Source`](crate::Source) or from memory.
 ///
 /// Records from memory are numbered from 1, unless they are given ids.
 #[derive(Clone, Debug)]
