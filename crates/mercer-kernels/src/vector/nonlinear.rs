@@ -58,7 +58,7 @@ impl Polynomial {
 
 impl Formula for Polynomial {
     const ARGUMENT: Argument = Argument::Dot;
-    const SECONDS: f64 = 3e-9;
+    const SECONDS: f64 = 5e-9;
 
     fn value(&self, dot: f64) -> f64 {
         (self.gamma * dot + self.coef0).powi(self.degree)
@@ -106,7 +106,7 @@ impl Rbf {
 
 impl Formula for Rbf {
     const ARGUMENT: Argument = Argument::SquaredDistance;
-    const SECONDS: f64 = 8e-9;
+    const SECONDS: f64 = 1.2e-8;
 
     fn value(&self, squared_distance: f64) -> f64 {
         (-self.gamma * squared_distance).exp()

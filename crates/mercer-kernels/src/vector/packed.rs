@@ -135,8 +135,8 @@ impl Packed {
 
     /// Estimated seconds to go once through an average row.
     pub fn row_seconds(&self) -> f64 {
-        let per_value = if self.slots.is_some() { 0.8e-9 } else { 0.4e-9 };
-        3e-9 + per_value * self.values.len() as f64 / self.len().max(1) as f64
+        let per_value = if self.slots.is_some() { 1e-9 } else { 0.7e-9 };
+        6e-9 + per_value * self.values.len() as f64 / self.len().max(1) as f64
     }
 
     /// The values of row `i`, and their slots unless it is stored whole.
