@@ -8,7 +8,7 @@ use super::{Alphabet, Substitution};
 
 /// Slides a window of length `k` over both sequences and sums the [`Score`] of the two windows.
 ///
-/// `K(x,y) = Σᵢ Σⱼ s(xᵢ, yⱼ)`, for `k` from 1 to 64. While a table of all words has at most 2²⁴ entries
+/// `K(x,y) = Σᵢ Σⱼ s(xᵢ, yⱼ)`, for `k` from 1 to 64. While a table of all words has at most 2²⁵ entries
 /// (DNA `k ≤ 12`, protein `k ≤ 5`), a product with the Gram matrix takes `k` passes over it and a step
 /// for each word. Longer windows are compared pair by pair.
 ///
