@@ -48,7 +48,9 @@ def _unpack(bench: Bench, part: str) -> Path:
         # Evenly spaced records would each be of another genus.
         few = (r for r in records if r.label.endswith(TRIAL_GENERA))
         records = islice(few, bench.limit)
-    return fasta.write(bench.work / f"rrna16s.{part}.fa", records)
+    # vsearch masks lower-case letters, which would cost SINTAX a third of its accuracy.
+    upper = (fasta.Record(r.header, r.sequence.upper()) for r in records)
+    return fasta.write(bench.work / f"rrna16s.{part}.fa", upper)
 
 
 def _sintax(bench: Bench, train: Path, test: Path) -> tuple[Timing, float]:

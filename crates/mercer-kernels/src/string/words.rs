@@ -67,6 +67,11 @@ impl Packing {
         u128::from(code) << ((self.length - 1 - offset) * self.bits)
     }
 
+    /// The offsets of a word's letters.
+    pub fn offsets(self) -> std::ops::Range<usize> {
+        0..self.length
+    }
+
     /// The code with every bit set.
     pub fn ones(self) -> u8 {
         ((1 << self.bits) - 1) as u8

@@ -3,7 +3,7 @@
 //! It serves any alphabet and long words, as long as the ways to blank are few. Only the words that
 //! occur are indexed.
 
-use std::hash::Hash;
+use std::borrow::Cow;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -18,64 +18,142 @@ pub fn packing(comparison: &Comparison) -> Packing {
     Packing::new(comparison.letters, comparison.length).expect("the plan checks the word length")
 }
 
-/// Each way to blank that has a weight, as a mask, with that weight. Equal weights are neighbours.
+/// Each way to blank that has a weight, as a mask, with that weight. The fewest blanks come first.
 fn masks(comparison: &Comparison) -> Vec<(u128, f64)> {
     let Similarity::Hamming(profile) = &comparison.similarity else {
         unreachable!("the plan takes this route only for Hamming profiles")
     };
     let packing = packing(comparison);
     let of_level = |(blanks, weight)| packing.blanks(blanks).into_iter().map(move |m| (m, weight));
-    blank_weights(comparison.length, profile).into_iter().flat_map(of_level).collect()
+    blank_weights(comparison.length, profile).into_iter().rev().flat_map(of_level).collect()
 }
 
 /// Gives each different key a number, in order of appearance.
-pub fn number<K: Hash + Eq>(numbers: &mut FxHashMap<K, u32>, key: K) -> u32 {
+pub fn number(numbers: &mut FxHashMap<u128, u32>, key: u128) -> u32 {
     let next = numbers.len() as u32;
     *numbers.entry(key).or_insert(next)
 }
 
 /// The words of a table, grouped by what one mask leaves of them.
+///
+/// Where another mask blanks only some of the same positions, it is the parent, and its groups are
+/// grouped instead of the words: there are fewer of them.
 pub struct Groups {
     pub weight: f64,
-    /// Each word's group.
-    pub of_word: Vec<u32>,
     pub count: usize,
+    parent: Option<usize>,
+    /// The group of each of the parent's groups, or of each word.
+    of_member: Vec<u32>,
+    children: Vec<usize>,
 }
 
 /// Groups the packed `words` by each mask.
 pub fn group(comparison: &Comparison, words: &[u128]) -> Vec<Groups> {
-    fn by<K: Hash + Eq>(words: &[u128], key: impl Fn(u128) -> K) -> (Vec<u32>, usize) {
-        let mut numbers = FxHashMap::with_capacity_and_hasher(words.len() / 2, Default::default());
-        (words.iter().map(|&word| number(&mut numbers, key(word))).collect(), numbers.len())
-    }
-    let narrow = words.iter().all(|word| word >> 64 == 0);
-    let groups = |(mask, weight): (u128, f64)| {
-        let (of_word, count) = match mask {
-            0 => ((0..words.len() as u32).collect(), words.len()),
-            _ if narrow => by(words, |word| (word & !mask) as u64),
-            _ => by(words, |word| word & !mask),
+    let (masks, packing) = (masks(comparison), packing(comparison));
+    let mut done: Vec<(Groups, Vec<u128>)> = Vec::new();
+    for level in masks.chunk_by(|a, b| a.0.count_ones() == b.0.count_ones()) {
+        let is_last = done.len() + level.len() == masks.len();
+        let one = |&(mask, weight): &(u128, f64)| {
+            let parent =
+                masks[..done.len()].iter().rposition(|&(own, _)| own != 0 && own & !mask == 0);
+            let members = parent.map_or(words, |parent| &done[parent].1);
+            let (of_member, count) = number_members(comparison.letters, packing, members, mask);
+            let mut examples = vec![0; if is_last { 0 } else { count }];
+            if !is_last {
+                of_member
+                    .iter()
+                    .zip(members)
+                    .for_each(|(&group, &word)| examples[group as usize] = word);
+            }
+            (Groups { weight, count, parent, of_member, children: Vec::new() }, examples)
         };
-        Groups { weight, of_word, count }
-    };
-    masks(comparison).into_par_iter().map(groups).collect()
+        let level: Vec<_> = level.par_iter().map(one).collect();
+        done.extend(level);
+    }
+    let mut all: Vec<Groups> = done.into_iter().map(|(groups, _)| groups).collect();
+    for child in 0..all.len() {
+        if let Some(parent) = all[child].parent {
+            all[parent].children.push(child);
+        }
+    }
+    all
+}
+
+/// Numbers what `mask` leaves of each word, and counts the different ones.
+fn number_members(
+    letters: usize,
+    packing: Packing,
+    words: &[u128],
+    mask: u128,
+) -> (Vec<u32>, usize) {
+    let kept: Vec<usize> = packing.offsets().filter(|&at| packing.code(mask, at) == 0).collect();
+    let possible = (letters as f64).powi(kept.len() as i32);
+    if mask == 0 {
+        ((0..words.len() as u32).collect(), words.len())
+    } else if possible <= 16.0 * words.len() as f64 {
+        let (mut numbers, mut count) = (vec![u32::MAX; possible as usize], 0);
+        let digit = |word, at| usize::from(packing.code(word, at));
+        let of_word = words.iter().map(|&word| {
+            let number =
+                &mut numbers[kept.iter().fold(0, |key, &at| key * letters + digit(word, at))];
+            *number = count.min(*number);
+            count += u32::from(*number == count);
+            *number
+        });
+        (of_word.collect(), count as usize)
+    } else {
+        let mut numbers = FxHashMap::with_capacity_and_hasher(words.len(), Default::default());
+        (words.iter().map(|word| number(&mut numbers, word & !mask)).collect(), numbers.len())
+    }
+}
+
+/// Each word's group under one of `masks`.
+pub fn of_words(masks: &[Groups], mask: usize) -> Cow<'_, [u32]> {
+    let Groups { parent, of_member, .. } = &masks[mask];
+    match parent {
+        None => of_member.into(),
+        Some(parent) => of_words(masks, *parent).iter().map(|&m| of_member[m as usize]).collect(),
+    }
+}
+
+/// How many values [`apply`] scatters, and gathers again.
+pub fn members(masks: &[Groups]) -> usize {
+    masks.iter().map(|groups| groups.of_member.len()).sum()
 }
 
 /// Writes `W·from` to `to`: under each mask, every word gets the sum over its group.
 pub fn apply(masks: &[Groups], from: &[f64], to: &mut [f64]) {
-    const TASK: usize = 1 << 14;
+    let roots: Vec<usize> = (0..masks.len()).filter(|&mask| masks[mask].parent.is_none()).collect();
     to.fill(0.0);
-    // Each word takes the masks in order, however many are summed at once.
-    for masks in masks.chunks(rayon::current_num_threads()) {
-        let sum = |groups: &Groups| {
-            let mut sums = vec![0.0; groups.count];
-            groups.of_word.iter().zip(from).for_each(|(&group, x)| sums[group as usize] += x);
-            sums
-        };
-        let sums: Vec<Vec<f64>> = masks.par_iter().map(sum).collect();
+    add_masks(masks, &roots, from, to);
+}
+
+/// Adds what the `chosen` masks and their descendants give each member.
+fn add_masks(masks: &[Groups], chosen: &[usize], from: &[f64], to: &mut [f64]) {
+    const TASK: usize = 1 << 14;
+    let for_groups = |&mask: &usize| {
+        let groups = &masks[mask];
+        let mut sums = vec![0.0; groups.count];
+        // Loads that run ahead of the stores do not have to wait for them.
+        let ((eights, rest), values) = (groups.of_member.as_chunks::<8>(), from.as_chunks::<8>());
+        for (&eight, &values) in eights.iter().zip(values.0) {
+            eight.into_iter().zip(values).for_each(|(group, x)| sums[group as usize] += x);
+        }
+        rest.iter().zip(values.1).for_each(|(&group, x)| sums[group as usize] += x);
+        if groups.children.is_empty() {
+            return (groups.weight, sums);
+        }
+        let mut totals: Vec<f64> = sums.iter().map(|sum| groups.weight * sum).collect();
+        add_masks(masks, &groups.children, &sums, &mut totals);
+        (1.0, totals)
+    };
+    // Each member takes the masks in order, however many are summed at once.
+    for chosen in chosen.chunks(rayon::current_num_threads()) {
+        let results: Vec<(f64, Vec<f64>)> = chosen.par_iter().map(for_groups).collect();
         to.par_chunks_mut(TASK).enumerate().for_each(|(task, to)| {
-            for (groups, sums) in masks.iter().zip(&sums) {
-                for (to, &group) in to.iter_mut().zip(&groups.of_word[task * TASK..]) {
-                    *to += groups.weight * sums[group as usize];
+            for (&mask, (weight, sums)) in chosen.iter().zip(&results) {
+                for (to, &group) in to.iter_mut().zip(&masks[mask].of_member[task * TASK..]) {
+                    *to += weight * sums[group as usize];
                 }
             }
         });
@@ -84,19 +162,24 @@ pub fn apply(masks: &[Groups], from: &[f64], to: &mut [f64]) {
 
 /// `K(x,x)` by counting, in time linear in the length.
 pub fn self_kernel(comparison: &Comparison, codes: &[u8]) -> f64 {
-    let (mut words, mut forward) = (Vec::with_capacity(codes.len()), None);
-    for strand in strands(codes, comparison.right_strands) {
-        packing(comparison).for_each(&strand, |_, word| words.push(word));
-        forward.get_or_insert(words.len());
-    }
+    let packing = packing(comparison);
+    let reverse = strands(codes, comparison.right_strands).nth(1);
     let mut counts =
-        FxHashMap::<u128, u64>::with_capacity_and_hasher(words.len(), Default::default());
-    let mut under = |mask: u128| -> u64 {
+        FxHashMap::<u128, u64>::with_capacity_and_hasher(2 * codes.len(), Default::default());
+    let mut under = |mask: u128| {
+        let mut pairs = 0;
         counts.clear();
-        words.iter().for_each(|word| *counts.entry(word & !mask).or_default() += 1);
-        words[..forward.unwrap_or(0)].iter().map(|word| counts[&(word & !mask)]).sum()
+        packing.for_each(codes, |_, word| {
+            let count = counts.entry(word & !mask).or_default();
+            pairs += 2 * *count + 1;
+            *count += 1;
+        });
+        if let Some(reverse) = &reverse {
+            packing.for_each(reverse, |_, word| pairs += counts.get(&(word & !mask)).unwrap_or(&0));
+        }
+        pairs as f64
     };
-    masks(comparison).into_iter().map(|(mask, weight)| weight * under(mask) as f64).sum()
+    masks(comparison).into_iter().map(|(mask, weight)| weight * under(mask)).sum()
 }
 
 /// For each mask, the weights of the blanked words that the support vectors hold.

@@ -195,21 +195,22 @@ impl<T: Real> Convolution<T> {
 
     /// Replaces the table by `W` times the values that `fill` adds to an empty one.
     ///
-    /// `fill` and `read` get a row's number and its entries while these are in the first-level cache.
+    /// `fill` and `read` get a row's number and `together` rows from there on, while these are in cache.
     /// `read` also gets one of `parts`, each of which takes a fixed share of the rows, in order.
     pub fn apply<P: Send>(
         &self,
         table: &mut WordTable<T>,
-        fill: impl Fn(usize, &mut [T]) + Sync,
+        together: usize,
+        fill: impl Fn(usize, &mut [&mut [T]]) + Sync,
         parts: &mut [P],
-        read: impl Fn(&mut P, usize, &[T]) + Sync,
+        read: impl Fn(&mut P, usize, &[&mut [T]]) + Sync,
     ) {
         let (level, count, columns) = (Level::new(), self.layout.slabs(), self.layout.columns());
         table.slabs().into_par_iter().enumerate().for_each(|(slab, mut rows)| {
-            for (r, row) in rows.iter_mut().enumerate() {
-                row.fill(T::zeroed());
-                fill(slab * count + r, row);
-                walsh::along(level, row, columns);
+            for (first, rows) in (slab * count..).step_by(together).zip(rows.chunks_mut(together)) {
+                rows.iter_mut().for_each(|row| row.fill(T::zeroed()));
+                fill(first, rows);
+                rows.iter_mut().for_each(|row| walsh::along(level, row, columns));
             }
             walsh::across(level, &mut rows);
         });
@@ -235,9 +236,11 @@ impl<T: Real> Convolution<T> {
             |(p, (slabs, part))| {
                 for (slab, rows) in (p * share..).zip(slabs) {
                     walsh::across(level, rows);
-                    for (r, row) in rows.iter_mut().enumerate() {
-                        walsh::along(level, row, columns);
-                        read(part, slab * count + r, row);
+                    for (first, rows) in
+                        (slab * count..).step_by(together).zip(rows.chunks_mut(together))
+                    {
+                        rows.iter_mut().for_each(|row| walsh::along(level, row, columns));
+                        read(part, first, rows);
                     }
                 }
             },

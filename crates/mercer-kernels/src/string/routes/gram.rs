@@ -102,9 +102,9 @@ impl Gram for WordGram<'_> {
                 index.block(pool, &self.sequences, rows, cols, out)?
             }
             (Built::Table(table, _), Rows::Table) => table.block(rows, cols, out),
-            (Built::Table(table, postings), Rows::Postings { in_lanes }) => {
+            (Built::Table(table, postings), Rows::Postings { column_from }) => {
                 postings
-                    .get_or_init(|| Postings::new(table, in_lanes))
+                    .get_or_init(|| Postings::new(table, column_from))
                     .block(table, rows, cols, out);
             }
         }

@@ -20,11 +20,19 @@ const CHUNK: usize = 1 << 12;
 /// How many threads can gather at once. It is fixed, so that sums are always taken in one order.
 const PARTS: usize = 8;
 
-/// One word of one sequence of a chunk.
+/// One word of one sequence of a chunk: the sequence in the high half, and the place in the low.
 #[derive(Clone, Copy, Default)]
-struct Entry {
-    sequence: u16,
-    place: u16,
+struct Entry(u32);
+
+impl Entry {
+    /// The masks change nothing, but spare the inner loops their bounds checks.
+    fn sequence(self) -> usize {
+        (self.0 >> 16) as usize % CHUNK
+    }
+
+    fn place(self, last: usize) -> usize {
+        self.0 as usize & last
+    }
 }
 
 /// The words on one strand of some sequences, sorted by row.
@@ -45,7 +53,7 @@ impl Sorted {
             (starts.clone(), vec![Entry::default(); starts[layout.rows()]]);
         for (codes, sequence) in strands().zip(0..) {
             layout.for_each_place(&codes, |row, place| {
-                entries[next[row]] = Entry { sequence, place: place as u16 };
+                entries[next[row]] = Entry(sequence << 16 | place as u32);
                 next[row] += 1;
             });
         }
@@ -56,26 +64,36 @@ impl Sorted {
         &self.entries[self.starts[row]..self.starts[row + 1]]
     }
 
-    fn scatter<T: Real>(&self, row: usize, values: &[T], entries: &mut [T]) {
-        // Loads that run ahead of the stores do not have to wait for them.
-        let (groups, rest) = self.row(row).as_chunks::<8>();
-        for group in groups {
-            let values = group.map(|entry| values[usize::from(entry.sequence)]);
-            group.iter().zip(values).for_each(|(entry, v)| entries[usize::from(entry.place)] += v);
-        }
-        for entry in rest {
-            entries[usize::from(entry.place)] += values[usize::from(entry.sequence)];
+    /// Adds each word's sequence's value to the rows from `first` on.
+    fn scatter<T: Real>(&self, first: usize, values: &[T; CHUNK], rows: &mut [&mut [T]]) {
+        for (row, entries) in (first..).zip(rows) {
+            let last = entries.len() - 1;
+            let entries = &mut entries[..=last];
+            // Loads that run ahead of the stores do not have to wait for them.
+            let (groups, rest) = self.row(row).as_chunks::<8>();
+            for &group in groups {
+                let values = group.map(|entry| values[entry.sequence()]);
+                group
+                    .into_iter()
+                    .zip(values)
+                    .for_each(|(entry, v)| entries[entry.place(last)] += v);
+            }
+            rest.iter().for_each(|entry| entries[entry.place(last)] += values[entry.sequence()]);
         }
     }
 
-    fn gather<T: Real>(&self, row: usize, entries: &[T], sums: &mut [f64]) {
-        let (groups, rest) = self.row(row).as_chunks::<8>();
-        for group in groups {
-            let values = group.map(|entry| entries[usize::from(entry.place)].into());
-            group.iter().zip(values).for_each(|(entry, v)| sums[usize::from(entry.sequence)] += v);
-        }
-        for entry in rest {
-            sums[usize::from(entry.sequence)] += entries[usize::from(entry.place)].into();
+    /// Adds each word's value in the rows from `first` on to its sequence's sum.
+    fn gather<T: Real>(&self, first: usize, rows: &[&mut [T]], sums: &mut [f64; CHUNK]) {
+        for (row, entries) in (first..).zip(rows) {
+            let last = entries.len() - 1;
+            let entries = &entries[..=last];
+            let (groups, rest) = self.row(row).as_chunks::<8>();
+            for &group in groups {
+                let values = group.map(|entry| entries[entry.place(last)].into());
+                group.into_iter().zip(values).for_each(|(entry, v)| sums[entry.sequence()] += v);
+            }
+            rest.iter()
+                .for_each(|entry| sums[entry.sequence()] += entries[entry.place(last)].into());
         }
     }
 }
@@ -122,23 +140,31 @@ impl Hadamard {
         Ok(Workspace {
             convolution: Convolution::new(self.layout, &self.profile),
             table: WordTable::new(self.layout)?,
-            parts: vec![vec![0.0; self.size]; PARTS],
+            parts: vec![vec![0.0; self.size.next_multiple_of(CHUNK)]; PARTS],
         })
     }
 
     /// Leaves `Φ W Σ values[i]·φ(sourceᵢ)` in the workspace, as partial sums.
     fn multiply<T: Real>(&self, space: &mut Workspace<T>, sources: &[Vec<Sorted>], values: &[T]) {
         space.parts.par_iter_mut().for_each(|part| part.fill(0.0));
-        let fill = |row, entries: &mut [T]| scatter(sources, row, values, entries);
-        space.convolution.apply(&mut space.table, fill, &mut space.parts, |part, row, entries| {
-            for (chunk, sums) in self.chunks.iter().zip(part.chunks_mut(CHUNK)) {
-                chunk[0].gather(row, entries, sums);
+        let fill = |first, rows: &mut [&mut [T]]| scatter(sources, first, values, rows);
+        let read = |part: &mut Vec<f64>, first, rows: &[&mut [T]]| {
+            for (chunk, sums) in self.chunks.iter().zip(part.as_chunks_mut().0) {
+                chunk[0].gather(first, rows, sums);
             }
-        });
+        };
+        space.convolution.apply(&mut space.table, self.together(), fill, &mut space.parts, read);
+    }
+
+    /// How many rows to fill or read at once. With few chunks, a row stays in the first-level cache
+    /// from one step to the next. With many, it is better that a chunk's values do.
+    fn together(&self) -> usize {
+        if self.chunks.len() <= 2 { 1 } else { self.layout.slabs() }
     }
 
     pub fn operator<T: Real>(&self) -> Result<Box<dyn Operator + '_>> {
-        Ok(Box::new(Product::<T> { index: self, space: self.workspace()?, values: Vec::new() }))
+        let values = vec![T::zeroed(); self.size.next_multiple_of(CHUNK)];
+        Ok(Box::new(Product { index: self, space: self.workspace()?, values }))
     }
 
     /// Writes `K[rows][cols]`, by one convolution for each row. There is at least one column.
@@ -154,7 +180,7 @@ impl Hadamard {
         let spare = pool().pop();
         let mut space = spare.map_or_else(|| self.workspace(), Ok)?;
         for (&i, out) in rows.iter().zip(out.chunks_mut(cols.len())) {
-            self.multiply(&mut space, &[self.sort(&sequences[i..=i])], &[T::from_f64(1.0)]);
+            self.multiply(&mut space, &[self.sort(&sequences[i..=i])], &[T::from_f64(1.0); CHUNK]);
             out.iter_mut().zip(cols).for_each(|(out, &j)| *out = T::from_f64(space.total(j)));
         }
         pool().push(space);
@@ -163,19 +189,22 @@ impl Hadamard {
 
     pub fn fold(&self, coefficients: impl Iterator<Item = Vec<f64>>) -> Result<Folded> {
         let convolution = Convolution::new(self.layout, &self.profile);
-        let tables = coefficients.map(|values| {
+        let tables = coefficients.map(|mut values| {
+            values.resize(self.size.next_multiple_of(CHUNK), 0.0);
             let mut table = WordTable::new(self.layout)?;
-            let fill = |row, entries: &mut [f64]| scatter(&self.chunks, row, &values, entries);
-            convolution.apply(&mut table, fill, &mut vec![(); self.layout.slabs()], |(), _, _| {});
+            let fill = |first, rows: &mut [&mut [f64]]| scatter(&self.chunks, first, &values, rows);
+            let parts = &mut vec![(); self.layout.slabs()];
+            convolution.apply(&mut table, self.together(), fill, parts, |(), _, _| {});
             Ok(table)
         });
         Ok(Folded { layout: self.layout, tables: tables.collect::<Result<_>>()? })
     }
 }
 
-fn scatter<T: Real>(chunks: &[Vec<Sorted>], row: usize, values: &[T], entries: &mut [T]) {
-    for (chunk, values) in chunks.iter().zip(values.chunks(CHUNK)) {
-        chunk.iter().for_each(|strand| strand.scatter(row, values, entries));
+/// `values` is padded to whole chunks.
+fn scatter<T: Real>(chunks: &[Vec<Sorted>], first: usize, values: &[T], rows: &mut [&mut [T]]) {
+    for (chunk, values) in chunks.iter().zip(values.as_chunks().0) {
+        chunk.iter().for_each(|strand| strand.scatter(first, values, rows));
     }
 }
 
@@ -194,8 +223,7 @@ struct Product<'a, T> {
 impl<T: Real> Operator for Product<'_, T> {
     fn apply(&mut self, v: &[f64], out: &mut [f64]) -> Result<()> {
         for (v, out) in check_product(self.index.size, v, out)? {
-            self.values.clear();
-            self.values.extend(v.iter().map(|&value| T::from_f64(value)));
+            self.values.iter_mut().zip(v).for_each(|(own, &value)| *own = T::from_f64(value));
             self.index.multiply(&mut self.space, &self.index.chunks, &self.values);
             let out = out.par_iter_mut().enumerate().with_min_len(CHUNK);
             out.for_each(|(i, out)| *out = self.space.total(i));
@@ -212,13 +240,16 @@ pub struct Folded {
 
 impl Weights for Folded {
     fn sums(&self, codes: &[u8], places: &mut Vec<u32>, out: &mut [f64]) {
-        places.clear();
-        let layout = self.layout;
+        places.resize(codes.len(), 0);
+        let (layout, mut free) = (self.layout, places.iter_mut());
         layout.for_each_place(codes, |row, place| {
-            places.push((layout.row_start(row) + place) as u32)
+            if let Some(next) = free.next() {
+                *next = (layout.row_start(row) + place) as u32;
+            }
         });
+        let count = codes.len() - free.len();
         for (out, table) in out.iter_mut().zip(&self.tables) {
-            *out = super::table::gather(table.entries(), places);
+            *out = super::table::gather(table.entries(), &places[..count]);
         }
     }
 }

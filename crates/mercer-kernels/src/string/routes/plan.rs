@@ -3,24 +3,23 @@
 use mercer_gram::Cost;
 
 use super::convolution::{self, Layout};
-use super::postings;
 use super::table::{self, Table};
+use super::{blanks, postings};
 use crate::string::counting::{binomial, blank_weights};
 use crate::string::definition::{Comparison, Similarity};
 use crate::string::words::Packing;
 
 /// The most slots in a table of all words, over all positions: 256 MB, and as much again to work in.
 const MAX_SLOTS: f64 = (1 << 25) as f64;
-/// The most pairs of a word and a mask in an index, at 4 bytes each; postings take 8 more.
-const MAX_MASKED: f64 = (1 << 28) as f64;
+/// The most pairs of a word and a mask in an index, at 4 bytes each; postings take up to 12 more.
+const MAX_MASKED: f64 = (1 << 27) as f64;
 /// With more masks than this, comparing words directly is quicker on any data that fit in memory.
 const MAX_MASKS: f64 = 2048.0;
 /// How much larger than their sum the masks' weights may be: it costs three digits of sixteen.
 const MAX_CANCELLATION: f64 = 1e3;
 /// The longest that one self-kernel may take: ten minutes.
 const MAX_SELF_KERNEL: f64 = 6e11;
-/// Counts in postings are `f32`, which is exact up to here.
-const MAX_COUNT: f64 = (1 << 24) as f64;
+
 /// About how many products a solver needs.
 const PRODUCTS: f64 = 60.0;
 /// Looking a word up in a hash table.
@@ -52,7 +51,7 @@ pub enum Rows {
     /// `W` applied to each row's words.
     Table,
     Postings {
-        in_lanes: bool,
+        column_from: usize,
     },
 }
 
@@ -218,20 +217,13 @@ impl<'a> Planner<'a> {
                 (Rows::Table, 0.0, cost.with_batch(4))
             }
         });
-        let fits =
-            |masks: &f64| masks * self.words <= MAX_MASKED && self.longest as f64 * 2.0 < MAX_COUNT;
         let all_pairs = index != Index::Hadamard && self.comparison.shift.is_none();
-        if let Some(masks) = self.masks.filter(fits).filter(|_| all_pairs) {
-            let in_lanes = sharing / masks > self.sequences / postings::LANES as f64;
-            let each = if in_lanes { 0.4 } else { 0.9 };
-            let entry = 2.0 + row_words * sharing * each / self.sequences.max(1.0);
-            let cost = Cost::per_entry(entry).with_row(row_words * masks * 30.0);
-            let batch = if in_lanes { 3 * postings::LANES } else { 1 };
-            routes.push((
-                Rows::Postings { in_lanes },
-                8.0 * masks * self.words,
-                cost.with_batch(batch),
-            ));
+        let suits = all_pairs && self.sequences < postings::MAX_SEQUENCES as f64;
+        if let Some(masks) = self.masks.filter(|masks| suits && masks * self.words <= MAX_MASKED) {
+            let entry = 4.0 + row_words * sharing * 2.0 / self.sequences.max(1.0);
+            let cost = Cost::per_entry(entry).with_row(row_words * masks * 30.0).with_batch(8);
+            let column_from = (self.sequences as usize / postings::COLUMN_SHARE).max(4);
+            routes.push((Rows::Postings { column_from }, 15.0 * masks * self.words, cost));
         }
         routes
     }
@@ -255,7 +247,8 @@ impl<'a> Planner<'a> {
         let Similarity::Hamming(profile) = &self.comparison.similarity else { return 0.0 };
         let of_level = |(blanks, _)| {
             let met = 1.0 + 3.0 * self.words / (letters as f64).powi((length - blanks) as i32);
-            binomial(length, blanks) * met.min(self.sequences)
+            binomial(length, blanks)
+                * met.min((self.sequences / postings::COLUMN_SHARE as f64).ceil())
         };
         blank_weights(length, profile).into_iter().map(of_level).sum()
     }
@@ -282,11 +275,18 @@ impl<'a> Planner<'a> {
     /// The way to rows and the costs in seconds, now that the index is built and can be measured.
     pub fn finish(&self, index: Option<Index>, table: Option<&Table<'_>>) -> (Rows, Cost) {
         let seen = table.map_or(0.0, |table| table.width() as f64);
-        let estimate = index.and_then(|index| self.estimate(index, seen));
-        let sharing = table.filter(|_| self.comparison.shift.is_none()).map_or(0.0, |table| {
-            let levels = table.masks().chunk_by(|a, b| a.weight == b.weight);
-            levels.map(|masks| masks.len() as f64 * postings::sharing(table, &masks[0])).sum()
-        });
+        let mut estimate = index.and_then(|index| self.estimate(index, seen));
+        let mut sharing = 0.0;
+        let has_masks =
+            |table: &&Table<'_>| self.comparison.shift.is_none() && !table.masks().is_empty();
+        if let (Some(table), Some(estimate)) = (table.filter(has_masks), &mut estimate) {
+            estimate.apply = 2.5 * blanks::members(table.masks()) as f64;
+            let mut first = 0;
+            for masks in table.masks().chunk_by(|a, b| a.weight == b.weight) {
+                sharing += masks.len() as f64 * postings::sharing(table, first);
+                first += masks.len();
+            }
+        }
         let best = self.best_rows(index.zip(estimate.as_ref()), sharing);
         let (rows, mut cost, _) = best.expect("every kernel has a direct route or a table");
         cost.entry *= 1e-9;

@@ -1,129 +1,122 @@
 //! Rows from an inverted index: for each blanked word, the sequences that hold it.
 //!
-//! A row costs only as much as its sequence shares with the others. Counts are whole numbers, so
-//! their sums are exact in any order.
+//! A row costs only as much as its sequence shares with the others. A word that many sequences hold
+//! has a column of bytes instead of a list, so that SIMD adds it to many entries at once. Counts are
+//! whole numbers, so their sums are exact in any order.
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::Level;
 use rayon::prelude::*;
 
-use super::blanks::Groups;
+use super::blanks::of_words;
 use super::table::Table;
+use crate::string::simd::columns::{Selection, TILE, Tile};
 
-/// How many rows are computed together where sequences share many words.
-pub const LANES: usize = 8;
-
-/// The most sums that one task holds.
+/// A column takes as long to add as a list of one in so many sequences.
+pub const COLUMN_SHARE: usize = 32;
+/// The most bytes in the columns of masks with one weight.
+const COLUMN_BYTES: usize = 1 << 28;
+/// The most sums, or words of rows, that one task holds.
 const TASK_ENTRIES: usize = 1 << 21;
 
-#[derive(Clone, Copy, Default)]
-struct Posting {
-    sequence: u32,
-    count: f32,
+/// Where the sequences that hold a group's words are recorded.
+#[derive(Clone, Copy)]
+struct Head {
+    /// The first posting, or the column.
+    start: u32,
+    /// The number of postings, or [`IN_COLUMN`].
+    length: u32,
 }
 
-/// For each group of one mask, the sequences that hold its words, in rising order.
+const IN_COLUMN: u32 = u32::MAX;
+
+/// The most sequences that an index can hold.
+pub const MAX_SEQUENCES: usize = 1 << 24;
+
+/// A sequence in the high three bytes, and a count in the low. A larger count takes several.
+type Posting = u32;
+
+/// How many postings are copied at once, whatever the length of their list.
+const STRIDE: usize = 16;
+/// How many are collected before they are added.
+const QUEUE: usize = 1 << 10;
+
+/// The index of one mask.
 struct Lists {
-    starts: Vec<u32>,
+    /// For each word, not each group: that saves a look-up.
+    heads: Vec<Head>,
     postings: Vec<Posting>,
 }
 
-impl Lists {
-    fn new(table: &Table<'_>, groups: &Groups) -> Self {
-        let groups_of = |sequence: usize| {
-            table.bags[sequence].right().iter().map(|&slot| groups.of_word[slot as usize] as usize)
-        };
-        // For each group: the last sequence seen in it, and its length or its next free place.
-        let mut state = vec![(u32::MAX, 0); groups.count];
-        for sequence in 0..table.bags.len() {
-            for group in groups_of(sequence) {
-                let (last, length) = state[group];
-                state[group] = (sequence as u32, length + u32::from(last != sequence as u32));
-            }
-        }
-        let mut starts = Vec::with_capacity(groups.count + 1);
-        let total = state.iter_mut().fold(0, |start, state| {
-            starts.push(start);
-            start + std::mem::replace(state, (u32::MAX, start)).1
-        });
-        starts.push(total);
-        let mut postings = vec![Posting::default(); total as usize];
-        for sequence in 0..table.bags.len() {
-            for group in groups_of(sequence) {
-                let (last, next) = state[group];
-                let next = next + u32::from(last != sequence as u32);
-                state[group] = (sequence as u32, next);
-                let posting = &mut postings[next as usize - 1];
-                *posting = Posting { sequence: sequence as u32, count: posting.count + 1.0 };
-            }
-        }
-        Self { starts, postings }
-    }
+/// The index of the masks that have one weight.
+struct Layer {
+    weight: f64,
 
-    /// The postings of one group that lie among `wanted`, or all of them if that is `None`.
-    #[inline(always)]
-    fn get(&self, group: u32, wanted: &Option<Range<u32>>) -> &[Posting] {
-        let group = group as usize;
-        let all = &self.postings[self.starts[group] as usize..self.starts[group + 1] as usize];
-        let Some(wanted) = wanted.as_ref().filter(|_| all.len() > 16) else { return all };
-        let from = &all[all.partition_point(|posting| posting.sequence < wanted.start)..];
-        &from[..from.partition_point(|posting| posting.sequence < wanted.end)]
-    }
-}
-
-/// The mean number of sequences that share one of a sequence's blanked words, at most.
-pub fn sharing(table: &Table<'_>, groups: &Groups) -> f64 {
-    let mut counts = vec![0.0_f64; groups.count];
-    let slots = table.bags.iter().flat_map(|bag| bag.right());
-    slots.for_each(|&slot| counts[groups.of_word[slot as usize] as usize] += 1.0);
-    let pairs: f64 = counts.iter().map(|count| count * count.min(table.bags.len() as f64)).sum();
-    pairs / counts.iter().sum::<f64>().max(1.0)
+    lists: Vec<Lists>,
+    /// For each stretch of [`TILE`] sequences, their part of every column.
+    tiles: Vec<Vec<Tile>>,
+    /// The largest count in each column.
+    largest: Vec<u8>,
 }
 
 /// The inverted index of a [`Table`] whose `W` is a Hamming profile.
 pub struct Postings {
-    lists: Vec<Lists>,
-    in_lanes: bool,
+    layers: Vec<Layer>,
+}
+
+/// The mean, over all words, of the postings that a word meets or that its column is worth.
+pub fn sharing(table: &Table<'_>, mask: usize) -> f64 {
+    let (of_word, mut counts) =
+        (of_words(table.masks(), mask), vec![0_u32; table.masks()[mask].count]);
+    let slots = table.bags.iter().flat_map(|bag| bag.right());
+    slots.for_each(|&slot| counts[of_word[slot as usize] as usize] += 1);
+    let most = table.bags.len().div_ceil(COLUMN_SHARE) as f64;
+    let counts = counts.into_iter().map(f64::from);
+    counts.clone().map(|count| count * count.min(most)).sum::<f64>() / counts.sum::<f64>().max(1.0)
 }
 
 impl Postings {
+    /// Words in at least `column_from` sequences get a column.
+    ///
     /// Runs on one thread: it is built on first use, while other threads may be waiting for it.
-    pub fn new(table: &Table<'_>, in_lanes: bool) -> Self {
-        Self { lists: table.masks().iter().map(|mask| Lists::new(table, mask)).collect(), in_lanes }
+    pub fn new(table: &Table<'_>, column_from: usize) -> Self {
+        let mut first = 0;
+        let layers = table.masks().chunk_by(|a, b| a.weight == b.weight).map(|masks| {
+            let mut layer = Layer {
+                weight: masks[0].weight,
+
+                lists: Vec::new(),
+                tiles: vec![Vec::new(); table.bags.len().div_ceil(TILE)],
+                largest: Vec::new(),
+            };
+            (first..first + masks.len()).for_each(|mask| layer.add_mask(table, mask, column_from));
+            first += masks.len();
+            layer
+        });
+        Self { layers: layers.collect() }
     }
 
     /// Writes `K[rows][cols]`. There is at least one column.
     pub fn block(&self, table: &Table<'_>, rows: &[usize], cols: &[usize], out: &mut [f64]) {
-        let size = table.bags.len();
-        let span = cols.iter().fold(size..0, |span, &j| span.start.min(j)..span.end.max(j + 1));
-        let wanted = (span.len() < size).then_some(span.start as u32..span.end as u32);
-        // Many rows at a time find each mask's lists in cache.
-        let share =
-            rows.len().div_ceil(rayon::current_num_threads()).min(TASK_ENTRIES / size).max(1);
-        let (share, height) = if self.in_lanes { (LANES, LANES) } else { (share, share) };
+        let width = table.bags.len().next_multiple_of(TILE);
+        let tiles = cols.iter().map(|j| j / TILE);
+        let tiles = tiles.fold(width..0, |span, t| span.start.min(t)..span.end.max(t + 1));
+        let words = rows.iter().map(|&i| table.bags[i].left().len()).max().unwrap_or(0);
+        // Many rows at a time find each tile in cache.
+        let share = rows.len().div_ceil(rayon::current_num_threads());
+        let share = share.min(TASK_ENTRIES / width.max(words * table.masks().len())).max(1);
 
         out.par_chunks_mut(share * cols.len()).zip(rows.par_chunks(share)).for_each(
             |(out, rows)| {
                 out.fill(0.0);
-                let mut sums = vec![0.0; height * size];
-                let mut lists = self.lists.iter();
-                for masks in table.masks().chunk_by(|a, b| a.weight == b.weight) {
-                    sums.fill(0.0);
-                    for (groups, lists) in masks.iter().zip(&mut lists) {
-                        let task = Task { table, groups, lists, rows, wanted: &wanted };
-                        match self.in_lanes {
-                            true => {
-                                dispatch!(Level::new(), simd => task.add_in_lanes(simd, &mut sums))
-                            }
-                            false => task.add_by_row(&mut sums),
-                        }
-                    }
-                    let (row_step, col_step) = if self.in_lanes { (1, LANES) } else { (size, 1) };
-                    for (r, out) in out.chunks_mut(cols.len()).enumerate() {
-                        for (out, j) in out.iter_mut().zip(cols) {
-                            *out += masks[0].weight * sums[r * row_step + j * col_step];
-                        }
+                let mut sums = vec![0; rows.len() * width];
+                for layer in &self.layers {
+                    sums.fill(0);
+                    layer.count(table, rows, tiles.clone(), &mut sums);
+                    for (out, sums) in out.chunks_mut(cols.len()).zip(sums.chunks(width)) {
+                        let entries = out.iter_mut().zip(cols);
+                        entries.for_each(|(out, &j)| *out += layer.weight * sums[j] as f64);
                     }
                 }
             },
@@ -131,50 +124,109 @@ impl Postings {
     }
 }
 
-/// Some rows under one mask.
-struct Task<'a> {
-    table: &'a Table<'a>,
-    groups: &'a Groups,
-    lists: &'a Lists,
-    rows: &'a [usize],
-    wanted: &'a Option<Range<u32>>,
+/// A group's postings so far.
+#[derive(Clone, Copy)]
+struct Census {
+    postings: u32,
+    last: Posting,
+    largest: u8,
 }
 
-impl Task<'_> {
-    fn groups_of(&self, row: usize) -> impl Iterator<Item = u32> {
-        self.table.bags[row].left().iter().map(|&slot| self.groups.of_word[slot as usize])
+impl Census {
+    const NOTHING: Self = Self { postings: 0, last: Posting::MAX, largest: 0 };
+
+    fn count(&mut self, sequence: u32) {
+        let extends = self.last >> 8 == sequence && (self.last as u8) < u8::MAX;
+        self.last = 1 + if extends { self.last } else { sequence << 8 };
+        self.postings += u32::from(!extends);
+        self.largest = self.largest.max(self.last as u8);
+    }
+}
+
+impl Layer {
+    fn add_mask(&mut self, table: &Table<'_>, mask: usize, column_from: usize) {
+        let of_word = of_words(table.masks(), mask);
+        let sequences = || table.bags.iter().map(|bag| bag.right()).zip(0_u32..);
+        let group = |slot: &u32| of_word[*slot as usize] as usize;
+
+        let mut census = vec![Census::NOTHING; table.masks()[mask].count];
+        for (slots, sequence) in sequences() {
+            slots.iter().for_each(|slot| census[group(slot)].count(sequence));
+        }
+
+        let (room, mut total) = (COLUMN_BYTES / (self.tiles.len() * TILE).max(1), 0);
+        let head = |seen: &Census| {
+            let fits = seen.largest < u8::MAX && self.largest.len() < room;
+            if seen.postings as usize >= column_from && fits {
+                self.largest.push(seen.largest);
+                return Head { start: self.largest.len() as u32 - 1, length: IN_COLUMN };
+            }
+            total += seen.postings;
+            Head { start: total - seen.postings, length: seen.postings }
+        };
+        let heads: Vec<Head> = census.iter().map(head).collect();
+        let mut postings = vec![0; total as usize + STRIDE];
+        self.tiles.iter_mut().for_each(|tile| tile.resize(self.largest.len(), Tile::default()));
+        census.fill(Census::NOTHING);
+        for (slots, sequence) in sequences() {
+            let tile = &mut self.tiles[sequence as usize / TILE];
+            for group in slots.iter().map(group) {
+                let (Head { start, length }, seen) = (heads[group], &mut census[group]);
+                if length == IN_COLUMN {
+                    tile[start as usize].0[sequence as usize % TILE] += 1;
+                } else {
+                    seen.count(sequence);
+                    postings[(start + seen.postings - 1) as usize] = seen.last;
+                }
+            }
+        }
+        let heads = of_word.iter().map(|&group| heads[group as usize]).collect();
+        self.lists.push(Lists { heads, postings });
     }
 
-    /// `sums` holds one row after another.
-    fn add_by_row(&self, sums: &mut [f64]) {
-        let mut lists = Vec::new();
-        for (&row, sums) in self.rows.iter().zip(sums.chunks_mut(self.table.bags.len())) {
-            // Finding all the lists first lets their cache misses overlap.
-            lists.clear();
-            lists.extend(self.groups_of(row).map(|group| self.lists.get(group, self.wanted)));
-            for list in &lists {
-                list.iter().for_each(|p| sums[p.sequence as usize] += f64::from(p.count));
+    /// Adds to each row's sums the blanked words that it shares with each sequence, at least with
+    /// those in `tiles`.
+    fn count(&self, table: &Table<'_>, rows: &[usize], tiles: Range<usize>, sums: &mut [u64]) {
+        let width = self.tiles.len() * TILE;
+        let mut queue = [0; QUEUE + STRIDE];
+        let add_lists = |(&row, sums): (&usize, &mut [u64])| {
+            let (mut selection, mut queued) = (Selection::default(), 0);
+            for Lists { heads, postings } in &self.lists {
+                for &slot in table.bags[row].left() {
+                    let Head { start, length } = heads[slot as usize];
+                    if length == IN_COLUMN {
+                        selection.push(start, self.largest[start as usize]);
+                        continue;
+                    }
+                    // Most lists are short and out of cache. Copying a fixed number of postings
+                    // takes no branch that depends on them, so the cache misses overlap.
+                    let (mut from, end) = (start as usize, (start + length) as usize);
+                    while from < end {
+                        queue[queued..][..STRIDE].copy_from_slice(&postings[from..][..STRIDE]);
+                        queued += STRIDE.min(end - from);
+                        from += STRIDE;
+                        if queued >= QUEUE {
+                            add(&queue[..std::mem::take(&mut queued)], sums);
+                        }
+                    }
+                }
+            }
+            add(&queue[..queued], sums);
+            selection
+        };
+        let selections: Vec<_> = rows.iter().zip(sums.chunks_mut(width)).map(add_lists).collect();
+        for tile in tiles {
+            for (sums, selection) in sums.chunks_mut(width).zip(&selections) {
+                selection.add(Level::new(), &self.tiles[tile], &mut sums.as_chunks_mut().0[tile]);
             }
         }
     }
+}
 
-    /// `sums` holds one column after another. A list that several rows hold is read once.
-    #[inline(always)]
-    fn add_in_lanes<S: Simd>(&self, simd: S, sums: &mut [f64]) {
-        let sums = sums.as_chunks_mut::<LANES>().0;
-        let tagged = |(lane, &row)| self.groups_of(row).map(move |g| u64::from(g) << 8 | lane);
-        let mut words: Vec<u64> = (0..).zip(self.rows).flat_map(tagged).collect();
-        words.sort_unstable();
-        for same in words.chunk_by(|a, b| a >> 8 == b >> 8) {
-            let mut counts = [0.0; LANES];
-            same.iter().for_each(|word| counts[*word as usize % LANES] += 1.0);
-            let counts = f64x8::load_array(simd, counts);
-            for posting in self.lists.get((same[0] >> 8) as u32, self.wanted) {
-                let sum = &mut sums[posting.sequence as usize];
-                counts
-                    .mul_add(f64::from(posting.count), f64x8::load_array_ref(simd, sum))
-                    .store_array(sum);
-            }
-        }
-    }
+fn add(postings: &[Posting], sums: &mut [u64]) {
+    let mut add = |posting: Posting| sums[posting as usize >> 8] += u64::from(posting as u8);
+    // Loads that run ahead of the stores do not have to wait for them.
+    let (eights, rest) = postings.as_chunks::<8>();
+    eights.iter().for_each(|&eight| eight.into_iter().for_each(&mut add));
+    rest.iter().copied().for_each(add);
 }

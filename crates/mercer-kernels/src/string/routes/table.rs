@@ -165,7 +165,12 @@ impl<'a> Table<'a> {
         let add = |bags: &[Bag], values: &[f64], table: &mut [f64]| {
             for (bag, value) in bags.iter().zip(values).filter(|(_, value)| **value != 0.0) {
                 let value = value * self.comparison.factor();
-                bag.right().iter().for_each(|&slot| table[slot as usize] += value);
+                // Loads that run ahead of the stores do not have to wait for them.
+                let (eights, rest) = bag.right().as_chunks::<8>();
+                for &eight in eights {
+                    eight.into_iter().for_each(|slot| table[slot as usize] += value);
+                }
+                rest.iter().for_each(|&slot| table[slot as usize] += value);
             }
         };
         table.fill(0.0);

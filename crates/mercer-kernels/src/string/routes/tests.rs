@@ -10,7 +10,8 @@ use crate::string::simd::noise;
 use crate::string::words::{UNKNOWN, strands};
 use crate::string::{Alphabet, Filter, Gkm, Mismatch, Score, Spectrum, Substitution, Window};
 
-const POSTINGS: [Rows; 2] = [Rows::Postings { in_lanes: false }, Rows::Postings { in_lanes: true }];
+const POSTINGS: [Rows; 2] =
+    [Rows::Postings { column_from: usize::MAX }, Rows::Postings { column_from: 3 }];
 
 fn by_pairs(comparison: &Comparison, x: &[u8], y: &[u8]) -> f64 {
     let Comparison { letters, length, shift, right_strands, .. } = *comparison;
@@ -161,6 +162,18 @@ fn long_words_are_indexed_as_they_occur() {
     for comparison in &comparisons {
         check(comparison, None, &[Rows::Direct]);
         check(comparison, Some(Index::SeenWords), &POSTINGS);
+    }
+}
+
+#[test]
+fn postings_hold_counts_past_a_byte() {
+    let comparison = Spectrum::new(2).define(&Alphabet::protein()).unwrap();
+    let sequences = vec![vec![0; 256], vec![0; 601], vec![0; 4]];
+    for way in POSTINGS {
+        let gram = WordGram::by_route(&comparison, sequences.clone(), Some(Index::SeenWords), way);
+        let mut row = [0.0; 3];
+        gram.block(&[1], &[0, 1, 2], &mut row).unwrap();
+        assert_eq!(row, [600.0 * 255.0, 600.0 * 600.0, 600.0 * 3.0]);
     }
 }
 
