@@ -29,17 +29,26 @@ impl Task<'_> {
         diagonal.fold(0.0, |largest, entry| entry.abs().max(largest))
     }
 
+    /// Under `auto`, a slow `smo` hands over to `matrix-free`, and a stalled `matrix-free` to `smo`,
+    /// which then has the last word. Each goes on from the other's β.
     fn solve(self, plan: &Plan, operators: &mut Operators<'_>) -> Result<Solution> {
         self.problem.check_rows(self.source.gram.size())?;
         let (mut beta, mut work) = (self.problem.feasible_start(), Work::default());
-        if plan.engine == Engine::MatrixFree {
+        if let (Engine::Smo, Some(patience)) = (plan.engine, plan.patience) {
+            let outcome = smo::solve(self, plan.budget, patience, beta, &mut work)?;
+            if !matches!(outcome.stop, Stop::Stalled | Stop::Iterations) {
+                return Solution::new(self.problem, outcome, work);
+            }
+            (beta, work.slow_fits) = (outcome.beta, 1);
+        }
+        if plan.engine == Engine::MatrixFree || work.slow_fits > 0 {
             let outcome = matrix_free::solve(self, operators, beta, &mut work)?;
             if outcome.stop != Stop::Stalled || self.solver.engine != Engine::Auto {
                 return Solution::new(self.problem, outcome, work);
             }
-            beta = outcome.beta;
+            (beta, work.stalled_fits) = (outcome.beta, 1);
         }
-        let outcome = smo::solve(self, plan.budget, beta, &mut work)?;
+        let outcome = smo::solve(self, plan.budget, f64::INFINITY, beta, &mut work)?;
         Solution::new(self.problem, outcome, work)
     }
 }
@@ -91,6 +100,7 @@ pub(crate) fn solve<T: Send>(
     }
     kept.sort_by_key(|&(index, _)| index);
     monitor.report(Event::progress(STAGE, 1.0))?;
-    summary.send(count, solver.tolerance, &source.describe(), monitor)?;
+    let untried = plan.patience.is_none() && source.cost.product.is_some();
+    summary.send(count, solver.tolerance, untried, &source.describe(), monitor)?;
     Ok(kept.into_iter().map(|(_, kept)| kept).collect())
 }

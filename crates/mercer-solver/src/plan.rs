@@ -14,6 +14,8 @@ const PRODUCTS: f64 = 50.0;
 const STEP: (f64, f64) = (5e-5, 2e-8);
 /// Steps of `smo` for each row that it touches, and the seconds of a step for each variable.
 const SMO_STEPS: (f64, f64) = (4.0, 7e-10);
+/// `smo` is slow once its steps have cost this many typical fits by `matrix-free`.
+const PATIENCE: f64 = 4.0;
 /// Problems run at once only while each has room for this many rows in double precision.
 const ROWS_FOR_A_WORKER: u64 = 64;
 
@@ -54,6 +56,8 @@ pub(crate) struct Plan {
     pub workers: usize,
     /// The bytes for each one's own rows.
     pub budget: u64,
+    /// The estimated seconds of steps after which `smo` hands over to `matrix-free`, if it may.
+    pub patience: Option<f64>,
 }
 
 impl Plan {
@@ -71,16 +75,16 @@ impl Plan {
         let Workload { problems, variables, touched, .. } = workload;
         let by_rows = rows + problems * SMO_STEPS.0 * touched * SMO_STEPS.1 * variables;
         let by_products = |product| problems * PRODUCTS * (product + STEP.0 + STEP.1 * variables);
+        let product = cost.product.filter(|_| solver.shrinking && metric.is_some());
         let engine = match solver.engine {
             Engine::MatrixFree if !solver.shrinking => {
                 let reason = "can be turned off only for the solver smo, not for matrix-free";
                 return Err(Error::parameter("shrinking", reason));
             }
-            Engine::Auto => {
-                let products_win = cost.product.is_some_and(|one| by_products(one) < by_rows);
-                let allowed = solver.shrinking && metric.is_some();
-                if products_win && allowed { Engine::MatrixFree } else { Engine::Smo }
+            Engine::Auto if product.is_some_and(|one| by_products(one) < by_rows) => {
+                Engine::MatrixFree
             }
+            Engine::Auto => Engine::Smo,
             chosen => chosen,
         };
 
@@ -89,8 +93,11 @@ impl Plan {
             _ => (sharing, ROWS_FOR_A_WORKER * 8 * longest as u64),
         };
         let spare = solver.cache_size - sharing.bytes(gram.size());
+        let room = metric.filter(|&bytes| solver.engine == Engine::Auto && bytes <= spare);
+        let patience = room.and(product).map(|one| PATIENCE * by_products(one) / problems);
+        let each = each.max(patience.and(room).unwrap_or(0));
         let workers = (spare / each).clamp(1, count.min(rayon::current_num_threads()) as u64);
-        Ok(Self { engine, sharing, workers: workers as usize, budget: spare / workers })
+        Ok(Self { engine, sharing, workers: workers as usize, budget: spare / workers, patience })
     }
 }
 

@@ -22,7 +22,7 @@ pub(crate) enum Stop {
     Converged,
     /// `smo` used up its steps.
     Iterations,
-    /// `matrix-free` made no more progress.
+    /// `matrix-free` made no more progress, or `smo` is so slow that it should hand over.
     Stalled,
     /// Rounding errors are larger than the tolerance.
     Rounding,
@@ -33,6 +33,10 @@ pub(crate) enum Stop {
 pub(crate) struct Work {
     pub smo_fits: u64,
     pub matrix_free_fits: u64,
+    /// Fits that `smo` handed over to `matrix-free`.
+    pub slow_fits: u64,
+    /// Fits that `matrix-free` handed over to `smo`.
+    pub stalled_fits: u64,
     /// Fits that went on in double precision.
     pub confirmed_fits: u64,
     pub iterations: u64,
@@ -50,6 +54,8 @@ impl Work {
         Self {
             smo_fits: self.smo_fits + other.smo_fits,
             matrix_free_fits: self.matrix_free_fits + other.matrix_free_fits,
+            slow_fits: self.slow_fits + other.slow_fits,
+            stalled_fits: self.stalled_fits + other.stalled_fits,
             confirmed_fits: self.confirmed_fits + other.confirmed_fits,
             iterations: self.iterations + other.iterations,
             products: self.products + other.products,
@@ -63,20 +69,26 @@ impl Work {
 
 impl fmt::Display for Work {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.matrix_free_fits > 0 {
-            let metric = size(self.metric_bytes);
-            write!(f, "matrix-free: {} products, a metric of {metric}", self.products)?;
-            match (self.matrix_free_fits, self.smo_fits) {
-                (_, 0) => {}
-                (1, _) => f.write_str("; it stalled, and handed over to ")?,
-                (_, stalled) => write!(f, "; {stalled} stalled, and handed over to ")?,
-            }
+        let mut smo = format!("smo: {} iterations", self.iterations);
+        if self.misses > 0 {
+            let rate = 100.0 * self.hits as f64 / (self.hits + self.misses) as f64;
+            smo += &format!(", {} of cached rows, hit rate {rate:.1}%", size(self.cache_bytes));
         }
-        if self.smo_fits > 0 {
-            write!(f, "smo: {} iterations", self.iterations)?;
-            if self.misses > 0 {
-                let rate = 100.0 * self.hits as f64 / (self.hits + self.misses) as f64;
-                write!(f, ", {} of cached rows, hit rate {rate:.1}%", size(self.cache_bytes))?;
+        let (products, metric) = (self.products, size(self.metric_bytes));
+        let matrix_free = format!("matrix-free: {products} products, a metric of {metric}");
+        let fits = |count: u64| match self.smo_fits.max(self.matrix_free_fits) {
+            1 => "it".to_owned(),
+            _ => count.to_string(),
+        };
+        let (slow, stalled) = (fits(self.slow_fits), fits(self.stalled_fits));
+        match (self.slow_fits, self.stalled_fits) {
+            (0, 0) => f.write_str(if self.smo_fits > 0 { &smo } else { &matrix_free })?,
+            (0, _) => write!(f, "{matrix_free}; {stalled} stalled, and handed over to {smo}")?,
+            (_, back) => {
+                write!(f, "{smo}; {slow} took too long, and handed over to {matrix_free}")?;
+                if back > 0 {
+                    write!(f, "; {stalled} stalled, and handed back to smo")?;
+                }
             }
         }
         if self.confirmed_fits > 0 {
@@ -113,11 +125,13 @@ impl Summary {
         }
     }
 
-    /// Sends the note, which ends with `sharing`, and the warning if there is cause.
+    /// Sends the note, which ends with `sharing`, and the warning if there is cause. `untried` says
+    /// that the kernel has an operator which the settings kept from use.
     pub fn send(
         &self,
         problems: usize,
         tolerance: f64,
+        untried: bool,
         sharing: &str,
         monitor: &dyn Monitor,
     ) -> Result<()> {
@@ -134,6 +148,9 @@ impl Summary {
             Stop::Rounding => format!(
                 "the kernel's values are so large that rounding errors exceed the tolerance of \
                  {tolerance:e}. {scale}"
+            ),
+            _ if untried => format!(
+                "smo reached its limit of iterations at {gap}. {scale}; or try the solver matrix-free"
             ),
             _ => format!("smo reached its limit of iterations at {gap}. {scale}"),
         };

@@ -86,7 +86,11 @@ impl Solution {
 
     /// The engine that finished the work. It is never [`Engine::Auto`].
     pub fn engine(&self) -> Engine {
-        if self.work.smo_fits > 0 { Engine::Smo } else { Engine::MatrixFree }
+        if self.work.matrix_free_fits > self.work.stalled_fits {
+            Engine::MatrixFree
+        } else {
+            Engine::Smo
+        }
     }
 
     /// The number of steps that [`Engine::Smo`] took.

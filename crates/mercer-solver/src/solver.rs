@@ -12,7 +12,7 @@ use crate::{Problem, Solution, batch};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// The engine that [`Gram::cost`] says is faster. If `MatrixFree` stalls, `Smo` takes over.
+    /// The engine that [`Gram::cost`] says is faster. If it is slow or stalls, the other takes over.
     #[default]
     Auto,
     /// Sequential minimal optimisation on cached rows. It works on any symmetric matrix.

@@ -26,11 +26,15 @@ const REVIEW: (u64, u64) = (16, 1000);
 const STAYING: f64 = 0.85;
 /// Estimated seconds for one variable in a step, or for one entry that is in memory.
 const TOUCH: f64 = 1e-9;
+/// Estimated seconds for a step, besides its variables.
+const STEP: f64 = 1e-7;
 
-/// Solves from a feasible `beta`, with `budget` bytes for rows.
+/// Solves from a feasible `beta`, with `budget` bytes for rows. It has stalled once its steps have
+/// taken an estimated `patience` seconds. Rows do not count, as their cost depends on the cache.
 pub(crate) fn solve(
     task: Task,
     budget: u64,
+    mut patience: f64,
     mut beta: Vec<f64>,
     work: &mut Work,
 ) -> Result<Outcome> {
@@ -38,17 +42,19 @@ pub(crate) fn solve(
     let mut largest = task.largest_entry();
     if f64::in_memory(task.source).is_none() && first_precision(largest) == Precision::Single {
         let mut smo = Smo::<f32>::new(task, budget, beta, largest)?;
-        let stop = smo.run(work)?;
+        let stop = smo.run(&mut patience, work)?;
         let doubtful = needs_confirming(smo.error(), task.solver.tolerance);
-        if stop == Stop::Iterations || (stop == Stop::Converged && !doubtful) {
+        if matches!(stop, Stop::Iterations | Stop::Stalled)
+            || (stop == Stop::Converged && !doubtful)
+        {
             return Ok(smo.finish(stop));
         }
         (beta, largest, work.confirmed_fits) = (smo.beta, smo.largest, 1);
     }
     let mut smo = Smo::<f64>::new(task, budget, beta, largest)?;
-    let stop = smo.run(work)?;
-    let stop = if smo.error() > task.solver.tolerance { Stop::Rounding } else { stop };
-    Ok(smo.finish(stop))
+    let stop = smo.run(&mut patience, work)?;
+    let too_coarse = stop != Stop::Stalled && smo.error() > task.solver.tolerance;
+    Ok(smo.finish(if too_coarse { Stop::Rounding } else { stop }))
 }
 
 /// Variables that were set aside, and what is needed to bring their gradient up to date.
@@ -96,7 +102,7 @@ impl<'a, T: Entry> Smo<'a, T> {
     }
 
     /// Steps until all the variables meet the tolerance, or there is a reason to give up.
-    fn run(&mut self, work: &mut Work) -> Result<Stop> {
+    fn run(&mut self, patience: &mut f64, work: &mut Work) -> Result<Stop> {
         let Task { solver, problem, pulse, .. } = self.task;
         let limit = solver.max_iterations.unwrap_or((100 * problem.len() as u64).max(10_000_000));
         let (mut review, mut touched) = (work.iterations + REVIEW.0, 0);
@@ -112,6 +118,9 @@ impl<'a, T: Entry> Smo<'a, T> {
             }
             if work.iterations >= limit {
                 break Stop::Iterations;
+            }
+            if *patience < 0.0 {
+                break Stop::Stalled;
             }
             if work.iterations >= review {
                 pulse.advance(violation, solver.tolerance)?;
@@ -137,6 +146,7 @@ impl<'a, T: Entry> Smo<'a, T> {
             }
             work.iterations += 1;
             touched += self.active.len() as u64;
+            *patience -= STEP + TOUCH * self.active.len() as f64;
             if self.active.len() > 10_000 {
                 pulse.beat()?;
             }

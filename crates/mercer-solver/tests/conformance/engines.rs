@@ -219,3 +219,32 @@ fn auto_hands_over_when_matrix_free_gives_up() {
         |engine| Svc::new().solver(solver.engine(engine)).fit(&gram, &labels).unwrap().objective();
     assert!(solution.objective() < alone(Engine::MatrixFree).min(alone(Engine::Smo)));
 }
+
+#[test]
+fn auto_hands_a_slow_smo_over_early() {
+    let (mut x, labels) = points(200, 16);
+    x.iter_mut().for_each(|x| x[3] *= 10.0);
+    let gram = Linear(&x);
+    assert_eq!(Svc::new().c(0.1).fit(&gram, &labels).unwrap().products(), 0);
+
+    let (log, svc) = (Log::default(), Svc::new().c(10_000.0));
+    let solution = svc.monitor(&log).fit(&gram, &labels).unwrap();
+    Spec::svc(&labels, 10_000.0).check(&mut Linear(&x), x.len(), &solution);
+    assert_eq!(solution.engine(), Engine::MatrixFree);
+    assert!((1..200_000).contains(&solution.iterations()));
+    assert!(only(&log.notes).contains("handed over to matrix-free"));
+
+    let (log, smo) = (Log::default(), solver(Engine::Smo).max_iterations(400_000));
+    assert_eq!(svc.solver(smo).monitor(&log).fit(&gram, &labels).unwrap().products(), 0);
+    assert!(only(&log.warnings).message.contains("try the solver matrix-free"));
+}
+
+#[test]
+fn smo_has_the_last_word_if_matrix_free_stalls_too() {
+    let (x, labels) = points(200, 17);
+    let (log, solver) = (Log::default(), Solver::new().max_iterations(3));
+    let solution = Svc::new().solver(solver).monitor(&log).fit(&Linear(&x), &labels).unwrap();
+    assert_eq!((solution.iterations(), solution.products()), (3, 3));
+    assert_eq!((solution.engine(), solution.converged()), (Engine::Smo, false));
+    assert!(only(&log.notes).contains("handed back to smo"));
+}
