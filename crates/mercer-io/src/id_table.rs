@@ -49,7 +49,8 @@ impl IdTable {
     /// Reads values for `count` samples that have no ids, and are known as `1`, `2` and so on.
     ///
     /// The file is either a table of those numbers and their values, or one value a line in the
-    /// samples' order, with or without a header.
+    /// samples' order, with or without a header. A first line that the count of lines makes a header
+    /// but that looks like a value, or the reverse, is an error: every value could be one line off.
     pub fn read_numbered(input: Input, count: usize) -> Result<Self> {
         let name = input.name().to_owned();
         let numbers: Vec<String> = (1..=count).map(|number| number.to_string()).collect();
@@ -79,8 +80,28 @@ impl IdTable {
             }
         }
         let values = match &values[..] {
+            [(line, first), rest @ ..] if values.len() == ids.len() && stands_out(first, rest) => {
+                let message = format!(
+                    "{} looks like a header, which leaves {} values for {} samples; add the \
+                     missing value or, if this is one, put a header above it",
+                    quote(first),
+                    rest.len(),
+                    ids.len()
+                );
+                return Err(Error::at_line(&name, *line, message));
+            }
             all if all.len() == ids.len() => all,
             [(line, header), rest @ ..] if rest.len() == ids.len() => {
+                if is_number(header) || rest.iter().any(|(_, value)| value == header) {
+                    let message = format!(
+                        "found {} values for {} samples, as {} does not look like a header; \
+                         remove the line that is too many",
+                        values.len(),
+                        ids.len(),
+                        quote(header)
+                    );
+                    return Err(Error::at_line(&name, *line, message));
+                }
                 // A value may hold a separator, but in the header it means a second column.
                 if header.contains([',', ';']) {
                     return Err(no_ids(*line));
@@ -219,6 +240,20 @@ fn read_text(input: Input) -> Result<String> {
         text.extend([lines.line(), "\n"]);
     }
     Ok(text)
+}
+
+fn is_number(cell: &str) -> bool {
+    cell.replace(',', ".").parse::<f64>().is_ok()
+}
+
+/// Whether `first` is the only word above numbers, or the only value that does not recur above
+/// two or more that do.
+fn stands_out(first: &str, rest: &[(u64, String)]) -> bool {
+    let mut counts = HashMap::<&str, usize>::new();
+    rest.iter().for_each(|(_, value)| *counts.entry(value).or_default() += 1);
+    let all_numbers = !rest.is_empty() && counts.keys().all(|value| is_number(value));
+    let all_recur = counts.len() > 1 && counts.values().all(|&count| count > 1);
+    !is_number(first) && !counts.contains_key(first) && (all_numbers || all_recur)
 }
 
 /// The id that a cell names. Ids copied from FASTA headers may have kept their `>`.

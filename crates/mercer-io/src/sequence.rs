@@ -196,8 +196,7 @@ impl Reader {
     fn read_list(&mut self, record: &mut Record) -> Result<bool> {
         while self.advance_to_record()? {
             let line = self.lines.line().trim();
-            let is_heading = |heading| line.eq_ignore_ascii_case(heading);
-            if self.records == 0 && (is_heading("sequence") || is_heading("sequences")) {
+            if self.records == 0 && is_heading(line) {
                 continue;
             }
             // Dropping spaces and digits here would read an id or a label as sequence.
@@ -274,4 +273,13 @@ impl Reader {
             quote(self.lines.line())
         ))
     }
+}
+
+/// Whether a line names a list's column. In capitals, most of these names could be peptides.
+fn is_heading(line: &str) -> bool {
+    const NAMES: [&str; 8] =
+        ["seq", "peptide", "protein", "epitope", "kmer", "oligo", "dna", "rna"];
+    let word = line.strip_suffix(['s', 'S']).unwrap_or(line);
+    let is = |name: &str| word.eq_ignore_ascii_case(name);
+    is("sequence") || (NAMES.into_iter().any(is) && line.bytes().any(|c| c.is_ascii_lowercase()))
 }

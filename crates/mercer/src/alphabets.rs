@@ -14,6 +14,8 @@ const SAMPLE: usize = 200;
 const FOREIGN_SHARE: f64 = 0.5;
 /// Below this share of known letters, most words are lost.
 const DOUBTFUL_SHARE: f64 = 0.9;
+/// An alphabet that holds less than this share of the letters is a mistake, such as a misspelt name.
+const MISTAKEN_SHARE: f64 = 2.0 / 3.0;
 /// A peptide that is shorter than this may hold only A, C, G and T by chance.
 const TELLING_LETTERS: usize = 20;
 
@@ -27,9 +29,14 @@ pub(crate) fn choose(
     if let Some(given) = given {
         let share = given.coverage(&sample(sequences, 0..sequences.len())?);
         if share < DOUBTFUL_SHARE {
-            let (share, letters) = (100.0 * share, given.letters());
-            let message =
-                format!("only {share:.0}% of the letters are among {letters}; check --alphabet");
+            let (percent, letters) = (100.0 * share, given.letters());
+            let message = format!(
+                "only {percent:.0}% of the letters are among {letters}; check --alphabet, which \
+                 takes dna, rna, protein or the letters themselves"
+            );
+            if share < MISTAKEN_SHARE {
+                return Err(Error::usage(message));
+            }
             monitor.report(Event::Warning(&Warning::new(WarningKind::UnknownLetters, message)))?;
         }
         monitor.report(Event::Note(&format!("alphabet: {given}")))?;

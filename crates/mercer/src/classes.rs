@@ -1,6 +1,9 @@
 //! The classes of a training set: whether they make sense, their order and their weights.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use mercer_gram::{Event, Gram, Monitor, Warning, WarningKind};
 
 use crate::labels::Naming;
 use crate::words::{excerpt, records, some_classes, some_of};
@@ -9,6 +12,8 @@ use crate::{Dataset, Error, Labels, Result};
 /// If more than this share of the records are alone in their class, the labels are really names.
 /// In a taxonomy of a thousand genera, it is about an eighth.
 const MOST_ALONE: f64 = 0.8;
+/// How R, pandas, spreadsheets and databases write a missing value.
+const MISSING: [&str; 6] = ["NA", "<NA>", "NaN", "N/A", "#N/A", "NULL"];
 
 /// Factors on C for the classes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -95,9 +100,12 @@ fn check_sense(labels: &Labels) -> Result<()> {
         }
         _ => {}
     }
+    if labels.naming == Naming::Files {
+        return check_file_names(labels);
+    }
     let counts = labels.counts();
     let alone = counts.iter().filter(|&&count| count == 1).count();
-    if labels.naming == Naming::Files || total <= 2 || alone as f64 <= MOST_ALONE * total as f64 {
+    if total <= 2 || alone as f64 <= MOST_ALONE * total as f64 {
         return Ok(());
     }
     let label = excerpt(&classes[labels.indices()[0]]);
@@ -112,6 +120,56 @@ fn check_sense(labels: &Labels) -> Result<()> {
     Err(Error::data(format!(
         "{alone} of the {total} records have a label of their own, so these do not look like \
          classes. {example}"
+    )))
+}
+
+/// Each file is a class of its own, so no two may have one name.
+fn check_file_names(labels: &Labels) -> Result<()> {
+    let mut names = HashMap::new();
+    for file in &labels.files {
+        if let Some(other) = names.insert(&file.class, &file.name) {
+            return Err(Error::data(format!(
+                "{other} and {} would both be the class `{}`; files are named after their class, \
+                 so give them different names, or join them if they are one class",
+                file.name, file.class
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Warns of a class that may stand for no class. It is no error: `NA` is also neuraminidase.
+pub(crate) fn check_missing(labels: &Labels, monitor: &dyn Monitor) -> Result<()> {
+    for (class, count) in labels.classes().iter().zip(labels.counts()) {
+        if MISSING.iter().any(|missing| missing.eq_ignore_ascii_case(class)) {
+            let message = format!(
+                "`{class}` is taken for a class, of {}; if it means that the class is not known, \
+                 leave those records out",
+                records(count)
+            );
+            monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+        }
+    }
+    Ok(())
+}
+
+/// Refuses sequences of which fewer than two classes have a word to learn from.
+pub(crate) fn check_words(labels: &Labels, gram: &dyn Gram) -> Result<()> {
+    let mut diagonal = vec![0.0; gram.size()];
+    gram.diagonal(&mut diagonal)?;
+    let mut has_words = vec![false; labels.classes().len()];
+    for (&class, own) in labels.indices().iter().zip(diagonal) {
+        has_words[class] |= own != 0.0;
+    }
+    let classes = labels.classes().iter().zip(has_words);
+    let wordless: Vec<_> = classes.filter(|(_, has)| !has).map(|(name, _)| name.clone()).collect();
+    if wordless.len() + 2 <= labels.classes().len() {
+        return Ok(());
+    }
+    Err(Error::data(format!(
+        "no record of {} has a word that the kernel can use, so there is nothing to learn; choose \
+         shorter words, as with --kernel spectrum:k=3, or check the sequences and --alphabet",
+        some_classes(&wordless)
     )))
 }
 

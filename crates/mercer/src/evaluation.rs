@@ -3,7 +3,7 @@
 use mercer_gram::{Event, Monitor, Warning, WarningKind};
 use mercer_select::{Confusion, Ranking};
 
-use crate::labels::Naming;
+use crate::labels::{Naming, POSITIVE};
 use crate::words::{excerpt, records, some_classes, some_of};
 use crate::{Error, Labels, Predictions, Result};
 
@@ -47,6 +47,7 @@ impl Outcomes {
         classes: &[String],
         monitor: &dyn Monitor,
     ) -> Result<Evaluation> {
+        labels.check_sides(classes)?;
         let places = labels.places_in(classes);
         if places.iter().all(Option::is_none) {
             return Err(no_class_in_common(labels, classes));
@@ -76,7 +77,17 @@ impl Outcomes {
             Confusion::new(classes.len(), known.clone().map(|(truth, o)| (truth, o.0)))?;
         let has_both = matches!(confusion.per_class(), [a, b] if a.support > 0 && b.support > 0);
         let ranking = has_both.then(|| Ranking::new(known.map(|(truth, o)| (truth == 1, o.1))));
-        Ok(Evaluation { confusion, ranking: ranking.transpose()?, unseen })
+        let ranking = ranking.transpose()?;
+        let is_inverted = ranking.as_ref().and_then(Ranking::auroc).is_some_and(|area| area < 0.5);
+        if is_inverted && labels.naming == Naming::Sides && classes[1] != POSITIVE {
+            let message = format!(
+                "the AUROC is below 0.5: --positive stands for the model's class `{}` and \
+                 --negative for `{}`; check that they are not swapped",
+                classes[1], classes[0]
+            );
+            monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+        }
+        Ok(Evaluation { confusion, ranking, unseen })
     }
 }
 

@@ -16,6 +16,10 @@ use crate::{Dataset, Error, KernelSpec, Model, Result, alphabets};
 
 /// The most entries of a matrix that are held at once.
 const BLOCK_ENTRIES: usize = 1 << 22;
+/// Up to this many records, half of the Gram matrix (256 MB) is kept to save computing the other.
+const MIRRORED: usize = 8000;
+/// A smaller matrix is cut into this many blocks, to show progress, if each has this many rows.
+const STEPS: (usize, usize) = (16, 128);
 
 /// Computes what a [`Trainer`](crate::Trainer) with the same kernel would learn from.
 ///
@@ -54,7 +58,7 @@ impl Exporter {
         self
     }
 
-    /// Shows each row of the Gram matrix of `data` to `visit`, without holding the whole of it.
+    /// Shows each row of the Gram matrix of `data` to `visit`, in bounded memory.
     ///
     /// With `against`, those records are the columns and, as in training, they set the alphabet
     /// and `gamma=scale`.
@@ -115,6 +119,7 @@ impl Model {
     /// Each record's feature vector under this model's kernel, in the columns that occur in the
     /// support vectors. The columns are thus the same for any records.
     pub fn features(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Features> {
+        data.labels().map_or(Ok(()), |labels| labels.check_sides(self.classes()))?;
         let (matrix, names) =
             Tally::run(data, monitor, |monitor| match (&self.basis, &data.content) {
                 (Basis::Sequences { built, alphabet, support, .. }, Content::Sequences(x)) => {
@@ -171,7 +176,7 @@ impl Features {
 }
 
 /// Computes some whole rows of a matrix.
-type Rows<'a> = &'a dyn Fn(Range<usize>, &mut [f64]) -> mercer_gram::Result<()>;
+type Rows<'a> = &'a mut dyn FnMut(Range<usize>, &mut [f64]) -> mercer_gram::Result<()>;
 
 fn each_row<S: Samples>(
     kernel: &dyn Kernel<S>,
@@ -182,23 +187,44 @@ fn each_row<S: Samples>(
 ) -> Result<()> {
     let (count, width) = (x.count(), y.unwrap_or(x).count().max(1));
     let mut run = |compute: Rows<'_>| {
-        let height = (BLOCK_ENTRIES / width).clamp(1, count.max(1));
+        let step = count.div_ceil(STEPS.0).max(STEPS.1);
+        let height = (BLOCK_ENTRIES / width).min(step).clamp(1, count.max(1));
         let mut block = vec![0.0; height * width];
         for first in (0..count).step_by(height) {
             monitor.report(Event::progress("computing", first as f64 / count as f64))?;
             let rows = first..count.min(first + height);
             let block = &mut block[..rows.len() * width];
             compute(rows, block)?;
+            if let Some(at) = block.iter().position(|entry| !entry.is_finite()) {
+                let reason = "has a kernel value that is not finite: scale the data, normalise \
+                              the kernel or change its parameters";
+                return Err(mercer_gram::Error::sample(first + at / width, reason).into());
+            }
             block.chunks(width).try_for_each(&mut visit)?;
         }
         Ok(())
     };
     if let Some(y) = y {
         let cross = kernel.cross(x, y, monitor)?;
-        return run(&|rows, out| cross.rows(rows, out));
+        return run(&mut |rows, out| cross.rows(rows, out));
     }
     let (gram, all) = (kernel.gram(x, monitor)?, (0..count).collect::<Vec<_>>());
-    run(&|rows, out| gram.block(&all[rows], &all, out))
+    if count > MIRRORED {
+        return run(&mut |rows, out| gram.block(&all[rows], &all, out));
+    }
+    // Each band is computed from the diagonal on. The rest is in the bands above it.
+    let mut above: Vec<Vec<f64>> = Vec::new();
+    run(&mut |rows, out| {
+        let (first, mut band) = (rows.start, vec![0.0; rows.len() * (count - rows.start)]);
+        gram.block(&all[rows], &all[first..], &mut band)?;
+        for ((i, out), own) in (first..).zip(out.chunks_mut(count)).zip(band.chunks(count - first))
+        {
+            out.iter_mut().zip(&above).for_each(|(out, row)| *out = row[row.len() - (count - i)]);
+            out[first..].copy_from_slice(own);
+        }
+        above.extend(band.chunks(count - first).map(<[f64]>::to_vec));
+        Ok(())
+    })
 }
 
 /// The features of a sum are those of its terms side by side, each times the root of its weight.

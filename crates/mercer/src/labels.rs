@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
+use crate::{Error, Result};
+
 pub(crate) const POSITIVE: &str = "positive";
 pub(crate) const NEGATIVE: &str = "negative";
 
@@ -23,11 +25,23 @@ pub struct Labels {
     pub(crate) naming: Naming,
     /// The first record's header, to show what a label was taken from.
     pub(crate) first_header: Option<String>,
+    pub(crate) files: Vec<ClassFile>,
+}
+
+/// A file, and the class that its records have unless something else gives them one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ClassFile {
+    pub name: String,
+    /// The name without its folder and endings.
+    pub stem: String,
+    /// The stem, or the file's side.
+    pub class: String,
 }
 
 /// Where names come from, which decides when two of them mean the same class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Naming {
+    /// As typed, though the whole number `1` is `+1`. `1.10` is not `1.1`: it may be a code.
     Text,
     /// The first column of a LIBSVM file, where `1.0` is `+1`.
     Numbers,
@@ -94,6 +108,22 @@ impl Labels {
         };
         self.classes.iter().map(place).collect()
     }
+
+    /// Refuses a file that is given as one side of a model, but is named after the other.
+    pub(crate) fn check_sides(&self, known: &[String]) -> Result<()> {
+        let (Naming::Sides, [negative, positive]) = (self.naming, known) else { return Ok(()) };
+        for ClassFile { name, stem, class } in &self.files {
+            let named = only(known, |known| Naming::Files.alike(known, stem));
+            if named == Some(usize::from(class != POSITIVE)) {
+                return Err(Error::usage(format!(
+                    "{name} is given as --{class}, but the model's positive class is `{positive}` \
+                     and its negative class `{negative}`; swap --positive and --negative, or train \
+                     with --positive-label {negative}"
+                )));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Naming {
@@ -105,7 +135,8 @@ impl Naming {
         match self {
             Self::Numbers => same_number(a, b),
             Self::Files => class_words(a) == class_words(b),
-            Self::Text | Self::Sides => false,
+            Self::Text => same_number(a, b) && number(a).is_some_and(|a| a.fract() == 0.0),
+            Self::Sides => false,
         }
     }
 }
@@ -150,6 +181,7 @@ impl Collector {
             indices: self.indices.into_iter().map(|seen| sorted[seen]).collect(),
             naming: Naming::Text,
             first_header: None,
+            files: Vec::new(),
         }
     }
 }
@@ -176,6 +208,13 @@ mod tests {
     fn numbers_sort_by_value_and_before_text() {
         let labels: Labels = ["b", "nan", "10", "-1", "B", "2"].into_iter().collect();
         assert_eq!(labels.classes(), ["-1", "2", "10", "B", "b", "nan"]);
+    }
+
+    #[test]
+    fn text_matches_a_known_class_by_value_only_if_it_is_a_whole_number() {
+        let labels: Labels = ["-1.0", "1", "1.10"].into_iter().collect();
+        let known = ["-1", "+1", "1.1"].map(String::from);
+        assert_eq!(labels.places_in(&known), [Some(0), Some(1), None]);
     }
 
     #[test]

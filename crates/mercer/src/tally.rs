@@ -4,7 +4,7 @@ use std::mem::take;
 use std::ops::{ControlFlow, Range};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use mercer_gram::{Event, Monitor, Warning};
+use mercer_gram::{Event, Monitor, Warning, WarningKind};
 
 use crate::words::{SHOWN, records, some_of};
 use crate::{Dataset, Result};
@@ -58,6 +58,11 @@ impl<'a> Tally<'a> {
             let named = samples.iter().take(SHOWN - entry.names.len());
             entry.names.extend(named.map(|&index| batch.origins.describe(index)));
         }
+    }
+
+    /// Whether a warning of this kind is waiting to be sent.
+    pub fn holds(&self, kind: WarningKind) -> bool {
+        self.entries().iter().any(|entry| entry.warning.kind == kind)
     }
 
     /// Sends each warning once.

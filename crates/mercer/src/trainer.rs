@@ -99,9 +99,13 @@ impl Trainer {
         self.choice.check(data.kind())?;
         let labels = classes::for_training(data, self.positive_label.as_deref())?;
         monitor.report(Event::Note(&classes::describe(&labels)))?;
+        classes::check_missing(&labels, monitor)?;
         let class_weights = self.class_weights.resolve(&labels)?;
         let (basis, fit) = Tally::run(data, monitor, |tally| {
             self.fit_basis(data, tally, |gram| {
+                if tally.holds(WarningKind::NoFeatures) {
+                    classes::check_words(&labels, gram)?;
+                }
                 // The kernel's warnings should not have to wait for the solver.
                 tally.count(data);
                 tally.flush()?;
@@ -196,14 +200,22 @@ impl Trainer {
         }
         let fit =
             machine.solver(self.solver).monitor(monitor).fit(gram, labels.indices(), classes.len());
-        fit.map_err(|error| match error {
+        let fit = fit.map_err(|error| match error {
             mercer_multiclass::Error::EmptyClass { class, .. } => Error::data(format!(
                 "every record of the class `{}` has the weight zero; give one a weight, or leave \
                  the class out",
                 classes[class]
             )),
             other => other.into(),
-        })
+        })?;
+        // At β = 0 the violation is 2, so a tolerance of that much is met before the first step.
+        if fit.converged() && fit.support_vectors().is_empty() {
+            return Err(Error::usage(
+                "the tolerance is so large that nothing is learnt; give a --tolerance well below 2, \
+                 such as 0.001",
+            ));
+        }
+        Ok(fit)
     }
 }
 

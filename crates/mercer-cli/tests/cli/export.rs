@@ -77,3 +77,9 @@ fn a_kernel_without_a_map_names_one_that_has() {
     desk.fails(2, &format!("features {TWO_FILES} --model m"), &["cannot be used with"]);
     desk.fails(1, "gram pos.fa --against data/heart_scale", &["cannot be compared"]);
 }
+
+#[test]
+fn a_matrix_that_overflows_is_not_written() {
+    let line = format!("gram pos.fa {COUNTS},weight=1e308 -o k.tsv");
+    Desk::new().fails(1, &line, &["`p1`", "not finite"]);
+}

@@ -75,7 +75,10 @@ fn another_alphabet_is_caught() {
 
     desk.train(&format!("{protein} --label-from header --kernel spectrum"));
     desk.ok("predict m pos.fa").says(&["warning: pos.fa looks like DNA"]);
-    desk.ok(&format!("train {TWO_FILES} --alphabet amino -o x")).says(&["check --alphabet"]);
+    for name in ["amino", "auto", "nt", "proteins"] {
+        desk.fails(2, &format!("train {TWO_FILES} --alphabet {name} -o x"), &["dna, rna, protein"]);
+    }
+    desk.ok(&format!("train {TWO_FILES} --alphabet ACG -o x")).says(&["check --alphabet"]);
 }
 
 #[test]
@@ -96,4 +99,16 @@ fn unreadable_input_is_named() {
     desk.write("cut.fa.gz", &gzip.finish().unwrap()[..150]);
     desk.fails(1, "predict m cut.fa.gz -o out", &["cut.fa.gz", "cut short"]);
     desk.fails(2, "predict m - -", &["only once"]);
+}
+
+#[test]
+fn a_model_that_learnt_nothing_is_not_saved() {
+    let desk = Desk::new();
+    desk.write("a.txt", "ACGTACGT\nAACCGGTT\n");
+    desk.write("b.txt", "GGGGCCCC\nGCGCGCGC\n");
+    desk.fails(1, "train a.txt b.txt -o m", &["no record of `a`, `b`", "shorter words"]);
+    desk.fails(1, "train a.txt pos.fa --kernel gkm:l=9,k=6 -o m", &["no record of `a` has"]);
+    desk.train("a.txt b.txt --kernel spectrum:k=9+spectrum:k=3");
+    desk.train("a.txt pos.fa neg.fa --kernel spectrum:k=9");
+    desk.fails(2, &format!("train {TWO_FILES} --tolerance 5 -o x"), &["--tolerance"]);
 }

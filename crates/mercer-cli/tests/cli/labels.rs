@@ -127,6 +127,7 @@ fn one_class_is_refused() {
         &["empty.fa holds no records"],
     );
     desk.fails(2, "train --positive pos.fa --negative pos.fa -o m", &["both"]);
+    desk.fails(2, "train --positive pos.fa --negative ./pos.fa -o m", &["both"]);
 }
 
 #[test]
@@ -186,4 +187,38 @@ fn text_comes_back_as_typed_and_stays_text() {
 
     desk.train(TWO_FILES);
     assert_eq!(desk.pipe("predict m -", b">=cmd()\nTGACTCA\n").column("id"), ["'=cmd()"]);
+}
+
+#[test]
+fn swapped_sides_are_caught() {
+    let desk = Desk::new();
+    for (name, source) in [("bound", "pos.fa"), ("test.bound", "pos.fa"), ("unbound", "neg.fa")] {
+        desk.write(&format!("{name}.fa"), desk.bytes(source));
+    }
+    desk.train(&format!("bound.fa unbound.fa {K4}"));
+    let sides = "--positive test.bound.fa --negative neg.fa";
+    desk.fails(2, &format!("eval m {sides}"), &["test.bound.fa", "--positive-label bound"]);
+    desk.fails(2, "features --model m --positive pos.fa --negative unbound.fa", &["swap"]);
+    desk.ok("eval m --positive pos.fa --negative neg.fa --quiet").says(&["`unbound`", "swapped"]);
+    desk.train(&format!("bound.fa unbound.fa {K4} --positive-label bound"));
+    let run = desk.ok(&format!("eval m {sides} --json --quiet"));
+    assert_eq!((&run.json()["auroc"], run.log.as_str()), (&json!(1.0), ""));
+}
+
+#[test]
+fn files_of_one_name_do_not_merge_in_training() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("more")).unwrap();
+    desk.write("more/pos.fa", fasta("q", "", "TGACTCA", 3));
+    desk.fails(1, "train pos.fa more/pos.fa neg.fa -o m", &["pos.fa and more/pos.fa", "`pos`"]);
+    desk.train(&format!("pos.fa neg.fa {K4}"));
+    assert_eq!(desk.ok("eval m pos.fa more/pos.fa --json").json()["records"], 15);
+}
+
+#[test]
+fn a_class_that_may_be_a_missing_value_is_named() {
+    let desk = Desk::new();
+    desk.write("labels.tsv", table(&desk).replace("ebox", "NA"));
+    desk.ok(&format!("train three.fa --labels labels.tsv {K4} -o m --quiet"))
+        .says(&["`NA` is taken for a class, of 8 records"]);
 }

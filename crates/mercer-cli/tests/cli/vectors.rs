@@ -140,3 +140,12 @@ fn a_matrix_of_the_wrong_shape_is_refused() {
     desk.train("good --labels list");
     desk.fails(1, "predict m wide", &["wide has 3 columns", "2 records"]);
 }
+
+#[test]
+fn a_large_c_converges_by_default() {
+    let desk = Desk::new();
+    for c in ["1e4", "1e5", "1e6"] {
+        let model = desk.train(&format!("data/heart_scale --kernel linear -C {c}"));
+        assert_eq!(model["converged"], true, "C = {c}");
+    }
+}

@@ -80,3 +80,17 @@ fn samples_without_ids_go_by_number_or_by_line() {
     assert_error(read("a\tx\nb\ty\nc\tx\n"), Some(1), "no ids");
     assert_error(read("row,label\n1,x\n2,y\n").unwrap().text("3"), None, "no row for `3`");
 }
+
+#[test]
+fn values_are_never_one_line_off() {
+    let read = |words: &str| IdTable::read_numbered(input(words.replace(' ', "\n")), 5);
+    for words in ["+1 -1 +1 -1 -1 +1", "0,5 1 2 3 4 5", "x y x y y x"] {
+        assert_error(read(words), Some(1), "6 values for 5 samples");
+    }
+    for words in ["weight 1 2 3 4", "label x y x y"] {
+        assert_error(read(words), Some(1), "4 values for 5 samples");
+    }
+    for (words, first) in [("label z x y x y", "z"), ("z x y x w", "z"), ("3 1 2 1 2", "3")] {
+        assert_eq!(read(words).unwrap().text("1").unwrap(), first);
+    }
+}

@@ -110,7 +110,10 @@ fn a_long_line_is_read_whole() {
 #[test]
 fn lists_are_numbered() {
     assert_reads("ACGT\nmkv*\n", &["1||ACGT", "2||mkv*"]);
-    assert_reads("Sequence\nACGT\n", &["1||ACGT"]);
+    for heading in ["Sequence", "SEQUENCES", "seq", "peptide", "Peptides"] {
+        assert_reads(&format!("{heading}\nACGT\n"), &["1||ACGT"]);
+    }
+    assert_reads("PEPTIDE\nseq\n", &["1||PEPTIDE", "2||seq"]);
     assert_error(read("ACGT\ngene ACGT\n"), Some(2), "one sequence a line");
 }
 

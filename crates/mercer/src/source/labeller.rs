@@ -7,7 +7,7 @@ use mercer_io::{Input, sequence};
 
 use super::{Route, Source, first_group};
 use crate::data::Texts;
-use crate::labels::{Collector, NEGATIVE, Naming, POSITIVE, number};
+use crate::labels::{ClassFile, Collector, NEGATIVE, Naming, POSITIVE, number};
 use crate::words::excerpt;
 use crate::{Error, Labels, Result};
 
@@ -31,9 +31,7 @@ pub(crate) struct Labeller<'s> {
     numbered: bool,
     collector: Collector,
     naming: Naming,
-    /// The name of each file so far.
-    files: Vec<String>,
-    file_class: String,
+    files: Vec<ClassFile>,
     first_header: Option<String>,
     /// The place, file and line of each header that holds only an id.
     bare_headers: Vec<(usize, usize, u64)>,
@@ -57,7 +55,6 @@ impl<'s> Labeller<'s> {
             collector: Collector::default(),
             naming,
             files: Vec::new(),
-            file_class: String::new(),
             first_header: None,
             bare_headers: Vec::new(),
             records: 0,
@@ -66,16 +63,17 @@ impl<'s> Labeller<'s> {
 
     pub(super) fn begin_file(&mut self, index: usize, name: &str, numbered: bool) {
         self.numbered = numbered;
-        self.files.push(name.to_owned());
-        self.file_class = match self.source.route {
+        let stem = class_of_file(Path::new(name));
+        let class = match self.source.route {
             Route::Sides(positives) => if index < positives { POSITIVE } else { NEGATIVE }.into(),
-            _ => class_of_file(Path::new(name)),
+            _ => stem.clone(),
         };
+        self.files.push(ClassFile { name: name.to_owned(), stem, class });
     }
 
     pub(super) fn push(&mut self, id: &str, clue: Clue<'_>, line: u64) -> Result<()> {
         let file = self.files.len() - 1;
-        let fault = |reason: String| Error::at(&self.files[file], line, reason);
+        let fault = |reason: String| Error::at(&self.files[file].name, line, reason);
         if let (None, Clue::Header(record)) = (&self.first_header, clue) {
             self.first_header = Some(record.header().to_owned());
         }
@@ -99,7 +97,7 @@ impl<'s> Labeller<'s> {
                 self.naming = Naming::Numbers;
                 label
             }
-            (Route::Default | Route::Sides(_), _) => &self.file_class,
+            (Route::Default | Route::Sides(_), _) => &self.files[file].class,
             (Route::Header, Clue::Header(record)) if record.description().is_empty() => {
                 self.bare_headers.push((self.records, file, line));
                 id
@@ -117,7 +115,7 @@ impl<'s> Labeller<'s> {
                 return Err(Error::usage(format!(
                     "{} has no headers, so --label-from and --label-pattern do not apply; give \
                      the classes with --labels",
-                    self.files[file]
+                    self.files[file].name
                 )));
             }
         };
@@ -137,6 +135,7 @@ impl<'s> Labeller<'s> {
         labels.naming = self.naming;
         labels.first_header = self.first_header.take();
         self.check_bare_headers(&labels)?;
+        labels.files = self.files;
         Ok(if self.naming == Naming::Numbers { labels.merge_equal_numbers() } else { labels })
     }
 
@@ -154,7 +153,7 @@ impl<'s> Labeller<'s> {
                 let reason = format!(
                     "the header `{id}` has no label after its id, as the others do; add its class"
                 );
-                return Err(Error::at(&self.files[file], line, reason));
+                return Err(Error::at(&self.files[file].name, line, reason));
             }
         }
         Ok(())

@@ -195,7 +195,9 @@ impl Source {
         }
         if let Route::Sides(positives) = self.route {
             let (positive, negative) = self.paths.split_at(positives);
-            if let Some(both) = positive.iter().find(|path| negative.contains(path)) {
+            let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+            let negative: Vec<_> = negative.iter().map(real).collect();
+            if let Some(both) = positive.iter().find(|path| negative.contains(&real(path))) {
                 return Err(Error::usage(format!(
                     "{} is both positive and negative",
                     both.display()
