@@ -98,7 +98,11 @@ impl<'a> Svc<'a> {
             let weight = self.sample_weights.map_or(1.0, |weights| weights[i]);
             let c = self.c * self.class_weights[usize::from(positive)] * weight;
             if !(0.0..f64::INFINITY).contains(&c) {
-                let reason = format!("has the weight {weight}: it must be finite and not negative");
+                let reason = if (0.0..f64::INFINITY).contains(&weight) {
+                    "has a weight so large that C times it overflows: lower one of them".into()
+                } else {
+                    format!("has the weight {weight:?}: it must be finite and not negative")
+                };
                 return Err(Error::sample(i, reason));
             }
             if positive { hi[i] = c } else { lo[i] = -c }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use mercer_gram::{Event, Gram, Monitor, Warning, WarningKind};
+use mercer_gram::{Event, Monitor, Warning, WarningKind};
 
 use crate::labels::Naming;
 use crate::words::{excerpt, records, some_classes, some_of};
@@ -12,6 +12,8 @@ use crate::{Dataset, Error, Labels, Result};
 /// If more than this share of the records are alone in their class, the labels are really names.
 /// In a taxonomy of a thousand genera, it is about an eighth.
 const MOST_ALONE: f64 = 0.8;
+/// Above this share, they may be names.
+const MANY_ALONE: f64 = 0.5;
 /// How R, pandas, spreadsheets and databases write a missing value.
 const MISSING: [&str; 6] = ["NA", "<NA>", "NaN", "N/A", "#N/A", "NULL"];
 
@@ -105,7 +107,9 @@ fn check_sense(labels: &Labels) -> Result<()> {
     }
     let counts = labels.counts();
     let alone = counts.iter().filter(|&&count| count == 1).count();
-    if total <= 2 || alone as f64 <= MOST_ALONE * total as f64 {
+    // UniProt's descriptions name the organism so. Some recur, as `Uncharacterized protein` does.
+    let most = if classes.iter().all(|class| class.contains(" OS=")) { 0.0 } else { MOST_ALONE };
+    if total <= 2 || alone as f64 <= most * total as f64 {
         return Ok(());
     }
     let label = excerpt(&classes[labels.indices()[0]]);
@@ -138,9 +142,19 @@ fn check_file_names(labels: &Labels) -> Result<()> {
     Ok(())
 }
 
-/// Warns of a class that may stand for no class. It is no error: `NA` is also neuraminidase.
-pub(crate) fn check_missing(labels: &Labels, monitor: &dyn Monitor) -> Result<()> {
-    for (class, count) in labels.classes().iter().zip(labels.counts()) {
+/// Warns of labels that may not be classes.
+pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<()> {
+    let (counts, total) = (labels.counts(), labels.indices().len());
+    let alone = counts.iter().filter(|&&count| count == 1).count();
+    if labels.naming != Naming::Files && total > 2 && alone as f64 > MANY_ALONE * total as f64 {
+        let message = format!(
+            "{alone} of the {total} records are alone in their class; check that the labels are \
+             classes, not names"
+        );
+        monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+    }
+    // This is no error: `NA` is also neuraminidase.
+    for (class, count) in labels.classes().iter().zip(counts) {
         if MISSING.iter().any(|missing| missing.eq_ignore_ascii_case(class)) {
             let message = format!(
                 "`{class}` is taken for a class, of {}; if it means that the class is not known, \
@@ -154,12 +168,12 @@ pub(crate) fn check_missing(labels: &Labels, monitor: &dyn Monitor) -> Result<()
 }
 
 /// Refuses sequences of which fewer than two classes have a word to learn from.
-pub(crate) fn check_words(labels: &Labels, gram: &dyn Gram) -> Result<()> {
-    let mut diagonal = vec![0.0; gram.size()];
-    gram.diagonal(&mut diagonal)?;
+pub(crate) fn check_words(labels: &Labels, wordless: &[usize]) -> Result<()> {
+    let mut readable = vec![true; labels.indices().len()];
+    wordless.iter().for_each(|&record| readable[record] = false);
     let mut has_words = vec![false; labels.classes().len()];
-    for (&class, own) in labels.indices().iter().zip(diagonal) {
-        has_words[class] |= own != 0.0;
+    for (&class, readable) in labels.indices().iter().zip(readable) {
+        has_words[class] |= readable;
     }
     let classes = labels.classes().iter().zip(has_words);
     let wordless: Vec<_> = classes.filter(|(_, has)| !has).map(|(name, _)| name.clone()).collect();

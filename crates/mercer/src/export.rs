@@ -7,7 +7,7 @@ use mercer_kernels::string::{Alphabet, Sequences};
 use mercer_kernels::{Kernel, Samples};
 use sprs::CsMat;
 
-use crate::data::{Columns, Content};
+use crate::data::{Columns, Content, Texts};
 use crate::kernel::Choice;
 use crate::labels::number;
 use crate::model::Basis;
@@ -31,7 +31,7 @@ const STEPS: (usize, usize) = (16, 128);
 /// let mut entries = Vec::new();
 /// exporter.gram(&data, None, &Silent, |row| Ok(entries.extend_from_slice(row)))?;
 /// assert_eq!(entries, [2.0, 1.0, 1.0, 2.0]);
-/// assert_eq!(exporter.features(&data, &Silent)?.names(), ["KVL", "MKV", "VLA"]);
+/// assert_eq!(exporter.features(&data, &Silent)?.names().collect::<Vec<_>>(), ["KVL", "MKV", "VLA"]);
 /// # Ok::<(), mercer::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -140,12 +140,12 @@ impl Model {
 #[derive(Clone, Debug)]
 pub struct Features {
     matrix: CsMat<f64>,
-    names: Vec<String>,
+    names: Texts,
     class_numbers: Vec<f64>,
 }
 
 impl Features {
-    fn new(matrix: CsMat<f64>, names: Vec<String>, data: &Dataset, classes: &[String]) -> Self {
+    fn new(matrix: CsMat<f64>, names: Texts, data: &Dataset, classes: &[String]) -> Self {
         let own: Option<Vec<f64>> = classes.iter().map(|name| number(name)).collect();
         let numbers = own.unwrap_or_else(|| match classes.len() {
             2 => vec![-1.0, 1.0],
@@ -163,8 +163,8 @@ impl Features {
     }
 
     /// The name of each column. In a sum, it begins with the number of its term, as in `2:ACG`.
-    pub fn names(&self) -> &[String] {
-        &self.names
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.names.iter()
     }
 
     /// A number for each of the dataset's [classes](crate::Labels::classes), for programs that take
@@ -234,16 +234,16 @@ fn string_features(
     x: &Sequences,
     reference: Option<&Sequences>,
     monitor: &dyn Monitor,
-) -> Result<(CsMat<f64>, Vec<String>)> {
+) -> Result<(CsMat<f64>, Texts)> {
     let terms = spec.string_terms(alphabet)?.1;
-    let (mut parts, mut names) = (Vec::new(), Vec::new());
+    let (mut parts, mut names) = (Vec::new(), Texts::default());
     for (number, (weight, kernel)) in (1..).zip(&terms) {
         let features = match reference {
             Some(reference) => kernel.features_like(x, reference, monitor)?,
             None => kernel.features(x, monitor)?,
         };
         let prefix = if terms.len() > 1 { format!("{number}:") } else { String::new() };
-        names.extend(features.names().map(|name| format!("{prefix}{name}")));
+        features.names().for_each(|name| names.push_display(format_args!("{prefix}{name}")));
         let mut part = features.into_matrix();
         part.scale(weight.sqrt());
         parts.push(part);
@@ -259,7 +259,7 @@ fn vector_features(
     spec: &KernelSpec,
     packed: &CsMat<f64>,
     columns: &Columns,
-) -> Result<(CsMat<f64>, Vec<String>)> {
+) -> Result<(CsMat<f64>, Texts)> {
     if spec.to_string() != "linear" {
         return Err(Error::usage(format!(
             "kernel {spec} has no explicit feature map; `linear` has one"

@@ -20,7 +20,8 @@
 //! Nothing here prints. Long jobs take a [`Monitor`], which hears the log, the progress and the
 //! warnings, and can cancel; [`Silent`] ignores them. They run on the current `rayon` pool.
 //!
-//! The crates underneath are here as modules, for kernels and problems of your own.
+//! The crates underneath are here as modules, for kernels and problems of your own. So is
+//! [`sprs`], whose sparse matrices hold vectors and features.
 
 mod alphabets;
 mod classes;
@@ -42,6 +43,7 @@ pub use mercer_gram::{Event, Monitor, Silent, Warning, WarningKind};
 pub use mercer_kernels::string::Alphabet;
 pub use mercer_multiclass::Strategy;
 pub use mercer_solver::{Engine, Solver};
+pub use sprs;
 pub use {
     mercer_cache as cache, mercer_gram as gram, mercer_io as io, mercer_kernels as kernels,
     mercer_multiclass as multiclass, mercer_select as select, mercer_solver as solver,

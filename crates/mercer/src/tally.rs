@@ -60,9 +60,11 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Whether a warning of this kind is waiting to be sent.
-    pub fn holds(&self, kind: WarningKind) -> bool {
-        self.entries().iter().any(|entry| entry.warning.kind == kind)
+    /// The samples, not yet counted, that warnings of this kind concern.
+    pub fn concerned(&self, kind: WarningKind) -> Vec<usize> {
+        let entries = self.entries();
+        let warnings = entries.iter().map(|entry| &entry.warning);
+        warnings.filter(|w| w.kind == kind).flat_map(|w| w.samples.iter().copied()).collect()
     }
 
     /// Sends each warning once.

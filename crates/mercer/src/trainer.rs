@@ -99,13 +99,11 @@ impl Trainer {
         self.choice.check(data.kind())?;
         let labels = classes::for_training(data, self.positive_label.as_deref())?;
         monitor.report(Event::Note(&classes::describe(&labels)))?;
-        classes::check_missing(&labels, monitor)?;
+        classes::warn_of_doubts(&labels, monitor)?;
         let class_weights = self.class_weights.resolve(&labels)?;
         let (basis, fit) = Tally::run(data, monitor, |tally| {
             self.fit_basis(data, tally, |gram| {
-                if tally.holds(WarningKind::NoFeatures) {
-                    classes::check_words(&labels, gram)?;
-                }
+                classes::check_words(&labels, &self.wordless(gram, tally)?)?;
                 // The kernel's warnings should not have to wait for the solver.
                 tally.count(data);
                 tally.flush()?;
@@ -130,6 +128,18 @@ impl Trainer {
             },
             expansion: fit.into_expansion(),
         })
+    }
+
+    /// The records in which the kernel found no word.
+    fn wordless(&self, gram: &dyn Gram, tally: &Tally<'_>) -> Result<Vec<usize>> {
+        let mut records = tally.concerned(WarningKind::NoFeatures);
+        // In a sum, one term may find words where another finds none.
+        if !records.is_empty() && self.choice.spec.as_ref().is_some_and(|s| s.terms.len() > 1) {
+            let mut diagonal = vec![0.0; gram.size()];
+            gram.diagonal(&mut diagonal)?;
+            records.retain(|&record| diagonal[record] == 0.0);
+        }
+        Ok(records)
     }
 
     /// Gives `solve` the Gram matrix of the records, and keeps the support vectors that it finds.

@@ -108,6 +108,9 @@ fn a_model_that_learnt_nothing_is_not_saved() {
     desk.write("b.txt", "GGGGCCCC\nGCGCGCGC\n");
     desk.fails(1, "train a.txt b.txt -o m", &["no record of `a`, `b`", "shorter words"]);
     desk.fails(1, "train a.txt pos.fa --kernel gkm:l=9,k=6 -o m", &["no record of `a` has"]);
+    for kernel in ["spectrum:k=9,rbf=1", "spectrum:k=9+spectrum:k=10"] {
+        desk.fails(1, &format!("train a.txt b.txt --kernel {kernel} -o m"), &["nothing to learn"]);
+    }
     desk.train("a.txt b.txt --kernel spectrum:k=9+spectrum:k=3");
     desk.train("a.txt pos.fa neg.fa --kernel spectrum:k=9");
     desk.fails(2, &format!("train {TWO_FILES} --tolerance 5 -o x"), &["--tolerance"]);

@@ -222,3 +222,20 @@ fn a_class_that_may_be_a_missing_value_is_named() {
     desk.ok(&format!("train three.fa --labels labels.tsv {K4} -o m --quiet"))
         .says(&["`NA` is taken for a class, of 8 records"]);
 }
+
+#[test]
+fn descriptions_that_partly_recur_are_refused_or_doubted() {
+    let desk = Desk::new();
+    let text = reheaded(&desk, |id, class| {
+        format!("{id} {} protein OS=Mus musculus", if class == "ap1" { "Unknown" } else { id })
+    });
+    desk.write("uniprot.fa", &text);
+    desk.fails(
+        1,
+        "train uniprot.fa --label-from header -o m",
+        &["16 of the 24", "--label-pattern"],
+    );
+    desk.write("other.fa", text.replace(" OS=Mus musculus", ""));
+    desk.ok(&format!("train other.fa --label-from header {K4} -o m --quiet"))
+        .says(&["16 of the 24 records are alone"]);
+}

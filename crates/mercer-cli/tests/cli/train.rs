@@ -177,6 +177,7 @@ fn what_does_not_apply_is_refused() {
         ("--kernel window:power=2", "`power` does not apply"),
         ("--kernel window:shift=2", "`shift` does not apply"),
         ("--kernel window:score=blosum", "blosum62"),
+        ("--kernel window:score=blosum62", "compares amino acids"),
         ("--kernel rbf", "takes vectors"),
         ("--kernel precomputed", "the input holds sequences"),
         ("--kernel spectrum:rbf=1 --solver matrix-free", "matrix-free"),
@@ -200,4 +201,13 @@ fn what_does_not_apply_is_refused() {
         "train data/heart_scale -o m --kernel rbf:gamma=1,sigma=1",
         &["`gamma` does not apply"],
     );
+}
+
+#[test]
+fn lists_of_digits_are_sequences_in_an_alphabet_of_digits() {
+    let desk = Desk::new();
+    desk.write("runs.txt", "00001111\n11110000\n");
+    desk.write("flips.txt", "01010101\n10101010\n");
+    desk.train("runs.txt flips.txt --alphabet 01");
+    assert_eq!(desk.ok("predict m flips.txt").column("label"), ["flips"; 2]);
 }

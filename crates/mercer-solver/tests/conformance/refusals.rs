@@ -35,6 +35,7 @@ fn bad_labels_and_weights() {
     assert_refused(svc.fit(&gram, &[true; 3]), "a negative sample");
     assert_refused(svc.sample_weights(&[0.0, 1.0, 0.0]).fit(&gram, &labels), "a positive sample");
     assert_refused(svc.sample_weights(&[1.0, -1.0, 1.0]).fit(&gram, &labels), "index 1");
+    assert_refused(svc.c(10.0).sample_weights(&[1e308; 3]).fit(&gram, &labels), "overflows");
     assert_refused(svc.class_weights([0.0, 1.0]).fit(&gram, &labels), "class weight");
     assert_refused(svc.warm_start(&[0.0]).fit(&gram, &labels), "warm start");
 }

@@ -158,12 +158,21 @@ fn window_score(keys: &mut Keys<'_>, alphabet: &Alphabet) -> Result<Score> {
                 let transition = keys.get("transition", 0.4)?;
                 return Ok(Score::transitions(transition, keys.get("transversion", 0.1)?));
             }
-            name => Substitution::named(name).map_err(|_| {
-                let names = Substitution::names().join(", ");
-                keys.error(format!(
-                    "score must be one of matches, transitions, {names}, not `{name}`"
-                ))
-            })?,
+            name => match Substitution::named(name) {
+                Ok(_) if alphabet.is_nucleic() => {
+                    return Err(keys.error(format!(
+                        "score={name} compares amino acids, but the alphabet is {alphabet}; use \
+                         score=transitions, score=matches or matrix=FILE"
+                    )));
+                }
+                Ok(matrix) => matrix,
+                Err(_) => {
+                    let names = Substitution::names().join(", ");
+                    return Err(keys.error(format!(
+                        "score must be one of matches, transitions, {names}, not `{name}`"
+                    )));
+                }
+            },
         }
     };
     Ok(Score::substitution(matrix, keys.get("beta", 0.25)?))

@@ -123,7 +123,15 @@ impl<'a, 's> Stream<'a, 's> {
         let (input, gauge) = open(path)?;
         let mut input = input.with_encoding(source.encoding);
         let name = input.name().to_owned();
-        let detected = if source.format.is_some() { source.format } else { input.format()? };
+        let letters = source.alphabet.as_ref().map_or("", |alphabet| alphabet.letters());
+        let detected = match source.format {
+            None => match input.format()? {
+                // In an alphabet of digits, sequences look like numbers.
+                Some(Format::Matrix) if letters.contains(char::is_numeric) => Some(Format::List),
+                other => other,
+            },
+            given => given,
+        };
         let format = detected.unwrap_or(match source.kind {
             Some(Kind::Vectors) => Format::Libsvm,
             Some(Kind::KernelValues) => Format::Matrix,
@@ -137,7 +145,6 @@ impl<'a, 's> Stream<'a, 's> {
             Format::Libsvm => Reader::Vectors(libsvm::Reader::new(input), Default::default()),
             Format::Matrix => Reader::Matrix(matrix::Reader::new(input)?, Vec::new()),
             _ => {
-                let letters = source.alphabet.as_ref().map_or("", |alphabet| alphabet.letters());
                 let reader = sequence::Reader::new(input)?.with_letters(letters.as_bytes());
                 Reader::Sequences(Box::new(reader), Default::default())
             }
