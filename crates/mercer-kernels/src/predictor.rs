@@ -1,6 +1,6 @@
 //! Decision values for new samples.
 
-use mercer_gram::{Error, Event, Expansion, Monitor, Result};
+use mercer_gram::{Error, Event, Expansion, Monitor, Output, Result, Silent};
 use rayon::prelude::*;
 
 use crate::kernel::check_support;
@@ -8,6 +8,10 @@ use crate::{Folded, Kernel, Samples};
 
 /// The most kernel values or decision values that are held at once.
 const CHUNK_ENTRIES: usize = 1 << 22;
+/// The most samples between two reports of progress.
+const CHUNK_ROWS: usize = 512;
+/// Folding one output costs about as much as comparing so many samples with the support vectors.
+const SAMPLES_FOR_A_FOLD: usize = 8;
 
 /// Scores samples with a trained [`Expansion`]: by a folded model where the kernel has one, and
 /// else against the support vectors. Make it once and call it for each batch of a stream.
@@ -15,6 +19,7 @@ pub struct Predictor<'a, S: Samples + ?Sized> {
     kernel: &'a dyn Kernel<S>,
     support: &'a S,
     expansion: &'a Expansion,
+    budget: u64,
     folded: Option<Box<dyn Folded<S>>>,
 }
 
@@ -39,7 +44,7 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
         // With more outputs than support vectors, the support vectors are the shorter way.
         let worthwhile = expansion.outputs().len() <= support.count();
         let folded = if worthwhile { kernel.fold(support, expansion, budget)? } else { None };
-        Ok(Self { kernel, support, expansion, folded })
+        Ok(Self { kernel, support, expansion, budget, folded })
     }
 
     /// Whether it scores by a folded model.
@@ -69,9 +74,16 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
         if count == 0 || outputs == 0 {
             return Ok(());
         }
-        if let Some(folded) = &self.folded {
-            let mut values = vec![0.0; count * outputs];
-            folded.sums(x, monitor, &mut values)?;
+        let sums = match &self.folded {
+            Some(folded) => {
+                let mut sums = vec![0.0; count * outputs];
+                folded.sums(x, monitor, &mut sums)?;
+                Some(sums)
+            }
+            None if count >= SAMPLES_FOR_A_FOLD * outputs => self.sums_in_turns(x, monitor)?,
+            None => None,
+        };
+        if let Some(mut values) = sums {
             let outputs = self.expansion.outputs().cycle();
             values.iter_mut().zip(outputs).for_each(|(value, output)| *value += output.bias);
             return visit(&values);
@@ -79,7 +91,7 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
 
         let cross = self.kernel.cross(x, self.support, monitor)?;
         let width = self.support.count();
-        let height = (CHUNK_ENTRIES / width.max(outputs)).clamp(1, count);
+        let height = (CHUNK_ENTRIES / width.max(outputs)).clamp(1, count.min(CHUNK_ROWS));
         let (mut block, mut values) = (vec![0.0; height * width], vec![0.0; height * outputs]);
         for first in (0..count).step_by(height) {
             monitor.report(Event::progress("predicting", first as f64 / count as f64))?;
@@ -92,5 +104,38 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
             visit(values)?;
         }
         Ok(())
+    }
+
+    /// Folds as many outputs at a time as the budget holds. `None` if it holds not even one.
+    fn sums_in_turns(&self, x: &S, monitor: &dyn Monitor) -> Result<Option<Vec<f64>>> {
+        let outputs: Vec<Output<'_>> = self.expansion.outputs().collect();
+        let (mut all, mut done, mut share) = (Vec::new(), 0, outputs.len() / 2);
+        while done < outputs.len() {
+            if share == 0 {
+                return Ok(None);
+            }
+            let turn = &outputs[done..outputs.len().min(done + share)];
+            let mut part = Expansion::new(self.support.count());
+            for output in turn {
+                part.push(
+                    output.indices.iter().copied().zip(output.coefficients.iter().copied()),
+                    0.0,
+                )?;
+            }
+            let Some(folded) = self.kernel.fold(self.support, &part, self.budget)? else {
+                share /= 2;
+                continue;
+            };
+            // The warnings about `x` are the same in every turn.
+            let mut sums = vec![0.0; x.count() * turn.len()];
+            folded.sums(x, if done == 0 { monitor } else { &Silent }, &mut sums)?;
+            all.resize(x.count() * outputs.len(), 0.0);
+            for (all, sums) in all.chunks_mut(outputs.len()).zip(sums.chunks(turn.len())) {
+                all[done..][..turn.len()].copy_from_slice(sums);
+            }
+            done += turn.len();
+            monitor.report(Event::progress("predicting", done as f64 / outputs.len() as f64))?;
+        }
+        Ok(Some(all))
     }
 }

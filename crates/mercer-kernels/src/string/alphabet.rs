@@ -16,6 +16,8 @@ const WILDCARDS: &[u8] = b"NnXx";
 /// The share of letters that an alphabet must hold to be detected. Proteins hold about 25% of
 /// A, C, G and T.
 const DETECTION_SHARE: f64 = 0.9;
+/// The share of bases that is enough where all other letters could be IUPAC codes.
+const AMBIGUOUS_SHARE: f64 = 0.6;
 
 /// The letters that words are made of. Case is ignored, and in DNA and RNA, U is T.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,7 +71,8 @@ impl Alphabet {
         Ok(Self { kind: Kind::Given, letters: sorted.into_iter().collect() })
     }
 
-    /// DNA or RNA (more U than T) if it holds nine letters in ten, else protein if that does.
+    /// DNA or RNA (more U than T) if it holds nine letters in ten, or six where the rest are IUPAC
+    /// codes; else protein if that holds nine in ten.
     pub fn detect(sequences: &Sequences) -> Option<Self> {
         let counts = sequences.histogram();
         let count = |letters: &[u8]| letters.iter().map(|&c| counts[usize::from(c)]).sum::<u64>();
@@ -77,7 +80,12 @@ impl Alphabet {
             return None;
         }
         let nucleic = if count(b"Uu") > count(b"Tt") { Self::rna() } else { Self::dna() };
-        [nucleic, Self::protein()].into_iter().find(|a| a.share(&counts) >= DETECTION_SHARE)
+        let bases = nucleic.share(&counts);
+        let only_iupac = count(b"EFIJLOPQZefijlopqz*") == 0;
+        if bases >= DETECTION_SHARE || (only_iupac && bases >= AMBIGUOUS_SHARE) {
+            return Some(nucleic);
+        }
+        Some(Self::protein()).filter(|protein| protein.share(&counts) >= DETECTION_SHARE)
     }
 
     /// The share of the letters that are in this alphabet, or 1 if there are none. Gaps do not

@@ -79,6 +79,14 @@ impl Comparison {
         Self { left_strands, right_strands: 2, ..self }
     }
 
+    /// The profile, for the routes that are planned only for kernels that have one.
+    pub(super) fn profile(&self) -> &[f64] {
+        match &self.similarity {
+            Similarity::Hamming(profile) => profile,
+            _ => unreachable!("this route needs a Hamming profile"),
+        }
+    }
+
     /// What the sum over pairs of strands is multiplied by.
     pub(super) fn factor(&self) -> f64 {
         1.0 / self.left_strands as f64

@@ -1,6 +1,6 @@
 //! Explicit feature maps, as sparse matrices with named columns.
 
-use mercer_gram::{Error, Monitor, Result};
+use mercer_gram::{Error, Event, Monitor, Result};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprs::CsMat;
@@ -12,7 +12,9 @@ use super::words::{self, Packing};
 use super::{Sequences, StringKernel};
 
 /// The most features that may be counted in one call; the matrix takes up to 16 bytes for each.
-const MAX_COUNTED: f64 = 5e8;
+const MAX_COUNTED: f64 = 2e8;
+/// The most different features, which take about 150 bytes each while they are numbered.
+const MAX_COLUMNS: f64 = 2e7;
 
 /// A feature: its position, for positional kernels, and a packed word or a marker's number.
 type Key = (usize, u128);
@@ -61,7 +63,7 @@ impl StringKernel {
     pub fn features(&self, x: &Sequences, monitor: &dyn Monitor) -> Result<Features> {
         let map = Map::new(self)?;
         let codes = self.read(x, None, monitor)?;
-        map.into_features(&codes, &codes)
+        map.into_features(&codes, &codes, monitor)
     }
 
     /// The features of `x` in the columns that [`features`](Self::features) gives `reference`, so
@@ -74,7 +76,7 @@ impl StringKernel {
     ) -> Result<Features> {
         let map = Map::new(self)?;
         let codes = self.read(x, reference.get(0).map(<[u8]>::len), monitor)?;
-        map.into_features(&codes, &self.encode(reference))
+        map.into_features(&codes, &self.encode(reference), monitor)
     }
 }
 
@@ -128,19 +130,33 @@ impl Map {
         Ok(Self { kernel: kernel.clone(), kind })
     }
 
-    fn into_features(self, rows: &[Vec<u8>], reference: &[Vec<u8>]) -> Result<Features> {
+    fn into_features(
+        self,
+        rows: &[Vec<u8>],
+        reference: &[Vec<u8>],
+        monitor: &dyn Monitor,
+    ) -> Result<Features> {
         check_size(self.counted(rows).max(self.counted(reference)))?;
+        let Comparison { letters, length, .. } = self.kernel.comparison;
+        let longest = rows.iter().chain(reference).max_by_key(|codes| codes.len());
+        let most = longest.map_or(0.0, |codes| self.counted(std::slice::from_ref(codes)));
+        check_columns(most.min((letters as f64 + 1.0).powi(length as i32)))?;
+        let height = (MAX_COLUMNS / 8.0 / most.max(1.0)).clamp(1.0, 256.0) as usize;
+
         let mut seen = FxHashSet::default();
-        for batch in reference.chunks(256) {
+        for batch in reference.chunks(height) {
             let rows: Vec<_> = batch.par_iter().map(|codes| self.row(codes)).collect();
             seen.extend(rows.into_iter().flatten().map(|(key, _)| key));
+            check_columns(seen.len() as f64)?;
         }
         let mut columns: Vec<Key> = seen.into_iter().collect();
         columns.par_sort_unstable();
         let numbers: FxHashMap<Key, usize> = columns.iter().copied().zip(0..).collect();
 
         let (mut starts, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
-        for batch in rows.chunks(256) {
+        for batch in rows.chunks(height) {
+            let done = (starts.len() - 1) as f64 / rows.len() as f64;
+            monitor.report(Event::progress("listing features", done))?;
             let numbered = |codes: &Vec<u8>| -> Vec<(usize, f64)> {
                 let row = self.row(codes).into_iter();
                 row.filter_map(|(key, value)| Some((*numbers.get(&key)?, value))).collect()
@@ -240,11 +256,20 @@ impl Neighbours {
 }
 
 fn check_size(counted: f64) -> Result<()> {
-    if counted <= MAX_COUNTED {
+    check(counted, MAX_COUNTED, "entries")
+}
+
+fn check_columns(columns: f64) -> Result<()> {
+    check(columns, MAX_COLUMNS, "columns")
+}
+
+fn check(size: f64, limit: f64, what: &str) -> Result<()> {
+    if size <= limit {
         return Ok(());
     }
     Err(Error::Limit(format!(
-        "the feature map would count more than {MAX_COUNTED:e} features: \
-         use fewer sequences, shorter words or fewer mismatches"
+        "the feature map would have more than {} million {what}: \
+         use fewer sequences, shorter words or fewer mismatches",
+        limit / 1e6
     )))
 }

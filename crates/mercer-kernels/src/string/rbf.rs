@@ -10,7 +10,9 @@ pub(super) struct RbfWrapped<G> {
 
 impl<G: Gram> RbfWrapped<G> {
     fn wrap(&self, value: f64) -> f64 {
-        (self.gamma * (value - 1.0)).exp()
+        // Rounding may leave a sequence's cosine with its copy just off 1, and gamma magnifies that.
+        let distance = if (value - 1.0).abs() < 1e-12 { 0.0 } else { 1.0 - value };
+        (-self.gamma * distance).exp()
     }
 }
 

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
-use mercer_gram::{Event, Gram, Matrix, Precision, Silent, WarningKind};
+use mercer_gram::{Event, Expansion, Gram, Matrix, Precision, Silent, WarningKind};
 use mercer_kernels::string::*;
-use mercer_kernels::{Error, Kernel};
+use mercer_kernels::{Error, Kernel, Predictor};
 
 fn dna(definition: impl Definition) -> StringKernel {
     StringKernel::builder(Alphabet::dna(), definition).build().unwrap()
@@ -95,6 +95,36 @@ fn products_match_rows_across_chunks_whatever_the_threads() {
 }
 
 #[test]
+fn outputs_that_do_not_fit_together_are_folded_in_turns() {
+    let (kernel, support) =
+        (dna(Gkm::new(7, 4)), (0..6).map(|seed| random_dna(seed, 30)).collect());
+    let x: Sequences = (10..60).map(|seed| random_dna(seed, 30)).collect();
+    let mut expansion = Expansion::new(6);
+    (0..5).for_each(|i| expansion.push([(i, 1.0), (5, -0.5)], i as f64).unwrap());
+    let score = |budget| {
+        let reports = Mutex::new(0);
+        let count = |_: &Event<'_>| {
+            *reports.lock().unwrap() += 1;
+            ControlFlow::Continue(())
+        };
+        let predictor = Predictor::with_budget(&kernel, &support, &expansion, budget).unwrap();
+        (predictor.decision_values(&x, &count).unwrap(), reports.into_inner().unwrap())
+    };
+    // A table takes 64 KiB.
+    let ((unfolded, _), (in_turns, turns)) = (score(0), score(150_000));
+    assert_eq!((turns, in_turns.len()), (3, 250));
+    assert!(unfolded.iter().zip(in_turns).all(|(a, b)| (a - b).abs() < 1e-12));
+}
+
+#[test]
+fn a_huge_feature_map_is_refused() {
+    let mismatch = Mismatch::new(6).mismatches(2);
+    let kernel = StringKernel::builder(Alphabet::protein(), mismatch).build().unwrap();
+    let x = Sequences::from_iter([random_dna(1, 30_000)]);
+    assert!(matches!(kernel.features(&x, &Silent), Err(Error::Limit(_))));
+}
+
+#[test]
 fn features_have_readable_names() {
     let names = |kernel: StringKernel, text| -> Vec<String> {
         kernel.features(&Sequences::from_iter([text]), &Silent).unwrap().names().collect()
@@ -125,6 +155,7 @@ fn test_features_fall_in_the_training_columns() {
 fn alphabets_are_detected_and_read_back() {
     let detect = |text| Alphabet::detect(&Sequences::from_iter([text])).map(|a| a.to_string());
     assert_eq!(detect("acgtNNNNNNACGT--").as_deref(), Some("dna"));
+    assert_eq!(detect("ACGTRACGTYACGTK").as_deref(), Some("dna"));
     assert_eq!(detect("ACGUU").as_deref(), Some("rna"));
     assert_eq!(detect("MKVLAAGT*MKVLX").as_deref(), Some("protein"));
     assert_eq!((detect("0110"), detect("--")), (None, None));

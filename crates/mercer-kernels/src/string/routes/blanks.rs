@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Weights;
 use crate::string::counting::blank_weights;
-use crate::string::definition::{Comparison, Similarity};
+use crate::string::definition::Comparison;
 use crate::string::words::{Packing, strands};
 
 /// The packing of a comparison that the plan has found fit for this route.
@@ -20,12 +20,13 @@ pub fn packing(comparison: &Comparison) -> Packing {
 
 /// Each way to blank that has a weight, as a mask, with that weight. The fewest blanks come first.
 fn masks(comparison: &Comparison) -> Vec<(u128, f64)> {
-    let Similarity::Hamming(profile) = &comparison.similarity else {
-        unreachable!("the plan takes this route only for Hamming profiles")
-    };
     let packing = packing(comparison);
     let of_level = |(blanks, weight)| packing.blanks(blanks).into_iter().map(move |m| (m, weight));
-    blank_weights(comparison.length, profile).into_iter().rev().flat_map(of_level).collect()
+    blank_weights(comparison.length, comparison.profile())
+        .into_iter()
+        .rev()
+        .flat_map(of_level)
+        .collect()
 }
 
 /// Gives each different key a number, in order of appearance.
@@ -91,16 +92,15 @@ fn number_members(
     if mask == 0 {
         ((0..words.len() as u32).collect(), words.len())
     } else if possible <= 16.0 * words.len() as f64 {
-        let (mut numbers, mut count) = (vec![u32::MAX; possible as usize], 0);
-        let digit = |word, at| usize::from(packing.code(word, at));
-        let of_word = words.iter().map(|&word| {
-            let number =
-                &mut numbers[kept.iter().fold(0, |key, &at| key * letters + digit(word, at))];
-            *number = count.min(*number);
-            count += u32::from(*number == count);
-            *number
-        });
-        (of_word.collect(), count as usize)
+        let key = |&word: &u128| {
+            kept.iter().fold(0, |key, &at| key * letters as u32 + u32::from(packing.code(word, at)))
+        };
+        let mut keys: Vec<u32> = words.iter().map(key).collect();
+        let (mut numbers, mut count) = (vec![0; possible as usize], 0);
+        keys.iter().for_each(|&key| numbers[key as usize] = 1);
+        numbers.iter_mut().for_each(|number| count += std::mem::replace(number, count));
+        keys.iter_mut().for_each(|key| *key = numbers[*key as usize]);
+        (keys, count as usize)
     } else {
         let mut numbers = FxHashMap::with_capacity_and_hasher(words.len(), Default::default());
         (words.iter().map(|word| number(&mut numbers, word & !mask)).collect(), numbers.len())

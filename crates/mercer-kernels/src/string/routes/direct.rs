@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::string::definition::{Comparison, Similarity, shift_weight};
 use crate::string::simd::hamming::{Padded, Relation, count_pairs};
 use crate::string::simd::product::{Profile, sum_pairs};
+use crate::string::simd::sliced::{PANEL, Panel};
 use crate::string::words::{UNKNOWN, runs, strands};
 
 /// Writes `K[rows][cols]`. There is at least one column.
@@ -22,6 +23,55 @@ pub fn block(
             *out = row.against(&sequences[j], false);
         });
     });
+}
+
+/// [`block`] for a Hamming profile under which few pairs of words are close.
+pub fn sliced_block(
+    comparison: &Comparison,
+    sequences: &[Vec<u8>],
+    rows: &[usize],
+    cols: &[usize],
+    out: &mut [f64],
+) {
+    let Comparison { letters, length, right_strands, .. } = *comparison;
+    let profile = comparison.profile();
+    // Columns in groups that fill one panel, unless a single sequence needs several.
+    let (mut starts, mut room) = (Vec::new(), 0);
+    for (at, size) in cols.iter().map(|&j| sequences[j].len().max(1)).enumerate() {
+        if size > room {
+            starts.push(at);
+            room = PANEL;
+        }
+        room = room.saturating_sub(size);
+    }
+    starts.push(cols.len());
+    let cover = |ends: &[usize]| {
+        let members = cols[ends[0]..ends[1]].iter().map(|&j| &sequences[j][..]);
+        (ends[0]..ends[1], Panel::cover(members, letters, length))
+    };
+    let groups: Vec<_> = starts.par_windows(2).map(cover).collect();
+
+    let share = rows.len().div_ceil(rayon::current_num_threads()).min(32);
+    out.par_chunks_mut(share * cols.len()).zip(rows.par_chunks(share)).for_each(|(out, rows)| {
+        for (members, panels) in &groups {
+            for (&i, out) in rows.iter().zip(out.chunks_mut(cols.len())) {
+                let mut counts = vec![0; members.len() * profile.len()];
+                for strand in strands(&sequences[i], right_strands) {
+                    for (_, run) in runs(&strand, length) {
+                        for panel in panels {
+                            panel.count_pairs(Level::new(), run, profile.len(), &mut counts);
+                        }
+                    }
+                }
+                let entries = out[members.clone()].iter_mut().zip(counts.chunks(profile.len()));
+                entries.for_each(|(out, counts)| *out = weigh(counts, profile));
+            }
+        }
+    });
+}
+
+fn weigh(counts: &[u64], profile: &[f64]) -> f64 {
+    counts.iter().zip(profile).map(|(&count, c)| count as f64 * c).sum()
 }
 
 pub fn self_kernel(comparison: &Comparison, codes: &[u8]) -> f64 {
@@ -74,7 +124,7 @@ impl<'a> Prepared<'a> {
                             count_pairs(level, run, y, relation, counts);
                         }
                     }
-                    counts.iter().zip(*profile).map(|(&count, c)| count as f64 * c).sum()
+                    weigh(counts, profile)
                 }
                 Form::Product(ys) => {
                     let with_run = |run| ys.iter().map(|y| sum_pairs(level, run, y)).sum::<f64>();

@@ -20,7 +20,8 @@ pub struct WordGram<'a> {
     comparison: &'a Comparison,
     sequences: Vec<Vec<u8>>,
     diagonal: Vec<f64>,
-    built: Built<'a>,
+    index: Option<Index>,
+    built: OnceLock<Built<'a>>,
     rows: Rows,
     cost: Cost,
 }
@@ -57,10 +58,14 @@ impl<'a> WordGram<'a> {
     ) -> Self {
         let planner = Planner::new(comparison, &sequences, demand);
         let index = planner.index(demand);
-        let built = Built::new(comparison, &sequences, index);
-        let table = if let Built::Table(table, _) = &built { Some(table) } else { None };
-        let (rows, cost) = planner.finish(index, table);
-        Self { comparison, sequences, diagonal, built, rows, cost }
+        let built = OnceLock::new();
+        let (rows, cost) = index.and_then(|index| planner.without(index)).unwrap_or_else(|| {
+            match built.get_or_init(|| Built::new(comparison, &sequences, index)) {
+                Built::Table(table, _) => planner.finish(index, Some(table)),
+                _ => planner.finish(index, None),
+            }
+        });
+        Self { comparison, sequences, diagonal, index, built, rows, cost }
     }
 
     /// A matrix by a given route, with no diagonal and no estimate of its cost.
@@ -70,15 +75,17 @@ impl<'a> WordGram<'a> {
         index: Option<Index>,
         rows: Rows,
     ) -> Self {
-        let built = Built::new(comparison, &sequences, index);
-        Self {
-            comparison,
-            sequences,
-            diagonal: Vec::new(),
-            built,
-            rows,
-            cost: Cost::per_entry(0.0),
-        }
+        let (diagonal, built, cost) = (Vec::new(), OnceLock::new(), Cost::per_entry(0.0));
+        Self { comparison, sequences, diagonal, index, built, rows, cost }
+    }
+
+    fn built(&self) -> &Built<'a> {
+        // It is built outside the lock. While a thread waits for its share of the building, it may
+        // take up a task that comes here too, and must not wait for itself.
+        self.built.get().unwrap_or_else(|| {
+            let built = Built::new(self.comparison, &self.sequences, self.index);
+            self.built.get_or_init(|| built)
+        })
     }
 
     fn allows_single(&self) -> bool {
@@ -93,26 +100,29 @@ impl Gram for WordGram<'_> {
 
     fn block(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
         check_block(self.size(), rows, cols, out.len())?;
-        match (&self.built, self.rows) {
+        let (comparison, sequences) = (self.comparison, &self.sequences);
+        match self.rows {
             _ if out.is_empty() => {}
-            (Built::Nothing, _) | (_, Rows::Direct) => {
-                direct::block(self.comparison, &self.sequences, rows, cols, out);
-            }
-            (Built::Hadamard(index, _, pool), _) => {
-                index.block(pool, &self.sequences, rows, cols, out)?
-            }
-            (Built::Table(table, _), Rows::Table) => table.block(rows, cols, out),
-            (Built::Table(table, postings), Rows::Postings { column_from }) => {
-                postings
-                    .get_or_init(|| Postings::new(table, column_from))
-                    .block(table, rows, cols, out);
-            }
+            Rows::Direct => direct::block(comparison, sequences, rows, cols, out),
+            Rows::Sliced => direct::sliced_block(comparison, sequences, rows, cols, out),
+            way => match (self.built(), way) {
+                (Built::Nothing, _) => unreachable!("these rows are planned only with an index"),
+                (Built::Hadamard(index, _, pool), _) => {
+                    index.block(pool, sequences, rows, cols, out)?
+                }
+                (Built::Table(table, postings), Rows::Postings { column_from }) => {
+                    let postings = postings.get_or_init(|| Postings::new(table, column_from));
+                    postings.block(table, rows, cols, out);
+                }
+                (Built::Table(table, _), _) => table.block(rows, cols, out),
+            },
         }
         Ok(())
     }
 
     fn block_f32(&self, rows: &[usize], cols: &[usize], out: &mut [f32]) -> Result<()> {
-        if let (Built::Hadamard(index, pool, _), Rows::Table) = (&self.built, self.rows)
+        if self.rows == Rows::Table
+            && let Built::Hadamard(index, pool, _) = self.built()
             && self.allows_single()
             && !out.is_empty()
         {
@@ -132,7 +142,7 @@ impl Gram for WordGram<'_> {
 
     fn restrict(&self, keep: &[usize]) -> Result<Option<Box<dyn Gram + '_>>> {
         check_block(self.size(), keep, &[], 0)?;
-        if matches!(self.built, Built::Nothing) {
+        if self.index.is_none() {
             return Ok(None);
         }
         let sequences = keep.iter().map(|&i| self.sequences[i].clone()).collect();
@@ -142,7 +152,7 @@ impl Gram for WordGram<'_> {
 
     fn operator(&self, precision: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
         let single = precision == Precision::Single && self.allows_single();
-        Ok(match &self.built {
+        Ok(match self.built() {
             Built::Nothing => None,
             Built::Hadamard(index, ..) if single => Some(index.operator::<f32>()?),
             Built::Hadamard(index, ..) => Some(index.operator::<f64>()?),

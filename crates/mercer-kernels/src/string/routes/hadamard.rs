@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::Weights;
 use super::convolution::{Convolution, Layout, WordTable};
-use crate::string::definition::{Comparison, Similarity};
+use crate::string::definition::Comparison;
 use crate::string::simd::walsh::Real;
 use crate::string::words::strands;
 
@@ -121,9 +121,7 @@ pub type Pool<T> = Mutex<Vec<Workspace<T>>>;
 
 impl Hadamard {
     pub fn new(comparison: &Comparison, sequences: &[Vec<u8>]) -> Self {
-        let Similarity::Hamming(profile) = comparison.similarity.clone() else {
-            unreachable!("the plan takes this route only for Hamming profiles")
-        };
+        let profile = comparison.profile().to_vec();
         let layout = Layout::new(comparison);
         let strands = if layout.is_halved() { 1 } else { comparison.right_strands };
         let mut index =

@@ -48,6 +48,8 @@ const INDEXES: [Index; 3] = [Index::Hadamard, Index::AllWords, Index::SeenWords]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rows {
     Direct,
+    /// Direct, with a bit for each pair of words instead of a byte.
+    Sliced,
     /// `W` applied to each row's words.
     Table,
     Postings {
@@ -88,18 +90,25 @@ fn masks(comparison: &Comparison) -> Option<f64> {
     (masks <= MAX_MASKS && magnitude <= MAX_CANCELLATION * profile[0]).then_some(masks)
 }
 
+/// The share of pairs of words that a profile reaches. Real letters are not equally frequent, so
+/// they match a fifth more often than random ones.
+fn close_share(comparison: &Comparison, profile: &[f64]) -> f64 {
+    let (length, same) = (comparison.length, 1.2 / comparison.letters as f64);
+    let at = |h| binomial(length, h) * (1.0 - same).powi(h as i32) * same.powi((length - h) as i32);
+    (0..profile.len()).map(at).sum()
+}
+
 /// One pair of words, compared directly. `None` where there is no direct route.
 fn pair(comparison: &Comparison) -> Option<f64> {
-    let (letters, length) = (comparison.letters as f64, comparison.length);
+    let length = comparison.length;
     match (&comparison.similarity, comparison.shift) {
         (Similarity::Markers(_), None) => None,
         (Similarity::Markers(markers), Some(_)) => Some((4 * markers.len() * length) as f64),
         (_, Some(_)) => Some(3.0 + 0.3 * length as f64),
         (Similarity::Product(_), None) => Some(0.07 * length as f64),
         (Similarity::Hamming(profile), None) => {
-            let at = |h| binomial(length, h) * (letters - 1.0).powi(h as i32);
-            let close = (0..profile.len()).map(at).sum::<f64>() / letters.powi(length as i32);
-            Some(0.04 + (32.0 * close).min(1.0) * (0.1 + 0.015 * profile.len() as f64))
+            let close = close_share(comparison, profile);
+            Some(0.06 + (32.0 * close).min(1.0) * (0.15 + 0.02 * profile.len() as f64))
         }
     }
 }
@@ -154,8 +163,8 @@ impl<'a> Planner<'a> {
                 (suits && shift.is_none() && convolution::LENGTHS.contains(&length)).then(|| {
                     let layout = Layout::new(self.comparison);
                     let entries = layout.entries() as f64;
-                    let apply = entries * if (9..=11).contains(&length) { 1.2 } else { 2.5 };
-                    let word = if layout.is_halved() { 0.5 } else { 0.9 };
+                    let apply = entries * if (9..=11).contains(&length) { 1.8 } else { 3.5 };
+                    let word = if layout.is_halved() { 1.0 } else { 1.7 };
                     Estimate { build: 4.0 * self.words + entries, apply, word }
                 })
             }
@@ -205,6 +214,20 @@ impl<'a> Planner<'a> {
             let entry = 60.0 + pair * pairs(self.comparison, row_words, col_words);
             routes.push((Rows::Direct, 0.0, Cost::per_entry(entry)));
         }
+        if let (Similarity::Hamming(profile), None) =
+            (&self.comparison.similarity, self.comparison.shift)
+        {
+            let length = self.comparison.length as f64;
+            let pair = 0.01 + 6.0 * close_share(self.comparison, profile);
+            let words = (row_words + length) * self.comparison.right_strands as f64;
+            // Laying out the columns takes 5 ns a letter for each batch.
+            let entry = 10.0 + (col_words + length) * (pair * words + 5.0 / 24.0);
+            routes.push((
+                Rows::Sliced,
+                0.0,
+                Cost::per_entry(entry).with_row(50.0 * words).with_batch(24),
+            ));
+        }
         let Some((index, estimate)) = index else { return routes };
         routes.push(match index {
             // Sorted words are gathered for all columns at once.
@@ -221,9 +244,9 @@ impl<'a> Planner<'a> {
         let suits = all_pairs && self.sequences < postings::MAX_SEQUENCES as f64;
         if let Some(masks) = self.masks.filter(|masks| suits && masks * self.words <= MAX_MASKED) {
             let entry = 4.0 + row_words * sharing * 2.0 / self.sequences.max(1.0);
-            let cost = Cost::per_entry(entry).with_row(row_words * masks * 30.0).with_batch(8);
+            let cost = Cost::per_entry(entry).with_row(row_words * masks * 60.0).with_batch(8);
             let column_from = (self.sequences as usize / postings::COLUMN_SHARE).max(4);
-            routes.push((Rows::Postings { column_from }, 15.0 * masks * self.words, cost));
+            routes.push((Rows::Postings { column_from }, 30.0 * masks * self.words, cost));
         }
         routes
     }
@@ -288,12 +311,26 @@ impl<'a> Planner<'a> {
             }
         }
         let best = self.best_rows(index.zip(estimate.as_ref()), sharing);
-        let (rows, mut cost, _) = best.expect("every kernel has a direct route or a table");
-        cost.entry *= 1e-9;
-        cost.row *= 1e-9;
-        cost.product = estimate.map(|estimate| 1e-9 * self.product(&estimate));
-        (rows, cost)
+        let (rows, cost, _) = best.expect("every kernel has a direct route or a table");
+        (rows, in_seconds(cost, estimate.map(|estimate| self.product(&estimate))))
     }
+
+    /// The way to rows and the costs, if the index is unlikely to repay building it. It can then
+    /// wait until somebody asks for products all the same.
+    pub fn without(&self, index: Index) -> Option<(Rows, Cost)> {
+        let (rows, cost, direct) = self.best_rows(None, 0.0)?;
+        let estimate = self.estimate(index, self.seen_words())?;
+        let by_index = self.best_rows(Some((index, &estimate)), self.expected_sharing())?.2;
+        let product = self.product(&estimate);
+        (estimate.build + by_index.min(PRODUCTS * product) >= direct)
+            .then(|| (rows, in_seconds(cost, Some(product + estimate.build / PRODUCTS))))
+    }
+}
+
+fn in_seconds(mut cost: Cost, product: Option<f64>) -> Cost {
+    (cost.entry, cost.row) = (1e-9 * cost.entry, 1e-9 * cost.row);
+    cost.product = product.map(|product| 1e-9 * product);
+    cost
 }
 
 /// The index to fold through, if one fits `budget` bytes.

@@ -17,8 +17,11 @@ use crate::string::simd::columns::{Selection, TILE, Tile};
 pub const COLUMN_SHARE: usize = 32;
 /// The most bytes in the columns of masks with one weight.
 const COLUMN_BYTES: usize = 1 << 28;
-/// The most sums, or words of rows, that one task holds.
-const TASK_ENTRIES: usize = 1 << 21;
+/// The most sums that one task holds, and the most blanked words in its rows.
+const TASK_SUMS: usize = 1 << 21;
+const TASK_WORDS: usize = 1 << 24;
+/// The sums of a band of rows, which stay in cache while it goes through the masks.
+const BAND_SUMS: usize = 1 << 17;
 
 /// Where the sequences that hold a group's words are recorded.
 #[derive(Clone, Copy)]
@@ -102,10 +105,11 @@ impl Postings {
         let width = table.bags.len().next_multiple_of(TILE);
         let tiles = cols.iter().map(|j| j / TILE);
         let tiles = tiles.fold(width..0, |span, t| span.start.min(t)..span.end.max(t + 1));
-        let words = rows.iter().map(|&i| table.bags[i].left().len()).max().unwrap_or(0);
-        // Many rows at a time find each tile in cache.
+        let words: usize = rows.iter().map(|&i| table.bags[i].left().len()).sum();
+        let words = (words * table.masks().len() / rows.len()).max(1);
+        // Many rows at a time find each list and each tile in cache.
         let share = rows.len().div_ceil(rayon::current_num_threads());
-        let share = share.min(TASK_ENTRIES / width.max(words * table.masks().len())).max(1);
+        let share = share.min(TASK_SUMS / width).min(TASK_WORDS / words).max(1);
 
         out.par_chunks_mut(share * cols.len()).zip(rows.par_chunks(share)).for_each(
             |(out, rows)| {
@@ -130,16 +134,27 @@ struct Census {
     postings: u32,
     last: Posting,
     largest: u8,
+    in_column: bool,
 }
 
 impl Census {
-    const NOTHING: Self = Self { postings: 0, last: Posting::MAX, largest: 0 };
+    const NOTHING: Self = Self { postings: 0, last: Posting::MAX, largest: 0, in_column: false };
 
     fn count(&mut self, sequence: u32) {
         let extends = self.last >> 8 == sequence && (self.last as u8) < u8::MAX;
         self.last = 1 + if extends { self.last } else { sequence << 8 };
         self.postings += u32::from(!extends);
         self.largest = self.largest.max(self.last as u8);
+    }
+}
+
+impl Lists {
+    /// Reads the postings into cache in order, if that is quicker than so many misses at random.
+    fn warm(&self, words: usize) {
+        let lines = self.postings.iter().step_by(64 / size_of::<Posting>());
+        if lines.len() <= (8 * words).min(1 << 15) {
+            std::hint::black_box(lines.fold(0, |all, posting| all ^ posting));
+        }
     }
 }
 
@@ -150,8 +165,12 @@ impl Layer {
         let group = |slot: &u32| of_word[*slot as usize] as usize;
 
         let mut census = vec![Census::NOTHING; table.masks()[mask].count];
+        // Each sequence's groups are read before any is written, so that the cache misses overlap.
+        let mut groups = Vec::new();
         for (slots, sequence) in sequences() {
-            slots.iter().for_each(|slot| census[group(slot)].count(sequence));
+            groups.clear();
+            groups.extend(slots.iter().map(|slot| (group(slot), census[group(slot)].postings)));
+            groups.iter().for_each(|&(group, _)| census[group].count(sequence));
         }
 
         let (room, mut total) = (COLUMN_BYTES / (self.tiles.len() * TILE).max(1), 0);
@@ -167,16 +186,21 @@ impl Layer {
         let heads: Vec<Head> = census.iter().map(head).collect();
         let mut postings = vec![0; total as usize + STRIDE];
         self.tiles.iter_mut().for_each(|tile| tile.resize(self.largest.len(), Tile::default()));
-        census.fill(Census::NOTHING);
+        // The second pass counts on from each list's start.
+        for (census, &Head { start, length }) in census.iter_mut().zip(&heads) {
+            *census = Census { postings: start, in_column: length == IN_COLUMN, ..Census::NOTHING };
+        }
         for (slots, sequence) in sequences() {
             let tile = &mut self.tiles[sequence as usize / TILE];
-            for group in slots.iter().map(group) {
-                let (Head { start, length }, seen) = (heads[group], &mut census[group]);
-                if length == IN_COLUMN {
-                    tile[start as usize].0[sequence as usize % TILE] += 1;
+            groups.clear();
+            groups.extend(slots.iter().map(|slot| (group(slot), census[group(slot)].postings)));
+            for &(group, column) in &groups {
+                let seen = &mut census[group];
+                if seen.in_column {
+                    tile[column as usize].0[sequence as usize % TILE] += 1;
                 } else {
                     seen.count(sequence);
-                    postings[(start + seen.postings - 1) as usize] = seen.last;
+                    postings[seen.postings as usize - 1] = seen.last;
                 }
             }
         }
@@ -188,33 +212,29 @@ impl Layer {
     /// those in `tiles`.
     fn count(&self, table: &Table<'_>, rows: &[usize], tiles: Range<usize>, sums: &mut [u64]) {
         let width = self.tiles.len() * TILE;
-        let mut queue = [0; QUEUE + STRIDE];
-        let add_lists = |(&row, sums): (&usize, &mut [u64])| {
-            let (mut selection, mut queued) = (Selection::default(), 0);
-            for Lists { heads, postings } in &self.lists {
-                for &slot in table.bags[row].left() {
-                    let Head { start, length } = heads[slot as usize];
-                    if length == IN_COLUMN {
-                        selection.push(start, self.largest[start as usize]);
-                        continue;
-                    }
-                    // Most lists are short and out of cache. Copying a fixed number of postings
-                    // takes no branch that depends on them, so the cache misses overlap.
-                    let (mut from, end) = (start as usize, (start + length) as usize);
-                    while from < end {
-                        queue[queued..][..STRIDE].copy_from_slice(&postings[from..][..STRIDE]);
-                        queued += STRIDE.min(end - from);
-                        from += STRIDE;
-                        if queued >= QUEUE {
-                            add(&queue[..std::mem::take(&mut queued)], sums);
+        let (mut selections, mut queue) = (vec![Selection::default(); rows.len()], Queue::new());
+        let height = (BAND_SUMS / width).max(1);
+        let bands = rows.chunks(height).zip(sums.chunks_mut(height * width));
+        for ((rows, sums), selections) in bands.zip(selections.chunks_mut(height)) {
+            let words: usize = rows.iter().map(|&row| table.bags[row].left().len()).sum();
+            for lists in &self.lists {
+                lists.warm(words);
+                for ((&row, sums), selection) in
+                    rows.iter().zip(sums.chunks_mut(width)).zip(&mut *selections)
+                {
+                    for &slot in table.bags[row].left() {
+                        let Head { start, length } = lists.heads[slot as usize];
+                        match length {
+                            IN_COLUMN => selection.push(start, self.largest[start as usize]),
+                            _ => {
+                                queue.push(&lists.postings[start as usize..], length as usize, sums)
+                            }
                         }
                     }
+                    queue.flush(sums);
                 }
             }
-            add(&queue[..queued], sums);
-            selection
-        };
-        let selections: Vec<_> = rows.iter().zip(sums.chunks_mut(width)).map(add_lists).collect();
+        }
         for tile in tiles {
             for (sums, selection) in sums.chunks_mut(width).zip(&selections) {
                 selection.add(Level::new(), &self.tiles[tile], &mut sums.as_chunks_mut().0[tile]);
@@ -223,10 +243,39 @@ impl Layer {
     }
 }
 
-fn add(postings: &[Posting], sums: &mut [u64]) {
-    let mut add = |posting: Posting| sums[posting as usize >> 8] += u64::from(posting as u8);
-    // Loads that run ahead of the stores do not have to wait for them.
-    let (eights, rest) = postings.as_chunks::<8>();
-    eights.iter().for_each(|&eight| eight.into_iter().for_each(&mut add));
-    rest.iter().copied().for_each(add);
+/// Postings on their way into one row's sums.
+///
+/// Most lists are short. Copying a fixed number of postings takes no branch that depends on a
+/// list's length, so cache misses overlap, and the adding is one long loop.
+struct Queue {
+    postings: [Posting; QUEUE + STRIDE],
+    length: usize,
+}
+
+impl Queue {
+    fn new() -> Self {
+        Self { postings: [0; QUEUE + STRIDE], length: 0 }
+    }
+
+    /// Takes the first `count` postings. [`STRIDE`] more must follow them.
+    #[inline]
+    fn push(&mut self, postings: &[Posting], count: usize, sums: &mut [u64]) {
+        let mut from = 0;
+        while from < count {
+            self.postings[self.length..][..STRIDE].copy_from_slice(&postings[from..][..STRIDE]);
+            self.length += STRIDE.min(count - from);
+            from += STRIDE;
+            if self.length >= QUEUE {
+                self.flush(sums);
+            }
+        }
+    }
+
+    fn flush(&mut self, sums: &mut [u64]) {
+        let mut add = |posting: Posting| sums[posting as usize >> 8] += u64::from(posting as u8);
+        // Loads that run ahead of the stores do not have to wait for them.
+        let (eights, rest) = self.postings[..std::mem::take(&mut self.length)].as_chunks::<8>();
+        eights.iter().for_each(|&eight| eight.into_iter().for_each(&mut add));
+        rest.iter().copied().for_each(add);
+    }
 }

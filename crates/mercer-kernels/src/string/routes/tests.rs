@@ -148,7 +148,7 @@ fn hamming_profiles_agree_on_every_route() {
     comparisons.extend(on_each_strand(&Gkm::new(6, 3).filter(Filter::Full)));
     comparisons.extend(on_each_strand(&Window::new(4, Score::matches(1.5))));
     for comparison in &comparisons {
-        check(comparison, None, &[Rows::Direct]);
+        check(comparison, None, &[Rows::Direct, Rows::Sliced]);
         for index in [Index::AllWords, Index::SeenWords] {
             check(comparison, Some(index), &[Rows::Table, POSTINGS[0], POSTINGS[1]]);
         }
@@ -160,7 +160,7 @@ fn long_words_are_indexed_as_they_occur() {
     let mut comparisons = vec![Mismatch::new(15).define(&Alphabet::protein()).unwrap()];
     comparisons.extend(on_each_strand(&Mismatch::new(33)));
     for comparison in &comparisons {
-        check(comparison, None, &[Rows::Direct]);
+        check(comparison, None, &[Rows::Direct, Rows::Sliced]);
         check(comparison, Some(Index::SeenWords), &POSTINGS);
     }
 }

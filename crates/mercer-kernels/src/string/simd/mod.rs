@@ -6,6 +6,7 @@ pub mod axes;
 pub mod columns;
 pub mod hamming;
 pub mod product;
+pub mod sliced;
 pub mod walsh;
 
 /// The portable level, and every wider one that this machine has.

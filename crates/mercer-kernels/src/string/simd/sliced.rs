@@ -1,0 +1,210 @@
+//! The close pairs between one sequence's words and those of many others, 256 pairs at a time.
+//!
+//! The others are laid end to end and cut into 256 stripes, one for each bit of a vector. For each
+//! letter and each step along the stripes, a vector says which stripes hold that letter. The number
+//! of matches is a binary counter with one vector for each digit, which goes up as a matching letter
+//! enters the words and down as one leaves. It starts so high that its top digit means "close".
+//! Close pairs are then counted one by one, so this is for kernels where they are rare.
+
+use fearless_simd::{Level, dispatch, prelude::*, u64x4};
+
+use crate::string::words::{UNKNOWN, runs};
+
+const STRIPES: usize = 256;
+/// The most words in a stripe.
+const STEPS: usize = 64;
+/// The most letters in a panel, and the most sequences that can share panels.
+pub const PANEL: usize = STRIPES * STEPS;
+
+/// One bit for each stripe.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Bits([u64; 4]);
+
+impl Bits {
+    fn set(&mut self, stripe: usize) {
+        self.0[stripe / 64] |= 1 << (stripe % 64);
+    }
+}
+
+/// The words that start in up to [`PANEL`] neighbouring places.
+pub struct Panel {
+    length: usize,
+    steps: usize,
+    /// For each letter, and each step from the first word's start to the last one's end.
+    holds: Vec<Bits>,
+    /// For each step, where a word starts.
+    starts: Vec<Bits>,
+    /// For each step and stripe, the sequence that the word is in.
+    owners: Vec<[u16; STRIPES]>,
+}
+
+impl Panel {
+    /// The panels for at most [`PANEL`] sequences.
+    pub fn cover<'a>(
+        sequences: impl Iterator<Item = &'a [u8]>,
+        letters: usize,
+        length: usize,
+    ) -> Vec<Self> {
+        let (mut codes, mut owners) = (Vec::new(), Vec::new());
+        for (sequence, owner) in sequences.zip(0..) {
+            for (_, run) in runs(sequence, length) {
+                codes.extend_from_slice(run);
+                owners.resize(codes.len() + 1 - length, Some(owner));
+                owners.resize(codes.len(), None);
+            }
+        }
+        let panels = owners.chunks(PANEL).enumerate();
+        panels.map(|(i, owners)| Self::new(&codes[i * PANEL..], owners, letters, length)).collect()
+    }
+
+    fn new(codes: &[u8], owners: &[Option<u16>], letters: usize, length: usize) -> Self {
+        let steps = owners.len().div_ceil(STRIPES);
+        let span = steps + length - 1;
+        let mut panel = Self {
+            length,
+            steps,
+            holds: vec![Bits::default(); letters * span],
+            starts: vec![Bits::default(); steps],
+            owners: vec![[0; STRIPES]; steps],
+        };
+        for (stripe, owners) in owners.chunks(steps).enumerate() {
+            for (step, &code) in codes[stripe * steps..].iter().take(span).enumerate() {
+                panel.holds[usize::from(code) * span + step].set(stripe);
+            }
+            for (step, owner) in owners.iter().enumerate() {
+                if let Some(owner) = *owner {
+                    panel.starts[step].set(stripe);
+                    panel.owners[step][stripe] = owner;
+                }
+            }
+        }
+        panel
+    }
+
+    /// Adds to `counts[sequence · distances + h]` its pairs at each distance `h < distances` with the
+    /// words of `x`. `x` is a run: it holds a word, and no unknown letter.
+    pub fn count_pairs(&self, level: Level, x: &[u8], distances: usize, counts: &mut [u64]) {
+        debug_assert!(!x.contains(&UNKNOWN));
+        let matches = self.length + 1 - distances;
+        dispatch!(level, simd => match matches.max(distances) {
+            ..=8 => self.walk::<_, 4>(simd, x, distances, counts),
+            9..=16 => self.walk::<_, 5>(simd, x, distances, counts),
+            _ => self.walk::<_, 8>(simd, x, distances, counts),
+        });
+    }
+
+    #[inline(always)]
+    fn walk<S: Simd, const DIGITS: usize>(
+        &self,
+        simd: S,
+        x: &[u8],
+        distances: usize,
+        counts: &mut [u64],
+    ) {
+        let (length, words) = (self.length, x.len() + 1 - self.length);
+        let span = self.steps + length - 1;
+        let offsets: Vec<usize> = x.iter().map(|&code| usize::from(code) * span).collect();
+        let (nothing, start) =
+            (u64x4::splat(simd, 0), (1 << (DIGITS - 1)) - (length + 1 - distances));
+        let mut seen = [[Bits::default(); DIGITS]; STEPS];
+
+        let diagonals =
+            (0..words).map(|word| (word, 0)).chain((1..self.steps).map(|step| (0, step)));
+        for (word, first) in diagonals {
+            let steps = (words - word).min(self.steps - first);
+            let (offsets, holds) = (&offsets[word..], &self.holds[first..]);
+            let mut counter = [nothing; DIGITS];
+            for (digit, bits) in counter.iter_mut().enumerate() {
+                *bits = u64x4::splat(simd, if start >> digit & 1 == 1 { u64::MAX } else { 0 });
+            }
+            for (at, offset) in offsets[..length - 1].iter().enumerate() {
+                advance(&mut counter, u64x4::load_array_ref(simd, &holds[offset + at].0), nothing);
+            }
+            let (entering, leaving) = (&offsets[length - 1..][..steps], &offsets[..steps]);
+            let (seen, starts) = (&mut seen[..steps], &self.starts[first..][..steps]);
+            let (mut left, mut with_hits) = (nothing, 0_u64);
+            for step in 0..steps {
+                let entered = &holds[entering[step] + step + length - 1];
+                advance(&mut counter, u64x4::load_array_ref(simd, &entered.0), left);
+                left = u64x4::load_array_ref(simd, &holds[leaving[step] + step].0);
+                let close = counter[DIGITS - 1] & u64x4::load_array_ref(simd, &starts[step].0);
+                for (seen, digit) in seen[step].iter_mut().zip(&counter[..DIGITS - 1]) {
+                    digit.store_array(&mut seen.0);
+                }
+                close.store_array(&mut seen[step][DIGITS - 1].0);
+                with_hits |= u64::from(close.simd_eq(0).any_false()) << step;
+            }
+
+            for step in ones(with_hits) {
+                let (digits, owners) = (&seen[step], &self.owners[first + step]);
+                let close = &digits[DIGITS - 1].0;
+                for lane in ones(u64x4::load_array_ref(simd, close).simd_ne(0).to_bitmask()) {
+                    for bit in ones(close[lane % 4]) {
+                        let digit = |d: usize| (digits[d].0[lane % 4] >> bit & 1) << d;
+                        let spare_matches = (0..DIGITS - 1).map(digit).sum::<u64>() as usize;
+                        let owner = usize::from(owners[lane % 4 * 64 + bit]);
+                        counts[(owner + 1) * distances - 1 - spare_matches] += 1;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Adds `up` to the counter of each stripe, and takes `down` away.
+#[inline(always)]
+fn advance<S: Simd, const DIGITS: usize>(
+    counter: &mut [u64x4<S>; DIGITS],
+    up: u64x4<S>,
+    down: u64x4<S>,
+) {
+    let mut carry = up ^ down;
+    for digit in counter {
+        (*digit, carry) = (*digit ^ carry, carry & (*digit ^ down));
+    }
+}
+
+/// The places of the bits that are set.
+#[inline(always)]
+fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = std::num::NonZeroU64::new(bits)?.trailing_zeros();
+        bits &= bits - 1;
+        Some(lowest as usize)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::string::simd::{levels, noise};
+
+    #[test]
+    fn every_level_counts_like_a_double_loop() {
+        let with_unknowns = noise(900, 90).map(|c| if c == 0 { UNKNOWN } else { c % 2 }).collect();
+        let others: [Vec<u8>; 4] =
+            [with_unknowns, vec![], noise(PANEL + 99, 2).collect(), vec![1; 64]];
+        let x: Vec<u8> = noise(70, 2).collect();
+        for (length, distances) in [(1, 1), (8, 5), (11, 4), (14, 15), (20, 5), (64, 65)] {
+            let mut expected = vec![0; others.len() * distances];
+            for (counts, y) in expected.chunks_mut(distances).zip(&others) {
+                for v in y.windows(length).filter(|v| !v.contains(&UNKNOWN)) {
+                    let distance = |u: &[u8]| u.iter().zip(v).filter(|(a, b)| a != b).count();
+                    x.windows(length)
+                        .map(distance)
+                        .filter(|&h| h < distances)
+                        .for_each(|h| counts[h] += 1);
+                }
+            }
+            let panels = Panel::cover(others.iter().map(Vec::as_slice), 2, length);
+            for level in levels() {
+                let mut counts = vec![0; expected.len()];
+                panels
+                    .iter()
+                    .for_each(|panel| panel.count_pairs(level, &x, distances, &mut counts));
+                assert_eq!(counts, expected, "length {length} at {level:?}");
+            }
+        }
+    }
+}
