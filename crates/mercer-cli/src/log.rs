@@ -4,9 +4,10 @@ use std::fmt::Display;
 use std::io::{IsTerminal, Write, stderr, stdout};
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
+use std::thread;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use mercer::io::Output;
 use mercer::{Event, Monitor};
 
@@ -57,18 +58,29 @@ impl Log {
     }
 
     fn progress(&self, stage: &str, fraction: f64) {
-        if self.bar_from.is_none_or(|from| Instant::now() < from) {
-            return;
-        }
-        let bar = self.bar.get_or_init(|| {
-            let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}");
-            ProgressBar::new(STEPS)
-                .with_style(style.expect("the template is valid"))
-                .with_finish(ProgressFinish::AndClear)
-        });
+        let Some(from) = self.bar_from else { return };
+        let bar = self.bar.get_or_init(|| bar_shown_from(from));
         bar.set_message(stage.to_owned());
         bar.set_position((fraction * STEPS as f64) as u64);
     }
+}
+
+/// A bar that appears on time, however long the job takes to report again.
+fn bar_shown_from(from: Instant) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}");
+    let bar = ProgressBar::with_draw_target(Some(STEPS), ProgressDrawTarget::hidden())
+        .with_style(style.expect("the template is valid"));
+    let shown = bar.clone();
+    // A thread that cannot start costs only the bar.
+    drop(thread::Builder::new().spawn(move || {
+        thread::sleep(from.saturating_duration_since(Instant::now()));
+        shown.set_draw_target(ProgressDrawTarget::stderr());
+        while !shown.is_finished() {
+            shown.tick();
+            thread::sleep(PATIENCE);
+        }
+    }));
+    bar
 }
 
 impl Monitor for Log {
