@@ -51,7 +51,9 @@ fn string_kernels(c: &mut Criterion) {
 
         let gram = kernel.gram(&x, &Silent).unwrap();
         let (mut rows, mut product) = (vec![0.0; 8 * COUNT], vec![0.0; COUNT]);
-        group.bench_function("eight rows", |b| b.iter(|| gram.block_f32(&all[..8], &all, &mut rows)));
+        group.bench_function("eight rows", |b| {
+            b.iter(|| gram.block_f32(&all[..8], &all, &mut rows))
+        });
         if let Some(mut operator) = gram.operator(Precision::Single).unwrap() {
             group.bench_function("product", |b| b.iter(|| operator.apply(&v, &mut product)));
         }

@@ -10,7 +10,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let peptides = ["VVGAGGVGKSAL", "LLGDSGVGKTCL", "ILGLDGAGKTTI", "MSEQWRHFYNDP"];
     let sequences: Sequences = peptides.into_iter().collect();
 
-    let kernel = StringKernel::builder(Alphabet::protein(), Mismatch::new(3).mismatches(1)).build()?;
+    let kernel =
+        StringKernel::builder(Alphabet::protein(), Mismatch::new(3).mismatches(1)).build()?;
     let features = kernel.features(&sequences, &Silent)?;
     let (matrix, names): (_, Vec<String>) = (features.matrix(), features.names().collect());
     println!("{} rows, {} columns, {} entries", matrix.rows(), matrix.cols(), matrix.nnz());
@@ -19,7 +20,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (peptide, row) in peptides.iter().zip(matrix.outer_iterator()) {
         let mut entries: Vec<(usize, &f64)> = row.iter().collect();
         entries.sort_by(|a, b| b.1.total_cmp(a.1));
-        let strongest: Vec<&str> = entries.iter().take(3).map(|&(j, _)| names[j].as_str()).collect();
+        let strongest: Vec<&str> =
+            entries.iter().take(3).map(|&(j, _)| names[j].as_str()).collect();
         // The inner product of two rows is the kernel.
         println!("{peptide}  like the first: {:.3}  strongest: {strongest:?}", row.dot(&first));
     }

@@ -86,17 +86,16 @@ fn ctcf_gives_the_model_of_ls_gkm() {
     assert_binding_set_gives(&BOTH_ENGINES, "CTCF", reference);
 }
 
-/// On this set and the next, `smo` would take most of a minute.
 #[test]
 fn tp53_gives_the_model_of_ls_gkm() {
     let reference = Reference { objective: -1014.008515, rho: 0.508734, auroc: 0.8446 };
-    assert_binding_set_gives(&[Engine::Auto], "TP53", reference);
+    assert_binding_set_gives(&BOTH_ENGINES, "TP53", reference);
 }
 
 #[test]
 fn ep300_gives_the_model_of_ls_gkm() {
     let reference = Reference { objective: -895.088837, rho: 0.227885, auroc: 0.9593 };
-    assert_binding_set_gives(&[Engine::Auto], "EP300_47848", reference);
+    assert_binding_set_gives(&BOTH_ENGINES, "EP300_47848", reference);
 }
 
 /// LS-GKM's own test files, made with `-l 10 -k 6`.

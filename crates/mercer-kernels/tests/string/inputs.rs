@@ -76,7 +76,7 @@ fn products_match_rows_across_chunks_whatever_the_threads() {
     let all: Vec<usize> = (0..x.len()).collect();
     let transitions = Window::new(5, Score::transitions(0.4, 0.1));
     for kernel in
-        [dna(Gkm::new(9, 6)), dna(Spectrum::new(4)), dna(Mismatch::new(14)), dna(transitions)]
+        [dna(Gkm::new(9, 6)), dna(Spectrum::new(4)), dna(Gkm::new(14, 13)), dna(transitions)]
     {
         let run = |threads| {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
