@@ -10,8 +10,6 @@ use crate::common::*;
 /// LS-GKM reads N as A.
 const LS_GKM: &str = "gkm:unknown=A";
 
-const BOTH_ENGINES: [Engine; 2] = [Engine::Smo, Engine::MatrixFree];
-
 #[test]
 fn gkm_gives_the_matrices_of_gkmmatrix() {
     let Some(folder) = data_set("gkm_gram") else { return };
@@ -40,14 +38,9 @@ struct Reference {
 }
 
 /// Each engine must give the reference, and the scores of the one before.
-fn assert_engines_give(
-    engines: &[Engine],
-    reference: Reference,
-    [train, test]: [Dataset; 2],
-    expected: &[f64],
-) {
+fn assert_engines_give(reference: Reference, [train, test]: [Dataset; 2], expected: &[f64]) {
     let mut previous: Option<Vec<f64>> = None;
-    for &engine in engines {
+    for engine in [Engine::Smo, Engine::MatrixFree] {
         println!("{engine}");
         let model = fit(&trainer(LS_GKM).solver(Solver::new().engine(engine)), &train);
         assert_objective(&model, reference.objective);
@@ -70,32 +63,32 @@ fn nfe2_gives_the_model_of_ls_gkm() {
     });
     let expected = last_column(folder.join("ref/l11k7.test.pred.txt.gz"));
     let reference = Reference { objective: -336.224661, rho: 0.184354, auroc: 0.9924 };
-    assert_engines_give(&BOTH_ENGINES, reference, parts, &expected);
+    assert_engines_give(reference, parts, &expected);
 }
 
-fn assert_binding_set_gives(engines: &[Engine], name: &str, reference: Reference) {
+fn assert_binding_set_gives(name: &str, reference: Reference) {
     let Some(folder) = data_set("fastsk_dna") else { return };
     let parts = ["train", "test"].map(|part| labelled(folder.join(format!("{name}.{part}.fa.gz"))));
     let expected = last_column(folder.join(format!("ref/{name}.lsgkm.test.tsv.gz")));
-    assert_engines_give(engines, reference, parts, &expected);
+    assert_engines_give(reference, parts, &expected);
 }
 
 #[test]
 fn ctcf_gives_the_model_of_ls_gkm() {
     let reference = Reference { objective: -492.519413, rho: 0.490079, auroc: 0.9754 };
-    assert_binding_set_gives(&BOTH_ENGINES, "CTCF", reference);
+    assert_binding_set_gives("CTCF", reference);
 }
 
 #[test]
 fn tp53_gives_the_model_of_ls_gkm() {
     let reference = Reference { objective: -1014.008515, rho: 0.508734, auroc: 0.8446 };
-    assert_binding_set_gives(&BOTH_ENGINES, "TP53", reference);
+    assert_binding_set_gives("TP53", reference);
 }
 
 #[test]
 fn ep300_gives_the_model_of_ls_gkm() {
     let reference = Reference { objective: -895.088837, rho: 0.227885, auroc: 0.9593 };
-    assert_binding_set_gives(&BOTH_ENGINES, "EP300_47848", reference);
+    assert_binding_set_gives("EP300_47848", reference);
 }
 
 /// LS-GKM's own test files, made with `-l 10 -k 6`.

@@ -40,8 +40,9 @@ fn spectrum_on_v4() {
 
 /// Nearly all the time goes into the kernel's values, so both fits share one copy of them.
 ///
-/// The objectives are scikit-learn's on a Gram matrix that NumPy built by comparing all pairs of
-/// words. The data set's own notes give −4523.129 and −14551.737, which that does not reproduce.
+/// The figures are scikit-learn's on the exact Gram matrix, every entry of which NumPy confirmed by
+/// comparing all pairs of words. The data set's own notes give the objectives −4523.129 and
+/// −14551.737, which that does not reproduce, and at C = 1 one more record right, where two are ties.
 #[test]
 fn gkm_on_v4() {
     let Some(folder) = data_set("rrna16s") else { return };
@@ -52,7 +53,7 @@ fn gkm_on_v4() {
         let genera = labels.indices().iter().map(|&genus| &labels.classes()[genus]);
         Dataset::from_kernel_values(train.len(), entries).unwrap().with_labels(genera).unwrap()
     });
-    for (c, objective, accuracy) in [(1.0, -4523.254, 0.8618), (10.0, -14564.352, 0.8921)] {
+    for (c, objective, accuracy) in [(1.0, -4523.254, 0.8606), (10.0, -14564.352, 0.8921)] {
         let model = fit(&trainer("precomputed").c(c).multiclass(Strategy::OneVsRest), &train);
         assert_objective(&model, objective);
         assert_accuracy(&model, &test, 825, accuracy);
