@@ -206,7 +206,8 @@ impl<T: Real> Convolution<T> {
         read: impl Fn(&mut P, usize, &[&mut [T]]) + Sync,
     ) {
         let (level, count, columns) = (Level::new(), self.layout.slabs(), self.layout.columns());
-        table.slabs().into_par_iter().enumerate().for_each(|(slab, mut rows)| {
+        // Slabs hold very different numbers of words, so each is a task of its own.
+        table.slabs().into_par_iter().with_max_len(1).enumerate().for_each(|(slab, mut rows)| {
             for (first, rows) in (slab * count..).step_by(together).zip(rows.chunks_mut(together)) {
                 rows.iter_mut().for_each(|row| row.fill(T::zeroed()));
                 fill(first, rows);
@@ -218,7 +219,7 @@ impl<T: Real> Convolution<T> {
         let mut slabs: Vec<_> = table.slabs().into_iter().map(Vec::into_iter).collect();
         let next_of_each = |_| slabs.iter_mut().flat_map(Iterator::next).collect();
         let crossways: Vec<Vec<&mut [T]>> = (0..count).map(next_of_each).collect();
-        crossways.into_par_iter().enumerate().for_each(|(r, mut rows)| {
+        crossways.into_par_iter().with_max_len(1).enumerate().for_each(|(r, mut rows)| {
             walsh::across(level, &mut rows);
             for (slab, row) in rows.iter_mut().enumerate() {
                 let xi = slab * count + r;
@@ -232,18 +233,18 @@ impl<T: Real> Convolution<T> {
         });
 
         let share = count.div_ceil(parts.len());
-        table.slabs().par_chunks_mut(share).zip(parts).enumerate().for_each(
-            |(p, (slabs, part))| {
-                for (slab, rows) in (p * share..).zip(slabs) {
-                    walsh::across(level, rows);
-                    for (first, rows) in
-                        (slab * count..).step_by(together).zip(rows.chunks_mut(together))
-                    {
-                        rows.iter_mut().for_each(|row| walsh::along(level, row, columns));
-                        read(part, first, rows);
-                    }
+        let mut slabs = table.slabs();
+        let tasks = slabs.par_chunks_mut(share).zip(parts).with_max_len(1).enumerate();
+        tasks.for_each(|(p, (slabs, part))| {
+            for (slab, rows) in (p * share..).zip(slabs) {
+                walsh::across(level, rows);
+                for (first, rows) in
+                    (slab * count..).step_by(together).zip(rows.chunks_mut(together))
+                {
+                    rows.iter_mut().for_each(|row| walsh::along(level, row, columns));
+                    read(part, first, rows);
                 }
-            },
-        );
+            }
+        });
     }
 }
