@@ -1,6 +1,7 @@
 //! Metrics of predicted classes.
 
 use std::collections::BTreeMap;
+use std::iter::Sum;
 
 use crate::{Error, Result};
 
@@ -57,6 +58,16 @@ impl ClassCounts {
     }
 }
 
+impl<'a> Sum<&'a Self> for ClassCounts {
+    fn sum<I: Iterator<Item = &'a Self>>(classes: I) -> Self {
+        classes.fold(Self::default(), |sum, class| Self {
+            support: sum.support + class.support,
+            predicted: sum.predicted + class.predicted,
+            correct: sum.correct + class.correct,
+        })
+    }
+}
+
 impl Confusion {
     /// Counts `(true class, predicted class)` records, with the classes numbered `0..classes`.
     pub fn new(
@@ -97,11 +108,7 @@ impl Confusion {
     /// The counts summed over the classes: all records, the assigned ones and the correct ones.
     /// Its precision is the accuracy among the assigned records.
     pub fn total(&self) -> ClassCounts {
-        self.classes.iter().fold(ClassCounts::default(), |sum, class| ClassCounts {
-            support: sum.support + class.support,
-            predicted: sum.predicted + class.predicted,
-            correct: sum.correct + class.correct,
-        })
+        self.classes.iter().sum()
     }
 
     /// The share of all records that were given their true class. `None` if there are none.
@@ -117,9 +124,7 @@ impl Confusion {
 
     /// The mean F1 of the classes that occur or were predicted. `None` if there are no records.
     pub fn macro_f1(&self) -> Option<f64> {
-        let scores = || self.classes.iter().filter_map(ClassCounts::f1);
-        let count = scores().count();
-        (count > 0).then(|| scores().sum::<f64>() / count as f64)
+        macro_f1(&self.classes)
     }
 
     /// The F1 of the summed counts, which is the accuracy when every record is assigned. `None` if
@@ -129,6 +134,10 @@ impl Confusion {
     }
 }
 
-fn ratio(part: usize, whole: usize) -> Option<f64> {
+pub(crate) fn macro_f1(classes: &[ClassCounts]) -> Option<f64> {
+    crate::mean(classes.iter().filter_map(ClassCounts::f1))
+}
+
+pub(crate) fn ratio(part: usize, whole: usize) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
 }

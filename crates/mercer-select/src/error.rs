@@ -25,4 +25,21 @@ pub enum Error {
         /// The number of classes.
         classes: usize,
     },
+    /// A parameter, the Gram matrix or the solver failed, or the monitor cancelled.
+    #[error(transparent)]
+    Gram(#[from] mercer_gram::Error),
+}
+
+impl Error {
+    pub(crate) fn parameter(name: &'static str, reason: impl Into<String>) -> Self {
+        mercer_gram::Error::parameter(name, reason).into()
+    }
+}
+
+pub(crate) fn check_length(what: &str, found: usize, expected: usize) -> Result<()> {
+    if found == expected {
+        return Ok(());
+    }
+    let message = format!("there must be {expected} {what}, not {found}");
+    Err(mercer_gram::Error::Shape(message).into())
 }

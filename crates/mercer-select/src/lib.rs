@@ -19,8 +19,15 @@
 
 mod confusion;
 mod error;
+mod label_metrics;
 mod ranking;
 
 pub use confusion::{Cell, ClassCounts, Confusion};
 pub use error::{Error, Result};
+pub use label_metrics::LabelMetrics;
 pub use ranking::Ranking;
+
+fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.fold((0.0, 0_usize), |(sum, count), value| (sum + value, count + 1));
+    (count > 0).then(|| sum / count as f64)
+}

@@ -1,14 +1,19 @@
 //! Metrics of how well scores put positives above negatives.
 
-use crate::{Error, Result};
+use crate::{ClassCounts, Error, Result};
 
 /// Records of two classes, sorted by score. The order of the input never matters, even among ties.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Ranking {
     /// One for each distinct score, from the highest down.
     levels: Vec<Counts>,
+    /// The score of each level.
+    scores: Vec<f64>,
     total: Counts,
 }
+
+// No score is NaN.
+impl Eq for Ranking {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Counts {
@@ -31,8 +36,16 @@ impl Ranking {
             return Err(Error::Score { index });
         }
         records.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
-        let levels = records.chunk_by(|a, b| a.1 == b.1).map(Counts::of).collect();
-        Ok(Self { levels, total: Counts::of(&records) })
+        let ties = records.chunk_by(|a, b| a.1 == b.1);
+        let (levels, scores) = ties.map(|tied| (Counts::of(tied), tied[0].1)).unzip();
+        Ok(Self { levels, scores, total: Counts::of(&records) })
+    }
+
+    /// How the positive class fares if it is given to the records that score above `threshold`.
+    pub fn above(&self, threshold: f64) -> ClassCounts {
+        let taken = self.scores.partition_point(|&score| score > threshold);
+        let last = self.descend().take(taken).last().map(|(_, counts)| counts);
+        last.unwrap_or(ClassCounts { support: self.total.positives, ..ClassCounts::default() })
     }
 
     /// The area under the ROC curve: the chance that a positive scores above a negative, with a tie
@@ -62,6 +75,34 @@ impl Ranking {
             sum += level.positives as f64 * hits as f64 / records as f64;
         }
         (hits > 0).then(|| sum / hits as f64)
+    }
+
+    /// The precision/recall break-even: the share of positives among the `R` best-scoring records,
+    /// where `R` is the number of positives. Where the cut falls among tied records, they count in
+    /// proportion, which is the mean over their orders. `None` if there is no positive.
+    pub fn break_even(&self) -> Option<f64> {
+        (self.total.positives > 0).then(|| self.hits_at_break_even() / self.total.positives as f64)
+    }
+
+    pub(crate) fn hits_at_break_even(&self) -> f64 {
+        let (mut left, mut hits) = (self.total.positives, 0.0);
+        for level in &self.levels {
+            let tied = level.positives + level.negatives;
+            let taken = tied.min(left);
+            hits += level.positives as f64 * taken as f64 / tied as f64;
+            left -= taken;
+        }
+        hits
+    }
+
+    /// Each distinct score from the highest down, with the counts of the records at or above it.
+    pub(crate) fn descend(&self) -> impl Iterator<Item = (f64, ClassCounts)> {
+        let none = ClassCounts { support: self.total.positives, ..ClassCounts::default() };
+        self.scores.iter().zip(&self.levels).scan(none, |counts, (&score, level)| {
+            counts.correct += level.positives;
+            counts.predicted += level.positives + level.negatives;
+            Some((score, *counts))
+        })
     }
 
     /// The mean height of the ROC curve over its first `negatives` false positives.

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 #[track_caller]
-fn assert_close(found: Option<f64>, expected: Option<f64>) {
+pub fn assert_close(found: Option<f64>, expected: Option<f64>) {
     let close = found.zip(expected).map_or(found == expected, |(a, b)| (a - b).abs() < 1e-12);
     assert!(close, "{found:?} is not {expected:?}");
 }
