@@ -16,7 +16,7 @@ pub fn assert_optimal(model: &Model, data: &Dataset) {
     let (labels, c) = (data.labels().unwrap(), model.training().c);
     let sign =
         |class: &usize| if labels.classes()[*class] == model.classes()[1] { 1.0 } else { -1.0 };
-    let y: Vec<f64> = labels.indices().iter().map(sign).collect();
+    let y: Vec<f64> = labels.indices().unwrap().iter().map(sign).collect();
     let mut beta = vec![0.0; data.len()];
     for support in model.support_vectors() {
         let i = data.ids().position(|id| id == support.id).unwrap();

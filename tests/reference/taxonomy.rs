@@ -50,7 +50,7 @@ fn gkm_on_v4() {
     let [train, test] = [(&train, None), (&test, Some(&train))].map(|(data, against)| {
         let entries = matrix(&exporter("gkm"), data, against).concat();
         let labels = data.labels().unwrap();
-        let genera = labels.indices().iter().map(|&genus| &labels.classes()[genus]);
+        let genera = labels.indices().unwrap().iter().map(|&genus| &labels.classes()[genus]);
         Dataset::from_kernel_values(train.len(), entries).unwrap().with_labels(genera).unwrap()
     });
     for (c, objective, accuracy) in [(1.0, -4523.254, 0.8606), (10.0, -14564.352, 0.8921)] {

@@ -7,38 +7,6 @@ use mercer::{ClassWeights, Engine, Error, Exporter, Result, Solver, Source, Stra
 
 use crate::args;
 
-impl args::Reading {
-    pub fn apply(&self, source: Source) -> Source {
-        let source = source.encoding(self.encoding.unwrap_or_default());
-        match self.format {
-            Some(format) => source.format(format),
-            None => source,
-        }
-    }
-}
-
-impl args::Labelled {
-    pub fn source(&self) -> Result<Source> {
-        let mut source = match self.positive.is_empty() {
-            true => Source::files(&self.input),
-            false => Source::two_classes(&self.positive, &self.negative),
-        };
-        if let Some(table) = &self.labels {
-            source = source.labels_from_table(table);
-        }
-        if let Some(args::LabelFrom::Header) = self.label_from {
-            source = source.labels_from_headers();
-        }
-        if let Some(pattern) = &self.label_pattern {
-            source = source.labels_from_pattern(pattern)?;
-        }
-        if let Some(pattern) = &self.id_pattern {
-            source = source.id_pattern(pattern)?;
-        }
-        Ok(source)
-    }
-}
-
 impl args::Kernel {
     pub fn apply(&self, mut source: Source) -> Source {
         if let Some(spec) = &self.kernel {

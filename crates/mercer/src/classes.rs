@@ -36,7 +36,7 @@ impl ClassWeights {
         match self {
             Self::Equal => Ok(vec![1.0; classes.len()]),
             Self::Balanced => {
-                let mean = labels.indices().len() as f64 / classes.len() as f64;
+                let mean = labels.len() as f64 / classes.len() as f64;
                 Ok(labels.counts().into_iter().map(|count| mean / count as f64).collect())
             }
             Self::Named(named) => {
@@ -85,7 +85,7 @@ pub(crate) fn for_training(data: &Dataset, positive: Option<&str>) -> Result<Lab
 }
 
 fn check_sense(labels: &Labels) -> Result<()> {
-    let (classes, total) = (labels.classes(), labels.indices().len());
+    let (classes, total) = (labels.classes(), labels.len());
     match classes {
         [] => return Err(Error::data("there are no records to train on")),
         [only] => {
@@ -112,7 +112,7 @@ fn check_sense(labels: &Labels) -> Result<()> {
     if total <= 2 || alone as f64 <= most * total as f64 {
         return Ok(());
     }
-    let label = excerpt(&classes[labels.indices()[0]]);
+    let label = excerpt(&classes[labels.of(0)[0]]);
     let example = match &labels.first_header {
         Some(header) => format!(
             "The header `{}` gave the label `{label}`. Cut the class out of the header with \
@@ -144,7 +144,7 @@ fn check_file_names(labels: &Labels) -> Result<()> {
 
 /// Warns of labels that may not be classes.
 pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<()> {
-    let (counts, total) = (labels.counts(), labels.indices().len());
+    let (counts, total) = (labels.counts(), labels.len());
     let alone = counts.iter().filter(|&&count| count == 1).count();
     if labels.naming != Naming::Files && total > 2 && alone as f64 > MANY_ALONE * total as f64 {
         let message = format!(
@@ -169,11 +169,11 @@ pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<(
 
 /// Refuses sequences of which fewer than two classes have a word to learn from.
 pub(crate) fn check_words(labels: &Labels, wordless: &[usize]) -> Result<()> {
-    let mut readable = vec![true; labels.indices().len()];
+    let mut readable = vec![true; labels.len()];
     wordless.iter().for_each(|&record| readable[record] = false);
     let mut has_words = vec![false; labels.classes().len()];
-    for (&class, readable) in labels.indices().iter().zip(readable) {
-        has_words[class] |= readable;
+    for (own, readable) in labels.iter().zip(readable) {
+        own.iter().for_each(|&class| has_words[class] |= readable);
     }
     let classes = labels.classes().iter().zip(has_words);
     let wordless: Vec<_> = classes.filter(|(_, has)| !has).map(|(name, _)| name.clone()).collect();
@@ -197,7 +197,7 @@ fn find(labels: &Labels, option: &str, name: &str) -> Result<usize> {
 /// A line for the log.
 pub(crate) fn describe(labels: &Labels) -> String {
     let (classes, counts) = (labels.classes(), labels.counts());
-    let total = records(labels.indices().len());
+    let total = records(labels.len());
     let sized = |class: usize| format!("`{}` ({})", excerpt(&classes[class]), counts[class]);
     if classes.len() == 2 {
         return format!("{total} in 2 classes: {} scores above zero, {} below", sized(1), sized(0));

@@ -71,7 +71,7 @@ impl Outcomes {
             monitor.report(Event::Warning(&Warning::new(WarningKind::UnlikeTraining, message)))?;
         }
 
-        let truths = labels.indices().iter().map(|&label| places[label]);
+        let truths = labels.iter().map(|own| places[own[0]]);
         let known = truths.zip(&self.0).filter_map(|(truth, outcome)| Some((truth?, outcome)));
         let confusion =
             Confusion::new(classes.len(), known.clone().map(|(truth, o)| (truth, o.0)))?;

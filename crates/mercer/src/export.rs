@@ -109,7 +109,7 @@ impl Exporter {
                 let x = x.pack(&columns);
                 vector_features(&self.choice.for_vectors(&x, &columns, monitor)?.spec, &x, &columns)
             }
-            Content::KernelValues { .. } => Err(already_a_matrix()),
+            _ => Err(already_a_matrix()),
         })?;
         Ok(Features::new(matrix, names, data, data.labels().map_or(&[], |labels| labels.classes())))
     }

@@ -8,7 +8,7 @@ use crate::{Error, Result};
 pub(crate) const POSITIVE: &str = "positive";
 pub(crate) const NEGATIVE: &str = "negative";
 
-/// The class of each record, by name.
+/// The class of each record, by name; or its labels, where records may have several or none.
 ///
 /// Classes are kept in sorted order, numbers first and by value, so that nothing depends on the
 /// order of the records.
@@ -16,12 +16,19 @@ pub(crate) const NEGATIVE: &str = "negative";
 /// ```
 /// let labels: mercer::Labels = ["10", "9", "10"].into_iter().collect();
 /// assert_eq!(labels.classes(), ["9", "10"]);
-/// assert_eq!(labels.indices(), [1, 0, 1]);
+/// assert_eq!(labels.indices(), Some(&[1, 0, 1][..]));
+///
+/// let topics = mercer::Labels::from_sets([vec!["wheat", "grain"], vec![]]);
+/// assert_eq!(topics.of(0), [0, 1]);
+/// assert_eq!(topics.indices(), None);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Labels {
     classes: Vec<String>,
+    /// The classes of all the records, end to end.
     indices: Vec<usize>,
+    /// Where each record's classes end, unless each has just one.
+    ends: Option<Vec<usize>>,
     pub(crate) naming: Naming,
     /// The first record's header, to show what a label was taken from.
     pub(crate) first_header: Option<String>,
@@ -56,14 +63,57 @@ const SPLITS: [&str; 9] =
     ["train", "training", "test", "testing", "val", "valid", "validation", "dev", "holdout"];
 
 impl Labels {
+    /// Any number of labels for each record. A label that a record repeats counts once.
+    pub fn from_sets(
+        sets: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
+    ) -> Self {
+        let mut collector = Collector::default();
+        sets.into_iter().for_each(|set| collector.push_set(set));
+        collector.finish()
+    }
+
     /// The names of the classes.
     pub fn classes(&self) -> &[String] {
         &self.classes
     }
 
-    /// For each record, its place in [`classes`](Self::classes).
-    pub fn indices(&self) -> &[usize] {
-        &self.indices
+    /// The number of records.
+    pub fn len(&self) -> usize {
+        self.ends.as_ref().map_or(self.indices.len(), Vec::len)
+    }
+
+    /// Whether there are no records.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether any record has several labels or none.
+    pub fn is_multilabel(&self) -> bool {
+        self.ends.is_some()
+    }
+
+    /// Each record's place in [`classes`](Self::classes), if each has just one.
+    pub fn indices(&self) -> Option<&[usize]> {
+        self.ends.is_none().then_some(&self.indices)
+    }
+
+    /// One record's places in [`classes`](Self::classes), in rising order.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such record.
+    pub fn of(&self, record: usize) -> &[usize] {
+        match &self.ends {
+            None => &self.indices[record..=record],
+            Some(ends) => {
+                &self.indices[record.checked_sub(1).map_or(0, |last| ends[last])..ends[record]]
+            }
+        }
+    }
+
+    /// [`of`](Self::of) each record in turn.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[usize]> + Clone {
+        (0..self.len()).map(|record| self.of(record))
     }
 
     /// The number of records in each class.
@@ -83,7 +133,21 @@ impl Labels {
             places.extend(run.iter().map(|_| classes.len()));
             classes.push(run[commonest].clone());
         }
-        Self { classes, indices: self.indices.iter().map(|&class| places[class]).collect(), ..self }
+        self.renumber(classes, &places)
+    }
+
+    /// Gives the class at `i` the place `places[i]` among `classes`.
+    fn renumber(self, classes: Vec<String>, places: &[usize]) -> Self {
+        let (mut indices, mut ends, mut set) = (Vec::new(), Vec::new(), Vec::new());
+        for own in self.iter() {
+            set.extend(own.iter().map(|&class| places[class]));
+            set.sort_unstable();
+            set.dedup();
+            indices.append(&mut set);
+            ends.push(indices.len());
+        }
+        let ends = (!ends.iter().copied().eq(1..=ends.len())).then_some(ends);
+        Self { classes, indices, ends, ..self }
     }
 
     /// Of two classes, puts the first last.
@@ -160,15 +224,23 @@ impl<S: AsRef<str>> FromIterator<S> for Labels {
 pub(crate) struct Collector {
     places: HashMap<String, usize>,
     indices: Vec<usize>,
+    ends: Vec<usize>,
 }
 
 impl Collector {
     pub fn push(&mut self, label: &str) {
-        let place = self.places.get(label).copied().unwrap_or_else(|| {
-            self.places.insert(label.to_owned(), self.places.len());
-            self.places.len() - 1
-        });
-        self.indices.push(place);
+        self.push_set([label]);
+    }
+
+    pub fn push_set(&mut self, labels: impl IntoIterator<Item = impl AsRef<str>>) {
+        for label in labels {
+            let place = self.places.get(label.as_ref()).copied().unwrap_or_else(|| {
+                self.places.insert(label.as_ref().to_owned(), self.places.len());
+                self.places.len() - 1
+            });
+            self.indices.push(place);
+        }
+        self.ends.push(self.indices.len());
     }
 
     pub fn finish(self) -> Labels {
@@ -176,13 +248,15 @@ impl Collector {
         classes.sort_by(|(a, _), (b, _)| class_order(a, b));
         let mut sorted = vec![0; classes.len()];
         classes.iter().enumerate().for_each(|(place, &(_, seen))| sorted[seen] = place);
-        Labels {
-            classes: classes.into_iter().map(|(name, _)| name).collect(),
-            indices: self.indices.into_iter().map(|seen| sorted[seen]).collect(),
+        let as_seen = Labels {
+            classes: Vec::new(),
+            indices: self.indices,
+            ends: Some(self.ends),
             naming: Naming::Text,
             first_header: None,
             files: Vec::new(),
-        }
+        };
+        as_seen.renumber(classes.into_iter().map(|(name, _)| name).collect(), &sorted)
     }
 }
 
@@ -223,6 +297,6 @@ mod tests {
         assert_eq!(labels.classes().len(), 5);
         let merged = labels.merge_equal_numbers();
         assert_eq!(merged.classes(), ["0", "+1"]);
-        assert_eq!(merged.indices(), [1, 1, 0, 1, 1, 0, 0]);
+        assert_eq!(merged.indices().unwrap(), [1, 1, 0, 1, 1, 0, 0]);
     }
 }

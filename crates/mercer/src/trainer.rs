@@ -117,7 +117,7 @@ impl Trainer {
             rule: fit.rule(),
             classes: labels.classes().to_vec(),
             ids: support.iter().map(|&record| &data.origins.ids[record]).collect(),
-            labels: support.iter().map(|&record| labels.indices()[record]).collect(),
+            labels: support.iter().map(|&record| labels.of(record)[0]).collect(),
             slacks: fit.slacks().to_vec(),
             training: Training {
                 class_sizes: labels.counts(),
@@ -165,6 +165,9 @@ impl Trainer {
                 let fit = solve(&built.kernel.gram(&matrix, monitor)?)?;
                 Ok((Basis::vectors(built, &all.select(fit.support_vectors())), fit))
             }
+            Content::Documents(_) | Content::Nodes => {
+                Err(Error::usage("no kernel takes these records"))
+            }
             Content::KernelValues { width, entries } => {
                 let (spec, size) = (self.choice.for_kernel_values(monitor)?, data.len());
                 if *width != size {
@@ -190,7 +193,7 @@ impl Trainer {
     ) -> Result<Fit> {
         let classes = labels.classes();
         let strategy = self.strategy.unwrap_or(match data.kind() {
-            Kind::Sequences => Strategy::OneVsRest,
+            Kind::Sequences | Kind::Documents | Kind::Nodes => Strategy::OneVsRest,
             Kind::Vectors | Kind::KernelValues => Strategy::OneVsOne,
         });
         let mut note = format!("C = {}", self.c);
@@ -208,8 +211,11 @@ impl Trainer {
         if let Some(weights) = &data.weights {
             machine = machine.sample_weights(weights);
         }
-        let fit =
-            machine.solver(self.solver).monitor(monitor).fit(gram, labels.indices(), classes.len());
+        let fit = machine.solver(self.solver).monitor(monitor).fit(
+            gram,
+            labels.indices().unwrap_or_default(),
+            classes.len(),
+        );
         let fit = fit.map_err(|error| match error {
             mercer_multiclass::Error::EmptyClass { class, .. } => Error::data(format!(
                 "every record of the class `{}` has the weight zero; give one a weight, or leave \

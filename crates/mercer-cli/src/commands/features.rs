@@ -40,7 +40,7 @@ pub fn run(args: Features, log: &Log) -> Result<()> {
     }
     let mut writer = libsvm::Writer::new(&mut output);
     for (record, row) in features.matrix().outer_iterator().enumerate() {
-        let label = data.labels().map_or("0", |labels| &numbers[labels.indices()[record]]);
+        let label = data.labels().map_or("0", |labels| &numbers[labels.of(record)[0]]);
         writer.write(label, row.iter().map(|(column, &value)| (column as u64 + 1, value)))?;
     }
 

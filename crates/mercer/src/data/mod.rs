@@ -19,6 +19,10 @@ use crate::{Error, Labels, Result};
 pub enum Kind {
     /// DNA, RNA, proteins or other strings of letters.
     Sequences,
+    /// Texts in a natural language.
+    Documents,
+    /// Nodes of a [`Network`](crate::Network), known by their ids.
+    Nodes,
     /// Rows of numbers.
     Vectors,
     /// Rows of a precomputed matrix: a record's kernel value with each training record.
@@ -29,6 +33,8 @@ impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Sequences => "sequences",
+            Self::Documents => "documents",
+            Self::Nodes => "nodes of a graph",
             Self::Vectors => "vectors",
             Self::KernelValues => "rows of a kernel matrix",
         })
@@ -38,8 +44,14 @@ impl fmt::Display for Kind {
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
     Sequences(Sequences),
+    Documents(Texts),
+    /// A node is all in its id.
+    Nodes,
     Vectors(Vectors),
-    KernelValues { width: usize, entries: Vec<f64> },
+    KernelValues {
+        width: usize,
+        entries: Vec<f64>,
+    },
 }
 
 /// Records to train on or to predict, from a [`Source`](crate::Source) or from memory.
@@ -63,6 +75,19 @@ impl Dataset {
         let sequences: Sequences = sequences.into_iter().collect();
         let origins = Origins::numbered(sequences.len());
         Self::new(Content::Sequences(sequences), origins)
+    }
+
+    /// One record for each text.
+    pub fn from_documents(documents: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let documents: Texts = documents.into_iter().collect();
+        let origins = Origins::numbered(documents.len());
+        Self::new(Content::Documents(documents), origins)
+    }
+
+    /// One record for each name of a node, which is also its id.
+    pub fn from_nodes(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let ids: Texts = names.into_iter().collect();
+        Self::new(Content::Nodes, Origins { lines: vec![0; ids.len()], ids, files: Vec::new() })
     }
 
     /// One record for each row of a sparse matrix. Columns count from 1 in what Mercer reads and
@@ -98,8 +123,20 @@ impl Dataset {
 
     /// Gives each record its class.
     pub fn with_labels(self, labels: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
-        let labels: Labels = labels.into_iter().collect();
-        self.check_count("labels", labels.indices().len())?;
+        self.labelled(labels.into_iter().collect())
+    }
+
+    /// Gives each record any number of labels. If any has several or none, a model learns to say
+    /// of each label whether it applies.
+    pub fn with_label_sets(
+        self,
+        sets: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
+    ) -> Result<Self> {
+        self.labelled(Labels::from_sets(sets))
+    }
+
+    fn labelled(self, labels: Labels) -> Result<Self> {
+        self.check_count("labels", labels.len())?;
         Ok(Self { labels: Some(labels), ..self })
     }
 
@@ -129,6 +166,8 @@ impl Dataset {
     pub fn kind(&self) -> Kind {
         match self.content {
             Content::Sequences(_) => Kind::Sequences,
+            Content::Documents(_) => Kind::Documents,
+            Content::Nodes => Kind::Nodes,
             Content::Vectors(_) => Kind::Vectors,
             Content::KernelValues { .. } => Kind::KernelValues,
         }
@@ -148,6 +187,14 @@ impl Dataset {
     pub fn sequences(&self) -> Option<&Sequences> {
         match &self.content {
             Content::Sequences(sequences) => Some(sequences),
+            _ => None,
+        }
+    }
+
+    /// The records as texts, if they are documents.
+    pub fn documents(&self) -> Option<impl ExactSizeIterator<Item = &str>> {
+        match &self.content {
+            Content::Documents(documents) => Some(documents.iter()),
             _ => None,
         }
     }

@@ -20,7 +20,7 @@ use layout::Body;
 
 use crate::data::{Columns, Texts, Vectors};
 use crate::kernel::Built;
-use crate::{Classifier, Error, KernelSpec, ModelFault, Result};
+use crate::{Classifier, Error, KernelSpec, Kind, ModelFault, Result};
 
 /// All that prediction needs: the kernel, the support vectors, their coefficients and the classes.
 ///
@@ -145,6 +145,11 @@ impl Model {
             Basis::Vectors { built, .. } => &built.spec,
             Basis::Precomputed { spec, .. } => spec,
         }
+    }
+
+    /// The kind of records that it takes.
+    pub fn kind(&self) -> Kind {
+        self.kernel().kind()
     }
 
     /// The alphabet, if the model takes sequences.

@@ -147,7 +147,7 @@ impl<'s> Labeller<'s> {
         }
         let counts = labels.counts();
         for &(record, file, line) in &self.bare_headers {
-            let class = labels.indices()[record];
+            let class = labels.of(record)[0];
             if counts[class] == 1 {
                 let id = excerpt(&labels.classes()[class]);
                 let reason = format!(

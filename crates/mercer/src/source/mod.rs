@@ -130,7 +130,7 @@ impl Source {
     /// Says that these are new records for `model`: of its kind, in its alphabet and, if it is
     /// precomputed, with a column for each of its training records.
     pub fn for_model(self, model: &Model) -> Self {
-        let (kind, alphabet) = (Some(model.kernel().kind()), model.alphabet().cloned());
+        let (kind, alphabet) = (Some(model.kind()), model.alphabet().cloned());
         Self { kind, alphabet, is_new_data: true, ..self }
     }
 
