@@ -1,5 +1,7 @@
 //! Gram and cross matrices of any function of a dot product or a distance.
 
+use std::borrow::Borrow;
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use mercer_gram::{Cost, Error, Gram, Operator, Precision, Result, check_block};
@@ -47,16 +49,16 @@ pub(super) fn gram<F: Formula>(formula: F, x: &impl Vectors) -> Result<Box<dyn G
     Ok(Box::new(Blocks { formula, columns }))
 }
 
-pub(super) fn cross<'a, S: Vectors>(
+pub(super) fn cross<'a, S: Vectors + 'a>(
     formula: impl Formula,
-    x: &'a S,
+    x: impl Borrow<S> + Sync + 'a,
     y: &S,
 ) -> Result<Box<dyn Cross + 'a>> {
-    check_features(x, y.features())?;
-    squared_norms(x)?;
+    check_features(x.borrow(), y.features())?;
+    squared_norms(x.borrow())?;
     // The form of storage follows `y` alone, so that a score does not depend on its batch.
     let (columns, slots) = Packed::new(y).map_err(blame_other_side)?;
-    Ok(Box::new(CrossBlocks { blocks: Blocks { formula, columns }, slots, x }))
+    Ok(Box::new(CrossBlocks { blocks: Blocks { formula, columns }, slots, x, form: PhantomData }))
 }
 
 /// Keeps [`Error::Sample`] for the new data, which the caller will name.
@@ -175,17 +177,18 @@ impl<F: Formula> Gram for Blocks<F> {
     }
 }
 
-struct CrossBlocks<'a, F, S> {
+struct CrossBlocks<F, S, X> {
     blocks: Blocks<F>,
     slots: Slots,
-    x: &'a S,
+    x: X,
+    form: PhantomData<S>,
 }
 
-impl<F: Formula, S: Vectors> Cross for CrossBlocks<'_, F, S> {
+impl<F: Formula, S: Vectors, X: Borrow<S> + Sync> Cross for CrossBlocks<F, S, X> {
     fn rows(&self, rows: Range<usize>, out: &mut [f64]) -> Result<()> {
-        let width = self.blocks.size();
-        check_rows(&rows, self.x.count(), width, out)?;
-        let load = |r: usize, probe: &mut Probe| probe.load(self.x, rows.start + r, &self.slots);
+        let (x, width) = (self.x.borrow(), self.blocks.size());
+        check_rows(&rows, x.count(), width, out)?;
+        let load = |r: usize, probe: &mut Probe| probe.load(x, rows.start + r, &self.slots);
         self.blocks.fill(out, width, load, |c| c, |entry| entry);
         match out.iter().position(|entry| !entry.is_finite()) {
             Some(at) => Err(overflow(rows.start + at / width)),

@@ -60,7 +60,7 @@ impl<S: Vectors> Kernel<S> for Linear {
     }
 
     fn cross<'a>(&'a self, x: &'a S, y: &'a S, _: &dyn Monitor) -> Result<Box<dyn Cross + 'a>> {
-        blocks::cross(*self, x, y)
+        blocks::cross::<S>(*self, x, y)
     }
 
     fn fold(

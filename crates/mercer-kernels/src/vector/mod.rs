@@ -1,8 +1,8 @@
 //! Kernels on dense and sparse vectors.
 //!
-//! [`Linear`], [`Polynomial`], [`Rbf`] and [`Sigmoid`] each compare the rows of an `ndarray` array or
-//! of a `sprs` matrix: see [`Vectors`]. A value that is not finite, or so large that the kernel
-//! overflows, is an [`Error::Sample`](crate::Error::Sample).
+//! [`Linear`], [`Polynomial`], [`Rbf`], [`Sigmoid`] and [`Diffusion`] each compare the rows of an
+//! `ndarray` array or of a `sprs` matrix: see [`Vectors`]. A value that is not finite, or so large
+//! that the kernel overflows, is an [`Error::Sample`](crate::Error::Sample).
 //!
 //! ```
 //! use mercer_gram::{Matrix, Silent};
@@ -19,6 +19,7 @@
 //! ```
 
 mod blocks;
+mod diffusion;
 mod linear;
 mod nonlinear;
 mod packed;
@@ -27,6 +28,7 @@ mod scale;
 mod tests;
 mod vectors;
 
+pub use diffusion::Diffusion;
 pub use linear::Linear;
 pub use nonlinear::{Polynomial, Rbf, Sigmoid};
 pub use scale::scale_gamma;

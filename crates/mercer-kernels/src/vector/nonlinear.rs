@@ -175,7 +175,7 @@ macro_rules! kernel_from_formula {
                 y: &'a S,
                 _: &dyn Monitor,
             ) -> Result<Box<dyn Cross + 'a>> {
-                blocks::cross(*self, x, y)
+                blocks::cross::<S>(*self, x, y)
             }
         }
     )*};
@@ -190,7 +190,7 @@ fn finite(name: &'static str, value: f64) -> Result<f64> {
     Err(Error::parameter(name, format!("must be finite, not {value}")))
 }
 
-fn positive(name: &'static str, value: f64) -> Result<f64> {
+pub(super) fn positive(name: &'static str, value: f64) -> Result<f64> {
     if finite(name, value)? > 0.0 {
         return Ok(value);
     }

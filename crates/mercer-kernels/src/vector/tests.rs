@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sprs::CsMat;
 
-use super::{Linear, Polynomial, Rbf, Sigmoid, Vectors, scale_gamma};
+use super::{Diffusion, Linear, Polynomial, Rbf, Sigmoid, Vectors, scale_gamma};
 use crate::{Kernel, Predictor};
 
 type Definition = fn(ArrayView1<f64>, ArrayView1<f64>) -> f64;
@@ -103,6 +103,22 @@ proptest! {
         for spacing in [1, usize::MAX / 32] {
             check_definitions(&x, &y, [&sparse(&x, spacing), &sparse(&y, spacing)]);
         }
+    }
+
+    #[test]
+    fn diffusion_gives_its_definition((x, y) in two_matrices()) {
+        let definition: Definition = |x, z| {
+            let overlap = match (x.sum(), z.sum()) {
+                (0.0, 0.0) => 1.0,
+                (0.0, _) | (_, 0.0) => 0.0,
+                (a, b) => (&x * &z / (a * b)).sqrt().sum(),
+            };
+            (-overlap.min(1.0).acos().powi(2) / 0.7).exp()
+        };
+        let (x, y, kernel) = (x.abs(), y.abs(), Diffusion::new(0.7).unwrap());
+        assert_close(&entries(&kernel.gram(&x, &Silent).unwrap()), &by_definition(definition, &x, &x));
+        let found = cross(&kernel, &sparse(&x, 9), &sparse(&y, 9)).unwrap();
+        assert_close(&found, &by_definition(definition, &x, &y));
     }
 
     #[test]
@@ -234,6 +250,16 @@ fn rbf_distances_are_accurate_far_from_the_origin() {
         let expected: Vec<f64> = found.iter().map(|entry| entry * f64::exp(-0.2)).collect();
         assert_close(&cross(kernel, &sparse(&new, 1), &stored).unwrap(), &expected);
     }
+}
+
+#[test]
+fn diffusion_is_accurate_for_close_rows_and_refuses_negative_ones() {
+    // The angle between √(1, 0) and √(1 − ε, ε) is √ε, to first order.
+    let kernel = Diffusion::new(1e-20).unwrap();
+    let found = cross(&kernel, &array![[1.0, 1e-20], [7.0, 0.0]], &array![[2.0, 0.0]]).unwrap();
+    assert_close(&found, &[f64::exp(-1.0), 1.0]);
+    let error = kernel.gram(&array![[1.0], [-1.0]], &Silent).err();
+    assert!(matches!(error, Some(Error::Sample { index: 1, .. })), "{error:?}");
 }
 
 #[track_caller]
