@@ -1,4 +1,4 @@
-//! One-vs-one and one-vs-rest classification over one shared Gram matrix.
+//! One-vs-one, one-vs-rest and multi-label classification over one shared Gram matrix.
 //!
 //! ```
 //! use mercer_gram::Matrix;
@@ -17,8 +17,12 @@
 
 mod error;
 mod fit;
+mod multiclass;
 mod rule;
+mod subproblems;
 
 pub use error::{Error, Result};
-pub use fit::{Fit, Multiclass};
+pub use fit::Fit;
+pub use multiclass::Multiclass;
 pub use rule::{Decision, Rule, Strategy};
+pub use subproblems::Subproblems;

@@ -11,7 +11,8 @@ use crate::error::check_length;
 /// The most classes for one-vs-one, which then has 12.5 million subproblems.
 const MOST_FOR_PAIRS: usize = 5000;
 
-/// How several classes are split into two-class subproblems. Two classes always make just one.
+/// How several classes are split into two-class subproblems. Two classes that exclude each other
+/// always make just one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Strategy {
@@ -19,6 +20,9 @@ pub enum Strategy {
     OneVsOne,
     /// One subproblem for each class, against all the others. The largest value wins.
     OneVsRest,
+    /// A sample may have any number of labels. One subproblem for each label, against the samples
+    /// that lack it; every label whose value is above zero is predicted.
+    MultiLabel,
 }
 
 impl fmt::Display for Strategy {
@@ -26,11 +30,12 @@ impl fmt::Display for Strategy {
         f.pad(match self {
             Self::OneVsOne => "one-vs-one",
             Self::OneVsRest => "one-vs-rest",
+            Self::MultiLabel => "multi-label",
         })
     }
 }
 
-/// Reads `one-vs-one` or `ovo`, and `one-vs-rest` or `ovr`.
+/// Reads `one-vs-one` or `ovo`, `one-vs-rest` or `ovr`, and `multi-label`.
 impl FromStr for Strategy {
     type Err = crate::Error;
 
@@ -38,6 +43,7 @@ impl FromStr for Strategy {
         match name {
             "ovo" | "one-vs-one" => Ok(Self::OneVsOne),
             "ovr" | "one-vs-rest" => Ok(Self::OneVsRest),
+            "multi-label" => Ok(Self::MultiLabel),
             _ => Err(Error::parameter("the strategy", format!("must be ovo or ovr, not `{name}`"))
                 .into()),
         }
@@ -50,6 +56,7 @@ impl FromStr for Strategy {
 /// |---|---|---|
 /// | two classes | one, positive for class 1 | the value for class 1, and minus it for class 0 |
 /// | one-vs-rest | one for each class | its value |
+/// | multi-label | one for each label, however few | its value |
 /// | one-vs-one | for the pairs (0,1), (0,2), …, (1,2), …, positive for the later class | its votes |
 ///
 /// The best class always has the highest score. Of equal scores the first class wins, which is
@@ -68,17 +75,18 @@ pub struct Decision {
     pub best: usize,
     /// Its score.
     pub score: f64,
-    /// The best of the other classes.
+    /// The best of the other classes. If there is only one label, it is that label again.
     pub runner_up: usize,
     /// The best score minus the runner-up's.
     pub margin: f64,
 }
 
 impl Rule {
-    /// The rule for two or more classes.
+    /// The rule for two or more classes, or for one or more labels.
     pub fn new(strategy: Strategy, classes: usize) -> Result<Self> {
-        if classes < 2 {
-            let reason = format!("must be at least 2, not {classes}");
+        let fewest = if strategy == Strategy::MultiLabel { 1 } else { 2 };
+        if classes < fewest {
+            let reason = format!("must be at least {fewest}, not {classes}");
             return Err(Error::parameter("the number of classes", reason).into());
         }
         if strategy == Strategy::OneVsOne && classes > MOST_FOR_PAIRS {
@@ -95,6 +103,11 @@ impl Rule {
         self.strategy
     }
 
+    /// Whether a sample may have any number of labels: those whose score is above zero.
+    pub fn is_multi_label(&self) -> bool {
+        self.strategy == Strategy::MultiLabel
+    }
+
     /// The number of classes.
     pub fn classes(&self) -> usize {
         self.classes
@@ -103,6 +116,7 @@ impl Rule {
     /// The number of subproblems, and so of decision values for each sample.
     pub fn outputs(&self) -> usize {
         match (self.classes, self.strategy) {
+            (labels, Strategy::MultiLabel) => labels,
             (2, _) => 1,
             (classes, Strategy::OneVsRest) => classes,
             (classes, Strategy::OneVsOne) => classes * (classes - 1) / 2,
@@ -114,11 +128,14 @@ impl Rule {
         check_length("decision values", decision_values.len(), self.outputs())?;
         check_length("places for scores", scores.len(), self.classes)?;
         match (decision_values, self.strategy) {
+            (_, Strategy::MultiLabel) => scores.copy_from_slice(decision_values),
             (&[value], _) => scores.copy_from_slice(&[0.0 - value, value]),
             (_, Strategy::OneVsRest) => scores.copy_from_slice(decision_values),
             (_, Strategy::OneVsOne) => vote(decision_values, scores),
         }
-        let (mut best, mut runner_up) = if scores[1] > scores[0] { (1, 0) } else { (0, 1) };
+        let second = 1.min(self.classes - 1);
+        let (mut best, mut runner_up) =
+            if scores[second] > scores[0] { (second, 0) } else { (0, second) };
         for (class, &score) in scores.iter().enumerate().skip(2) {
             if score > scores[best] {
                 (best, runner_up) = (class, best);
@@ -138,6 +155,7 @@ impl Rule {
     pub fn sides(&self, output: usize) -> (Option<usize>, usize) {
         assert!(output < self.outputs(), "there is no subproblem {output}");
         match (self.classes, self.strategy) {
+            (_, Strategy::MultiLabel) => (None, output),
             (2, _) => (None, 1),
             (_, Strategy::OneVsRest) => (None, output),
             (classes, Strategy::OneVsOne) => {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use mercer_gram::{Cost, Event, Gram, Matrix, Operator, Precision, Subset};
+use mercer_gram::{Cost, Event, Gram, Matrix, Operator, Precision, Silent, Subset};
 use mercer_multiclass::{Error, Fit, Multiclass, Rule, Strategy};
 use mercer_solver::{Engine, Solver, Svc};
 
@@ -251,4 +251,66 @@ fn the_rule_scores_classes_and_breaks_ties_by_order() {
     // A cycle: however clear the wins, each class has one vote.
     assert_eq!(decide(Strategy::OneVsOne, 3, &[9.0, -0.1, 0.1]), (vec![1.0; 3], 0, 1, 0.0));
     assert!(Rule::new(Strategy::OneVsOne, 4).unwrap().decide(&[0.0; 4], &mut [0.0; 4]).is_err());
+}
+
+#[test]
+fn each_label_is_a_two_class_fit_or_a_constant() {
+    let (matrix, classes) = clusters(120, 4);
+    let own: Vec<f64> = (0..120).map(|i| f64::from(i % 5) / 2.0).collect();
+    // Labels 0 and 1 overlap, every sample has 2, and none has 3.
+    let sets_of_class = [vec![2, 0], vec![0, 1, 2, 0], vec![1, 2], vec![2]];
+    for labels in 1..=4 {
+        let set = |&class: &usize| sets_of_class[class].iter().copied().filter(|&it| it < labels);
+        let sets: Vec<Vec<usize>> = classes.iter().map(|class| set(class).collect()).collect();
+        let by_label = &[3.0, 0.5, 2.0, 2.0][..labels];
+        for engine in [Engine::Smo, Engine::MatrixFree] {
+            let settings =
+                Multiclass::new(Strategy::MultiLabel).solver(Solver::new().engine(engine));
+            let settings = settings.class_weights(by_label).sample_weights(&own);
+            let fit = settings.fit_sets(&Computed::new(matrix.clone()), &sets, labels).unwrap();
+            assert!(fit.converged() && fit.rule().is_multi_label());
+            let name = fit.rule().strategy().to_string();
+            assert_eq!(Rule::new(name.parse().unwrap(), labels).unwrap(), fit.rule());
+
+            for (label, &weight) in by_label.iter().enumerate() {
+                let signs: Vec<bool> = sets.iter().map(|set| set.contains(&label)).collect();
+                let svc = Svc::new().class_weights([1.0, weight]).sample_weights(&own);
+                let separate = svc.fit(&matrix, &signs);
+                for (i, row) in matrix.entries().chunks(120).enumerate() {
+                    let (values, mut scores) = (decision_values(&fit, row), vec![0.0; labels]);
+                    fit.rule().decide(&values, &mut scores).unwrap();
+                    let y = if signs[i] { 1.0 } else { -1.0 };
+                    let expected =
+                        separate.as_ref().map_or(y, |it| it.gradient()[i] + y + it.bias());
+                    assert!((scores[label] - expected).abs() < 1e-2);
+                }
+                assert_eq!(separate.is_ok(), label < 2);
+            }
+        }
+    }
+    let refusal = |strategy| Multiclass::new(strategy).subproblems_of_sets(&[vec![0, 2]], 2);
+    assert!(refusal(Strategy::MultiLabel).unwrap_err().to_string().contains("has the label 2"));
+    assert!(refusal(Strategy::OneVsRest).unwrap_err().to_string().contains("must be multi-label"));
+}
+
+#[test]
+fn held_out_values_are_those_of_a_fit_without_the_samples() {
+    let (matrix, labels) = clusters(60, 4);
+    let held_out = [41, 2, 7, 20];
+    let weights: Vec<f64> = (0..60).map(|i| f64::from(!held_out.contains(&i))).collect();
+    for strategy in [Strategy::OneVsOne, Strategy::OneVsRest, Strategy::MultiLabel] {
+        let settings = Multiclass::new(strategy);
+        let fit = settings.c(3.0).sample_weights(&weights).fit(&matrix, &labels, 4).unwrap();
+        let fold = settings.subproblems(&labels, 4).unwrap().hold_out(&held_out).unwrap().c(3.0);
+        for output in 0..fold.rule().outputs() {
+            let solution = Solver::new().solve(&matrix, &fold.problem(output).unwrap(), &Silent);
+            let values = fold.held_out_values(output, &solution.unwrap());
+            assert_eq!(values.len(), held_out.len());
+            for (value, i) in values.iter().zip(held_out) {
+                let expected = decision_values(&fit, &matrix.entries()[60 * i..])[output];
+                assert!((value - expected).abs() < 1e-2);
+            }
+        }
+        assert!(fold.hold_out(&[60]).is_err());
+    }
 }

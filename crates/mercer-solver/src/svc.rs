@@ -19,6 +19,7 @@ pub struct Svc<'a> {
     class_weights: [f64; 2],
     sample_weights: Option<&'a [f64]>,
     start: Option<&'a [f64]>,
+    one_class_allowed: bool,
     solver: Solver,
     monitor: &'a dyn Monitor,
 }
@@ -30,6 +31,7 @@ impl Default for Svc<'_> {
             class_weights: [1.0; 2],
             sample_weights: None,
             start: None,
+            one_class_allowed: false,
             solver: Solver::new(),
             monitor: &Silent,
         }
@@ -64,6 +66,13 @@ impl<'a> Svc<'a> {
     #[must_use]
     pub fn warm_start(self, coefficients: &'a [f64]) -> Self {
         Self { start: Some(coefficients), ..self }
+    }
+
+    /// Accepts labels in which only one class has weight. The optimum is then `β = 0`, and the
+    /// decision value is the constant 1 or −1, for that class.
+    #[must_use]
+    pub fn allow_one_class(self) -> Self {
+        Self { one_class_allowed: true, ..self }
     }
 
     /// Sets the engine, the tolerance and the memory.
@@ -108,7 +117,7 @@ impl<'a> Svc<'a> {
             if positive { hi[i] = c } else { lo[i] = -c }
         }
         for (class, bounds) in [("negative", &lo), ("positive", &hi)] {
-            if bounds.iter().all(|&bound| bound == 0.0) {
+            if !self.one_class_allowed && bounds.iter().all(|&bound| bound == 0.0) {
                 let reason = format!("must include a {class} sample with a weight above zero");
                 return Err(Error::parameter("the labels", reason));
             }
