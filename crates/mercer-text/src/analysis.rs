@@ -1,0 +1,79 @@
+//! The settings that decide which terms a document holds, and what they do to one word.
+
+use std::borrow::Cow;
+
+use crate::normalize::normalize;
+use crate::strings::Interner;
+use crate::{Language, Ngrams, Numbers};
+
+/// All that must be known before a document is read.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Analysis {
+    pub language: Language,
+    pub stem: bool,
+    pub drop_stop_words: bool,
+    /// A list in place of the language's.
+    pub stop_list: Option<Vec<String>>,
+    pub numbers: Numbers,
+    pub word_ngrams: Ngrams,
+    pub char_ngrams: Ngrams,
+}
+
+impl Analysis {
+    /// The words that are dropped, as they were given.
+    pub fn stop_list(&self) -> Vec<&str> {
+        match &self.stop_list {
+            _ if !self.drop_stop_words => Vec::new(),
+            Some(words) => words.iter().map(String::as_str).collect(),
+            None => self.language.stop_list().to_vec(),
+        }
+    }
+
+    /// The same analysis, which no longer depends on the language's stop list.
+    pub fn resolved(&self) -> Self {
+        let stop_list = Some(self.stop_list().into_iter().map(String::from).collect());
+        Self { stop_list, ..self.clone() }
+    }
+
+    /// The stop words, normalised as documents are. An entry that could be taken for an n-gram
+    /// matches no word, and is left out.
+    pub fn stop_words(&self) -> Interner {
+        let (mut words, mut word) = (Interner::default(), String::new());
+        for given in self.stop_list() {
+            normalize(given.trim(), self.language, &mut word);
+            if is_word(&word) {
+                words.intern(&word);
+            }
+        }
+        words
+    }
+
+    /// `word` as it is counted, written into `shape` if it changes; `None` for a dropped number.
+    #[inline]
+    pub fn treat_number<'a>(&self, word: &'a str, shape: &'a mut String) -> Option<&'a str> {
+        if self.numbers == Numbers::Keep || word.chars().any(char::is_alphabetic) {
+            return Some(word);
+        }
+        (self.numbers == Numbers::Shape).then(|| {
+            shape.clear();
+            shape.extend(word.chars().map(|c| if c.is_numeric() { '#' } else { c }));
+            shape.as_str()
+        })
+    }
+
+    /// Whether [`Analysis::stem`] changes anything.
+    pub fn stems(&self) -> bool {
+        self.stem && self.language.has_stemmer()
+    }
+
+    /// The stem of a word, which is never empty.
+    pub fn stem<'a>(&self, word: &'a str) -> Cow<'a, str> {
+        let stem = self.language.stemmer().filter(|_| self.stem).map(|stemmer| stemmer.stem(word));
+        stem.filter(|stem| !stem.is_empty()).unwrap_or(Cow::Borrowed(word))
+    }
+}
+
+/// Whether a term is one word: neither an n-gram nor the shape of a number.
+pub(crate) fn is_word(term: &str) -> bool {
+    !term.starts_with(['[', '#']) && !term.bytes().any(|byte| byte == b' ')
+}

@@ -1,0 +1,69 @@
+//! Learns the vocabulary and its weights from the training rows.
+
+use crate::gain::gains;
+use crate::{Counts, Error, Labels, Pipeline, Result};
+
+impl Counts {
+    /// Learns the vocabulary and idf from the documents at `rows` alone. Their order does not
+    /// matter, and one given twice counts twice. A vocabulary that would be empty is an error.
+    pub fn fit(&self, rows: &[usize], labels: Labels<'_>) -> Result<Pipeline> {
+        if let Some(&row) = rows.iter().find(|&&row| row >= self.len()) {
+            return Err(Error::Row { row, documents: self.len() });
+        }
+        let mut df = vec![0; self.terms.len()];
+        let mut uses = vec![0; self.spellings.len()];
+        for &row in rows {
+            let mut last = None;
+            for entry in &self.rows[row] {
+                let term = self.term_of[entry.spelling as usize];
+                df[term as usize] += usize::from(last.replace(term) != Some(term));
+                uses[entry.spelling as usize] += u64::from(entry.count);
+            }
+        }
+        let kept = self.choose(rows, labels, &df)?;
+
+        // Each term's commonest spelling, which is the first among equals, and its uses in all.
+        let mut usage = vec![(0, 0); df.len()];
+        for (spelling, &term) in self.term_of.iter().enumerate() {
+            let (commonest, total) = &mut usage[term as usize];
+            if *total == 0 || uses[spelling] > uses[*commonest] {
+                *commonest = spelling;
+            }
+            *total += uses[spelling];
+        }
+        // Left out of training, a document would take with it the terms that only just qualify.
+        let safe = kept.iter().filter(|&&term| df[term] > self.vectorizer.min_df);
+        let known: u64 = safe.map(|&term| usage[term].1).sum();
+
+        let idf = |df| if self.vectorizer.idf { (rows.len() as f64 / df as f64).ln() } else { 1.0 };
+        Ok(Pipeline {
+            vectorizer: self.vectorizer.clone(),
+            terms: kept.iter().map(|&term| self.terms.get(term).into()).collect(),
+            spellings: kept.iter().map(|&term| self.spellings.get(usage[term].0).into()).collect(),
+            idf: kept.iter().map(|&term| idf(df[term])).collect(),
+            expected_unknown_share: 1.0 - known as f64 / uses.iter().sum::<u64>() as f64,
+        })
+    }
+
+    /// The terms to keep, in rising order.
+    fn choose(&self, rows: &[usize], labels: Labels<'_>, df: &[usize]) -> Result<Vec<usize>> {
+        let min_df = self.vectorizer.min_df;
+        let mut kept: Vec<usize> = (0..df.len()).filter(|&term| df[term] >= min_df).collect();
+        if kept.is_empty() {
+            return Err(match df.iter().max() {
+                None | Some(0) => Error::NoTerms,
+                Some(&most) => Error::RareTerms { min_df, most },
+            });
+        }
+        let Some(top) = self.vectorizer.top_terms else { return Ok(kept) };
+        labels.check(self.len())?;
+        if top < kept.len() {
+            let gains = gains(self, rows, labels, df, &kept);
+            let mut ranked: Vec<(f64, usize)> = gains.into_iter().zip(kept).collect();
+            ranked.select_nth_unstable_by(top, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+            kept = ranked[..top].iter().map(|&(_, term)| term).collect();
+            kept.sort_unstable();
+        }
+        Ok(kept)
+    }
+}

@@ -1,0 +1,190 @@
+//! The fitted pipeline, and the matrix that it makes.
+
+use rayon::prelude::*;
+use sprs::CsMat;
+
+use crate::{Counts, Error, Result, Vectorizer};
+
+/// A vocabulary with its weights, and the settings under which documents are read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pipeline {
+    pub(crate) vectorizer: Vectorizer,
+    pub(crate) terms: Vec<String>,
+    pub(crate) spellings: Vec<String>,
+    pub(crate) idf: Vec<f64>,
+    pub(crate) expected_unknown_share: f64,
+}
+
+impl Pipeline {
+    /// Restores a pipeline from what its getters gave, and checks that the parts fit together.
+    ///
+    /// `stop_list` is [`Vectorizer::get_stop_list`] as it was when the pipeline was fitted. It
+    /// replaces the language's, which may differ in a later release.
+    pub fn from_parts(
+        vectorizer: Vectorizer,
+        stop_list: Vec<String>,
+        terms: Vec<String>,
+        spellings: Vec<String>,
+        idf: Vec<f64>,
+        expected_unknown_share: f64,
+    ) -> Result<Self> {
+        vectorizer.check()?;
+        // No ln(N/df) is outside these bounds, and within them no length overflows or vanishes.
+        let possible = |idf: f64| match vectorizer.idf {
+            true => idf == 0.0 || (1e-20..=50.0).contains(&idf),
+            false => idf == 1.0,
+        };
+        let fault = if terms.is_empty() {
+            "it has no terms".to_owned()
+        } else if spellings.len() != terms.len() || idf.len() != terms.len() {
+            let (terms, spellings, idf) = (terms.len(), spellings.len(), idf.len());
+            format!("it has {terms} terms, {spellings} spellings and {idf} idf values")
+        } else if let Some(pair) = terms.windows(2).find(|pair| pair[0] >= pair[1]) {
+            format!("the term {:?} is repeated or out of order", pair[1])
+        } else if let Some(column) = idf.iter().position(|&idf| !possible(idf)) {
+            format!("the term {:?} cannot have an idf of {:e}", terms[column], idf[column])
+        } else if !(0.0..=1.0).contains(&expected_unknown_share) {
+            format!("its share of unknown terms is {expected_unknown_share}")
+        } else if !vectorizer.get_drop_stop_words() && !stop_list.is_empty() {
+            "it keeps stop words, yet lists some to drop".to_owned()
+        } else {
+            let vectorizer = vectorizer.stop_list(stop_list);
+            return Ok(Self { vectorizer, terms, spellings, idf, expected_unknown_share });
+        };
+        Err(Error::Parts(fault))
+    }
+
+    /// The settings.
+    pub fn vectorizer(&self) -> &Vectorizer {
+        &self.vectorizer
+    }
+
+    /// The name of each column, in the order of their bytes.
+    pub fn terms(&self) -> &[String] {
+        &self.terms
+    }
+
+    /// A readable form of each term, such as `acquisition` for `acquisit`: its commonest normalised
+    /// spelling in the training documents, and of equally common ones the first in order.
+    pub fn spellings(&self) -> &[String] {
+        &self.spellings
+    }
+
+    /// Each term's ln(N/df), or 1 if idf is off. A term in every training document weighs nothing.
+    pub fn idf(&self) -> &[f64] {
+        &self.idf
+    }
+
+    /// The [`Features::unknown_share`] to expect of new documents like the training ones: theirs,
+    /// had each in turn been left out of the document frequencies. It is high for a small training
+    /// set, for n-grams and for few top terms, so only a share well above it is a sign of trouble.
+    pub fn expected_unknown_share(&self) -> f64 {
+        self.expected_unknown_share
+    }
+
+    /// Reads documents and weighs them. A row does not depend on the other documents.
+    pub fn transform(&self, documents: &[impl AsRef<str> + Sync]) -> Result<Features> {
+        self.weigh(&self.vectorizer.count(documents)?)
+    }
+
+    /// Weighs all the counted documents. They must have been counted with this pipeline's language,
+    /// stemming, stop words, numbers and n-grams.
+    pub fn weigh(&self, counts: &Counts) -> Result<Features> {
+        if counts.vectorizer.analysis != self.vectorizer.analysis {
+            return Err(Error::OtherSettings);
+        }
+        let columns = self.columns(counts);
+        // For each row: its entries, its uses of unknown terms, and its uses of all terms.
+        let measure = |row| {
+            counts.row(row).fold((0, 0, 0), |(entries, unknown, all), (term, count)| match columns
+                [term]
+            {
+                Some((_, idf)) => (entries + usize::from(idf > 0.0), unknown, all + count),
+                None => (entries, unknown + count, all + count),
+            })
+        };
+        let sizes: Vec<(usize, u64, u64)> =
+            (0..counts.len()).into_par_iter().map(measure).collect();
+        let (mut bounds, mut entries, mut unknown, mut uses) = (vec![0], 0, 0, 0);
+        for size in &sizes {
+            (entries, unknown, uses) = (entries + size.0, unknown + size.1, uses + size.2);
+            bounds.push(entries);
+        }
+
+        let (mut indices, mut values) = (vec![0; entries], vec![0.0; entries]);
+        let (mut later_indices, mut later_values) = (&mut indices[..], &mut values[..]);
+        let carve = |size: &(usize, u64, u64)| {
+            later_indices.split_off_mut(..size.0).zip(later_values.split_off_mut(..size.0))
+        };
+        let rows: Vec<_> = sizes.iter().filter_map(carve).collect();
+        rows.into_par_iter().enumerate().for_each(|(row, (indices, values))| {
+            let weights = counts.row(row).filter_map(|(term, count)| {
+                let (column, idf) = columns[term].filter(|&(_, idf)| idf > 0.0)?;
+                Some((column, self.vectorizer.term_frequency.weight(count) * idf))
+            });
+            for (at, weight) in weights.enumerate() {
+                (indices[at], values[at]) = weight;
+            }
+            if self.vectorizer.unit_length {
+                let length = values.iter().map(|value| value * value).sum::<f64>().sqrt();
+                values.iter_mut().for_each(|value| *value /= length);
+            }
+        });
+        let matrix = CsMat::new((counts.len(), self.terms.len()), bounds, indices, values);
+        Ok(Features { matrix, unknown, uses })
+    }
+
+    /// The column and idf of each counted term. Both lists are sorted, and doubling steps make the
+    /// merge quick even for one short document.
+    fn columns(&self, counts: &Counts) -> Vec<Option<(usize, f64)>> {
+        let mut at = 0;
+        let find = |term: &str| {
+            let mut step = 1;
+            while self.terms.get(at + step - 1).is_some_and(|known| known.as_str() < term) {
+                at += step;
+                step *= 2;
+            }
+            let end = self.terms.len().min(at + step - 1);
+            at += self.terms[at..end].partition_point(|known| known.as_str() < term);
+            (self.terms.get(at)? == term).then(|| (at, self.idf[at]))
+        };
+        counts.terms.iter().map(find).collect()
+    }
+}
+
+/// Documents as the rows of a sparse matrix.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Features {
+    matrix: CsMat<f64>,
+    unknown: u64,
+    uses: u64,
+}
+
+impl Features {
+    /// The matrix, in CSR, with a column for each of [`Pipeline::terms`]. Its entries are positive.
+    pub fn matrix(&self) -> &CsMat<f64> {
+        &self.matrix
+    }
+
+    /// Gives up the matrix.
+    pub fn into_matrix(self) -> CsMat<f64> {
+        self.matrix
+    }
+
+    /// The documents that hold no known term of any weight, in rising order.
+    pub fn empty_rows(&self) -> Vec<usize> {
+        let rows = self.matrix.outer_iterator().enumerate();
+        rows.filter(|(_, row)| row.nnz() == 0).map(|(place, _)| place).collect()
+    }
+
+    /// How many terms the documents hold, with repeats: the weight of [`Features::unknown_share`]
+    /// when batches are joined. Dropped words are not terms.
+    pub fn occurrences(&self) -> u64 {
+        self.uses
+    }
+
+    /// The share of those that are not in the vocabulary, or 0 if there are none.
+    pub fn unknown_share(&self) -> f64 {
+        self.unknown as f64 / self.uses.max(1) as f64
+    }
+}
