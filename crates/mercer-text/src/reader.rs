@@ -15,7 +15,7 @@ pub(crate) struct Entry {
 /// One thread's state, which grows with the distinct spellings and not with the tokens.
 pub(crate) struct Reader<'a> {
     analysis: &'a Analysis,
-    /// The stop words come first, so that one look-up both numbers a word and tests it.
+    /// The stop words are the first spellings, so a word's number tells whether it is one.
     stop_words: u32,
     tally: Tally,
     text: String,
@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
         let (mut words, mut letters, mut shape) = (Vec::new(), Vec::new(), String::new());
         segment(text, |word, kind| match kind {
             Kind::Word => {
-                let Some(word) = analysis.treat_number(word, &mut shape) else { return };
+                let Some(word) = analysis.treat_number(&text[word], &mut shape) else { return };
                 let id = tally.spellings.intern(word);
                 if id < *stop_words {
                     return;
@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
                 if !joined {
                     letters.clear();
                 }
-                let id = tally.spellings.intern(word);
+                let id = tally.spellings.intern(&text[word]);
                 tally.add(id);
                 slide(&mut letters, id, longest);
                 tally.add_endings(&letters, 2, "");

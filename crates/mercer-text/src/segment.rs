@@ -1,5 +1,7 @@
 //! Splits normalised text into words, by Unicode Standard Annex 29.
 
+use std::ops::Range;
+
 use unicode_normalization::char::is_combining_mark;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -22,68 +24,111 @@ pub(crate) enum Kind {
     },
 }
 
-/// Visits the words of `text` in order. Each starts with a letter or digit, and has no white space.
-pub(crate) fn segment(text: &str, mut visit: impl FnMut(&str, Kind)) {
-    if text.is_ascii() {
-        return ascii(text, &mut visit);
-    }
-    for piece in text.split_ascii_whitespace() {
-        if piece.is_ascii() { ascii(piece, &mut visit) } else { unicode(piece, &mut visit) }
+/// Visits the words of `text` in order, as ranges of bytes. Each starts with a letter or digit, and
+/// has no white space and no NUL.
+#[inline]
+pub(crate) fn segment(text: &str, mut visit: impl FnMut(Range<usize>, Kind)) {
+    let mut start = 0;
+    while start < text.len() {
+        // White space always ends a word, so only the pieces that are not ASCII go the slow way.
+        let rest = &text.as_bytes()[start..];
+        let plain = if rest.is_ascii() {
+            rest.len()
+        } else {
+            let other = rest.iter().take_while(|byte| byte.is_ascii()).count();
+            rest[..other].iter().rposition(u8::is_ascii_whitespace).map_or(0, |space| space + 1)
+        };
+        let piece = rest[plain..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
+        ascii(text, start..start + plain, &mut visit);
+        unicode(text, start + plain..start + plain + piece, &mut visit);
+        start += plain + piece;
     }
 }
 
-/// What [`unicode`] does, for the few rules that ASCII can meet.
-fn ascii(text: &str, visit: &mut impl FnMut(&str, Kind)) {
-    let bytes = text.as_bytes();
-    let is_word = |byte: u8| byte.is_ascii_alphanumeric();
-    let mut at = 0;
-    while let Some(gap) = bytes[at..].iter().position(|&byte| is_word(byte)) {
-        let start = at + gap;
-        at = start;
-        loop {
-            at += bytes[at..].iter().take_while(|&&byte| is_word(byte) || byte == b'_').count();
-            match bytes[at - 1..] {
-                // Rules WB6 and WB7 keep `don't` whole, and WB11 and WB12 `1,000.5`.
-                [b'a'..=b'z', b'.' | b'\'' | b':', b'a'..=b'z', ..]
-                | [b'0'..=b'9', b'.' | b'\'' | b',' | b';', b'0'..=b'9', ..] => at += 1,
-                _ => break,
+/// What [`unicode`] does, for the few rules that ASCII can meet. Words are read off a mask of 64
+/// bytes at a time, as a loop over the letters would mispredict a branch at the end of each.
+#[inline]
+fn ascii(text: &str, span: Range<usize>, visit: &mut impl FnMut(Range<usize>, Kind)) {
+    let bytes = &text.as_bytes()[span.clone()];
+    let mut open = None;
+    for block in (0..=bytes.len()).step_by(64) {
+        let inside = word_mask(bytes, block);
+        let mut edges = inside ^ (inside << 1 | u64::from(open.is_some()));
+        while edges != 0 {
+            let at = span.start + block + edges.trailing_zeros() as usize;
+            edges &= edges - 1;
+            match open.take() {
+                None => open = Some(at),
+                Some(start) => {
+                    let word = tidy(text, start..at);
+                    if !word.is_empty() {
+                        visit(word, Kind::Word);
+                    }
+                }
             }
         }
-        visit(tidy(&text[start..at]), Kind::Word);
     }
 }
 
-fn unicode(text: &str, visit: &mut dyn FnMut(&str, Kind)) {
-    let mut word_start = 0;
-    let mut letters = text.char_indices().peekable();
+/// Bit i tells whether there is a byte at `start + i` that is part of a word.
+fn word_mask(bytes: &[u8], start: usize) -> u64 {
+    let mut window = [0; 66];
+    let near = &bytes[start.saturating_sub(1)..bytes.len().min(start + 65)];
+    window[usize::from(start == 0)..][..near.len()].copy_from_slice(near);
+    let mut inside = [0; 64];
+    for (i, inside) in inside.iter_mut().enumerate() {
+        let (before, byte, after) = (window[i], window[i + 1], window[i + 2]);
+        let letter = |byte: u8| byte.wrapping_sub(b'a') < 26;
+        let digit = |byte: u8| byte.wrapping_sub(b'0') < 10;
+        // Rules WB6 and WB7 keep `don't` whole, and WB11 and WB12 `1,000.5`.
+        let either = (byte == b'.') | (byte == b'\'');
+        let in_word = letter(before) & letter(after) & (either | (byte == b':'));
+        let in_number = digit(before) & digit(after) & (either | (byte == b',') | (byte == b';'));
+        *inside = u8::from(letter(byte) | digit(byte) | (byte == b'_') | in_word | in_number);
+    }
+    // The product gathers the lowest bit of each byte into the highest byte.
+    let pack =
+        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    inside.as_chunks().0.iter().rfold(0, |mask, eight| mask << 8 | pack(eight))
+}
+
+fn unicode(text: &str, span: Range<usize>, visit: &mut dyn FnMut(Range<usize>, Kind)) {
+    let mut done = span.start;
+    let mut letters =
+        text[span.clone()].char_indices().map(|(at, c)| (span.start + at, c)).peekable();
     while let Some((start, letter)) = letters.next() {
         let Some(longest) = unspaced(letter) else { continue };
         while letters.next_if(|&(_, c)| is_combining_mark(c)).is_some() {}
-        let end = letters.peek().map_or(text.len(), |&(at, _)| at);
-        let joined = start == word_start && start > 0;
-        spaced(&text[word_start..start], visit);
-        visit(tidy(&text[start..end]), Kind::Unspaced { longest, joined });
-        word_start = end;
+        let end = letters.peek().map_or(span.end, |&(at, _)| at);
+        let joined = start == done && start > span.start;
+        spaced(text, done..start, visit);
+        visit(tidy(text, start..end), Kind::Unspaced { longest, joined });
+        done = end;
     }
-    spaced(&text[word_start..], visit);
+    spaced(text, done..span.end, visit);
 }
 
-fn spaced(text: &str, visit: &mut dyn FnMut(&str, Kind)) {
-    for piece in text.split_word_bounds() {
-        // Underscores join words, and marks cling even to punctuation.
-        let word = piece.trim_start_matches(|c: char| !c.is_alphanumeric() || is_combining_mark(c));
-        if !word.is_empty() {
-            visit(tidy(word), Kind::Word);
+fn spaced(text: &str, span: Range<usize>, visit: &mut dyn FnMut(Range<usize>, Kind)) {
+    for (at, piece) in text[span.clone()].split_word_bound_indices() {
+        // Marks cling even to punctuation.
+        if let Some(first) = piece.find(|c: char| c.is_alphanumeric() && !is_combining_mark(c)) {
+            let start = span.start + at;
+            visit(tidy(text, start + first..start + piece.len()), Kind::Word);
         }
     }
 }
 
+/// Cuts a word to its greatest length, and takes underscores off its ends.
 #[inline]
-fn tidy(mut word: &str) -> &str {
-    if word.len() > MAX_WORD {
-        word = word.char_indices().nth(MAX_WORD).map_or(word, |(end, _)| &word[..end]);
+fn tidy(text: &str, word: Range<usize>) -> Range<usize> {
+    let bytes = text.as_bytes();
+    if word.len() <= MAX_WORD && bytes[word.start] != b'_' && bytes[word.end - 1] != b'_' {
+        return word;
     }
-    if word.as_bytes().ends_with(b"_") { word.trim_end_matches('_') } else { word }
+    let rest = text[word.clone()].trim_start_matches('_');
+    let cut = rest.char_indices().nth(MAX_WORD).map_or(rest, |(end, _)| &rest[..end]);
+    let start = word.end - rest.len();
+    start..start + cut.trim_end_matches('_').len()
 }
 
 /// For a letter of a script without spaces, the length of that script's longest n-grams.
@@ -117,8 +162,8 @@ mod tests {
 
     fn agree(text: &str) {
         let (mut fast, mut general) = (Vec::new(), Vec::new());
-        segment(text, |word, kind| fast.push((word.to_owned(), kind)));
-        unicode(text, &mut |word, kind| general.push((word.to_owned(), kind)));
+        segment(text, |word, kind| fast.push((word, kind)));
+        unicode(text, 0..text.len(), &mut |word, kind| general.push((word, kind)));
         assert_eq!(fast, general, "{text:?}");
     }
 
@@ -138,7 +183,11 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn ascii_equals_unicode(

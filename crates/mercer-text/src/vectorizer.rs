@@ -202,6 +202,7 @@ fn words(analysis: &Analysis, documents: &[&str]) -> Vec<Vec<String>> {
         let (mut text, mut shape, mut words) = (String::new(), String::new(), Vec::new());
         normalize(document, analysis.language, &mut text);
         segment(&text, |word, kind| {
+            let word = &text[word];
             if kind != Kind::Word {
                 words.push(word.to_owned());
             } else if let Some(word) = analysis.treat_number(word, &mut shape) {
