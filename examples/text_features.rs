@@ -2,11 +2,12 @@
 //!
 //!     cargo run --example text_features
 
-use mercer_text::{Labels, Vectorizer};
+use mercer_text::{Labels, Language, Vectorizer};
 
 fn main() -> Result<(), mercer_text::Error> {
     let training = ["Oil prices are rising", "The price of wheat fell", "東京の天気"];
-    let (pipeline, _) = Vectorizer::new().fit_transform(&training, Labels::None)?;
+    let vectorizer = Vectorizer::new().language(Language::English);
+    let (pipeline, _) = vectorizer.fit_transform(&training, Labels::None)?;
 
     let unseen = ["Wheat rises in price", "東京", "Nothing known"];
     let features = pipeline.transform(&unseen)?;

@@ -4,10 +4,11 @@
 //! vocabulary and turns any documents into [`Features`]: a row each, and a column for each term.
 //!
 //! ```
-//! use mercer_text::{Labels, Vectorizer};
+//! use mercer_text::{Labels, Language, Vectorizer};
 //!
 //! let documents = ["Oil prices rose.", "The price of wheat", "Wheat, and more wheat!"];
-//! let (pipeline, features) = Vectorizer::new().fit_transform(&documents, Labels::None)?;
+//! let vectorizer = Vectorizer::new().language(Language::English);
+//! let (pipeline, features) = vectorizer.fit_transform(&documents, Labels::None)?;
 //! assert_eq!(pipeline.terms(), ["oil", "price", "rose", "wheat"]);
 //! assert_eq!(features.matrix().get(2, 3), Some(&1.0));
 //!
@@ -25,7 +26,7 @@
 //!    removed, and `’` becomes `'`.
 //! 2. **Split into words** at the boundaries of Unicode's UAX 29. A word starts at its first
 //!    letter or digit, loses trailing underscores, and is cut to [`MAX_WORD`] characters.
-//! 3. **Drop stop words, stem** the others, and treat [`Numbers`].
+//! 3. **Drop stop words and stem** the others, if a [`Language`] is given, and treat [`Numbers`].
 //! 4. **Count terms**, of the kinds below.
 //! 5. **Keep** those in enough training documents, and then, if asked, the most informative.
 //! 6. **Weigh** each by its [`TermFrequency`] times ln(N/df), and scale the row to unit length.

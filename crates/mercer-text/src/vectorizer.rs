@@ -40,7 +40,7 @@ impl Default for Vectorizer {
     fn default() -> Self {
         Self {
             analysis: Analysis {
-                language: Language::English,
+                language: Language::None,
                 stem: true,
                 drop_stop_words: true,
                 stop_list: None,
@@ -80,7 +80,8 @@ impl Vectorizer {
     }
 
     settings! {
-        /// The language of the stemmer and the stop list. English by default.
+        /// The language of the stemmer and the stop list. The default, [`Language::None`], has
+        /// neither, so that it suits any text.
         language, get_language: Language = analysis.language;
         /// Whether to reduce words to their stems, if the language has a stemmer. On by default.
         stem, get_stem: bool = analysis.stem;
@@ -174,7 +175,9 @@ impl Vectorizer {
     /// input of a string kernel over words. In a script without spaces, each letter is a word.
     ///
     /// ```
-    /// let words = mercer_text::Vectorizer::new().words(&["Prices fell 2.5% in 東京"]);
+    /// use mercer_text::{Language, Vectorizer};
+    ///
+    /// let words = Vectorizer::new().language(Language::English).words(&["Prices fell 2.5% in 東京"]);
     /// assert_eq!(words, [["price", "fell", "#.#", "東", "京"]]);
     /// ```
     pub fn words(&self, documents: &[impl AsRef<str> + Sync]) -> Vec<Vec<String>> {
