@@ -1,0 +1,64 @@
+//! SVG plots and self-contained HTML pages about classifiers, from plain data.
+//!
+//! ```
+//! use mercer_report::{Bars, Curves, Report, Section};
+//!
+//! let scores = [(true, 1.3), (false, 0.4), (true, 0.2), (false, -0.9)];
+//! let roc = Curves::new().series("gkm", scores).roc().draw();
+//! let words = Bars::new("Top words", "Weight", [("TGACTCA", 2.1), ("AAAAAAA", -0.7)]).draw();
+//! assert_eq!(roc.file_name(), "roc-curve.svg");
+//! assert!(roc.to_svg().starts_with("<svg"));
+//!
+//! let section = Section::new("Ranking", "Higher is better.").plot(roc).plot(words);
+//! let page = Report::new("NFE2").headline("AUROC", "0.750").section(section).setting("C", "1");
+//! assert!(page.to_html().contains("TGACTCA"));
+//! ```
+//!
+//! | to show | draw a |
+//! |---|---|
+//! | ROC and precision-recall curves | [`Curves`] |
+//! | calibration, a search over one parameter, any lines or points | [`Chart`] |
+//! | distributions of scores or slacks | [`Histogram`] |
+//! | which classes are taken for which | [`ConfusionMatrix`] |
+//! | a search over two parameters | [`HeatMap`] |
+//! | a Gram matrix sorted by class | [`GramImage`] |
+//! | top words or terms | [`Bars`] |
+//! | a classifier on two features | [`Boundary`] |
+//!
+//! Drawing cannot fail, and a [`Plot`] stays small whatever it is given: where it leaves something
+//! out, such as values that are not finite or most of a thousand classes, a note under it says so.
+//! All text is escaped. Colours suit colour-blind readers, and dashes, shapes or numbers repeat what
+//! they tell.
+
+mod axis;
+mod bars;
+mod boundary;
+mod cells;
+mod chart;
+mod confusion;
+mod curves;
+mod frame;
+mod gram;
+mod heat_map;
+mod histogram;
+mod ink;
+mod number;
+mod page;
+mod path;
+mod plot;
+mod raster;
+mod table;
+mod text;
+
+pub use axis::Axis;
+pub use bars::Bars;
+pub use boundary::Boundary;
+pub use chart::Chart;
+pub use confusion::ConfusionMatrix;
+pub use curves::Curves;
+pub use gram::GramImage;
+pub use heat_map::HeatMap;
+pub use histogram::Histogram;
+pub use page::{Report, Section};
+pub use plot::Plot;
+pub use table::Table;
