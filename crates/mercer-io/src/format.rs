@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::error::quote;
 use crate::lines::NOT_TEXT;
-use crate::{Error, Result, UnknownName, libsvm, number};
+use crate::{Error, Input, Result, UnknownName, document, libsvm, number, table};
 
 /// The format of a file of samples.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,11 +21,32 @@ pub enum Format {
     Libsvm,
     /// Bare rows of numbers, or NumPy's `.npy`.
     Matrix,
+    /// Rows of cells between commas, tabs or semicolons, or an `.xlsx` workbook.
+    Table,
+    /// A JSON object on each line.
+    JsonLines,
+    /// One document a line, with its labels as words like `__label__spam`.
+    FastText,
+    /// One document a line. It is never told from the content.
+    Lines,
+    /// One document. It is never told from the content.
+    Text,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[Self::Fasta, Self::Fastq, Self::List, Self::Libsvm, Self::Matrix];
+    pub const ALL: &[Self] = &[
+        Self::Fasta,
+        Self::Fastq,
+        Self::List,
+        Self::Libsvm,
+        Self::Matrix,
+        Self::Table,
+        Self::JsonLines,
+        Self::FastText,
+        Self::Lines,
+        Self::Text,
+    ];
 
     /// The name that [`str::parse`] takes.
     pub fn name(self) -> &'static str {
@@ -35,6 +56,11 @@ impl Format {
             Self::List => "list",
             Self::Libsvm => "libsvm",
             Self::Matrix => "matrix",
+            Self::Table => "table",
+            Self::JsonLines => "jsonl",
+            Self::FastText => "fasttext",
+            Self::Lines => "lines",
+            Self::Text => "text",
         }
     }
 
@@ -44,7 +70,8 @@ impl Format {
     }
 
     /// Later lines count too: a first line may be a stray title, or a LIBSVM row with only a label.
-    pub(crate) fn detect(file: &str, head: &str) -> Result<Option<Self>> {
+    pub(crate) fn detect(input: &Input) -> Result<Option<Self>> {
+        let (file, head) = (input.name(), input.head_text());
         let lines = || {
             let lines = head.split(['\n', '\r']).map(str::trim);
             lines.filter(|line| !line.is_empty() && !line.starts_with(['#', ';']))
@@ -57,8 +84,32 @@ impl Format {
         };
         let has_features =
             |line: &str| line.split_whitespace().take(3).any(|word| libsvm::pair(word).is_some());
+        // Prose in a table has its `>` quotations, and times of day that look like features.
+        let is_table = || {
+            let is_row = |line: &&str| {
+                let mut words = line.split('#').next().unwrap_or(line).split_whitespace().skip(1);
+                has_features(line) && words.all(|word| word.contains(':'))
+            };
+            let is_bare = |line: &&str| is_numeric(line) || is_row(line);
+            !lines().all(|line| is_bare(&line))
+                && 2 * lines().filter(is_row).count() < lines().count()
+                && table::Reader::new(input.preview()).is_ok_and(|table| table.is_regular())
+        };
+        let is_marked = |line: &str| line.starts_with(document::LABEL_MARK);
         let format = if first.contains('\0') {
             return Err(Error::in_file(file, NOT_TEXT));
+        } else if is_json(&head) {
+            Self::JsonLines
+        } else if first.split_whitespace().any(is_marked)
+            || 2 * lines().filter(|line| is_marked(line)).count() >= lines().count()
+        {
+            Self::FastText
+        } else if first.starts_with('>') {
+            Self::Fasta
+        } else if first.starts_with('@') && lines().any(|line| line.starts_with('+')) {
+            Self::Fastq
+        } else if is_table() {
+            Self::Table
         } else if first.starts_with('@') {
             Self::Fastq
         } else if lines().any(|line| line.starts_with('>')) {
@@ -72,13 +123,22 @@ impl Format {
         } else {
             let message = format!(
                 "cannot tell the format from {}; give FASTA, FASTQ, one sequence a line, LIBSVM \
-                 rows or a bare matrix, or name the format with --format",
+                 rows, a table or JSON lines, or name the format, as with --format lines for one \
+                 document a line",
                 quote(first)
             );
             return Err(Error::in_file(file, message));
         };
         Ok(Some(format))
     }
+}
+
+/// Whether the text opens an object. One that is indented or in an array counts, so that the reader
+/// can say what is wrong with it.
+fn is_json(text: &str) -> bool {
+    let text = text.trim_start();
+    let text = text.strip_prefix('[').unwrap_or(text).trim_start();
+    text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
 }
 
 impl fmt::Display for Format {
@@ -91,6 +151,9 @@ impl FromStr for Format {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
+        if ["csv", "tsv", "xlsx"].iter().any(|table| table.eq_ignore_ascii_case(name)) {
+            return Ok(Self::Table);
+        }
         let formats = || Self::ALL.iter().copied();
         let unknown = || UnknownName {
             what: "format",

@@ -101,11 +101,37 @@ impl Input {
         if self.is_npy() {
             return Ok(Some(Format::Matrix));
         }
+        if self.is_zip() {
+            return Ok(Some(Format::Table));
+        }
+        Format::detect(self)
+    }
+
+    /// Whether the first 64 kB show that this is not text, but an image, a PDF or the like.
+    pub fn is_binary(&self) -> bool {
+        self.head.starts_with(b"%PDF-") || self.head_text().contains('\0')
+    }
+
+    /// The text of the first 64 kB as an input of its own, on which to try a reader. Invalid bytes
+    /// are replaced.
+    pub fn preview(&self) -> Self {
+        let mut text = self.head_text();
+        if self.head.len() as u64 == HEAD_LENGTH {
+            text.truncate(text.rfind(['\n', '\r']).unwrap_or(text.len()));
+        }
+        let (name, rest) = (self.name.clone(), Box::new(io::empty()));
+        Self { name, head: text.into_bytes(), rest, encoding: Encoding::default(), format: None }
+    }
+
+    pub(crate) fn head_text(&self) -> String {
         let mut text = Vec::new();
-        decode(&self.head[..], self.encoding)
-            .read_to_end(&mut text)
-            .map_err(|error| read_error(&self.name, &error))?;
-        Format::detect(&self.name, &String::from_utf8_lossy(&text))
+        // Reading from memory cannot fail.
+        let _ = decode(&self.head[..], self.encoding).read_to_end(&mut text);
+        String::from_utf8_lossy(&text).into_owned()
+    }
+
+    pub(crate) fn is_zip(&self) -> bool {
+        self.head.starts_with(b"PK\x03\x04")
     }
 
     /// The first bytes, after decompression.

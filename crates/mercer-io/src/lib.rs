@@ -20,10 +20,14 @@
 //!
 //! Writers take any [`std::io::Write`]. Give them an [`Output`] to get a whole file or none.
 
+pub mod document;
+mod edges;
 mod error;
+mod folder;
 mod format;
 mod id_table;
 mod input;
+pub mod json;
 pub mod libsvm;
 mod lines;
 pub mod matrix;
@@ -31,15 +35,18 @@ mod number;
 mod output;
 pub mod sequence;
 mod substitution;
+pub mod table;
 pub mod tsv;
 
+pub use edges::EdgeList;
 pub use error::{Error, Result, UnknownName};
+pub use folder::Folder;
 pub use format::Format;
 pub use id_table::IdTable;
 pub use input::{Encoding, Input};
 pub use output::Output;
 pub use substitution::SubstitutionMatrix;
 
-/// The most bytes in one line, one sequence or one [`IdTable`]: four times the longest human
-/// chromosome.
+/// The most bytes in one line, sequence, document, row, unpacked workbook or [`IdTable`]: four times
+/// the longest human chromosome.
 pub const MAX_LENGTH: usize = 1 << 30;

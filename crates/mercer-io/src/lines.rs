@@ -57,6 +57,16 @@ impl Lines {
         Ok(false)
     }
 
+    /// Moves to the next line that is not blank. False at the end.
+    pub fn advance_to_text(&mut self) -> Result<bool> {
+        while self.advance()? {
+            if !self.line().trim_start().is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Moves to the next line. False at the end.
     pub fn advance(&mut self) -> Result<bool> {
         let mut bytes = mem::take(&mut self.line).into_bytes();

@@ -27,6 +27,11 @@ pub(crate) fn parse_cell(text: &str, separator: u8) -> Result<f64, String> {
     })
 }
 
+/// Whether a cell is a number, with a decimal point or comma.
+pub(crate) fn is_cell(text: &str) -> bool {
+    parse_cell(text, b';').is_ok()
+}
+
 /// Writes the shortest text that reads back as the same double.
 pub(crate) fn write(out: &mut impl Write, value: f64) -> io::Result<()> {
     let mut buffer = ryu::Buffer::new();

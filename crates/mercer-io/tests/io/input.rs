@@ -1,7 +1,7 @@
 use std::io::{self, Cursor, Read, Write};
 
 use mercer_io::matrix::Matrix;
-use mercer_io::{Encoding, Format, IdTable, Input, Result, SubstitutionMatrix, libsvm};
+use mercer_io::{EdgeList, Encoding, Format, IdTable, Input, Result, SubstitutionMatrix, libsvm};
 use niffler::Format::{Bzip, Gzip, Zstd};
 use proptest::prelude::*;
 
@@ -116,13 +116,22 @@ fn the_content_tells_the_format() {
         ("# comment\n+1\n-1 qid:1 3:1\n", Some(Format::Libsvm)),
         ("1 0.5\n0.5 1\n", Some(Format::Matrix)),
         ("1;0,5\n", Some(Format::Matrix)),
+        ("1,3 1:1\n2,4 2:1\n", Some(Format::Libsvm)),
+        ("1\t1:1\t2:1\n2\t1:3\t2:1 # a b\n", Some(Format::Libsvm)),
+        (">a,b\nAC,\n", Some(Format::Fasta)),
+        ("name,sequence\na,ACGT\n", Some(Format::Table)),
+        ("ham\tat 10:30 then\nspam\twin\n", Some(Format::Table)),
+        ("@you hi,ham\n@me win,spam\n", Some(Format::Table)),
+        ("text,label\n\"a\n> b\n12\n\",ham\n", Some(Format::Table)),
+        ("{\"text\": \"a 1:2\"}\n", Some(Format::JsonLines)),
+        ("__label__a b, c\n", Some(Format::FastText)),
         ("# nothing\n", None),
     ] {
         for bytes in saved_forms(text) {
             assert_eq!(input(bytes).format().unwrap(), format, "{text}");
         }
     }
-    assert_error(input("name,sequence\na,ACGT\n").format(), None, "--format");
+    assert_error(input("Dear all\nSee you soon\n").format(), None, "--format");
     assert_eq!(input("0101\n").with_format(Format::List).format().unwrap(), Some(Format::List));
     for &format in Format::ALL {
         assert_eq!(format.name().to_uppercase().parse::<Format>().unwrap(), format);
@@ -145,6 +154,8 @@ proptest! {
             IdTable::read(input(&text), ["a", "1"]).and_then(|table| table.number("a")).err(),
             IdTable::read_numbered(input(&text), 2).err(),
             SubstitutionMatrix::read(input(&text)).err(),
+            EdgeList::read(input(&text)).err(),
+            crate::table::read(&text, &["a"]).err(),
         ];
         let lines = 1..=text.split(['\r', '\n']).count() as u64;
         for error in errors.into_iter().flatten() {

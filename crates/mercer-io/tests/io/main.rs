@@ -1,5 +1,7 @@
 //! Every reader and writer, on inline bytes.
 
+mod document;
+mod edges;
 mod id_table;
 mod input;
 mod libsvm;
@@ -7,6 +9,7 @@ mod matrix;
 mod output;
 mod sequence;
 mod substitution;
+mod table;
 mod tsv;
 
 use std::fmt::Debug;

@@ -1,0 +1,295 @@
+//! Cuts lines into cells.
+//!
+//! The `csv` crate accepts any quoting, so that one stray quote in prose silently swallows the rows
+//! after it. Here a quote that does not close a cell is noticed.
+
+use std::collections::VecDeque;
+
+use super::shape::Shape;
+use super::{Hints, Row, SAMPLE_ROWS};
+use crate::lines::Lines;
+use crate::{Error, MAX_LENGTH, Result};
+
+/// In order of preference: a comma is the likeliest to be part of a cell.
+const SEPARATORS: [char; 3] = ['\t', ';', ','];
+/// No line holds it, so each has one cell.
+const ONE_COLUMN: char = '\n';
+/// Roughly the most bytes that are read ahead.
+const SAMPLE_BYTES: usize = 1 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Quoting {
+    /// A quote inside quotes is `""`.
+    Doubled,
+    /// It is `\"`, as R's `write.table` has it.
+    Backslash,
+    /// Quotes are text.
+    None,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Dialect {
+    separator: char,
+    quoting: Quoting,
+}
+
+/// What came of cutting one row.
+enum Cut {
+    End,
+    /// It took so many lines.
+    Row {
+        lines: usize,
+        quoted: bool,
+    },
+    /// It has a quote that the dialect does not allow.
+    Stray,
+}
+
+/// The first rows, as one dialect reads them.
+#[derive(Default)]
+struct Trial {
+    rows: Vec<Row>,
+    quoted: usize,
+    strays: usize,
+    /// The number of lines.
+    lines: usize,
+    /// The places of the lines that cannot be read.
+    unread: Vec<usize>,
+}
+
+#[derive(Debug)]
+pub(super) struct Splitter {
+    lines: Lines,
+    /// Lines that have been read but not used up.
+    ahead: VecDeque<String>,
+    dialect: Dialect,
+    comments: bool,
+}
+
+impl Splitter {
+    /// Chooses the dialect that gives the best header or else the most regular rows, and reads the
+    /// first rows.
+    pub fn new(lines: Lines, hints: &Hints) -> Result<(Self, Shape, Vec<Row>)> {
+        let dialect = Dialect { separator: ONE_COLUMN, quoting: Quoting::Doubled };
+        let mut this = Self { lines, ahead: VecDeque::new(), dialect, comments: hints.comments };
+        let mut best: Option<((usize, f64), Dialect, Shape, Trial)> = None;
+        let spaces = hints.spaces.then_some(' ');
+        for separator in SEPARATORS.into_iter().chain(spaces).chain([ONE_COLUMN]) {
+            let (dialect, trial) = this.try_separator(separator)?;
+            let shape = Shape::find(&trial.rows, hints);
+            let unread = trial.unread.len();
+            let share =
+                shape.share * (1.0 - unread as f64 / (trial.rows.len() + unread + 1) as f64);
+            // Any text fits one column, and much fits spaces, so these count as middling fits.
+            let fit = match (separator, shape.width) {
+                (ONE_COLUMN, _) => 0.4,
+                (_, 0 | 1) => 0.0,
+                (' ', _) => 0.59 * share,
+                _ => share,
+            };
+            let merit = (shape.points, fit);
+            if best.as_ref().is_none_or(|(most, ..)| merit > *most) {
+                best = Some((merit, dialect, shape, trial));
+            }
+        }
+        let (_, dialect, shape, mut trial) = best.expect("one column is always tried");
+        this.dialect = dialect;
+        // Stop at the first stray quote below the title, where `read` will then report it.
+        let start = trial.rows[..shape.skipped].last().map_or(0, |row| row.line);
+        let stray = trial.unread.iter().copied().find(|&at| this.line_number(at) > start);
+        let end = stray.unwrap_or(trial.lines);
+        trial.rows.retain(|row| row.line < this.line_number(end));
+        this.ahead.drain(..end);
+        if stray.is_some() && trial.rows.len() == shape.skipped {
+            this.read(&mut Row::default())?;
+        }
+        Ok((this, shape, trial.rows))
+    }
+
+    pub fn separator(&self) -> u8 {
+        self.dialect.separator as u8
+    }
+
+    /// Reads the next row that is not empty. False at the end.
+    pub fn read(&mut self, row: &mut Row) -> Result<bool> {
+        loop {
+            let cut = match self.cut(self.dialect, 0, row)? {
+                Cut::Stray if self.dialect.is_lenient() => self.cut(self.dialect.bare(), 0, row)?,
+                cut => cut,
+            };
+            match cut {
+                Cut::End => return Ok(false),
+                Cut::Row { lines, .. } => drop(self.ahead.drain(..lines)),
+                Cut::Stray => {
+                    let message = "a cell begins with a quote but does not end with one; close \
+                                   the quote, and write each quote inside the cell twice";
+                    return Err(Error::at_line(self.lines.name(), row.line, message));
+                }
+            }
+            if row.reach() > 0 {
+                return Ok(true);
+            }
+        }
+    }
+
+    fn try_separator(&mut self, separator: char) -> Result<(Dialect, Trial)> {
+        let dialect = Dialect { separator, quoting: Quoting::Doubled };
+        let trial = self.trial(dialect)?;
+        if trial.strays == 0 {
+            return Ok((dialect, trial));
+        }
+        let escaped = Dialect { separator, quoting: Quoting::Backslash };
+        match self.trial(escaped)? {
+            other if other.strays == 0 => Ok((escaped, other)),
+            _ if dialect.is_lenient() && 4 * trial.strays >= trial.quoted => {
+                Ok((dialect.bare(), self.trial(dialect.bare())?))
+            }
+            _ => Ok((dialect, trial)),
+        }
+    }
+
+    fn trial(&mut self, dialect: Dialect) -> Result<Trial> {
+        let (mut trial, mut row) = (Trial::default(), Row::default());
+        let (mut at, mut bytes) = (0, 0);
+        while trial.rows.len() + trial.strays < SAMPLE_ROWS && (bytes < SAMPLE_BYTES || at < 10) {
+            let mut cut = self.cut(dialect, at, &mut row)?;
+            if let Cut::Stray = cut {
+                trial.strays += 1;
+                if dialect.is_lenient() {
+                    cut = self.cut(dialect.bare(), at, &mut row)?;
+                }
+            }
+            bytes += row.text.len();
+            match cut {
+                Cut::End => break,
+                Cut::Stray => {
+                    trial.unread.push(at);
+                    at += 1;
+                }
+                Cut::Row { lines, quoted } => {
+                    at += lines;
+                    trial.quoted += usize::from(quoted);
+                    trial.rows.extend((row.reach() > 0).then(|| row.clone()));
+                }
+            }
+        }
+        Ok(Trial { lines: at, ..trial })
+    }
+
+    /// Cuts the row that begins `start` lines ahead.
+    fn cut(&mut self, dialect: Dialect, start: usize, row: &mut Row) -> Result<Cut> {
+        row.text.clear();
+        row.ends.clear();
+        let (mut at, mut quoted, mut is_open) = (start, false, false);
+        while self.reach(at)? {
+            row.line = self.line_number(start);
+            let Some(open) = dialect.cut_line(&self.ahead[at], is_open, row, &mut quoted) else {
+                return Ok(Cut::Stray);
+            };
+            (at, is_open) = (at + 1, open);
+            if !is_open {
+                let swallowed = at > start + 1 && row.text.contains('\t') && self.alike(start, at);
+                let lines = at - start;
+                let is_stray = dialect.separator == '\t' && swallowed;
+                return Ok(if is_stray { Cut::Stray } else { Cut::Row { lines, quoted } });
+            }
+            if row.text.len() > MAX_LENGTH {
+                let message = "the row is over the limit of 1 GiB; close the quote that it opens";
+                return Err(Error::at_line(self.lines.name(), row.line, message));
+            }
+            row.text.push('\n');
+        }
+        Ok(if is_open { Cut::Stray } else { Cut::End })
+    }
+
+    /// Whether these lines have as many tabs each, and so are rows that two stray quotes enclose.
+    fn alike(&self, start: usize, end: usize) -> bool {
+        let tabs = |line: &String| line.matches('\t').count();
+        let mut lines = self.ahead.range(start..end).filter(|line| !line.trim().is_empty());
+        lines.all(|line| tabs(line) == tabs(&self.ahead[start]))
+    }
+
+    /// Reads on until there is a line `at`. False if the file ends before.
+    fn reach(&mut self, at: usize) -> Result<bool> {
+        while self.ahead.len() <= at && self.lines.advance()? {
+            let line = self.lines.line();
+            let is_comment = self.comments && line.trim_start().starts_with(['#', '%']);
+            self.ahead.push_back(if is_comment { String::new() } else { line.to_owned() });
+        }
+        Ok(at < self.ahead.len())
+    }
+
+    fn line_number(&self, at: usize) -> u64 {
+        self.lines.number() + 1 - (self.ahead.len() - at) as u64
+    }
+}
+
+impl Dialect {
+    /// Whether files are often written with no quoting, so that a stray quote is just text.
+    fn is_lenient(self) -> bool {
+        matches!(self.separator, '\t' | ONE_COLUMN)
+    }
+
+    fn bare(self) -> Self {
+        Self { quoting: Quoting::None, ..self }
+    }
+
+    /// Adds a line to `row`, and tells whether a quote is left open. `None` for a stray quote.
+    fn cut_line(
+        self,
+        line: &str,
+        mut open: bool,
+        row: &mut Row,
+        quoted: &mut bool,
+    ) -> Option<bool> {
+        let is_padding = |c: char| c.is_whitespace() && (c != self.separator || c == ' ');
+        let mut rest = line;
+        loop {
+            if !open {
+                rest = rest.trim_start_matches(is_padding);
+                if let Some(inside) =
+                    rest.strip_prefix('"').filter(|_| self.quoting != Quoting::None)
+                {
+                    (rest, open, *quoted) = (inside, true, true);
+                }
+            }
+            if open {
+                let Some(after) = self.unquote(rest, &mut row.text) else { return Some(true) };
+                rest = after;
+            }
+            let end = rest.find(self.separator).unwrap_or(rest.len());
+            let cell = &rest[..end];
+            // Whatever writes quoted TSV also quotes each cell that holds a quote.
+            let is_strict = self.separator == '\t' && self.quoting != Quoting::None;
+            if (open && !cell.trim().is_empty()) || (is_strict && cell.contains('"')) {
+                return None;
+            }
+            row.text.push_str(cell);
+            row.end_cell();
+            match rest.get(end + 1..) {
+                Some(next) if self.separator != ' ' || !next.trim().is_empty() => rest = next,
+                _ => return Some(false),
+            }
+            open = false;
+        }
+    }
+
+    /// Moves quoted text to `out`, and gives what follows the closing quote, if there is one.
+    fn unquote<'a>(self, mut rest: &'a str, out: &mut String) -> Option<&'a str> {
+        while let Some((before, after)) = rest.split_once('"') {
+            let (text, next) =
+                match (self.quoting, before.strip_suffix('\\'), after.strip_prefix('"')) {
+                    (Quoting::Backslash, Some(text), _) => (text, after),
+                    (Quoting::Doubled, _, Some(next)) => (before, next),
+                    _ => {
+                        out.push_str(before);
+                        return Some(after);
+                    }
+                };
+            out.extend([text, "\""]);
+            rest = next;
+        }
+        out.push_str(rest);
+        None
+    }
+}

@@ -1,0 +1,113 @@
+//! The rows of an `.xlsx` workbook.
+
+use std::fmt::{Display, Write};
+use std::io::{self, Cursor, Read};
+
+use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use zip::ZipArchive;
+
+use super::shape::Shape;
+use super::{Hints, Row, SAMPLE_ROWS};
+use crate::input::read_error;
+use crate::{Error, Input, MAX_LENGTH, Result};
+
+const LIMIT: u64 = MAX_LENGTH as u64;
+
+/// The name, the shape and the rows of the first visible sheet that the hints fit best.
+pub(super) fn read(input: Input, hints: &Hints) -> Result<(String, Shape, Vec<Row>)> {
+    let name = input.name().to_owned();
+    let mut bytes = Vec::new();
+    let mut stream = input.into_bytes().take(LIMIT + 1);
+    stream.read_to_end(&mut bytes).map_err(|error| read_error(&name, &error))?;
+    check_size(&name, &bytes)?;
+    let mut book = Xlsx::new(Cursor::new(&bytes[..])).map_err(|error| damaged(&name, error))?;
+    let mut best = (String::new(), Shape::default(), Vec::new());
+    for sheet in book.sheets_metadata().to_vec() {
+        if sheet.typ != SheetType::WorkSheet || sheet.visible != SheetVisible::Visible {
+            continue;
+        }
+        let mut sample = rows(&name, &mut book, &sheet.name, SAMPLE_ROWS)?;
+        // As in text, every row is as wide as the table.
+        let width = sample.iter().map(|row| row.ends.len()).max().unwrap_or(0);
+        sample.iter_mut().for_each(|row| row.ends.resize(width, row.text.len()));
+        let shape = Shape::find(&sample, hints);
+        if (shape.points, shape.width.min(2)) > (best.1.points, best.1.width.min(2)) {
+            best = (sheet.name, shape, sample);
+        }
+    }
+    if best.2.len() == SAMPLE_ROWS {
+        best.2 = rows(&name, &mut book, &best.0, usize::MAX)?;
+    }
+    Ok(best)
+}
+
+/// The sizes that an archive declares refuse most at once. Only unpacking shows that they are true.
+fn check_size(name: &str, bytes: &[u8]) -> Result<()> {
+    if bytes.len() > MAX_LENGTH {
+        return Err(too_large(name));
+    }
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
+    let mut room = LIMIT;
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(|error| damaged(name, error))?;
+        if part.size() > room {
+            return Err(too_large(name));
+        }
+        let size = io::copy(&mut part.take(room + 1), &mut io::sink());
+        let size = size.map_err(|error| damaged(name, error))?;
+        room = room.checked_sub(size).ok_or_else(|| too_large(name))?;
+    }
+    Ok(())
+}
+
+/// The first `most` rows that are not empty. Cells come one by one, as a sheet with a cell in a far
+/// corner would be huge as a grid.
+fn rows(name: &str, book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, most: usize) -> Result<Vec<Row>> {
+    let mut cells = book.worksheet_cells_reader(sheet).map_err(|error| damaged(name, error))?;
+    let (mut rows, mut size, mut text) = (Vec::<Row>::new(), 0, String::new());
+    while let Some(cell) = cells.next_cell().map_err(|error| damaged(name, error))? {
+        text.clear();
+        // Writing to a string cannot fail.
+        let _ = match cell.get_value() {
+            DataRef::DateTime(date) if date.is_datetime() => match date.to_ymd_hms_milli() {
+                (y, m, d, 0, 0, 0, _) => write!(text, "{y}-{m:02}-{d:02}"),
+                (y, m, d, h, min, s, _) => write!(text, "{y}-{m:02}-{d:02} {h:02}:{min:02}:{s:02}"),
+            },
+            value => write!(text, "{}", Data::from(value.clone())),
+        };
+        if text.trim().is_empty() {
+            continue;
+        }
+        let (line, column) = (u64::from(cell.get_position().0) + 1, cell.get_position().1 as usize);
+        if rows.last().is_none_or(|row| row.line != line) {
+            if rows.len() == most {
+                break;
+            }
+            rows.push(Row { line, ..Row::default() });
+        }
+        let row = rows.last_mut().expect("a row has been begun");
+        let gap = column.checked_sub(row.ends.len());
+        let gap = gap.ok_or_else(|| damaged(name, "its cells are out of order"))?;
+        // One stored string may fill any number of cells.
+        size += text.len() + (gap + 1) * size_of::<usize>();
+        if size > MAX_LENGTH {
+            return Err(too_large(name));
+        }
+        row.ends.resize(column, row.text.len());
+        row.text.push_str(&text.replace("\r\n", "\n"));
+        row.end_cell();
+    }
+    Ok(rows)
+}
+
+fn damaged(name: &str, cause: impl Display) -> Error {
+    let message = format!(
+        "this is a zip archive, but no sound .xlsx workbook ({cause}); unpack it, or save it as \
+         .xlsx, CSV or plain text"
+    );
+    Error::in_file(name, message)
+}
+
+fn too_large(name: &str) -> Error {
+    Error::in_file(name, "the workbook is over the limit of 1 GiB when unpacked; save it as CSV")
+}

@@ -1,0 +1,126 @@
+use std::io::{Cursor, Write};
+
+use mercer_io::Result;
+use mercer_io::table::{Hints, Reader, Row};
+use proptest::prelude::*;
+
+use crate::{assert_error, input, saved_forms, seeded};
+
+/// The header, or `-`, and then the rows, with `|` between cells.
+pub fn read(bytes: impl AsRef<[u8]>, names: &[&str]) -> Result<Vec<String>> {
+    let hints = Hints::new().names(names.iter().copied()).usual_names(["text", "label"]);
+    let mut reader = Reader::with_hints(input(bytes), &hints)?;
+    let join = |row: &Row| row.cells().collect::<Vec<_>>().join("|");
+    let (mut rows, mut row) = (vec![reader.header().map_or("-".into(), join)], Row::default());
+    while reader.read(&mut row)? {
+        rows.push(join(&row));
+    }
+    Ok(rows)
+}
+
+#[test]
+fn every_dialect_gives_the_same_cells() {
+    for text in [
+        "text,label\n\"a, \"\"b\"\"; c\",x\nd,y\n",
+        "text;label\n\"a, \"\"b\"\"; c\";x\n;\nd;y\ntext;label\n",
+        "text\tlabel\na, \"b\"; c\tx\nd\ty\n",
+        "\"text\"\t\"label\"\n\"a, \\\"b\\\"; c\"\t\"x\"\n\"d\"\t\"y\"\n",
+        "\"Run\" 7\nby,me\n,\ntext , label\n \"a, \"\"b\"\"; c\" , x\nd, y\n",
+        "sep=;\ntext;label\n\"a, \"\"b\"\"; c\";x\nd;y\n",
+    ] {
+        for bytes in saved_forms(text) {
+            assert_eq!(read(bytes, &[]).unwrap(), ["text|label", "a, \"b\"; c|x", "d|y"], "{text}");
+        }
+    }
+}
+
+#[test]
+fn stray_quotes_in_tsv_swallow_no_rows() {
+    let rows = ["x|\"open", "y|plain", "x|5 feet 3\"", "y|\"Hi\" I said"];
+    let text = rows.join("\n").replace('|', "\t");
+    assert_eq!(read(&text, &[]).unwrap()[1..], rows);
+    let late = "x\tsome words\n".repeat(600) + &text;
+    assert_eq!(read(late, &[]).unwrap()[601..], rows);
+    assert_eq!(read("text\tlabel\n\"a\n\nb\"\tx\n", &[]).unwrap()[1..], ["a\n\nb|x"]);
+}
+
+#[test]
+fn the_header_is_found() {
+    for (text, names, expected) in [
+        ("by,me\nBODY,stars\nhi,5\n", &["body"][..], &["BODY|stars", "hi|5"][..]),
+        (",text,label\n0,a,x\n", &[], &["|text|label", "0|a|x"]),
+        ("text label\n", &[], &["-", "text label"]),
+        ("text,label\n1,a,x\n2,b,y\n", &[], &["|text|label", "1|a|x", "2|b|y"]),
+        ("v1,v2\nx,a\nx,b\n", &[], &["v1|v2", "x|a", "x|b"]),
+        ("Mail\nx,a\ny,b\nx,c\n", &[], &["-", "x|a", "y|b", "x|c"]),
+        ("text,a\nimage,b\ntext,c\n", &[], &["-", "text|a", "image|b", "text|c"]),
+        ("x,a\ny,text\nx,c\n", &[], &["-", "x|a", "y|text", "x|c"]),
+        ("text\na, b\n\"c\nd\"\n", &[], &["text", "a, b", "c\nd"]),
+    ] {
+        assert_eq!(read(text, names).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_broken_row_is_named() {
+    let start = "text,label\n\"a\nb\",x\n";
+    assert_error(read(format!("{start}c, d,y\n"), &[]), Some(4), "has 3 cells");
+    assert_error(read(format!("{start}c\n"), &[]), Some(4), "has 1 cell,");
+    assert_error(read(format!("{start}\"c,y\nd,x\n"), &[]), Some(4), "close the quote");
+    assert_error(read(format!("{start}\"c,y\n\"d\",x\n"), &[]), Some(4), "close the quote");
+    assert_error(read(b"text,label\ncaf\xe9,x\n", &[]), Some(2), "--encoding");
+}
+
+fn workbook(rows: &str) -> Vec<u8> {
+    let relation = |kind: &str, target: &str| {
+        let kind =
+            format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
+        format!(
+            r#"<Relationships><Relationship Id="r" Type="{kind}" Target="{target}"/></Relationships>"#
+        )
+    };
+    let book = r#"<workbook><sheets><sheet name="Mail" r:id="r"/></sheets></workbook>"#;
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, xml) in [
+        ("_rels/.rels", relation("officeDocument", "xl/workbook.xml")),
+        ("xl/workbook.xml", book.to_owned()),
+        ("xl/_rels/workbook.xml.rels", relation("worksheet", "worksheets/a.xml")),
+        ("xl/worksheets/a.xml", format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
+    ] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(xml.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_workbook_is_a_table() {
+    let text =
+        |at: &str, text: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{text}</t></is></c>"#);
+    let number = r#"<c r="C9"><v>1</v></c>"#.to_owned();
+    let cells =
+        [text("A1", "Run 7"), text("B3", "Text"), text("C3", "Label"), text("B9", "hi"), number];
+    let mut bytes = workbook(&format!("<row>{}</row>", cells.concat()));
+    assert_eq!(read(&bytes, &[]).unwrap(), ["|Text|Label", "|hi|1"]);
+    assert_error(read(&bytes[..bytes.len() - 30], &[]), None, "no sound .xlsx");
+    // The unpacked size is 24 bytes into an entry of the central directory.
+    let entry = bytes.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap();
+    bytes[entry + 27] = 0x7f;
+    assert_error(read(&bytes, &[]), None, "limit of 1 GiB");
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn what_the_csv_crate_writes_is_read_back(
+        texts in prop::collection::vec("[a,;\"\n\\\\é ]{0,8}", 1..6),
+        separator in prop::sample::select(&b",;\t"[..]),
+    ) {
+        let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
+        writer.write_record(["text", "label"]).unwrap();
+        texts.iter().for_each(|text| writer.write_record([text, "x"]).unwrap());
+        let expected: Vec<_> = texts.iter().map(|text| format!("{}|x", text.trim())).collect();
+        prop_assert_eq!(&read(writer.into_inner().unwrap(), &[]).unwrap()[1..], expected);
+    }
+}
