@@ -17,7 +17,7 @@ pub(crate) enum Kind {
     Word,
     /// A letter of a script without spaces, with its marks.
     Unspaced {
-        /// The longest n-gram that it ends. Ideographs say more than letters, so theirs are shorter.
+        /// Its script's longest n-grams: shorter for ideographs, which say more than letters.
         longest: usize,
         /// Whether it directly follows another such letter.
         joined: bool,

@@ -100,7 +100,8 @@ impl Vectorizer {
         top_terms, get_top_terms: Option<usize> = top_terms;
         /// What repeats of a term weigh. [`TermFrequency::Log`] by default.
         term_frequency, get_term_frequency: TermFrequency = term_frequency;
-        /// Whether to multiply by ln(N/df), for a term in df of N training documents. On by default.
+        /// Whether to multiply by ln(N/df), for a term in df of N training documents. On by
+        /// default.
         idf, get_idf: bool = idf;
         /// Whether to scale each row that is not empty to a Euclidean length of 1. On by default.
         unit_length, get_unit_length: bool = unit_length;
@@ -177,7 +178,8 @@ impl Vectorizer {
     /// ```
     /// use mercer_text::{Language, Vectorizer};
     ///
-    /// let words = Vectorizer::new().language(Language::English).words(&["Prices fell 2.5% in 東京"]);
+    /// let vectorizer = Vectorizer::new().language(Language::English);
+    /// let words = vectorizer.words(&["Prices fell 2.5% in 東京"]);
     /// assert_eq!(words, [["price", "fell", "#.#", "東", "京"]]);
     /// ```
     pub fn words(&self, documents: &[impl AsRef<str> + Sync]) -> Vec<Vec<String>> {
