@@ -14,7 +14,7 @@ fn main() -> mercer::Result<()> {
         Source::two_classes([folder.join("test.pos.fa.gz")], [folder.join("test.neg.fa.gz")]);
 
     // For DNA, the default kernel is gkm.
-    let model = Trainer::new().fit(&train.read()?, &Silent)?;
+    let model = Trainer::new().fit(&train.read(&Silent)?, &Silent)?;
     println!("kernel: {}", model.kernel());
     println!("support vectors: {}", model.expansion().support_vectors());
 

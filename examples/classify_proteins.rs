@@ -9,7 +9,7 @@ use mercer::{Silent, Source, Trainer};
 fn main() -> mercer::Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("data/protein");
     // Each header reads `>id family`.
-    let read = |name| Source::files([folder.join(name)]).labels_from_headers().read();
+    let read = |name| Source::files([folder.join(name)]).labels_from_headers().read(&Silent);
     let (train, test) = (read("train.fa.gz")?, read("test.fa.gz")?);
 
     let trainer = Trainer::new().kernel("mismatch:k=5,m=1".parse()?).c(10.0);

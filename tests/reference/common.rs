@@ -33,7 +33,7 @@ pub fn skip(reason: &str) {
 
 /// A FASTA file with the classes in its headers.
 pub fn labelled(path: impl AsRef<Path>) -> Dataset {
-    Source::files([path]).labels_from_headers().read().unwrap()
+    Source::files([path]).labels_from_headers().read(&Silent).unwrap()
 }
 
 /// A text file, plain or gzipped.

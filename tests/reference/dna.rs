@@ -3,7 +3,7 @@
 //! The sequences are ENCODE ChIP-seq peaks: NFE2 from LS-GKM's tests, FOXA1 as packaged by DeepBind
 //! (Alipanahi et al. 2015), and the others as packaged by FastSK (Blakely et al. 2020).
 
-use mercer::{Dataset, Engine, Solver, Source};
+use mercer::{Dataset, Engine, Silent, Solver, Source};
 
 use crate::common::*;
 
@@ -13,7 +13,7 @@ const LS_GKM: &str = "gkm:unknown=A";
 #[test]
 fn gkm_gives_the_matrices_of_gkmmatrix() {
     let Some(folder) = data_set("gkm_gram") else { return };
-    let data = Source::files([folder.join("seqs.fa")]).read_unlabelled().unwrap();
+    let data = Source::files([folder.join("seqs.fa")]).read_unlabelled(&Silent).unwrap();
     let types = ["filter=none", "filter=full", "filter=truncated", "filter=truncated,rbf=1"];
     for (t, options) in types.iter().enumerate() {
         for (l, k) in [(10, 6), (11, 7)] {
@@ -59,7 +59,7 @@ fn nfe2_gives_the_model_of_ls_gkm() {
     let Some(folder) = data_set("nfe2") else { return };
     let parts = ["train", "test"].map(|part| {
         let file = |side| [folder.join(format!("{part}.{side}.fa.gz"))];
-        Source::two_classes(file("pos"), file("neg")).read().unwrap()
+        Source::two_classes(file("pos"), file("neg")).read(&Silent).unwrap()
     });
     let expected = last_column(folder.join("ref/l11k7.test.pred.txt.gz"));
     let reference = Reference { objective: -336.224661, rho: 0.184354, auroc: 0.9924 };
@@ -97,9 +97,10 @@ fn nfe2_with_shorter_words_gives_the_scores_that_ls_gkm_ships() {
     let Some(folder) = data_set("nfe2") else { return };
     let sides =
         Source::two_classes([folder.join("train.pos.fa.gz")], [folder.join("train.neg.fa.gz")]);
-    let model = fit(&trainer("gkm:l=10,k=6,d=3,unknown=A"), &sides.read().unwrap());
+    let model = fit(&trainer("gkm:l=10,k=6,d=3,unknown=A"), &sides.read(&Silent).unwrap());
     for side in ["pos", "neg"] {
-        let test = Source::files([folder.join(format!("test.{side}.fa.gz"))]).read().unwrap();
+        let test =
+            Source::files([folder.join(format!("test.{side}.fa.gz"))]).read(&Silent).unwrap();
         let expected = last_column(folder.join(format!("upstream/l10k6.test.{side}.pred.txt.gz")));
         assert_all_near("the test scores", &scores(&model, &test), &expected, SCORE_TOLERANCE);
     }

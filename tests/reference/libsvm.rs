@@ -56,7 +56,7 @@ fn assert_agrees(kernel: &str, options: &str, lines: &[String], kind: Kind) -> O
             fs::write(folder.join(name), lines.join("\n") + "\n").unwrap();
             Source::files([folder.join(name)]).kind(kind)
         });
-    let train = train.read().unwrap();
+    let train = train.read(&Silent).unwrap();
     let weighted = ClassWeights::Named(vec![("+1".into(), 3.0), ("-1".into(), 0.5)]);
     for (weights, flags) in [(ClassWeights::Equal, ""), (weighted, "-w1 3 -w-1 0.5")] {
         println!("{kernel} {flags}");
@@ -140,6 +140,6 @@ fn precomputed() {
 #[test]
 fn linear_reaches_the_objective_of_a9a() {
     let Some(folder) = data_set("a9a") else { return };
-    let train = Source::files([folder.join("a9a.gz")]).read().unwrap();
+    let train = Source::files([folder.join("a9a.gz")]).read(&Silent).unwrap();
     assert_objective(&fit(&trainer("linear"), &train), -11433.387);
 }

@@ -11,13 +11,16 @@
 //! # Ok::<(), mercer_io::Error>(())
 //! ```
 
-use crate::lines::Lines;
-use crate::{Input, MAX_LENGTH, Result};
+use crate::lines::{Lines, NOT_TEXT};
+use crate::{Error, Input, MAX_LENGTH, Result};
 
 pub(crate) const LABEL_MARK: &str = "__label__";
 
 /// Reads a whole file as one document, with `\n` between its lines and no space at either end.
 pub fn read(input: Input) -> Result<String> {
+    if input.is_binary() {
+        return Err(Error::in_file(input.name(), NOT_TEXT));
+    }
     let mut lines = input.into_lines();
     let mut text = String::new();
     while lines.advance()? {

@@ -178,6 +178,11 @@ impl IdTable {
         self.values.contains_key(id)
     }
 
+    /// Whether `id` has a row, but no value in it.
+    pub fn is_blank(&self, id: &str) -> bool {
+        self.values.get(id).is_some_and(|(text, _)| text.is_empty())
+    }
+
     /// The value of `id`, as typed. If it has no row, the error shows how the table spells ids.
     pub fn text(&self, id: &str) -> Result<&str> {
         self.cell(id).map(|(text, _)| text)

@@ -80,9 +80,7 @@ impl Reader {
             );
             return Err(Error::in_file(input.name(), message));
         }
-        let is_letter = std::array::from_fn(
-            |byte| matches!(byte as u8, b'A'..=b'Z' | b'a'..=b'z' | b'-' | b'.' | b'*' | b'?' | b'~'),
-        );
+        let is_letter = std::array::from_fn(|byte| is_letter(byte as u8));
         Ok(Self { lines: input.into_lines(), format, is_letter, next_header: None, records: 0 })
     }
 
@@ -273,6 +271,11 @@ impl Reader {
             quote(self.lines.line())
         ))
     }
+}
+
+/// Whether any sequence may hold this character, whatever its alphabet.
+pub fn is_letter(byte: u8) -> bool {
+    matches!(byte, b'A'..=b'Z' | b'a'..=b'z' | b'-' | b'.' | b'*' | b'?' | b'~')
 }
 
 /// Whether a line names a list's column. In capitals, most of these names could be peptides.

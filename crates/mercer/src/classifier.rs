@@ -66,7 +66,7 @@ impl<'a> Classifier<'a> {
         visit: impl FnMut(&Dataset, &Predictions<'a>) -> Result<()>,
     ) -> Result<()> {
         let source = source.clone().for_model(self.model);
-        let mut stream = Stream::new(&source, None)?;
+        let mut stream = Stream::new(&source, None, monitor)?;
         self.drain(&mut stream, monitor, visit)?;
         for name in stream.empty_files() {
             let warning = Warning::new(WarningKind::Other, format!("{name} holds no records"));
@@ -87,13 +87,13 @@ impl<'a> Classifier<'a> {
     pub fn evaluate_files(&self, source: &Source, monitor: &dyn Monitor) -> Result<Evaluation> {
         let source = source.clone().for_model(self.model);
         let (mut labeller, mut outcomes) = (Labeller::new(&source)?, Outcomes::default());
-        let mut stream = Stream::new(&source, Some(&mut labeller))?;
+        let mut stream = Stream::new(&source, Some(&mut labeller), monitor)?;
         self.drain(&mut stream, monitor, |_, predictions| {
             outcomes.add(predictions);
             Ok(())
         })?;
         stream.refuse_empty_files()?;
-        outcomes.judge(&labeller.finish()?, self.model.classes(), monitor)
+        outcomes.judge(&labeller.finish(monitor)?, self.model.classes(), monitor)
     }
 
     fn drain(

@@ -113,6 +113,7 @@ impl Trainer {
 
         let support = fit.support_vectors();
         Ok(Model {
+            layout: data.origins.layout.clone(),
             basis,
             rule: fit.rule(),
             classes: labels.classes().to_vec(),

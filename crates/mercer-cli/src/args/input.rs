@@ -10,18 +10,25 @@ use mercer::{Result, Source};
 #[derive(Args)]
 #[command(next_help_heading = "Classes", group = ArgGroup::new("route").multiple(false))]
 pub struct Labelled {
-    /// FASTA, FASTQ or LIBSVM files, plain or compressed; `-` is standard input. Unless an option
-    /// gives the classes, each file of sequences is one class, named after the file
+    /// FASTA, FASTQ, tables, JSON lines, `__label__` lines or LIBSVM files, plain or compressed,
+    /// or a folder with a folder of documents for each class; `-` is standard input. Each file or
+    /// folder whose records have no labels is one class, named after it
     #[arg(required_unless_present_any = ["positive", "negative"], help_heading = None)]
     pub input: Vec<PathBuf>,
-    /// A file of the class that you are looking for; may be repeated
+    /// A file or folder of the class that you are looking for; may be repeated
     #[arg(long, value_name = "FILE", group = "route", requires = "negative")]
     #[arg(conflicts_with = "input")]
     pub positive: Vec<PathBuf>,
-    /// A file of the other class; may be repeated
+    /// A file or folder of the other class; may be repeated
     #[arg(long, value_name = "FILE", requires = "positive")]
-    #[arg(conflicts_with_all = ["input", "labels", "label_from", "label_pattern"])]
+    #[arg(conflicts_with_all = ["input", "labels", "label_from", "label_pattern", "label_column"])]
     pub negative: Vec<PathBuf>,
+    /// The column, or JSON key, of the labels [default: one with a name like `label`]
+    #[arg(long, value_name = "COLUMN", group = "route")]
+    pub label_column: Option<String>,
+    /// What stands between a record's labels, if it may have several or none, such as ','
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub label_separator: Option<String>,
     /// A table with two columns, id and class. The rows of a matrix go by their numbers, from 1,
     /// or take a file with one class on each line
     #[arg(long, value_name = "TABLE", group = "route")]
@@ -41,10 +48,20 @@ pub struct Labelled {
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub struct Reading {
-    /// The input's format: fasta, fastq, list (one sequence a line), libsvm or matrix
-    /// [default: from the content]
+    /// The input's format: fasta, fastq, list (one sequence a line), libsvm, matrix, table, jsonl,
+    /// fasttext, lines (one document a line) or text (one document) [default: from the content]
     #[arg(long, value_name = "NAME")]
     pub format: Option<Format>,
+    /// The column, or JSON key, of the text, by name or by number from 1; may be repeated
+    /// [default: as in training, or one with a name like `text`]
+    #[arg(long, value_name = "COLUMN")]
+    pub text_column: Vec<String>,
+    /// The column of the sequences [default: as in training, or one with a name like `sequence`]
+    #[arg(long, value_name = "COLUMN", conflicts_with = "text_column")]
+    pub sequence_column: Option<String>,
+    /// The column of the ids, or of a graph's nodes [default: as in training, or `id`]
+    #[arg(long, value_name = "COLUMN")]
+    pub id_column: Option<String>,
     /// The text encoding, such as latin1, of files that are not UTF-8 or marked UTF-16
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<Encoding>,
@@ -58,6 +75,9 @@ pub enum LabelFrom {
 impl Reading {
     pub fn apply(&self, source: Source) -> Source {
         let source = source.encoding(self.encoding.unwrap_or_default());
+        let source = self.text_column.iter().fold(source, Source::text_column);
+        let source = self.sequence_column.iter().fold(source, Source::sequence_column);
+        let source = self.id_column.iter().fold(source, Source::id_column);
         match self.format {
             Some(format) => source.format(format),
             None => source,
@@ -71,6 +91,8 @@ impl Labelled {
             true => Source::files(&self.input),
             false => Source::two_classes(&self.positive, &self.negative),
         };
+        source = self.label_column.iter().fold(source, Source::label_column);
+        source = self.label_separator.iter().fold(source, Source::label_separator);
         if let Some(table) = &self.labels {
             source = source.labels_from_table(table);
         }

@@ -21,8 +21,8 @@ pub fn run(args: Features, log: &Log) -> Result<()> {
 
     let model = args.model.as_ref().map(Model::load).transpose()?;
     let data = match &model {
-        Some(model) => source.for_model(model).read()?,
-        None => source.read()?,
+        Some(model) => source.for_model(model).read(log)?,
+        None => source.read(log)?,
     };
     let features = match &model {
         Some(model) => model.features(&data, log)?,

@@ -12,7 +12,7 @@ pub fn run(args: Gram, log: &Log) -> Result<()> {
     let mut output = create(args.output.as_deref(), inputs.chain(args.kernel.files()))?;
     log.make_way_for(&output);
     let read =
-        |paths| args.kernel.apply(args.reading.apply(Source::files(paths))).read_unlabelled();
+        |paths| args.kernel.apply(args.reading.apply(Source::files(paths))).read_unlabelled(log);
     let data = read(&args.input)?;
     let against = if args.against.is_empty() { None } else { Some(read(&args.against)?) };
 

@@ -14,7 +14,7 @@ pub fn run(args: Train, log: &Log) -> Result<()> {
     }
     let mut output = create(Some(&args.output), source.paths().chain(args.kernel.files()))?;
 
-    let data = source.read()?;
+    let data = source.read(log)?;
     let (tolerance, threads) = (args.training.tolerance, rayon::current_num_threads());
     let cache_size = args.training.cache_size.display().si();
     log.note(format_args!("tolerance: {tolerance}, cache size: {cache_size}, threads: {threads}"));

@@ -1,6 +1,7 @@
 //! The binary, run as a user runs it.
 
 mod desk;
+mod documents;
 mod export;
 mod faults;
 mod labels;

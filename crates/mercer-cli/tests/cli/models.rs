@@ -70,7 +70,7 @@ fn saving_and_loading_changes_nothing() {
         (&vectors, "linear"),
         (&matrix, "precomputed"),
     ] {
-        let data = source.read().unwrap();
+        let data = source.read(&Silent).unwrap();
         let model = Trainer::new().kernel(kernel.parse().unwrap()).fit(&data, &Silent).unwrap();
         model.save(desk.path("m")).unwrap();
         let loaded = Model::load(desk.path("m")).unwrap();
@@ -146,7 +146,7 @@ fn a_wrong_field_under_a_right_checksum_never_panics() {
         let plain = unpack(&saved(&format!("{name}.model")));
         let body: Value = ciborium::from_reader(&plain[PREAMBLE..]).unwrap();
         let path = format!("{}/tests/models/{input}", env!("CARGO_MANIFEST_DIR"));
-        let data = Source::files([path]).read_unlabelled().unwrap();
+        let data = Source::files([path]).read_unlabelled(&Silent).unwrap();
         for how in 0..4 {
             for mut field in 0.. {
                 let (mut body, mut bytes) = (body.clone(), plain[..PREAMBLE].to_vec());

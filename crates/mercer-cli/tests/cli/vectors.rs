@@ -63,12 +63,7 @@ fn unscaled_rows_end_soundly_or_with_advice() {
 #[test]
 fn bad_rows_are_named() {
     let desk = Desk::new();
-    let cases = [
-        ("1:3 2:1", "no label"),
-        ("1,3 1:1", "several labels"),
-        ("1 1:1 1:2", "twice"),
-        ("1 1:nan", "finite"),
-    ];
+    let cases = [("1:3 2:1", "no label"), ("1 1:1 1:2", "twice"), ("1 1:nan", "finite")];
     for (row, words) in cases {
         desk.write("rows", format!("0 1:1\n{row}\n"));
         desk.fails(1, "train rows -o m", &["rows, line 2", words]);
@@ -115,7 +110,10 @@ fn a_precomputed_matrix_gives_the_model_of_its_kernel() {
     }
     desk.write("two.svm", numbered("test.tsv")[..2].concat());
     let model = mercer::Model::load(desk.path("m")).unwrap();
-    let two = mercer::Source::files([desk.path("two.svm")]).for_model(&model).read().unwrap();
+    let two = mercer::Source::files([desk.path("two.svm")])
+        .for_model(&model)
+        .read(&mercer::Silent)
+        .unwrap();
     let predictions = model.classifier().unwrap().predict(&two, &mercer::Silent).unwrap();
     assert_close(
         &predictions.iter().map(|one| one.score).collect::<Vec<_>>(),

@@ -87,7 +87,7 @@ impl Dataset {
     /// One record for each name of a node, which is also its id.
     pub fn from_nodes(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let ids: Texts = names.into_iter().collect();
-        Self::new(Content::Nodes, Origins { lines: vec![0; ids.len()], ids, files: Vec::new() })
+        Self::new(Content::Nodes, Origins { lines: vec![0; ids.len()], ids, ..Origins::default() })
     }
 
     /// One record for each row of a sparse matrix. Columns count from 1 in what Mercer reads and

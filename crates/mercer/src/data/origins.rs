@@ -3,6 +3,7 @@
 use std::fmt::{Display, Write};
 use std::ops::{Index, Range};
 
+use crate::source::Layout;
 use crate::words::excerpt;
 
 /// Many short strings in one allocation.
@@ -56,13 +57,15 @@ pub(crate) struct Origins {
     pub lines: Vec<u64>,
     /// Each file's name, and the records that came from it.
     pub files: Vec<(String, Range<usize>)>,
+    /// The columns that were read from the first file.
+    pub layout: Layout,
 }
 
 impl Origins {
     pub fn numbered(count: usize) -> Self {
         let mut ids = Texts::default();
         (1..=count).for_each(|number| ids.push_display(number));
-        Self { ids, lines: vec![0; count], files: Vec::new() }
+        Self { ids, lines: vec![0; count], ..Self::default() }
     }
 
     /// Such as `` `seq7` (a.fa, line 13) ``.

@@ -132,7 +132,17 @@ impl Body {
             "class sizes and weights",
         )?;
         let training = Training { class_sizes, c, class_weights, objective, converged };
-        Ok(Model { basis, expansion, rule, classes, ids, labels, slacks, training })
+        Ok(Model {
+            basis,
+            expansion,
+            rule,
+            classes,
+            ids,
+            labels,
+            slacks,
+            training,
+            layout: Default::default(),
+        })
     }
 }
 

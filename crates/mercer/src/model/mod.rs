@@ -37,6 +37,8 @@ pub struct Model {
     /// The slack of each term of the expansion.
     pub(crate) slacks: Vec<f64>,
     pub(crate) training: Training,
+    /// The columns of the training file.
+    pub(crate) layout: crate::source::Layout,
 }
 
 /// The kernel and the support vectors.

@@ -1,25 +1,36 @@
 //! Finds each record's class while its file is being read.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::Path;
 
+use mercer_gram::Monitor;
 use mercer_io::{Input, sequence};
 
-use super::{Route, Source, first_group};
+use super::{Route, Source, first_group, warn};
 use crate::data::Texts;
 use crate::labels::{ClassFile, Collector, NEGATIVE, Naming, POSITIVE, number};
 use crate::words::excerpt;
 use crate::{Error, Labels, Result};
 
 /// Endings that are no part of a class's name.
-const ENDINGS: &str =
-    "gz bgz zst bz2 fa fasta fas fsa fna faa ffn frn mfa afa aln pep seq fq fastq txt tsv csv npy";
+const ENDINGS: &str = "gz bgz zst bz2 fa fasta fas fsa fna faa ffn frn mfa afa aln pep seq fq fastq \
+                       txt tsv csv npy xlsx json jsonl ndjson";
 
 /// What a record itself holds that may tell its class.
 #[derive(Clone, Copy)]
 pub(super) enum Clue<'a> {
     Header(&'a sequence::Record),
+    /// The start of a LIBSVM row.
     Label(&'a str),
+    /// A cell, which holds a list if there is a separator.
+    Cell(&'a str),
+    /// An array, in which no label means that none applies.
+    List(&'a [String]),
+    /// The `__label__` words of a line, which must have one.
+    Marks(&'a [String]),
+    /// The name of a folder.
+    Class(&'a str),
     None,
 }
 
@@ -35,6 +46,11 @@ pub(crate) struct Labeller<'s> {
     first_header: Option<String>,
     /// The place, file and line of each header that holds only an id.
     bare_headers: Vec<(usize, usize, u64)>,
+    /// The file and line of the first LIBSVM row without a label.
+    unlabelled: Option<(usize, u64)>,
+    /// The first file whose records have labels of their own, and the first that is a class.
+    labelled_file: Option<usize>,
+    class_file: Option<usize>,
     records: usize,
 }
 
@@ -57,6 +73,9 @@ impl<'s> Labeller<'s> {
             files: Vec::new(),
             first_header: None,
             bare_headers: Vec::new(),
+            unlabelled: None,
+            labelled_file: None,
+            class_file: None,
             records: 0,
         })
     }
@@ -82,22 +101,13 @@ impl<'s> Labeller<'s> {
                 self.keys.push(self.source.key(id).map_err(|error| fault(error.to_string()))?);
                 return Ok(());
             }
-            (Route::Default, Clue::Label("")) => {
-                return Err(fault("the row has no label; begin it with its class".into()));
+            (Route::Default, Clue::Header(_) | Clue::None) | (Route::Sides(_), _) => {
+                self.class_file.get_or_insert(file);
+                self.refuse_separator(file)?;
+                self.collector.push(&self.files[file].class);
+                return Ok(());
             }
-            (Route::Default, Clue::Label(label))
-                if label.contains(',') && label.split(',').all(|part| number(part).is_some()) =>
-            {
-                return Err(fault(format!(
-                    "the row has several labels, `{}`; give each row one class",
-                    excerpt(label)
-                )));
-            }
-            (Route::Default, Clue::Label(label)) => {
-                self.naming = Naming::Numbers;
-                label
-            }
-            (Route::Default | Route::Sides(_), _) => &self.files[file].class,
+            (Route::Default, _) => return self.push_own(clue, file, line),
             (Route::Header, Clue::Header(record)) if record.description().is_empty() => {
                 self.bare_headers.push((self.records, file, line));
                 id
@@ -119,19 +129,91 @@ impl<'s> Labeller<'s> {
                 )));
             }
         };
-        self.collector.push(label);
+        self.collector.push_set(split(label, self.source.separator()));
         self.records += 1;
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Labels> {
+    /// Takes the labels that a record has in its file.
+    fn push_own(&mut self, clue: Clue<'_>, file: usize, line: u64) -> Result<()> {
+        let fault = |reason: &str| Err(Error::at(&self.files[file].name, line, reason.into()));
+        let separator = self.source.separator();
+        self.labelled_file.get_or_insert(file);
+        self.naming = if let Clue::Label(_) = clue { Naming::Numbers } else { Naming::Text };
+        match clue {
+            Clue::Label("") => {
+                self.unlabelled.get_or_insert((file, line));
+                self.collector.push_set([""; 0]);
+            }
+            Clue::Label(label) => {
+                let is_list = label.split(',').all(|part| number(part).is_some());
+                self.collector.push_set(split(label, separator.or(is_list.then_some(","))));
+            }
+            Clue::Cell("") if separator.is_none() => {
+                return fault(
+                    "the record has no label; fill it in or, if records may have several labels \
+                     or none, give --label-separator",
+                );
+            }
+            Clue::Cell(cell) => self.collector.push_set(split(cell, separator)),
+            Clue::List(labels) if labels.iter().any(String::is_empty) => {
+                return fault("a label is empty; write `[]` for a record that has none");
+            }
+            Clue::List(labels) => {
+                self.collector.push_set(labels.iter().flat_map(|label| split(label, separator)));
+            }
+            Clue::Marks([]) => {
+                return fault("the line has no label; begin it with `__label__NAME`");
+            }
+            Clue::Marks(labels) => {
+                self.refuse_separator(file)?;
+                self.collector.push_set(labels);
+            }
+            Clue::Class(class) => {
+                self.refuse_separator(file)?;
+                self.collector.push(class);
+            }
+            Clue::Header(_) | Clue::None => unreachable!("these are no labels"),
+        }
+        Ok(())
+    }
+
+    fn refuse_separator(&self, file: usize) -> Result<()> {
+        self.source.asked.separator.as_ref().map_or(Ok(()), |_| {
+            Err(Error::usage(format!(
+                "--label-separator does not apply, as {} has no column of labels; name one with \
+                 --label-column, or give --labels",
+                self.files[file].name
+            )))
+        })
+    }
+
+    pub fn finish(mut self, monitor: &dyn Monitor) -> Result<Labels> {
         if let Some(input) = self.table.take() {
             let table = self.source.table(input, &self.keys, self.numbered)?;
             for key in self.keys.iter() {
-                self.collector.push(table.text(key)?);
+                match self.source.separator() {
+                    Some(_) if table.is_blank(key) => self.collector.push_set([""; 0]),
+                    separator => self.collector.push_set(split(table.text(key)?, separator)),
+                }
             }
         }
+        if let (Some(labelled), Some(class)) = (self.labelled_file, self.class_file) {
+            return Err(Error::data(format!(
+                "the records of {} have labels, but those of {} have none; add them",
+                self.files[labelled].name, self.files[class].name
+            )));
+        }
         let mut labels = std::mem::take(&mut self.collector).finish();
+        if let Some((file, line)) = self.unlabelled
+            && !(self.source.is_multilabel || labels.iter().any(|own| own.len() > 1))
+        {
+            let reason = "the row has no label; begin it with its class";
+            return Err(Error::at(&self.files[file].name, line, reason.into()));
+        }
+        if self.class_file.is_none() {
+            warn_of_lists(labels.classes(), monitor)?;
+        }
         labels.naming = self.naming;
         labels.first_header = self.first_header.take();
         self.check_bare_headers(&labels)?;
@@ -147,7 +229,7 @@ impl<'s> Labeller<'s> {
         }
         let counts = labels.counts();
         for &(record, file, line) in &self.bare_headers {
-            let class = labels.of(record)[0];
+            let &[class] = labels.of(record) else { continue };
             if counts[class] == 1 {
                 let id = excerpt(&labels.classes()[class]);
                 let reason = format!(
@@ -160,8 +242,37 @@ impl<'s> Labeller<'s> {
     }
 }
 
+/// The labels in a cell. A list as Python prints it, `['a', 'b']`, loses its brackets and quotes.
+fn split<'a>(cell: &'a str, separator: Option<&'a str>) -> Vec<&'a str> {
+    let Some(separator) = separator else { return vec![cell] };
+    let (list, quotes) = match cell.strip_prefix('[').and_then(|list| list.strip_suffix(']')) {
+        Some(list) if !list.contains(['[', ']']) => (list, &['\'', '"'][..]),
+        _ => (cell, &[][..]),
+    };
+    let labels = list.split(separator).map(|label| label.trim().trim_matches(quotes));
+    labels.filter(|label| !label.is_empty()).collect()
+}
+
+/// Warns of a class that is made of other classes, or is a printed list.
+fn warn_of_lists(classes: &[String], monitor: &dyn Monitor) -> Result<()> {
+    let known: HashSet<&str> = classes.iter().map(String::as_str).collect();
+    for class in classes {
+        let is_list = |separator: &&str| {
+            let parts = split(class, Some(separator));
+            let is_printed = class.starts_with("['") || class.starts_with("[\"");
+            parts.len() > 1 && (is_printed || parts.iter().all(|part| known.contains(part)))
+        };
+        if let Some(separator) = [",", ";", "|", " "].into_iter().find(is_list) {
+            let class = excerpt(class);
+            let advice = format!("if it is several labels, give --label-separator '{separator}'");
+            return warn(monitor, format!("`{class}` is taken for one class; {advice}"));
+        }
+    }
+    Ok(())
+}
+
 /// `data/train.kinase.fa.gz` is `train.kinase`.
-fn class_of_file(mut path: &Path) -> String {
+pub(super) fn class_of_file(mut path: &Path) -> String {
     let is_known =
         |ending: &OsStr| ENDINGS.split(' ').any(|known| ending.eq_ignore_ascii_case(known));
     while path.extension().is_some_and(is_known) {

@@ -1,15 +1,24 @@
 //! Files of records, and the ways to say what class each record has.
 
+mod choose;
+mod columns;
+mod fields;
+mod folder;
+mod format;
 mod labeller;
+mod layout;
+mod reader;
 mod stream;
 
 use std::path::{Path, PathBuf};
 
+use mercer_gram::{Event, Monitor, Warning, WarningKind};
 use mercer_io::{Encoding, Format, IdTable, Input};
 use mercer_kernels::string::Alphabet;
 use regex::Regex;
 
 pub(crate) use labeller::Labeller;
+pub(crate) use layout::Layout;
 pub(crate) use stream::{Limit, Stream};
 
 use crate::data::Texts;
@@ -17,15 +26,19 @@ use crate::labels::Naming;
 use crate::words::excerpt;
 use crate::{Dataset, Error, Kind, Model, Result};
 
-/// Files of sequences, vectors or precomputed kernel values, plain or compressed. `-` is standard
-/// input.
+/// Files of sequences, documents, nodes, vectors or precomputed kernel values, plain or compressed,
+/// and folders of documents. `-` is standard input.
 ///
-/// Unless told otherwise, LIBSVM rows have their own labels, and each file of anything else is one
-/// class, named after the file. Rows that have no id are numbered from 1, on through all the files.
+/// Unless told otherwise, LIBSVM rows, `__label__` lines and tables have their own labels, each
+/// folder inside a lone folder is a class, and any other file or folder is one class, named after
+/// it. Rows that have no id are numbered from 1, on through all the files.
+///
+/// Columns of tables and keys of JSON lines go by name, in any letter case, and columns also by
+/// number, from 1. Where none is named, those with names like `text`, `label` and `id` are taken.
 ///
 /// ```no_run
 /// let source = mercer::Source::files(["uniprot.fa.gz"]);
-/// let data = source.labels_from_table("families.tsv").id_pattern(r"\|(.+)\|")?.read()?;
+/// let data = source.labels_from_table("families.tsv").id_pattern(r"\|(.+)\|")?.read(&mercer::Silent)?;
 /// # Ok::<(), mercer::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -41,6 +54,13 @@ pub struct Source {
     alphabet: Option<Alphabet>,
     /// Whether the records are for a trained model, so that a `0:row` matrix need not be square.
     is_new_data: bool,
+    /// The columns that the user named.
+    asked: Layout,
+    /// The columns and the classes of the model's training data.
+    learnt: Layout,
+    classes: Vec<String>,
+    /// Whether the model is one of several labels a record.
+    is_multilabel: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +86,10 @@ impl Source {
             kind: None,
             alphabet: None,
             is_new_data: false,
+            asked: Layout::default(),
+            learnt: Layout::default(),
+            classes: Vec::new(),
+            is_multilabel: false,
         }
     }
 
@@ -96,6 +120,36 @@ impl Source {
         Self { route: Route::Table(path.as_ref().to_owned()), ..self }
     }
 
+    /// The labels are in this column.
+    pub fn label_column(mut self, column: impl Into<String>) -> Self {
+        self.asked.label = Some(column.into());
+        self
+    }
+
+    /// A cell holds any number of labels, with this between them.
+    pub fn label_separator(mut self, separator: impl Into<String>) -> Self {
+        self.asked.separator = Some(separator.into());
+        self
+    }
+
+    /// The records are documents, and this column is added to their text, as a new line.
+    pub fn text_column(mut self, column: impl Into<String>) -> Self {
+        self.asked.text.push(column.into());
+        self
+    }
+
+    /// The records are the sequences in this column.
+    pub fn sequence_column(mut self, column: impl Into<String>) -> Self {
+        self.asked.sequence = Some(column.into());
+        self
+    }
+
+    /// The ids, or the names of nodes, are in this column.
+    pub fn id_column(mut self, column: impl Into<String>) -> Self {
+        self.asked.id = Some(column.into());
+        self
+    }
+
     /// Each record's factor on C is in a table of id and weight.
     pub fn weights_from_table(self, path: impl AsRef<Path>) -> Self {
         Self { weights: Some(path.as_ref().to_owned()), ..self }
@@ -117,7 +171,9 @@ impl Source {
     }
 
     /// Says what the records are, where the format does not: LIBSVM rows are vectors, unless this
-    /// is [`Kind::KernelValues`].
+    /// is [`Kind::KernelValues`]. With [`Kind::Nodes`], a file is a list of nodes or a table of node
+    /// and label. With [`Kind::Documents`], a file that does not show that it holds records is one
+    /// document.
     pub fn kind(self, kind: Kind) -> Self {
         Self { kind: Some(kind), ..self }
     }
@@ -127,11 +183,13 @@ impl Source {
         Self { alphabet: Some(alphabet), ..self }
     }
 
-    /// Says that these are new records for `model`: of its kind, in its alphabet and, if it is
-    /// precomputed, with a column for each of its training records.
+    /// Says that these are new records for `model`: of its kind, in its alphabet, in the columns
+    /// of its training file and, if it is precomputed, with a column for each of its training records.
     pub fn for_model(self, model: &Model) -> Self {
         let (kind, alphabet) = (Some(model.kind()), model.alphabet().cloned());
-        Self { kind, alphabet, is_new_data: true, ..self }
+        let (learnt, classes) = (model.layout.clone(), model.classes().to_vec());
+        let is_multilabel = false;
+        Self { kind, alphabet, is_new_data: true, learnt, classes, is_multilabel, ..self }
     }
 
     /// Every file that will be read, tables included.
@@ -140,13 +198,15 @@ impl Source {
         self.paths.iter().chain(labels).chain(&self.weights).map(PathBuf::as_path)
     }
 
-    /// Reads all the records, with their classes. A lone file is not taken for a class.
-    pub fn read(&self) -> Result<Dataset> {
+    /// Reads all the records, with their classes. A lone file is not taken for a class. The monitor
+    /// hears how columns are read, and what is skipped.
+    pub fn read(&self, monitor: &dyn Monitor) -> Result<Dataset> {
         let mut labeller = Labeller::new(self)?;
-        let mut stream = Stream::new(self, Some(&mut labeller))?;
+        let mut stream = Stream::new(self, Some(&mut labeller), monitor)?;
         let mut data = stream.read_all()?;
         let numbered = stream.is_numbered();
-        let labels = labeller.finish()?;
+        let labels = labeller.finish(monitor)?;
+        data.origins.layout.separator = self.separator().map(str::to_owned);
         data.labels = (labels.naming != Naming::Files || self.paths.len() > 1).then_some(labels);
         let Some(path) = &self.weights else { return Ok(data) };
         let keys: Texts = data.ids().map(|id| self.key(id)).collect::<Result<_>>()?;
@@ -155,8 +215,16 @@ impl Source {
     }
 
     /// Reads all the records, and does not look for their classes.
-    pub fn read_unlabelled(&self) -> Result<Dataset> {
-        Stream::new(self, None)?.read_all()
+    pub fn read_unlabelled(&self, monitor: &dyn Monitor) -> Result<Dataset> {
+        Stream::new(self, None, monitor)?.read_all()
+    }
+
+    fn separator(&self) -> Option<&str> {
+        self.asked.separator.as_deref().or(self.learnt.separator.as_deref())
+    }
+
+    fn letters(&self) -> &str {
+        self.alphabet.as_ref().map_or("", Alphabet::letters)
     }
 
     /// The name under which tables know a record.
@@ -193,6 +261,7 @@ impl Source {
                 "--id-pattern applies only with --labels or --sample-weights",
             ));
         }
+        self.check_columns()?;
         if let Route::Sides(positives) = self.route {
             let (positive, negative) = self.paths.split_at(positives);
             let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
@@ -206,6 +275,19 @@ impl Source {
         }
         Ok(())
     }
+}
+
+fn warn(monitor: &dyn Monitor, message: String) -> Result<()> {
+    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
+}
+
+/// Whether a file's name has one of these endings, before any of an archive.
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    let ends = |path: &Path, endings: &[&str]| {
+        path.extension().is_some_and(|own| endings.iter().any(|one| own.eq_ignore_ascii_case(one)))
+    };
+    ends(path, endings)
+        || (ends(path, &["gz", "bgz", "zst", "bz2"]) && ends(&path.with_extension(""), endings))
 }
 
 fn compile(option: &str, pattern: &str) -> Result<Regex> {

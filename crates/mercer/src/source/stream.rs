@@ -1,22 +1,19 @@
 //! Reads files one after another, into one dataset or into batches.
 
-use std::fs;
-use std::io::Seek;
-use std::path::Path;
-
-use mercer_io::{Format, Input, libsvm, matrix, sequence};
-use mercer_kernels::string::Sequences;
+use mercer_gram::{Event, Monitor};
+use mercer_io::libsvm;
 
 use super::Source;
 use super::labeller::{Clue, Labeller};
-use crate::data::{Content, Origins, Vectors};
-use crate::{Dataset, Error, Kind, Result};
+use super::reader::{File, Reader, Seen};
+use crate::data::{Content, Origins};
+use crate::{Dataset, Error, Result};
 
 /// A batch ends when it reaches either of these.
 #[derive(Clone, Copy)]
 pub(crate) struct Limit {
     pub records: usize,
-    /// Letters or numbers.
+    /// Letters, bytes of text or numbers.
     pub values: usize,
 }
 
@@ -31,35 +28,29 @@ pub(crate) struct Batch {
 pub(crate) struct Stream<'a, 's> {
     source: &'s Source,
     labeller: Option<&'a mut Labeller<'s>>,
+    monitor: &'a dyn Monitor,
     opened: usize,
     file: Option<File>,
     records: usize,
     numbered: bool,
+    /// Whether the log has said that a file is one document.
+    has_told: bool,
     empty_files: Vec<String>,
 }
 
-struct File {
-    name: String,
-    reader: Reader,
-    /// A second handle on a regular file, which shares the reader's position.
-    gauge: Option<fs::File>,
-    records: usize,
-}
-
-enum Reader {
-    Sequences(Box<sequence::Reader>, sequence::Record),
-    Vectors(libsvm::Reader, libsvm::Record),
-    GramRows(libsvm::Reader, libsvm::Record),
-    Matrix(matrix::Reader, Vec<f64>),
-}
-
 impl<'a, 's> Stream<'a, 's> {
-    pub fn new(source: &'s Source, labeller: Option<&'a mut Labeller<'s>>) -> Result<Self> {
+    pub fn new(
+        source: &'s Source,
+        labeller: Option<&'a mut Labeller<'s>>,
+        monitor: &'a dyn Monitor,
+    ) -> Result<Self> {
         source.check()?;
         let empty_files = Vec::new();
         Ok(Self {
             source,
             labeller,
+            monitor,
+            has_told: false,
             opened: 0,
             file: None,
             records: 0,
@@ -120,41 +111,18 @@ impl<'a, 's> Stream<'a, 's> {
     fn open_next(&mut self) -> Result<Option<File>> {
         let source = self.source;
         let Some(path) = source.paths.get(self.opened) else { return Ok(None) };
-        let (input, gauge) = open(path)?;
-        let mut input = input.with_encoding(source.encoding);
-        let name = input.name().to_owned();
-        let letters = source.alphabet.as_ref().map_or("", |alphabet| alphabet.letters());
-        let detected = match source.format {
-            None => match input.format()? {
-                // In an alphabet of digits, sequences look like numbers.
-                Some(Format::Matrix) if letters.contains(char::is_numeric) => Some(Format::List),
-                other => other,
-            },
-            given => given,
-        };
-        let format = detected.unwrap_or(match source.kind {
-            Some(Kind::Vectors) => Format::Libsvm,
-            Some(Kind::KernelValues) => Format::Matrix,
-            _ => Format::Fasta,
-        });
-        input = input.with_format(format);
-        let reader = match format {
-            Format::Libsvm if source.kind == Some(Kind::KernelValues) => {
-                Reader::GramRows(libsvm::Reader::new(input), Default::default())
-            }
-            Format::Libsvm => Reader::Vectors(libsvm::Reader::new(input), Default::default()),
-            Format::Matrix => Reader::Matrix(matrix::Reader::new(input)?, Vec::new()),
-            _ => {
-                let reader = sequence::Reader::new(input)?.with_letters(letters.as_bytes());
-                Reader::Sequences(Box::new(reader), Default::default())
-            }
-        };
-        self.numbered &= !matches!(format, Format::Fasta | Format::Fastq);
+        let file = File::open(source, path, self.labeller.is_some(), self.monitor)?;
+        if matches!(file.reader, Reader::Whole(..)) && !std::mem::replace(&mut self.has_told, true)
+        {
+            let note = "each plain file is one document; --format lines reads one from each line";
+            self.monitor.report(Event::Note(note))?;
+        }
+        self.numbered &= !file.reader.has_ids();
         if let Some(labeller) = &mut self.labeller {
-            labeller.begin_file(self.opened, &name, self.numbered);
+            labeller.begin_file(self.opened, &file.name, self.numbered);
         }
         self.opened += 1;
-        Ok(Some(File { name, reader, gauge, records: 0 }))
+        Ok(Some(file))
     }
 
     /// Adds records to `data`. False once the file has ended.
@@ -176,47 +144,26 @@ impl<'a, 's> Stream<'a, 's> {
 
     /// Adds one record to `data`, and gives its size.
     fn read_record(&mut self, file: &mut File, data: &mut Dataset) -> Result<Option<usize>> {
-        if !file.reader.advance()? {
+        if !file.reader.advance(self.monitor)? {
             return Ok(None);
         }
-        let (clue, line, size) = match (&file.reader, &mut data.content) {
-            (Reader::Sequences(reader, record), Content::Sequences(sequences)) => {
-                sequences.push(record.sequence());
-                let has_header = reader.format() != Format::List;
-                let clue = if has_header { Clue::Header(record) } else { Clue::None };
-                (clue, record.line(), record.sequence().len())
-            }
-            (Reader::Vectors(_, record), Content::Vectors(vectors)) => {
-                vectors.push(record.features().iter().copied());
-                (Clue::Label(record.label()), record.line(), record.features().len())
-            }
-            (Reader::GramRows(_, record), Content::KernelValues { width, entries }) => {
-                let row = record.features().iter().map(|&(_, value)| value);
-                push_row(width, entries, row, &file.name, record.line())?;
-                (Clue::Label(record.label()), record.line(), *width)
-            }
-            (Reader::Matrix(reader, row), Content::KernelValues { width, entries }) => {
-                let line = reader.line().unwrap_or(0);
-                push_row(width, entries, row.iter().copied(), &file.name, line)?;
-                (Clue::None, line, *width)
-            }
-            (reader, _) => {
-                let (name, kind) = (&file.name, reader.empty_dataset().kind());
-                let before = data.kind();
-                return Err(Error::data(format!(
-                    "{name} holds {kind}, but the files before it hold {before}"
-                )));
-            }
-        };
-        self.register(&mut data.origins, clue, line)?;
+        let Seen { id, clue, line, size } = file.add_to(data)?;
+        self.register(&mut data.origins, id, clue, line)?;
         Ok(Some(size))
     }
 
-    fn register(&mut self, origins: &mut Origins, clue: Clue<'_>, line: u64) -> Result<()> {
+    /// A record with an empty `id` goes by its number.
+    fn register(
+        &mut self,
+        origins: &mut Origins,
+        id: &str,
+        clue: Clue<'_>,
+        line: u64,
+    ) -> Result<()> {
         self.records += 1;
-        match clue {
-            Clue::Header(record) => origins.ids.push(record.id()),
-            Clue::Label(_) | Clue::None => origins.ids.push_display(self.records),
+        match id {
+            "" => origins.ids.push_display(self.records),
+            id => origins.ids.push(id),
         }
         origins.lines.push(line);
         match &mut self.labeller {
@@ -232,74 +179,11 @@ impl<'a, 's> Stream<'a, 's> {
         }
         let (labels, matrix) = reader.read_gram()?;
         let mut origins = Origins::default();
-        labels.iter().try_for_each(|label| self.register(&mut origins, Clue::Label(label), 0))?;
+        labels
+            .iter()
+            .try_for_each(|label| self.register(&mut origins, "", Clue::Label(label), 0))?;
         origins.files.push((name, 0..labels.len()));
         let (width, entries) = (matrix.columns(), matrix.into_values());
         Ok(Dataset::new(Content::KernelValues { width, entries }, origins))
     }
-}
-
-fn open(path: &Path) -> Result<(Input, Option<fs::File>)> {
-    if path != Path::new("-")
-        && path.is_file()
-        && let Ok(file) = fs::File::open(path)
-    {
-        let gauge = file.try_clone().ok();
-        return Ok((Input::new(path.display().to_string(), file)?, gauge));
-    }
-    Ok((Input::open(path)?, None))
-}
-
-impl File {
-    fn share_unread(&self) -> Option<f64> {
-        let mut gauge = self.gauge.as_ref()?;
-        Some(
-            1.0 - gauge.stream_position().ok()? as f64 / gauge.metadata().ok()?.len().max(1) as f64,
-        )
-    }
-}
-
-impl Reader {
-    fn advance(&mut self) -> mercer_io::Result<bool> {
-        match self {
-            Self::Sequences(reader, record) => reader.read(record),
-            Self::Vectors(reader, record) => reader.read(record),
-            Self::GramRows(reader, record) => reader.read_gram_row(record),
-            Self::Matrix(reader, row) => reader.read(row),
-        }
-    }
-
-    fn empty_dataset(&self) -> Dataset {
-        let content = match self {
-            Self::Sequences(..) => Content::Sequences(Sequences::new()),
-            Self::Vectors(..) => Content::Vectors(Vectors::default()),
-            Self::GramRows(..) | Self::Matrix(..) => {
-                Content::KernelValues { width: 0, entries: Vec::new() }
-            }
-        };
-        Dataset::new(content, Origins::default())
-    }
-}
-
-fn push_row(
-    width: &mut usize,
-    entries: &mut Vec<f64>,
-    row: impl ExactSizeIterator<Item = f64>,
-    file: &str,
-    line: u64,
-) -> Result<()> {
-    if entries.is_empty() {
-        *width = row.len();
-    }
-    let reason = match row.len() {
-        0 => "the row has no kernel values".to_owned(),
-        found if found != *width => {
-            format!("the row has {found} kernel values, but the rows before it have {width}")
-        }
-        _ => {
-            entries.extend(row);
-            return Ok(());
-        }
-    };
-    Err(Error::at(file, line, reason))
 }

@@ -1,0 +1,1 @@
+//! Documents, tables and nodes, from files and folders.

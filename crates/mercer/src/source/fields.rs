@@ -1,0 +1,208 @@
+//! Records from the rows of a table or from JSON lines.
+
+use mercer_gram::{Event, Monitor};
+use mercer_io::json::{self, Field};
+use mercer_io::{Format, Input, sequence, table};
+
+use super::columns::{Choice, Column, Columns};
+use super::labeller::Clue;
+use super::{Layout, Source, warn};
+use crate::words::excerpt;
+use crate::{Error, Kind, Result};
+
+enum Rows {
+    Table(table::Reader, table::Row),
+    Json(json::Reader, json::Record),
+}
+
+pub(super) struct Fields {
+    name: String,
+    rows: Rows,
+    choice: Choice,
+    /// The alphabet's letters, which a sequence may hold besides the usual ones.
+    letters: String,
+    pub layout: Layout,
+    /// The record at hand.
+    pub content: String,
+    pub id: String,
+    labels: Vec<String>,
+    is_list: bool,
+}
+
+impl Fields {
+    /// Chooses the columns, and tells the log how each is read.
+    pub fn new(
+        source: &Source,
+        input: Input,
+        with_labels: bool,
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        let name = input.name().to_owned();
+        let rows = match input.format()? {
+            Some(Format::JsonLines) => Rows::Json(json::Reader::new(input)?, Default::default()),
+            _ => {
+                Rows::Table(table::Reader::with_hints(input, &source.hints())?, Default::default())
+            }
+        };
+        let is_table = matches!(rows, Rows::Table(..));
+        let columns = Columns { source, file: &name, columns: rows.columns(source), is_table };
+        let kind = source.kind.unwrap_or(Kind::Documents);
+        let mut choice = Choice { kind, content: Vec::new(), id: None, label: None };
+        if !columns.columns.is_empty() {
+            choice = columns.choose(with_labels)?;
+            let note = format!("{name}{}: {}", rows.place(), columns.describe(&choice));
+            monitor.report(Event::Note(&note))?;
+        }
+        let layout = columns.layout(&choice);
+        let is_name = |name: &&String| name.parse::<usize>().is_err();
+        if let (None, Some(then), Some(now)) = (
+            source.asked.content().next(),
+            source.learnt.content().find(is_name),
+            layout.content().find(is_name),
+        ) && !table::same_name(then, now)
+        {
+            warn(
+                monitor,
+                format!("{name} has no column `{then}`, as in training, so `{now}` is read"),
+            )?;
+        }
+        let (content, id, labels) = Default::default();
+        let letters = source.letters().to_owned();
+        Ok(Self { name, rows, choice, letters, layout, content, id, labels, is_list: false })
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.choice.kind
+    }
+
+    pub fn line(&self) -> u64 {
+        match &self.rows {
+            Rows::Table(_, row) => row.line(),
+            Rows::Json(_, record) => record.line(),
+        }
+    }
+
+    pub fn clue(&self) -> Clue<'_> {
+        match (self.choice.label, &self.labels[..]) {
+            (None, _) => Clue::None,
+            (_, [cell]) if !self.is_list => Clue::Cell(cell),
+            (_, labels) => Clue::List(labels),
+        }
+    }
+
+    /// Moves to the next record. False at the end.
+    pub fn advance(&mut self) -> Result<bool> {
+        let found = match &mut self.rows {
+            Rows::Table(reader, row) => reader.read(row)?,
+            Rows::Json(reader, record) => reader.read(record)?,
+        };
+        if found {
+            self.take().map_err(|reason| Error::at(&self.name, self.line(), reason))?;
+        }
+        Ok(found)
+    }
+
+    fn take(&mut self) -> Result<(), String> {
+        let Self { rows, choice, content, id, labels, .. } = self;
+        content.clear();
+        let mut is_present = false;
+        for &place in &choice.content {
+            let Some(text) = rows.text(place)? else { continue };
+            content.push_str(if content.is_empty() || text.trim().is_empty() { "" } else { "\n" });
+            content.push_str(text.trim());
+            is_present = true;
+        }
+        if let (false, Some(key)) = (is_present, self.layout.content().next()) {
+            return Err(format!("the record has no `{key}`; add it, or remove the record"));
+        }
+        id.clear();
+        id.extend(choice.id.map_or(Ok(None), |place| rows.text(place))?);
+        let label = choice.label.and_then(|place| rows.field(place));
+        self.is_list = matches!(label, Some(Field::List(_)));
+        labels.clear();
+        match label {
+            None if matches!(rows, Rows::Json(..)) && choice.label.is_some() => {
+                let key = self.layout.label.as_deref().unwrap_or_default();
+                return Err(format!("the record has no `{key}`; add its label, or `[]` for none"));
+            }
+            None => {}
+            Some(Field::One(cell)) => labels.push(cell.trim().to_owned()),
+            Some(Field::List(list)) => labels.extend(list.iter().map(|one| one.trim().to_owned())),
+            Some(_) => {
+                return Err("labels are strings, numbers, booleans or an array of those".into());
+            }
+        }
+        match choice.kind {
+            Kind::Nodes if id.is_empty() => Err("the row names no node; fill it in".into()),
+            Kind::Sequences => {
+                content.retain(|c| !c.is_whitespace());
+                let is_letter =
+                    |c| u8::try_from(c).is_ok_and(sequence::is_letter) || self.letters.contains(c);
+                content.chars().find(|&c| !is_letter(c)).map_or(Ok(()), |stray| {
+                    Err(format!(
+                        "`{stray}` in `{}` is not a sequence letter; other letters need \
+                         --alphabet, and prose needs --text-column",
+                        excerpt(content)
+                    ))
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Rows {
+    fn columns(&self, source: &Source) -> Vec<Column> {
+        match self {
+            Self::Table(reader, _) => {
+                let column = |place| {
+                    let cells: Vec<_> = reader.sample().map(|row| row.cell(place)).collect();
+                    Column::new(reader.header().map(|row| row.cell(place)), &cells, &source.classes)
+                };
+                (0..reader.width()).map(column).collect()
+            }
+            Self::Json(reader, _) => {
+                let column = |key: &String| {
+                    let cells = reader.sample().flat_map(|record| match record.get(key) {
+                        Some(Field::One(cell)) => vec![cell],
+                        Some(Field::List(cells)) => cells,
+                        _ => Vec::new(),
+                    });
+                    Column::new(Some(key), &cells.collect::<Vec<_>>(), &source.classes)
+                };
+                reader.keys().iter().map(column).collect()
+            }
+        }
+    }
+
+    /// Where the table is in its file, unless it is simply under a header on the first line.
+    fn place(&self) -> String {
+        let Self::Table(reader, _) = self else { return String::new() };
+        let sheet = reader.sheet().map(|sheet| format!(", sheet `{sheet}`")).unwrap_or_default();
+        match (reader.header().map(table::Row::line), reader.sample().next().map(table::Row::line))
+        {
+            (Some(1), _) => sheet,
+            (Some(line), _) => format!("{sheet}, header on line {line}"),
+            (None, None | Some(1)) => format!("{sheet}, no header"),
+            (None, Some(line)) => format!("{sheet}, no header, from line {line}"),
+        }
+    }
+
+    fn field(&self, place: usize) -> Option<Field<'_>> {
+        match self {
+            Self::Table(_, row) => Some(Field::One(row.cell(place).into())),
+            Self::Json(reader, record) => record.get(&reader.keys()[place]),
+        }
+    }
+
+    fn text(&self, place: usize) -> Result<Option<std::borrow::Cow<'_, str>>, String> {
+        match (self.field(place), self) {
+            (Some(Field::One(text)), _) => Ok(Some(text)),
+            (Some(_), Self::Json(reader, _)) => Err(format!(
+                "`{}` is an array or an object; make it a string",
+                reader.keys()[place]
+            )),
+            _ => Ok(None),
+        }
+    }
+}
