@@ -64,7 +64,8 @@ impl Cells {
                 @let y = bottom + if slanted { 8.0 } else { 13.0 };
                 (label.within(COLUMN_NAME).draw((left + (i as f64 + 0.5) * cell.0, y), name))
             }
-            (Label::AXIS.turned(-90).within(bottom - top + 40.0).draw((MARGIN + 5.0, (top + bottom) / 2.0), &rows.label))
+            @let upright = Label::AXIS.turned(-90).within(bottom - top + 16.0);
+            (upright.draw((MARGIN + 5.0, (top + bottom) / 2.0), &rows.label))
             (Label::AXIS.within(across * cell.0).draw((left + across * cell.0 / 2.0, height - 9.0), &columns.label))
         };
         Self { corner: (left, top), cell, height, labels }

@@ -41,6 +41,7 @@ pub struct Chart {
     guides: Vec<(String, [Point; 2])>,
     highlights: Vec<(String, Point)>,
     left_out: usize,
+    pub(crate) note: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,7 +57,7 @@ impl Chart {
     /// A chart with no series yet.
     pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
         let (series, guides, highlights) = Default::default();
-        Self { title: title.into(), x, y, series, guides, highlights, left_out: 0 }
+        Self { title: title.into(), x, y, series, guides, highlights, left_out: 0, note: None }
     }
 
     /// Adds `(x, y)` points, joined in the order of x. A million are thinned, and look the same.
@@ -138,8 +139,9 @@ impl Chart {
     /// Draws the chart.
     pub fn draw(&self) -> Plot {
         let shown = &self.series[..self.series.len().min(MOST_SERIES)];
+        let notes = self.note.clone().into_iter().chain(number::left_out(self.left_out));
         if shown.is_empty() {
-            return Plot::empty(&self.title).notes(number::left_out(self.left_out));
+            return Plot::empty(&self.title).notes(notes);
         }
         let all = || {
             let data =
@@ -168,7 +170,7 @@ impl Chart {
             .keys(names.enumerate().map(|(i, name)| (name, shown[i].swatch(i))))
             .keys(self.guides.iter().map(|(name, _)| (name.clone(), Pen::GUIDE.swatch())))
             .keys(self.highlights.iter().map(|(name, _)| (name.clone(), ring((0.0, 0.0)))))
-            .notes(number::left_out(self.left_out))
+            .notes(notes)
     }
 }
 

@@ -109,8 +109,12 @@ impl ConfusionMatrix {
             }
         };
         let note = (others > 0).then(|| {
-            let (shown, all, hidden) = (shown.len(), count(self.classes.len()), count(hidden_mistakes));
-            format!("The {shown} most confused of {all} classes. The cell where the others meet includes {hidden} mistakes among them.")
+            let (shown, all, hidden) =
+                (shown.len(), count(self.classes.len()), count(hidden_mistakes));
+            format!(
+                "The {shown} most confused of {all} classes. \
+                 The cell where the others meet includes {hidden} mistakes among them."
+            )
         });
         Plot::new(TITLE, (WIDTH, cells.height), body)
             .notes(note)

@@ -2,6 +2,7 @@
 
 use crate::axis::Axis;
 use crate::chart::Chart;
+use crate::number::count;
 use crate::path::Point;
 
 /// How well scores put positives above negatives, for one or several classifiers, classes or folds.
@@ -14,6 +15,7 @@ pub struct Curves {
     /// Each name, and the negatives and positives at or above each distinct score.
     series: Vec<(String, Vec<Point>)>,
     left_out: usize,
+    one_sided: usize,
 }
 
 impl Curves {
@@ -42,6 +44,8 @@ impl Curves {
         let levels = records.chunk_by(|a, b| a.1 == b.1).map(level).collect();
         if negatives > 0.0 && positives > 0.0 {
             self.series.push((name.into(), levels));
+        } else {
+            self.one_sided += 1;
         }
         self
     }
@@ -51,20 +55,28 @@ impl Curves {
         self.series.iter().filter_map(|(name, levels)| Some((name, &levels[..], *levels.last()?)))
     }
 
+    fn chart(&self, title: &str, x: &str, y: &str) -> Chart {
+        let mut chart = unit_square(title, x, y).without(self.left_out);
+        chart.note = (self.one_sided > 0).then(|| {
+            format!("No curve for {} series without both classes.", count(self.one_sided))
+        });
+        chart
+    }
+
     /// The true against the false positive rate.
     pub fn roc(&self) -> Chart {
-        let mut chart = unit_square("ROC curve", "False positive rate", "True positive rate");
+        let mut chart = self.chart("ROC curve", "False positive rate", "True positive rate");
         for (name, levels, all) in self.each() {
             let rates = levels.iter().map(|level| (level.0 / all.0, level.1 / all.1));
             chart = chart.line(name, [(0.0, 0.0)].into_iter().chain(rates));
         }
-        chart.guide("chance", (0.0, 0.0), (1.0, 1.0)).without(self.left_out)
+        chart.guide("chance", (0.0, 0.0), (1.0, 1.0))
     }
 
     /// Precision against recall. Chance is shown if the series agree on it to within 0.01.
     pub fn precision_recall(&self) -> Chart {
         let precision = |(negatives, positives): Point| positives / (negatives + positives);
-        let mut chart = unit_square("Precision-recall curve", "Recall", "Precision");
+        let mut chart = self.chart("Precision-recall curve", "Recall", "Precision");
         for (name, levels, all) in self.each() {
             // A level's precision holds for all the recall that it adds.
             let recalls = || levels.iter().map(|level| level.1 / all.1);
@@ -78,7 +90,7 @@ impl Curves {
         {
             chart = chart.guide("chance", (0.0, chance), (1.0, chance));
         }
-        chart.without(self.left_out)
+        chart
     }
 }
 

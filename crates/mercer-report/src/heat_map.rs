@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use crate::cells::{Cells, Side};
 use crate::ink::{self, DARK, FAINT, MUTED, Pen, WHITE};
-use crate::number::{self, beside, is_drawable};
+use crate::number::{self, is_drawable, rounded};
 use crate::path::{Point, join};
 use crate::plot::{Plot, WIDTH};
 use crate::raster::Ramp;
@@ -115,8 +115,10 @@ impl HeatMap {
             _ => (least, most),
         };
         let ramp = Ramp { gradient: colorous::VIRIDIS, low, high };
-        // As for a score just under 1, a score of 1 has three decimals.
-        let write = |score| beside(score, 0.999 * least.abs().max(most.abs()));
+        // Three digits, or up to five if the contest is close. A score of 1 goes with those under it.
+        let largest = 0.999 * least.abs().max(most.abs());
+        let spread = if high > low { high - low } else { largest };
+        let write = |score| rounded(score, (spread / 10.0).clamp(largest / 1e4, largest / 100.0));
         let end = |sign: &str, cut: bool, score| {
             format!("{}{}", if cut { sign } else { "" }, write(score))
         };

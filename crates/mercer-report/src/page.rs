@@ -10,7 +10,8 @@ use crate::table::Table;
 use crate::text;
 
 /// No script may run, and nothing may be fetched.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; \
+                      base-uri 'none'; form-action 'none'";
 
 /// One HTML page that holds all that it shows: it has no script, makes no request, and prints well.
 /// Each plot has a link that saves it as SVG.
@@ -135,7 +136,9 @@ impl Report {
                     @if !self.settings.is_empty() {
                         section {
                             h2 { "Settings" }
-                            dl.settings { @for (name, value) in &self.settings { div { dt { (name) } dd { (value) } } } }
+                            dl.settings { @for (name, value) in &self.settings {
+                                div { dt { (name) } dd { (value) } }
+                            } }
                         }
                     }
                 } }

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthChar;
 /// that XML forbids even when escaped, and those that would reverse the text after them.
 pub fn finish(document: Markup) -> String {
     let visible = |c: char| match c {
-        '\t' | '\n' | '\r' => ' ',
+        '\t' | '\n' | '\r' => c,
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => '\u{fffd}',
         _ if c.is_control() => '\u{fffd}',
         _ => c,

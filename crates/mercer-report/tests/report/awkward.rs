@@ -1,6 +1,6 @@
 //! Numbers and names that could spoil a picture.
 
-use mercer_report::Plot;
+use mercer_report::{Curves, Plot};
 
 use crate::common::{HOSTILE, one_of_each, read, says, texts, unit_square};
 
@@ -66,6 +66,8 @@ fn what_cannot_be_drawn_is_said() {
     }
     let plot = unit_square().line("", [(0.0, 0.0), (f64::NAN, 0.5), (0.5, f64::INFINITY)]).draw();
     assert!(says(&plot, "Left out: 2 values"));
+    let plot = Curves::new().series("", [(true, 1.0), (true, 2.0)]).roc().draw();
+    assert!(says(&plot, "No curve for 1 series"));
 }
 
 #[test]

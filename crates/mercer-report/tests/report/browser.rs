@@ -77,8 +77,9 @@ pub fn visit(html: &str) -> Option<Visit> {
             "no test may skip in CI, but chromium is not on PATH"
         );
         let name = std::thread::current().name().unwrap_or("a test").to_owned();
+        let line = format!("SKIPPED {name}: chromium is not on PATH\n");
         // The harness would hide `eprintln!` in a test that passes.
-        writeln!(std::io::stderr(), "SKIPPED {name}: chromium is not on PATH").unwrap();
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
         return None;
     }
 

@@ -154,6 +154,12 @@ fn last_image(plot: &Plot) -> Vec<u8> {
 }
 
 #[test]
+fn a_close_contest_gets_more_digits() {
+    let map = HeatMap::new("", "").columns("C", ["a", "b"]);
+    assert!(says(&map.cells([(0, 0, Some(0.9991)), (1, 0, Some(0.9964))]).draw(), "0.9991 0.9964"));
+}
+
+#[test]
 fn the_gram_is_sorted_by_class() {
     let labels = [1, 0, 1];
     let entries: Vec<f64> =
