@@ -14,6 +14,12 @@ pub enum Error {
         /// The class's index.
         class: usize,
     },
+    /// The best sigmoid is flat or falls, so that probabilities would contradict the scores.
+    #[error(
+        "no probabilities can be fitted, as a higher score does not make a class more likely on \
+         held-out records: give more records, or try another kernel or C"
+    )]
+    NotRising,
     /// A parameter, the Gram matrix or the solver failed, or the monitor cancelled.
     #[error(transparent)]
     Gram(#[from] mercer_gram::Error),

@@ -15,12 +15,14 @@
 //! # Ok::<(), mercer_multiclass::Error>(())
 //! ```
 
+mod calibration;
 mod error;
 mod fit;
 mod multiclass;
 mod rule;
 mod subproblems;
 
+pub use calibration::{Calibration, Platt, probability};
 pub use error::{Error, Result};
 pub use fit::Fit;
 pub use multiclass::Multiclass;

@@ -99,7 +99,11 @@ impl Subproblems {
 
     /// The sample of each variable of a pair of classes, with the held-out ones last. The other
     /// subproblems have all the samples.
-    pub(crate) fn rows(&self, output: usize) -> Option<Vec<usize>> {
+    ///
+    /// # Panics
+    ///
+    /// If `output` is not below [`Rule::outputs`].
+    pub fn rows(&self, output: usize) -> Option<Vec<usize>> {
         let (negative, positive) = self.rule.sides(output);
         let trained = self.weighted(negative?).chain(self.weighted(positive));
         Some(trained.chain(self.held_out.iter().copied()).collect())
