@@ -1,33 +1,71 @@
-//! Metrics for judging classifiers.
-//!
-//! A [`Ranking`] judges scores, whatever the threshold; a [`Confusion`] judges predicted classes.
-//! A metric that the data leave undefined is `None`, never NaN. The others equal scikit-learn's.
+//! Choosing a model and judging it: folds, cross-validation, search, metrics and diagnostics, on
+//! any [`Gram`](mercer_gram::Gram) matrix.
 //!
 //! ```
-//! use mercer_select::{Confusion, Ranking};
+//! use mercer_gram::{Matrix, Silent};
+//! use mercer_select::{Axis, CrossValidation, Metric, Search, Splitter, Targets};
 //!
-//! let scored = [(true, 1.5), (false, 0.2), (true, -0.1), (false, -2.0)];
-//! assert_eq!(Ranking::new(scored)?.auroc(), Some(0.75));
-//!
-//! // Each record's true class and its predicted one, if any.
-//! let confusion = Confusion::new(3, [(0, Some(0)), (1, Some(2)), (2, Some(2)), (2, None)])?;
-//! assert_eq!(confusion.accuracy(), Some(0.5));
-//! assert_eq!(confusion.coverage(), Some(0.75));
-//! assert_eq!(confusion.per_class()[2].recall(), Some(0.5));
+//! // The linear kernel of eight points on a line.
+//! let x = [-4.0, -3.0, -2.0, -1.5, 1.5, 2.0, 3.0, 4.0];
+//! let gram = Matrix::new(8, x.map(|a| x.map(|b| a * b)).concat())?;
+//! let targets = Targets::classes(&[0, 0, 0, 0, 1, 1, 1, 1], 2)?;
+//! let folds = Splitter::new(4).split(&targets, &Silent)?;
+//! let search = Search::new(CrossValidation::new(&targets), Axis::numbers("C", [1.0, 10.0]));
+//! let tuning = search.run(&gram, &folds)?;
+//! assert_eq!(tuning.best().point.c, 1.0); // of equals, the smaller
+//! assert_eq!(tuning.out_of_fold().summary(Metric::Accuracy)?.mean, Some(1.0));
 //! # Ok::<(), mercer_select::Error>(())
 //! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | split records | [`Splitter`], [`Folds`], [`Targets::sample`] |
+//! | score held-out records | [`CrossValidation`], which gives an [`OutOfFold`] |
+//! | choose `C` and a kernel | [`Search`], on a [`GramSource`] |
+//! | judge scores, classes or sets of labels | [`Ranking`], [`Confusion`], [`LabelMetrics`] |
+//! | tell whether a matrix is a kernel's | [`MercerCheck`] |
+//! | understand a fit | [`Inspector`] |
+//!
+//! A metric that the data leave undefined is `None`, never NaN. The others equal scikit-learn's.
 
+mod check;
 mod confusion;
+mod curves;
+mod diagnosis;
 mod error;
+mod folds;
 mod label_metrics;
+mod metric;
+mod random;
 mod ranking;
+mod search;
+mod source;
+mod targets;
+mod validation;
 
+pub use check::{MercerCheck, Verdict};
 pub use confusion::{Cell, ClassCounts, Confusion};
+pub use curves::{CurvePoint, ReliabilityBin, Threshold, reliability_curve};
+pub use diagnosis::{
+    Concern, Diagnosis, GramProfile, Inspector, MachineFigures, SlackCounts, Suspect,
+};
 pub use error::{Error, Result};
+pub use folds::{Folds, Splitter};
 pub use label_metrics::LabelMetrics;
+use mercer_gram::{Event, Monitor, Warning, WarningKind};
+pub use metric::{Metric, Summary};
 pub use ranking::Ranking;
+pub use search::{Axis, Nested, Search, Trial, Tuning};
+pub use source::{Candidate, GramSource, Point, Value};
+pub use targets::Targets;
+pub use validation::{CrossValidation, HeldOut, OutOfFold};
 
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.fold((0.0, 0_usize), |(sum, count), value| (sum + value, count + 1));
     (count > 0).then(|| sum / count as f64)
+}
+
+fn warn(monitor: &dyn Monitor, message: &str, samples: Vec<usize>) -> Result<()> {
+    let warning = Warning::new(WarningKind::Other, message).with_samples(samples);
+    Ok(monitor.report(Event::Warning(&warning))?)
 }

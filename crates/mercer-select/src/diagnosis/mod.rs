@@ -1,0 +1,208 @@
+//! What a trained model's own coefficients say of it.
+
+mod advice;
+mod profile;
+
+use mercer_gram::Expansion;
+use mercer_multiclass::Rule;
+
+pub use self::advice::Concern;
+pub use self::profile::GramProfile;
+use crate::Result;
+use crate::error::check_length;
+
+/// What is known of a C-SVC's training, besides its support vectors. None of it needs the records.
+///
+/// ```
+/// use mercer_gram::Matrix;
+/// use mercer_multiclass::{Multiclass, Strategy};
+/// use mercer_select::Inspector;
+///
+/// // The linear kernel of the points 1, 3 and 4 on a line, which gives f(x) = x − 2.
+/// let gram = Matrix::new(3, vec![1.0, 3.0, 4.0, 3.0, 9.0, 12.0, 4.0, 12.0, 16.0])?;
+/// let fit = Multiclass::new(Strategy::OneVsRest).c(10.0).fit(&gram, &[0, 1, 1], 2)?;
+/// let inspector = Inspector::new(fit.rule(), &[1, 2], 3);
+/// let diagnosis = inspector.diagnose(fit.expansion(), fit.slacks(), &|_, _| 10.0)?;
+/// assert_eq!(diagnosis.machines[0].margin, Some(1.0));
+/// assert_eq!((diagnosis.records.on_margin, diagnosis.records.outside), (2, 1));
+/// # Ok::<(), mercer_select::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Inspector<'a> {
+    rule: Rule,
+    class_sizes: &'a [usize],
+    records: usize,
+    tolerance: f64,
+    profile: Option<GramProfile>,
+}
+
+/// The figures of a fit, and the doubts that they raise.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Diagnosis {
+    /// One for each subproblem.
+    pub machines: Vec<MachineFigures>,
+    /// The support vectors that are at their bound in no subproblem.
+    pub free: usize,
+    /// The other support vectors.
+    pub at_bound: usize,
+    /// The training records, each by its largest slack in any subproblem.
+    pub records: SlackCounts,
+    /// The reasons to doubt the fit.
+    pub concerns: Vec<Concern>,
+    /// The support vectors that would likely be misclassified had they been left out, the most
+    /// likely to be mislabelled first. Their indices are places in the list of support vectors.
+    pub suspects: Vec<Suspect>,
+}
+
+/// One two-class subproblem. Its counts are `[negative side, positive side]`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MachineFigures {
+    /// `1/‖w‖`: the distance in feature space from the boundary to the nearest records outside the
+    /// margin. `None` if `‖w‖²` is not above zero, as for a constant or on an indefinite matrix.
+    pub margin: Option<f64>,
+    /// The training records.
+    pub records: [usize; 2],
+    /// The support vectors below their bound.
+    pub free: [usize; 2],
+    /// The support vectors at their bound.
+    pub at_bound: [usize; 2],
+}
+
+/// Training records by their slack `ξ = max(0, 1 − y·f(x))`, to within the solver's tolerance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SlackCounts {
+    /// Outside the margin: no support vectors.
+    pub outside: usize,
+    /// Support vectors with `ξ = 0`.
+    pub on_margin: usize,
+    /// Inside the margin, on the right side: `0 < ξ < 1`.
+    pub inside: usize,
+    /// On the decision boundary: `ξ = 1`.
+    pub on_boundary: usize,
+    /// On the wrong side: `ξ > 1`.
+    pub misclassified: usize,
+}
+
+/// A record that may be mislabelled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Suspect {
+    /// Its place.
+    pub index: usize,
+    /// About how far on the wrong side it is for a model that has not seen it, as a decision value.
+    pub score: f64,
+    /// The class that it looks like, if that is known. For sets of labels, the label that seems
+    /// wrongly given or missing.
+    pub instead: Option<usize>,
+}
+
+impl Suspect {
+    /// Those on the wrong side, the furthest first.
+    pub(crate) fn ranked(all: impl Iterator<Item = Self>) -> Vec<Self> {
+        let mut all: Vec<Self> = all.filter(|suspect| suspect.score > 0.0).collect();
+        all.sort_by(|a, b| b.score.total_cmp(&a.score));
+        all
+    }
+}
+
+impl<'a> Inspector<'a> {
+    /// Takes the number of training records of each class or label, and in all.
+    pub fn new(rule: Rule, class_sizes: &'a [usize], records: usize) -> Self {
+        Self { rule, class_sizes, records, tolerance: 1e-3, profile: None }
+    }
+
+    /// The solver's tolerance, if it was not 0.001.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// Lets it see a near-diagonal matrix and a tiny margin, and rank suspects better.
+    pub fn profile(self, profile: GramProfile) -> Self {
+        Self { profile: Some(profile), ..self }
+    }
+
+    /// Takes a fit's expansion and [slacks](mercer_multiclass::Fit::slacks). `bound` gives the `C`
+    /// of a subproblem and a place in the list of support vectors, weights included. A support
+    /// vector with a slack is at its bound in any case, so unknown weights matter little.
+    pub fn diagnose(
+        &self,
+        expansion: &Expansion,
+        slacks: &[f64],
+        bound: &dyn Fn(usize, usize) -> f64,
+    ) -> Result<Diagnosis> {
+        check_length("class sizes", self.class_sizes.len(), self.rule.classes())?;
+        check_length("subproblems", expansion.outputs().len(), self.rule.outputs())?;
+        check_length("slacks", slacks.len(), expansion.outputs().map(|o| o.indices.len()).sum())?;
+        let count = expansion.support_vectors();
+        let (mut worst, mut bounded) = (vec![0.0_f64; count], vec![false; count]);
+        let mut suspects: Vec<_> =
+            (0..count).map(|index| Suspect { index, score: 0.0, instead: None }).collect();
+        let (mut machines, mut slacks) = (Vec::new(), slacks.iter());
+        for (place, output) in expansion.outputs().enumerate() {
+            let (records, free, at_bound) = (self.sides(place), [0; 2], [0; 2]);
+            let (mut machine, mut norm) =
+                (MachineFigures { margin: None, records, free, at_bound }, 0.0);
+            for ((&i, &beta), &slack) in
+                output.indices.iter().zip(output.coefficients).zip(&mut slacks)
+            {
+                let (alpha, side) = (beta.abs(), usize::from(beta > 0.0));
+                let is_bounded =
+                    slack > 2.0 * self.tolerance || alpha >= bound(place, i) * (1.0 - 1e-9);
+                (if is_bounded { &mut machine.at_bound } else { &mut machine.free })[side] += 1;
+                (worst[i], bounded[i]) = (worst[i].max(slack), bounded[i] || is_bounded);
+                // ‖w‖² = Σ α·y·f(x), as Σβ = 0 cancels the bias. A free vector's slack is only error.
+                norm += alpha * if is_bounded { 1.0 - slack } else { 1.0 };
+                // Without its own pull on w, a record would score so (after Jaakkola and Haussler 1999).
+                let score = slack - 1.0 + alpha * self.profile.map_or(0.0, |gram| gram.variance());
+                if score > suspects[i].score {
+                    suspects[i] =
+                        Suspect { index: i, score, instead: self.other_side(place, side) };
+                }
+            }
+            machine.margin = (norm > 0.0).then(|| norm.sqrt().recip());
+            machines.push(machine);
+        }
+        let at_bound = bounded.into_iter().filter(|&is| is).count();
+        Ok(Diagnosis {
+            concerns: Concern::find(&machines, self.profile),
+            machines,
+            free: count - at_bound,
+            at_bound,
+            records: self.count(&worst),
+            suspects: Suspect::ranked(suspects.into_iter()),
+        })
+    }
+
+    fn sides(&self, output: usize) -> [usize; 2] {
+        let (negative, positive) = self.rule.sides(output);
+        let rest = self.records.saturating_sub(self.class_sizes[positive]);
+        [negative.map_or(rest, |class| self.class_sizes[class]), self.class_sizes[positive]]
+    }
+
+    /// The class across the boundary from a side of a subproblem.
+    fn other_side(&self, output: usize, side: usize) -> Option<usize> {
+        let (negative, positive) = self.rule.sides(output);
+        if side == 0 || self.rule.is_multi_label() {
+            return Some(positive);
+        }
+        negative.or((self.rule.classes() == 2).then_some(0))
+    }
+
+    fn count(&self, slacks: &[f64]) -> SlackCounts {
+        let outside = self.records.saturating_sub(slacks.len());
+        let mut counts = SlackCounts { outside, ..SlackCounts::default() };
+        for &slack in slacks {
+            *match slack {
+                _ if slack <= self.tolerance => &mut counts.on_margin,
+                _ if (slack - 1.0).abs() <= self.tolerance => &mut counts.on_boundary,
+                ..1.0 => &mut counts.inside,
+                _ => &mut counts.misclassified,
+            } += 1;
+        }
+        counts
+    }
+}

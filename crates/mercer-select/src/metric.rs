@@ -1,0 +1,125 @@
+//! The figures by which cross-validation is judged.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Error, Result, Targets, mean};
+
+/// A figure of merit. It prints and parses as `accuracy`, `macro_f1` and so on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Metric {
+    /// The share of records that are given their class, or exactly their set of labels.
+    Accuracy,
+    /// [`Ranking::auroc`](crate::Ranking::auroc), for two classes, or its mean over labels.
+    Auroc,
+    /// [`Ranking::auprc`](crate::Ranking::auprc), for two classes, or its mean over labels.
+    Auprc,
+    /// [`Ranking::roc50`](crate::Ranking::roc50), for two classes, or its mean over labels.
+    Roc50,
+    /// The mean F1 of the classes or labels.
+    MacroF1,
+    /// The F1 of the counts summed over the classes or labels.
+    MicroF1,
+    /// The precision/recall break-even, for two classes, or micro-averaged over labels.
+    BreakEven,
+    /// With more than two classes, the share of records whose best score reaches the threshold.
+    Coverage,
+}
+
+impl Metric {
+    const NAMES: [(Self, &str); 8] = [
+        (Self::Accuracy, "accuracy"),
+        (Self::Auroc, "auroc"),
+        (Self::Auprc, "auprc"),
+        (Self::Roc50, "roc50"),
+        (Self::MacroF1, "macro_f1"),
+        (Self::MicroF1, "micro_f1"),
+        (Self::BreakEven, "break_even"),
+        (Self::Coverage, "coverage"),
+    ];
+
+    /// AUROC for two classes, accuracy for more, and the break-even for sets of labels.
+    pub fn default_for(targets: &Targets) -> Self {
+        match (targets.multi_label, targets.classes) {
+            (true, _) => Self::BreakEven,
+            (false, 2) => Self::Auroc,
+            (false, _) => Self::Accuracy,
+        }
+    }
+
+    /// The metrics that apply to these targets.
+    pub fn all_for(targets: &Targets) -> Vec<Self> {
+        let is_ranked = targets.multi_label || targets.is_binary();
+        let applies = |metric: &Self| match metric {
+            Self::Accuracy | Self::MacroF1 | Self::MicroF1 => true,
+            Self::Auroc | Self::Auprc | Self::Roc50 | Self::BreakEven => is_ranked,
+            Self::Coverage => !is_ranked,
+        };
+        Self::NAMES.into_iter().map(|(metric, _)| metric).filter(applies).collect()
+    }
+
+    pub(crate) fn check(self, targets: &Targets) -> Result<()> {
+        let all = Self::all_for(targets);
+        if all.contains(&self) {
+            return Ok(());
+        }
+        let task = if targets.multi_label {
+            "sets of labels".into()
+        } else {
+            format!("{} classes", targets.classes)
+        };
+        let names: Vec<String> = all.iter().map(Self::to_string).collect();
+        let reason = format!("for {task} must be one of {}, not {self}", names.join(", "));
+        Err(Error::parameter("the metric", reason))
+    }
+}
+
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(Self::NAMES[*self as usize].1)
+    }
+}
+
+/// Letter case does not matter, and `-` is read as `_`.
+impl FromStr for Metric {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let wanted = text.to_ascii_lowercase().replace('-', "_");
+        let found = Self::NAMES.into_iter().find(|&(_, name)| name == wanted);
+        found.map(|(metric, _)| metric).ok_or_else(|| {
+            let names = Self::NAMES.map(|(_, name)| name).join(", ");
+            Error::parameter("the metric", format!("must be one of {names}, not `{text}`"))
+        })
+    }
+}
+
+/// One metric over the folds. What the data leave undefined is `None`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Its value in each fold.
+    pub folds: Vec<Option<f64>>,
+    /// The mean of those that are defined.
+    pub mean: Option<f64>,
+    /// Their sample standard deviation.
+    pub spread: Option<f64>,
+    /// Its value on all the held-out records together, averaged over the repeats.
+    pub pooled: Option<f64>,
+    /// The one figure to go by: the mean, or the pooled value if some fold has a single record or
+    /// leaves the metric undefined.
+    pub estimate: Option<f64>,
+}
+
+impl Summary {
+    pub(crate) fn new(folds: Vec<Option<f64>>, pooled: Option<f64>, smallest_fold: usize) -> Self {
+        let values = || folds.iter().flatten().copied();
+        let (count, mean) = (values().count(), mean(values()));
+        let spread = mean.filter(|_| count > 1).map(|mean| {
+            (values().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1) as f64).sqrt()
+        });
+        let estimate = if count == folds.len() && smallest_fold > 1 { mean } else { pooled };
+        Self { folds, mean, spread, pooled, estimate }
+    }
+}

@@ -1,0 +1,233 @@
+//! Grid and random search.
+
+mod axis;
+mod grid;
+mod tuning;
+
+use mercer_gram::{Event, Monitor};
+
+pub use self::axis::Axis;
+use self::grid::Grid;
+pub use self::tuning::{Nested, Trial, Tuning};
+use crate::validation::{Relay, Schedule};
+use crate::{
+    CrossValidation, Error, Folds, GramSource, Metric, OutOfFold, Point, Result, Splitter, warn,
+};
+
+/// The most points that a search may start with.
+const MOST_POINTS: usize = 100_000;
+/// The most times that a grid grows.
+const ROUNDS: usize = 4;
+/// Points are tried together while their decision values fit in so many bytes.
+const BYTES_AT_ONCE: u64 = 500_000_000;
+
+/// A search for the best `C`, kernel and kernel parameters.
+///
+/// Where a kernel's best point is at the end of an [`Axis`] that may grow, and beats its neighbour
+/// by more than 0.0005, the grid grows there, up to four times. Of equal points, that with the
+/// smaller `C` wins, then the earlier kernel, then the earlier trial. A point that fails is
+/// recorded, and the search goes on.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Search<'a> {
+    settings: CrossValidation<'a>,
+    c: Axis,
+    kernels: Vec<Vec<Axis>>,
+    metric: Metric,
+    random: Option<(usize, u64)>,
+}
+
+impl<'a> Search<'a> {
+    /// A search along `c`, an axis named `C`, by the targets' [default metric](Metric::default_for).
+    pub fn new(settings: CrossValidation<'a>, c: Axis) -> Self {
+        let metric = Metric::default_for(settings.targets);
+        Self { settings, c, kernels: Vec::new(), metric, random: None }
+    }
+
+    /// Adds a kernel, with an axis for each parameter to vary. The source knows it by its place
+    /// among them. Without any, there is one kernel and no such axis.
+    pub fn kernel(mut self, axes: impl IntoIterator<Item = Axis>) -> Self {
+        self.kernels.push(axes.into_iter().collect());
+        self
+    }
+
+    /// Sets the metric that decides.
+    pub fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
+    }
+
+    /// Tries only so many distinct points of each kernel's grid, which may then be very fine. It
+    /// does not grow.
+    pub fn random(self, points: usize, seed: u64) -> Self {
+        Self { random: Some((points, seed)), ..self }
+    }
+
+    /// Cross-validates each point on the same folds. The monitor hears of points that failed, of a
+    /// winner at the edge of the grid, and of one that predicts a single class.
+    pub fn run(&self, source: &dyn GramSource, folds: &Folds) -> Result<Tuning> {
+        let (settings, monitor) = (&self.settings, self.settings.monitor);
+        let tuning =
+            self.search(Schedule { settings, source, folds, relay: &Relay::new(monitor) }, "")?;
+        self.review(&tuning, monitor)?;
+        Ok(tuning)
+    }
+
+    /// Nested cross-validation, which judges the search itself without bias: each `outer` fold
+    /// searches on `inner` folds of its own training records, and its winner predicts the rest.
+    pub fn nested(
+        &self,
+        source: &dyn GramSource,
+        outer: &Folds,
+        inner: &Splitter<'_>,
+    ) -> Result<Nested> {
+        let (settings, relay) = (&self.settings, &Relay::new(self.settings.monitor));
+        settings.check(outer)?;
+        let schedule = Schedule { settings, source, folds: outer, relay };
+        let (mut winners, mut values) = (Vec::new(), Vec::new());
+        for fold in 0..outer.count() {
+            let folds = &settings.inner_folds(outer, fold, inner)?;
+            let place = format!(" in fold {} of {}", fold + 1, outer.count());
+            let winner = self.search(Schedule { folds, ..schedule }, &place)?.best().point.clone();
+            values.extend(schedule.one(fold..fold + 1, &winner)?);
+            winners.push(winner);
+        }
+        Ok(Nested { winners, out_of_fold: settings.assemble(outer, values)? })
+    }
+
+    fn search(&self, schedule: Schedule<'_>, place: &str) -> Result<Tuning> {
+        let (mut grids, folds) = (self.grids()?, schedule.folds);
+        let at_once = (BYTES_AT_ONCE / self.settings.check(folds)?.max(1)).max(1) as usize;
+        let (count, seed) = self.random.unwrap_or((usize::MAX, 0));
+        let mut points: Vec<Point> =
+            grids.iter().flat_map(|grid| grid.points(count, seed)).collect();
+        let (mut trials, mut best) = (Vec::new(), None);
+        for round in 0.. {
+            let stage = if round == 0 { "searching" } else { "widening the search" };
+            schedule.relay.begin(format!("{stage}{place}"), points.len() * folds.count())?;
+            for points in points.chunks(at_once) {
+                self.try_points(schedule, points, &mut trials, &mut best)?;
+            }
+            if round == ROUNDS || self.random.is_some() {
+                break;
+            }
+            points.clear();
+            for grid in &mut grids {
+                let own = trials.iter().filter(|trial| trial.point.candidate.kernel == grid.kernel);
+                let best = own
+                    .fold(None, |best, trial| if trial.beats(best) { Some(trial) } else { best });
+                points.extend(best.into_iter().flat_map(|best| grid.grow(best, &trials)));
+            }
+            if points.is_empty() {
+                break;
+            }
+        }
+        match best {
+            Some((best, out_of_fold)) => {
+                Ok(Tuning { metric: self.metric, grids, trials, best, out_of_fold })
+            }
+            None => Err(self.no_winner(trials)),
+        }
+    }
+
+    /// Only the winner's decision values are kept.
+    fn try_points(
+        &self,
+        schedule: Schedule<'_>,
+        points: &[Point],
+        trials: &mut Vec<Trial>,
+        best: &mut Option<(usize, OutOfFold)>,
+    ) -> Result<()> {
+        for (point, outcome) in points.iter().zip(schedule.each(0..schedule.folds.count(), points)?)
+        {
+            schedule.relay.beat()?;
+            let point = point.clone();
+            let out_of_fold = match outcome {
+                Ok(values) => self.settings.assemble(schedule.folds, values)?,
+                Err(cause) => {
+                    trials.push(Trial { point, outcome: Err(cause), converged: false });
+                    continue;
+                }
+            };
+            let outcome = Ok(out_of_fold.summary(self.metric)?);
+            let trial = Trial { point, outcome, converged: out_of_fold.converged() };
+            if trial.beats(best.as_ref().map(|&(place, _)| &trials[place])) {
+                *best = Some((trials.len(), out_of_fold));
+            }
+            trials.push(trial);
+        }
+        Ok(())
+    }
+
+    fn grids(&self) -> Result<Vec<Grid>> {
+        self.metric.check(self.settings.targets)?;
+        if self.metric == Metric::Coverage {
+            let reason = "cannot be coverage in a search, where every record gets a class";
+            return Err(Error::parameter("the metric", reason));
+        }
+        let refuse = |reason: String| Err(Error::parameter("the grid", reason));
+        if self.c.name() != "C" {
+            return refuse(format!("must begin with the axis `C`, not `{}`", self.c.name()));
+        }
+        let (mut grids, mut total) = (Vec::new(), 0_usize);
+        for kernel in 0..self.kernels.len().max(1) {
+            let own = self.kernels.get(kernel).into_iter().flatten();
+            let grid = Grid { kernel, axes: [&self.c].into_iter().chain(own).cloned().collect() };
+            for (place, axis) in grid.axes.iter().enumerate() {
+                axis.check()?;
+                if grid.axes[..place].iter().any(|earlier| earlier.name() == axis.name()) {
+                    return refuse(format!("has two axes for `{}`", axis.name()));
+                }
+            }
+            if grid.size() == usize::MAX {
+                return refuse("has too many points to count: give fewer values".into());
+            }
+            total = total.saturating_add(grid.size().min(self.random.map_or(usize::MAX, |r| r.0)));
+            grids.push(grid);
+        }
+        if !(1..=MOST_POINTS).contains(&total) {
+            return refuse(format!("must have from 1 to {MOST_POINTS} points to try, not {total}"));
+        }
+        Ok(grids)
+    }
+
+    fn no_winner(&self, trials: Vec<Trial>) -> Error {
+        if trials.iter().all(|trial| trial.outcome.is_err())
+            && let Some(Trial { point, outcome: Err(cause), .. }) = trials.into_iter().next()
+        {
+            return Error::Search { point, cause };
+        }
+        let reason = format!("{} is undefined, as the held-out records lack a class", self.metric);
+        Error::parameter("the metric", reason)
+    }
+
+    fn review(&self, tuning: &Tuning, monitor: &dyn Monitor) -> Result<()> {
+        let (best, trials) = (tuning.best(), tuning.trials());
+        monitor.report(Event::Note(&format!("tried {} points", trials.len())))?;
+        let mut failed = trials.iter().filter_map(|t| Some((&t.point, t.outcome.as_ref().err()?)));
+        if let Some((point, cause)) = failed.next() {
+            let (count, all) = (1 + failed.count(), trials.len());
+            let message = format!("{count} of {all} points failed, the first at {point}: {cause}");
+            warn(monitor, &message, Vec::new())?;
+        }
+        let grid = &tuning.grids[best.point.candidate.kernel];
+        for (place, end) in grid.edges(best, trials) {
+            let axis = &grid.axes[place];
+            // Of two values, the better is always at an end.
+            if if axis.grows() { axis.beyond(&end).is_some() } else { axis.values.len() > 2 } {
+                let name = axis.name();
+                let message = format!(
+                    "the best {name}, {end}, is at the edge of the grid: try values beyond it"
+                );
+                warn(monitor, &message, Vec::new())?;
+            }
+        }
+        if self.settings.targets.is_binary()
+            && tuning.out_of_fold.confusion()?.per_class().iter().any(|class| class.predicted == 0)
+        {
+            let message = "the winner gives every held-out record the same class: balance the class \
+                           weights, fit probabilities or a threshold, or search by macro_f1";
+            warn(monitor, message, Vec::new())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! What a search found.
+
+use std::sync::Arc;
+
+use super::{Axis, Grid};
+use crate::{Metric, OutOfFold, Point, Summary};
+
+/// One point that was cross-validated.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trial {
+    /// What was tried.
+    pub point: Point,
+    /// The search's metric, or why a fit failed.
+    pub outcome: Result<Summary, Arc<mercer_gram::Error>>,
+    /// Whether every fit reached the solver's tolerance.
+    pub converged: bool,
+}
+
+impl Trial {
+    /// The [figure](Summary::estimate) by which it is ranked.
+    pub fn estimate(&self) -> Option<f64> {
+        self.outcome.as_ref().ok()?.estimate
+    }
+
+    /// A better figure wins, then a smaller `C`, then an earlier kernel.
+    pub(super) fn beats(&self, other: Option<&Self>) -> bool {
+        // Equal counts that are summed in another order differ in the last bits.
+        let key = |trial: &Self| {
+            Some(((-trial.estimate()? * 1e10).round(), trial.point.c, trial.point.candidate.kernel))
+        };
+        key(self).is_some_and(|own| other.and_then(key).is_none_or(|other| own < other))
+    }
+}
+
+/// The trials of a search, and its winner.
+#[derive(Clone, Debug)]
+pub struct Tuning {
+    pub(super) metric: Metric,
+    pub(super) grids: Vec<Grid>,
+    pub(super) trials: Vec<Trial>,
+    pub(super) best: usize,
+    pub(super) out_of_fold: OutOfFold,
+}
+
+impl Tuning {
+    /// The metric that decided.
+    pub fn metric(&self) -> Metric {
+        self.metric
+    }
+
+    /// The winner. Its figure is optimistic for having been chosen: see
+    /// [`Search::nested`](crate::Search::nested).
+    pub fn best(&self) -> &Trial {
+        &self.trials[self.best]
+    }
+
+    /// Every trial, in the order in which they were made.
+    pub fn trials(&self) -> &[Trial] {
+        &self.trials
+    }
+
+    /// For each kernel, the axis of `C` and then its own, as far as they grew.
+    pub fn axes(&self) -> impl ExactSizeIterator<Item = &[Axis]> {
+        self.grids.iter().map(|grid| &grid.axes[..])
+    }
+
+    /// The winner's predictions, for other metrics, calibration and a threshold.
+    pub fn out_of_fold(&self) -> &OutOfFold {
+        &self.out_of_fold
+    }
+}
+
+/// The outcome of searching inside each fold.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Nested {
+    /// What each outer fold's search chose.
+    pub winners: Vec<Point>,
+    /// Each outer fold's predictions, by its own winner.
+    pub out_of_fold: OutOfFold,
+}

@@ -1,0 +1,113 @@
+//! Where Gram matrices come from. This crate knows no kernel and no preprocessing.
+
+use std::fmt;
+
+use mercer_gram::{Error, Gram, Result};
+
+/// Lends the Gram matrix of each [`Candidate`]. Any [`Gram`] is a source, of itself alone.
+pub trait GramSource: Sync {
+    /// Fits whatever is fitted to data on the records `train`, and calls `lend` with each
+    /// candidate's place and its matrix over **all** the records, in the order of the candidates.
+    ///
+    /// Candidates come together so that they can share work, such as dot products. An error counts
+    /// against the first that was not lent, and the later ones are asked for again. An error from
+    /// `lend` must be returned as it is.
+    fn visit(
+        &self,
+        train: &[usize],
+        candidates: &[&Candidate],
+        lend: &mut dyn FnMut(usize, &dyn Gram) -> Result<()>,
+    ) -> Result<()>;
+
+    /// Whether a candidate's matrix depends on `train`. If not, one matrix serves all the folds.
+    fn is_fitted(&self, candidate: &Candidate) -> bool;
+}
+
+impl<G: Gram> GramSource for G {
+    fn visit(
+        &self,
+        _: &[usize],
+        candidates: &[&Candidate],
+        lend: &mut dyn FnMut(usize, &dyn Gram) -> Result<()>,
+    ) -> Result<()> {
+        candidates.iter().enumerate().try_for_each(|(place, &candidate)| {
+            if *candidate != Candidate::default() {
+                return Err(Error::parameter("a plain Gram matrix", "has nothing to vary but C"));
+            }
+            lend(place, self)
+        })
+    }
+
+    fn is_fitted(&self, _: &Candidate) -> bool {
+        false
+    }
+}
+
+/// The value of a parameter.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// A number.
+    Number(f64),
+    /// A choice that has no order.
+    Text(String),
+}
+
+impl Value {
+    /// The number, if it is one.
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Number(number) = self { Some(*number) } else { None }
+    }
+}
+
+/// A whole number has no point, and every number reads back exactly.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => f.pad(text),
+        }
+    }
+}
+
+/// One of a source's kernels, with values for some of its parameters. The default is the first
+/// kernel, as it stands.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The kernel's place among those of the [`Search`](crate::Search).
+    pub kernel: usize,
+    /// The name of each of its axes, and the value on it.
+    pub values: Vec<(String, Value)>,
+}
+
+impl Candidate {
+    /// The value of a parameter.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.values.iter().find(|(its, _)| its == name).map(|(_, value)| value)
+    }
+}
+
+/// All that is chosen for a model. It prints as `C=10, gamma=0.5`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Point {
+    /// The price of a record inside the margin.
+    pub c: f64,
+    /// What the Gram matrix is made from.
+    pub candidate: Candidate,
+}
+
+impl Point {
+    /// This `C`, and the default candidate.
+    pub fn new(c: f64) -> Self {
+        Self { c, candidate: Candidate::default() }
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "C={}", self.c)?;
+        self.candidate.values.iter().try_for_each(|(name, value)| write!(f, ", {name}={value}"))
+    }
+}

@@ -1,0 +1,113 @@
+//! What is to be predicted of each record.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use crate::random::draw;
+use crate::{Error, Result};
+
+/// The most classes or labels.
+const MOST_CLASSES: usize = 1 << 24;
+
+/// Each record's class, or its set of labels. Cloning it is cheap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Targets {
+    /// Sorted, and without repeats.
+    pub(crate) sets: Arc<[Vec<usize>]>,
+    pub(crate) classes: usize,
+    pub(crate) multi_label: bool,
+}
+
+impl Targets {
+    /// One of the classes `0..classes` for each record. Of two, class 1 is the positive one.
+    pub fn classes(labels: &[usize], classes: usize) -> Result<Self> {
+        Self::new(labels.iter().map(|&label| vec![label]).collect(), classes, false)
+    }
+
+    /// Any number of the labels `0..labels` for each record.
+    pub fn label_sets(
+        sets: impl IntoIterator<Item = impl AsRef<[usize]>>,
+        labels: usize,
+    ) -> Result<Self> {
+        Self::new(sets.into_iter().map(|set| set.as_ref().to_vec()).collect(), labels, true)
+    }
+
+    fn new(mut sets: Vec<Vec<usize>>, classes: usize, multi_label: bool) -> Result<Self> {
+        if classes > MOST_CLASSES {
+            let reason = format!("must be at most {MOST_CLASSES}, not {classes}");
+            return Err(Error::parameter("the number of classes", reason));
+        }
+        for (index, set) in sets.iter_mut().enumerate() {
+            set.sort_unstable();
+            set.dedup();
+            if let Some(&class) = set.last().filter(|&&class| class >= classes) {
+                return Err(Error::Class { index, class, classes });
+            }
+        }
+        Ok(Self { sets: sets.into(), classes, multi_label })
+    }
+
+    /// The number of records.
+    pub fn records(&self) -> usize {
+        self.sets.len()
+    }
+
+    /// A stratified sample of `size` records, or all if there are no more, in rising order.
+    ///
+    /// Each class gets one record, the largest classes first, and then its share of the rest. A
+    /// record with several labels counts for the rarest. With the same seed, a larger sample holds a
+    /// smaller one.
+    pub fn sample(&self, size: usize, seed: u64) -> Vec<usize> {
+        let mut records: Vec<usize> = (0..self.records()).collect();
+        let counts = self.counts(&records);
+        let stratum = |&i: &usize| self.strata(i).min_by_key(|&stratum| counts[stratum]);
+        records.sort_by_cached_key(|i| (stratum(i), draw(seed, *i)));
+        let mut turns = Vec::with_capacity(records.len());
+        for members in records.chunk_by(|a, b| stratum(a) == stratum(b)) {
+            // Sainte-Laguë's divisors. The bits of positive numbers sort as the numbers do.
+            let turn =
+                |k: usize| if k == 0 { 0.0 } else { (k as f64 + 0.5) / members.len() as f64 };
+            let key = |(k, &i)| (turn(k).to_bits(), Reverse(members.len()), draw(seed, i), i);
+            turns.extend(members.iter().enumerate().map(key));
+        }
+        turns.sort_unstable();
+        let mut sample: Vec<usize> = turns.into_iter().take(size).map(|turn| turn.3).collect();
+        sample.sort_unstable();
+        sample
+    }
+
+    /// Class weights with which each class counts the same in all: `records / (classes × records
+    /// of the class)`. For a label, the records without it over those with it.
+    pub fn balanced_weights(&self) -> Vec<f64> {
+        self.balance(&Vec::from_iter(0..self.records()))
+    }
+
+    pub(crate) fn balance(&self, records: &[usize]) -> Vec<f64> {
+        let counts = &self.counts(records)[..self.classes];
+        let present = counts.iter().filter(|&&count| count > 0).count();
+        let weight = |&count: &usize| match count {
+            _ if count == 0 || count == records.len() => 1.0,
+            _ if self.multi_label => (records.len() - count) as f64 / count as f64,
+            _ => records.len() as f64 / present as f64 / count as f64,
+        };
+        counts.iter().map(weight).collect()
+    }
+
+    /// A record's labels. Having none is a stratum too, numbered after the labels.
+    pub(crate) fn strata(&self, record: usize) -> impl Iterator<Item = usize> {
+        let set = &self.sets[record];
+        set.iter().copied().chain(set.is_empty().then_some(self.classes))
+    }
+
+    /// How many of these records each stratum has.
+    pub(crate) fn counts(&self, records: &[usize]) -> Vec<usize> {
+        let mut counts = vec![0; self.classes + 1];
+        records.iter().flat_map(|&i| self.strata(i)).for_each(|stratum| counts[stratum] += 1);
+        counts
+    }
+
+    /// Whether each record has one of just two classes.
+    pub(crate) fn is_binary(&self) -> bool {
+        !self.multi_label && self.classes == 2
+    }
+}

@@ -1,0 +1,142 @@
+//! Folds × values of `C` × subproblems on one Gram matrix, in one run of the solver.
+
+use mercer_gram::{Gram, Result};
+use mercer_multiclass::{Rule, Strategy, Subproblems};
+use mercer_solver::Solution;
+use rayon::prelude::*;
+
+use super::{FoldValues, Schedule};
+
+/// Held-out records ride along in each problem, and are scored by its gradient. With more pairs of
+/// classes than this they would outnumber the pair's own, so they are scored afterwards.
+const FEW_PAIRS: usize = 10;
+/// The held-out records that are scored at once.
+const TILE: usize = 64;
+
+pub(super) struct Batch<'a> {
+    schedule: Schedule<'a>,
+    gram: &'a dyn Gram,
+    rule: Rule,
+    afterwards: bool,
+    folds: Vec<Fold<'a>>,
+}
+
+struct Fold<'a> {
+    problems: Subproblems,
+    held_out: &'a [usize],
+    /// The classes that it does not train on.
+    absent: Vec<usize>,
+}
+
+/// What is kept of a solution: the held-out records' values, or the terms that will give them.
+#[derive(Default)]
+struct Machine {
+    values: Vec<f64>,
+    terms: Vec<(usize, f64)>,
+    bias: f64,
+    converged: bool,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(schedule: Schedule<'a>, gram: &'a dyn Gram, folds: &[usize]) -> crate::Result<Self> {
+        let rule = schedule.settings.rule()?;
+        let afterwards = rule.strategy() == Strategy::OneVsOne && rule.outputs() > FEW_PAIRS;
+        let fold = |&fold: &usize| {
+            let (problems, absent) = schedule.settings.fold_problems(schedule.folds, fold)?;
+            let held_out = schedule.folds.held_out(fold);
+            let problems = if afterwards { problems } else { problems.hold_out(held_out)? };
+            Ok(Fold { problems, held_out, absent })
+        };
+        let folds = folds.iter().map(fold).collect::<crate::Result<_>>()?;
+        Ok(Self { schedule, gram, rule, afterwards, folds })
+    }
+
+    /// For each `C`, the values of each fold.
+    pub fn solve(&self, cs: &[f64]) -> Result<Vec<Vec<FoldValues>>> {
+        let (outputs, Schedule { settings, relay, .. }) = (self.rule.outputs(), self.schedule);
+        let each = cs.len() * outputs;
+        let parts = |index: usize| (&self.folds[index / each].problems, index % outputs);
+        let problem = |index: usize| {
+            let (problems, output) = parts(index);
+            problems.c(cs[index % each / outputs]).problem(output)
+        };
+        let keep = |index, solution: Solution| {
+            let (problems, output) = parts(index);
+            let (bias, converged) = (solution.bias(), solution.converged());
+            let mut machine = Machine { bias, converged, ..Machine::default() };
+            match self.afterwards.then(|| problems.rows(output)).flatten() {
+                Some(rows) => {
+                    machine.terms.extend(solution.support_vectors().map(|(i, b)| (rows[i], b)))
+                }
+                None => machine.values = problems.held_out_values(output, &solution),
+            }
+            machine
+        };
+        let count = self.folds.len() * each;
+        let mut machines =
+            settings.solver.solve_each(self.gram, count, problem, keep, relay)?.into_iter();
+
+        let mut all = vec![Vec::new(); cs.len()];
+        for fold in &self.folds {
+            let mut machines: Vec<Machine> = machines.by_ref().take(each).collect();
+            if self.afterwards {
+                self.score(fold.held_out, &mut machines)?;
+            }
+            for (all, machines) in all.iter_mut().zip(machines.chunks(outputs)) {
+                all.push(self.join(fold, machines)?);
+            }
+        }
+        Ok(all)
+    }
+
+    /// Puts each record's values side by side.
+    fn join(&self, fold: &Fold<'_>, machines: &[Machine]) -> Result<FoldValues> {
+        let mut values = Vec::with_capacity(fold.held_out.len() * machines.len());
+        for (place, &record) in fold.held_out.iter().enumerate() {
+            let start = values.len();
+            values.extend(machines.iter().map(|machine| machine.values[place]));
+            if !values[start..].iter().all(|value| value.is_finite()) {
+                let reason = "has no finite score, as the kernel overflows; scale the data";
+                return Err(mercer_gram::Error::sample(record, reason));
+            }
+            // A constant would win wherever the classes that were trained on all score lower.
+            if self.rule.strategy() == Strategy::OneVsRest {
+                fold.absent.iter().for_each(|class| values[start + class] = f64::NEG_INFINITY);
+            }
+        }
+        let converged = machines.iter().all(|machine| machine.converged);
+        Ok(FoldValues { records: fold.held_out.to_vec(), values, converged, calibration: None })
+    }
+
+    /// Scores records from the machines' terms, with each kernel value computed once.
+    fn score(&self, records: &[usize], machines: &mut [Machine]) -> Result<()> {
+        let (gram, relay) = (self.gram, self.schedule.relay);
+        let (mut places, mut support) = (vec![usize::MAX; gram.size()], Vec::new());
+        for &(i, _) in machines.iter().flat_map(|machine| &machine.terms) {
+            if places[i] == usize::MAX {
+                places[i] = support.len();
+                support.push(i);
+            }
+        }
+        let mut tiles: Vec<_> = records.chunks(TILE).map(|_| Vec::new()).collect();
+        for machine in machines {
+            machine.values = vec![machine.bias; records.len()];
+            let (terms, parts) = (&machine.terms, machine.values.chunks_mut(TILE));
+            tiles.iter_mut().zip(parts).for_each(|(tile, part)| tile.push((terms, part)));
+        }
+        tiles.into_par_iter().zip(records.par_chunks(TILE)).try_for_each(|(tile, records)| {
+            relay.beat()?;
+            let mut block = vec![0.0; records.len() * support.len()];
+            gram.block(records, &support, &mut block)?;
+            let column = |j: usize| block[j..].iter().step_by(support.len()).copied();
+            let columns: Vec<f64> = (0..support.len()).flat_map(column).collect();
+            for (terms, values) in tile {
+                for &(i, beta) in terms {
+                    let column = &columns[places[i] * records.len()..][..records.len()];
+                    values.iter_mut().zip(column).for_each(|(value, k)| *value += beta * k);
+                }
+            }
+            Ok(())
+        })
+    }
+}

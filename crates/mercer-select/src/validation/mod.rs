@@ -1,0 +1,224 @@
+//! Cross-validation.
+
+mod batch;
+mod figures;
+mod out_of_fold;
+mod relay;
+mod schedule;
+
+use std::fmt;
+
+use mercer_gram::{Monitor, Silent};
+use mercer_multiclass::{Multiclass, Rule, Strategy, Subproblems};
+use mercer_solver::Solver;
+
+pub(crate) use self::out_of_fold::FoldValues;
+pub use self::out_of_fold::{HeldOut, OutOfFold};
+pub(crate) use self::relay::Relay;
+pub(crate) use self::schedule::Schedule;
+use crate::error::check_length;
+use crate::{Error, Folds, GramSource, Point, Result, Splitter, Targets};
+
+/// The most bytes for the decision values of one point.
+const MOST_BYTES: u64 = 4_000_000_000;
+
+/// The settings of a C-SVC that stay the same from fold to fold.
+///
+/// Held-out records stay in the problem with their coefficients fixed at zero, so their scores are
+/// those of a separate fit, and all the folds and values of `C` on one Gram matrix share its rows.
+/// A class that a fold does not train on is never predicted in it.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct CrossValidation<'a> {
+    pub(crate) targets: &'a Targets,
+    strategy: Strategy,
+    class_weights: Option<&'a [f64]>,
+    balanced: bool,
+    sample_weights: Option<&'a [f64]>,
+    solver: Solver,
+    pub(crate) monitor: &'a dyn Monitor,
+}
+
+impl<'a> CrossValidation<'a> {
+    /// The defaults: one-vs-rest, no weights, and [`Solver::new`].
+    pub fn new(targets: &'a Targets) -> Self {
+        Self {
+            targets,
+            strategy: if targets.multi_label { Strategy::MultiLabel } else { Strategy::OneVsRest },
+            class_weights: None,
+            balanced: false,
+            sample_weights: None,
+            solver: Solver::new(),
+            monitor: &Silent,
+        }
+    }
+
+    /// How more than two classes are split into two-class problems.
+    pub fn strategy(self, strategy: Strategy) -> Self {
+        Self { strategy, ..self }
+    }
+
+    /// Multiplies `C` for each class, as [`Multiclass::class_weights`] does.
+    pub fn class_weights(self, weights: &'a [f64]) -> Self {
+        Self { class_weights: Some(weights), balanced: false, ..self }
+    }
+
+    /// Takes the [balanced weights](Targets::balanced_weights) of each fold's training records.
+    pub fn balanced(self) -> Self {
+        Self { class_weights: None, balanced: true, ..self }
+    }
+
+    /// Multiplies `C` for each record. Calibration counts these weights too; metrics do not.
+    pub fn sample_weights(self, weights: &'a [f64]) -> Self {
+        Self { sample_weights: Some(weights), ..self }
+    }
+
+    /// Sets the engine, the tolerance and the memory.
+    pub fn solver(self, solver: Solver) -> Self {
+        Self { solver, ..self }
+    }
+
+    /// Sends progress, and each kind of warning once, to `monitor`, which can also cancel.
+    pub fn monitor(self, monitor: &'a dyn Monitor) -> Self {
+        Self { monitor, ..self }
+    }
+
+    /// Fits each fold, and scores the records that it holds out.
+    pub fn run(&self, source: &dyn GramSource, folds: &Folds, point: &Point) -> Result<OutOfFold> {
+        self.run_as("cross-validating".into(), source, folds, point, &Relay::new(self.monitor))
+    }
+
+    /// [`run`](Self::run) for a model with probabilities. Each fold is calibrated by an `inner`
+    /// cross-validation of its own training records, so no held-out record has a say in it.
+    pub fn run_calibrated(
+        &self,
+        source: &dyn GramSource,
+        folds: &Folds,
+        point: &Point,
+        inner: &Splitter<'_>,
+    ) -> Result<OutOfFold> {
+        let relay = Relay::new(self.monitor);
+        let mut all = self.run_as("cross-validating".into(), source, folds, point, &relay)?;
+        for (fold, values) in all.folds.iter_mut().enumerate() {
+            let inner = self.inner_folds(folds, fold, inner)?;
+            let stage = format!("calibrating fold {} of {}", fold + 1, folds.count());
+            let calibration = self.run_as(stage, source, &inner, point, &relay)?.calibrate()?;
+            values.calibration = Some(calibration.into());
+        }
+        Ok(all)
+    }
+
+    fn run_as(
+        &self,
+        stage: String,
+        source: &dyn GramSource,
+        folds: &Folds,
+        point: &Point,
+        relay: &Relay<'_>,
+    ) -> Result<OutOfFold> {
+        self.check(folds)?;
+        relay.begin(stage, folds.count())?;
+        let values =
+            Schedule { settings: self, source, folds, relay }.one(0..folds.count(), point)?;
+        self.assemble(folds, values)
+    }
+
+    pub(crate) fn inner_folds(
+        &self,
+        outer: &Folds,
+        fold: usize,
+        inner: &Splitter<'_>,
+    ) -> Result<Folds> {
+        inner.split_within(self.targets, outer.training(fold), &Silent).map_err(|error| match error
+        {
+            Error::Folds(cause) => {
+                Error::Folds(format!("among the training records of fold {}, {cause}", fold + 1))
+            }
+            other => other,
+        })
+    }
+
+    pub(crate) fn assemble(&self, folds: &Folds, values: Vec<FoldValues>) -> Result<OutOfFold> {
+        Ok(OutOfFold {
+            targets: self.targets.clone(),
+            rule: self.rule()?,
+            weights: self.sample_weights.map(Into::into),
+            folds: values,
+            per_repeat: folds.per_repeat(),
+            threshold: None,
+        })
+    }
+
+    fn rule(&self) -> Result<Rule> {
+        Ok(Rule::new(self.strategy, self.targets.classes)?)
+    }
+
+    /// Refuses what would fail at every point, and returns the bytes of one point's decision values.
+    pub(crate) fn check(&self, folds: &Folds) -> Result<u64> {
+        let (records, rule) = (self.targets.records(), self.rule()?);
+        check_length("records in the folds", folds.records, records)?;
+        if rule.is_multi_label() && !self.targets.multi_label {
+            return Err(Error::parameter(
+                "the strategy",
+                "cannot be multi-label for single classes",
+            ));
+        }
+        self.subproblems(self.class_weights, self.sample_weights)?;
+        let held: u64 = (0..folds.count()).map(|fold| folds.held_out(fold).len() as u64).sum();
+        let bytes = held.saturating_mul(8 * rule.outputs() as u64);
+        if bytes > MOST_BYTES {
+            return Err(mercer_gram::Error::Limit(format!(
+                "{held} held-out records with {} decision values each take more than 4 GB: use \
+                 one-vs-rest, fewer repeats, or a sample of the records",
+                rule.outputs()
+            ))
+            .into());
+        }
+        Ok(bytes)
+    }
+
+    fn subproblems(
+        &self,
+        by_class: Option<&[f64]>,
+        by_record: Option<&[f64]>,
+    ) -> Result<Subproblems> {
+        let Targets { sets, classes, multi_label } = self.targets;
+        let mut machine = Multiclass::new(self.strategy);
+        machine = by_class.map_or(machine, |weights| machine.class_weights(weights));
+        machine = by_record.map_or(machine, |weights| machine.sample_weights(weights));
+        if *multi_label {
+            return Ok(machine.subproblems_of_sets(sets, *classes)?);
+        }
+        Ok(machine.subproblems(&sets.concat(), *classes)?)
+    }
+
+    /// The subproblems of one fold, and the classes that it does not train on.
+    fn fold_problems(&self, folds: &Folds, fold: usize) -> Result<(Subproblems, Vec<usize>)> {
+        let (targets, train) = (self.targets, folds.training(fold));
+        let balanced = self.balanced.then(|| targets.balance(&train));
+        let by_class = balanced.as_deref().or(self.class_weights);
+        let mut weights = vec![0.0; targets.records()];
+        train.iter().for_each(|&i| weights[i] = self.sample_weights.map_or(1.0, |own| own[i]));
+
+        let counts =
+            targets.counts(&Vec::from_iter(train.into_iter().filter(|&i| weights[i] > 0.0)));
+        let is_absent =
+            |&class: &usize| counts[class] == 0 || by_class.is_some_and(|w| w[class] == 0.0);
+        let absent: Vec<usize> = (0..targets.classes).filter(is_absent).collect();
+        if !targets.multi_label && targets.classes - absent.len() < 2 {
+            return Err(Error::Folds(format!(
+                "fold {} leaves fewer than two classes to train on: choose folds or groups that \
+                 spread each class, and give each class a weight",
+                fold + 1
+            )));
+        }
+        Ok((self.subproblems(by_class, Some(&weights))?, absent))
+    }
+}
+
+impl fmt::Debug for CrossValidation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { strategy, balanced, solver, .. } = self;
+        write!(f, "CrossValidation {{ {strategy}, balanced: {balanced}, {solver:?}, .. }}")
+    }
+}

@@ -1,0 +1,156 @@
+//! What each fold's model says of the records that it never saw.
+
+use std::sync::Arc;
+
+use mercer_multiclass::{Calibration, Decision, Rule, Strategy};
+
+use crate::{Error, Result, Suspect, Targets};
+
+/// The decision values of held-out records, and all that follows from them.
+///
+/// Classes and scores follow the rule of the finished model, which a
+/// [calibration](Self::with_calibration) and a [threshold](Self::with_threshold) may change.
+#[derive(Clone, Debug)]
+pub struct OutOfFold {
+    pub(super) targets: Targets,
+    pub(super) rule: Rule,
+    pub(super) weights: Option<Arc<[f64]>>,
+    pub(super) folds: Vec<FoldValues>,
+    pub(super) per_repeat: usize,
+    pub(super) threshold: Option<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FoldValues {
+    pub records: Vec<usize>,
+    /// Each record's decision values, end to end.
+    pub values: Vec<f64>,
+    pub converged: bool,
+    pub calibration: Option<Arc<Calibration>>,
+}
+
+/// The prediction for one record in one fold.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeldOut<'a> {
+    /// The record's place.
+    pub record: usize,
+    /// The fold, counted through all the repeats.
+    pub fold: usize,
+    /// The value of each subproblem. In one-vs-rest, a class that the fold did not train on has −∞.
+    pub decision_values: &'a [f64],
+    /// The score of each class or label: its log-odds, if there is a calibration.
+    pub scores: Vec<f64>,
+    /// The two highest scores.
+    pub decision: Decision,
+    /// With two classes, the score of class 1. Otherwise the highest score.
+    pub score: f64,
+    /// The predicted labels, or the one predicted class. With more than two classes, there is none
+    /// if the highest score is under the threshold.
+    pub predicted: Vec<usize>,
+}
+
+impl OutOfFold {
+    /// The predictions, fold by fold, and within a fold in the order of the records.
+    pub fn predictions(&self) -> impl Iterator<Item = HeldOut<'_>> {
+        (0..self.folds.len()).flat_map(|fold| self.fold(fold))
+    }
+
+    /// Whether every fit reached the solver's tolerance.
+    pub fn converged(&self) -> bool {
+        self.folds.iter().all(|fold| fold.converged)
+    }
+
+    /// Fits probabilities to these decision values, for the model that is trained on all the records.
+    pub fn calibrate(&self) -> Result<Calibration> {
+        let records = || self.folds.iter().flat_map(|fold| &fold.records);
+        let values: Vec<f64> = self.folds.iter().flat_map(|fold| &fold.values).copied().collect();
+        // A record is no more evidence for being scored several times.
+        let repeats = (self.folds.len() / self.per_repeat) as f64;
+        let weight = |&i: &usize| self.weights.as_ref().map_or(1.0, |weights| weights[i]) / repeats;
+        let weights: Vec<f64> = records().map(weight).collect();
+        let sets: Vec<Vec<usize>> = records().map(|&i| self.targets.sets[i].clone()).collect();
+        if self.rule.is_multi_label() {
+            return Ok(Calibration::fit_sets(self.rule, &sets, &values, Some(&weights))?);
+        }
+        Ok(Calibration::fit(self.rule, &sets.concat(), &values, Some(&weights))?)
+    }
+
+    /// Makes the scores this calibration's log-odds, as for fitting a threshold on them. To judge
+    /// probabilities, use [`run_calibrated`](crate::CrossValidation::run_calibrated) instead.
+    pub fn with_calibration(mut self, calibration: &Calibration) -> Result<Self> {
+        if calibration.rule() != self.rule {
+            return Err(Error::parameter(
+                "the calibration",
+                "is for other classes or another strategy",
+            ));
+        }
+        let shared = Arc::new(calibration.clone());
+        self.folds.iter_mut().for_each(|fold| fold.calibration = Some(shared.clone()));
+        Ok(self)
+    }
+
+    /// A label, or class 1 of two, is given if it scores above `threshold` instead of 0. With more
+    /// classes, a record whose best score is under it gets no class.
+    #[must_use]
+    pub fn with_threshold(self, threshold: f64) -> Self {
+        Self { threshold: Some(threshold), ..self }
+    }
+
+    /// The records that the other folds put on the wrong side, the most likely to be mislabelled
+    /// first. The score is how far they are wrong, as a decision value, averaged over the repeats.
+    pub fn suspects(&self) -> Vec<Suspect> {
+        let mut all: Vec<Suspect> = self.predictions().map(|held| self.doubt(&held)).collect();
+        all.retain(|suspect| suspect.score.is_finite());
+        all.sort_by(|a, b| a.index.cmp(&b.index).then(b.score.total_cmp(&a.score)));
+        let merged = all.chunk_by(|a, b| a.index == b.index).map(|same| {
+            let score = same.iter().map(|suspect| suspect.score).sum::<f64>() / same.len() as f64;
+            Suspect { score, ..same[0] }
+        });
+        Suspect::ranked(merged)
+    }
+
+    /// How far a record is on the wrong side of its strongest rival.
+    fn doubt(&self, held: &HeldOut<'_>) -> Suspect {
+        let (truth, values) = (&self.targets.sets[held.record], held.decision_values);
+        let rival = |(output, &value): (usize, &f64)| match (self.rule.sides(output), &truth[..]) {
+            _ if self.rule.is_multi_label() => {
+                Some((if truth.contains(&output) { -value } else { value }, output))
+            }
+            (_, &[own]) if values.len() == 1 => {
+                Some((if own == 1 { -value } else { value }, 1 - own))
+            }
+            ((_, class), &[own]) if self.rule.strategy() == Strategy::OneVsRest => {
+                (class != own).then(|| ((value - values[own]) / 2.0, class))
+            }
+            ((Some(negative), positive), &[own]) if own == negative => Some((value, positive)),
+            ((Some(negative), positive), &[own]) if own == positive => Some((-value, negative)),
+            _ => None,
+        };
+        let worst = values.iter().enumerate().filter_map(rival).max_by(|a, b| a.0.total_cmp(&b.0));
+        let score = worst.map_or(0.0, |(score, _)| score);
+        Suspect { index: held.record, score, instead: worst.map(|(_, class)| class) }
+    }
+
+    pub(super) fn fold(&self, fold: usize) -> impl Iterator<Item = HeldOut<'_>> {
+        let FoldValues { records, values, calibration, .. } = &self.folds[fold];
+        records.iter().zip(values.chunks(self.rule.outputs())).map(move |(&record, values)| {
+            let mut scores = vec![0.0; self.rule.classes()];
+            let decision = match calibration {
+                Some(calibration) => calibration.decide(values, &mut scores),
+                None => self.rule.decide(values, &mut scores),
+            };
+            let decision = decision.expect("the lengths are the rule's own");
+            let above = |class: usize| scores[class] > self.threshold.unwrap_or(0.0);
+            let (score, predicted) = if self.rule.is_multi_label() {
+                (decision.score, (0..scores.len()).filter(|&label| above(label)).collect())
+            } else if self.targets.is_binary() {
+                (scores[1], vec![usize::from(above(1))])
+            } else {
+                let reaches = self.threshold.is_none_or(|threshold| decision.score >= threshold);
+                (decision.score, Vec::from_iter(reaches.then_some(decision.best)))
+            };
+            HeldOut { record, fold, decision_values: values, scores, decision, score, predicted }
+        })
+    }
+}
