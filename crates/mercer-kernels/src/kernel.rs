@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use mercer_gram::{Error, Expansion, Gram, Monitor, Result};
+use mercer_gram::{Error, Event, Expansion, Gram, Monitor, Result, Warning, WarningKind};
+use rayon::prelude::*;
 
 /// A collection that a kernel can compare: sequences, the rows of a matrix, a slice of anything.
 pub trait Samples: Sync {
@@ -81,6 +82,61 @@ pub trait Cross: Sync {
 pub trait Folded<S: Samples + ?Sized>: Send + Sync {
     /// Writes `Σᵢ βᵢ k(xᵢ, x)`, without the bias: for each sample in turn, one value for each output.
     fn sums(&self, x: &S, monitor: &dyn Monitor, out: &mut [f64]) -> Result<()>;
+}
+
+/// The top right corner of the Gram matrix of two collections, one after the other.
+pub(crate) struct Corner<'a> {
+    gram: Box<dyn Gram + 'a>,
+    height: usize,
+    cols: Vec<usize>,
+}
+
+impl<'a> Corner<'a> {
+    /// The first collection has `height` samples.
+    pub fn new(gram: Box<dyn Gram + 'a>, height: usize) -> Self {
+        Self { cols: (height..gram.size()).collect(), gram, height }
+    }
+}
+
+impl Cross for Corner<'_> {
+    fn rows(&self, rows: Range<usize>, out: &mut [f64]) -> Result<()> {
+        check_rows(&rows, self.height, self.cols.len(), out)?;
+        self.gram.block(&rows.collect::<Vec<_>>(), &self.cols, out)
+    }
+}
+
+/// Rewords an error about a column of a [`Corner`], as [`Error::Sample`] must speak of the rows.
+pub(crate) fn about_columns(height: usize) -> impl Fn(Error) -> Error {
+    move |error| match error {
+        Error::Sample { index, reason, .. } if index >= height => {
+            Error::Shape(format!("training sequence {} {reason}", index - height + 1))
+        }
+        other => other,
+    }
+}
+
+/// Warns of those of `count` samples that it `concerns`, if there are any.
+pub(crate) fn warn(
+    monitor: &dyn Monitor,
+    (kind, message): (WarningKind, String),
+    count: usize,
+    concerns: &(dyn Fn(usize) -> bool + Sync),
+) -> Result<()> {
+    let all = (0..count).into_par_iter().with_min_len(4096);
+    let samples: Vec<usize> = all.filter(|&i| concerns(i)).collect();
+    if samples.is_empty() {
+        return Ok(());
+    }
+    monitor.report(Event::Warning(&Warning::new(kind, message).with_samples(samples)))
+}
+
+/// [`Gram::diagonal`], for a matrix that holds its own.
+pub(crate) fn copy_diagonal(diagonal: &[f64], out: &mut [f64]) -> Result<()> {
+    if out.len() != diagonal.len() {
+        return Err(Error::Shape(format!("the diagonal has {} entries", diagonal.len())));
+    }
+    out.copy_from_slice(diagonal);
+    Ok(())
 }
 
 /// Checks that `rows` lie in a matrix of `height × width`, and that they fill `out`.

@@ -1,8 +1,9 @@
-//! Kernels on sequences and vectors, with fast products, feature maps and folded models.
+//! Kernels on sequences, text, vectors and graphs, with fast products, feature maps and folded models.
 //!
 //! A [`Kernel`] turns samples into a [`Gram`](mercer_gram::Gram) matrix for a solver, and a
-//! [`Predictor`] scores new samples with what the solver found. The kernels are in [`string`] and
-//! [`vector`]; [`Pairwise`] makes one from a closure, and [`KernelSum`] adds them.
+//! [`Predictor`] scores new samples with what the solver found. The kernels are in [`string`],
+//! [`text`], [`vector`] and [`graph`]; [`Pairwise`] makes one from a closure, and [`KernelSum`] adds
+//! them.
 //!
 //! ```
 //! use mercer_gram::{Gram, Silent};
@@ -19,11 +20,13 @@
 //!
 //! The default feature `matrices` brings BLOSUM and PAM matrices from the crate `bio`.
 
+pub mod graph;
 mod kernel;
 mod pairwise;
 mod predictor;
 pub mod string;
 mod sum;
+pub mod text;
 pub mod vector;
 
 pub use kernel::{Cross, Folded, Kernel, Samples};

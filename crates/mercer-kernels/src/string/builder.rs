@@ -4,7 +4,7 @@ use mercer_gram::{Error, Result};
 
 use super::alphabet::Encoder;
 use super::definition::{Comparison, Similarity};
-use super::window::check_positive;
+use super::rbf::check_rbf;
 use super::{Alphabet, Definition, StringKernel};
 
 /// Whether a sequence and its reverse complement are the same thing.
@@ -17,15 +17,18 @@ pub enum Strands {
 }
 
 /// Collects a [`StringKernel`]'s options. [`build`](Self::build) checks them all.
+///
+/// With `D` = [`Subsequence`](super::Subsequence) it makes a [`SubsequenceKernel`](super::SubsequenceKernel).
 #[derive(Debug)]
 #[must_use]
-pub struct StringKernelBuilder {
+pub struct StringKernelBuilder<D = ()> {
     alphabet: Alphabet,
     comparison: Result<Comparison>,
     normalize: Option<bool>,
     strands: Option<Strands>,
     unknown: Option<u8>,
     rbf: Option<f64>,
+    gaps: D,
 }
 
 impl StringKernel {
@@ -33,11 +36,11 @@ impl StringKernel {
     pub fn builder(alphabet: Alphabet, definition: impl Definition) -> StringKernelBuilder {
         let comparison = definition.define(&alphabet);
         let (normalize, strands, unknown, rbf) = Default::default();
-        StringKernelBuilder { alphabet, comparison, normalize, strands, unknown, rbf }
+        StringKernelBuilder { alphabet, comparison, normalize, strands, unknown, rbf, gaps: () }
     }
 }
 
-impl StringKernelBuilder {
+impl<D> StringKernelBuilder<D> {
     /// Whether to divide by `√(K(x,x)·K(y,y))`. The default is to, except when counting markers.
     pub fn normalize(self, normalize: bool) -> Self {
         Self { normalize: Some(normalize), ..self }
@@ -60,20 +63,34 @@ impl StringKernelBuilder {
         Self { rbf: Some(gamma), ..self }
     }
 
+    /// Exchanges what it knows of gaps, and gives back what it knew.
+    pub(super) fn with_gaps<E>(self, new: E) -> (StringKernelBuilder<E>, D) {
+        let Self { alphabet, comparison, normalize, strands, unknown, rbf, gaps } = self;
+        (
+            StringKernelBuilder {
+                alphabet,
+                comparison,
+                normalize,
+                strands,
+                unknown,
+                rbf,
+                gaps: new,
+            },
+            gaps,
+        )
+    }
+}
+
+impl StringKernelBuilder {
     /// The kernel, or the first parameter that is out of range.
     pub fn build(self) -> Result<StringKernel> {
-        let Self { alphabet, comparison, normalize, strands, unknown, rbf } = self;
+        let Self { alphabet, comparison, normalize, strands, unknown, rbf, gaps: () } = self;
         let mut comparison = comparison?;
         let positional = comparison.shift.is_some();
 
         let counts_markers = matches!(comparison.similarity, Similarity::Markers(_));
         let normalize = normalize.unwrap_or(!counts_markers || rbf.is_some());
-        if let Some(gamma) = rbf {
-            check_positive("rbf", gamma)?;
-            if !normalize {
-                return Err(Error::parameter("rbf", "needs normalize=true"));
-            }
-        }
+        check_rbf(rbf, normalize)?;
 
         let usually_two = alphabet == Alphabet::dna() && !positional;
         if strands.map_or(usually_two, |strands| strands == Strands::Two) {

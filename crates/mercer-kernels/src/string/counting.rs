@@ -4,7 +4,7 @@
 //! past its end.
 
 /// `C(n, k)`, exact below 2⁵³.
-pub(super) fn binomial(n: usize, k: usize) -> f64 {
+pub(crate) fn binomial(n: usize, k: usize) -> f64 {
     if k > n {
         return 0.0;
     }
@@ -52,7 +52,7 @@ pub(super) fn self_convolution(letters: usize, length: usize, g: &[f64], limit: 
 /// Gives each number of blanks whose weight is not zero, with that weight. Two words at distance
 /// `h` match under `C(length − h, j − h)` of the ways to blank `j` positions, so the weights follow
 /// from the largest distance down.
-pub(super) fn blank_weights(length: usize, profile: &[f64]) -> Vec<(usize, f64)> {
+pub(crate) fn blank_weights(length: usize, profile: &[f64]) -> Vec<(usize, f64)> {
     let mut weights: Vec<(usize, f64)> = Vec::new();
     for (h, &value) in profile.iter().enumerate().rev() {
         let covered = weights.iter().map(|&(j, weight)| weight * binomial(length - h, j - h));

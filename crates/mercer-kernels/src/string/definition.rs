@@ -28,7 +28,7 @@ pub struct Comparison {
     /// The size of the alphabet.
     pub(super) letters: usize,
     /// The length of a word.
-    pub(super) length: usize,
+    pub(crate) length: usize,
     pub(super) similarity: Similarity,
     /// `None` compares all pairs of words; `Some` only those that start at most so far apart.
     pub(super) shift: Option<usize>,
@@ -68,7 +68,11 @@ impl Similarity {
 
 impl Comparison {
     pub(super) fn new(alphabet: &Alphabet, length: usize, similarity: Similarity) -> Self {
-        let (letters, shift, radius) = (alphabet.size(), None, None);
+        Self::over(alphabet.size(), length, similarity)
+    }
+
+    pub(super) fn over(letters: usize, length: usize, similarity: Similarity) -> Self {
+        let (shift, radius) = (None, None);
         Self { letters, length, similarity, shift, radius, left_strands: 1, right_strands: 1 }
     }
 
@@ -80,7 +84,7 @@ impl Comparison {
     }
 
     /// The profile, for the routes that are planned only for kernels that have one.
-    pub(super) fn profile(&self) -> &[f64] {
+    pub(crate) fn profile(&self) -> &[f64] {
         match &self.similarity {
             Similarity::Hamming(profile) => profile,
             _ => unreachable!("this route needs a Hamming profile"),

@@ -1,19 +1,15 @@
 //! A string kernel with all its options: from letters to a Gram matrix or a folded model.
 
-use std::ops::Range;
-
-use mercer_gram::{
-    Error, Event, Expansion, Gram, Monitor, Normalized, Result, Warning, WarningKind,
-};
+use mercer_gram::{Error, Expansion, Gram, Monitor, Result, WarningKind};
 use rayon::prelude::*;
 
 use super::alphabet::Encoder;
 use super::definition::Comparison;
-use super::rbf::RbfWrapped;
+use super::rbf::finish;
 use super::routes::{self, Demand, Weights, WordGram};
 use super::words::{self, UNKNOWN};
 use super::{Alphabet, Sequences, Strands};
-use crate::kernel::{check_rows, check_support};
+use crate::kernel::{Corner, about_columns, check_rows, check_support, warn};
 use crate::{Cross, Folded, Kernel};
 
 /// A kernel on [`Sequences`]. Make one with [`StringKernel::builder`].
@@ -65,28 +61,29 @@ impl StringKernel {
     ) -> Result<Vec<Vec<u8>>> {
         let codes = self.encode(x);
         self.check_lengths(&codes, length)?;
-        let (k, letters) = (self.comparison.length, self.alphabet.letters());
-        let warn = |kind, message: String, concerns: &(dyn Fn(usize) -> bool + Sync)| {
-            let all = (0..x.len()).into_par_iter().with_min_len(4096);
-            let samples: Vec<usize> = all.filter(|&i| concerns(i)).collect();
-            if samples.is_empty() {
-                return Ok(());
-            }
-            monitor.report(Event::Warning(&Warning::new(kind, message).with_samples(samples)))
-        };
-        warn(
-            WarningKind::UnknownLetters,
-            format!("words that hold a letter other than {letters} are left out"),
-            &|i| codes[i].contains(&UNKNOWN) && x[i].iter().any(|&c| self.encoder.is_unknown(c)),
-        )?;
-        warn(
-            WarningKind::NoFeatures,
-            format!(
-                "a sequence without {k} valid letters in a row has no features and scores the bias"
-            ),
-            &|i| words::runs(&codes[i], k).next().is_none(),
-        )?;
+        self.warn_of_letters(x, &codes, "words", monitor)?;
+        let k = self.comparison.length;
+        let message = format!(
+            "a sequence without {k} valid letters in a row has no features and scores the bias"
+        );
+        let wordless = |i: usize| words::runs(&codes[i], k).next().is_none();
+        warn(monitor, (WarningKind::NoFeatures, message), x.len(), &wordless)?;
         Ok(codes)
+    }
+
+    /// Warns of the sequences that have `features` left out for an unknown letter.
+    pub(super) fn warn_of_letters(
+        &self,
+        x: &Sequences,
+        codes: &[Vec<u8>],
+        features: &str,
+        monitor: &dyn Monitor,
+    ) -> Result<()> {
+        let letters = self.alphabet.letters();
+        let message = format!("{features} that hold a letter other than {letters} are left out");
+        warn(monitor, (WarningKind::UnknownLetters, message), x.len(), &|i| {
+            codes[i].contains(&UNKNOWN) && x[i].iter().any(|&c| self.encoder.is_unknown(c))
+        })
     }
 
     fn check_lengths(&self, codes: &[Vec<u8>], length: Option<usize>) -> Result<()> {
@@ -105,11 +102,7 @@ impl StringKernel {
     fn finished_gram(&self, codes: Vec<Vec<u8>>, demand: Demand) -> Result<Box<dyn Gram + '_>> {
         let diagonal = routes::self_kernels(&self.comparison, &codes)?;
         let gram = WordGram::new(&self.comparison, codes, diagonal, demand);
-        Ok(match (self.normalize, self.rbf) {
-            (false, _) => Box::new(gram),
-            (true, None) => Box::new(Normalized::new(gram)?),
-            (true, Some(gamma)) => Box::new(RbfWrapped { inner: Normalized::new(gram)?, gamma }),
-        })
+        finish(Box::new(gram), self.normalize, self.rbf)
     }
 
     /// What each sequence's feature vector is multiplied by.
@@ -133,22 +126,14 @@ impl Kernel<Sequences> for StringKernel {
         y: &'a Sequences,
         monitor: &dyn Monitor,
     ) -> Result<Box<dyn Cross + 'a>> {
-        // The samples of an error are those of `x`, so one about `y` must say so.
-        let about_y = |offset: usize| {
-            move |error| match error {
-                Error::Sample { index, reason, .. } if index >= offset => {
-                    Error::Shape(format!("training sequence {} {reason}", index - offset + 1))
-                }
-                other => other,
-            }
-        };
         let columns = self.encode(y);
-        self.check_lengths(&columns, None).map_err(about_y(0))?;
+        self.check_lengths(&columns, None).map_err(about_columns(0))?;
         let mut codes = self.read(x, columns.first().map(Vec::len), monitor)?;
         codes.extend(columns);
-        let (height, cols) = (x.len(), (x.len()..codes.len()).collect());
-        let gram = self.finished_gram(codes, Demand::Corner { height }).map_err(about_y(height))?;
-        Ok(Box::new(Corner { gram, height, cols }))
+        let height = x.len();
+        let gram =
+            self.finished_gram(codes, Demand::Corner { height }).map_err(about_columns(height))?;
+        Ok(Box::new(Corner::new(gram, height)))
     }
 
     fn fold(
@@ -177,20 +162,6 @@ impl Kernel<Sequences> for StringKernel {
         let weights = routes::fold(route, &self.comparison, &codes, coefficients)?;
         let length = codes.first().map(Vec::len);
         Ok(Some(Box::new(FoldedWords { kernel: self.clone(), weights, outputs, length })))
-    }
-}
-
-/// The top right corner of the Gram matrix of two collections, one after the other.
-struct Corner<'a> {
-    gram: Box<dyn Gram + 'a>,
-    height: usize,
-    cols: Vec<usize>,
-}
-
-impl Cross for Corner<'_> {
-    fn rows(&self, rows: Range<usize>, out: &mut [f64]) -> Result<()> {
-        check_rows(&rows, self.height, self.cols.len(), out)?;
-        self.gram.block(&rows.collect::<Vec<_>>(), &self.cols, out)
     }
 }
 

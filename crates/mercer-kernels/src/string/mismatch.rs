@@ -40,17 +40,22 @@ impl Mismatch {
     pub fn mismatches(self, m: usize) -> Self {
         Self { m, ..self }
     }
-}
 
-impl Define for Mismatch {
-    fn define(&self, alphabet: &Alphabet) -> Result<Comparison> {
-        let Self { k, m } = *self;
+    /// The comparison over an alphabet of two or more `letters`.
+    pub(crate) fn over(self, letters: usize) -> Result<Comparison> {
+        let Self { k, m } = self;
         check_length("k", k)?;
         if m >= k {
             return Err(Error::parameter("m", format!("must be less than k = {k}, not {m}")));
         }
-        let profile = self_convolution(alphabet.size(), k, &vec![1.0; m + 1], 2 * m);
-        let comparison = Comparison::new(alphabet, k, Similarity::hamming(profile));
+        let profile = self_convolution(letters, k, &vec![1.0; m + 1], 2 * m);
+        let comparison = Comparison::over(letters, k, Similarity::hamming(profile));
         Ok(Comparison { radius: Some(m), ..comparison })
+    }
+}
+
+impl Define for Mismatch {
+    fn define(&self, alphabet: &Alphabet) -> Result<Comparison> {
+        self.over(alphabet.size())
     }
 }

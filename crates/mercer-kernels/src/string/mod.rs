@@ -2,7 +2,8 @@
 //!
 //! Each compares the words of one length in two sequences: `K(x,y) = Σᵤ Σᵥ W[u][v]` over the words
 //! `u` of `x` and `v` of `y`. [`Spectrum`], [`Mismatch`], [`Gkm`] and [`Window`] say what `W` is, and
-//! [`StringKernel`] adds the alphabet and the options that they share.
+//! [`StringKernel`] adds the alphabet and the options that they share. [`SubsequenceKernel`] has the
+//! same options, and allows gaps within a word.
 //!
 //! ```
 //! use mercer_gram::{Matrix, Silent};
@@ -18,22 +19,24 @@
 
 mod alphabet;
 mod builder;
-mod counting;
-mod definition;
+pub(crate) mod counting;
+pub(crate) mod definition;
 mod features;
 mod gkm;
 mod kernel;
 mod markers;
 mod mismatch;
-mod rbf;
-mod routes;
+pub(crate) mod rbf;
+pub(crate) mod routes;
 mod sequences;
-mod simd;
+pub(crate) mod simd;
 mod spectrum;
+mod subsequence;
 mod substitution;
 mod window;
 mod words;
 
+pub use crate::text::Subsequence;
 pub use alphabet::Alphabet;
 pub use builder::{Strands, StringKernelBuilder};
 pub use definition::Definition;
@@ -43,5 +46,6 @@ pub use kernel::StringKernel;
 pub use mismatch::Mismatch;
 pub use sequences::Sequences;
 pub use spectrum::Spectrum;
+pub use subsequence::SubsequenceKernel;
 pub use substitution::Substitution;
 pub use window::{Score, Window};

@@ -1,11 +1,34 @@
 //! A Gaussian on the distance that a normalised kernel gives.
 
-use mercer_gram::{Cost, Gram, Result};
+use mercer_gram::{Cost, Error, Gram, Normalized, Result};
+
+use super::window::check_positive;
+
+/// Checks the option `rbf` against the option `normalize`.
+pub(crate) fn check_rbf(rbf: Option<f64>, normalize: bool) -> Result<()> {
+    match rbf.map(|gamma| check_positive("rbf", gamma)).transpose()? {
+        Some(()) if !normalize => Err(Error::parameter("rbf", "needs normalize=true")),
+        _ => Ok(()),
+    }
+}
+
+/// Applies the options `normalize` and `rbf`.
+pub(crate) fn finish<'a>(
+    gram: Box<dyn Gram + 'a>,
+    normalize: bool,
+    rbf: Option<f64>,
+) -> Result<Box<dyn Gram + 'a>> {
+    Ok(match (normalize, rbf) {
+        (false, _) => gram,
+        (true, None) => Box::new(Normalized::new(gram)?),
+        (true, Some(gamma)) => Box::new(RbfWrapped { inner: Normalized::new(gram)?, gamma }),
+    })
+}
 
 /// `exp(gamma·(K − 1))`, entry by entry.
-pub(super) struct RbfWrapped<G> {
-    pub inner: G,
-    pub gamma: f64,
+struct RbfWrapped<G> {
+    inner: G,
+    gamma: f64,
 }
 
 impl<G: Gram> RbfWrapped<G> {

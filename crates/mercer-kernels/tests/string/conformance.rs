@@ -87,7 +87,7 @@ impl Case {
 }
 
 #[track_caller]
-fn assert_close(
+pub fn assert_close(
     found: impl IntoIterator<Item = f64>,
     wanted: &[f64],
     gram: &[Vec<f64>],
@@ -101,7 +101,7 @@ fn assert_close(
 }
 
 /// `support` holds the first two of `x`, and `new` all but the first.
-fn conforms<S>(kernel: &dyn Kernel<S>, [x, support, new]: [&S; 3], expected: &[Vec<f64>])
+pub fn conforms<S>(kernel: &dyn Kernel<S>, [x, support, new]: [&S; 3], expected: &[Vec<f64>])
 where
     S: mercer_kernels::Samples + ?Sized,
 {

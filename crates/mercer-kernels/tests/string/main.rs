@@ -1,5 +1,9 @@
-//! The string kernels through their public API, against their definitions.
+//! The string, text and graph kernels through their public API, against their definitions.
 
 mod conformance;
 mod definitions;
+mod graph;
 mod inputs;
+mod invariants;
+mod subsequence;
+mod text;

@@ -14,7 +14,7 @@ use crate::string::definition::Comparison;
 use crate::string::words::{Packing, strands};
 
 /// The packing of a comparison that the plan has found fit for this route.
-pub fn packing(comparison: &Comparison) -> Packing {
+pub(super) fn packing(comparison: &Comparison) -> Packing {
     Packing::new(comparison.letters, comparison.length).expect("the plan checks the word length")
 }
 
@@ -39,6 +39,7 @@ pub fn number(numbers: &mut FxHashMap<u128, u32>, key: u128) -> u32 {
 ///
 /// Where another mask blanks only some of the same positions, it is the parent, and its groups are
 /// grouped instead of the words: there are fewer of them.
+#[derive(Clone)]
 pub struct Groups {
     pub weight: f64,
     pub count: usize,
@@ -46,6 +47,13 @@ pub struct Groups {
     /// The group of each of the parent's groups, or of each word.
     of_member: Vec<u32>,
     children: Vec<usize>,
+}
+
+impl Groups {
+    /// `count` groups with no parent, given the group of each word.
+    pub fn new(weight: f64, count: usize, of_word: Vec<u32>) -> Self {
+        Self { weight, count, parent: None, of_member: of_word, children: Vec::new() }
+    }
 }
 
 /// Groups the packed `words` by each mask.

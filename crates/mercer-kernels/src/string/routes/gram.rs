@@ -2,13 +2,14 @@
 
 use std::sync::OnceLock;
 
-use mercer_gram::{Cost, Error, Gram, Operator, Precision, Result, check_block};
+use mercer_gram::{Cost, Gram, Operator, Precision, Result, check_block};
 
 use super::direct;
 use super::hadamard::{Hadamard, Pool};
 use super::plan::{Demand, Index, Planner, Rows};
 use super::postings::Postings;
 use super::table::Table;
+use crate::kernel::copy_diagonal;
 use crate::string::definition::Comparison;
 
 /// The shortest words whose products may be in single precision. With shorter ones `K` is nearly
@@ -133,11 +134,7 @@ impl Gram for WordGram<'_> {
     }
 
     fn diagonal(&self, out: &mut [f64]) -> Result<()> {
-        if out.len() != self.diagonal.len() {
-            return Err(Error::Shape(format!("the diagonal has {} entries", self.diagonal.len())));
-        }
-        out.copy_from_slice(&self.diagonal);
-        Ok(())
+        copy_diagonal(&self.diagonal, out)
     }
 
     fn restrict(&self, keep: &[usize]) -> Result<Option<Box<dyn Gram + '_>>> {

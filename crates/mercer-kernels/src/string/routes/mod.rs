@@ -10,14 +10,14 @@
 //!
 //! [`plan`] chooses among them, and [`gram`] puts the choice behind the `Gram` trait.
 
-mod blanks;
+pub mod blanks;
 mod convolution;
 mod direct;
 mod gram;
 mod hadamard;
 mod plan;
-mod postings;
-mod table;
+pub mod postings;
+pub mod table;
 #[cfg(test)]
 mod tests;
 

@@ -14,12 +14,18 @@ use crate::string::simd::axes::Axes;
 use crate::string::words::{for_each_number, strands};
 
 /// The slots of one sequence's words: those of each strand in turn.
+#[derive(Clone)]
 pub struct Bag {
     slots: Vec<u32>,
     left: usize,
 }
 
 impl Bag {
+    /// The slots of a single strand.
+    pub fn new(slots: Vec<u32>) -> Self {
+        Self { left: slots.len(), slots }
+    }
+
     /// The slots of the strands that count when the sequence is on the left of the kernel.
     pub fn left(&self) -> &[u32] {
         &self.slots[..self.left]
@@ -122,8 +128,17 @@ impl<'a> Table<'a> {
         let bags = sequences.iter().map(|codes| bag(comparison, codes, &mut push)).collect();
         let mut words = vec![0; numbers.len().max(1)];
         numbers.into_iter().for_each(|(word, slot)| words[slot as usize] = word);
-        let action = Action::Blanks(blanks::group(comparison, &words));
-        Self { comparison, bags, action, width: words.len(), positions: 1 }
+        Self::of_groups(comparison, bags, words.len(), blanks::group(comparison, &words))
+    }
+
+    /// `width` slots, at least one, that are already grouped under each mask.
+    pub fn of_groups(
+        comparison: &'a Comparison,
+        bags: Vec<Bag>,
+        width: usize,
+        masks: Vec<Groups>,
+    ) -> Self {
+        Self { comparison, bags, action: Action::Blanks(masks), width, positions: 1 }
     }
 
     /// The slots for each position.

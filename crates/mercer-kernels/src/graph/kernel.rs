@@ -1,0 +1,184 @@
+//! The diffusion kernel with its options: from node numbers to a Gram matrix or a folded model.
+
+use std::sync::Arc;
+
+use mercer_gram::{Error, Event, Expansion, Gram, Monitor, Output, Result, Silent, WarningKind};
+
+use super::Graph;
+use super::gram::NodeGram;
+use super::series::{Series, Terms};
+use crate::kernel::{Corner, check_rows, check_support, warn};
+use crate::string::rbf::finish;
+use crate::{Cross, Folded, Kernel};
+
+/// How much of a unit of heat at one node has reached another after the time `β`.
+///
+/// `K = exp(−βL)`, where `L = D − A` is the graph's Laplacian; entries are within about 1e-12. `β` is
+/// positive, and `βλ` at most 1e7, where the largest eigenvalue `λ` is one to two times the largest
+/// weighted degree. A product with the Gram matrix, eight rows, or the scores of all nodes take about
+/// `10 + 6√(βλ)` passes over the edges. A node with no path to a support vector scores the bias, and
+/// the monitor hears of it. Kondor and Lafferty, *Diffusion kernels on graphs and other discrete input
+/// spaces*, 2002.
+///
+/// ```
+/// # use mercer_gram::{Matrix, Silent};
+/// # use mercer_kernels::{Kernel, graph::*};
+/// let kernel = GraphKernel::builder(&Graph::new(2, [(0, 1, 1.0)])?).build()?;
+/// let gram = Matrix::from_gram(&kernel.gram(&[0, 1], &Silent)?)?;
+/// assert!((gram.entries()[1] - (1.0 - f64::exp(-2.0)) / 2.0).abs() < 1e-12);
+/// # Ok::<(), mercer_kernels::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct GraphKernel {
+    series: Arc<Series>,
+    components: Arc<[u32]>,
+    normalize: bool,
+}
+
+/// Collects a [`GraphKernel`]'s options. [`build`](Self::build) checks them.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct GraphKernelBuilder<'a> {
+    graph: &'a Graph,
+    beta: f64,
+    normalize: bool,
+}
+
+impl GraphKernelBuilder<'_> {
+    /// Sets `β`. The default is 1.
+    pub fn beta(self, beta: f64) -> Self {
+        Self { beta, ..self }
+    }
+
+    /// Whether to divide by `√(K(x,x)·K(y,y))`. The default is not to: it costs half a row for each
+    /// node that is trained on or scored.
+    pub fn normalize(self, normalize: bool) -> Self {
+        Self { normalize, ..self }
+    }
+
+    /// The kernel, which needs the graph no longer, or why `β` is out of range.
+    pub fn build(self) -> Result<GraphKernel> {
+        let Self { graph, beta, normalize } = self;
+        if !(beta.is_finite() && beta > 0.0) {
+            return Err(Error::parameter("beta", format!("must be positive, not {beta}")));
+        }
+        let series = Arc::new(Series::new(graph, beta)?);
+        Ok(GraphKernel { series, components: graph.components().into(), normalize })
+    }
+}
+
+impl GraphKernel {
+    /// Starts a kernel between the nodes of `graph`.
+    pub fn builder(graph: &Graph) -> GraphKernelBuilder<'_> {
+        GraphKernelBuilder { graph, beta: 1.0, normalize: false }
+    }
+
+    /// Whether it divides by `√(K(x,x)·K(y,y))`.
+    pub fn is_normalized(&self) -> bool {
+        self.normalize
+    }
+
+    fn check(&self, x: &[usize]) -> Result<()> {
+        let nodes = self.series.nodes();
+        let Some(at) = x.iter().position(|&node| node >= nodes) else { return Ok(()) };
+        Err(Error::sample(at, format!("is node {}, but the graph has {nodes} nodes", x[at])))
+    }
+
+    /// Checks the support vectors, and marks the components that hold one.
+    fn reached(&self, support: &[usize]) -> Result<Vec<bool>> {
+        let reword = |_| Error::Shape("a training node is not in the graph".into());
+        self.check(support).map_err(reword)?;
+        let mut reached = vec![false; self.series.nodes()];
+        support.iter().for_each(|&node| reached[self.components[node] as usize] = true);
+        Ok(reached)
+    }
+
+    /// Checks new nodes, and warns of those whose components are not `reached`.
+    fn read(&self, x: &[usize], reached: &[bool], monitor: &dyn Monitor) -> Result<()> {
+        self.check(x)?;
+        let message = "a node with no path to a support vector scores the bias".into();
+        let apart = |i: usize| !reached[self.components[x[i]] as usize];
+        warn(monitor, (WarningKind::NoFeatures, message), x.len(), &apart)
+    }
+
+    /// What each node's feature vector is multiplied by.
+    fn scales(&self, nodes: &[usize], monitor: &dyn Monitor) -> Result<Vec<f64>> {
+        if !self.normalize {
+            return Ok(vec![1.0; nodes.len()]);
+        }
+        let mut scales = Vec::with_capacity(nodes.len());
+        for slice in nodes.chunks(self.series.diagonal_slice()) {
+            monitor
+                .report(Event::progress("normalising", scales.len() as f64 / nodes.len() as f64))?;
+            scales.extend(self.series.diagonal(slice).into_iter().map(|own| own.sqrt().recip()));
+        }
+        Ok(scales)
+    }
+
+    fn matrix(&self, nodes: Vec<usize>, monitor: &dyn Monitor) -> Result<Box<dyn Gram + '_>> {
+        // The series remembers the self-kernels, and here the monitor can follow and cancel them.
+        self.scales(&nodes, monitor)?;
+        finish(Box::new(NodeGram { series: &self.series, nodes }), self.normalize, None)
+    }
+}
+
+impl Kernel<[usize]> for GraphKernel {
+    fn gram<'a>(&'a self, x: &'a [usize], monitor: &dyn Monitor) -> Result<Box<dyn Gram + 'a>> {
+        self.check(x)?;
+        self.matrix(x.to_vec(), monitor)
+    }
+
+    fn cross<'a>(
+        &'a self,
+        x: &'a [usize],
+        y: &'a [usize],
+        monitor: &dyn Monitor,
+    ) -> Result<Box<dyn Cross + 'a>> {
+        self.read(x, &self.reached(y)?, monitor)?;
+        Ok(Box::new(Corner::new(self.matrix([x, y].concat(), monitor)?, x.len())))
+    }
+
+    fn fold(
+        &self,
+        support: &[usize],
+        expansion: &Expansion,
+        budget: u64,
+    ) -> Result<Option<Box<dyn Folded<[usize]>>>> {
+        check_support(support, expansion)?;
+        let (reached, nodes) = (self.reached(support)?, self.series.nodes());
+        let outputs = expansion.outputs().len();
+        if (nodes * size_of::<f64>()) as u64 * outputs as u64 >= budget {
+            return Ok(None);
+        }
+        let scales = self.scales(support, &Silent)?;
+        let terms = |output: Output<'_>| {
+            let own = output.indices.iter().zip(output.coefficients);
+            own.map(|(&i, beta)| (support[i], beta * scales[i])).collect()
+        };
+        let vectors: Vec<Terms> = expansion.outputs().map(terms).collect();
+        let mut scores = vec![0.0; outputs * nodes];
+        self.series.apply(&vectors, &(0..nodes).collect::<Vec<_>>(), &mut scores);
+        Ok(Some(Box::new(Scores { kernel: self.clone(), reached, outputs, scores })))
+    }
+}
+
+/// For each output, the score of every node before normalising.
+struct Scores {
+    kernel: GraphKernel,
+    reached: Vec<bool>,
+    outputs: usize,
+    scores: Vec<f64>,
+}
+
+impl Folded<[usize]> for Scores {
+    fn sums(&self, x: &[usize], monitor: &dyn Monitor, out: &mut [f64]) -> Result<()> {
+        check_rows(&(0..x.len()), x.len(), self.outputs, out)?;
+        self.kernel.read(x, &self.reached, monitor)?;
+        let scales = self.kernel.scales(x, monitor)?;
+        for ((out, &node), scale) in out.chunks_mut(self.outputs.max(1)).zip(x).zip(scales) {
+            let scores = self.scores.iter().skip(node).step_by(self.kernel.series.nodes());
+            out.iter_mut().zip(scores).for_each(|(out, score)| *out = scale * score);
+        }
+        Ok(())
+    }
+}
