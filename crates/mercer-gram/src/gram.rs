@@ -1,7 +1,7 @@
 //! The traits for a Gram matrix and its product with a vector.
 
 use crate::error::{check_indices, check_length};
-use crate::{Cost, Error, Result};
+use crate::{Cost, Error, Features, Result};
 
 /// The most entries that a default method holds at once.
 const SCRATCH_ENTRIES: usize = 1 << 22;
@@ -74,6 +74,13 @@ pub trait Gram: Sync {
     /// that several can run at once.
     fn operator(&self, _precision: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
         Ok(None)
+    }
+
+    /// The feature vectors whose dot products are the entries, if they are in memory.
+    ///
+    /// Whoever offers them also offers an [`operator`](Self::operator).
+    fn features(&self) -> Option<Box<dyn Features + '_>> {
+        None
     }
 
     /// How long entries and products take. The default is 100 ns an entry.
@@ -183,6 +190,9 @@ macro_rules! forward {
             }
             fn operator(&self, precision: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
                 (**self).operator(precision)
+            }
+            fn features(&self) -> Option<Box<dyn Features + '_>> {
+                (**self).features()
             }
             fn cost(&self) -> Cost {
                 (**self).cost()

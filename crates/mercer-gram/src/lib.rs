@@ -18,6 +18,7 @@
 mod cost;
 mod error;
 mod expansion;
+mod features;
 mod gram;
 mod matrix;
 mod monitor;
@@ -28,6 +29,7 @@ mod sum;
 pub use cost::Cost;
 pub use error::{Error, Result};
 pub use expansion::{Expansion, Output};
+pub use features::Features;
 pub use gram::{Gram, Operator, Precision, check_block, check_product, rounded_block};
 pub use matrix::Matrix;
 pub use monitor::{Event, Monitor, Progress, Silent, Warning, WarningKind};

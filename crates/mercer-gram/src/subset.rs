@@ -1,7 +1,7 @@
 //! A view of some of a Gram matrix's samples.
 
 use crate::error::{check_indices, check_length};
-use crate::{Cost, Gram, Operator, Precision, Result, check_product};
+use crate::{Cost, Features, Gram, Operator, Precision, Result, check_product};
 
 /// The rows and columns `keep` of another matrix, in that order. No entry is copied.
 #[derive(Clone, Debug)]
@@ -65,8 +65,31 @@ impl<G: Gram> Gram for Subset<G> {
         }))
     }
 
+    fn features(&self) -> Option<Box<dyn Features + '_>> {
+        Some(Box::new(Picked { inner: self.inner.features()?, keep: &self.keep }))
+    }
+
     fn cost(&self) -> Cost {
         self.inner.cost()
+    }
+}
+
+struct Picked<'a> {
+    inner: Box<dyn Features + 'a>,
+    keep: &'a [usize],
+}
+
+impl Features for Picked<'_> {
+    fn dimension(&self) -> usize {
+        self.inner.dimension()
+    }
+
+    fn dot(&self, i: usize, w: &[f64]) -> f64 {
+        self.inner.dot(self.keep[i], w)
+    }
+
+    fn add_to(&self, i: usize, factor: f64, w: &mut [f64]) {
+        self.inner.add_to(self.keep[i], factor, w);
     }
 }
 

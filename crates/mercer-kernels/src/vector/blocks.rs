@@ -1,13 +1,15 @@
 //! Gram and cross matrices of any function of a dot product or a distance.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use mercer_gram::{Cost, Error, Gram, Operator, Precision, Result, check_block};
+use fearless_simd::{Level, dispatch};
+use mercer_gram::{Cost, Error, Features, Gram, Operator, Precision, Result, check_block};
 use rayon::prelude::*;
 
 use super::Vectors;
+use super::inverted::Inverted;
 use super::packed::{Packed, Probe, Slots};
 use super::vectors::{check_features, overflow, squared_norms};
 use crate::Cross;
@@ -15,6 +17,9 @@ use crate::kernel::check_rows;
 
 /// The least work that is worth handing to another thread.
 pub(super) const TASK_SECONDS: f64 = 3e-5;
+
+/// The most columns in one visit to the inverted index, so that their sums stay in cache.
+const PIECE: usize = 1 << 14;
 
 /// What a [`Formula`] is a function of.
 pub(super) enum Argument {
@@ -26,10 +31,16 @@ pub(super) enum Argument {
 pub(super) trait Formula: Copy + Send + Sync + 'static {
     const ARGUMENT: Argument;
 
-    /// Estimated seconds for one call of `value`.
+    /// Estimated seconds for each value in `apply`.
     const SECONDS: f64;
 
-    fn value(&self, argument: f64) -> f64;
+    /// Turns arguments into kernel values, each by itself.
+    fn apply(&self, values: &mut [f64]);
+
+    /// The feature vectors of `x`, if the kernel has them.
+    fn features(_x: &Packed) -> Option<Box<dyn Features + '_>> {
+        None
+    }
 
     /// A product with the Gram matrix of `x` and its estimated seconds, if the kernel has one.
     fn operator(_x: &Packed) -> Option<(Box<dyn Operator + '_>, f64)> {
@@ -41,12 +52,16 @@ pub(super) fn gram<F: Formula>(formula: F, x: &impl Vectors) -> Result<Box<dyn G
     let (columns, _) = Packed::new(x)?;
     // No dot product is further from zero than the largest ‖x‖², so this check covers every entry.
     if let Argument::Dot = F::ARGUMENT {
-        let fits = |norm: f64| formula.value(norm).is_finite() && formula.value(-norm).is_finite();
+        let fits = |norm: f64| {
+            let mut ends = [norm, -norm];
+            formula.apply(&mut ends);
+            ends.iter().all(|end| end.is_finite())
+        };
         if let Some(index) = columns.squared_norms().iter().position(|&norm| !fits(norm)) {
             return Err(overflow(index));
         }
     }
-    Ok(Box::new(Blocks { formula, columns }))
+    Ok(Box::new(Blocks::new(formula, columns)))
 }
 
 pub(super) fn cross<'a, S: Vectors + 'a>(
@@ -58,7 +73,14 @@ pub(super) fn cross<'a, S: Vectors + 'a>(
     squared_norms(x.borrow())?;
     // The form of storage follows `y` alone, so that a score does not depend on its batch.
     let (columns, slots) = Packed::new(y).map_err(blame_other_side)?;
-    Ok(Box::new(CrossBlocks { blocks: Blocks { formula, columns }, slots, x, form: PhantomData }))
+    let all = (0..columns.len()).collect();
+    Ok(Box::new(CrossBlocks {
+        blocks: Blocks::new(formula, columns),
+        all,
+        slots,
+        x,
+        form: PhantomData,
+    }))
 }
 
 /// Keeps [`Error::Sample`] for the new data, which the caller will name.
@@ -75,41 +97,86 @@ pub(super) fn blame_other_side(error: Error) -> Error {
 struct Blocks<F> {
     formula: F,
     columns: Packed,
+    inverted: Option<Inverted>,
+}
+
+/// Some of the columns of a block, to be read from the inverted index.
+struct Piece<'a> {
+    /// The least range that holds them.
+    span: Range<usize>,
+    /// Whether they are all of that range, in order.
+    is_span: bool,
+    squared_norms: Cow<'a, [f64]>,
 }
 
 impl<F: Formula> Blocks<F> {
-    #[inline]
-    fn entry(&self, probe: &Probe, j: usize) -> f64 {
-        self.formula.value(match F::ARGUMENT {
-            Argument::Dot => self.columns.dot(j, probe.values()),
-            Argument::SquaredDistance => self.columns.squared_distance(j, probe),
-        })
+    fn new(formula: F, columns: Packed) -> Self {
+        Self { formula, inverted: Inverted::new(&columns), columns }
     }
 
-    fn entry_seconds(&self) -> f64 {
-        self.columns.row_seconds() + F::SECONDS
+    /// The pieces of `cols`, if the inverted index is the quicker way to them.
+    fn pieces(&self, cols: &[usize]) -> Option<Vec<Piece<'_>>> {
+        let (each, fixed) = self.inverted.as_ref()?.seconds;
+        let norms = self.columns.squared_norms();
+        let piece = |cols: &[usize]| {
+            let (least, most) =
+                cols.iter().fold((usize::MAX, 0), |(a, b), &j| (j.min(a), j.max(b)));
+            let span = least..most + 1;
+            let is_span = span.len() == cols.len() && cols.is_sorted_by(|a, b| a < b);
+            let picked = || cols.iter().map(|&j| norms[j]).collect();
+            let squared_norms = if is_span { norms[span.clone()].into() } else { picked() };
+            Piece { span, is_span, squared_norms }
+        };
+        let pieces: Vec<Piece<'_>> = cols.chunks(PIECE).map(piece).collect();
+        let seconds: f64 = pieces.iter().map(|piece| fixed + each * piece.span.len() as f64).sum();
+        (seconds < cols.len() as f64 * self.columns.row_seconds()).then_some(pieces)
     }
 
-    /// Fills rows of `width` entries, where `load` gives each row's vector and `column` each
-    /// column's. Threads share the rows, and also the columns, as a solver may ask for one row.
+    /// The formula's arguments for one probe. Both ways to them give the same bits.
+    #[inline(always)]
+    fn arguments(&self, probe: &Probe, cols: &[usize], piece: Option<&Piece<'_>>) -> Vec<f64> {
+        let (Some(piece), Some(inverted)) = (piece, &self.inverted) else {
+            let argument = |&j: &usize| match F::ARGUMENT {
+                Argument::Dot => self.columns.dot(j, probe.values()),
+                Argument::SquaredDistance => self.columns.squared_distance(j, probe),
+            };
+            return cols.iter().map(argument).collect();
+        };
+        let mut values = inverted.columns(&self.columns).dots(probe, piece.span.clone());
+        if !piece.is_span {
+            values = cols.iter().map(|j| values[j - piece.span.start]).collect();
+        }
+        if let Argument::SquaredDistance = F::ARGUMENT {
+            self.columns.dots_to_distances(probe, cols, &piece.squared_norms, &mut values);
+        }
+        values
+    }
+
+    /// Fills rows with the entries of `cols`, where `load` gives each row's vector. Threads share
+    /// the rows, and also the columns, as a solver may ask for one row.
     fn fill<T: Send>(
         &self,
         out: &mut [T],
-        width: usize,
+        cols: &[usize],
         load: impl Fn(usize, &mut Probe) + Sync,
-        column: impl Fn(usize) -> usize + Sync,
         round: impl Fn(f64) -> T + Sync,
     ) {
-        let task = ((TASK_SECONDS / self.entry_seconds()) as usize).max(32);
-        let rows = out.par_chunks_mut(width.max(1)).with_min_len(task.div_ceil(width.max(1)));
+        let (pieces, width, level) = (self.pieces(cols), cols.len().max(1), Level::new());
+        let direct = ((TASK_SECONDS / (self.columns.row_seconds() + F::SECONDS)) as usize).max(32);
+        let task = if pieces.is_some() { PIECE } else { direct };
+        let rows = out.par_chunks_mut(width).with_min_len(task.div_ceil(width));
         rows.enumerate().for_each(|(r, out)| {
             self.columns.with_probe(|probe| {
                 load(r, probe);
                 let probe = &*probe;
-                out.par_chunks_mut(task).enumerate().for_each(|(part, out)| {
-                    for (c, out) in (part * task..).zip(out) {
-                        *out = round(self.entry(probe, column(c)));
-                    }
+                let parts = out.par_chunks_mut(task).zip(cols.par_chunks(task));
+                parts.enumerate().for_each(|(part, (out, cols))| {
+                    let piece = pieces.as_ref().map(|pieces| &pieces[part]);
+                    dispatch!(level, _ => {
+                        let mut values = self.arguments(probe, cols, piece);
+                        self.formula.apply(&mut values);
+                        out.iter_mut().zip(&values).for_each(|(out, &value)| *out = round(value));
+                    });
                 });
             });
         });
@@ -124,7 +191,7 @@ impl<F: Formula> Blocks<F> {
     ) -> Result<()> {
         check_block(self.size(), rows, cols, out.len())?;
         let load = |r: usize, probe: &mut Probe| self.columns.spread(rows[r], probe);
-        self.fill(out, cols.len(), load, |c| cols[c], round);
+        self.fill(out, cols, load, round);
         Ok(())
     }
 }
@@ -153,32 +220,40 @@ impl<F: Formula> Gram for Blocks<F> {
             return Err(Error::Shape(format!("the diagonal has {room} entries, but needs {size}")));
         }
         for (i, out) in out.iter_mut().enumerate() {
-            *out = self.formula.value(match F::ARGUMENT {
+            *out = match F::ARGUMENT {
                 Argument::Dot => self.columns.dot_with_itself(i),
                 Argument::SquaredDistance => 0.0,
-            });
+            };
         }
+        self.formula.apply(out);
         Ok(())
     }
 
     fn restrict(&self, keep: &[usize]) -> Result<Option<Box<dyn Gram + '_>>> {
         check_block(self.size(), keep, &[], 0)?;
-        Ok(Some(Box::new(Self { formula: self.formula, columns: self.columns.select(keep) })))
+        Ok(Some(Box::new(Self::new(self.formula, self.columns.select(keep)))))
     }
 
     fn operator(&self, _: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
         Ok(F::operator(&self.columns).map(|(operator, _)| operator))
     }
 
+    fn features(&self) -> Option<Box<dyn Features + '_>> {
+        F::features(&self.columns)
+    }
+
     fn cost(&self) -> Cost {
-        let row = 1e-7 + 3.0 * self.columns.row_seconds();
-        let cost = Cost::per_entry(self.entry_seconds()).with_row(row);
+        let direct = (self.columns.row_seconds(), 0.0);
+        let (each, fixed) = self.inverted.as_ref().map_or(direct, |inverted| inverted.seconds);
+        let row = 1e-7 + 3.0 * direct.0 + fixed;
+        let cost = Cost::per_entry(each + F::SECONDS).with_row(row);
         F::operator(&self.columns).map_or(cost, |(_, seconds)| cost.with_product(seconds))
     }
 }
 
 struct CrossBlocks<F, S, X> {
     blocks: Blocks<F>,
+    all: Vec<usize>,
     slots: Slots,
     x: X,
     form: PhantomData<S>,
@@ -189,7 +264,7 @@ impl<F: Formula, S: Vectors, X: Borrow<S> + Sync> Cross for CrossBlocks<F, S, X>
         let (x, width) = (self.x.borrow(), self.blocks.size());
         check_rows(&rows, x.count(), width, out)?;
         let load = |r: usize, probe: &mut Probe| probe.load(x, rows.start + r, &self.slots);
-        self.blocks.fill(out, width, load, |c| c, |entry| entry);
+        self.blocks.fill(out, &self.all, load, |entry| entry);
         match out.iter().position(|entry| !entry.is_finite()) {
             Some(at) => Err(overflow(rows.start + at / width)),
             None => Ok(()),

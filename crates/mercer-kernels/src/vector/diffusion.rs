@@ -3,10 +3,10 @@
 use mercer_gram::{Error, Gram, Monitor, Result};
 use sprs::CsMat;
 
-use super::Vectors;
 use super::blocks::{self, Argument, Formula, blame_other_side};
 use super::nonlinear::positive;
 use super::vectors::{check_features, squared_norms};
+use super::{Vectors, math};
 use crate::{Cross, Kernel};
 
 /// Compares documents as distributions over their terms: heat flowing on the multinomial simplex.
@@ -46,13 +46,15 @@ impl Diffusion {
 
 impl Formula for Diffusion {
     const ARGUMENT: Argument = Argument::SquaredDistance;
-    const SECONDS: f64 = 2.5e-8;
+    const SECONDS: f64 = 4e-9;
 
-    /// `√p` and `√q` lie on the unit sphere. Their angle follows from the chord between them, which
-    /// keeps the digits that an arccosine loses near 1.
-    fn value(&self, squared_chord: f64) -> f64 {
-        let angle = 2.0 * (squared_chord.sqrt() / 2.0).asin();
-        (-angle * angle / self.t).exp()
+    /// `√p` and `√q` lie on the unit sphere, and the arccosine is the angle between them.
+    #[inline(always)]
+    fn apply(&self, squared_chords: &mut [f64]) {
+        squared_chords.iter_mut().for_each(|value| *value = math::squared_angle(*value));
+        for value in squared_chords {
+            *value = math::exp(-*value / self.t);
+        }
     }
 }
 

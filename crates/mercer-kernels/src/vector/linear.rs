@@ -1,6 +1,6 @@
 //! The linear kernel, whose feature vectors are the samples themselves.
 
-use mercer_gram::{Error, Expansion, Gram, Monitor, Operator, Result, check_product};
+use mercer_gram::{Error, Expansion, Features, Gram, Monitor, Operator, Result, check_product};
 use rayon::prelude::*;
 
 use super::Vectors;
@@ -44,8 +44,10 @@ impl Formula for Linear {
     const ARGUMENT: Argument = Argument::Dot;
     const SECONDS: f64 = 0.0;
 
-    fn value(&self, dot: f64) -> f64 {
-        dot
+    fn apply(&self, _: &mut [f64]) {}
+
+    fn features(x: &Packed) -> Option<Box<dyn Features + '_>> {
+        Some(Box::new(x))
     }
 
     fn operator(x: &Packed) -> Option<(Box<dyn Operator + '_>, f64)> {
@@ -85,6 +87,31 @@ impl<S: Vectors> Kernel<S> for Linear {
             }
         }
         Ok(Some(Box::new(Weights { features: support.features(), slots, outputs, weights })))
+    }
+}
+
+impl Features for Packed {
+    fn dimension(&self) -> usize {
+        self.width()
+    }
+
+    /// Four running sums, so that an addition need not wait for the one before.
+    #[inline]
+    fn dot(&self, i: usize, w: &[f64]) -> f64 {
+        let (values, Some(slots)) = self.row(i) else { return self.dot(i, w) };
+        let ((values, last_values), (slots, last_slots)) =
+            (values.as_chunks::<4>(), slots.as_chunks::<4>());
+        let mut sums = [0.0; 4];
+        for (values, slots) in values.iter().zip(slots) {
+            sums = std::array::from_fn(|k| sums[k] + w[slots[k] as usize] * values[k]);
+        }
+        let last = last_slots.iter().zip(last_values).map(|(&at, value)| w[at as usize] * value);
+        last.sum::<f64>() + ((sums[0] + sums[2]) + (sums[1] + sums[3]))
+    }
+
+    #[inline]
+    fn add_to(&self, i: usize, factor: f64, w: &mut [f64]) {
+        self.add_to(i, factor, w);
     }
 }
 

@@ -20,7 +20,9 @@
 
 mod blocks;
 mod diffusion;
+mod inverted;
 mod linear;
+mod math;
 mod nonlinear;
 mod packed;
 mod scale;

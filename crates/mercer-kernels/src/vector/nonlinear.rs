@@ -2,8 +2,8 @@
 
 use mercer_gram::{Error, Gram, Monitor, Result};
 
-use super::Vectors;
 use super::blocks::{self, Argument, Formula};
+use super::{Vectors, math};
 use crate::{Cross, Kernel};
 
 /// Compares vectors by the products of up to `degree` of their features.
@@ -30,7 +30,7 @@ use crate::{Cross, Kernel};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Polynomial {
-    degree: i32,
+    degree: u32,
     gamma: f64,
     coef0: f64,
 }
@@ -38,7 +38,7 @@ pub struct Polynomial {
 impl Polynomial {
     /// The kernel `(x·z)^degree`.
     pub fn new(degree: u32) -> Result<Self> {
-        let Ok(degree @ 1..) = i32::try_from(degree) else {
+        let Ok(1..) = i32::try_from(degree) else {
             let reason = format!("must be from 1 to {}, not {degree}", i32::MAX);
             return Err(Error::parameter("degree", reason));
         };
@@ -58,10 +58,12 @@ impl Polynomial {
 
 impl Formula for Polynomial {
     const ARGUMENT: Argument = Argument::Dot;
-    const SECONDS: f64 = 5e-9;
+    const SECONDS: f64 = 1e-9;
 
-    fn value(&self, dot: f64) -> f64 {
-        (self.gamma * dot + self.coef0).powi(self.degree)
+    #[inline(always)]
+    fn apply(&self, dots: &mut [f64]) {
+        dots.iter_mut().for_each(|dot| *dot = self.gamma * *dot + self.coef0);
+        math::raise(dots, self.degree);
     }
 }
 
@@ -106,10 +108,13 @@ impl Rbf {
 
 impl Formula for Rbf {
     const ARGUMENT: Argument = Argument::SquaredDistance;
-    const SECONDS: f64 = 1.2e-8;
+    const SECONDS: f64 = 1.5e-9;
 
-    fn value(&self, squared_distance: f64) -> f64 {
-        (-self.gamma * squared_distance).exp()
+    #[inline(always)]
+    fn apply(&self, squared_distances: &mut [f64]) {
+        for value in squared_distances {
+            *value = math::exp(-self.gamma * *value);
+        }
     }
 }
 
@@ -157,8 +162,8 @@ impl Formula for Sigmoid {
     const ARGUMENT: Argument = Argument::Dot;
     const SECONDS: f64 = 2e-8;
 
-    fn value(&self, dot: f64) -> f64 {
-        (self.gamma * dot + self.coef0).tanh()
+    fn apply(&self, dots: &mut [f64]) {
+        dots.iter_mut().for_each(|dot| *dot = (self.gamma * *dot + self.coef0).tanh());
     }
 }
 

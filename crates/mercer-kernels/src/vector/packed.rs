@@ -139,9 +139,16 @@ impl Packed {
         6e-9 + per_value * self.values.len() as f64 / self.len().max(1) as f64
     }
 
+    /// How many rows have a value in each slot, unless the rows are stored whole.
+    pub fn column_counts(&self) -> Option<Vec<usize>> {
+        let (slots, mut counts) = (self.slots.as_ref()?, vec![0; self.width]);
+        slots.iter().for_each(|&slot| counts[slot as usize] += 1);
+        Some(counts)
+    }
+
     /// The values of row `i`, and their slots unless it is stored whole.
     #[inline]
-    fn row(&self, i: usize) -> (&[f64], Option<&[u32]>) {
+    pub fn row(&self, i: usize) -> (&[f64], Option<&[u32]>) {
         let range = self.starts[i]..self.starts[i + 1];
         (&self.values[range.clone()], self.slots.as_ref().map(|slots| &slots[range]))
     }
@@ -192,6 +199,37 @@ impl Packed {
         }
     }
 
+    /// Turns the probe's dot products with some sparse rows into what
+    /// [`squared_distance`](Self::squared_distance) gives. `norms` are those rows'.
+    #[inline(always)]
+    pub fn dots_to_distances(
+        &self,
+        probe: &Probe,
+        rows: &[usize],
+        norms: &[f64],
+        dots: &mut [f64],
+    ) {
+        const RUN: usize = 256;
+        for ((dots, norms), rows) in
+            dots.chunks_mut(RUN).zip(norms.chunks(RUN)).zip(rows.chunks(RUN))
+        {
+            let trusted = |distance, norm| distance > CANCELLATION * (norm + probe.squared_norm);
+            let mut all_trusted = true;
+            for (value, &norm) in dots.iter_mut().zip(norms) {
+                *value = (norm + probe.squared_norm) - 2.0 * *value;
+                all_trusted &= trusted(*value, norm);
+            }
+            if all_trusted {
+                continue;
+            }
+            for ((value, &norm), &i) in dots.iter_mut().zip(norms).zip(rows) {
+                if !trusted(*value, norm) {
+                    *value = self.squared_distance(i, probe);
+                }
+            }
+        }
+    }
+
     /// Lends `work` a probe of zeros.
     pub fn with_probe<T>(&self, work: impl FnOnce(&mut Probe) -> T) -> T {
         let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
@@ -225,6 +263,11 @@ impl Probe {
 
     pub fn values(&self) -> &[f64] {
         &self.values
+    }
+
+    /// The `(slot, value)` pairs that were set, by rising slot.
+    pub fn nonzeros(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.filled.iter().map(|&slot| (slot, self.values[slot]))
     }
 
     /// Copies row `i` of another collection to a probe of zeros.

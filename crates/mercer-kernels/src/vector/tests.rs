@@ -157,7 +157,7 @@ proptest! {
     }
 
     #[test]
-    fn the_operator_is_the_matrix_times_a_vector((x, _) in two_matrices(), v in vec(-1.0..1.0, 16)) {
+    fn operator_and_features_multiply_by_the_matrix((x, _) in two_matrices(), v in vec(-1.0..1.0, 16)) {
         let v = Array2::from_shape_vec((2, x.nrows()), v[..2 * x.nrows()].to_vec()).unwrap();
         let expected: Vec<f64> = v.dot(&x.dot(&x.t())).iter().copied().collect();
         let stored = sparse(&x, 1000);
@@ -166,6 +166,12 @@ proptest! {
             let mut operator = gram.operator(Precision::Double).unwrap().unwrap();
             operator.apply(v.as_slice().unwrap(), &mut found).unwrap();
             assert_close(&found, &expected);
+
+            let features = gram.features().unwrap();
+            let mut w = vec![0.0; features.dimension()];
+            v.row(0).iter().enumerate().for_each(|(i, &v)| features.add_to(i, v, &mut w));
+            let found: Vec<f64> = (0..x.nrows()).map(|i| features.dot(i, &w)).collect();
+            assert_close(&found, &expected[..x.nrows()]);
         }
     }
 
@@ -229,6 +235,32 @@ fn blocks_that_threads_share_are_right_and_do_not_depend_on_them() {
             });
             assert_eq!(one, three);
             assert_close(&one, &by_definition(definition, &x.select(ndarray::Axis(0), &rows), &x));
+        }
+    }
+}
+
+#[test]
+fn the_inverted_index_gives_the_bits_of_a_single_entry() {
+    // Frequent and rare terms, rows that repeat, and more rows than one piece holds.
+    let x = Array2::from_shape_fn((17_000, 60), |(i, j)| {
+        let i = i % 16_500;
+        if (i * 7919 + j * j) % (2 + j) == 0 { ((i + 60 * j) as f64).sin() } else { 0.0 }
+    });
+    let (rows, all) = ([3, 16_999], (0..x.nrows()).collect::<Vec<_>>());
+    let scattered: Vec<usize> = all.iter().map(|j| j * 31 % 9000 + 400).collect();
+    for (kernel, definition) in kernels() {
+        let gram = kernel.gram(&x, &Silent).unwrap();
+        let block = |cols: &[usize]| {
+            let mut out = vec![f64::NAN; rows.len() * cols.len()];
+            gram.block(&rows, cols, &mut out).unwrap();
+            out
+        };
+        let whole = block(&all);
+        assert_close(&whole, &by_definition(definition, &x.select(ndarray::Axis(0), &rows), &x));
+        let far_apart = (0..600).map(|j| vec![j, 16_999 - j]);
+        for cols in [all[16_001..].to_vec(), scattered.clone()].into_iter().chain(far_apart) {
+            let expected = whole.chunks(all.len()).flat_map(|row| cols.iter().map(|&j| row[j]));
+            assert_eq!(block(&cols), expected.collect::<Vec<_>>());
         }
     }
 }
