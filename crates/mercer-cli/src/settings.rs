@@ -63,12 +63,13 @@ impl args::Training {
         let engine = match self.solver {
             args::Solver::Auto => Engine::Auto,
             args::Solver::Smo => Engine::Smo,
-            args::Solver::MatrixFree if self.no_shrinking => {
+            args::Solver::MatrixFree | args::Solver::Coordinate if self.no_shrinking => {
                 return Err(Error::Usage(
-                    "--no-shrinking does not apply to --solver matrix-free".into(),
+                    "--no-shrinking does not apply to --solver matrix-free or coordinate".into(),
                 ));
             }
             args::Solver::MatrixFree => Engine::MatrixFree,
+            args::Solver::Coordinate => Engine::Coordinate,
         };
         let solver = Solver::new().engine(engine).tolerance(self.tolerance);
         Ok(solver.cache_size(self.cache_size.as_u64()).shrinking(!self.no_shrinking))

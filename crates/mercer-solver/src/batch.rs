@@ -9,7 +9,7 @@ use crate::matrix_free::Operators;
 use crate::plan::Plan;
 use crate::report::{Pulse, Stop, Summary, Work};
 use crate::source::Source;
-use crate::{Engine, Problem, Solution, Solver, matrix_free, smo};
+use crate::{Engine, Problem, Solution, Solver, coordinate, matrix_free, smo};
 
 const STAGE: &str = "solving";
 
@@ -29,11 +29,18 @@ impl Task<'_> {
         diagonal.fold(0.0, |largest, entry| entry.abs().max(largest))
     }
 
-    /// Under `auto`, a slow `smo` hands over to `matrix-free`, and a stalled `matrix-free` to `smo`,
-    /// which then has the last word. Each goes on from the other's β.
+    /// Under `auto`, a slow `coordinate` or `smo` hands over to `matrix-free`, and a stalled
+    /// `matrix-free` to `smo`, which then has the last word. Each goes on from the other's β.
     fn solve(self, plan: &Plan, operators: &mut Operators<'_>) -> Result<Solution> {
         self.problem.check_rows(self.source.gram.size())?;
         let (mut beta, mut work) = (self.problem.feasible_start(), Work::default());
+        if let Some(reads) = plan.coordinate {
+            let outcome = coordinate::solve(self, reads, beta, &mut work)?;
+            if outcome.stop != Stop::Stalled {
+                return Solution::new(self.problem, outcome, work);
+            }
+            (beta, work.unfinished_fits) = (outcome.beta, 1);
+        }
         if let (Engine::Smo, Some(patience)) = (plan.engine, plan.patience) {
             let outcome = smo::solve(self, plan.budget, patience, beta, &mut work)?;
             if !matches!(outcome.stop, Stop::Stalled | Stop::Iterations) {
@@ -43,7 +50,7 @@ impl Task<'_> {
         }
         if plan.engine == Engine::MatrixFree || work.slow_fits > 0 {
             let outcome = matrix_free::solve(self, operators, beta, &mut work)?;
-            if outcome.stop != Stop::Stalled || self.solver.engine != Engine::Auto {
+            if outcome.stop != Stop::Stalled || self.solver.engine == Engine::MatrixFree {
                 return Solution::new(self.problem, outcome, work);
             }
             (beta, work.stalled_fits) = (outcome.beta, 1);

@@ -14,8 +14,15 @@ const PRODUCTS: f64 = 50.0;
 const STEP: (f64, f64) = (5e-5, 2e-8);
 /// Steps of `smo` for each row that it touches, and the seconds of a step for each variable.
 const SMO_STEPS: (f64, f64) = (4.0, 7e-10);
-/// `smo` is slow once its steps have cost this many typical fits by `matrix-free`.
+/// `smo` or `coordinate` is slow once its steps have cost this many typical fits by `matrix-free`.
 const PATIENCE: f64 = 4.0;
+/// The passes of `coordinate` over all the vectors, and its steps for each that `smo` would touch.
+const COORDINATE: (f64, f64) = (6.0, 40.0);
+/// Seconds of its own arithmetic for each vector that it reads.
+const READ: f64 = 5e-9;
+/// In fewer dimensions the support vectors are nearly dependent. That slows `coordinate`, while the
+/// metric of `matrix-free` can learn much of the matrix.
+const WIDE: usize = 1000;
 /// Problems run at once only while each has room for this many rows in double precision.
 const ROWS_FOR_A_WORKER: u64 = 64;
 
@@ -37,11 +44,12 @@ impl Workload {
         for k in 0..samples {
             let problem = problem(k * (count / samples))?;
             let rising = problem.hi.iter().filter(|&&hi| hi > 0.0).count();
+            let movable = problem.lo.iter().zip(&problem.hi).filter(|(lo, hi)| lo < hi).count();
             // A small class is fenced in by few support vectors, however large the other is.
-            let minority = rising.min(problem.len() - rising);
+            let minority = rising.min(movable.saturating_sub(rising));
             let fence = if minority > 0 { 40 + 4 * minority } else { usize::MAX };
             all.variables += problem.len() as f64 / samples as f64;
-            all.touched += fence.min(problem.len() / 2 + 2) as f64 / samples as f64;
+            all.touched += fence.min(movable / 2 + 2) as f64 / samples as f64;
             all.largest = all.largest.max(problem.len());
         }
         Ok(all)
@@ -49,6 +57,8 @@ impl Workload {
 }
 
 pub(crate) struct Plan {
+    /// How many vectors `coordinate` may read before `engine` takes over, if it goes first.
+    pub coordinate: Option<f64>,
     /// `Smo` or `MatrixFree`.
     pub engine: Engine,
     pub sharing: Sharing,
@@ -76,15 +86,30 @@ impl Plan {
         let by_rows = rows + problems * SMO_STEPS.0 * touched * SMO_STEPS.1 * variables;
         let by_products = |product| problems * PRODUCTS * (product + STEP.0 + STEP.1 * variables);
         let product = cost.product.filter(|_| solver.shrinking && metric.is_some());
+        // A product reads each vector twice.
+        let read = |product| product / (2 * gram.size().max(1)) as f64 + READ;
+        let by_steps =
+            |one| problems * read(one) * (COORDINATE.0 * variables + COORDINATE.1 * touched);
+        let suits_coordinate = solver.shrinking
+            && cost.product.is_some_and(|one| by_steps(one) < by_rows)
+            && gram.features().is_some_and(|features| features.dimension() >= WIDE);
+        let coordinate = match (solver.engine, suits_coordinate) {
+            (Engine::Coordinate, _) | (Engine::Auto, true) => {
+                let one = cost.product.unwrap_or(0.0);
+                Some(PATIENCE * by_products(one) / problems / read(one))
+            }
+            _ => None,
+        };
         let engine = match solver.engine {
-            Engine::MatrixFree if !solver.shrinking => {
-                let reason = "can be turned off only for the solver smo, not for matrix-free";
+            other @ (Engine::MatrixFree | Engine::Coordinate) if !solver.shrinking => {
+                let reason = format!("can be turned off only for the solver smo, not for {other}");
                 return Err(Error::parameter("shrinking", reason));
             }
+            _ if coordinate.is_some() && product.is_some() => Engine::MatrixFree,
             Engine::Auto if product.is_some_and(|one| by_products(one) < by_rows) => {
                 Engine::MatrixFree
             }
-            Engine::Auto => Engine::Smo,
+            Engine::Auto | Engine::Coordinate => Engine::Smo,
             chosen => chosen,
         };
 
@@ -97,7 +122,14 @@ impl Plan {
         let patience = room.and(product).map(|one| PATIENCE * by_products(one) / problems);
         let each = each.max(patience.and(room).unwrap_or(0));
         let workers = (spare / each).clamp(1, count.min(rayon::current_num_threads()) as u64);
-        Ok(Self { engine, sharing, workers: workers as usize, budget: spare / workers, patience })
+        Ok(Self {
+            coordinate,
+            engine,
+            sharing,
+            workers: workers as usize,
+            budget: spare / workers,
+            patience,
+        })
     }
 }
 

@@ -117,29 +117,36 @@ impl Problem {
         Ok(self)
     }
 
-    /// The warm start or zero, made feasible by moving few variables, so that it stays sparse.
+    /// The warm start or zero, made feasible.
     pub(crate) fn feasible_start(&self) -> Vec<f64> {
         let wanted = |i: usize| self.start.as_ref().map_or(0.0, |start| start[i]);
-        let clip = |i: usize, value: f64| value.clamp(self.lo[i], self.hi[i]);
-        let mut beta: Vec<f64> = (0..self.len()).map(|i| clip(i, wanted(i))).collect();
+        let clip = |i: usize| wanted(i).clamp(self.lo[i], self.hi[i]);
+        let mut beta: Vec<f64> = (0..self.len()).map(clip).collect();
+        self.meet_sums(&mut beta);
+        beta
+    }
+
+    /// Brings `beta` onto the fixed sums by moving few variables, so that it stays sparse. The free
+    /// ones move first.
+    pub(crate) fn meet_sums(&self, beta: &mut [f64]) {
         for (group, total) in self.totals.iter().enumerate() {
             let members = self.members(group);
             let mut excess = members.clone().map(|i| beta[i]).sum::<f64>() - total;
             let size = members.clone().map(|i| beta[i].abs()).sum::<f64>().max(total.abs());
-            for move_zeros in [false, true] {
+            for (move_bounded, move_zeros) in [(false, false), (true, false), (true, true)] {
                 for i in members.clone() {
                     if excess.abs() <= SUM_TOLERANCE * size {
                         break;
                     }
-                    if move_zeros || beta[i] != 0.0 {
-                        let moved = clip(i, beta[i] - excess);
+                    let is_free = self.lo[i] < beta[i] && beta[i] < self.hi[i];
+                    if (move_bounded || is_free) && (move_zeros || beta[i] != 0.0) {
+                        let moved = (beta[i] - excess).clamp(self.lo[i], self.hi[i]);
                         excess += moved - beta[i];
                         beta[i] = moved;
                     }
                 }
             }
         }
-        beta
     }
 }
 
@@ -173,6 +180,12 @@ impl Extremes {
         if fixed_sum { self.down - self.up } else { self.down.max(-self.up) }.max(0.0)
     }
 
+    /// The Lagrange multiplier of a fixed sum, given the gradients of the free variables.
+    pub fn multiplier(self, free: impl Iterator<Item = f64>) -> f64 {
+        let ends = [self.up, self.down].into_iter().filter(|end| end.is_finite());
+        0.0 - mean(free).or(mean(ends)).unwrap_or(0.0)
+    }
+
     /// A range that holds the gradient that free variables will have at the optimum. A variable
     /// that is pressed against its bound by a gradient outside this range is likely to stay there.
     pub fn range(self, fixed_sum: bool) -> Self {
@@ -182,6 +195,11 @@ impl Extremes {
         let violation = self.violation(false);
         Self { up: -violation, down: violation }
     }
+}
+
+pub(crate) fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    (count > 0.0).then(|| sum / count)
 }
 
 pub(crate) fn check_length(what: &str, found: usize, expected: usize) -> Result<()> {

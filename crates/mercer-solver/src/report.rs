@@ -22,7 +22,9 @@ pub(crate) enum Stop {
     Converged,
     /// `smo` used up its steps.
     Iterations,
-    /// `matrix-free` made no more progress, or `smo` is so slow that it should hand over.
+    /// `coordinate` used up its steps.
+    Steps,
+    /// `matrix-free` made no more progress, or another is so slow that it should hand over.
     Stalled,
     /// Rounding errors are larger than the tolerance.
     Rounding,
@@ -33,6 +35,9 @@ pub(crate) enum Stop {
 pub(crate) struct Work {
     pub smo_fits: u64,
     pub matrix_free_fits: u64,
+    pub coordinate_fits: u64,
+    /// Fits that `coordinate` handed over.
+    pub unfinished_fits: u64,
     /// Fits that `smo` handed over to `matrix-free`.
     pub slow_fits: u64,
     /// Fits that `matrix-free` handed over to `smo`.
@@ -41,6 +46,9 @@ pub(crate) struct Work {
     pub confirmed_fits: u64,
     pub iterations: u64,
     pub products: u64,
+    /// The steps of `coordinate`, and its passes over all the vectors.
+    pub steps: u64,
+    pub passes: u64,
     pub hits: u64,
     pub misses: u64,
     pub cache_bytes: u64,
@@ -54,11 +62,15 @@ impl Work {
         Self {
             smo_fits: self.smo_fits + other.smo_fits,
             matrix_free_fits: self.matrix_free_fits + other.matrix_free_fits,
+            coordinate_fits: self.coordinate_fits + other.coordinate_fits,
+            unfinished_fits: self.unfinished_fits + other.unfinished_fits,
             slow_fits: self.slow_fits + other.slow_fits,
             stalled_fits: self.stalled_fits + other.stalled_fits,
             confirmed_fits: self.confirmed_fits + other.confirmed_fits,
             iterations: self.iterations + other.iterations,
             products: self.products + other.products,
+            steps: self.steps + other.steps,
+            passes: self.passes + other.passes,
             hits: self.hits + other.hits,
             misses: self.misses + other.misses,
             cache_bytes: memory(self.cache_bytes, other.cache_bytes),
@@ -76,10 +88,18 @@ impl fmt::Display for Work {
         }
         let (products, metric) = (self.products, size(self.metric_bytes));
         let matrix_free = format!("matrix-free: {products} products, a metric of {metric}");
-        let fits = |count: u64| match self.smo_fits.max(self.matrix_free_fits) {
-            1 => "it".to_owned(),
-            _ => count.to_string(),
-        };
+        let fits =
+            |count: u64| match self.smo_fits.max(self.matrix_free_fits).max(self.coordinate_fits) {
+                1 => "it".to_owned(),
+                _ => count.to_string(),
+            };
+        if self.coordinate_fits > 0 {
+            write!(f, "coordinate: {} steps, {} passes over the data", self.steps, self.passes)?;
+            if self.unfinished_fits == 0 {
+                return Ok(());
+            }
+            write!(f, "; {} took too long, and handed over to ", fits(self.unfinished_fits))?;
+        }
         let (slow, stalled) = (fits(self.slow_fits), fits(self.stalled_fits));
         match (self.slow_fits, self.stalled_fits) {
             (0, 0) => f.write_str(if self.smo_fits > 0 { &smo } else { &matrix_free })?,
@@ -145,6 +165,7 @@ impl Summary {
                 "matrix-free stalled at {gap}. The kernel may be indefinite, or C too large: \
                  use the solver smo or auto"
             ),
+            Stop::Steps => format!("coordinate reached its limit of steps at {gap}. {scale}"),
             Stop::Rounding => format!(
                 "the kernel's values are so large that rounding errors exceed the tolerance of \
                  {tolerance:e}. {scale}"

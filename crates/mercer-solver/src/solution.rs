@@ -2,7 +2,7 @@
 
 use mercer_gram::{Error, Result};
 
-use crate::problem::Extremes;
+use crate::problem::{Extremes, mean};
 use crate::report::{Outcome, Stop, Work};
 use crate::{Engine, Problem};
 
@@ -36,8 +36,7 @@ impl Solution {
             if fixed_sum {
                 let is_free = |&i: &usize| problem.lo[i] < beta[i] && beta[i] < problem.hi[i];
                 let free = problem.members(group).filter(is_free).map(|i| gradient[i]);
-                let ends = [extremes.up, extremes.down].into_iter().filter(|end| end.is_finite());
-                multipliers.push(0.0 - mean(free).or(mean(ends)).unwrap_or(0.0));
+                multipliers.push(extremes.multiplier(free));
             }
         }
         Ok(Self { beta, gradient, objective, multipliers, violation, stop, work })
@@ -88,14 +87,16 @@ impl Solution {
     pub fn engine(&self) -> Engine {
         if self.work.matrix_free_fits > self.work.stalled_fits {
             Engine::MatrixFree
+        } else if self.work.coordinate_fits > self.work.smo_fits {
+            Engine::Coordinate
         } else {
             Engine::Smo
         }
     }
 
-    /// The number of steps that [`Engine::Smo`] took.
+    /// The number of steps that [`Engine::Smo`] and [`Engine::Coordinate`] took.
     pub fn iterations(&self) -> u64 {
-        self.work.iterations
+        self.work.iterations + self.work.steps
     }
 
     /// The number of products `K·v` that [`Engine::MatrixFree`] took.
@@ -108,9 +109,4 @@ pub(crate) fn overflow() -> Error {
     let message = "the kernel's values are not finite, or overflow when they are summed: \
                    scale the data, normalise the kernel or lower C";
     Error::Limit(message.into())
-}
-
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    (count > 0.0).then(|| sum / count)
 }

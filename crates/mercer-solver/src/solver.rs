@@ -12,23 +12,27 @@ use crate::{Problem, Solution, batch};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// The engine that [`Gram::cost`] says is faster. If it is slow or stalls, the other takes over.
+    /// The engine that [`Gram::cost`] says is fastest. If it is slow or stalls, another takes over.
     #[default]
     Auto,
     /// Sequential minimal optimisation on cached rows. It works on any symmetric matrix.
     Smo,
     /// Projected gradient steps that need only products `K·v`, from [`Gram::operator`].
     MatrixFree,
+    /// Dual coordinate descent on the explicit vectors of [`Gram::features`]: the fastest for text.
+    /// If it is slow, another takes over.
+    Coordinate,
 }
 
 impl Engine {
-    const ALL: [Self; 3] = [Self::Auto, Self::Smo, Self::MatrixFree];
+    const ALL: [Self; 4] = [Self::Auto, Self::Smo, Self::MatrixFree, Self::Coordinate];
 
     fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
             Self::Smo => "smo",
             Self::MatrixFree => "matrix-free",
+            Self::Coordinate => "coordinate",
         }
     }
 }
@@ -103,14 +107,14 @@ impl Solver {
 
     /// Whether `smo` sets aside the variables that have settled on a bound.
     ///
-    /// Turning it off makes [`Engine::Auto`] choose `smo`, and is an error with `matrix-free`.
+    /// Turning it off makes [`Engine::Auto`] choose `smo`, and is an error with the other engines.
     #[must_use]
     pub fn shrinking(self, shrinking: bool) -> Self {
         Self { shrinking, ..self }
     }
 
     /// The most steps for an engine on one problem. By default `smo` may take ten million, or a
-    /// hundred for each variable if that is more, and `matrix-free` 5,000.
+    /// hundred for each variable if that is more, and `matrix-free` 5,000. `coordinate` hands over.
     #[must_use]
     pub fn max_iterations(self, steps: u64) -> Self {
         Self { max_iterations: Some(steps), ..self }

@@ -136,13 +136,18 @@ fn mirror(matrix: &mut [f32], n: usize) {
     let rows = matrix.chunks_mut(n.max(1)).enumerate();
     let (mut lower, upper): (Vec<_>, Vec<_>) = rows.map(|(i, row)| row.split_at_mut(i)).unzip();
     lower.par_chunks_mut(TILE).enumerate().for_each(|(tile, rows)| {
-        for start in (0..=tile * TILE).step_by(TILE) {
-            for row in rows.iter_mut() {
-                let i = row.len();
-                for j in start..i.min(start + TILE) {
-                    row[j] = upper[j][i - j];
-                }
+        let first = tile * TILE;
+        let mut square = [[0.0; TILE]; TILE];
+        for start in (0..first).step_by(TILE) {
+            for (j, line) in (start..).zip(&mut square) {
+                line[..rows.len()].copy_from_slice(&upper[j][first - j..][..rows.len()]);
             }
+            for (r, row) in rows.iter_mut().enumerate().take(TILE) {
+                row[start..][..TILE].iter_mut().zip(&square).for_each(|(to, line)| *to = line[r]);
+            }
+        }
+        for (i, row) in (first..).zip(rows) {
+            (first..i).for_each(|j| row[j] = upper[j][i - j]);
         }
     });
 }

@@ -218,6 +218,8 @@ pub enum Solver {
     Smo,
     /// All records at once; for large sets, with word and linear kernels
     MatrixFree,
+    /// One record at a time; for text and other wide data, with the linear kernel
+    Coordinate,
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {

@@ -28,6 +28,9 @@ const STAYING: f64 = 0.85;
 const TOUCH: f64 = 1e-9;
 /// Estimated seconds for a step, besides its variables.
 const STEP: f64 = 1e-7;
+/// Shared rows are so much cheaper than new ones in double precision that they are used until the
+/// error is this many tolerances. Double precision then has little left to mend.
+const SHARED_ERROR: f64 = 64.0;
 
 /// Solves from a feasible `beta`, with `budget` bytes for rows. It has stalled once its steps have
 /// taken an estimated `patience` seconds. Rows do not count, as their cost depends on the cache.
@@ -40,8 +43,9 @@ pub(crate) fn solve(
 ) -> Result<Outcome> {
     work.smo_fits = 1;
     let mut largest = task.largest_entry();
+    let mut known = (vec![0.0; beta.len()], task.problem.p.clone());
     if f64::in_memory(task.source).is_none() && first_precision(largest) == Precision::Single {
-        let mut smo = Smo::<f32>::new(task, budget, beta, largest)?;
+        let mut smo = Smo::<f32>::new(task, budget, beta, known, largest)?;
         let stop = smo.run(&mut patience, work)?;
         let doubtful = needs_confirming(smo.error(), task.solver.tolerance);
         if matches!(stop, Stop::Iterations | Stop::Stalled)
@@ -49,9 +53,10 @@ pub(crate) fn solve(
         {
             return Ok(smo.finish(stop));
         }
+        known = smo.rows.trusted_part(&smo.beta, smo.largest)?;
         (beta, largest, work.confirmed_fits) = (smo.beta, smo.largest, 1);
     }
-    let mut smo = Smo::<f64>::new(task, budget, beta, largest)?;
+    let mut smo = Smo::<f64>::new(task, budget, beta, known, largest)?;
     let stop = smo.run(&mut patience, work)?;
     let too_coarse = stop != Stop::Stalled && smo.error() > task.solver.tolerance;
     Ok(smo.finish(if too_coarse { Stop::Rounding } else { stop }))
@@ -80,21 +85,28 @@ struct Smo<'a, T> {
 }
 
 impl<'a, T: Entry> Smo<'a, T> {
-    fn new(task: Task<'a>, budget: u64, beta: Vec<f64>, largest: f64) -> Result<Self> {
+    /// The gradient at `beta` is found from the gradient at `then`.
+    fn new(
+        task: Task<'a>,
+        budget: u64,
+        beta: Vec<f64>,
+        (then, gradient): (Vec<f64>, Vec<f64>),
+        largest: f64,
+    ) -> Result<Self> {
         let mut smo = Self {
             task,
             fixed_sum: !task.problem.totals.is_empty(),
             beta,
-            gradient: task.problem.p.clone(),
+            gradient,
             active: Active::default(),
             rows: Rows::new(task, budget)?,
             shelves: Vec::new(),
             extremes: [(Extremes::NONE, 0); 2],
             largest,
         };
-        if smo.beta.iter().any(|&beta| beta != 0.0) {
+        if smo.beta != then {
             let variables: Vec<usize> = (0..smo.beta.len()).collect();
-            let then = variables.iter().map(|&i| (i, 0.0)).collect();
+            let then = then.into_iter().enumerate().collect();
             smo.shelves.push(Shelf { variables, then });
         }
         smo.restore()?;
@@ -106,6 +118,7 @@ impl<'a, T: Entry> Smo<'a, T> {
         let Task { solver, problem, pulse, .. } = self.task;
         let limit = solver.max_iterations.unwrap_or((100 * problem.len() as u64).max(10_000_000));
         let (mut review, mut touched) = (work.iterations + REVIEW.0, 0);
+        let endured = if self.rows.combines_rows() { SHARED_ERROR } else { 1.0 };
         let stop = loop {
             let (group, violation) = self.worst_group();
             if violation <= solver.tolerance {
@@ -126,7 +139,7 @@ impl<'a, T: Entry> Smo<'a, T> {
                 pulse.advance(violation, solver.tolerance)?;
                 let active = self.active.variables.iter().map(|&i| &self.beta[i]);
                 let error = gradient_error(T::PRECISION, self.largest, active);
-                if T::PRECISION == Precision::Single && error > solver.tolerance {
+                if T::PRECISION == Precision::Single && error > endured * solver.tolerance {
                     break Stop::Rounding;
                 }
                 // A variable that was set aside wrongly can waste any number of steps.

@@ -7,6 +7,7 @@ use mercer_gram::{Precision, Result};
 use super::passes::add_row;
 use crate::batch::Task;
 use crate::lanes::{Lanes, pick};
+use crate::precision::{gradient_error, needs_confirming};
 use crate::source::{Sharing, Source, gather, not_finite};
 
 /// A precision in which rows can be had.
@@ -176,6 +177,34 @@ impl<'a, T: Entry> Rows<'a, T> {
             }
         }
         Ok(sums)
+    }
+
+    /// The part of `beta` that these rows are precise enough for, and the gradient there.
+    ///
+    /// Rounding often matters only for a few coefficients at a large `C`. Then only their rows need
+    /// be computed again, where the others are shared.
+    pub fn trusted_part(&self, beta: &[f64], largest: f64) -> Result<(Vec<f64>, Vec<f64>)> {
+        let Task { source, solver, problem, .. } = self.task;
+        let (mut part, mut gradient) = (vec![0.0; beta.len()], problem.p.clone());
+        if !self.combines_rows() || source.cost.product.is_some() {
+            return Ok((part, gradient));
+        }
+        let mut smallest: Vec<usize> = (0..beta.len()).filter(|&i| beta[i] != 0.0).collect();
+        smallest.sort_by(|&i, &j| beta[i].abs().total_cmp(&beta[j].abs()));
+        let (mut rows, mut coefficients, mut error) = (Vec::new(), Vec::new(), 0.0_f64);
+        for i in smallest {
+            error = error.hypot(gradient_error(T::PRECISION, largest, [&beta[i]]));
+            if needs_confirming(error, solver.tolerance) {
+                break;
+            }
+            part[i] = beta[i];
+            rows.push(problem.row(i));
+            coefficients.push(beta[i]);
+        }
+        let cols: Vec<usize> = (0..beta.len()).map(|i| problem.row(i)).collect();
+        let sums = self.combine(&rows, &coefficients, &cols)?;
+        gradient.iter_mut().zip(sums).for_each(|(g, sum)| *g += sum);
+        Ok((part, gradient))
     }
 
     fn row_of(&self, matrix: &'a [T], key: usize) -> &'a [T] {

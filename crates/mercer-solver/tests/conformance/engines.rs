@@ -33,6 +33,7 @@ fn engines_agree_on_every_shape_of_problem() {
                 for solver in [
                     solver(Engine::Smo),
                     solver(Engine::MatrixFree),
+                    solver(Engine::Coordinate),
                     Solver::new().shrinking(false),
                 ] {
                     spec.solve(solver, &gram);
@@ -43,6 +44,16 @@ fn engines_agree_on_every_shape_of_problem() {
                 assert_close(in_place.unwrap().objective(), best);
             }
         }
+    }
+}
+
+#[test]
+fn coordinate_finishes_every_shape_of_problem_by_itself() {
+    let (x, labels) = points(150, 2);
+    let gram = Computed::new(&x, rbf);
+    for (name, spec) in Spec::shapes(&x, &labels) {
+        let solution = spec.solve(solver(Engine::Coordinate), &gram);
+        assert_eq!(solution.engine(), Engine::Coordinate, "{name}");
     }
 }
 
@@ -63,7 +74,9 @@ fn row_order_does_not_matter() {
 
 #[test]
 fn thread_count_does_not_matter() {
-    for (engine, n) in [(Engine::Smo, 2000), (Engine::MatrixFree, 45_000)] {
+    for (engine, n) in
+        [(Engine::Smo, 2000), (Engine::MatrixFree, 45_000), (Engine::Coordinate, 17_000)]
+    {
         let (x, labels) = points(n, 5);
         let [one, three] = [1, 3].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -162,6 +175,28 @@ fn single_precision_is_not_trusted_on_unscaled_data() {
             Spec::svc(&labels, c).solve(solver(engine), gram);
         }
     }
+}
+
+#[test]
+fn a_batch_on_shared_rows_is_right_with_a_few_large_coefficients() {
+    // Twins with opposite labels go to the bound, and the other coefficients stay small.
+    let (mut x, mut labels) = points(80, 18);
+    (x[0], labels[0]) = (x[1].map(|value| value + 2e-4), !labels[1]);
+    let mut gram = Computed::new(&x, |x, y| rbf(x, y).powi(4));
+    gram.cost = Cost::per_entry(1e-6);
+    let (spec, log) = (Spec::svc(&labels, 1e6), Log::default());
+    let solve = |bytes, log: &Log| {
+        let solver = Solver::new().cache_size(bytes);
+        solver.solve_each(&gram, 9, |_| Ok(spec.problem()), |_, all| all, log).unwrap().remove(0)
+    };
+    let solution = solve(1 << 20, &log);
+    assert!(only(&log.notes).contains("double precision; they shared the whole"));
+    assert_eq!(solve(2000, &Log::default()).coefficients(), solution.coefficients());
+    for ((row, p), g) in gram.entries.chunks(80).zip(&spec.p).zip(solution.gradient()) {
+        let exact: f64 = solution.support_vectors().map(|(i, beta)| beta * row[i]).sum();
+        assert!((exact + p - g).abs() < TOLERANCE / 16.0);
+    }
+    assert!(solution.converged());
 }
 
 #[test]

@@ -1,14 +1,17 @@
 //! Data, Gram matrices and problems, with an independent check of a solution.
 
 use std::ops::ControlFlow;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use mercer_gram::{
-    Cost, Event, Gram, Matrix, Monitor, Operator, Precision, Result, Silent, Warning, check_product,
+    Cost, Event, Features, Gram, Matrix, Monitor, Operator, Precision, Result, Silent, Warning,
+    check_product,
 };
 use mercer_solver::{Engine, Problem, Solution, Solver};
 
-pub const ENGINES: [Engine; 2] = [Engine::Smo, Engine::MatrixFree];
+use crate::vectors::Vectors;
+
+pub const ENGINES: [Engine; 3] = [Engine::Smo, Engine::MatrixFree, Engine::Coordinate];
 pub const TOLERANCE: f64 = 1e-3;
 
 pub type Point = [f64; 4];
@@ -36,12 +39,14 @@ pub struct Computed {
     pub entries: Vec<f64>,
     pub size: usize,
     pub cost: Cost,
+    factor: OnceLock<Vectors>,
 }
 
 impl Computed {
     pub fn new<T>(samples: &[T], kernel: impl Fn(&T, &T) -> f64) -> Self {
         let entries = samples.iter().flat_map(|x| samples.iter().map(|y| kernel(x, y))).collect();
-        Self { entries, size: samples.len(), cost: Cost::per_entry(1e-6).with_product(1e-6) }
+        let cost = Cost::per_entry(1e-6).with_product(1e-6);
+        Self { entries, size: samples.len(), cost, factor: OnceLock::new() }
     }
 
     pub fn matrix(&self) -> Matrix<'_> {
@@ -63,6 +68,10 @@ impl Gram for Computed {
 
     fn operator(&self, precision: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
         Ok(self.cost.product.map(|_| Box::new(Dense(self, precision)) as _))
+    }
+
+    fn features(&self) -> Option<Box<dyn Features + '_>> {
+        Some(Box::new(self.factor.get_or_init(|| Vectors::factor(&self.entries, self.size))))
     }
 
     fn cost(&self) -> Cost {
@@ -101,6 +110,11 @@ impl Gram for Linear<'_> {
 
     fn operator(&self, _: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
         Ok(Some(Box::new(Linear(self.0))))
+    }
+
+    fn features(&self) -> Option<Box<dyn Features + '_>> {
+        let rows = self.0.iter().map(|x| x.iter().copied().enumerate().collect()).collect();
+        Some(Box::new(Vectors { dimension: 4, rows }))
     }
 
     fn cost(&self) -> Cost {

@@ -4,3 +4,4 @@ mod engines;
 mod fixtures;
 mod refusals;
 mod reports;
+mod vectors;
