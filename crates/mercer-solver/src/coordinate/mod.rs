@@ -25,7 +25,7 @@ const REDUCTION: f64 = 0.03;
 /// The last round aims at this share of the tolerance, as meeting the sums moves the gradient.
 const HEADROOM: f64 = 0.8;
 /// The fewest vectors that are worth handing to another thread.
-const TASK: usize = 8192;
+const TASK: usize = 16_384;
 
 /// Solves from a feasible `beta`. It has stalled once it has read `patience` vectors.
 pub(crate) fn solve(
