@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use mercer_gram::{Error, Event, Expansion, Gram, Monitor, Output, Result, Silent, WarningKind};
+use mercer_gram::{
+    Error, Event, Expansion, Gram, Monitor, Output, Result, Silent, Warning, WarningKind,
+};
 
 use super::Graph;
 use super::gram::NodeGram;
@@ -10,6 +12,11 @@ use super::series::{Series, Terms};
 use crate::kernel::{Corner, check_rows, check_support, warn};
 use crate::string::rbf::finish;
 use crate::{Cross, Folded, Kernel};
+
+/// How many nodes [`GraphKernel::spread`] looks at.
+const PROBES: usize = 15;
+/// Below this spread, errors of 1e-12 begin to show.
+const LEAST_SPREAD: f64 = 1e-9;
 
 /// How much of a unit of heat at one node has reached another after the time `β`.
 ///
@@ -78,6 +85,26 @@ impl GraphKernel {
         self.normalize
     }
 
+    /// The scale on which these nodes differ, before normalising: the median of `K(x,x) − 1/n` over up
+    /// to 15 of them, where `n` counts the nodes that `x` has a path to.
+    ///
+    /// It is often below 1e-3, and `C = 1` then fits only the bias; `C = 10/spread` is a better start.
+    /// It is at least 1e-9, and 1 if none of the nodes has an edge. It takes as long as eight rows.
+    pub fn spread(&self, x: &[usize]) -> Result<f64> {
+        self.check(x)?;
+        let mut sizes = vec![0_u32; self.series.nodes()];
+        self.components.iter().for_each(|&component| sizes[component as usize] += 1);
+        let size = |node: usize| f64::from(sizes[self.components[node] as usize]);
+        let mut linked: Vec<usize> = x.iter().copied().filter(|&node| size(node) > 1.0).collect();
+        linked.sort_unstable();
+        let step = linked.len().div_ceil(PROBES).max(1);
+        let probes: Vec<usize> = linked.into_iter().step_by(step).collect();
+        let own = self.series.diagonal(&probes).into_iter().zip(&probes);
+        let mut excess: Vec<f64> = own.map(|(own, &node)| own - size(node).recip()).collect();
+        excess.sort_by(f64::total_cmp);
+        Ok(excess.get(excess.len() / 2).map_or(1.0, |median| median.max(LEAST_SPREAD)))
+    }
+
     fn check(&self, x: &[usize]) -> Result<()> {
         let nodes = self.series.nodes();
         let Some(at) = x.iter().position(|&node| node >= nodes) else { return Ok(()) };
@@ -124,7 +151,11 @@ impl GraphKernel {
 
 impl Kernel<[usize]> for GraphKernel {
     fn gram<'a>(&'a self, x: &'a [usize], monitor: &dyn Monitor) -> Result<Box<dyn Gram + 'a>> {
-        self.check(x)?;
+        if self.spread(x)? == LEAST_SPREAD {
+            let message =
+                "beta is so large for this graph that connected nodes all look alike: lower it";
+            monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+        }
         self.matrix(x.to_vec(), monitor)
     }
 

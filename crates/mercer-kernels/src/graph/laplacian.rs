@@ -1,14 +1,12 @@
-//! The sparse Laplacian, and one step of the Chebyshev recurrence in it.
+//! The sparse Laplacian.
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
+use fearless_simd::Simd;
 
 use super::Graph;
+use super::lanes::Lanes;
 
-/// The nodes in a task.
-const TASK: usize = 2048;
 /// The steps of power iteration that tighten the bound on the eigenvalues.
 const REFINEMENTS: usize = 8;
 
@@ -23,43 +21,10 @@ pub struct Laplacian {
     starts: Vec<usize>,
     neighbours: Vec<u32>,
     weights: Vec<f64>,
+    /// Whether there are edges, all of one weight, so that a product need not read the weights.
+    is_uniform: bool,
     /// At least the largest eigenvalue before scaling. It is infinite if the weights are huge.
     pub bound: f64,
-}
-
-/// `W` vectors `tⱼ = Tⱼ(I − L/2)·v`, side by side.
-///
-/// They advance by their differences, `dⱼ₊₁ = dⱼ − L·tⱼ` (Reinsch's form). The three-term recurrence
-/// would lose digits at the small eigenvalues, which are those that diffusion keeps.
-pub struct Recurrence<const W: usize> {
-    pub current: Vec<[f64; W]>,
-    previous: Vec<[f64; W]>,
-    differences: Vec<[f64; W]>,
-    started: bool,
-}
-
-impl<const W: usize> Recurrence<W> {
-    pub fn new(start: Vec<[f64; W]>) -> Self {
-        let (previous, differences) = (vec![[0.0; W]; start.len()], vec![[0.0; W]; start.len()]);
-        Self { current: start, previous, differences, started: false }
-    }
-
-    /// Goes from `tⱼ` to `tⱼ₊₁`, and gives `⟨tⱼ₊₁, tⱼ⟩` and `⟨tⱼ₊₁, tⱼ₊₁⟩`.
-    pub fn advance(&mut self, level: Level, laplacian: &Laplacian) -> [[f64; W]; 2] {
-        let share = if std::mem::replace(&mut self.started, true) { 1.0 } else { 0.5 };
-        let from = &self.current[..];
-        let tasks = self.previous.par_chunks_mut(TASK).zip(self.differences.par_chunks_mut(TASK));
-        let parts = tasks.enumerate().map(|(task, (to, differences))| {
-            dispatch!(level, _simd => laplacian.step(task * TASK, share, from, differences, to))
-        });
-        let mut products = [[0.0; W]; 2];
-        for part in parts.collect::<Vec<_>>() {
-            let sums = products.as_flattened_mut().iter_mut();
-            sums.zip(part.as_flattened()).for_each(|(sum, term)| *sum += term);
-        }
-        std::mem::swap(&mut self.current, &mut self.previous);
-        products
-    }
 }
 
 impl Laplacian {
@@ -84,7 +49,8 @@ impl Laplacian {
                 next[row] += 1;
             }
         }
-        let mut laplacian = Self { rows, starts, neighbours, weights, bound: 0.0 };
+        let is_uniform = entries > 0 && weights.iter().all(|&weight| weight == 1.0);
+        let mut laplacian = Self { rows, starts, neighbours, weights, is_uniform, bound: 0.0 };
         let bound = laplacian.largest_eigenvalue();
         laplacian.weights.iter_mut().for_each(|weight| *weight *= 4.0 / bound);
         Self { bound: bound * heaviest, ..laplacian }
@@ -123,64 +89,20 @@ impl Laplacian {
         bound
     }
 
-    /// Advances the rows from `first` on. With no fused operations, each lane rounds as one vector
-    /// alone would, on every machine.
+    /// One row of `−L·t`. It is exactly zero where `t` is constant.
     #[inline(always)]
-    fn step<const W: usize>(
-        &self,
-        first: usize,
-        share: f64,
-        from: &[[f64; W]],
-        differences: &mut [[f64; W]],
-        to: &mut [[f64; W]],
-    ) -> [[f64; W]; 2] {
-        let (mut mixed, mut squares) = ([0.0; W], [0.0; W]);
-        for ((row, to), differences) in (first..).zip(to).zip(differences) {
-            let (own, span, mut flow) = (from[row], self.span(row), [0.0; W]);
-            for (&other, &weight) in self.neighbours[span.clone()].iter().zip(&self.weights[span]) {
-                let other = from[other as usize];
-                flow = lanes(|l| flow[l] + weight * (other[l] - own[l]));
+    pub fn flow<S: Simd, T: Lanes>(&self, simd: S, row: usize, t: &[T]) -> T::Vector<S> {
+        let (own, mut flow) = (t[row].load(simd), T::default().load(simd));
+        let neighbours = &self.neighbours[self.span(row)];
+        if self.is_uniform {
+            for &other in neighbours {
+                flow = flow + (t[other as usize].load(simd) - own);
             }
-            let old = *differences;
-            let difference: [f64; W] = lanes(|l| old[l] + share * flow[l]);
-            let next = lanes(|l| own[l] + difference[l]);
-            (*differences, *to) = (difference, next);
-            mixed = lanes(|l| mixed[l] + next[l] * own[l]);
-            squares = lanes(|l| squares[l] + next[l] * next[l]);
+            return flow * self.weights[0];
         }
-        [mixed, squares]
-    }
-}
-
-/// `std::array::from_fn`, but sure to be compiled for the caller's SIMD level.
-#[inline(always)]
-fn lanes<const W: usize>(value: impl Fn(usize) -> f64) -> [f64; W] {
-    let mut values = [0.0; W];
-    for (lane, place) in values.iter_mut().enumerate() {
-        *place = value(lane);
-    }
-    values
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::string::simd::{levels, noise};
-
-    #[test]
-    fn every_level_and_lane_rounds_like_one_portable_vector() {
-        let ends: Vec<usize> = noise(400, 50).map(usize::from).collect();
-        let edges = ends.chunks(2).map(|ends| (ends[0], ends[1], 0.1 + ends[0] as f64));
-        let laplacian = Laplacian::new(&Graph::new(50, edges).unwrap());
-        let start = |row: usize, lane: usize| ((row * 8 + lane) as f64).sin();
-        for level in levels() {
-            let mut wide = Recurrence::<8>::new((0..50).map(|r| lanes(|l| start(r, l))).collect());
-            let mut alone = Recurrence::new((0..50).map(|row| [start(row, 5)]).collect());
-            for _ in 0..10 {
-                let products = wide.advance(level, &laplacian).map(|lanes| [lanes[5]]);
-                assert_eq!(products, alone.advance(Level::baseline(), &laplacian));
-            }
-            assert!(wide.current.iter().map(|lanes| [lanes[5]]).eq(alone.current));
+        for (&other, &weight) in neighbours.iter().zip(&self.weights[self.span(row)]) {
+            flow = flow + (t[other as usize].load(simd) - own) * weight;
         }
+        flow
     }
 }

@@ -17,7 +17,9 @@
 mod edges;
 mod gram;
 mod kernel;
+mod lanes;
 mod laplacian;
+mod recurrence;
 mod series;
 
 pub use edges::Graph;

@@ -11,14 +11,14 @@ use mercer_gram::{Cost, Error, Result};
 use rayon::prelude::*;
 
 use super::Graph;
-use super::laplacian::{Laplacian, Recurrence};
+use super::lanes::{LANES, Lanes, Wide};
+use super::laplacian::Laplacian;
+use super::recurrence::Recurrence;
 
 /// The most that the terms left out may add to an entry.
 const TAIL: f64 = 1e-15;
 /// The largest `βb`. The series then has 18,000 terms.
 const MAX_RANGE: f64 = 1e7;
-/// How many vectors go through the series at once.
-const LANES: usize = 8;
 /// On a graph with more nodes, threads share each step instead of holding vectors of their own.
 const SMALL: usize = 1 << 14;
 
@@ -73,7 +73,7 @@ impl Series {
     pub fn cost(&self) -> Cost {
         let terms = 1e-9 * self.coefficients.len() as f64;
         let product = terms * (self.laplacian.entries() + 3 * self.nodes()) as f64;
-        Cost::per_entry(0.3 * terms).with_row(0.3 * product).with_batch(LANES).with_product(product)
+        Cost::per_entry(0.3 * terms).with_row(0.5 * product).with_batch(LANES).with_product(product)
     }
 
     /// How many groups of vectors one thread must take.
@@ -86,32 +86,34 @@ impl Series {
         let rows: Vec<usize> = targets.iter().map(|&node| self.laplacian.row(node)).collect();
         let groups = vectors.par_chunks(LANES).zip(out.par_chunks_mut(LANES * rows.len().max(1)));
         groups.with_min_len(self.least_share()).for_each(|(vectors, out)| match vectors.len() {
-            1 => self.sum::<1>(vectors, &rows, out),
-            _ => self.sum::<LANES>(vectors, &rows, out),
+            1 => self.sum::<f64>(vectors, &rows, out),
+            _ => self.sum::<Wide>(vectors, &rows, out),
         });
     }
 
-    fn start<const W: usize>(&self, vectors: &[Terms]) -> Recurrence<W> {
-        let mut start = vec![[0.0; W]; self.nodes()];
+    fn start<T: Lanes>(&self, vectors: &[Terms]) -> Recurrence<T> {
+        let mut start = vec![T::default(); self.nodes()];
         for (lane, terms) in vectors.iter().enumerate() {
-            terms.iter().for_each(|&(node, value)| start[self.laplacian.row(node)][lane] += value);
+            terms.iter().for_each(|&(node, value)| {
+                start[self.laplacian.row(node)].values_mut()[lane] += value
+            });
         }
         Recurrence::new(start)
     }
 
-    fn sum<const W: usize>(&self, vectors: &[Terms], rows: &[usize], out: &mut [f64]) {
-        let (mut recurrence, mut sums) = (self.start::<W>(vectors), vec![[0.0; W]; rows.len()]);
+    fn sum<T: Lanes>(&self, vectors: &[Terms], rows: &[usize], out: &mut [f64]) {
+        let (mut recurrence, mut sums) = (self.start::<T>(vectors), vec![T::default(); rows.len()]);
         for (j, coefficient) in self.coefficients.iter().enumerate() {
             if j > 0 {
                 recurrence.advance(Level::new(), &self.laplacian);
             }
             for (sums, &row) in sums.iter_mut().zip(rows) {
-                let terms = recurrence.current[row];
-                sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += coefficient * term);
+                let terms = sums.values_mut().iter_mut().zip(recurrence.current[row].values());
+                terms.for_each(|(sum, term)| *sum += coefficient * term);
             }
         }
         for (lane, out) in out.chunks_mut(rows.len()).enumerate() {
-            out.iter_mut().zip(&sums).for_each(|(out, sums)| *out = sums[lane]);
+            out.iter_mut().zip(&sums).for_each(|(out, sums)| *out = sums.values()[lane]);
         }
     }
 
@@ -138,10 +140,10 @@ impl Series {
     /// One step gives two terms, since `T₂ⱼ₋₁ = 2TⱼTⱼ₋₁ − T₁` and `T₂ⱼ = 2Tⱼ² − T₀`.
     fn self_kernels(&self, nodes: &[usize]) -> [f64; LANES] {
         let units: Vec<Terms> = nodes.iter().map(|&node| vec![(node, 1.0)]).collect();
-        let mut recurrence = self.start::<LANES>(&units);
+        let mut recurrence = self.start::<Wide>(&units);
         let (mut sums, mut first) = ([self.coefficients[0]; LANES], None);
         for pair in self.coefficients[1..].chunks(2) {
-            let [mixed, squares] = recurrence.advance(Level::new(), &self.laplacian);
+            let [Wide(mixed), Wide(squares)] = recurrence.advance(Level::new(), &self.laplacian);
             let (first, even) = (*first.get_or_insert(mixed), pair.get(1).unwrap_or(&0.0));
             for (l, sum) in sums.iter_mut().enumerate() {
                 *sum += pair[0] * (2.0 * mixed[l] - first[l]) + even * (2.0 * squares[l] - 1.0);

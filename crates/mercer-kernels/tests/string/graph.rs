@@ -84,6 +84,19 @@ fn a_star_of_twenty_thousand_leaves_has_a_closed_form() {
 }
 
 #[test]
+fn the_spread_is_what_diffusion_has_not_yet_evened_out() {
+    // A triangle, and a node alone.
+    let graph = Graph::new(4, [(0, 1, 1.0), (1, 2, 1.0), (2, 0, 1.0)]).unwrap();
+    let [mild, strong] =
+        [1.0, 10.0].map(|beta| GraphKernel::builder(&graph).beta(beta).build().unwrap());
+    assert!((mild.spread(&[3, 0, 3]).unwrap() - 2.0 / 3.0 * f64::exp(-3.0)).abs() < 1e-12);
+    assert_eq!(mild.spread(&[3]).unwrap(), 1.0);
+    let heard =
+        |kernel: &GraphKernel| warnings(|monitor| drop(kernel.gram(&[0, 1], monitor).unwrap()));
+    assert_eq!((heard(&mild), heard(&strong)), (vec![], vec![(WarningKind::Other, vec![])]));
+}
+
+#[test]
 fn repeated_edges_count_once_and_loops_not_at_all() {
     let edges = [(2, 1, 0.5), (1, 2, 2.0), (0, 1, 1.0), (1, 0, 1.0), (3, 3, 1.0), (0, 3, 0.0)];
     let graph = Graph::new(5, edges).unwrap();
