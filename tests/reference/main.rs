@@ -11,4 +11,5 @@ mod libsvm;
 mod long;
 mod optimality;
 mod protein;
+mod subsequence;
 mod taxonomy;

@@ -3,7 +3,7 @@
 use mercer_gram::{Error, Expansion, Gram, Monitor, Result};
 
 use super::subsequence::{Strings, SubsequenceGram, check_lengths};
-use super::words::{FoldedWords, WordGram, Words};
+use super::words::{Features, FoldedWords, WordGram, Words};
 use super::{Subsequence, Symbols};
 use crate::kernel::{Corner, about_columns, check_support};
 use crate::string::Mismatch;
@@ -61,6 +61,17 @@ impl TextKernel {
     /// Whether it divides by `√(K(x,x)·K(y,y))`.
     pub fn is_normalized(&self) -> bool {
         self.normalize
+    }
+
+    /// The explicit feature map of `x`. Only the spectrum has one, and not with `rbf`.
+    pub fn features(&self, x: &Symbols, monitor: &dyn Monitor) -> Result<Features> {
+        match &self.form {
+            Form::Words(words) if words.is_spectrum() && self.rbf.is_none() => {
+                words.warn_of_short(x, monitor)?;
+                Features::new(words, self.normalize, x)
+            }
+            _ => Err(Error::parameter("this kernel", "has no feature map for text: use spectrum")),
+        }
     }
 
     /// The matrix of `x` and then `y`. The monitor hears only of `x`.

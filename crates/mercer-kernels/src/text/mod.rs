@@ -23,3 +23,4 @@ mod words;
 pub use kernel::{TextKernel, TextKernelBuilder};
 pub use subsequence::Subsequence;
 pub use symbols::Symbols;
+pub use words::Features;

@@ -6,7 +6,7 @@ use mercer_kernels::text::{Subsequence, Symbols, TextKernel};
 use mercer_kernels::{Error, Kernel, Predictor};
 use proptest::prelude::*;
 
-use crate::conformance::conforms;
+use crate::conformance::{assert_close, conforms};
 use crate::invariants::{check_invariants, config, finished, random, warnings};
 
 /// Those of them that share a low byte, or two, would be confused by any narrower code.
@@ -19,7 +19,12 @@ fn distance(u: &[u32], v: &[u32]) -> usize {
 fn check(kernel: &TextKernel, x: &Symbols, rbf: Option<f64>, raw: &dyn Fn(&[u32], &[u32]) -> f64) {
     let raw: Vec<Vec<f64>> = x.iter().map(|a| x.iter().map(|b| raw(a, b)).collect()).collect();
     let (support, new) = (x.select(&[0, 1]).unwrap(), x.iter().skip(1).collect());
-    conforms(kernel, [x, &support, &new], &finished(&raw, kernel.is_normalized(), rbf));
+    let expected = finished(&raw, kernel.is_normalized(), rbf);
+    conforms(kernel, [x, &support, &new], &expected);
+    if let Ok(features) = kernel.features(x, &Silent) {
+        let rows = features.matrix().to_dense();
+        assert_close(rows.dot(&rows.t()).iter().copied(), &expected.concat(), &expected, 1e-10);
+    }
     if rbf.is_none() {
         check_invariants(kernel, x);
     }

@@ -5,12 +5,14 @@
 //! them; products and rows then come from the same table and postings.
 
 mod dictionary;
+mod features;
 mod folded;
 mod gram;
 
 use mercer_gram::{Error, Monitor, Result, WarningKind};
 use rayon::prelude::*;
 
+pub use features::Features;
 pub use folded::FoldedWords;
 pub use gram::WordGram;
 
@@ -75,6 +77,11 @@ impl Words {
             masks.extend(partial.into_iter().map(|(kept, _)| Mask { kept, weight }));
         }
         Ok(Self { comparison, masks })
+    }
+
+    /// Whether only equal words count.
+    pub fn is_spectrum(&self) -> bool {
+        self.comparison.profile() == [1.0]
     }
 
     pub fn warn_of_short(&self, x: &Symbols, monitor: &dyn Monitor) -> Result<()> {
