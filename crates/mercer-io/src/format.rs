@@ -95,14 +95,15 @@ impl Format {
                 && 2 * lines().filter(is_row).count() < lines().count()
                 && table::Reader::new(input.preview()).is_ok_and(|table| table.is_regular())
         };
+        let most = |test: &dyn Fn(&str) -> bool| {
+            2 * lines().filter(|line| test(line)).count() > lines().count()
+        };
         let is_marked = |line: &str| line.starts_with(document::LABEL_MARK);
         let format = if first.contains('\0') {
             return Err(Error::in_file(file, NOT_TEXT));
-        } else if is_json(&head) {
+        } else if is_json(&head) || most(&is_json) {
             Self::JsonLines
-        } else if first.split_whitespace().any(is_marked)
-            || 2 * lines().filter(|line| is_marked(line)).count() >= lines().count()
-        {
+        } else if first.split_whitespace().any(is_marked) || most(&is_marked) {
             Self::FastText
         } else if first.starts_with('>') {
             Self::Fasta
@@ -110,6 +111,8 @@ impl Format {
             Self::Fastq
         } else if is_table() {
             Self::Table
+        } else if most(&is_prose) {
+            return Err(unknown(file, first));
         } else if first.starts_with('@') {
             Self::Fastq
         } else if lines().any(|line| line.starts_with('>')) {
@@ -121,16 +124,25 @@ impl Format {
         } else if !first.contains(is_separator) {
             Self::List
         } else {
-            let message = format!(
-                "cannot tell the format from {}; give FASTA, FASTQ, one sequence a line, LIBSVM \
-                 rows, a table or JSON lines, or name the format, as with --format lines for one \
-                 document a line",
-                quote(first)
-            );
-            return Err(Error::in_file(file, message));
+            return Err(unknown(file, first));
         };
         Ok(Some(format))
     }
+}
+
+fn unknown(file: &str, first: &str) -> Error {
+    let message = format!(
+        "cannot tell the format from {}; give FASTA, FASTQ, one sequence a line, LIBSVM rows, a \
+         table or JSON lines, or name the format, as with --format lines for one document a line",
+        quote(first)
+    );
+    Error::in_file(file, message)
+}
+
+/// Whether a line has several words, and is neither a header nor a comment on a row.
+fn is_prose(line: &str) -> bool {
+    let words = line.split_whitespace().take_while(|word| !word.starts_with(['#', '>']));
+    words.filter(|word| word.chars().all(char::is_alphabetic)).nth(2).is_some()
 }
 
 /// Whether the text opens an object. One that is indented or in an array counts, so that the reader

@@ -58,7 +58,9 @@ impl IdTable {
         let text = read_text(input)?;
         // Lone values such as `1,5` look like an id and a value, but not for most of the ids.
         let layout = Layout::find(&text, &ids);
-        if 2 * layout.ids_found > count.min(TRIAL_ROWS) {
+        let blank = text.lines().filter_map(|line| line.strip_suffix(char::from(layout.separator)));
+        let blank: HashSet<_> = blank.filter_map(|cell| known(cell, &ids)).collect();
+        if layout.ids_found > 0 && 2 * (layout.ids_found + blank.len()) > count.min(TRIAL_ROWS) {
             return Self::from_rows(name, &text, &ids, layout);
         }
         Self::from_lines(name, &text, &numbers)

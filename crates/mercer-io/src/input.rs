@@ -115,7 +115,7 @@ impl Input {
     /// The text of the first 64 kB as an input of its own, on which to try a reader. Invalid bytes
     /// are replaced.
     pub fn preview(&self) -> Self {
-        let mut text = self.head_text();
+        let mut text = self.head_text().replace('\0', "\u{fffd}");
         if self.head.len() as u64 == HEAD_LENGTH {
             text.truncate(text.rfind(['\n', '\r']).unwrap_or(text.len()));
         }

@@ -114,6 +114,9 @@ fn parse(lines: &Lines) -> Result<Record> {
         let advice = match lines.line().trim() {
             "{" => "`jq -c .` puts each on one line",
             array if array.starts_with('[') => "`jq -c '.[]'` makes them of an array",
+            line if line.contains("NaN") || line.contains("Infinity") => {
+                "write null for NaN and Infinity"
+            }
             _ => "mend or remove this one",
         };
         let cause = error.to_string().replace(" at line 1 column ", " at byte ");

@@ -200,7 +200,7 @@ impl Reader {
             // Dropping spaces and digits here would read an id or a label as sequence.
             if !self.all_letters(line) {
                 let advice = "a list holds one sequence a line and nothing else, so put ids and \
-                              labels in FASTA headers";
+                              labels in FASTA headers, or give --format lines for documents";
                 return Err(self.stray(line, advice));
             }
             record.begin("", self.records + 1, self.lines.number());

@@ -1,1 +1,212 @@
 //! Documents, tables and nodes, from files and folders.
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+
+use mercer::io::Format;
+use mercer::{Event, Kind, Source};
+
+use crate::desk::Desk;
+
+const MAIL: [(&str, &str); 6] = [
+    ("ham", "see you at lunch, at 12:30"),
+    ("spam", "win a \"free\" prize now"),
+    ("ham", "lunch is late; see you there"),
+    ("spam", "free prize, claim now"),
+    ("ham", "are you there for lunch"),
+    ("spam", "claim a free win now"),
+];
+
+/// A line for each of [`MAIL`], from its number, label and text.
+fn lines(line: impl Fn(usize, &str, &str) -> String) -> String {
+    (1..).zip(MAIL).map(|(number, (label, text))| line(number, label, text) + "\n").collect()
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "\"\""))
+}
+
+fn write(desk: &Desk, name: &str, content: impl AsRef<[u8]>) {
+    fs::create_dir_all(desk.path(name).parent().unwrap()).unwrap();
+    desk.write(name, content);
+}
+
+fn write_folder(desk: &Desk) {
+    for (number, (label, text)) in MAIL.iter().enumerate() {
+        write(desk, &format!("mail/{label}/{number}.txt"), text);
+    }
+}
+
+/// Each record as `id|labels|text`, and the log.
+fn read(desk: &Desk, source: Source) -> (Vec<String>, String) {
+    let log = Mutex::new(String::new());
+    let monitor = |event: &Event<'_>| {
+        match event {
+            Event::Note(note) => *log.lock().unwrap() += note,
+            Event::Warning(warning) => *log.lock().unwrap() += &format!("warning: {warning}"),
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    };
+    let data = source.read(&monitor).unwrap();
+    let mut texts = data.documents().into_iter().flatten();
+    let local = |text: &str| text.replace(desk.path("").to_str().unwrap(), "");
+    let records = data.ids().enumerate().map(|(record, id)| {
+        let labels = data.labels().map_or(Vec::new(), |labels| {
+            labels.of(record).iter().map(|&class| &*labels.classes()[class]).collect()
+        });
+        format!("{}|{}|{}", local(id), labels.join("+"), texts.next().unwrap_or(""))
+    });
+    (records.collect(), local(&log.into_inner().unwrap()))
+}
+
+fn file(desk: &Desk, content: impl AsRef<[u8]>) -> Source {
+    desk.write("in", content);
+    Source::files([desk.path("in")])
+}
+
+#[test]
+fn every_plain_layout_gives_the_same_records_with_no_option() {
+    let desk = Desk::new();
+    let expected = lines(|number, label, text| format!("{number}|{label}|{text}"));
+    let csv = |header: &str, row: fn(usize, &str, String) -> String| {
+        header.to_owned() + &lines(|number, label, text| row(number, label, quoted(text)))
+    };
+    for (content, note) in [
+        (lines(|_, label, text| format!("{label}\t{text}")), "no header: column 1 is the label"),
+        (lines(|_, label, text| format!("__label__{label} {text}")), ""),
+        (
+            lines(|n, l, t| serde_json::json!({"id": n, "label": l, "text": t}).to_string()),
+            "`id` is the id",
+        ),
+        (csv("", |_, label, text| format!("{text},{label}")), "column 1 is the text"),
+        (csv("v1,v2,,\n", |_, label, text| format!("{label},{text},,")), "`v2` is the text"),
+        (csv("Mail;\n;\nLABEL;Text\n", |_, l, t| format!("{l};{t}\n;")), "header on line 3"),
+        (csv(",text,class\n", |n, l, t| format!("{},{t},{l}", n - 1)), "not used: column 1"),
+        (
+            csv("\"text\"\t\"kind\"\n", |n, l, t| format!("\"{n}\"\t{t}\t{l}")),
+            "`kind` is the label",
+        ),
+    ] {
+        let (records, log) = read(&desk, file(&desk, &content));
+        assert_eq!(records, expected.lines().collect::<Vec<_>>(), "{content}");
+        assert!(log.contains(note), "{log}");
+    }
+}
+
+#[test]
+fn columns_go_by_name_or_number_and_text_columns_are_joined() {
+    let desk = Desk::new();
+    let rows = "k1,Hi,\"two\nlines\",5\nk2,,,1\n";
+    let expected = ["k1|5|Hi\ntwo\nlines", "k2|1|"];
+    let source = file(&desk, format!("by,me,on,Monday\nKey,Title,Main Part,Stars\n{rows}"));
+    let source = source.text_column("title").text_column("main_part");
+    assert_eq!(read(&desk, source.id_column("key").label_column("stars")).0, expected);
+    let source = file(&desk, rows).text_column("2").text_column("3");
+    assert_eq!(read(&desk, source.id_column("1").label_column("4")).0, expected);
+}
+
+#[test]
+fn a_record_may_have_several_labels_or_none() {
+    let desk = Desk::new();
+    let expected = ["1|a+b|x", "2||y"];
+    let json = "{\"text\": \"x\", \"labels\": [\"b\", \"a\"]}\n{\"text\": \"y\", \"labels\": []}";
+    assert_eq!(read(&desk, file(&desk, json)).0, expected);
+    for table in ["text,tags\nx,\"b, a\"\ny,\n", "text\ttags\nx\t['a', 'b']\ny\t[]\n"] {
+        assert_eq!(read(&desk, file(&desk, table).label_separator(",")).0, expected);
+    }
+    desk.write("tags", "1\ta;b\n2\t\n");
+    let source = file(&desk, "x\ny\n").format(Format::Lines).labels_from_table(desk.path("tags"));
+    assert_eq!(read(&desk, source.label_separator(";")).0, expected);
+    assert_eq!(read(&desk, file(&desk, "__label__b __label__a x")).0, expected[..1]);
+    assert_eq!(read(&desk, file(&desk, "1,3 1:1\n 1:2\n3 1:3")).0, ["1|1+3|", "2||", "3|3|"]);
+    let (_, log) = read(&desk, file(&desk, "text,label\nx,a\ny,b\nz,a|b\n"));
+    assert!(log.contains("--label-separator '|'"), "{log}");
+}
+
+#[test]
+fn two_spellings_of_a_class_are_warned_of() {
+    let desk = Desk::new();
+    for twin in ["Café", "café.", "cafe\u{301}"] {
+        let (_, log) = read(&desk, file(&desk, format!("text,label\nx,café\ny,{twin}\n")));
+        assert!(log.contains("spell them alike"), "{log}");
+    }
+}
+
+#[test]
+fn folders_are_classes() {
+    let desk = Desk::new();
+    for (name, content) in [
+        ("in/b/old/2", &b"two"[..]),
+        ("in/b/1", b""),
+        ("in/a/3", b"three\r\n"),
+        ("in/a/.hidden", b"no"),
+        ("in/a/logo.png", b"\x89PNG\0"),
+        ("in/README", b"no"),
+    ] {
+        write(&desk, name, content);
+    }
+    let expected = ["in/a/3|a|three", "in/b/1|b|", "in/b/old/2|b|two"];
+    let (records, log) = read(&desk, Source::files([desk.path("in")]));
+    assert_eq!(records, expected);
+    assert!(log.contains("1 path: in/README") && log.contains("1 path: in/a/logo.png"), "{log}");
+    assert_eq!(read(&desk, Source::files([desk.path("in/a/"), desk.path("in/b")])).0, expected);
+    let sides = Source::two_classes([desk.path("in/a")], [desk.path("in/b")]);
+    assert_eq!(read(&desk, sides).0[..2], ["in/a/3|positive|three", "in/b/1|negative|"]);
+
+    desk.write("classes", "file,class\n1,x\n2,y\n");
+    let source = Source::files([desk.path("in/b")]).labels_from_table(desk.path("classes"));
+    assert_eq!(
+        read(&desk, source.id_pattern(r"(\d)$").unwrap()).0,
+        ["in/b/1|x|", "in/b/old/2|y|two"]
+    );
+    write(&desk, "two/a/1", "");
+    write(&desk, "two/b/1", "");
+    let (_, log) = read(&desk, Source::files([desk.path("two"), desk.path("in/b")]));
+    assert!(log.contains("warning: two is taken for one class"), "{log}");
+    write(&desk, "in/b/4", b"tea\ncaf\xe9");
+    desk.fails(1, "train in -o m", &["in/b/4, line 2", "--encoding"]);
+}
+
+#[test]
+fn nodes_come_in_tables_and_lists() {
+    let desk = Desk::new();
+    let nodes = |content| read(&desk, file(&desk, content).kind(Kind::Nodes)).0;
+    for table in
+        ["7 a\n3 b\n", "# known\n7,a\n3,b\n", "class\tProtein\na\t7\nb\t3\n", ",label\n7,a\n3,b\n"]
+    {
+        assert_eq!(nodes(table), ["7|a|", "3|b|"], "{table}");
+    }
+    for list in ["7\n3\n", "node\n7\n3\n"] {
+        assert_eq!(nodes(list), ["7||", "3||"], "{list}");
+    }
+}
+
+#[test]
+fn what_is_not_plain_is_refused() {
+    let desk = Desk::new();
+    write_folder(&desk);
+    for (content, options, code, words) in [
+        ("a,b,label\n1,2,x\n3,4,y\n", "", 2, &["--text-column", "`a`, `b`, `label`"][..]),
+        ("abstract,body,label\na b,c d,x\n", "", 2, &["--text-column"]),
+        ("text,x,y\na b,1,2\n", "", 2, &["--label-column", "`text`, `x`, `y`"]),
+        ("text,label\na b,x\n", "--text-column body", 2, &["no column `body`", "`text`"]),
+        ("text,label\na b,x\n", "--text-column 1 --label-column text", 2, &["second time"]),
+        ("text,label\na b,x\nc d,\n", "", 1, &["in, line 3", "no label"]),
+        ("text,label\na, b,x\nc d,y\n", "", 1, &["in, line 2", "quotes"]),
+        ("__label__a b\nc\n", "", 1, &["in, line 2", "no label"]),
+        ("__label__a b\n", "--label-separator ,", 2, &["does not apply"]),
+        ("{\"text\":\"a\",\"label\":1}\n{\"label\":2}\n", "", 1, &["in, line 2", "no `text`"]),
+        ("{\"text\":\"a\",\"label\":1}\n{\"text\":\"b\"}\n", "", 1, &["in, line 2", "no `label`"]),
+        (">a x\nACGT\n", "--text-column text", 2, &["applies to tables", "fasta"]),
+        ("Good film\nBad film\n", "", 1, &["--format lines"]),
+    ] {
+        desk.write("in", content);
+        desk.fails(code, &format!("train in {options} -o m"), words);
+    }
+    for option in ["--id-column id", "--label-separator ,", "--format jsonl", "--label-from header"]
+    {
+        desk.fails(2, &format!("train mail {option} -o m"), &["mail", "appl"]);
+    }
+}

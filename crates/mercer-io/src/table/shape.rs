@@ -119,9 +119,10 @@ fn stands_out(first: &Row, below: &[Row], hints: &Hints) -> bool {
         let mut counts = HashMap::<&str, usize>::new();
         let values = below.iter().map(|row| row.cell(column + shift));
         values.filter(|cell| !cell.is_empty()).for_each(|v| *counts.entry(v).or_default() += 1);
-        let is_name =
-            name.len() <= 40 && name.split_whitespace().count() <= 3 && !number::is_cell(name);
-        if !is_name || counts.contains_key(name) {
+        let is_name = name.chars().count() <= 24
+            && name.split_whitespace().count() <= 3
+            && !number::is_cell(name);
+        if !is_name || counts.keys().any(|value| same_name(value, name)) {
             return false;
         }
         let all_numbers = counts.keys().all(|value| number::is_cell(value));

@@ -132,6 +132,7 @@ fn the_content_tells_the_format() {
         }
     }
     assert_error(input("Dear all\nSee you soon\n").format(), None, "--format");
+    assert_error(input("At 10:30 we all met\n42\nIt was so good\n").format(), None, "lines");
     assert_eq!(input("0101\n").with_format(Format::List).format().unwrap(), Some(Format::List));
     for &format in Format::ALL {
         assert_eq!(format.name().to_uppercase().parse::<Format>().unwrap(), format);

@@ -69,6 +69,17 @@ impl Documents {
             "each file in a folder is one document; to read the records in a file, name it",
             &mut collections,
         )?;
+        let is_all_nested = waiting.iter().all(|(path, _)| path.parent() != Some(root));
+        if is_default
+            && source.paths.len() > 1
+            && !source.is_new_data
+            && is_all_nested
+            && folder.subfolders().len() > 1
+        {
+            let (name, advice) =
+                (root.display(), "if the folders in it are the classes, give it alone");
+            warn(monitor, format!("{name} is taken for one class; {advice}"))?;
+        }
         let classes = match (by_subfolder, is_default && source.paths.len() > 1) {
             (true, _) => "; each folder in it is a class",
             (false, true) => ", all of one class",

@@ -1,13 +1,13 @@
 //! Finds each record's class while its file is being read.
 
-use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::Path;
 
 use mercer_gram::Monitor;
 use mercer_io::{Input, sequence};
 
-use super::{Route, Source, first_group, warn};
+use super::spelling::{split, warn_of_lists, warn_of_twins};
+use super::{Route, Source, first_group};
 use crate::data::Texts;
 use crate::labels::{ClassFile, Collector, NEGATIVE, Naming, POSITIVE, number};
 use crate::words::excerpt;
@@ -213,6 +213,7 @@ impl<'s> Labeller<'s> {
         }
         if self.class_file.is_none() {
             warn_of_lists(labels.classes(), monitor)?;
+            warn_of_twins(labels.classes(), monitor)?;
         }
         labels.naming = self.naming;
         labels.first_header = self.first_header.take();
@@ -240,35 +241,6 @@ impl<'s> Labeller<'s> {
         }
         Ok(())
     }
-}
-
-/// The labels in a cell. A list as Python prints it, `['a', 'b']`, loses its brackets and quotes.
-fn split<'a>(cell: &'a str, separator: Option<&'a str>) -> Vec<&'a str> {
-    let Some(separator) = separator else { return vec![cell] };
-    let (list, quotes) = match cell.strip_prefix('[').and_then(|list| list.strip_suffix(']')) {
-        Some(list) if !list.contains(['[', ']']) => (list, &['\'', '"'][..]),
-        _ => (cell, &[][..]),
-    };
-    let labels = list.split(separator).map(|label| label.trim().trim_matches(quotes));
-    labels.filter(|label| !label.is_empty()).collect()
-}
-
-/// Warns of a class that is made of other classes, or is a printed list.
-fn warn_of_lists(classes: &[String], monitor: &dyn Monitor) -> Result<()> {
-    let known: HashSet<&str> = classes.iter().map(String::as_str).collect();
-    for class in classes {
-        let is_list = |separator: &&str| {
-            let parts = split(class, Some(separator));
-            let is_printed = class.starts_with("['") || class.starts_with("[\"");
-            parts.len() > 1 && (is_printed || parts.iter().all(|part| known.contains(part)))
-        };
-        if let Some(separator) = [",", ";", "|", " "].into_iter().find(is_list) {
-            let class = excerpt(class);
-            let advice = format!("if it is several labels, give --label-separator '{separator}'");
-            return warn(monitor, format!("`{class}` is taken for one class; {advice}"));
-        }
-    }
-    Ok(())
 }
 
 /// `data/train.kinase.fa.gz` is `train.kinase`.

@@ -8,6 +8,7 @@ mod format;
 mod labeller;
 mod layout;
 mod reader;
+mod spelling;
 mod stream;
 
 use std::path::{Path, PathBuf};
