@@ -1,0 +1,101 @@
+//! The policies that come with Mercer, and their names.
+
+mod counting;
+mod hinted;
+mod plain;
+mod s3_fifo;
+
+use std::fmt;
+use std::str::FromStr;
+
+use mercer_gram::{Error, Result};
+
+use crate::Policy;
+
+/// A named way to make a [`Policy`]. A solver needs one for each problem that it runs at once.
+///
+/// Two are equal if their names are. [`FromStr`] knows those in [`ALL`](Self::ALL).
+#[derive(Clone, Copy)]
+pub struct PolicyKind {
+    name: &'static str,
+    make: fn() -> Box<dyn Policy>,
+}
+
+impl PolicyKind {
+    /// `none`: keeps nothing.
+    pub const NONE: Self = Self::new("none", || Box::new(plain::Nothing));
+    /// `lru`: evicts the row that was used least recently.
+    pub const LRU: Self = Self::new("lru", || Box::new(plain::Oldest::by_use()));
+    /// `fifo`: evicts the row that came in first.
+    pub const FIFO: Self = Self::new("fifo", || Box::new(plain::Oldest::by_arrival()));
+    /// `random`: evicts a row by lot, from a fixed seed.
+    pub const RANDOM: Self = Self::new("random", || Box::new(plain::Random::new()));
+    /// `lfu`: evicts the row with the fewest requests since it came in; of those, the least recent.
+    pub const LFU: Self = Self::new("lfu", || Box::new(counting::Lfu::default()));
+    /// `s3-fifo`: a new row must prove itself in a small queue before it joins the main one (Yang,
+    /// Zhang, Qiu, Yue and Vinayak 2023).
+    pub const S3_FIFO: Self = Self::new("s3-fifo", || Box::new(s3_fifo::S3Fifo::default()));
+    /// `frequency`: a row gets in only if it has been asked for more often than the least requested
+    /// row in the cache (Li, Wen and He 2019, arXiv 1911.03011).
+    pub const FREQUENCY: Self = Self::new("frequency", || Box::new(counting::Frequency::default()));
+    /// `hinted`: evicts the row that, by the solver's hints, is least likely to be needed soon.
+    pub const HINTED: Self = Self::new("hinted", || Box::new(hinted::Hinted::new()));
+
+    /// The policies that come with Mercer.
+    pub const ALL: &[Self] = &[
+        Self::NONE,
+        Self::LRU,
+        Self::FIFO,
+        Self::RANDOM,
+        Self::LFU,
+        Self::S3_FIFO,
+        Self::FREQUENCY,
+        Self::HINTED,
+    ];
+
+    /// A policy of your own, such as `PolicyKind::new("mine", || Box::new(Mine::default()))`.
+    pub const fn new(name: &'static str, make: fn() -> Box<dyn Policy>) -> Self {
+        Self { name, make }
+    }
+
+    /// The name.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// A policy that has seen nothing yet.
+    pub fn make(self) -> Box<dyn Policy> {
+        (self.make)()
+    }
+}
+
+impl PartialEq for PolicyKind {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for PolicyKind {}
+
+impl fmt::Debug for PolicyKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PolicyKind").field(&self.name).finish()
+    }
+}
+
+impl fmt::Display for PolicyKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}
+
+impl FromStr for PolicyKind {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.iter().copied().find(|kind| kind.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names = Self::ALL.iter().map(|kind| kind.name).collect::<Vec<_>>().join(", ");
+            Error::parameter("the cache policy", format!("must be one of {names}, not `{name}`"))
+        })
+    }
+}
