@@ -39,7 +39,6 @@ pub struct RowCache<R> {
     held: Set,
     /// In the order of `held`.
     rows: Vec<R>,
-    /// The rows that have been requested or offered since the cache was cleared, and not shrunk.
     known: Set,
     problem: usize,
     statistics: Statistics,
@@ -138,8 +137,11 @@ impl<R> RowCache<R> {
     #[inline]
     pub fn request(&mut self, row: usize, hint: Hint) -> Result<Option<&R>> {
         self.record(Record::Request { row, hint })?;
+        if self.is_listening() {
+            self.policy.hint(row, hint);
+        }
         let place = self.held.place(row);
-        self.policy.request(&Request { row, hit: place.is_some(), problem: self.problem, hint });
+        self.policy.request(&Request { row, hit: place.is_some(), problem: self.problem });
         if place.is_some() {
             self.statistics.hits += 1;
         } else {
@@ -172,11 +174,10 @@ impl<R> RowCache<R> {
         Ok(())
     }
 
-    /// Passes on news of a row that has been requested since the cache was cleared, and ignores
-    /// news of others. [`State::Shrunk`] drops the row.
+    /// Passes on news of a row that it [`knows`](Self::knows). [`State::Shrunk`] drops the row.
     #[inline]
     pub fn hint(&mut self, row: usize, hint: Hint) -> Result<()> {
-        if self.known.place(row).is_none() {
+        if !self.knows(row) {
             return Ok(());
         }
         self.record(Record::Hint { row, hint })?;
@@ -200,6 +201,12 @@ impl<R> RowCache<R> {
     #[inline]
     pub fn holds(&self, row: usize) -> bool {
         self.held.place(row).is_some()
+    }
+
+    /// Whether a row has been requested or offered since the cache was cleared, and not shrunk.
+    #[inline]
+    pub fn knows(&self, row: usize) -> bool {
+        self.known.place(row).is_some()
     }
 
     /// The requests so far, and the peak of memory.

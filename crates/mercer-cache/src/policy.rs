@@ -26,7 +26,8 @@ pub trait Policy: Send {
     /// A row has left: it was the victim, its variable was shrunk, or the cache was cleared.
     fn removed(&mut self, row: usize);
 
-    /// News of a row that has been requested since the cache was last cleared, held or not.
+    /// News of a row's variable: just before each request, after the step, and now and then for
+    /// every row that has been requested since the cache was cleared, held or not.
     ///
     /// While the cache has room for a row for each column, only [`State::Shrunk`] is told.
     fn hint(&mut self, _row: usize, _hint: Hint) {}
@@ -38,7 +39,7 @@ pub trait Policy: Send {
 }
 
 /// The solver asks for a row.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Request {
     /// The index of the row's sample.
@@ -47,8 +48,6 @@ pub struct Request {
     pub hit: bool,
     /// The binary problem that is being solved, from zero.
     pub problem: usize,
-    /// The row's variable, before the step.
-    pub hint: Hint,
 }
 
 /// What the solver knows of a row's variable.

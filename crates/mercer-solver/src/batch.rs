@@ -1,5 +1,6 @@
 //! Runs the engines on each of a batch of problems.
 
+use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use mercer_gram::{Event, Gram, Monitor, Result};
@@ -8,6 +9,7 @@ use rayon::prelude::*;
 use crate::matrix_free::Operators;
 use crate::plan::Plan;
 use crate::report::{Pulse, Stop, Summary, Work};
+use crate::smo::Store;
 use crate::source::Source;
 use crate::{Engine, Problem, Solution, Solver, coordinate, matrix_free, smo};
 
@@ -20,6 +22,7 @@ pub(crate) struct Task<'a> {
     pub source: &'a Source<'a>,
     pub problem: &'a Problem,
     pub pulse: &'a Pulse<'a>,
+    pub store: &'a RefCell<Store>,
 }
 
 impl Task<'_> {
@@ -31,7 +34,7 @@ impl Task<'_> {
 
     /// Under `auto`, a slow `coordinate` or `smo` hands over to `matrix-free`, and a stalled
     /// `matrix-free` to `smo`, which then has the last word. Each goes on from the other's β.
-    fn solve(self, plan: &Plan, operators: &mut Operators<'_>) -> Result<Solution> {
+    pub fn solve(self, plan: &Plan, operators: &mut Operators<'_>) -> Result<Solution> {
         self.problem.check_rows(self.source.gram.size())?;
         let (mut beta, mut work) = (self.problem.feasible_start(), Work::default());
         if let Some(reads) = plan.coordinate {
@@ -81,12 +84,15 @@ pub(crate) fn solve<T: Send>(
     let work = || {
         let (mut kept, mut summary) = (Vec::new(), Summary::default());
         let (pulse, mut operators) = (Pulse::new(&report), Operators::new(gram));
+        let store = RefCell::new(Store::new(solver.cache_policy, plan.budget, None));
         loop {
             let index = next.fetch_add(1, Relaxed);
             if index >= count {
                 return Ok((kept, summary));
             }
-            let task = Task { solver, source: &source, problem: &problem(index)?, pulse: &pulse };
+            store.borrow_mut().cache.begin(index)?;
+            let (source, problem) = (&source, &problem(index)?);
+            let task = Task { solver, source, problem, pulse: &pulse, store: &store };
             let solution = task.solve(&plan, &mut operators)?;
             summary = summary.join(Summary::of(&solution), false);
             kept.push((index, keep(index, solution)));

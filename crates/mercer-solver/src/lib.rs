@@ -20,6 +20,7 @@ mod batch;
 mod coordinate;
 mod lanes;
 mod matrix_free;
+mod observe;
 mod plan;
 mod precision;
 mod problem;
@@ -30,6 +31,7 @@ mod solver;
 mod source;
 mod svc;
 
+pub use observe::Observation;
 pub use problem::Problem;
 pub use solution::Solution;
 pub use solver::{Engine, Solver};

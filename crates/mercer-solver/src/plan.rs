@@ -78,19 +78,23 @@ impl Plan {
         problem: &dyn Fn(usize) -> Result<Problem>,
     ) -> Result<Self> {
         let (cost, workload) = (gram.cost(), Workload::sample(count, problem)?);
-        let (sharing, rows) = share_rows(gram, &cost, &workload, solver.cache_size);
+        let (mut sharing, rows) = share_rows(gram, &cost, &workload, solver.cache_size);
+        if solver.cache_policy.is_some() && sharing != Sharing::Alone {
+            sharing = Sharing::Nothing;
+        }
+        let any_engine = solver.shrinking && solver.cache_policy.is_none();
         let longest = workload.largest.max(gram.size()).max(1);
         let metric = matrix_free::metric_bytes(longest, solver.cache_size);
 
         let Workload { problems, variables, touched, .. } = workload;
         let by_rows = rows + problems * SMO_STEPS.0 * touched * SMO_STEPS.1 * variables;
         let by_products = |product| problems * PRODUCTS * (product + STEP.0 + STEP.1 * variables);
-        let product = cost.product.filter(|_| solver.shrinking && metric.is_some());
+        let product = cost.product.filter(|_| any_engine && metric.is_some());
         // A product reads each vector twice.
         let read = |product| product / (2 * gram.size().max(1)) as f64 + READ;
         let by_steps =
             |one| problems * read(one) * (COORDINATE.0 * variables + COORDINATE.1 * touched);
-        let suits_coordinate = solver.shrinking
+        let suits_coordinate = any_engine
             && cost.product.is_some_and(|one| by_steps(one) < by_rows)
             && gram.features().is_some_and(|features| features.dimension() >= WIDE);
         let coordinate = match (solver.engine, suits_coordinate) {
@@ -104,6 +108,10 @@ impl Plan {
             other @ (Engine::MatrixFree | Engine::Coordinate) if !solver.shrinking => {
                 let reason = format!("can be turned off only for the solver smo, not for {other}");
                 return Err(Error::parameter("shrinking", reason));
+            }
+            other @ (Engine::MatrixFree | Engine::Coordinate) if !any_engine => {
+                let reason = format!("applies only to the solver smo, as {other} keeps no rows");
+                return Err(Error::parameter("a cache policy", reason));
             }
             _ if coordinate.is_some() && product.is_some() => Engine::MatrixFree,
             Engine::Auto if product.is_some_and(|one| by_products(one) < by_rows) => {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use fearless_simd::Level;
+use mercer_cache::PolicyKind;
 use mercer_gram::{Error, Gram, Monitor, Result};
 
 use crate::{Problem, Solution, batch};
@@ -63,6 +64,7 @@ pub struct Solver {
     pub(crate) engine: Engine,
     pub(crate) tolerance: f64,
     pub(crate) cache_size: u64,
+    pub(crate) cache_policy: Option<PolicyKind>,
     pub(crate) shrinking: bool,
     pub(crate) max_iterations: Option<u64>,
     pub(crate) level: Level,
@@ -74,6 +76,7 @@ impl Default for Solver {
             engine: Engine::Auto,
             tolerance: 1e-3,
             cache_size: 500_000_000,
+            cache_policy: None,
             shrinking: true,
             max_iterations: None,
             level: Level::new(),
@@ -103,6 +106,17 @@ impl Solver {
     #[must_use]
     pub fn cache_size(self, bytes: u64) -> Self {
         Self { cache_size: bytes, ..self }
+    }
+
+    /// Puts all of `smo`'s rows under one policy, as [`observe`](Self::observe) studies it.
+    ///
+    /// Rows are then computed only on demand, and each thread has a cache of its own. Without this,
+    /// `smo` uses LRU, computes ahead where batches are cheaper, and lets problems share whole rows.
+    /// The solution is the same. It makes [`Engine::Auto`] choose `smo`, and is an error with the
+    /// other engines.
+    #[must_use]
+    pub fn cache_policy(self, policy: PolicyKind) -> Self {
+        Self { cache_policy: Some(policy), ..self }
     }
 
     /// Whether `smo` sets aside the variables that have settled on a bound.

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use mercer_cache::RowCache;
+use mercer_cache::{Hint, PolicyKind, RowCache};
 use mercer_gram::{Cost, Error, Event, Gram, Monitor, Result};
 use rayon::prelude::*;
 
@@ -43,7 +43,7 @@ pub(crate) struct Source<'a> {
     pub diagonal: Vec<f64>,
     pub sharing: Sharing,
     pub whole: Option<Vec<f32>>,
-    recent: Option<Mutex<RowCache<f32>>>,
+    recent: Option<Mutex<RowCache<Vec<f32>>>>,
 }
 
 impl<'a> Source<'a> {
@@ -58,7 +58,9 @@ impl<'a> Source<'a> {
         match sharing {
             Sharing::Alone | Sharing::Nothing => {}
             Sharing::Recent(bytes) => {
-                source.recent = Some(Mutex::new(RowCache::new(bytes, gram.size())?));
+                let mut recent = RowCache::new(PolicyKind::LRU.make(), bytes);
+                recent.clear(gram.size(), size_of::<f32>())?;
+                source.recent = Some(Mutex::new(recent));
             }
             Sharing::Whole => source.whole = Some(source.compute_whole(monitor)?),
         }
@@ -76,7 +78,7 @@ impl<'a> Source<'a> {
         let Some(recent) = &self.recent else { return self.gram.block_f32(rows, cols, out) };
         let mut missing = Vec::new();
         for (&row, out) in rows.iter().zip(out.chunks_mut(cols.len().max(1))) {
-            match lock(recent).get(row) {
+            match lock(recent).request(row, Hint::default())? {
                 Some(whole_row) => gather(whole_row, cols, out),
                 None => missing.push((row, out)),
             }
@@ -89,7 +91,7 @@ impl<'a> Source<'a> {
             self.gram.block_f32(&rows, &all, &mut block)?;
             for ((row, out), whole_row) in missing.iter_mut().zip(block.chunks(all.len())) {
                 gather(whole_row, cols, out);
-                lock(recent).insert(*row, whole_row.to_vec());
+                lock(recent).offer(*row, whole_row.to_vec())?;
             }
         }
         Ok(())

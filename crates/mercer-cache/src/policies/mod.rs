@@ -93,9 +93,14 @@ impl FromStr for PolicyKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.iter().copied().find(|kind| kind.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let names = Self::ALL.iter().map(|kind| kind.name).collect::<Vec<_>>().join(", ");
-            Error::parameter("the cache policy", format!("must be one of {names}, not `{name}`"))
-        })
+        Self::ALL.iter().copied().find(|kind| kind.name.eq_ignore_ascii_case(name)).ok_or_else(
+            || {
+                let names = Self::ALL.iter().map(|kind| kind.name).collect::<Vec<_>>().join(", ");
+                Error::parameter(
+                    "the cache policy",
+                    format!("must be one of {names}, not `{name}`"),
+                )
+            },
+        )
     }
 }

@@ -34,7 +34,7 @@ pub(crate) fn solve(
     mut beta: Vec<f64>,
     work: &mut Work,
 ) -> Result<Outcome> {
-    let Task { solver, source, problem, pulse } = task;
+    let Task { solver, source, problem, pulse, .. } = task;
     let features = source.gram.features().ok_or_else(no_features)?;
     let limit = solver.max_iterations.unwrap_or(u64::MAX);
     let (tolerance, fixed_sum) = (solver.tolerance, !problem.totals.is_empty());

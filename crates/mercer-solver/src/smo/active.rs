@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use mercer_cache::{Hint, State};
+
 use crate::Problem;
 use crate::lanes::pick;
 use crate::problem::Extremes;
@@ -55,6 +57,26 @@ impl Active {
     pub fn violation(&self, position: usize, ranges: &[Extremes; 2]) -> f64 {
         let (range, g) = (ranges[usize::from(position >= self.split)], self.gradient[position]);
         (g + self.down[position] - range.up).max(range.down - (g + self.up[position]))
+    }
+
+    /// What a cache policy is told of the variable at a position, given the `largest` violation.
+    pub fn hints(
+        &self,
+        beta: &[f64],
+        ranges: [Extremes; 2],
+        largest: f64,
+    ) -> impl Fn(usize) -> Hint {
+        let scale = largest.max(f64::MIN_POSITIVE).recip();
+        move |position| {
+            let state = if self.up[position] == self.down[position] {
+                State::Free
+            } else if beta[self.variables[position]] == 0.0 {
+                State::Zero
+            } else {
+                State::Bound
+            };
+            Hint::new(state, self.violation(position, &ranges) * scale)
+        }
     }
 
     pub fn retain(&mut self, positions: &[usize]) {

@@ -8,12 +8,15 @@
 mod active;
 mod passes;
 mod rows;
+mod store;
 
 use fearless_simd::dispatch;
+use mercer_cache::Hint;
 use mercer_gram::{Cost, Precision, Result};
 
 use self::active::Active;
 use self::rows::{Entry, Rows};
+pub(crate) use self::store::Store;
 use crate::batch::Task;
 use crate::lanes::Lanes;
 use crate::precision::{first_precision, gradient_error, needs_confirming};
@@ -99,7 +102,7 @@ impl<'a, T: Entry> Smo<'a, T> {
             beta,
             gradient,
             active: Active::default(),
-            rows: Rows::new(task, budget)?,
+            rows: Rows::new(task, budget),
             shelves: Vec::new(),
             extremes: [(Extremes::NONE, 0); 2],
             largest,
@@ -148,7 +151,7 @@ impl<'a, T: Entry> Smo<'a, T> {
                     touched = 0;
                 }
                 if solver.shrinking {
-                    self.shrink();
+                    self.shrink()?;
                 }
                 review = work.iterations + (work.iterations / 8).clamp(REVIEW.0, REVIEW.1);
                 continue;
@@ -156,6 +159,10 @@ impl<'a, T: Entry> Smo<'a, T> {
             let moved = if self.fixed_sum { self.move_pair(group)? } else { self.move_one()? };
             if !moved {
                 break Stop::Rounding;
+            }
+            if self.rows.cached.wants_hints() {
+                let hint = self.active.hints(&self.beta, self.ranges(), self.worst_group().1);
+                self.rows.cached.send_hints(&self.rows.columns, hint)?;
             }
             work.iterations += 1;
             touched += self.active.len() as u64;
@@ -168,10 +175,7 @@ impl<'a, T: Entry> Smo<'a, T> {
         if !self.shelves.is_empty() && (stop, T::PRECISION) != (Stop::Rounding, Precision::Single) {
             self.restore()?;
         }
-        let statistics = self.rows.statistics();
-        work.hits += statistics.hits;
-        work.misses += statistics.misses;
-        work.cache_bytes = work.cache_bytes.max(statistics.peak_bytes);
+        self.rows.cached.count(work);
         Ok(stop)
     }
 
@@ -195,7 +199,12 @@ impl<'a, T: Entry> Smo<'a, T> {
 
     fn fetch(&mut self, position: usize) -> Result<()> {
         let ranges = self.ranges();
-        self.rows.fetch(position, |other| self.active.violation(other, &ranges))
+        let hint = if self.rows.cached.wants_hints() {
+            self.active.hints(&self.beta, ranges, self.worst_group().1)(position)
+        } else {
+            Hint::default()
+        };
+        self.rows.fetch(position, hint, |other| self.active.violation(other, &ranges))
     }
 
     /// Takes the best step along `eᵢ − eⱼ`. Returns whether anything moved.
@@ -259,12 +268,12 @@ impl<'a, T: Entry> Smo<'a, T> {
     }
 
     /// Sets aside the variables that are pressed against a bound, if there are enough of them.
-    fn shrink(&mut self) {
+    fn shrink(&mut self) -> Result<()> {
         let ranges = self.ranges();
         let stays = |&position: &usize| self.active.violation(position, &ranges) >= 0.0;
         let all = 0..self.active.len();
         if all.clone().filter(stays).count() as f64 >= STAYING * all.len() as f64 {
-            return;
+            return Ok(());
         }
         let (staying, leaving): (Vec<usize>, Vec<usize>) = all.partition(stays);
         let leaving = leaving.into_iter().map(|position| self.active.variables[position]);
@@ -282,8 +291,9 @@ impl<'a, T: Entry> Smo<'a, T> {
             }
         }
         self.active.retain(&staying);
-        self.rows.retain(&staying);
+        self.rows.retain(&staying)?;
         self.find_extremes();
+        Ok(())
     }
 
     /// Makes every variable active, with its gradient up to date.
@@ -301,7 +311,7 @@ impl<'a, T: Entry> Smo<'a, T> {
             }
         }
         self.active = Active::all(problem, &self.beta, &self.gradient, &source.diagonal);
-        self.rows.reset(self.active.variables.iter().map(|&i| problem.row(i)).collect());
+        self.rows.reset(self.active.variables.iter().map(|&i| problem.row(i)).collect())?;
         self.find_extremes();
         Ok(())
     }

@@ -1,17 +1,18 @@
 //! Rows of the Gram matrix over the active columns: read in place, or cached.
 
 use fearless_simd::dispatch;
-use mercer_cache::{RowCache, Statistics};
+use mercer_cache::Hint;
 use mercer_gram::{Precision, Result};
 
 use super::passes::add_row;
+use super::store::Cached;
 use crate::batch::Task;
 use crate::lanes::{Lanes, pick};
 use crate::precision::{gradient_error, needs_confirming};
 use crate::source::{Sharing, Source, gather, not_finite};
 
 /// A precision in which rows can be had.
-pub(super) trait Entry: Lanes {
+pub(super) trait Entry: Lanes + 'static {
     const PRECISION: Precision;
     fn in_memory<'a>(source: &'a Source<'_>) -> Option<&'a [Self]>;
     fn block(source: &Source<'_>, rows: &[usize], cols: &[usize], out: &mut [Self]) -> Result<()>;
@@ -48,75 +49,75 @@ pub(super) struct Rows<'a, T> {
     pub columns: Vec<usize>,
     /// The matrix, while the columns are all of its own in their order.
     in_place: Option<&'a [T]>,
-    cache: RowCache<T>,
+    pub cached: Cached<'a, T>,
     /// How many rows to compute at once.
     batch: usize,
 }
 
 impl<'a, T: Entry> Rows<'a, T> {
-    pub fn new(task: Task<'a>, budget: u64) -> Result<Self> {
+    pub fn new(task: Task<'a>, budget: u64) -> Self {
         let (matrix, length) = (T::in_memory(task.source), task.problem.len());
         let row_bytes = (length * size_of::<T>()).max(1) as u64;
-        let wanted = if matrix.is_some() { 1 } else { task.source.cost.batch as u64 };
+        let on_demand = matrix.is_some() || task.solver.cache_policy.is_some();
+        let wanted = if on_demand { 1 } else { task.source.cost.batch as u64 };
         // A batch must not push out the rows in use, and its block counts against the budget.
         let batch = wanted.min(budget / row_bytes / 4).max(1);
         let block = if batch > 1 { batch * row_bytes } else { 0 };
-        let cache = RowCache::new(budget - block, length)?;
-        Ok(Self { task, matrix, columns: Vec::new(), in_place: None, cache, batch: batch as usize })
+        let cached = Cached::new(task.store, budget - block);
+        Self { task, matrix, columns: Vec::new(), in_place: None, cached, batch: batch as usize }
     }
 
     /// Starts again with other columns.
-    pub fn reset(&mut self, columns: Vec<usize>) {
-        self.cache.rewrite(|_, _| None);
+    pub fn reset(&mut self, columns: Vec<usize>) -> Result<()> {
         let all = 0..self.task.source.diagonal.len();
         self.in_place = self.matrix.filter(|_| columns.iter().copied().eq(all));
         self.columns = columns;
+        self.cached.reset(&self.columns)
     }
 
     /// Keeps the columns at these positions, and only their rows.
-    pub fn retain(&mut self, positions: &[usize]) {
+    pub fn retain(&mut self, positions: &[usize]) -> Result<()> {
         self.in_place = None;
-        self.columns = pick(&self.columns, positions);
-        let mut wanted = self.columns.clone();
-        wanted.sort_unstable();
-        self.cache
-            .rewrite(|key, row| wanted.binary_search(&key).ok().map(|_| pick(row, positions)));
+        let staying = pick(&self.columns, positions);
+        let before = std::mem::replace(&mut self.columns, staying);
+        self.cached.retain(&before, positions)
     }
 
     /// Makes the row at a position ready for [`row`](Self::row), until two more have been fetched.
     ///
     /// Where rows are cheaper in batches, a miss also computes those of the greatest `urgency`.
-    pub fn fetch(&mut self, position: usize, urgency: impl Fn(usize) -> f64) -> Result<()> {
+    pub fn fetch(
+        &mut self,
+        position: usize,
+        hint: Hint,
+        urgency: impl Fn(usize) -> f64,
+    ) -> Result<()> {
         let key = self.columns[position];
-        if self.in_place.is_some() || self.cache.get(key).is_some() {
+        if self.in_place.is_some() || self.cached.request(position, key, hint)? {
             return Ok(());
         }
         if let Some(matrix) = self.matrix {
-            self.cache.insert(key, pick(self.row_of(matrix, key), &self.columns));
-            return Ok(());
+            return self.cached.supply(key, pick(self.row_of(matrix, key), &self.columns));
         }
         let mut keys = self.most_urgent(self.batch - 1, key, urgency);
         keys.push(key);
-        let block = self.compute(&keys, &self.columns)?;
-        if keys.len() == 1 {
-            self.cache.insert(key, block);
-        } else {
-            let rows = keys.into_iter().zip(block.chunks(self.columns.len()));
-            rows.for_each(|(key, row)| self.cache.insert(key, row.to_vec()));
+        let mut block = self.compute(&keys, &self.columns)?;
+        let ahead = &keys[..keys.len() - 1];
+        if !ahead.is_empty() {
+            for (&key, row) in ahead.iter().zip(block.chunks(self.columns.len())) {
+                self.cached.offer(key, row.to_vec())?;
+            }
+            block = block[ahead.len() * self.columns.len()..].to_vec();
         }
-        Ok(())
+        self.cached.supply(key, block)
     }
 
     pub fn row(&self, position: usize) -> &[T] {
         let key = self.columns[position];
         match self.in_place {
             Some(matrix) => self.row_of(matrix, key),
-            None => self.cache.peek(key).expect("the cache holds the last two rows fetched"),
+            None => self.cached.row(key),
         }
-    }
-
-    pub fn statistics(&self) -> Statistics {
-        self.cache.statistics()
     }
 
     /// Whether [`combine`](Self::combine) reads rows, rather than asking the Gram matrix for sums.
@@ -241,7 +242,7 @@ impl<'a, T: Entry> Rows<'a, T> {
             let urgency = urgency(position);
             if urgency > least
                 && key != besides
-                && self.cache.peek(key).is_none()
+                && !self.cached.holds(key)
                 && best.iter().all(|&(_, other)| other != key)
             {
                 best.insert(best.partition_point(|&(other, _)| other >= urgency), (urgency, key));

@@ -1,0 +1,107 @@
+//! Solving in order to watch the row cache.
+
+use std::cell::{Cell, RefCell};
+
+use mercer_cache::{PolicyKind, Statistics, Trace};
+use mercer_gram::{Error, Event, Gram, Monitor, Result};
+
+use crate::batch::Task;
+use crate::matrix_free::Operators;
+use crate::plan::Plan;
+use crate::report::Pulse;
+use crate::smo::Store;
+use crate::solver::check_positive;
+use crate::source::Source;
+use crate::{Problem, Solver};
+
+/// What the cache did in [`Solver::observe`] or [`Solver::record`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Observation {
+    /// The counts, over all the problems.
+    pub statistics: Statistics,
+    /// The sum of their objectives. No policy or budget changes it.
+    pub objective: f64,
+    /// Whether all of them reached the tolerance.
+    pub converged: bool,
+}
+
+type Problems<'a> = &'a (dyn Fn(usize) -> Result<Problem> + Sync);
+
+impl Solver {
+    /// Solves `count` problems by `smo`, one after another, through one cache with the
+    /// [policy](Self::cache_policy) and the [size](Self::cache_size) that are set.
+    ///
+    /// A matrix that is [in memory](Gram::as_slice) is an error, as it needs no cache.
+    pub fn observe(
+        &self,
+        gram: &dyn Gram,
+        count: usize,
+        problem: impl Fn(usize) -> Result<Problem> + Sync,
+        monitor: &dyn Monitor,
+    ) -> Result<Observation> {
+        Ok(self.in_turn(gram, count, &problem, None, monitor)?.0)
+    }
+
+    /// [`observe`](Self::observe), and also returns all that the cache was told. The trace is the
+    /// same under every policy and size, and replays to the counts that they would have had.
+    pub fn record(
+        &self,
+        gram: &dyn Gram,
+        count: usize,
+        problem: impl Fn(usize) -> Result<Problem> + Sync,
+        monitor: &dyn Monitor,
+    ) -> Result<(Observation, Trace)> {
+        let empty = Trace::new(gram.size(), self.shrinking)?;
+        let (seen, trace) = self.in_turn(gram, count, &problem, Some(empty.clone()), monitor)?;
+        Ok((seen, trace.unwrap_or(empty)))
+    }
+
+    fn in_turn(
+        &self,
+        gram: &dyn Gram,
+        count: usize,
+        problem: Problems<'_>,
+        trace: Option<Trace>,
+        monitor: &dyn Monitor,
+    ) -> Result<(Observation, Option<Trace>)> {
+        check_positive("the tolerance", self.tolerance)?;
+        if gram.as_slice().is_some() {
+            let reason =
+                "is already in memory, so it needs no cache; study a kernel that is computed";
+            return Err(Error::parameter("a precomputed Gram matrix", reason));
+        }
+        if count == 0 {
+            return Err(Error::parameter("the number of problems", "must be at least 1"));
+        }
+        let solver = &self.cache_policy(self.cache_policy.unwrap_or(PolicyKind::LRU));
+        let plan = Plan {
+            workers: 1,
+            budget: self.cache_size,
+            ..Plan::new(solver, gram, count, problem)?
+        };
+        let source = &Source::new(gram, plan.sharing, monitor)?;
+        // Inside the pool, the many short parallel loops of a kernel need not wake a sleeping caller.
+        rayon::scope(|_| {
+            let done = Cell::new(0.0);
+            let report = |within: f64| {
+                monitor.report(Event::progress("solving", (done.get() + within) / count as f64))
+            };
+            let store = RefCell::new(Store::new(solver.cache_policy, plan.budget, trace));
+            let (mut objective, mut converged) = (0.0, true);
+            for index in 0..count {
+                store.borrow_mut().cache.begin(index)?;
+                let (problem, pulse) = (&problem(index)?, &Pulse::new(&report));
+                let task = Task { solver, source, problem, pulse, store: &store };
+                let solution = task.solve(&plan, &mut Operators::new(gram))?;
+                objective += solution.objective();
+                converged &= solution.converged();
+                done.set(done.get() + 1.0);
+                report(0.0)?;
+            }
+            let cache = store.into_inner().cache;
+            let seen = Observation { statistics: cache.statistics(), objective, converged };
+            Ok((seen, cache.into_trace()))
+        })
+    }
+}
