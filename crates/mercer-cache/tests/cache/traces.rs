@@ -25,8 +25,9 @@ pub fn trace(rows: usize, records: usize) -> impl Strategy<Value = Trace> {
             let row = (rows as f64 * rng.f64().powf(1.5)) as usize;
             let record = match rng.usize(..records + 60) {
                 0 => {
-                    length = LENGTH / 2;
-                    Record::Clear { length, entry_bytes: rng.choice([4, 8]).unwrap() }
+                    let entry_bytes = rng.choice([4, 8]).unwrap();
+                    length = ROW_BYTES as usize / entry_bytes;
+                    Record::Clear { length, entry_bytes }
                 }
                 1 => {
                     problem += 1;
@@ -34,7 +35,7 @@ pub fn trace(rows: usize, records: usize) -> impl Strategy<Value = Trace> {
                     Record::Request { row, hint }
                 }
                 2..8 => {
-                    length -= length / 5;
+                    length = (length - length / 5).max(LENGTH / 2);
                     Record::Shorten { length }
                 }
                 8..16 => Record::Hint { row, hint: Hint::SHRUNK },
