@@ -18,12 +18,14 @@ fn main() -> mercer::Result<()> {
 
     let predictions = classifier.predict(&test, &Silent)?;
     for (id, prediction) in test.ids().zip(predictions.iter()).take(3) {
-        let (family, next) = (prediction.label.unwrap_or("unassigned"), prediction.runner_up);
+        let [family, next] =
+            [prediction.label, prediction.runner_up].map(Option::unwrap_or_default);
         println!("{id}: {family}, ahead of {next} by {:.2}", prediction.margin);
     }
 
     let evaluation = classifier.evaluate(&test, &Silent)?;
-    for (family, counts) in model.classes().iter().zip(evaluation.confusion().per_class()) {
+    let counts = evaluation.confusion().into_iter().flat_map(|confusion| confusion.per_class());
+    for (family, counts) in model.classes().iter().zip(counts) {
         println!("{family}: found {} of {}", counts.correct, counts.support);
     }
     Ok(())

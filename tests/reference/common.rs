@@ -122,7 +122,7 @@ pub fn assert_objective(model: &Model, expected: f64) {
 /// `expected` has four decimals, which is enough to give the exact number of records.
 #[track_caller]
 pub fn assert_accuracy(model: &Model, test: &Dataset, records: usize, expected: f64) {
-    let total = evaluate(model, test).confusion().total();
+    let total = evaluate(model, test).confusion().unwrap().total();
     assert_eq!(total.support, records, "the records of known classes");
     assert_near("records right", total.correct as f64, (expected * records as f64).round(), 0.0);
 }

@@ -25,7 +25,7 @@ fn assert_learns(kernel: &str, letters: &[u8], count: usize, length: usize, sign
     if count > 2 {
         assert_optimal(&model, &train);
     }
-    assert_eq!(evaluate(&model, &test).confusion().accuracy(), Some(1.0));
+    assert_eq!(evaluate(&model, &test).confusion().unwrap().accuracy(), Some(1.0));
 }
 
 #[test]

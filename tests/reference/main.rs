@@ -13,3 +13,4 @@ mod optimality;
 mod protein;
 mod subsequence;
 mod taxonomy;
+mod text;

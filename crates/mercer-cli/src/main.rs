@@ -48,6 +48,8 @@ fn run(cli: Cli, log: &Log) -> Result<()> {
         Command::Predict(args) => commands::predict::run(args, log),
         Command::Eval(args) => commands::eval::run(args, log),
         Command::Inspect(args) => commands::inspect::run(args),
+        Command::Weights(args) => commands::weights::run(args, log),
+        Command::Explain(args) => commands::explain::run(args, log),
         Command::Gram(args) => commands::gram::run(args, log),
         Command::Features(args) => commands::features::run(args, log),
     }

@@ -3,50 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use mercer::io::Output;
-use mercer::{ClassWeights, Engine, Error, Exporter, Result, Solver, Source, Strategy, Trainer};
+use mercer::{ClassWeights, Engine, Error, Result, Solver, Strategy, Trainer};
 
 use crate::args;
-
-impl args::Kernel {
-    pub fn apply(&self, mut source: Source) -> Source {
-        if let Some(spec) = &self.kernel {
-            source = source.kind(spec.kind());
-        }
-        if let Some(alphabet) = &self.alphabet {
-            source = source.alphabet(alphabet.clone());
-        }
-        source
-    }
-
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.kernel.iter().flat_map(|spec| spec.files())
-    }
-
-    pub fn exporter(&self) -> Exporter {
-        let mut exporter = Exporter::new();
-        if let Some(spec) = &self.kernel {
-            exporter = exporter.kernel(spec.clone());
-        }
-        if let Some(alphabet) = &self.alphabet {
-            exporter = exporter.alphabet(alphabet.clone());
-        }
-        exporter
-    }
-}
 
 impl args::Train {
     pub fn trainer(&self) -> Result<Trainer> {
         let training = &self.training;
-        let mut trainer = Trainer::new()
+        let mut trainer = self
+            .kernel
+            .trainer(self.reading.encoding)?
             .c(training.c)
             .class_weights(class_weights(&training.class_weight)?)
             .solver(training.solver()?);
-        if let Some(spec) = &self.kernel.kernel {
-            trainer = trainer.kernel(spec.clone());
-        }
-        if let Some(alphabet) = &self.kernel.alphabet {
-            trainer = trainer.alphabet(alphabet.clone());
-        }
         if let Some(name) = &self.positive_label {
             trainer = trainer.positive_label(name);
         }

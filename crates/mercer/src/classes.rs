@@ -7,7 +7,7 @@ use mercer_gram::{Event, Monitor, Warning, WarningKind};
 
 use crate::labels::Naming;
 use crate::words::{excerpt, records, some_classes, some_of};
-use crate::{Dataset, Error, Labels, Result};
+use crate::{Dataset, Error, Kind, Labels, Result};
 
 /// If more than this share of the records are alone in their class, the labels are really names.
 /// In a taxonomy of a thousand genera, it is about an eighth.
@@ -25,6 +25,7 @@ pub enum ClassWeights {
     #[default]
     Equal,
     /// `records / (classes × records of the class)`, so that each class counts the same in all.
+    /// Where records have several labels, the records without a label over those with it.
     Balanced,
     /// These weights by class name, and 1 for the other classes.
     Named(Vec<(String, f64)>),
@@ -35,6 +36,10 @@ impl ClassWeights {
         let classes = labels.classes();
         match self {
             Self::Equal => Ok(vec![1.0; classes.len()]),
+            Self::Balanced if labels.is_multi_label() => {
+                let weight = |count: usize| (labels.len() - count).max(1) as f64 / count as f64;
+                Ok(labels.counts().into_iter().map(weight).collect())
+            }
             Self::Balanced => {
                 let mean = labels.len() as f64 / classes.len() as f64;
                 Ok(labels.counts().into_iter().map(|count| mean / count as f64).collect())
@@ -60,18 +65,28 @@ impl ClassWeights {
 /// The labels of a training set, with the positive class last if there are two.
 pub(crate) fn for_training(data: &Dataset, positive: Option<&str>) -> Result<Labels> {
     let Some(labels) = data.labels() else {
-        return Err(Error::usage(match data.sequences() {
-            Some(_) => {
+        return Err(Error::usage(match data.kind() {
+            Kind::Documents => {
+                "the documents have no classes; give a folder that holds a folder for each class, \
+                 --label-column NAME or --labels TABLE"
+            }
+            Kind::Nodes => "the nodes have no classes; give a table of node and class",
+            Kind::Sequences => {
                 "the records have no classes; give --positive FILE --negative FILE, one file for \
                  each class, --label-from header, --label-pattern REGEX or --labels TABLE"
             }
-            None => "the rows have no classes; give them with --labels FILE, one on each line",
+            _ => "the rows have no classes; give them with --labels FILE, one on each line",
         }));
     };
     check_sense(labels)?;
     let mut labels = labels.clone();
     if let Some(name) = positive {
         let count = labels.classes().len();
+        if labels.is_multi_label() {
+            return Err(Error::usage(
+                "--positive-label does not apply, as some records have several labels or none",
+            ));
+        }
         if count != 2 {
             return Err(Error::usage(format!(
                 "--positive-label applies to two classes, but there are {count}"
@@ -86,6 +101,14 @@ pub(crate) fn for_training(data: &Dataset, positive: Option<&str>) -> Result<Lab
 
 fn check_sense(labels: &Labels) -> Result<()> {
     let (classes, total) = (labels.classes(), labels.len());
+    if labels.is_multi_label() {
+        return match labels.iter().all(|own| own == labels.of(0)) {
+            true => {
+                Err(Error::data("all records have the same labels, so there is nothing to learn"))
+            }
+            false => Ok(()),
+        };
+    }
     match classes {
         [] => return Err(Error::data("there are no records to train on")),
         [only] => {
@@ -146,7 +169,8 @@ fn check_file_names(labels: &Labels) -> Result<()> {
 pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<()> {
     let (counts, total) = (labels.counts(), labels.len());
     let alone = counts.iter().filter(|&&count| count == 1).count();
-    if labels.naming != Naming::Files && total > 2 && alone as f64 > MANY_ALONE * total as f64 {
+    let are_free_text = labels.naming != Naming::Files && !labels.is_multi_label();
+    if are_free_text && total > 2 && alone as f64 > MANY_ALONE * total as f64 {
         let message = format!(
             "{alone} of the {total} records are alone in their class; check that the labels are \
              classes, not names"
@@ -167,8 +191,8 @@ pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<(
     Ok(())
 }
 
-/// Refuses sequences of which fewer than two classes have a word to learn from.
-pub(crate) fn check_words(labels: &Labels, wordless: &[usize]) -> Result<()> {
+/// Refuses records of which fewer than two classes have a word to learn from.
+pub(crate) fn check_words(labels: &Labels, wordless: &[usize], kind: Kind) -> Result<()> {
     let mut readable = vec![true; labels.len()];
     wordless.iter().for_each(|&record| readable[record] = false);
     let mut has_words = vec![false; labels.classes().len()];
@@ -177,12 +201,17 @@ pub(crate) fn check_words(labels: &Labels, wordless: &[usize]) -> Result<()> {
     }
     let classes = labels.classes().iter().zip(has_words);
     let wordless: Vec<_> = classes.filter(|(_, has)| !has).map(|(name, _)| name.clone()).collect();
-    if wordless.len() + 2 <= labels.classes().len() {
+    if wordless.len() + if labels.is_multi_label() { 1 } else { 2 } <= labels.classes().len() {
         return Ok(());
     }
+    let advice = match kind {
+        Kind::Sequences => {
+            "choose shorter words, as with --kernel spectrum:k=3, or check the sequences and --alphabet"
+        }
+        _ => "check the records, and any option that drops words",
+    };
     Err(Error::data(format!(
-        "no record of {} has a word that the kernel can use, so there is nothing to learn; choose \
-         shorter words, as with --kernel spectrum:k=3, or check the sequences and --alphabet",
+        "no record of {} has a word that the kernel can use, so there is nothing to learn; {advice}",
         some_classes(&wordless)
     )))
 }
@@ -199,11 +228,19 @@ pub(crate) fn describe(labels: &Labels) -> String {
     let (classes, counts) = (labels.classes(), labels.counts());
     let total = records(labels.len());
     let sized = |class: usize| format!("`{}` ({})", excerpt(&classes[class]), counts[class]);
-    if classes.len() == 2 {
+    if classes.len() == 2 && !labels.is_multi_label() {
         return format!("{total} in 2 classes: {} scores above zero, {} below", sized(1), sized(0));
     }
     let mut order: Vec<_> = (0..classes.len()).collect();
     order.sort_by_key(|&class| Reverse(counts[class]));
     let largest = some_of(order.into_iter().map(sized), classes.len());
+    if labels.is_multi_label() {
+        let none = labels.iter().filter(|own| own.is_empty()).count();
+        let several = labels.iter().filter(|own| own.len() > 1).count();
+        return format!(
+            "{total}, {several} with several labels and {none} with none; {} labels: {largest}",
+            classes.len()
+        );
+    }
     format!("{total} in {} classes: {largest}", classes.len())
 }

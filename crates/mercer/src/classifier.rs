@@ -3,16 +3,12 @@
 use std::fmt;
 
 use mercer_gram::{Event, Monitor, Warning, WarningKind};
-use mercer_kernels::Predictor;
-use mercer_kernels::string::Sequences;
-use sprs::CsMat;
 
-use crate::data::Content;
 use crate::evaluation::Outcomes;
-use crate::model::Basis;
 use crate::source::{Labeller, Limit, Stream};
+use crate::space::Scorer;
 use crate::tally::Tally;
-use crate::{Dataset, Error, Evaluation, Model, Predictions, Result, Source, alphabets};
+use crate::{Dataset, Error, Evaluation, Model, Predictions, Result, Source};
 
 /// The most records in a batch of a stream, and the most letters, numbers or scores.
 const BATCH: Limit = Limit { records: 1 << 14, values: 1 << 22 };
@@ -25,28 +21,15 @@ pub struct Classifier<'a> {
     threshold: Option<f64>,
 }
 
-enum Scorer<'a> {
-    Sequences(Predictor<'a, Sequences>),
-    Vectors(Predictor<'a, CsMat<f64>>),
-    Precomputed,
-}
-
 impl<'a> Classifier<'a> {
     pub(crate) fn new(model: &'a Model) -> Result<Self> {
-        let scorer = match &model.basis {
-            Basis::Sequences { built, support, .. } => {
-                Scorer::Sequences(Predictor::new(&built.kernel, support, &model.expansion)?)
-            }
-            Basis::Vectors { built, support, .. } => {
-                Scorer::Vectors(Predictor::new(&built.kernel, support, &model.expansion)?)
-            }
-            Basis::Precomputed { .. } => Scorer::Precomputed,
-        };
+        let scorer = model.basis.space().scorer(&model.expansion)?;
         Ok(Self { model, scorer, threshold: None })
     }
 
     /// With two classes, a record is positive if it scores above `threshold`, instead of 0. With
-    /// more, a record whose best score is under it gets no class.
+    /// more, a record whose best score is under it gets no class. In a multi-label model, a
+    /// record gets the labels that score above it.
     #[must_use]
     pub fn threshold(self, threshold: f64) -> Self {
         Self { threshold: Some(threshold), ..self }
@@ -63,16 +46,11 @@ impl<'a> Classifier<'a> {
         &self,
         source: &Source,
         monitor: &dyn Monitor,
-        visit: impl FnMut(&Dataset, &Predictions<'a>) -> Result<()>,
+        mut visit: impl FnMut(&Dataset, &Predictions<'a>) -> Result<()>,
     ) -> Result<()> {
-        let source = source.clone().for_model(self.model);
-        let mut stream = Stream::new(&source, None, monitor)?;
-        self.drain(&mut stream, monitor, visit)?;
-        for name in stream.empty_files() {
-            let warning = Warning::new(WarningKind::Other, format!("{name} holds no records"));
-            monitor.report(Event::Warning(&warning))?;
-        }
-        Ok(())
+        drain(self.model, source, monitor, &mut |data, starts_file, monitor| {
+            visit(data, &self.score(data, starts_file, monitor)?)
+        })
     }
 
     /// Compares predictions with the classes of records that are in memory.
@@ -80,7 +58,7 @@ impl<'a> Classifier<'a> {
         let labels = data.labels().ok_or_else(|| Error::usage("the records have no classes"))?;
         let mut outcomes = Outcomes::default();
         outcomes.add(&self.predict(data, monitor)?);
-        outcomes.judge(labels, self.model.classes(), monitor)
+        outcomes.judge(labels, self.model, self.threshold, monitor)
     }
 
     /// Compares predictions with the classes of the records in files, which it reads in batches.
@@ -88,81 +66,22 @@ impl<'a> Classifier<'a> {
         let source = source.clone().for_model(self.model);
         let (mut labeller, mut outcomes) = (Labeller::new(&source)?, Outcomes::default());
         let mut stream = Stream::new(&source, Some(&mut labeller), monitor)?;
-        self.drain(&mut stream, monitor, |_, predictions| {
-            outcomes.add(predictions);
+        each_batch(self.model, &mut stream, monitor, &mut |data, starts_file, monitor| {
+            outcomes.add(&self.score(data, starts_file, monitor)?);
             Ok(())
         })?;
         stream.refuse_empty_files()?;
-        outcomes.judge(&labeller.finish(monitor)?, self.model.classes(), monitor)
+        outcomes.judge(&labeller.finish(monitor)?, self.model, self.threshold, monitor)
     }
 
-    fn drain(
-        &self,
-        stream: &mut Stream<'_, '_>,
-        monitor: &dyn Monitor,
-        mut visit: impl FnMut(&Dataset, &Predictions<'a>) -> Result<()>,
-    ) -> Result<()> {
-        let records = (BATCH.values / self.model.classes.len()).clamp(1, BATCH.records);
-        let mut tally = Tally::new(monitor);
-        while let Some(batch) = stream.next_batch(Limit { records, ..BATCH })? {
-            tally.next_stage("predicting", batch.progress);
-            let predictions = self.score(&batch.data, batch.starts_file, &tally);
-            let predictions = predictions.map_err(|error| batch.data.name_record(error))?;
-            tally.count(&batch.data);
-            tally.report(Event::progress("predicting", 1.0))?;
-            visit(&batch.data, &predictions)?;
-        }
-        tally.flush()
-    }
-
-    /// A file's alphabet is judged by its start: its last batch may be one odd record.
     fn score(
         &self,
         data: &Dataset,
         starts_file: bool,
         monitor: &dyn Monitor,
     ) -> Result<Predictions<'a>> {
-        let model = self.model;
-        let mut predictions = Predictions::new(model, self.threshold);
-        let mut take = |values: &[f64]| predictions.extend(values, data);
-        match (&self.scorer, &model.basis, &data.content) {
-            (
-                Scorer::Sequences(predictor),
-                Basis::Sequences { alphabet, lengths, .. },
-                Content::Sequences(x),
-            ) => {
-                if starts_file {
-                    alphabets::check_like(alphabet, x, &data.origins, monitor)?;
-                }
-                alphabets::check_lengths(lengths, x, monitor)?;
-                predictor.for_each_chunk(x, monitor, take)?;
-            }
-            (Scorer::Vectors(predictor), Basis::Vectors { columns, .. }, Content::Vectors(x)) => {
-                let x = x.pack(columns);
-                check_features(&x, monitor)?;
-                predictor.for_each_chunk(&x, monitor, take)?;
-            }
-            (
-                _,
-                Basis::Precomputed { width, support, .. },
-                Content::KernelValues { width: found, entries },
-            ) => {
-                if found != width {
-                    return Err(Error::data(format!(
-                        "{} has {found} columns, but the model was trained on {width} records; \
-                         give a row for each new record and a column for each training record",
-                        data.origins.parts()[0].0
-                    )));
-                }
-                let mut values = vec![0.0; model.rule.outputs()];
-                for row in entries.chunks(*width) {
-                    let row: Vec<f64> = support.iter().map(|&column| row[column]).collect();
-                    model.expansion.evaluate(&row, &mut values)?;
-                    take(&values)?;
-                }
-            }
-            _ => return Err(model.wrong_kind(data)),
-        }
+        let mut predictions = Predictions::new(self.model, self.threshold);
+        (self.scorer)(data, starts_file, monitor, &mut |values| predictions.extend(values, data))?;
         Ok(predictions)
     }
 }
@@ -176,24 +95,40 @@ impl fmt::Debug for Classifier<'_> {
     }
 }
 
-impl Model {
-    pub(crate) fn wrong_kind(&self, data: &Dataset) -> Error {
-        let (file, found, expected) =
-            (data.origins.parts()[0].0, data.kind(), self.kernel().kind());
-        Error::data(format!("{file} holds {found}, but the model was trained on {expected}"))
+/// Works on a batch of records, given whether it is the start of a file.
+type Job<'j> = &'j mut dyn FnMut(&Dataset, bool, &dyn Monitor) -> Result<()>;
+
+/// Runs `job` on each batch of the files, which need no classes.
+pub(crate) fn drain(
+    model: &Model,
+    source: &Source,
+    monitor: &dyn Monitor,
+    job: Job<'_>,
+) -> Result<()> {
+    let source = source.clone().for_model(model);
+    let mut stream = Stream::new(&source, None, monitor)?;
+    each_batch(model, &mut stream, monitor, job)?;
+    for name in stream.empty_files() {
+        let warning = Warning::new(WarningKind::Other, format!("{name} holds no records"));
+        monitor.report(Event::Warning(&warning))?;
     }
+    Ok(())
 }
 
-/// Warns of packed rows whose only entry is the one for features that the model does not have.
-fn check_features(x: &CsMat<f64>, monitor: &dyn Monitor) -> Result<()> {
-    let rows = x.outer_iterator().enumerate();
-    let foreign: Vec<_> =
-        rows.filter(|(_, row)| row.indices() == [x.cols() - 1]).map(|(i, _)| i).collect();
-    if foreign.is_empty() {
-        return Ok(());
+fn each_batch(
+    model: &Model,
+    stream: &mut Stream<'_, '_>,
+    monitor: &dyn Monitor,
+    job: Job<'_>,
+) -> Result<()> {
+    let records = (BATCH.values / model.classes.len()).clamp(1, BATCH.records);
+    let mut tally = Tally::new(monitor);
+    while let Some(batch) = stream.next_batch(Limit { records, ..BATCH })? {
+        tally.next_stage("predicting", batch.progress);
+        job(&batch.data, batch.starts_file, &tally)
+            .map_err(|error| batch.data.name_record(error))?;
+        tally.count(&batch.data);
+        tally.report(Event::progress("predicting", 1.0))?;
     }
-    let message =
-        "rows that share no feature with the model's support vectors get scores that mean little";
-    let warning = Warning::new(WarningKind::UnlikeTraining, message).with_samples(foreign);
-    Ok(monitor.report(Event::Warning(&warning))?)
+    tally.flush()
 }

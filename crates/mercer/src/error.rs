@@ -112,3 +112,14 @@ impl From<mercer_select::Error> for Error {
         Self::Data(error.to_string())
     }
 }
+
+impl From<mercer_text::Error> for Error {
+    fn from(error: mercer_text::Error) -> Self {
+        use mercer_text::Error::{Cancelled, NoLabels, Setting};
+        match error {
+            Cancelled => Self::Cancelled,
+            Setting { .. } | NoLabels => Self::Usage(error.to_string()),
+            other => Self::Data(other.to_string()),
+        }
+    }
+}

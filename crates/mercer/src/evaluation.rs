@@ -1,24 +1,31 @@
 //! Predictions against the truth.
 
 use mercer_gram::{Event, Monitor, Warning, WarningKind};
-use mercer_select::{Confusion, Ranking};
+use mercer_select::{Confusion, LabelMetrics, Ranking};
 
 use crate::labels::{Naming, POSITIVE};
 use crate::words::{excerpt, records, some_classes, some_of};
-use crate::{Error, Labels, Predictions, Result};
+use crate::{Error, Labels, Model, Predictions, Result};
 
 /// How well a model did on records whose classes are known.
 #[derive(Clone, Debug)]
 pub struct Evaluation {
-    confusion: Confusion,
+    confusion: Option<Confusion>,
+    label_metrics: Option<LabelMetrics>,
     ranking: Option<Ranking>,
     unseen: Vec<(String, usize)>,
 }
 
 impl Evaluation {
-    /// Accuracy, F1 and the confusion matrix, by places in [`Model::classes`](crate::Model::classes).
-    pub fn confusion(&self) -> &Confusion {
-        &self.confusion
+    /// Accuracy, F1 and the confusion matrix, by places in [`Model::classes`], unless the model is
+    /// multi-label.
+    pub fn confusion(&self) -> Option<&Confusion> {
+        self.confusion.as_ref()
+    }
+
+    /// Each label's figures and their averages, if the model is multi-label.
+    pub fn label_metrics(&self) -> Option<&LabelMetrics> {
+        self.label_metrics.as_ref()
     }
 
     /// AUROC, AUPRC and ROC50, if the model has two classes and both occur.
@@ -34,19 +41,38 @@ impl Evaluation {
 
 /// Each record's predicted class and score.
 #[derive(Default)]
-pub(crate) struct Outcomes(Vec<(Option<usize>, f64)>);
+pub(crate) struct Outcomes {
+    best: Vec<(Option<usize>, f64)>,
+    /// For a multi-label model, every label's score instead.
+    scores: Vec<f64>,
+}
 
 impl Outcomes {
     pub fn add(&mut self, predictions: &Predictions<'_>) {
-        self.0.extend(predictions.iter().map(|prediction| (prediction.class, prediction.score)));
+        match predictions.is_multi_label() {
+            true => self.scores.extend(predictions.iter().flat_map(|one| one.scores)),
+            false => self.best.extend(predictions.iter().map(|one| (one.class, one.score))),
+        }
     }
 
     pub fn judge(
         self,
         labels: &Labels,
-        classes: &[String],
+        model: &Model,
+        threshold: Option<f64>,
         monitor: &dyn Monitor,
     ) -> Result<Evaluation> {
+        let classes = model.classes();
+        if !model.is_multi_label()
+            && let Some(record) = labels.iter().position(|own| own.len() != 1)
+        {
+            return Err(Error::data(format!(
+                "record {} has {} labels, but the model gives each record one class; leave such \
+                 records out, or train on records like them",
+                record + 1,
+                labels.of(record).len()
+            )));
+        }
         labels.check_sides(classes)?;
         let places = labels.places_in(classes);
         if places.iter().all(Option::is_none) {
@@ -62,17 +88,27 @@ impl Outcomes {
             }
         }
         if !unseen.is_empty() {
-            let total = records(unseen.iter().map(|(_, count)| count).sum());
+            let what = match model.is_multi_label() {
+                true => "the labels that".to_owned(),
+                false => records(unseen.iter().map(|(_, count)| count).sum()) + " whose class",
+            };
             let names = unseen.iter().map(|(name, count)| format!("`{}` ({count})", excerpt(name)));
             let message = format!(
-                "the figures leave out {total} whose class the model never saw: {}",
+                "the figures leave out {what} the model never saw: {}",
                 some_of(names, unseen.len())
             );
             monitor.report(Event::Warning(&Warning::new(WarningKind::UnlikeTraining, message)))?;
         }
 
+        if model.is_multi_label() {
+            let known = |own: &[usize]| own.iter().filter_map(|&at| places[at]).collect::<Vec<_>>();
+            let records = labels.iter().map(known).zip(self.scores.chunks(classes.len()));
+            let metrics = LabelMetrics::new(classes.len(), threshold.unwrap_or(0.0), records)?;
+            let label_metrics = Some(metrics);
+            return Ok(Evaluation { confusion: None, label_metrics, ranking: None, unseen });
+        }
         let truths = labels.iter().map(|own| places[own[0]]);
-        let known = truths.zip(&self.0).filter_map(|(truth, outcome)| Some((truth?, outcome)));
+        let known = truths.zip(&self.best).filter_map(|(truth, outcome)| Some((truth?, outcome)));
         let confusion =
             Confusion::new(classes.len(), known.clone().map(|(truth, o)| (truth, o.0)))?;
         let has_both = matches!(confusion.per_class(), [a, b] if a.support > 0 && b.support > 0);
@@ -87,7 +123,7 @@ impl Outcomes {
             );
             monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
         }
-        Ok(Evaluation { confusion, ranking, unseen })
+        Ok(Evaluation { confusion: Some(confusion), label_metrics: None, ranking, unseen })
     }
 }
 

@@ -88,7 +88,7 @@ impl Labels {
     }
 
     /// Whether any record has several labels or none.
-    pub fn is_multilabel(&self) -> bool {
+    pub fn is_multi_label(&self) -> bool {
         self.ends.is_some()
     }
 
@@ -114,6 +114,10 @@ impl Labels {
     /// [`of`](Self::of) each record in turn.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[usize]> + Clone {
         (0..self.len()).map(|record| self.of(record))
+    }
+
+    pub(crate) fn to_sets(&self) -> Vec<Vec<usize>> {
+        self.iter().map(<[usize]>::to_vec).collect()
     }
 
     /// The number of records in each class.

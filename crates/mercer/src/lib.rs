@@ -1,4 +1,4 @@
-//! Support vector machines for DNA, RNA, proteins and vectors, from files to predictions.
+//! Support vector machines for DNA, RNA, proteins, text, networks and vectors, from files to predictions.
 //!
 //! ```
 //! use mercer::{Dataset, Silent, Trainer};
@@ -15,7 +15,8 @@
 //!
 //! A [`Source`] reads files into a [`Dataset`]. A [`Trainer`] makes a [`Model`] of it, which can be
 //! saved and loaded. The model's [`Classifier`] gives [`Predictions`] and an [`Evaluation`], for
-//! datasets or for files of any size. An [`Exporter`] gives a kernel's matrix or features.
+//! datasets or for files of any size. Its [`Explainer`] tells which terms count. An
+//! [`Exporter`] gives a kernel's matrix or features.
 //!
 //! Nothing here prints. Long jobs take a [`Monitor`], which hears the log, the progress and the
 //! warnings, and can cancel; [`Silent`] ignores them. They run on the current `rayon` pool.
@@ -24,18 +25,23 @@
 //! [`sprs`], whose sparse matrices hold vectors and features.
 
 mod alphabets;
+mod attribution;
 mod classes;
 mod classifier;
 mod data;
 mod error;
 mod evaluation;
 mod export;
+mod features;
 mod kernel;
 mod labels;
 mod model;
+mod network;
 mod predictions;
 mod source;
+mod space;
 mod tally;
+mod text_options;
 mod trainer;
 mod words;
 
@@ -47,17 +53,22 @@ pub use sprs;
 pub use {
     mercer_cache as cache, mercer_gram as gram, mercer_io as io, mercer_kernels as kernels,
     mercer_multiclass as multiclass, mercer_select as select, mercer_solver as solver,
+    mercer_text as text,
 };
 
+pub use attribution::{Explainer, Explanation, TermWeight};
 pub use classes::ClassWeights;
 pub use classifier::Classifier;
 pub use data::{Dataset, Kind};
 pub use error::{Error, ModelFault, Result};
 pub use evaluation::Evaluation;
-pub use export::{Exporter, Features};
+pub use export::Exporter;
+pub use features::Features;
 pub use kernel::KernelSpec;
 pub use labels::Labels;
 pub use model::{Model, SupportVector, Training};
+pub use network::Network;
 pub use predictions::{Prediction, Predictions};
 pub use source::Source;
+pub use text_options::TextOptions;
 pub use trainer::Trainer;

@@ -17,19 +17,39 @@ pub struct Predictions<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Prediction<'a> {
-    /// The class, or `None` if there are more than two and none reaches the threshold.
+    /// The class, or `None` if there are more than two and none reaches the threshold. In a
+    /// multi-label model, the first of [`labels`](Self::labels).
     pub label: Option<&'a str>,
     /// The place of that class in [`Model::classes`].
     pub class: Option<usize>,
     /// With two classes, the decision value, which is above zero for the positive class. With more,
     /// the best class's score: its decision value in one-vs-rest, and its votes in one-vs-one.
     pub score: f64,
-    /// The next best class.
-    pub runner_up: &'a str,
+    /// The next best class. In a multi-label model, the best label that is not given, if any.
+    pub runner_up: Option<&'a str>,
     /// How far the runner-up's score is behind.
     pub margin: f64,
     /// The score of each of [`Model::classes`].
     pub scores: &'a [f64],
+    classes: &'a [String],
+    /// In a multi-label model, the score above which a label is given.
+    cut: Option<f64>,
+}
+
+impl<'a> Prediction<'a> {
+    /// The places in [`Model::classes`] of all the labels that the record gets, the best first.
+    pub fn places(&self) -> Vec<usize> {
+        let Some(cut) = self.cut else { return self.class.into_iter().collect() };
+        let mut places: Vec<_> = (0..self.scores.len()).filter(|&c| self.scores[c] > cut).collect();
+        places.sort_by(|&a, &b| self.scores[b].total_cmp(&self.scores[a]));
+        places
+    }
+
+    /// All the labels that the record gets, the best first.
+    pub fn labels(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
+        let classes = self.classes;
+        self.places().into_iter().map(|class| classes[class].as_str())
+    }
 }
 
 impl<'a> Predictions<'a> {
@@ -55,22 +75,35 @@ impl<'a> Predictions<'a> {
     /// The predictions, in the order of the records.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Prediction<'_>> {
         let classes = self.model.classes();
-        self.decisions.iter().zip(self.scores.chunks(classes.len())).map(|(decision, scores)| {
-            let Decision { best, score, runner_up, margin, .. } = *decision;
-            let (class, score, runner_up, margin) = match *scores {
-                [_, value] => {
-                    let class = usize::from(value > self.threshold.unwrap_or(0.0));
-                    (Some(class), value, 1 - class, scores[class] - scores[1 - class])
-                }
-                _ => (
-                    self.threshold.is_none_or(|t| score >= t).then_some(best),
-                    score,
-                    runner_up,
-                    margin,
-                ),
-            };
-            let label = class.map(|class| classes[class].as_str());
-            Prediction { label, class, score, runner_up: &classes[runner_up], margin, scores }
-        })
+        let cut = self.model.is_multi_label().then(|| self.threshold.unwrap_or(0.0));
+        let name = |class: Option<usize>| class.map(|class| classes[class].as_str());
+        self.decisions.iter().zip(self.scores.chunks(classes.len())).map(
+            move |(decision, scores)| {
+                let Decision { best, score, runner_up, .. } = *decision;
+                let (class, score, runner_up) = match (scores, cut) {
+                    (_, Some(cut)) => {
+                        let refused = (0..scores.len()).rev().filter(|&class| scores[class] <= cut);
+                        let next = refused.max_by(|&a, &b| scores[a].total_cmp(&scores[b]));
+                        ((score > cut).then_some(best), score, next)
+                    }
+                    (&[_, value], None) => {
+                        let class = usize::from(value > self.threshold.unwrap_or(0.0));
+                        (Some(class), value, Some(1 - class))
+                    }
+                    _ => {
+                        let class = self.threshold.is_none_or(|t| score >= t).then_some(best);
+                        (class, score, Some(runner_up))
+                    }
+                };
+                let margin =
+                    runner_up.map_or(0.0, |next| scores[class.unwrap_or(best)] - scores[next]);
+                let (label, runner_up) = (name(class), name(runner_up));
+                Prediction { label, class, score, runner_up, margin, scores, classes, cut }
+            },
+        )
+    }
+
+    pub(crate) fn is_multi_label(&self) -> bool {
+        self.model.is_multi_label()
     }
 }

@@ -1,17 +1,21 @@
 //! From labelled records to a model.
 
-use mercer_gram::{Event, Gram, Matrix, Monitor, Warning, WarningKind};
+use std::sync::Arc;
+
+use mercer_gram::{Event, Gram, Monitor, Warning, WarningKind};
 use mercer_kernels::string::Alphabet;
 use mercer_multiclass::{Fit, Multiclass, Strategy};
 use mercer_solver::Solver;
 
 use crate::data::{Content, Vectors};
 use crate::kernel::Choice;
-use crate::model::{Basis, Training};
+use crate::model::Training;
+use crate::space::Basis;
 use crate::tally::Tally;
 use crate::words::some_of;
 use crate::{
-    ClassWeights, Dataset, Error, KernelSpec, Kind, Labels, Model, Result, alphabets, classes,
+    ClassWeights, Dataset, Error, KernelSpec, Kind, Labels, Model, Network, Result, TextOptions,
+    classes,
 };
 
 /// A feature beyond this has not been scaled.
@@ -24,12 +28,14 @@ const UNSCALED: f64 = 1e4;
 /// | DNA, RNA | `gkm` | one-vs-rest |
 /// | protein | `window`, with BLOSUM62 | one-vs-rest |
 /// | other letters | `spectrum` | one-vs-rest |
+/// | documents | `linear`, on tf-idf | one-vs-rest |
+/// | nodes of a [`Network`] | `graph` | one-vs-rest |
 /// | vectors | `rbf` | one-vs-one |
 /// | rows of a kernel matrix | `precomputed` | one-vs-one |
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Trainer {
-    choice: Choice,
+    pub(crate) choice: Choice,
     c: f64,
     class_weights: ClassWeights,
     positive_label: Option<String>,
@@ -68,6 +74,18 @@ impl Trainer {
         self
     }
 
+    /// Sets how documents are turned into terms.
+    pub fn text(mut self, options: TextOptions) -> Self {
+        self.choice.text = options;
+        self
+    }
+
+    /// Sets the network whose nodes the records are.
+    pub fn network(mut self, network: impl Into<Arc<Network>>) -> Self {
+        self.choice.network = Some(network.into());
+        self
+    }
+
     /// The cost of a record inside the margin. A larger one fits the training data more closely.
     pub fn c(self, c: f64) -> Self {
         Self { c, ..self }
@@ -102,13 +120,18 @@ impl Trainer {
         classes::warn_of_doubts(&labels, monitor)?;
         let class_weights = self.class_weights.resolve(&labels)?;
         let (basis, fit) = Tally::run(data, monitor, |tally| {
-            self.fit_basis(data, tally, |gram| {
-                classes::check_words(&labels, &self.wordless(gram, tally)?)?;
-                // The kernel's warnings should not have to wait for the solver.
-                tally.count(data);
-                tally.flush()?;
-                self.solve(gram, data, &labels, &class_weights, tally)
-            })
+            if let Content::Vectors(vectors) = &data.content {
+                check_vectors(vectors, tally)?;
+            }
+            let basis = Basis::fit(&self.choice, data, tally)?;
+            let gram = basis.space().gram(data, tally)?;
+            classes::check_words(&labels, &self.wordless(&gram, tally)?, data.kind())?;
+            // The kernel's warnings should not have to wait for the solver.
+            tally.count(data);
+            tally.flush()?;
+            let fit = self.solve(&gram, data, &labels, &class_weights, tally)?;
+            drop(gram);
+            Ok((basis.keep(fit.support_vectors())?, fit))
         })?;
 
         let support = fit.support_vectors();
@@ -118,9 +141,13 @@ impl Trainer {
             rule: fit.rule(),
             classes: labels.classes().to_vec(),
             ids: support.iter().map(|&record| &data.origins.ids[record]).collect(),
-            labels: support.iter().map(|&record| labels.of(record)[0]).collect(),
+            labels: match labels.indices().filter(|_| !fit.rule().is_multi_label()) {
+                Some(indices) => support.iter().map(|&record| indices[record]).collect(),
+                None => Vec::new(),
+            },
             slacks: fit.slacks().to_vec(),
             training: Training {
+                records: data.len(),
                 class_sizes: labels.counts(),
                 c: self.c,
                 class_weights,
@@ -143,44 +170,15 @@ impl Trainer {
         Ok(records)
     }
 
-    /// Gives `solve` the Gram matrix of the records, and keeps the support vectors that it finds.
-    fn fit_basis(
-        &self,
-        data: &Dataset,
-        monitor: &dyn Monitor,
-        solve: impl FnOnce(&dyn Gram) -> Result<Fit>,
-    ) -> Result<(Basis, Fit)> {
-        match &data.content {
-            Content::Sequences(all) => {
-                let (built, alphabet) = self.choice.for_sequences(all, &data.origins, monitor)?;
-                let fit = solve(&built.kernel.gram(all, monitor)?)?;
-                let support = all.select(fit.support_vectors())?;
-                let lengths = alphabets::usual_lengths(all);
-                Ok((Basis::Sequences { built, alphabet, lengths, support }, fit))
-            }
-            Content::Vectors(all) => {
-                check_vectors(all, monitor)?;
-                let columns = all.columns();
-                let matrix = all.pack(&columns);
-                let built = self.choice.for_vectors(&matrix, &columns, monitor)?;
-                let fit = solve(&built.kernel.gram(&matrix, monitor)?)?;
-                Ok((Basis::vectors(built, &all.select(fit.support_vectors())), fit))
-            }
-            Content::Documents(_) | Content::Nodes => {
-                Err(Error::usage("no kernel takes these records"))
-            }
-            Content::KernelValues { width, entries } => {
-                let (spec, size) = (self.choice.for_kernel_values(monitor)?, data.len());
-                if *width != size {
-                    return Err(Error::data(format!(
-                        "the matrix has {size} rows and {width} columns, but a Gram matrix for \
-                         training is square; if the rows are vectors, give them in LIBSVM format"
-                    )));
-                }
-                let fit = solve(&Matrix::new(size, entries)?)?;
-                let support = fit.support_vectors().to_vec();
-                Ok((Basis::Precomputed { spec, width: size, support }, fit))
-            }
+    fn strategy(&self, kind: Kind, labels: &Labels) -> Result<Strategy> {
+        match (self.strategy, kind) {
+            (Some(Strategy::OneVsOne), _) if labels.is_multi_label() => Err(Error::usage(
+                "--multiclass ovo does not apply, as some records have several labels or none",
+            )),
+            _ if labels.is_multi_label() => Ok(Strategy::MultiLabel),
+            (Some(strategy), _) => Ok(strategy),
+            (None, Kind::Vectors | Kind::KernelValues) => Ok(Strategy::OneVsOne),
+            (None, Kind::Sequences | Kind::Documents | Kind::Nodes) => Ok(Strategy::OneVsRest),
         }
     }
 
@@ -193,12 +191,9 @@ impl Trainer {
         monitor: &dyn Monitor,
     ) -> Result<Fit> {
         let classes = labels.classes();
-        let strategy = self.strategy.unwrap_or(match data.kind() {
-            Kind::Sequences | Kind::Documents | Kind::Nodes => Strategy::OneVsRest,
-            Kind::Vectors | Kind::KernelValues => Strategy::OneVsOne,
-        });
+        let strategy = self.strategy(data.kind(), labels)?;
         let mut note = format!("C = {}", self.c);
-        if classes.len() > 2 {
+        if classes.len() > 2 || strategy == Strategy::MultiLabel {
             note += &format!(", {strategy}");
         }
         if self.class_weights != ClassWeights::Equal {
@@ -212,11 +207,11 @@ impl Trainer {
         if let Some(weights) = &data.weights {
             machine = machine.sample_weights(weights);
         }
-        let fit = machine.solver(self.solver).monitor(monitor).fit(
-            gram,
-            labels.indices().unwrap_or_default(),
-            classes.len(),
-        );
+        let machine = machine.solver(self.solver).monitor(monitor);
+        let fit = match labels.indices() {
+            Some(indices) => machine.fit(gram, indices, classes.len()),
+            None => machine.fit_sets(gram, &labels.to_sets(), classes.len()),
+        };
         let fit = fit.map_err(|error| match error {
             mercer_multiclass::Error::EmptyClass { class, .. } => Error::data(format!(
                 "every record of the class `{}` has the weight zero; give one a weight, or leave \

@@ -6,6 +6,9 @@ Examples:
   mercer eval tf.model --positive test.bound.fa --negative test.unbound.fa
   mercer predict tf.model new.fa > scores.tsv
 
+  mercer train news/ -o news.model
+  mercer predict news.model letter.txt
+
 `mercer COMMAND --help` lists a command's options, with examples.
 Exit status: 0 done, 1 bad data or failure, 2 bad usage.";
 
@@ -19,6 +22,12 @@ Examples:
     mercer train 16s.fa --label-from header --kernel spectrum:k=8 -C 10 -o genus.model
   Classes in a table, for UniProt records:
     mercer train uniprot.fa --labels family.tsv --id-pattern '\\|(.+)\\|' -o family.model
+  Documents, in a folder for each class:
+    mercer train news/ -o news.model
+  Documents in a table or in JSON lines, which may have several labels:
+    mercer train posts.jsonl.gz --text-column text --label-column tags -o tags.model
+  The nodes of a network, from a table of some nodes and their classes:
+    mercer train known.tsv --graph edges.tsv -o nodes.model
   Numeric vectors in LIBSVM format:
     mercer train heart_scale --kernel rbf:gamma=0.1 -o heart.model
 
@@ -27,7 +36,8 @@ Judge a model with `mercer eval`, on records that it was not trained on.";
 pub const PREDICT_EXAMPLES: &str = "\
 The output is a table with the columns id, label and score. With two classes, a score above zero
 means positive. With more, the score is the best class's, and the columns runner_up and margin
-give the next best class and how far it is behind.
+give the next best class and how far it is behind. A multi-label model gives every label that
+scores above zero, joined by commas.
 
 Examples:
   mercer predict tf.model new.fa.gz -o scores.tsv
@@ -46,6 +56,23 @@ Examples:
   mercer inspect tf.model
   mercer inspect tf.model --support-vectors | awk '$3 > 1'    # misclassified in training";
 
+pub const WEIGHTS_EXAMPLES: &str = "\
+A term's weight is what it adds to a class's score, as the only term of a document. With the
+linear kernel, that is its coefficient.
+
+Examples:
+  mercer weights news.model --top 10
+  mercer weights spam.model --class spam --top all";
+
+pub const EXPLAIN_EXAMPLES: &str = "\
+A term's contribution is how far the class's score would fall if no training record had that
+term; below zero, it speaks against the class. With the linear kernel, the contributions and the
+bias sum to the score.
+
+Examples:
+  mercer explain news.model letter.txt
+  mercer explain news.model letter.txt --class sport --top all";
+
 pub const GRAM_EXAMPLES: &str = "\
 Examples:
   mercer gram train.fa --kernel mismatch:k=5,m=1 -o train.npy
@@ -60,7 +87,7 @@ Examples:
 
 pub const KERNEL_HELP: &str = "\
 How records are compared: NAME or NAME:key=value,key=value; `+` sums kernels
-[default: gkm for DNA and RNA, window for protein, rbf for vectors]
+[default: gkm for DNA and RNA, window for protein, linear for documents, rbf for vectors]
 
 Sequences (the values shown are the defaults):
   gkm:l=11,k=7,d=3      words of l letters with gaps; for regulatory DNA
@@ -73,12 +100,18 @@ Sequences (the values shown are the defaults):
                           score=matches,power=1
                           markers=AGT/TATAWA
                         pairs=aligned,shift=0 compares position by position
-  All four take normalize=true|false, strands=1|2, unknown=A (read N as A), rbf=GAMMA
-Vectors:
+  subsequence:k=5,lambda=0.5    shared subsequences, with gaps; for short records
+  All take normalize=true|false, strands=1|2, unknown=A (read N as A), rbf=GAMMA
+Documents as strings, with unit=characters|words, normalize and rbf:
+  spectrum:k=5    mismatch:k=5,m=1    subsequence:k=5,lambda=0.5 (words: k=2)
+Vectors, and documents by their terms:
   linear
   poly:degree=3,gamma=scale,coef0=0
   rbf:gamma=scale       or rbf:sigma=S
   sigmoid:gamma=scale,coef0=0
+  diffusion:t=1         for counts, such as those of terms
+Nodes, with --graph EDGES:
+  graph:beta=1          diffusion along the edges; a larger beta reaches further
 A matrix of your own:
   precomputed           INPUT is a Gram matrix: TSV, .npy or LIBSVM's 0:row format
 

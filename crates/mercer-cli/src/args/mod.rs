@@ -2,6 +2,7 @@
 
 mod help;
 mod input;
+mod kernel;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -9,12 +10,11 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use mercer::{Alphabet, KernelSpec};
-
 use help::*;
 use input::{Labelled, Reading};
+use kernel::Kernel;
 
-/// Classify DNA, RNA, proteins and vectors with support vector machines
+/// Classify DNA, RNA, proteins, text, networks and vectors with support vector machines
 #[derive(Parser)]
 #[command(name = "mercer", version, after_help = EXAMPLES, max_term_width = 100)]
 pub struct Cli {
@@ -42,6 +42,12 @@ pub enum Command {
     /// Show a model's kernel, classes and support vectors
     #[command(after_help = INSPECT_EXAMPLES)]
     Inspect(Inspect),
+    /// List each class's strongest terms
+    #[command(after_help = WEIGHTS_EXAMPLES)]
+    Weights(Weights),
+    /// List the terms that decided each document
+    #[command(after_help = EXPLAIN_EXAMPLES)]
+    Explain(Explain),
     /// Write the kernel's value for each pair of records
     #[command(after_help = GRAM_EXAMPLES)]
     Gram(Gram),
@@ -72,8 +78,8 @@ pub struct Train {
 pub struct Predict {
     /// A model from `mercer train`
     pub model: PathBuf,
-    /// Records of the kind that it was trained on, plain or compressed; `-` is standard input
-    #[arg(required = true)]
+    /// Records of the kind that it was trained on, plain or compressed; `-` is standard input.
+    /// A model of a graph needs none: it then classifies every node
     pub input: Vec<PathBuf>,
     /// Write here instead of to standard output
     #[arg(short, long, value_name = "FILE")]
@@ -122,8 +128,43 @@ pub struct Inspect {
 }
 
 #[derive(Args)]
+pub struct Weights {
+    /// A model of documents or vectors, from `mercer train`
+    pub model: PathBuf,
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// How many terms to list for each class, or `all`
+    #[arg(long, value_name = "N", default_value = "20", value_parser = count_or_all)]
+    pub top: usize,
+    /// List only this class
+    #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
+    pub class: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// A model of documents or vectors, from `mercer train`
+    pub model: PathBuf,
+    /// Records of the kind that it was trained on; `-` is standard input
+    #[arg(required = true)]
+    pub input: Vec<PathBuf>,
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// How many terms to list for each record and class, or `all`
+    #[arg(long, value_name = "N", default_value = "10", value_parser = count_or_all)]
+    pub top: usize,
+    /// Explain the score of this class [default: each label that the record gets]
+    #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
+    pub class: Option<String>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
 pub struct Gram {
-    /// Sequences or vectors, one for each row of the matrix; `-` is standard input
+    /// Sequences, documents, nodes or vectors, one for each row of the matrix; `-` is standard input
     #[arg(required = true)]
     pub input: Vec<PathBuf>,
     /// The training records, one for each column; may be repeated [default: INPUT itself]
@@ -141,7 +182,7 @@ pub struct Gram {
 #[derive(Args)]
 pub struct Features {
     /// Use this model's kernel, and the columns that occur in its support vectors
-    #[arg(long, conflicts_with_all = ["kernel", "alphabet"])]
+    #[arg(long, conflicts_with_all = ["kernel", "alphabet", "graph", "Text"])]
     pub model: Option<PathBuf>,
     /// Write here instead of to standard output
     #[arg(short, long, value_name = "FILE")]
@@ -155,18 +196,6 @@ pub struct Features {
     pub kernel: Kernel,
     #[command(flatten)]
     pub reading: Reading,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Kernel")]
-pub struct Kernel {
-    /// How records are compared, such as spectrum:k=8; --help lists the kernels [default: gkm for
-    /// DNA and RNA, window for protein, rbf for vectors]
-    #[arg(long, value_name = "SPEC", long_help = KERNEL_HELP)]
-    pub kernel: Option<KernelSpec>,
-    /// dna, rna, protein, or the letters themselves [default: from the content]
-    #[arg(long, value_name = "NAME")]
-    pub alphabet: Option<Alphabet>,
 }
 
 #[derive(Args)]
@@ -224,6 +253,13 @@ pub enum Solver {
 
 fn finite(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or("it must be a number")
+}
+
+fn count_or_all(text: &str) -> Result<usize, &'static str> {
+    match text {
+        "all" => Ok(usize::MAX),
+        _ => text.parse().map(NonZeroUsize::get).map_err(|_| "give a number above zero, or `all`"),
+    }
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {

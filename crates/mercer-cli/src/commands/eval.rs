@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use mercer::io::tsv;
-use mercer::select::{ClassCounts, Confusion, Ranking};
+use mercer::select::{ClassCounts, Confusion, LabelMetrics, Ranking};
 use mercer::{Evaluation, Model, Result};
 use serde::{Serialize, Serializer};
 
@@ -27,7 +27,7 @@ pub fn run(args: Eval, log: &Log) -> Result<()> {
         super::write_json(&mut output, &report)?;
     } else {
         report.write_tables(&mut output)?;
-        if report.classes.len() > WIDEST_MATRIX {
+        if report.confusion.is_some() && report.classes.len() > WIDEST_MATRIX {
             log.note("the confusion matrix is too wide to print; --json has it");
         }
     }
@@ -41,7 +41,8 @@ struct Report<'a> {
     metrics: Vec<(&'static str, f64)>,
     /// Both of two classes; of more, those that occur or were predicted.
     classes: Vec<&'a str>,
-    confusion: Matrix<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    confusion: Option<Matrix<'a>>,
     #[serde(serialize_with = "as_map")]
     per_class: Vec<(&'a str, Class)>,
     unseen_records: usize,
@@ -54,6 +55,16 @@ struct Class {
     precision: Option<f64>,
     recall: Option<f64>,
     f1: Option<f64>,
+    #[serde(flatten)]
+    ranked: Option<Ranked>,
+}
+
+/// How well a multi-label model's scores order the records for one label.
+#[derive(Serialize)]
+struct Ranked {
+    break_even: Option<f64>,
+    auroc: Option<f64>,
+    auprc: Option<f64>,
 }
 
 /// A row for each true class and a column for each predicted one, made as it is written.
@@ -64,33 +75,36 @@ struct Matrix<'a> {
 
 impl<'a> Report<'a> {
     fn new(evaluation: &'a Evaluation, names: &'a [String]) -> Self {
-        let (confusion, ranking) = (evaluation.confusion(), evaluation.ranking());
-        let counts = confusion.per_class();
-        let positive = counts.get(1).filter(|_| names.len() == 2);
-        let metrics = [
-            ("accuracy", confusion.accuracy()),
-            ("auroc", ranking.and_then(Ranking::auroc)),
-            ("auprc", ranking.and_then(Ranking::auprc)),
-            ("roc50", ranking.and_then(Ranking::roc50)),
-            ("f1", positive.and_then(ClassCounts::f1)),
-            ("macro_f1", confusion.macro_f1()),
-            ("micro_f1", confusion.micro_f1()),
-        ];
+        let (confusion, labels) = (evaluation.confusion(), evaluation.label_metrics());
+        let (records, counts, metrics) = match (confusion, labels) {
+            (Some(confusion), _) => {
+                let metrics = class_metrics(confusion, evaluation.ranking());
+                (confusion.total().support, confusion.per_class(), metrics)
+            }
+            (_, Some(labels)) => (labels.records(), labels.per_label(), label_metrics(labels)),
+            _ => Default::default(),
+        };
         let is_shown = |&class: &usize| names.len() == 2 || counts[class].f1().is_some();
         let shown: Vec<usize> = (0..names.len()).filter(is_shown).collect();
-        let class = |counts: &ClassCounts| Class {
-            records: counts.support,
-            precision: counts.precision(),
-            recall: counts.recall(),
-            f1: counts.f1(),
+        let class = |at: usize| Class {
+            records: counts[at].support,
+            precision: counts[at].precision(),
+            recall: counts[at].recall(),
+            f1: counts[at].f1(),
+            ranked: labels.map(|labels| &labels.rankings()[at]).map(|ranking| Ranked {
+                break_even: ranking.break_even(),
+                auroc: ranking.auroc(),
+                auprc: ranking.auprc(),
+            }),
         };
+        let unseen = evaluation.unseen().filter(|_| confusion.is_some());
         Self {
-            records: confusion.total().support,
+            records,
             metrics: metrics.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
             classes: shown.iter().map(|&at| names[at].as_str()).collect(),
-            per_class: shown.iter().map(|&at| (names[at].as_str(), class(&counts[at]))).collect(),
-            confusion: Matrix { confusion, shown },
-            unseen_records: evaluation.unseen().map(|(_, count)| count).sum(),
+            per_class: shown.iter().map(|&at| (names[at].as_str(), class(at))).collect(),
+            confusion: confusion.map(|confusion| Matrix { confusion, shown }),
+            unseen_records: unseen.map(|(_, count)| count).sum(),
             unseen_classes: evaluation.unseen().collect(),
         }
     }
@@ -107,10 +121,13 @@ impl<'a> Report<'a> {
         }
 
         table.end_row()?;
-        table.row(["class", "records", "precision", "recall", "f1"])?;
+        let columns =
+            ["class", "records", "precision", "recall", "f1", "break_even", "auroc", "auprc"];
+        table.row(&columns[..if self.confusion.is_some() { 5 } else { 8 }])?;
         for (name, class) in &self.per_class {
             table.text(name)?.number(class.records as f64)?;
-            for share in [class.precision, class.recall, class.f1] {
+            let ranked = class.ranked.iter().flat_map(|r| [r.break_even, r.auroc, r.auprc]);
+            for share in [class.precision, class.recall, class.f1].into_iter().chain(ranked) {
                 match share {
                     Some(share) => table.rounded(share, 4)?,
                     None => table.text("NA")?,
@@ -119,15 +136,47 @@ impl<'a> Report<'a> {
             table.end_row()?;
         }
 
-        if self.classes.len() <= WIDEST_MATRIX {
+        if let Some(matrix) = &self.confusion
+            && self.classes.len() <= WIDEST_MATRIX
+        {
             table.end_row()?;
             table.text("true \\ predicted")?.row(&self.classes)?;
-            for (name, row) in self.classes.iter().zip(self.confusion.rows()) {
+            for (name, row) in self.classes.iter().zip(matrix.rows()) {
                 table.text(name)?.row(row.iter().map(usize::to_string))?;
             }
         }
         Ok(())
     }
+}
+
+type Metrics = Vec<(&'static str, Option<f64>)>;
+
+fn class_metrics(confusion: &Confusion, ranking: Option<&Ranking>) -> Metrics {
+    let positive = if let [_, positive] = confusion.per_class() { Some(positive) } else { None };
+    vec![
+        ("accuracy", confusion.accuracy()),
+        ("auroc", ranking.and_then(Ranking::auroc)),
+        ("auprc", ranking.and_then(Ranking::auprc)),
+        ("roc50", ranking.and_then(Ranking::roc50)),
+        ("break_even", ranking.and_then(Ranking::break_even)),
+        ("f1", positive.and_then(ClassCounts::f1)),
+        ("macro_f1", confusion.macro_f1()),
+        ("micro_f1", confusion.micro_f1()),
+    ]
+}
+
+fn label_metrics(labels: &LabelMetrics) -> Metrics {
+    vec![
+        ("break_even", labels.break_even()),
+        ("macro_break_even", labels.macro_break_even()),
+        ("micro_precision", labels.total().precision()),
+        ("micro_recall", labels.total().recall()),
+        ("micro_f1", labels.micro_f1()),
+        ("macro_f1", labels.macro_f1()),
+        ("auroc", labels.macro_average(Ranking::auroc)),
+        ("auprc", labels.macro_average(Ranking::auprc)),
+        ("accuracy", labels.subset_accuracy()),
+    ]
 }
 
 impl Matrix<'_> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf, absolute};
 
 use mercer::io::{libsvm, tsv};
-use mercer::{Error, Model, Result};
+use mercer::{Error, Exporter, Model, Result};
 
 use crate::args::Features;
 use crate::log::Log;
@@ -26,7 +26,7 @@ pub fn run(args: Features, log: &Log) -> Result<()> {
     };
     let features = match &model {
         Some(model) => model.features(&data, log)?,
-        None => args.kernel.exporter().features(&data, log)?,
+        None => Exporter::from(args.kernel.trainer(args.reading.encoding)?).features(&data, log)?,
     };
     log.clear();
     log.note(format_args!("{} records, {} columns", data.len(), features.names().len()));
@@ -40,8 +40,10 @@ pub fn run(args: Features, log: &Log) -> Result<()> {
     }
     let mut writer = libsvm::Writer::new(&mut output);
     for (record, row) in features.matrix().outer_iterator().enumerate() {
-        let label = data.labels().map_or("0", |labels| &numbers[labels.of(record)[0]]);
-        writer.write(label, row.iter().map(|(column, &value)| (column as u64 + 1, value)))?;
+        let label = data.labels().map_or("0".into(), |labels| {
+            labels.of(record).iter().map(|&at| numbers[at].as_str()).collect::<Vec<_>>().join(",")
+        });
+        writer.write(&label, row.iter().map(|(column, &value)| (column as u64 + 1, value)))?;
     }
 
     match &mut names {

@@ -1,7 +1,7 @@
 //! `mercer gram`.
 
 use mercer::io::matrix::Writer;
-use mercer::{Result, Source};
+use mercer::{Exporter, Kind, Result, Source};
 
 use crate::args::Gram;
 use crate::log::Log;
@@ -11,10 +11,17 @@ pub fn run(args: Gram, log: &Log) -> Result<()> {
     let inputs = args.input.iter().chain(&args.against).map(|path| path.as_path());
     let mut output = create(args.output.as_deref(), inputs.chain(args.kernel.files()))?;
     log.make_way_for(&output);
-    let read =
-        |paths| args.kernel.apply(args.reading.apply(Source::files(paths))).read_unlabelled(log);
-    let data = read(&args.input)?;
-    let against = if args.against.is_empty() { None } else { Some(read(&args.against)?) };
+    let exporter = Exporter::from(args.kernel.trainer(args.reading.encoding)?);
+    let source = |paths| args.kernel.apply(args.reading.apply(Source::files(paths)));
+    let against = (!args.against.is_empty()).then(|| source(&args.against).read_unlabelled(log));
+    let against = against.transpose()?;
+    let data = match &against {
+        Some(training) if training.kind() == Kind::Documents => {
+            source(&args.input).kind(Kind::Documents)
+        }
+        _ => source(&args.input),
+    };
+    let data = data.read_unlabelled(log)?;
 
     let (rows, columns) = (data.len(), against.as_ref().unwrap_or(&data).len());
     let ending = args.output.as_ref().and_then(|path| path.extension());
@@ -23,7 +30,7 @@ pub fn run(args: Gram, log: &Log) -> Result<()> {
         false => Writer::tsv(&mut output),
     };
     log.note(format_args!("a matrix of {rows} rows and {columns} columns"));
-    args.kernel.exporter().gram(&data, against.as_ref(), log, |row| Ok(writer.write(row)?))?;
+    exporter.gram(&data, against.as_ref(), log, |row| Ok(writer.write(row)?))?;
     writer.finish()?;
     Ok(output.commit()?)
 }

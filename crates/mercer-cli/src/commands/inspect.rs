@@ -27,6 +27,10 @@ struct Summary<'a> {
     kernel: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     alphabet: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    graph: Option<String>,
     classes: &'a [String],
     class_sizes: &'a [usize],
     class_weights: &'a [f64],
@@ -56,13 +60,15 @@ impl<'a> Summary<'a> {
         Self {
             kernel: model.kernel().to_string(),
             alphabet: model.alphabet().map(ToString::to_string),
+            text: model.describe_text(),
+            graph: model.network().map(ToString::to_string),
             classes,
             class_sizes: &training.class_sizes,
             class_weights: &training.class_weights,
-            positive: (classes.len() == 2).then(|| classes[1].as_str()),
+            positive: model.multiclass().is_none().then(|| classes[1].as_str()),
             multiclass: model.multiclass().map(|strategy| strategy.to_string()),
             c: training.c,
-            records: training.class_sizes.iter().sum(),
+            records: training.records,
             support_vectors: model.expansion().support_vectors(),
             objective: training.objective,
             bias: if let [bias] = biases[..] {
@@ -80,6 +86,8 @@ impl<'a> Summary<'a> {
         let words = [
             ("kernel", Some(self.kernel.as_str())),
             ("alphabet", self.alphabet.as_deref()),
+            ("text", self.text.as_deref()),
+            ("graph", self.graph.as_deref()),
             ("positive", self.positive),
             ("multiclass", self.multiclass.as_deref()),
         ];
@@ -118,7 +126,11 @@ fn write_support_vectors(model: &Model, out: impl Write) -> io::Result<()> {
     let columns = ["id", "alpha", "slack", "label", "positive", "negative"];
     table.row(&columns[..if has_subproblems { 6 } else { 4 }])?;
     for vector in model.support_vectors() {
-        table.text(vector.id)?.number(vector.alpha)?.number(vector.slack)?.text(vector.label)?;
+        table
+            .text(vector.id)?
+            .number(vector.alpha)?
+            .number(vector.slack)?
+            .text(vector.label.unwrap_or("(rest)"))?;
         if has_subproblems {
             table.text(vector.positive)?.text(vector.negative.unwrap_or("(rest)"))?;
         }

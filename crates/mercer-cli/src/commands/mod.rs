@@ -1,11 +1,13 @@
 //! One module for each command.
 
 pub mod eval;
+pub mod explain;
 pub mod features;
 pub mod gram;
 pub mod inspect;
 pub mod predict;
 pub mod train;
+pub mod weights;
 
 use std::io::{self, Write};
 

@@ -33,12 +33,6 @@ impl Vectors {
         (start..self.ends[row]).map(|at| (self.features[at], self.values[at]))
     }
 
-    pub fn select(&self, rows: &[usize]) -> Self {
-        let mut selected = Self::default();
-        rows.iter().for_each(|&row| selected.push(self.row(row)));
-        selected
-    }
-
     /// Whether these look like the rows of a precomputed kernel, each starting with `0:row`.
     pub fn are_numbered(&self) -> bool {
         (0..self.len()).all(|row| self.row(row).next() == Some((0, (row + 1) as f64)))

@@ -2,120 +2,113 @@
 
 mod keys;
 mod list;
+mod sequences;
 mod spec;
+mod strings;
+mod vectors;
 
-use mercer_gram::{Event, Monitor};
+use std::sync::Arc;
+
 use mercer_io::{Input, SubstitutionMatrix};
+use mercer_kernels::graph::Graph;
 use mercer_kernels::string::{Alphabet, Sequences, StringKernel, Substitution};
-use mercer_kernels::vector::scale_gamma;
+use mercer_kernels::text::Symbols;
 use mercer_kernels::{Kernel, KernelSum, Samples};
 use sprs::CsMat;
 
 use keys::Keys;
-use list::{Build, Scale};
+use list::Build;
+pub(crate) use sequences::default_for;
+use sequences::words;
 pub use spec::KernelSpec;
 pub(crate) use spec::Term;
+use vectors::Scale;
 
-use crate::data::{Columns, Origins};
-use crate::{Error, Kind, Result, alphabets};
+use crate::{Error, Kind, Network, Result, TextOptions};
 
 /// What a user has said about the kernel. The data decides the rest.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Choice {
     pub spec: Option<KernelSpec>,
     pub alphabet: Option<Alphabet>,
+    pub text: TextOptions,
+    pub network: Option<Arc<Network>>,
 }
 
 /// A kernel, and the specification from which it can be built again with no data.
-pub(crate) struct Built<S: Samples> {
+pub(crate) struct Built<S: Samples + ?Sized> {
     pub spec: KernelSpec,
     pub kernel: Box<dyn Kernel<S>>,
 }
 
 impl Choice {
-    pub fn for_sequences(
-        &self,
-        sequences: &Sequences,
-        origins: &Origins,
-        monitor: &dyn Monitor,
-    ) -> Result<(Built<Sequences>, Alphabet)> {
-        self.check(Kind::Sequences)?;
-        let alphabet = alphabets::choose(self.alphabet.as_ref(), sequences, origins, monitor)?;
-        let mut spec = self.spec_or(list::default_for(&alphabet))?;
-        for term in &mut spec.terms {
-            if let (Some(path), None) = (term.values.get("matrix"), &term.matrix) {
-                let matrix = SubstitutionMatrix::read(Input::open(path)?)?;
-                let letters = String::from_utf8_lossy(matrix.letters());
-                term.matrix = Some(Substitution::new(&letters, matrix.scores().to_vec())?);
-            }
-        }
-        let built = Built::strings(&spec, &alphabet)?;
-        monitor.report(Event::Note(&format!("kernel: {}", built.spec)))?;
-        Ok((built, alphabet))
-    }
-
-    pub fn for_vectors(
-        &self,
-        matrix: &CsMat<f64>,
-        columns: &Columns,
-        monitor: &dyn Monitor,
-    ) -> Result<Built<CsMat<f64>>> {
-        self.check(Kind::Vectors)?;
-        let scale = || Ok(scale_gamma(matrix, columns.span())?);
-        let built = Built::vectors(&self.spec_or("rbf")?, &scale)?;
-        monitor.report(Event::Note(&format!("kernel: {}", built.spec)))?;
-        Ok(built)
-    }
-
-    pub fn for_kernel_values(&self, monitor: &dyn Monitor) -> Result<KernelSpec> {
-        self.check(Kind::KernelValues)?;
-        monitor.report(Event::Note("kernel: precomputed"))?;
-        self.spec_or("precomputed")
-    }
-
-    fn spec_or(&self, default: &str) -> Result<KernelSpec> {
+    pub fn spec_or(&self, default: &str) -> Result<KernelSpec> {
         self.spec.clone().map_or_else(|| default.parse(), Ok)
     }
 
     /// Refuses options that are for another kind of data.
     pub fn check(&self, kind: Kind) -> Result<()> {
-        if let Some(spec) = self.spec.as_ref().filter(|spec| spec.kind() != kind) {
-            let fitting = list::KERNELS.iter().filter(|entry| entry.kind() == kind);
+        if let Some(spec) = self.spec.as_ref().filter(|spec| !spec.takes(kind)) {
+            let fitting = list::KERNELS.iter().filter(|entry| entry.takes(kind));
             let names = fitting.map(|entry| entry.name).collect::<Vec<_>>().join(", ");
             return Err(Error::usage(format!(
                 "kernel {spec} takes {}, but the input holds {kind}; for those use {names}",
-                spec.kind()
+                spec.kinds().map(|kind| kind.to_string()).collect::<Vec<_>>().join(" or ")
             )));
         }
-        if self.alphabet.is_some() && kind != Kind::Sequences {
-            return Err(Error::usage(format!("--alphabet does not apply to {kind}")));
+        let misfits = [
+            (self.alphabet.is_some() && kind != Kind::Sequences).then_some("--alphabet"),
+            (self.network.is_some() && kind != Kind::Nodes).then_some("--graph"),
+            self.text.given().next().map(|(flag, _)| flag).filter(|_| kind != Kind::Documents),
+        ];
+        match misfits.into_iter().flatten().next() {
+            Some(option) => Err(Error::usage(format!("{option} does not apply to {kind}"))),
+            None => Ok(()),
         }
-        Ok(())
     }
 }
 
 impl Built<Sequences> {
-    pub fn strings(spec: &KernelSpec, alphabet: &Alphabet) -> Result<Self> {
-        let (spec, terms) = spec.string_terms(alphabet)?;
-        Self::sum(
-            spec,
-            terms.into_iter().map(|(weight, term)| (weight, Box::new(term) as _)).collect(),
-        )
+    pub fn sequences(spec: &KernelSpec, alphabet: &Alphabet) -> Result<Self> {
+        Self::sum(spec.build_terms(|build, keys| match build {
+            Build::Words(build) => Some(words(*build, keys, alphabet).map(|k| Box::new(k) as _)),
+            Build::Sequences(build) => Some(build(keys, alphabet)),
+            _ => None,
+        })?)
     }
 }
 
 impl Built<CsMat<f64>> {
     pub fn vectors(spec: &KernelSpec, scale: Scale<'_>) -> Result<Self> {
-        let (spec, terms) = spec.build_terms(|build, keys| match build {
-            Build::Vectors(build) => build(keys, scale),
-            _ => Err(keys.error("it does not take vectors")),
-        })?;
-        Self::sum(spec, terms)
+        Self::sum(spec.build_terms(|build, keys| match build {
+            Build::Vectors(build) => Some(build(keys, scale)),
+            _ => None,
+        })?)
     }
 }
 
-impl<S: Samples + 'static> Built<S> {
-    fn sum(spec: KernelSpec, mut terms: Vec<(f64, Box<dyn Kernel<S>>)>) -> Result<Self> {
+impl Built<Symbols> {
+    pub fn symbols(spec: &KernelSpec, training: &Symbols) -> Result<Self> {
+        Self::sum(spec.build_terms(|build, keys| match build {
+            Build::Strings(own) => {
+                Some(strings::text(*own, keys, training).map(|k| Box::new(k) as _))
+            }
+            _ => None,
+        })?)
+    }
+}
+
+impl Built<[usize]> {
+    pub fn nodes(spec: &KernelSpec, graph: &Graph) -> Result<Self> {
+        Self::sum(spec.build_terms(|build, keys| match build {
+            Build::Graph => Some(strings::graph(keys, graph).map(|k| Box::new(k) as _)),
+            _ => None,
+        })?)
+    }
+}
+
+impl<S: Samples + ?Sized + 'static> Built<S> {
+    fn sum((spec, mut terms): Terms<Box<dyn Kernel<S>>>) -> Result<Self> {
         let kernel = match terms[..] {
             [(1.0, _)] => terms.remove(0).1,
             _ => Box::new(KernelSum::new(terms)?),
@@ -124,29 +117,42 @@ impl<S: Samples + 'static> Built<S> {
     }
 }
 
+/// A specification with every value that was used, and each of its kernels with its weight.
+type Terms<K> = (KernelSpec, Vec<(f64, K)>);
+
 impl KernelSpec {
-    /// The resolved specification, and each of its string kernels with its weight.
-    pub(crate) fn string_terms(
-        &self,
-        alphabet: &Alphabet,
-    ) -> Result<(Self, Vec<(f64, StringKernel)>)> {
-        self.build_terms(|build, keys| match build {
-            Build::Strings(build) => {
-                let builder = build(keys, alphabet.clone())?;
-                list::finish_string(keys, builder)
+    /// Reads the files that `matrix=` names.
+    pub(crate) fn with_files_read(mut self) -> Result<Self> {
+        for term in &mut self.terms {
+            if let (Some(path), None) = (term.values.get("matrix"), &term.matrix) {
+                let matrix = SubstitutionMatrix::read(Input::open(path)?)?;
+                let letters = String::from_utf8_lossy(matrix.letters());
+                term.matrix = Some(Substitution::new(&letters, matrix.scores().to_vec())?);
             }
-            _ => Err(keys.error("it does not take sequences")),
+        }
+        Ok(self)
+    }
+
+    /// Its kernels, if all compare the words of sequences.
+    pub(crate) fn word_terms(&self, alphabet: &Alphabet) -> Result<Terms<StringKernel>> {
+        self.build_terms(|build, keys| match build {
+            Build::Words(build) => Some(words(*build, keys, alphabet)),
+            _ => Some(Err(keys.error("it has no explicit feature map; `spectrum` has one"))),
         })
     }
 
+    /// Builds each term in the first of its ways for which `build` gives something.
     fn build_terms<K>(
         &self,
-        build: impl Fn(&Build, &mut Keys<'_>) -> Result<K>,
-    ) -> Result<(Self, Vec<(f64, K)>)> {
+        build: impl Fn(&Build, &mut Keys<'_>) -> Option<Result<K>>,
+    ) -> Result<Terms<K>> {
         let (mut terms, mut kernels) = (Vec::new(), Vec::new());
         for term in &self.terms {
             let mut keys = Keys::new(term);
-            let kernel = build(&term.entry.build, &mut keys).map_err(|error| match error {
+            let kernel = term.entry.builds.iter().find_map(|way| build(way, &mut keys));
+            let kernel =
+                kernel.unwrap_or_else(|| Err(term.error("it does not take these records")));
+            let kernel = kernel.map_err(|error| match error {
                 Error::Kernel(error @ mercer_gram::Error::Parameter { .. }) => term.error(error),
                 other => other,
             })?;

@@ -23,7 +23,7 @@ use crate::{Error, Result};
 /// ```
 #[derive(Clone, Debug)]
 pub struct KernelSpec {
-    /// One or more, all for the same kind of data.
+    /// One or more, all for the same type of samples.
     pub(crate) terms: Vec<Term>,
 }
 
@@ -41,22 +41,41 @@ impl KernelSpec {
         let Some(first) = terms.first() else {
             return Err(Error::usage("no kernel is named"));
         };
-        let kind = first.entry.kind();
-        if kind == Kind::KernelValues && terms.len() > 1 {
+        let is_matrix = |term: &Term| term.entry.takes(Kind::KernelValues);
+        if terms.len() > 1 && terms.iter().any(is_matrix) {
             return Err(Error::usage("`precomputed` cannot be part of a sum"));
         }
-        if let Some(other) = terms.iter().find(|term| term.entry.kind() != kind) {
-            let (a, b, other) = (first.entry.name, other.entry.name, other.entry.kind());
+        let fits = |term: &&Term| {
+            term.entry.takes_vectors() == first.entry.takes_vectors()
+                && term.entry.kinds().any(|kind| first.entry.takes(kind))
+        };
+        if let Some(other) = terms.iter().find(|term| !fits(term)) {
+            let (a, b) = (first.entry.name, other.entry.name);
             return Err(Error::usage(format!(
-                "`{a}` takes {kind} and `{b}` takes {other}, so they cannot be summed"
+                "`{a}` and `{b}` compare different things, so they cannot be summed"
             )));
         }
         Ok(Self { terms })
     }
 
-    /// The kind of data that the kernel compares.
-    pub fn kind(&self) -> Kind {
-        self.terms[0].entry.kind()
+    /// Whether the kernel compares records of this kind.
+    pub fn takes(&self, kind: Kind) -> bool {
+        self.terms.iter().all(|term| term.entry.takes(kind))
+    }
+
+    /// The kind of records that the kernel compares, if there is only one.
+    pub fn kind(&self) -> Option<Kind> {
+        let mut kinds = self.kinds();
+        kinds.next().filter(|_| kinds.next().is_none())
+    }
+
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = Kind> {
+        self.terms[0].entry.kinds().filter(|&kind| self.takes(kind))
+    }
+
+    /// Whether every term is the kernel of this name.
+    pub(crate) fn is(&self, name: &str) -> bool {
+        self.terms.iter().all(|term| term.entry.name == name)
     }
 
     /// The files that it names, which training will read.

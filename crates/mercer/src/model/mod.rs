@@ -1,38 +1,40 @@
 //! A trained model.
 
+mod arrays;
 mod container;
 mod layout;
+mod support;
 
 use std::fmt;
 use std::fs::File;
 use std::io::{Read, Write};
-use std::ops::RangeInclusive;
+
 use std::path::Path;
 
 use mercer_gram::Expansion;
 use mercer_io::Output;
-use mercer_kernels::string::{Alphabet, Sequences};
+use mercer_kernels::string::Alphabet;
 use mercer_multiclass::{Rule, Strategy};
-use sprs::CsMat;
 
 pub(crate) use container::VERSION;
 use layout::Body;
 
-use crate::data::{Columns, Texts, Vectors};
-use crate::kernel::Built;
-use crate::{Classifier, Error, KernelSpec, Kind, ModelFault, Result};
+use crate::data::Texts;
+use crate::space::Basis;
+use crate::{Classifier, Error, KernelSpec, Kind, ModelFault, Network, Result};
 
 /// All that prediction needs: the kernel, the support vectors, their coefficients and the classes.
 ///
 /// A [`Trainer`](crate::Trainer) makes one, and its [`classifier`](Self::classifier) predicts.
 pub struct Model {
+    /// The kernel and the support vectors.
     pub(crate) basis: Basis,
     pub(crate) expansion: Expansion,
     pub(crate) rule: Rule,
     pub(crate) classes: Vec<String>,
     /// The id of each support vector.
     pub(crate) ids: Texts,
-    /// The class of each support vector.
+    /// The class of each support vector; none if records have several labels.
     pub(crate) labels: Vec<usize>,
     /// The slack of each term of the expansion.
     pub(crate) slacks: Vec<f64>,
@@ -41,40 +43,12 @@ pub struct Model {
     pub(crate) layout: crate::source::Layout,
 }
 
-/// The kernel and the support vectors.
-pub(crate) enum Basis {
-    Sequences {
-        built: Built<Sequences>,
-        alphabet: Alphabet,
-        /// The usual lengths in training.
-        lengths: RangeInclusive<usize>,
-        support: Sequences,
-    },
-    Vectors {
-        built: Built<CsMat<f64>>,
-        columns: Columns,
-        support: CsMat<f64>,
-    },
-    Precomputed {
-        spec: KernelSpec,
-        /// The number of training records.
-        width: usize,
-        /// The columns of the support vectors.
-        support: Vec<usize>,
-    },
-}
-
-impl Basis {
-    pub fn vectors(built: Built<CsMat<f64>>, support: &Vectors) -> Self {
-        let columns = support.columns();
-        Self::Vectors { built, support: support.pack(&columns), columns }
-    }
-}
-
 /// How a [`Model`] was trained. Prediction needs none of it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Training {
+    /// The number of records.
+    pub records: usize,
     /// The number of records of each class.
     pub class_sizes: Vec<usize>,
     /// The cost of a record inside the margin.
@@ -93,8 +67,8 @@ pub struct Training {
 pub struct SupportVector<'a> {
     /// The record's id.
     pub id: &'a str,
-    /// The record's class.
-    pub label: &'a str,
+    /// The record's class. In a multi-label model, `positive` if the record has that label.
+    pub label: Option<&'a str>,
     /// Its dual coefficient, between 0 and its C.
     pub alpha: f64,
     /// 0 on the margin, between 0 and 1 inside it, and above 1 if it is misclassified.
@@ -142,22 +116,35 @@ impl Model {
 
     /// The kernel, with the value of every key.
     pub fn kernel(&self) -> &KernelSpec {
-        match &self.basis {
-            Basis::Sequences { built, .. } => &built.spec,
-            Basis::Vectors { built, .. } => &built.spec,
-            Basis::Precomputed { spec, .. } => spec,
-        }
+        self.basis.space().spec()
     }
 
     /// The kind of records that it takes.
     pub fn kind(&self) -> Kind {
-        self.kernel().kind()
+        self.basis.space().kind()
     }
 
     /// The alphabet, if the model takes sequences.
     pub fn alphabet(&self) -> Option<&Alphabet> {
         match &self.basis {
-            Basis::Sequences { alphabet, .. } => Some(alphabet),
+            Basis::Sequences(space) => Some(&space.encoder.alphabet),
+            _ => None,
+        }
+    }
+
+    /// How it reads documents, in words, if it takes them.
+    pub fn describe_text(&self) -> Option<String> {
+        match &self.basis {
+            Basis::Terms(space) => Some(space.encoder.describe()),
+            Basis::Strings(space) => Some(space.encoder.describe()),
+            _ => None,
+        }
+    }
+
+    /// The network, if the model takes nodes.
+    pub fn network(&self) -> Option<&Network> {
+        match &self.basis {
+            Basis::Nodes(space) => Some(&space.encoder.0),
             _ => None,
         }
     }
@@ -167,9 +154,14 @@ impl Model {
         &self.classes
     }
 
-    /// How the classes were split into subproblems, if there are more than two.
+    /// How the classes were split into subproblems, unless they are just two that exclude each other.
     pub fn multiclass(&self) -> Option<Strategy> {
-        (self.classes.len() > 2).then(|| self.rule.strategy())
+        (self.classes.len() > 2 || self.is_multi_label()).then(|| self.rule.strategy())
+    }
+
+    /// Whether it says of each label whether it applies, so that a record may get several or none.
+    pub fn is_multi_label(&self) -> bool {
+        self.rule.is_multi_label()
     }
 
     /// Each subproblem's coefficients and bias.
@@ -189,9 +181,10 @@ impl Model {
         });
         terms.zip(&self.slacks).map(|((problem, (&index, beta)), &slack)| {
             let (negative, positive) = self.rule.sides(problem);
+            let class = self.labels.get(index).copied().or((*beta > 0.0).then_some(positive));
             SupportVector {
                 id: &self.ids[index],
-                label: &self.classes[self.labels[index]],
+                label: class.map(|class| self.classes[class].as_str()),
                 alpha: beta.abs(),
                 slack,
                 positive: &self.classes[positive],

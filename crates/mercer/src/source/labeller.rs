@@ -206,7 +206,7 @@ impl<'s> Labeller<'s> {
         }
         let mut labels = std::mem::take(&mut self.collector).finish();
         if let Some((file, line)) = self.unlabelled
-            && !(self.source.is_multilabel || labels.iter().any(|own| own.len() > 1))
+            && !(self.source.is_multi_label || labels.iter().any(|own| own.len() > 1))
         {
             let reason = "the row has no label; begin it with its class";
             return Err(Error::at(&self.files[file].name, line, reason.into()));

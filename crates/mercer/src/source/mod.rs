@@ -61,7 +61,7 @@ pub struct Source {
     learnt: Layout,
     classes: Vec<String>,
     /// Whether the model is one of several labels a record.
-    is_multilabel: bool,
+    is_multi_label: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -90,7 +90,7 @@ impl Source {
             asked: Layout::default(),
             learnt: Layout::default(),
             classes: Vec::new(),
-            is_multilabel: false,
+            is_multi_label: false,
         }
     }
 
@@ -189,8 +189,8 @@ impl Source {
     pub fn for_model(self, model: &Model) -> Self {
         let (kind, alphabet) = (Some(model.kind()), model.alphabet().cloned());
         let (learnt, classes) = (model.layout.clone(), model.classes().to_vec());
-        let is_multilabel = false;
-        Self { kind, alphabet, is_new_data: true, learnt, classes, is_multilabel, ..self }
+        let is_multi_label = model.is_multi_label();
+        Self { kind, alphabet, is_new_data: true, learnt, classes, is_multi_label, ..self }
     }
 
     /// Every file that will be read, tables included.

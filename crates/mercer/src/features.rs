@@ -1,0 +1,140 @@
+//! Explicit feature vectors.
+
+use mercer_gram::Monitor;
+use mercer_kernels::string::Sequences;
+use sprs::CsMat;
+
+use crate::data::{Columns, Texts};
+use crate::labels::number;
+use crate::space::{Basis, Letters, Precomputed, Space};
+use crate::tally::Tally;
+use crate::{Dataset, Error, KernelSpec, Labels, Model, Result};
+
+impl Model {
+    /// Each record's feature vector under this model's kernel, in the columns of its vocabulary,
+    /// or else those that occur in the support vectors. They are thus the same for any records.
+    pub fn features(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Features> {
+        data.labels().map_or(Ok(()), |labels| labels.check_sides(self.classes()))?;
+        Tally::run(data, monitor, |monitor| {
+            Features::new(&self.basis, data, Samples::New, self.classes(), monitor)
+        })
+    }
+}
+
+/// Whether a basis was fitted to the very records whose features are asked for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Samples {
+    Own,
+    New,
+}
+
+/// Explicit feature vectors, with the names of their columns.
+#[derive(Clone, Debug)]
+pub struct Features {
+    matrix: CsMat<f64>,
+    names: Texts,
+    class_numbers: Vec<f64>,
+}
+
+impl Features {
+    pub(crate) fn new(
+        basis: &Basis,
+        data: &Dataset,
+        samples: Samples,
+        classes: &[String],
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        let (spec, is_new) = (basis.space().spec(), samples == Samples::New);
+        let (matrix, names) = match basis {
+            Basis::Sequences(space) => {
+                let x = space.encode(data, is_new, monitor)?;
+                string_features(space, &x, is_new.then_some(&space.samples), monitor)?
+            }
+            Basis::Vectors(space) if spec.to_string() == "linear" => {
+                vector_features(&*space.encode(data, is_new, monitor)?, &space.encoder)
+            }
+            Basis::Terms(space) if spec.to_string() == "linear" => {
+                let x = match samples {
+                    Samples::Own => space.samples.clone(),
+                    Samples::New => space.encode(data, true, monitor)?.into_owned(),
+                };
+                (x, space.encoder.0.spellings().iter().collect())
+            }
+            Basis::Precomputed(_) => return Err(Precomputed::has_no_kernel()),
+            _ => return Err(no_map(spec)),
+        };
+        let own: Option<Vec<f64>> = classes.iter().map(|name| number(name)).collect();
+        let numbers = own.unwrap_or_else(|| match classes.len() {
+            2 if !data.labels().is_some_and(Labels::is_multi_label) => vec![-1.0, 1.0],
+            count => (1..=count).map(|number| number as f64).collect(),
+        });
+        let places = data.labels().map_or(Vec::new(), |labels| labels.places_in(classes));
+        let class_numbers =
+            places.iter().map(|place| place.map_or(0.0, |at| numbers[at])).collect();
+        Ok(Self { matrix, names, class_numbers })
+    }
+
+    /// A row for each record.
+    pub fn matrix(&self) -> &CsMat<f64> {
+        &self.matrix
+    }
+
+    /// The name of each column. In a sum, it begins with the number of its term, as in `2:ACG`.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.names.iter()
+    }
+
+    /// A number for each of the dataset's [classes](crate::Labels::classes), for programs that take
+    /// no names: their own if all are numbers, else −1 and 1 for two, else 1, 2, 3, …. A model's
+    /// features go by the model's classes, and have 0 for any other.
+    pub fn class_numbers(&self) -> &[f64] {
+        &self.class_numbers
+    }
+}
+
+/// The features of a sum are those of its terms side by side, each times the root of its weight.
+fn string_features(
+    space: &Space<Letters>,
+    x: &Sequences,
+    reference: Option<&Sequences>,
+    monitor: &dyn Monitor,
+) -> Result<(CsMat<f64>, Texts)> {
+    let terms = space.built.spec.word_terms(&space.encoder.alphabet)?.1;
+    let (mut parts, mut names) = (Vec::new(), Texts::default());
+    for (number, (weight, kernel)) in (1..).zip(&terms) {
+        let features = match reference {
+            Some(reference) => kernel.features_like(x, reference, monitor)?,
+            None => kernel.features(x, monitor)?,
+        };
+        let prefix = if terms.len() > 1 { format!("{number}:") } else { String::new() };
+        features.names().for_each(|name| names.push_display(format_args!("{prefix}{name}")));
+        let mut part = features.into_matrix();
+        part.scale(weight.sqrt());
+        parts.push(part);
+    }
+    let matrix = match parts.len() {
+        1 => parts.remove(0),
+        _ => sprs::hstack(&parts.iter().map(CsMat::view).collect::<Vec<_>>()).into_csr(),
+    };
+    Ok((matrix, names))
+}
+
+fn vector_features(packed: &CsMat<f64>, columns: &Columns) -> (CsMat<f64>, Texts) {
+    let mut matrix = CsMat::empty(sprs::CSR, columns.0.len());
+    for row in packed.outer_iterator() {
+        let known = row.iter().filter(|&(column, _)| column < columns.0.len());
+        let (indices, values) = known.map(|(column, &value)| (column, value)).unzip();
+        matrix =
+            matrix.append_outer_csvec(sprs::CsVec::new(columns.0.len(), indices, values).view());
+    }
+    (matrix, columns.0.iter().map(u64::to_string).collect())
+}
+
+fn no_map(spec: &KernelSpec) -> Error {
+    let other = if spec.takes(crate::Kind::Nodes) {
+        "`mercer gram` writes its matrix"
+    } else {
+        "`linear` has one"
+    };
+    Error::usage(format!("kernel {spec} has no explicit feature map; {other}"))
+}
