@@ -10,7 +10,9 @@ from pathlib import Path
 import dna
 import machine
 import protein
+import reuters
 import taxonomy
+import text
 from bench import Bench
 from mercer_cli import ROOT, Mercer, build
 from report import BenchError, Report
@@ -21,6 +23,8 @@ PARTS = {
     "growth": dna.growth,
     "protein": protein.compare,
     "taxonomy": taxonomy.compare,
+    "reuters": reuters.table,
+    "text": text.compare,
 }
 
 

@@ -41,10 +41,19 @@ def program_version(name: str, *arguments: str) -> str | None:
     return found[1] if found else "unknown version"
 
 
+def kernlab_version() -> str | None:
+    if shutil.which("Rscript") is None:
+        return None
+    command = ["Rscript", "-e", "cat(format(packageVersion('kernlab')))"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    return done.stdout or None
+
+
 def peer_versions() -> dict[str, str | None]:
     packages = ("gkmsvm-lite", "fastsk", "scipy", "scikit-learn")
     return {
         "gkmtrain": program_version("gkmtrain"),
         "gkmpredict": program_version("gkmpredict"),
         "vsearch": program_version("vsearch", "--version"),
+        "kernlab": kernlab_version(),
     } | {name: package_version(name) for name in packages}
