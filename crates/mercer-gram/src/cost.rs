@@ -15,12 +15,14 @@ pub struct Cost {
     pub batch: usize,
     /// For one product with the [`Operator`](crate::Operator), if there is one.
     pub product: Option<f64>,
+    /// For each entry of the diagonal, where that is too much to ignore.
+    pub diagonal: f64,
 }
 
 impl Cost {
     /// Entries that take `seconds` each, in blocks of any shape, and no operator.
     pub fn per_entry(seconds: f64) -> Self {
-        Self { entry: seconds, row: 0.0, batch: 1, product: None }
+        Self { entry: seconds, row: 0.0, batch: 1, product: None, diagonal: 0.0 }
     }
 
     /// Adds a fixed cost for each row.
@@ -39,6 +41,12 @@ impl Cost {
     #[must_use]
     pub fn with_product(self, seconds: f64) -> Self {
         Self { product: Some(seconds), ..self }
+    }
+
+    /// Says that each entry of the diagonal takes `seconds`, so that a solver may do without it.
+    #[must_use]
+    pub fn with_diagonal(self, seconds: f64) -> Self {
+        Self { diagonal: seconds, ..self }
     }
 
     /// The seconds for a block of this shape.

@@ -85,6 +85,7 @@ impl<G: Gram> Gram for Sum<G> {
         costs.fold(Cost::per_entry(0.0).with_product(0.0), |sum, term| Cost {
             entry: sum.entry + term.entry,
             row: sum.row + term.row,
+            diagonal: sum.diagonal + term.diagonal,
             batch: sum.batch.max(term.batch),
             product: sum.product.zip(term.product).map(|(a, b)| a + b),
         })

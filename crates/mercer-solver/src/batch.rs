@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use mercer_gram::{Event, Gram, Monitor, Result};
+use mercer_gram::{Event, Gram, Monitor, Result, Silent};
 use rayon::prelude::*;
 
 use crate::matrix_free::Operators;
@@ -58,7 +58,11 @@ impl Task<'_> {
             }
             (beta, work.stalled_fits) = (outcome.beta, 1);
         }
-        let outcome = smo::solve(self, plan.budget, f64::INFINITY, beta, &mut work)?;
+        let (source, lacking) = (self.source, !self.source.has_diagonal);
+        let full =
+            lacking.then(|| Source::new(source.gram, source.sharing, &Silent)).transpose()?;
+        let task = Task { source: full.as_ref().unwrap_or(source), ..self };
+        let outcome = smo::solve(task, plan.budget, f64::INFINITY, beta, &mut work)?;
         Solution::new(self.problem, outcome, work)
     }
 }
@@ -72,7 +76,9 @@ pub(crate) fn solve<T: Send>(
     monitor: &dyn Monitor,
 ) -> Result<Vec<T>> {
     let plan = Plan::new(solver, gram, count, problem)?;
-    let source = Source::new(gram, plan.sharing, monitor)?;
+    let by_products = plan.engine == Engine::MatrixFree && plan.coordinate.is_none();
+    let light = if by_products { Source::without_diagonal(gram)? } else { None };
+    let source = light.map_or_else(|| Source::new(gram, plan.sharing, monitor), Ok)?;
     monitor.report(Event::progress(STAGE, 0.0))?;
 
     // A fixed number of workers draw from one queue, which bounds the memory in use.

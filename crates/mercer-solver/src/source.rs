@@ -13,6 +13,8 @@ const SLICE: f64 = 0.1;
 /// About the most rows of the whole matrix that are computed at once. Each such band also computes the
 /// lower half of its square on the diagonal.
 const BAND: usize = 256;
+/// How many self-kernels stand for a diagonal that would take too long.
+const PROBES: usize = 8;
 
 /// What the problems of a batch share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +43,8 @@ pub(crate) struct Source<'a> {
     pub gram: &'a dyn Gram,
     pub cost: Cost,
     pub diagonal: Vec<f64>,
+    /// If not, every entry of `diagonal` is the largest of a few.
+    pub has_diagonal: bool,
     pub sharing: Sharing,
     pub whole: Option<Vec<f32>>,
     recent: Option<Mutex<RowCache<Vec<f32>>>>,
@@ -54,7 +58,8 @@ impl<'a> Source<'a> {
             return Err(not_finite(i, diagonal[i]));
         }
         let cost = gram.cost();
-        let mut source = Self { gram, cost, diagonal, sharing, whole: None, recent: None };
+        let (whole, recent) = (None, None);
+        let mut source = Self { gram, cost, diagonal, has_diagonal: true, sharing, whole, recent };
         match sharing {
             Sharing::Alone | Sharing::Nothing => {}
             Sharing::Recent(bytes) => {
@@ -65,6 +70,24 @@ impl<'a> Source<'a> {
             Sharing::Whole => source.whole = Some(source.compute_whole(monitor)?),
         }
         Ok(source)
+    }
+
+    /// A source for `matrix-free` alone, which needs only the scale of the entries. `None` unless
+    /// that saves time.
+    pub fn without_diagonal(gram: &'a dyn Gram) -> Result<Option<Self>> {
+        let (n, cost) = (gram.size(), gram.cost());
+        if cost.diagonal * n as f64 <= cost.block(PROBES, PROBES) {
+            return Ok(None);
+        }
+        let probes: [usize; PROBES] = std::array::from_fn(|p| p * n / PROBES);
+        let mut block = [0.0; PROBES * PROBES];
+        gram.block(&probes, &probes, &mut block)?;
+        if let Some(at) = block.iter().position(|entry| !entry.is_finite()) {
+            return Err(not_finite(probes[at / PROBES], block[at]));
+        }
+        let diagonal = vec![block.iter().fold(0.0, |most, entry| entry.abs().max(most)); n];
+        let (sharing, whole, recent) = (Sharing::Alone, None, None);
+        Ok(Some(Self { gram, cost, diagonal, has_diagonal: false, sharing, whole, recent }))
     }
 
     /// How many rows of this width to ask for between two chances to cancel.

@@ -73,7 +73,8 @@ impl Series {
     pub fn cost(&self) -> Cost {
         let terms = 1e-9 * self.coefficients.len() as f64;
         let product = terms * (self.laplacian.entries() + 3 * self.nodes()) as f64;
-        Cost::per_entry(0.3 * terms).with_row(0.5 * product).with_batch(LANES).with_product(product)
+        let rows = Cost::per_entry(0.3 * terms).with_row(0.5 * product).with_batch(LANES);
+        rows.with_product(product).with_diagonal(0.25 * product)
     }
 
     /// How many groups of vectors one thread must take.
@@ -134,7 +135,7 @@ impl Series {
 
     /// How many self-kernels take about a second.
     pub fn diagonal_slice(&self) -> usize {
-        ((2.0 / self.cost().row) as usize).clamp(LANES, 1 << 20).next_multiple_of(LANES)
+        ((1.0 / self.cost().diagonal) as usize).clamp(LANES, 1 << 20).next_multiple_of(LANES)
     }
 
     /// One step gives two terms, since `T₂ⱼ₋₁ = 2TⱼTⱼ₋₁ − T₁` and `T₂ⱼ = 2Tⱼ² − T₀`.

@@ -283,3 +283,34 @@ fn smo_has_the_last_word_if_matrix_free_stalls_too() {
     assert_eq!((solution.engine(), solution.converged()), (Engine::Smo, false));
     assert!(only(&log.notes).contains("handed back to smo"));
 }
+
+#[test]
+fn matrix_free_does_without_a_diagonal_that_is_slow() {
+    use mercer_gram::{Gram, Operator, Precision, Result};
+
+    struct NoDiagonal(Computed);
+    impl Gram for NoDiagonal {
+        fn size(&self) -> usize {
+            self.0.size
+        }
+        fn block(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
+            self.0.block(rows, cols, out)
+        }
+        fn diagonal(&self, _: &mut [f64]) -> Result<()> {
+            panic!("the diagonal was read")
+        }
+        fn operator(&self, precision: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
+            self.0.operator(precision)
+        }
+        fn cost(&self) -> Cost {
+            self.0.cost.with_diagonal(1.0)
+        }
+    }
+
+    let (x, labels) = points(200, 1);
+    let gram = NoDiagonal(Computed::new(&x, rbf));
+    let fit =
+        |engine, gram: &dyn Gram| Svc::new().solver(solver(engine)).fit(gram, &labels).unwrap();
+    let (without, with) = (fit(Engine::MatrixFree, &gram), fit(Engine::Smo, &gram.0));
+    assert_same_scores(&scores(&without, &labels), &scores(&with, &labels));
+}
