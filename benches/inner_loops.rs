@@ -6,7 +6,9 @@ use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use mercer_gram::{Expansion, Gram, Matrix, Precision, Silent};
+use mercer_kernels::graph::{Graph, GraphKernel};
 use mercer_kernels::string::*;
+use mercer_kernels::text::{Symbols, TextKernel};
 use mercer_kernels::{Kernel, Predictor};
 use mercer_solver::{Engine, Solver, Svc};
 
@@ -64,6 +66,28 @@ fn string_kernels(c: &mut Criterion) {
     }
 }
 
+fn subsequences(c: &mut Criterion) {
+    let letters = sequences(&Alphabet::protein());
+    let text = |letters: &[u8]| letters[..80].iter().map(|&c| u32::from(c)).collect::<Vec<_>>();
+    let x: Symbols = letters.iter().take(200).map(text).collect();
+    let kernel = TextKernel::subsequence(Subsequence::new(5)).build().unwrap();
+    c.bench_function("subsequence k=5/200 short texts", |b| {
+        b.iter(|| Matrix::from_gram(&kernel.gram(&x, &Silent).unwrap()).unwrap())
+    });
+}
+
+fn diffusion(c: &mut Criterion) {
+    let nodes = 20_011;
+    let edges = (0..nodes).flat_map(|u| (2..7).map(move |j| (u, (u * u + j * u + j) % nodes, 1.0)));
+    let kernel = GraphKernel::builder(&Graph::new(nodes, edges).unwrap()).build().unwrap();
+    let all: Vec<usize> = (0..COUNT).collect();
+    let gram = kernel.gram(&all, &Silent).unwrap();
+    let mut operator = gram.operator(Precision::Double).unwrap().unwrap();
+    let (v, mut out) = (vec![1.0; COUNT], vec![0.0; 8 * COUNT]);
+    c.bench_function("graph/eight rows", |b| b.iter(|| gram.block(&all[..8], &all, &mut out)));
+    c.bench_function("graph/product", |b| b.iter(|| operator.apply(&v, &mut out[..COUNT])));
+}
+
 fn engines(c: &mut Criterion) {
     let kernel = StringKernel::builder(Alphabet::dna(), Spectrum::new(6)).build().unwrap();
     let x = sequences(kernel.alphabet());
@@ -84,5 +108,5 @@ fn one_thread() -> Criterion {
     Criterion::default().sample_size(10).warm_up_time(second / 2).measurement_time(second)
 }
 
-criterion_group!(name = benches; config = one_thread(); targets = string_kernels, engines);
+criterion_group!(name = benches; config = one_thread(); targets = string_kernels, subsequences, diffusion, engines);
 criterion_main!(benches);
