@@ -50,7 +50,7 @@ def kernlab_version() -> str | None:
 
 
 def peer_versions() -> dict[str, str | None]:
-    packages = ("gkmsvm-lite", "fastsk", "scipy", "scikit-learn")
+    packages = ("gkmsvm-lite", "fastsk", "scipy", "scikit-learn", "PyStemmer")
     return {
         "gkmtrain": program_version("gkmtrain"),
         "gkmpredict": program_version("gkmpredict"),

@@ -1,9 +1,10 @@
 # mypy: disable-error-code="import-untyped,import-not-found"
 """The scikit-learn peer for documents.
 
-Usage: sklearn_text.py linear|rbf TRAIN TEST
-       sklearn_text.py linear|rbf TRAIN VECTORS CATEGORY
+Usage: sklearn_text.py JOB TRAIN TEST
+       sklearn_text.py JOB TRAIN VECTORS CATEGORY
 
+JOB is linear, linear-stems or rbf.
 The first form times the whole job. The second fits one category on given vectors, the
 training documents' and then others, and prints the others' scores.
 """
@@ -11,6 +12,7 @@ training documents' and then others, and prints the others' scores.
 import json
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -24,15 +26,24 @@ from sklearn.svm import SVC, LinearSVC
 import corpus
 
 
-def whole_job(kernel: str, train_file: Path, test_file: Path) -> None:
+def stems() -> Callable[[str], list[str]]:
+    """Words less stop words, through the Snowball stemmer in C, with a cache for all."""
+    from Stemmer import Stemmer
+
+    words = TfidfVectorizer(stop_words="english").build_analyzer()
+    stemmer = Stemmer("english", 100_000)
+    return lambda text: stemmer.stemWords(words(text))
+
+
+def whole_job(job: str, train_file: Path, test_file: Path) -> None:
     start = time.perf_counter()
     train, test = corpus.read(train_file), corpus.read(test_file)
-    vectorizer, binarizer = TfidfVectorizer(sublinear_tf=True), MultiLabelBinarizer()
+    analyzer = stems() if job.endswith("-stems") else "word"
+    vectorizer = TfidfVectorizer(analyzer=analyzer, sublinear_tf=True)
+    binarizer = MultiLabelBinarizer()
     x = vectorizer.fit_transform(document.text for document in train)
     y = binarizer.fit_transform(document.labels for document in train)
-    machine = (
-        LinearSVC(tol=1e-3) if kernel == "linear" else SVC(gamma=1, cache_size=250)
-    )
+    machine = LinearSVC(tol=1e-3) if job != "rbf" else SVC(gamma=1, cache_size=250)
     # Both solvers release the interpreter's lock, and threads start sooner than processes.
     with parallel_config(backend="threading"):
         model = OneVsRestClassifier(machine, n_jobs=2).fit(x, y)
@@ -48,11 +59,13 @@ def whole_job(kernel: str, train_file: Path, test_file: Path) -> None:
     print(json.dumps({"seconds": seconds, "break_even": hits / truth.sum()}))
 
 
-def one_category(kernel: str, train_file: Path, vectors: Path, category: str) -> None:
+def one_category(job: str, train_file: Path, vectors: Path, category: str) -> None:
     y = [category in document.labels for document in corpus.read(train_file)]
     x = load_svmlight_file(vectors, multilabel=True)[0]
     x.indices, x.indptr = x.indices.astype(np.int32), x.indptr.astype(np.int32)
-    svc = SVC(kernel=kernel, gamma=1, cache_size=500).fit(x[: len(y)], y)
+    svc = SVC(kernel=job.removesuffix("-stems"), gamma=1, cache_size=500).fit(
+        x[: len(y)], y
+    )
     print(json.dumps(svc.decision_function(x[len(y) :]).tolist()))
 
 

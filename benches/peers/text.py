@@ -12,8 +12,12 @@ from bench import Bench
 from process import run, run_script
 
 THREADS = 2
-TARGETS = {"linear": 4, "rbf": 50}
-SPECS = {"linear": "linear", "rbf": "rbf:gamma=1"}
+# Each job's kernel for Mercer, its other options, and its target.
+JOBS = {
+    "linear": ("linear", (), 4),
+    "linear-stems": ("linear", ("--language", "english"), 4),
+    "rbf": ("rbf:gamma=1", (), 50),
+}
 
 # The two programs split words and weigh terms a little differently.
 BREAK_EVEN_TOLERANCE = 0.01
@@ -30,30 +34,32 @@ write(sprintf("%.17g", gram), files[2])
 
 def compare(bench: Bench) -> None:
     train, test = reuters.files(bench)
-    for kernel in TARGETS:
-        _classify(bench, kernel, train, test)
+    for job in JOBS:
+        _classify(bench, job, train, test)
     _growth(bench, train)
     _subsequence(bench)
 
 
-def _classify(bench: Bench, kernel: str, train: Path, test: Path) -> None:
+def _classify(bench: Bench, job: str, train: Path, test: Path) -> None:
     report, mercer = bench.report, bench.mercer
-    report.heading(f"Text: Reuters-21578, {kernel}, from the files to predictions")
-    what = f"Reuters, {kernel}, against scikit-learn"
-    if machine.package_version("scikit-learn") is None:
-        report.skip(what, "scikit-learn")
-        return
+    kernel, options, target = JOBS[job]
+    report.heading(f"Text: Reuters-21578, {job}, from the files to predictions")
+    what = f"Reuters, {job}, against scikit-learn"
+    for package in ["scikit-learn", *["PyStemmer"] * bool(options)]:
+        if machine.package_version(package) is None:
+            report.skip(what, package)
+            return
     model, table = bench.work / "text.model", bench.work / "text.tsv"
-    settings = ("--kernel", SPECS[kernel], "-o", model)
+    settings = ("--kernel", kernel, *options, "-o", model)
     training = mercer.time("train", train, *settings, threads=THREADS)
     predicting = mercer.time("predict", model, test, "-o", table, threads=THREADS)
     report.note(f"Mercer, training: {training}")
     report.note(f"Mercer, predicting: {predicting}")
     mercer.objective(model)
-    _check_scores(bench, kernel, model, train, test)
+    _check_scores(bench, job, model, train, test)
 
     ours = json.loads(run(mercer.binary, "eval", model, test, "--json").stdout)
-    timing = run_script("sklearn_text.py", kernel, train, test, runs=mercer.runs)
+    timing = run_script("sklearn_text.py", job, train, test, runs=mercer.runs)
     theirs = json.loads(timing.stdout)
     report.note(f"scikit-learn: {timing}; {theirs['seconds']:.3f} s without start-up")
     if bench.limit is None:
@@ -61,21 +67,19 @@ def _classify(bench: Bench, kernel: str, train: Path, test: Path) -> None:
         figures = f"break-even {a:.4f} against {b:.4f}"
         report.check(figures, abs(a - b), BREAK_EVEN_TOLERANCE)
     seconds = training.seconds + predicting.seconds
-    report.at_least(what, theirs["seconds"] / seconds, TARGETS[kernel])
+    report.at_least(what, theirs["seconds"] / seconds, target)
 
 
-def _check_scores(
-    bench: Bench, kernel: str, model: Path, train: Path, test: Path
-) -> None:
+def _check_scores(bench: Bench, job: str, model: Path, train: Path, test: Path) -> None:
     """On Mercer's own vectors, scikit-learn's SVC must give Mercer's scores."""
     mercer, category = bench.mercer.binary, "grain"
     linear, vectors = bench.work / "terms.model", bench.work / "terms.svm"
-    run(mercer, "train", train, "-o", linear)
+    run(mercer, "train", train, *JOBS[job][1], "-o", linear)
     run(mercer, "features", train, test, "--model", linear, "-o", vectors)
     rows = run(mercer, "predict", model, test, "--all-scores").stdout.splitlines()
     column = rows[0].split("\t").index(category)
     ours = [float(row.split("\t")[column]) for row in rows[1:]]
-    theirs = run_script("sklearn_text.py", kernel, train, vectors, category)
+    theirs = run_script("sklearn_text.py", job, train, vectors, category)
     bench.report.check_scores(ours, json.loads(theirs.stdout))
 
 

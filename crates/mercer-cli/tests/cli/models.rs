@@ -10,9 +10,14 @@ use mercer::{Model, Silent, Source, Trainer};
 use crate::desk::{Desk, Run, TWO_FILES, assert_close};
 
 /// Each model in `tests/models`, and the input that its `.tsv` holds the predictions for.
-const SAVED: [(&str, &str); 5] = [
+const SAVED: &[(&str, &str)] = &[
     ("v1-dna", "dna.fa"),
     ("v1-protein", "protein.fa"),
+    ("v1-terms", "text.jsonl"),
+    ("v1-labels", "text.jsonl"),
+    ("v1-characters", "text.jsonl"),
+    ("v1-words", "text.jsonl"),
+    ("v1-graph", "nodes.txt"),
     ("v1-vectors", "vectors.txt"),
     ("v1-sum", "dna.fa"),
     ("v1-precomputed", "matrix.tsv"),
@@ -146,7 +151,8 @@ fn a_wrong_field_under_a_right_checksum_never_panics() {
         let plain = unpack(&saved(&format!("{name}.model")));
         let body: Value = ciborium::from_reader(&plain[PREAMBLE..]).unwrap();
         let path = format!("{}/tests/models/{input}", env!("CARGO_MANIFEST_DIR"));
-        let data = Source::files([path]).read_unlabelled(&Silent).unwrap();
+        let intact = Model::read(&saved(&format!("{name}.model"))[..]).unwrap();
+        let data = Source::files([path]).for_model(&intact).read_unlabelled(&Silent).unwrap();
         for how in 0..4 {
             for mut field in 0.. {
                 let (mut body, mut bytes) = (body.clone(), plain[..PREAMBLE].to_vec());

@@ -24,6 +24,8 @@ const LIMIT: u64 = 8 << 30;
 /// Members are compressed in parallel. Their size is fixed, so that the bytes of the file do not
 /// depend on the number of threads.
 const MEMBER: usize = 1 << 18;
+/// So many bytes of a member show whether it is worth compressing.
+const PROBE: usize = 1 << 12;
 
 pub(super) fn write(body: &impl Serialize, mut writer: impl Write) -> io::Result<()> {
     let mut plain = MARK.to_vec();
@@ -33,11 +35,19 @@ pub(super) fn write(body: &impl Serialize, mut writer: impl Write) -> io::Result
         return Err(io::Error::other(ModelFault::TooLarge));
     }
     let members = plain.par_chunks(MEMBER).map(|chunk| {
-        let mut encoder = GzEncoder::new(Vec::with_capacity(chunk.len()), Compression::fast());
-        encoder.write_all(chunk)?;
-        encoder.finish()
+        // Coefficients hardly shrink, and are quicker to write and to read as they are.
+        let probe = &chunk[chunk.len() / 2..][..PROBE.min(chunk.len() / 2)];
+        let is_dense =
+            chunk.len() == MEMBER && gzip(probe, Compression::fast())?.len() > PROBE * 3 / 4;
+        gzip(chunk, if is_dense { Compression::none() } else { Compression::fast() })
     });
     members.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|bytes| writer.write_all(bytes))
+}
+
+fn gzip(bytes: &[u8], level: Compression) -> io::Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::with_capacity(bytes.len()), level);
+    encoder.write_all(bytes)?;
+    encoder.finish()
 }
 
 /// Memory grows with the bytes that really arrive, never with a length that the file claims.
