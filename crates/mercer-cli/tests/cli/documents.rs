@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use mercer::io::Format;
 use mercer::{Event, Kind, Source};
 
-use crate::desk::Desk;
+use crate::desk::{Desk, TWO_FILES};
 
 const MAIL: [(&str, &str); 6] = [
     ("ham", "see you at lunch, at 12:30"),
@@ -184,6 +184,26 @@ fn nodes_come_in_tables_and_lists() {
 }
 
 #[test]
+fn a_column_of_sequences_gives_the_model_of_the_same_fasta() {
+    let desk = Desk::new();
+    desk.train(TWO_FILES);
+    let expected = desk.ok("predict m pos.fa neg.fa").out;
+    let rows = |name: &str, label: &str| {
+        let fasta = desk.text(name);
+        let records = fasta.split('>').skip(1);
+        records.map(|record| format!("{}{label}\n", record.replace('\n', ","))).collect::<String>()
+    };
+    let rows = rows("pos.fa", "positive") + &rows("neg.fa", "negative");
+    desk.write("all.csv", format!("name,dna,bound\n{rows}"));
+    desk.train(
+        "all.csv --sequence-column dna --label-column bound --id-column name --kernel spectrum:k=4",
+    );
+    assert_eq!(desk.ok("predict m all.csv").out, expected);
+    desk.append("all.csv", "odd,ACG7,negative\n");
+    desk.fails(1, "predict m all.csv", &["all.csv, line 26", "`7`"]);
+}
+
+#[test]
 fn what_is_not_plain_is_refused() {
     let desk = Desk::new();
     write_folder(&desk);
@@ -208,5 +228,60 @@ fn what_is_not_plain_is_refused() {
     for option in ["--id-column id", "--label-separator ,", "--format jsonl", "--label-from header"]
     {
         desk.fails(2, &format!("train mail {option} -o m"), &["mail", "appl"]);
+    }
+}
+
+#[test]
+fn a_plain_file_is_one_document_whatever_it_looks_like() {
+    let desk = Desk::new();
+    write_folder(&desk);
+    desk.train("mail");
+    for content in [
+        "Dear all,\nyour message, thanks\n",
+        "name,amount\nlunch,3\nprize,4\n",
+        "Text\nme\nnow\n",
+        "> you wrote\nlunch\n",
+        "@you\nfree\n+\nwins\n",
+        "1 2\n3 4\n",
+        "lunch 12:30\n",
+        "",
+    ] {
+        desk.write("letter.txt", content);
+        assert_eq!(desk.ok("predict m letter.txt").column("id"), ["letter.txt"], "{content}");
+    }
+    let run = desk.ok("predict m mail/spam/1.txt mail/ham");
+    assert_eq!(run.column("label"), ["spam", "ham", "ham", "ham"]);
+    assert_eq!(run.column("id")[1], "mail/ham/0.txt");
+    for input in ["mail", "mail/ham mail/spam"] {
+        assert_eq!(desk.ok(&format!("eval m {input} --json")).json()["accuracy"], 1.0);
+    }
+    desk.write("other.csv", "name,amount\nlunch,3\n");
+    desk.fails(2, "predict m other.csv", &["--text-column", "--format text"]);
+    desk.fails(2, "eval m --positive letter.txt --negative pos.fa", &["--format lines"]);
+}
+
+#[test]
+fn files_of_records_are_predicted_with_no_option() {
+    let desk = Desk::new();
+    let header = "key,words,text,kind\n";
+    let table =
+        header.to_owned() + &lines(|n, label, text| format!("k{n},{},x,{label}", quoted(text)));
+    desk.write("train", &table);
+    desk.train("train --text-column words --label-column kind --id-column key");
+    let expected = desk.ok("predict m train");
+    assert_eq!(expected.column("label"), MAIL.map(|(label, _)| label));
+    assert_eq!(expected.column("id")[0], "k1");
+    assert_eq!(desk.ok("eval m train --json").json()["accuracy"], 1.0);
+    assert_ne!(desk.ok("predict m train --text-column text").out, expected.out);
+    for (content, options) in [
+        ("WORDS\tother\n".to_owned() + &lines(|_, _, text| format!("{text}\t1")), ""),
+        ("words\n".to_owned() + &lines(|_, _, text| text.to_owned()), ""),
+        (lines(|_, _, text| serde_json::json!({"words": text}).to_string()), ""),
+        (lines(|_, label, text| format!("{label}\t{text}")), ""),
+        (lines(|_, label, text| format!("__label__{label} {text}")), ""),
+        (lines(|_, _, text| text.to_owned()), "--format lines"),
+    ] {
+        let run = desk.pipe(&format!("predict m - {options}"), content.as_bytes());
+        assert_eq!(run.column("score"), expected.column("score"), "{content}");
     }
 }
