@@ -7,7 +7,7 @@ use super::{GramProfile, MachineFigures};
 /// A typical row with less [overlap](GramProfile::overlap) than this is nearly zero.
 const DIAGONAL: f64 = 0.01;
 /// "Nearly all" is more than this share, of at least so many.
-const NEARLY_ALL: (f64, usize) = (0.9, 20);
+const NEARLY_ALL: (f64, usize) = (0.95, 20);
 /// A margin is tiny if `(radius / margin)²` is over this many times the number of records. At 1,
 /// it is already as narrow as that which fits any labels on orthogonal points.
 const TINY: f64 = 10.0;
@@ -18,7 +18,7 @@ const TINY: f64 = 10.0;
 pub enum Concern {
     /// Records are similar only to themselves.
     NearDiagonal,
-    /// Over 90% of the records are support vectors, counted over the subproblems.
+    /// Over 95% of the records are support vectors, counted over the subproblems.
     NearlyAllSupportVectors,
     /// In at least half of the subproblems, the margin is tiny beside the spread of the records.
     TinyMargin,

@@ -1,17 +1,16 @@
 //! The little that a diagnosis needs to know of the Gram matrix.
 
-use mercer_gram::Gram;
+use mercer_gram::{Gram, Operator, Precision};
 
-use crate::random::some_of;
+use crate::random::{draw, some_of};
 use crate::{Error, Result};
 
-/// The samples whose entries are looked at.
+/// The samples whose rows are looked at.
 const SAMPLES: usize = 32;
-/// An estimate of the overlap below this is too rough to go by.
-const DOUBTFUL: f64 = 0.1;
+/// The median of the square of a standard normal variable.
+const MEDIAN_SQUARE: f64 = 0.455;
 
-/// Two figures from a sample of a Gram matrix's entries. They are taken at training, and stored
-/// with the model.
+/// Two rough figures of a Gram matrix. They are taken at training, and stored with the model.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GramProfile {
     variance: f64,
@@ -28,39 +27,62 @@ impl GramProfile {
         Err(Error::parameter("the profile of a Gram matrix", reason))
     }
 
-    /// Looks at the entries among 32 samples, and at their whole rows if those seem near zero.
+    /// Looks at 32 rows, or at two products where those are cheaper.
     pub fn of(gram: &dyn Gram) -> Result<Self> {
         let (size, rows) = (gram.size(), some_of(gram.size(), SAMPLES));
         let count = rows.len();
         if count < 2 {
             return Self::new(0.0, 0.0);
         }
-        let mut block = vec![0.0; count * count];
-        gram.block(&rows, &rows, &mut block)?;
-        let diagonal: Vec<f64> = block.iter().step_by(count + 1).copied().collect();
-        let mean = diagonal.iter().sum::<f64>() / count as f64;
-        // Half the mean squared distance between two samples.
-        let variance =
-            (mean * count as f64 - block.iter().sum::<f64>() / count as f64) / (count - 1) as f64;
-
-        // The rest of a row, against its diagonal entry. A row of zeros overlaps with nothing.
-        let mass = |row: &[f64], own: usize| {
-            let others = row.iter().enumerate().filter(|&(j, _)| j != own);
-            let mass = others.map(|(_, k)| (k / row[own] * (k / mean)).abs()).sum::<f64>();
-            if mass.is_nan() { 0.0 } else { mass * (size - 1) as f64 / (row.len() - 1) as f64 }
-        };
-        let mut overlap =
-            median(block.chunks(count).zip(0..).map(|(row, own)| mass(row, own)).collect());
-        if overlap < DOUBTFUL && count < size {
-            // A few close neighbours are enough, and a sample of the columns misses them.
-            let (all, mut masses) = (Vec::from_iter(0..size), Vec::new());
-            for rows in rows.chunks(8) {
-                block.resize(rows.len() * size, 0.0);
-                gram.block(rows, &all, &mut block)?;
-                masses.extend(block.chunks(size).zip(rows).map(|(row, &own)| mass(row, own)));
-            }
-            overlap = median(masses);
+        let cost = gram.cost();
+        if cost.product.is_some_and(|one| count < size && 2.0 * one < cost.block(count, size))
+            && let Some(mut operator) = gram.operator(Precision::Single)?
+        {
+            return Self::by_products(gram, &mut *operator);
         }
+        // Whole rows: a few close neighbours are enough, and a sample of the columns misses them.
+        let (all, mut block) = (Vec::from_iter(0..size), Vec::new());
+        let (mut diagonal, mut masses, mut sum) = (0.0, Vec::new(), 0.0);
+        for rows in rows.chunks(8) {
+            block.resize(rows.len() * size, 0.0);
+            gram.block(rows, &all, &mut block)?;
+            for (row, &i) in block.chunks_mut(size).zip(rows) {
+                let own = std::mem::take(&mut row[i]);
+                (diagonal, sum) = (diagonal + own, sum + row.iter().sum::<f64>());
+                // `max` turns the NaN of a row of zeros into 0.
+                masses.push(row.iter().map(|k| k / own * k).sum::<f64>().abs().max(0.0));
+            }
+        }
+        let mean = diagonal / count as f64;
+        // Half the mean squared distance between two samples.
+        let variance = mean - sum / (count * (size - 1)) as f64;
+        let overlap = (median(masses) / mean).abs().max(0.0);
+        Self::new(variance.max(0.0), overlap.min(f64::MAX))
+    }
+
+    /// A row's sum of squares has two parts. A product with ones gives that of its mean. What is left
+    /// of its product with random signs is about normal, and has the other as its variance.
+    fn by_products(gram: &dyn Gram, operator: &mut dyn Operator) -> Result<Self> {
+        let size = gram.size();
+        let signs: Vec<f64> =
+            (0..size).map(|i| if draw(0, i) & 1 == 0 { 1.0 } else { -1.0 }).collect();
+        let (mut diagonal, mut products) = (vec![0.0; size], vec![0.0; 2 * size]);
+        gram.diagonal(&mut diagonal)?;
+        operator.apply(&[vec![1.0; size], signs.clone()].concat(), &mut products)?;
+        let (sums, signed) = products.split_at(size);
+        let mean = diagonal.iter().sum::<f64>() / size as f64;
+        let variance = mean - sums.iter().sum::<f64>() / (size as f64).powi(2);
+        let (others, excess) = ((size - 1) as f64, signs.iter().sum::<f64>());
+        let level = |i: usize| (sums[i] - diagonal[i]) / others;
+        let rest = |i: usize| signed[i] - signs[i] * diagonal[i] - level(i) * (excess - signs[i]);
+        let typical = |part: &dyn Fn(usize) -> f64| {
+            median(
+                (0..size)
+                    .map(|i| (part(i) / diagonal[i] * (part(i) / mean)).abs().max(0.0))
+                    .collect(),
+            )
+        };
+        let overlap = others * typical(&level) + typical(&rest) / MEDIAN_SQUARE;
         Self::new(variance.max(0.0), overlap.min(f64::MAX))
     }
 

@@ -44,6 +44,13 @@ impl<'a> Batch<'a> {
         let fold = |&fold: &usize| {
             let (problems, absent) = schedule.settings.fold_problems(schedule.folds, fold)?;
             let held_out = schedule.folds.held_out(fold);
+            let targets = schedule.settings.targets;
+            let is_lost = |&i: &usize| absent.binary_search(&targets.sets[i][0]).is_ok();
+            if !targets.multi_label && held_out.iter().any(is_lost) {
+                let message = "a fold holds out a class that it does not train on, and so gets all \
+                               its records wrong: choose folds or groups that spread each class";
+                crate::warn(schedule.relay, message, Vec::new())?;
+            }
             let problems = if afterwards { problems } else { problems.hold_out(held_out)? };
             Ok(Fold { problems, held_out, absent })
         };

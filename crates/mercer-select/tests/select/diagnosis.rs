@@ -7,7 +7,7 @@ use mercer_select::{
 };
 use mercer_solver::Solver;
 
-use crate::fixtures::{clouds, dot, matrix, rbf};
+use crate::fixtures::{Computed, clouds, dot, matrix, rbf};
 
 fn diagnose(gram: &Matrix<'_>, labels: &[usize], strategy: Strategy, c: f64) -> (Fit, Diagnosis) {
     let mut sizes = vec![0; labels.iter().max().unwrap() + 1];
@@ -61,6 +61,20 @@ fn the_profile_is_exact_on_few_samples() {
     let gram = Matrix::new(2, vec![4.0, 1.0, 1.0, 4.0]).unwrap();
     assert_eq!(GramProfile::of(&gram).unwrap(), GramProfile::new(3.0, 1.0 / 16.0).unwrap());
     assert!(GramProfile::new(f64::NAN, 1.0).is_err());
+}
+
+#[test]
+fn entries_and_products_give_about_the_true_profile() {
+    let gram = rbf(&clouds(400, 3).0, 30.0);
+    let rows = || gram.entries().chunks(400);
+    let mut masses = Vec::from_iter(rows().map(|row| row.iter().map(|k| k * k).sum::<f64>() - 1.0));
+    masses.sort_by(f64::total_cmp);
+    let variance = 1.0 - rows().flatten().sum::<f64>() / 160_000.0;
+    for operator in [false, true] {
+        let found = GramProfile::of(&Computed(gram.entries(), operator)).unwrap();
+        assert!((found.variance() - variance).abs() < 0.01, "{found:?}");
+        assert!((found.overlap() / masses[200]).log2().abs() < 1.0, "{found:?}");
+    }
 }
 
 #[test]

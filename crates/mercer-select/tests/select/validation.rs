@@ -5,7 +5,7 @@ use mercer_multiclass::{Calibration, Multiclass, Strategy};
 use mercer_select::{CrossValidation, Folds, Metric, OutOfFold, Point, Ranking, Splitter, Targets};
 use mercer_solver::Solver;
 
-use crate::fixtures::{Computed, Source, assert_refused, clouds, dot, matrix, rbf};
+use crate::fixtures::{Computed, Listener, Source, assert_refused, clouds, dot, matrix, rbf};
 use crate::metrics::assert_close;
 
 fn tight() -> Solver {
@@ -136,9 +136,11 @@ fn a_class_that_a_fold_lacks_is_never_predicted_in_it() {
         let (gram, targets) = (rbf(&x, 1.0), Targets::classes(&labels, classes).unwrap());
         let held = |i: usize| (labels[i] == 0 || i < 20).then_some(0);
         let folds = Folds::given(&Vec::from_iter((0..100).map(held))).unwrap();
-        let found =
-            CrossValidation::new(&targets).strategy(strategy).run(&gram, &folds, &Point::new(10.0));
-        assert_eq!(found.unwrap().confusion().unwrap().per_class()[0].predicted, 0);
+        let listener = Listener::default();
+        let settings = CrossValidation::new(&targets).strategy(strategy).monitor(&listener);
+        let found = settings.run(&gram, &folds, &Point::new(10.0)).unwrap();
+        assert_eq!(found.confusion().unwrap().per_class()[0].predicted, 0);
+        assert!(listener.take()[0].message.contains("does not train on"));
     }
     let (x, labels) = clouds(12, 2);
     let targets = Targets::classes(&labels, 2).unwrap();
