@@ -4,6 +4,7 @@
 //! programs on `PATH`. A test that lacks what it needs says so and passes, unless `CI` is set and
 //! that folder exists.
 
+mod choice;
 mod common;
 mod dna;
 mod hard;

@@ -47,6 +47,8 @@ fn run(cli: Cli, log: &Log) -> Result<()> {
         Command::Train(args) => commands::train::run(*args, log),
         Command::Predict(args) => commands::predict::run(args, log),
         Command::Eval(args) => commands::eval::run(args, log),
+        Command::Cv(args) => commands::cv::run(*args, log),
+        Command::Tune(args) => commands::tune::run(*args, log),
         Command::Inspect(args) => commands::inspect::run(args),
         Command::Weights(args) => commands::weights::run(args, log),
         Command::Explain(args) => commands::explain::run(args, log),

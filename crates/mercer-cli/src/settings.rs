@@ -3,17 +3,29 @@
 use std::path::{Path, PathBuf};
 
 use mercer::io::Output;
-use mercer::{ClassWeights, Engine, Error, Result, Solver, Strategy, Trainer};
+use mercer::select::Metric;
+use mercer::{ClassWeights, Engine, Error, Result, Solver, Source, Strategy, Trainer};
 
 use crate::args;
 
-impl args::Train {
-    pub fn trainer(&self) -> Result<Trainer> {
+impl args::Fitting {
+    /// The records to read, and how to train on them.
+    pub fn prepare(&self, metric: Option<Metric>) -> Result<(Source, Trainer)> {
+        let source = self.kernel.apply(self.reading.apply(self.input.source()?));
+        let source = self.training.sample_weights.iter().fold(source, Source::weights_from_table);
+        let (source, folding) = self.judging.apply(self.subset.apply(source), self.subset.seed)?;
+        let trainer = self.trainer()?.folding(folding).probability(self.judging.probability);
+        let trainer = self.training.c.into_iter().fold(trainer, Trainer::c);
+        let trainer = metric.into_iter().fold(trainer, Trainer::metric);
+        let precision = self.judging.target_precision;
+        Ok((source, precision.into_iter().fold(trainer, Trainer::target_precision)))
+    }
+
+    fn trainer(&self) -> Result<Trainer> {
         let training = &self.training;
         let mut trainer = self
             .kernel
             .trainer(self.reading.encoding)?
-            .c(training.c)
             .class_weights(class_weights(&training.class_weight)?)
             .solver(training.solver()?);
         if let Some(name) = &self.positive_label {

@@ -21,6 +21,12 @@ pub trait GramSource: Sync {
 
     /// Whether a candidate's matrix depends on `train`. If not, one matrix serves all the folds.
     fn is_fitted(&self, candidate: &Candidate) -> bool;
+
+    /// Whether a candidate takes [balanced](crate::CrossValidation::balanced) class weights, in
+    /// place of those of the settings. This lets a search try both.
+    fn is_balanced(&self, _candidate: &Candidate) -> bool {
+        false
+    }
 }
 
 impl<G: Gram> GramSource for G {

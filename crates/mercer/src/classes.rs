@@ -36,14 +36,7 @@ impl ClassWeights {
         let classes = labels.classes();
         match self {
             Self::Equal => Ok(vec![1.0; classes.len()]),
-            Self::Balanced if labels.is_multi_label() => {
-                let weight = |count: usize| (labels.len() - count).max(1) as f64 / count as f64;
-                Ok(labels.counts().into_iter().map(weight).collect())
-            }
-            Self::Balanced => {
-                let mean = labels.len() as f64 / classes.len() as f64;
-                Ok(labels.counts().into_iter().map(|count| mean / count as f64).collect())
-            }
+            Self::Balanced => Ok(labels.targets()?.balanced_weights()),
             Self::Named(named) => {
                 let mut weights = vec![None; classes.len()];
                 for (name, weight) in named {
@@ -163,6 +156,20 @@ fn check_file_names(labels: &Labels) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Refuses a class of which no record counts.
+pub(crate) fn check_weights(labels: &Labels, weights: Option<&[f64]>) -> Result<()> {
+    let (Some(classes), Some(weights)) = (labels.indices(), weights) else { return Ok(()) };
+    let mut counts = vec![false; labels.classes().len()];
+    classes.iter().zip(weights).for_each(|(&class, &weight)| counts[class] |= weight > 0.0);
+    counts.iter().position(|counts| !counts).map_or(Ok(()), |class| {
+        Err(Error::data(format!(
+            "every record of the class `{}` has the weight zero; give one a weight, or leave the \
+             class out",
+            labels.classes()[class]
+        )))
+    })
 }
 
 /// Warns of labels that may not be classes.

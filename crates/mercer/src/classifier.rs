@@ -24,12 +24,12 @@ pub struct Classifier<'a> {
 impl<'a> Classifier<'a> {
     pub(crate) fn new(model: &'a Model) -> Result<Self> {
         let scorer = model.basis.space().scorer(&model.expansion)?;
-        Ok(Self { model, scorer, threshold: None })
+        Ok(Self { model, scorer, threshold: model.threshold() })
     }
 
     /// With two classes, a record is positive if it scores above `threshold`, instead of 0. With
     /// more, a record whose best score is under it gets no class. In a multi-label model, a
-    /// record gets the labels that score above it.
+    /// record gets the labels that score above it. This replaces the model's own threshold.
     #[must_use]
     pub fn threshold(self, threshold: f64) -> Self {
         Self { threshold: Some(threshold), ..self }
@@ -41,7 +41,8 @@ impl<'a> Classifier<'a> {
     }
 
     /// Predicts files of any size in constant memory, and shows each batch of records to `visit`,
-    /// in order. The monitor hears each warning once, at the end.
+    /// in order. The monitor hears each warning once, at the end. A source that leaves records out
+    /// is read whole.
     pub fn predict_files(
         &self,
         source: &Source,
@@ -64,6 +65,9 @@ impl<'a> Classifier<'a> {
     /// Compares predictions with the classes of the records in files, which it reads in batches.
     pub fn evaluate_files(&self, source: &Source, monitor: &dyn Monitor) -> Result<Evaluation> {
         let source = source.clone().for_model(self.model);
+        if source.selects() {
+            return self.evaluate(&source.read_labelled(true, monitor)?, monitor);
+        }
         let (mut labeller, mut outcomes) = (Labeller::new(&source)?, Outcomes::default());
         let mut stream = Stream::new(&source, Some(&mut labeller), monitor)?;
         each_batch(self.model, &mut stream, monitor, &mut |data, starts_file, monitor| {
@@ -106,6 +110,10 @@ pub(crate) fn drain(
     job: Job<'_>,
 ) -> Result<()> {
     let source = source.clone().for_model(model);
+    if source.selects() {
+        let data = source.read_unlabelled(monitor)?;
+        return Tally::run(&data, monitor, |tally| job(&data, true, tally));
+    }
     let mut stream = Stream::new(&source, None, monitor)?;
     each_batch(model, &mut stream, monitor, job)?;
     for name in stream.empty_files() {

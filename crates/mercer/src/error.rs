@@ -93,6 +93,11 @@ impl From<mercer_gram::Error> for Error {
     fn from(error: mercer_gram::Error) -> Self {
         match error {
             mercer_gram::Error::Cancelled => Self::Cancelled,
+            // One of these errors may have travelled inside the other type.
+            mercer_gram::Error::Other(cause) => match cause.downcast() {
+                Ok(own) => *own,
+                Err(cause) => Self::Kernel(mercer_gram::Error::Other(cause)),
+            },
             other => Self::Kernel(other),
         }
     }
@@ -109,7 +114,18 @@ impl From<mercer_multiclass::Error> for Error {
 
 impl From<mercer_select::Error> for Error {
     fn from(error: mercer_select::Error) -> Self {
-        Self::Data(error.to_string())
+        let is_usage = |cause: &mercer_gram::Error| match cause {
+            mercer_gram::Error::Other(cause) => cause.downcast_ref().is_some_and(Self::is_usage),
+            other => matches!(other, mercer_gram::Error::Parameter { .. }),
+        };
+        match error {
+            mercer_select::Error::Gram(error) => error.into(),
+            mercer_select::Error::Calibration(error) => error.into(),
+            mercer_select::Error::Search { ref cause, .. } if is_usage(cause) => {
+                Self::Usage(error.to_string())
+            }
+            other => Self::Data(other.to_string()),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Predictions against the truth.
 
 use mercer_gram::{Event, Monitor, Warning, WarningKind};
-use mercer_select::{Confusion, LabelMetrics, Ranking};
+use mercer_select::{Confusion, LabelMetrics, OutOfFold, Ranking};
 
 use crate::labels::{Naming, POSITIVE};
 use crate::words::{excerpt, records, some_classes, some_of};
@@ -14,9 +14,36 @@ pub struct Evaluation {
     label_metrics: Option<LabelMetrics>,
     ranking: Option<Ranking>,
     unseen: Vec<(String, usize)>,
+    threshold: Option<f64>,
 }
 
 impl Evaluation {
+    /// Of all the held-out predictions together.
+    pub(crate) fn pooled(
+        held: &OutOfFold,
+        labels: &Labels,
+        threshold: Option<f64>,
+    ) -> Result<Self> {
+        let has_sets = labels.is_multi_label();
+        let confusion = (!has_sets).then(|| held.confusion()).transpose()?;
+        Ok(Self {
+            label_metrics: has_sets.then(|| held.label_metrics()).transpose()?,
+            ranking: confusion
+                .as_ref()
+                .is_some_and(has_both)
+                .then(|| held.ranking())
+                .transpose()?,
+            confusion,
+            unseen: Vec::new(),
+            threshold,
+        })
+    }
+
+    /// The threshold that was applied, if any.
+    pub fn threshold(&self) -> Option<f64> {
+        self.threshold
+    }
+
     /// Accuracy, F1 and the confusion matrix, by places in [`Model::classes`], unless the model is
     /// multi-label.
     pub fn confusion(&self) -> Option<&Confusion> {
@@ -105,14 +132,20 @@ impl Outcomes {
             let records = labels.iter().map(known).zip(self.scores.chunks(classes.len()));
             let metrics = LabelMetrics::new(classes.len(), threshold.unwrap_or(0.0), records)?;
             let label_metrics = Some(metrics);
-            return Ok(Evaluation { confusion: None, label_metrics, ranking: None, unseen });
+            return Ok(Evaluation {
+                confusion: None,
+                label_metrics,
+                ranking: None,
+                unseen,
+                threshold,
+            });
         }
         let truths = labels.iter().map(|own| places[own[0]]);
         let known = truths.zip(&self.best).filter_map(|(truth, outcome)| Some((truth?, outcome)));
         let confusion =
             Confusion::new(classes.len(), known.clone().map(|(truth, o)| (truth, o.0)))?;
-        let has_both = matches!(confusion.per_class(), [a, b] if a.support > 0 && b.support > 0);
-        let ranking = has_both.then(|| Ranking::new(known.map(|(truth, o)| (truth == 1, o.1))));
+        let ranking =
+            has_both(&confusion).then(|| Ranking::new(known.map(|(truth, o)| (truth == 1, o.1))));
         let ranking = ranking.transpose()?;
         let is_inverted = ranking.as_ref().and_then(Ranking::auroc).is_some_and(|area| area < 0.5);
         if is_inverted && labels.naming == Naming::Sides && classes[1] != POSITIVE {
@@ -123,8 +156,19 @@ impl Outcomes {
             );
             monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
         }
-        Ok(Evaluation { confusion: Some(confusion), label_metrics: None, ranking, unseen })
+        Ok(Evaluation {
+            confusion: Some(confusion),
+            label_metrics: None,
+            ranking,
+            unseen,
+            threshold,
+        })
     }
+}
+
+/// Whether there are two classes, and both occur.
+fn has_both(confusion: &Confusion) -> bool {
+    matches!(confusion.per_class(), [a, b] if a.support > 0 && b.support > 0)
 }
 
 fn no_class_in_common(labels: &Labels, classes: &[String]) -> Error {

@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
+use mercer_select::Targets;
+
 use crate::{Error, Result};
 
 pub(crate) const POSITIVE: &str = "positive";
@@ -118,6 +120,25 @@ impl Labels {
 
     pub(crate) fn to_sets(&self) -> Vec<Vec<usize>> {
         self.iter().map(<[usize]>::to_vec).collect()
+    }
+
+    pub(crate) fn targets(&self) -> Result<Targets> {
+        Ok(match self.indices() {
+            Some(indices) => Targets::classes(indices, self.classes.len())?,
+            None => Targets::label_sets(self.iter(), self.classes.len())?,
+        })
+    }
+
+    /// The labels of some records, and only the classes that occur among them.
+    pub(crate) fn select(&self, records: &[usize]) -> Self {
+        let names = |&record: &usize| self.of(record).iter().map(|&class| &self.classes[class]);
+        let (first_header, files) = (self.first_header.clone(), self.files.clone());
+        Self {
+            naming: self.naming,
+            first_header,
+            files,
+            ..Self::from_sets(records.iter().map(names))
+        }
     }
 
     /// The number of records in each class.

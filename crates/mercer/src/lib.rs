@@ -16,7 +16,8 @@
 //! A [`Source`] reads files into a [`Dataset`]. A [`Trainer`] makes a [`Model`] of it, which can be
 //! saved and loaded. The model's [`Classifier`] gives [`Predictions`] and an [`Evaluation`], for
 //! datasets or for files of any size. Its [`Explainer`] tells which terms count. An
-//! [`Exporter`] gives a kernel's matrix or features.
+//! [`Exporter`] gives a kernel's matrix or features. A trainer also gives the [`Validation`] of its
+//! settings, and a [`Tuner`] searches for the best ones.
 //!
 //! Nothing here prints. Long jobs take a [`Monitor`], which hears the log, the progress and the
 //! warnings, and can cancel; [`Silent`] ignores them. They run on the current `rayon` pool.
@@ -38,6 +39,7 @@ mod labels;
 mod model;
 mod network;
 mod predictions;
+mod selection;
 mod source;
 mod space;
 mod tally;
@@ -69,6 +71,7 @@ pub use labels::Labels;
 pub use model::{Model, SupportVector, Training};
 pub use network::Network;
 pub use predictions::{Prediction, Predictions};
+pub use selection::{Folding, Grid, Tuned, Tuner, Validation};
 pub use source::Source;
 pub use text_options::TextOptions;
 pub use trainer::Trainer;

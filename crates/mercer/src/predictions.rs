@@ -1,6 +1,6 @@
 //! What a model says of some records.
 
-use mercer_multiclass::Decision;
+use mercer_multiclass::{Decision, probability};
 
 use crate::{Dataset, Model, Result};
 
@@ -24,7 +24,11 @@ pub struct Prediction<'a> {
     pub class: Option<usize>,
     /// With two classes, the decision value, which is above zero for the positive class. With more,
     /// the best class's score: its decision value in one-vs-rest, and its votes in one-vs-one.
+    /// In a model with probabilities, every score is log-odds instead.
     pub score: f64,
+    /// What that score comes to, in a model with probabilities: the probability of the positive
+    /// class of two, or of the best of more.
+    pub probability: Option<f64>,
     /// The next best class. In a multi-label model, the best label that is not given, if any.
     pub runner_up: Option<&'a str>,
     /// How far the runner-up's score is behind.
@@ -54,6 +58,7 @@ impl<'a> Prediction<'a> {
 
 impl<'a> Predictions<'a> {
     pub(crate) fn new(model: &'a Model, threshold: Option<f64>) -> Self {
+        let threshold = threshold.or(model.threshold());
         Self { model, threshold, decisions: Vec::new(), scores: Vec::new() }
     }
 
@@ -67,7 +72,10 @@ impl<'a> Predictions<'a> {
             }
             let start = self.scores.len();
             self.scores.resize(start + rule.classes(), 0.0);
-            self.decisions.push(rule.decide(values, &mut self.scores[start..])?);
+            self.decisions.push(match self.model.calibration() {
+                Some(calibration) => calibration.decide(values, &mut self.scores[start..])?,
+                None => rule.decide(values, &mut self.scores[start..])?,
+            });
         }
         Ok(())
     }
@@ -98,7 +106,18 @@ impl<'a> Predictions<'a> {
                 let margin =
                     runner_up.map_or(0.0, |next| scores[class.unwrap_or(best)] - scores[next]);
                 let (label, runner_up) = (name(class), name(runner_up));
-                Prediction { label, class, score, runner_up, margin, scores, classes, cut }
+                let probability = self.model.calibration().map(|_| probability(score));
+                Prediction {
+                    label,
+                    class,
+                    score,
+                    probability,
+                    runner_up,
+                    margin,
+                    scores,
+                    classes,
+                    cut,
+                }
             },
         )
     }

@@ -5,17 +5,19 @@ use std::sync::Arc;
 use mercer_gram::{Event, Gram, Monitor, Warning, WarningKind};
 use mercer_kernels::string::Alphabet;
 use mercer_multiclass::{Fit, Multiclass, Strategy};
+use mercer_select::Metric;
 use mercer_solver::Solver;
 
 use crate::data::{Content, Vectors};
 use crate::kernel::Choice;
 use crate::model::Training;
+use crate::selection::{Finish, Job, Judging};
 use crate::space::Basis;
 use crate::tally::Tally;
 use crate::words::some_of;
 use crate::{
-    ClassWeights, Dataset, Error, KernelSpec, Kind, Labels, Model, Network, Result, TextOptions,
-    classes,
+    ClassWeights, Dataset, Error, Folding, KernelSpec, Kind, Labels, Model, Network, Result,
+    TextOptions, classes,
 };
 
 /// A feature beyond this has not been scaled.
@@ -32,28 +34,16 @@ const UNSCALED: f64 = 1e4;
 /// | nodes of a [`Network`] | `graph` | one-vs-rest |
 /// | vectors | `rbf` | one-vs-one |
 /// | rows of a kernel matrix | `precomputed` | one-vs-one |
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Trainer {
     pub(crate) choice: Choice,
-    c: f64,
-    class_weights: ClassWeights,
-    positive_label: Option<String>,
+    pub(crate) c: Option<f64>,
+    pub(crate) class_weights: ClassWeights,
+    pub(crate) positive_label: Option<String>,
     strategy: Option<Strategy>,
-    solver: Solver,
-}
-
-impl Default for Trainer {
-    fn default() -> Self {
-        Self {
-            choice: Choice::default(),
-            c: 1.0,
-            class_weights: ClassWeights::Equal,
-            positive_label: None,
-            strategy: None,
-            solver: Solver::new(),
-        }
-    }
+    pub(crate) solver: Solver,
+    pub(crate) judging: Judging,
 }
 
 impl Trainer {
@@ -88,7 +78,7 @@ impl Trainer {
 
     /// The cost of a record inside the margin. A larger one fits the training data more closely.
     pub fn c(self, c: f64) -> Self {
-        Self { c, ..self }
+        Self { c: Some(c), ..self }
     }
 
     /// Multiplies C for each class.
@@ -111,33 +101,69 @@ impl Trainer {
         Self { solver, ..self }
     }
 
+    /// Whether to fit probabilities, by Platt's method on cross-validated scores. The model's
+    /// scores are then log-odds.
+    pub fn probability(mut self, probability: bool) -> Self {
+        self.judging.probability = probability;
+        self
+    }
+
+    /// Fits the threshold at which this share of the cross-validated calls are right: those of the
+    /// positive class, if there are two. The model keeps it.
+    pub fn target_precision(mut self, precision: f64) -> Self {
+        self.judging.target_precision = Some(precision);
+        self
+    }
+
+    /// Sets how records are split for cross-validation.
+    pub fn folding(mut self, folding: Folding) -> Self {
+        self.judging.folding = folding;
+        self
+    }
+
+    /// Sets the figure by which cross-validation is judged. The default is AUROC for two classes,
+    /// accuracy for more, and the break-even for sets of labels.
+    pub fn metric(mut self, metric: Metric) -> Self {
+        self.judging.metric = Some(metric);
+        self
+    }
+
     /// Trains. The monitor hears every value that was chosen, the progress, and warnings that name
     /// the records they concern.
     pub fn fit(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Model> {
-        self.choice.check(data.kind())?;
-        let labels = classes::for_training(data, self.positive_label.as_deref())?;
-        monitor.report(Event::Note(&classes::describe(&labels)))?;
-        classes::warn_of_doubts(&labels, monitor)?;
-        let class_weights = self.class_weights.resolve(&labels)?;
-        let (basis, fit) = Tally::run(data, monitor, |tally| {
-            if let Content::Vectors(vectors) = &data.content {
-                check_vectors(vectors, tally)?;
-            }
-            let basis = Basis::fit(&self.choice, data, tally)?;
-            let gram = basis.space().gram(data, tally)?;
-            classes::check_words(&labels, &self.wordless(&gram, tally)?, data.kind())?;
-            // The kernel's warnings should not have to wait for the solver.
-            tally.count(data);
-            tally.flush()?;
-            let fit = self.solve(&gram, data, &labels, &class_weights, tally)?;
+        self.fit_job(&Job::new(self, data, monitor)?, None, monitor)
+    }
+
+    /// `known` saves cross-validating again.
+    pub(crate) fn fit_job(
+        &self,
+        job: &Job<'_>,
+        known: Option<Finish>,
+        monitor: &dyn Monitor,
+    ) -> Result<Model> {
+        let Job { data, labels, class_weights, .. } = job;
+        let (basis, fit, finish) = Tally::run(data, monitor, |tally| {
+            let needs_folds = known.is_none() && self.judging.is_needed();
+            let folds = needs_folds.then(|| self.judging.folding.split(job, tally)).transpose()?;
+            let basis = self.basis(data, tally)?;
+            let gram = self.gram(job, &basis, tally)?;
+            let fit = self.solve(&gram, data, labels, class_weights, tally)?;
+            let finish = match &folds {
+                Some(folds) => {
+                    let held = job.hold_out((basis.space().spec(), &*gram), folds, false, tally)?;
+                    job.finish(held, tally)?.0
+                }
+                None => known.unwrap_or_default(),
+            };
             drop(gram);
-            Ok((basis.keep(fit.support_vectors())?, fit))
+            Ok((basis.keep(fit.support_vectors())?, fit, finish))
         })?;
 
         let support = fit.support_vectors();
         Ok(Model {
             layout: data.origins.layout.clone(),
             basis,
+            finish,
             rule: fit.rule(),
             classes: labels.classes().to_vec(),
             ids: support.iter().map(|&record| &data.origins.ids[record]).collect(),
@@ -149,13 +175,39 @@ impl Trainer {
             training: Training {
                 records: data.len(),
                 class_sizes: labels.counts(),
-                c: self.c,
-                class_weights,
+                c: self.cost(),
+                class_weights: class_weights.clone(),
                 objective: fit.objective(),
                 converged: fit.converged(),
             },
             expansion: fit.into_expansion(),
         })
+    }
+
+    pub(crate) fn cost(&self) -> f64 {
+        self.c.unwrap_or(1.0)
+    }
+
+    pub(crate) fn basis(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Basis> {
+        if let Content::Vectors(vectors) = &data.content {
+            check_vectors(vectors, monitor)?;
+        }
+        Basis::fit(&self.choice, data, monitor)
+    }
+
+    /// The matrix of all the records, if there is something in it to learn from.
+    pub(crate) fn gram<'a>(
+        &self,
+        job: &Job<'a>,
+        basis: &'a Basis,
+        tally: &Tally<'_>,
+    ) -> Result<Box<dyn Gram + 'a>> {
+        let gram = basis.space().gram(job.data, tally)?;
+        classes::check_words(&job.labels, &self.wordless(&gram, tally)?, job.data.kind())?;
+        // The kernel's warnings should not have to wait for the solver.
+        tally.count(job.data);
+        tally.flush()?;
+        Ok(gram)
     }
 
     /// The records in which the kernel found no word.
@@ -170,7 +222,7 @@ impl Trainer {
         Ok(records)
     }
 
-    fn strategy(&self, kind: Kind, labels: &Labels) -> Result<Strategy> {
+    pub(crate) fn strategy(&self, kind: Kind, labels: &Labels) -> Result<Strategy> {
         match (self.strategy, kind) {
             (Some(Strategy::OneVsOne), _) if labels.is_multi_label() => Err(Error::usage(
                 "--multiclass ovo does not apply, as some records have several labels or none",
@@ -192,7 +244,7 @@ impl Trainer {
     ) -> Result<Fit> {
         let classes = labels.classes();
         let strategy = self.strategy(data.kind(), labels)?;
-        let mut note = format!("C = {}", self.c);
+        let mut note = format!("C = {}", self.cost());
         if classes.len() > 2 || strategy == Strategy::MultiLabel {
             note += &format!(", {strategy}");
         }
@@ -203,7 +255,7 @@ impl Trainer {
         }
         monitor.report(Event::Note(&note))?;
 
-        let mut machine = Multiclass::new(strategy).c(self.c).class_weights(class_weights);
+        let mut machine = Multiclass::new(strategy).c(self.cost()).class_weights(class_weights);
         if let Some(weights) = &data.weights {
             machine = machine.sample_weights(weights);
         }
@@ -211,15 +263,7 @@ impl Trainer {
         let fit = match labels.indices() {
             Some(indices) => machine.fit(gram, indices, classes.len()),
             None => machine.fit_sets(gram, &labels.to_sets(), classes.len()),
-        };
-        let fit = fit.map_err(|error| match error {
-            mercer_multiclass::Error::EmptyClass { class, .. } => Error::data(format!(
-                "every record of the class `{}` has the weight zero; give one a weight, or leave \
-                 the class out",
-                classes[class]
-            )),
-            other => other.into(),
-        })?;
+        }?;
         // At β = 0 the violation is 2, so a tolerance of that much is met before the first step.
         if fit.converged() && fit.support_vectors().is_empty() {
             return Err(Error::usage(

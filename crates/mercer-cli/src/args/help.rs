@@ -6,7 +6,7 @@ Examples:
   mercer eval tf.model --positive test.bound.fa --negative test.unbound.fa
   mercer predict tf.model new.fa > scores.tsv
 
-  mercer train news/ -o news.model
+  mercer tune news/ -o news.model
   mercer predict news.model letter.txt
 
 `mercer COMMAND --help` lists a command's options, with examples.
@@ -30,14 +30,18 @@ Examples:
     mercer train known.tsv --graph edges.tsv -o nodes.model
   Numeric vectors in LIBSVM format:
     mercer train heart_scale --kernel rbf:gamma=0.1 -o heart.model
+  With probabilities, and with two chromosomes kept back for `mercer eval --only chr8,chr9`:
+    mercer train --positive bound.fa --negative unbound.fa --probability --exclude chr8,chr9 -o m
 
-Judge a model with `mercer eval`, on records that it was not trained on.";
+Judge a model with `mercer eval`, on records that it was not trained on, or its settings with
+`mercer cv`. `mercer tune` chooses the kernel and C for you.";
 
 pub const PREDICT_EXAMPLES: &str = "\
 The output is a table with the columns id, label and score. With two classes, a score above zero
 means positive. With more, the score is the best class's, and the columns runner_up and margin
 give the next best class and how far it is behind. A multi-label model gives every label that
-scores above zero, joined by commas.
+scores above zero, joined by commas. A model with probabilities adds the column probability: that
+of the positive class of two, or of the best of more. Its scores are log-odds.
 
 Examples:
   mercer predict tf.model new.fa.gz -o scores.tsv

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::{ArgAction, Args, ValueEnum};
 use mercer::io::{Encoding, Input};
 use mercer::text::{Language, Ngrams, Numbers, TermFrequency};
 use mercer::{Alphabet, KernelSpec, Kind, Network, Result, Source, TextOptions, Trainer};
@@ -15,8 +15,8 @@ use super::help::KERNEL_HELP;
 pub struct Kernel {
     /// How records are compared, such as spectrum:k=8; --help lists the kernels [default: gkm for
     /// DNA and RNA, window for protein, linear for documents, rbf for vectors]
-    #[arg(long, value_name = "SPEC", long_help = KERNEL_HELP)]
-    pub kernel: Option<KernelSpec>,
+    #[arg(long, value_name = "SPEC", long_help = KERNEL_HELP, action = ArgAction::Set, num_args = 1)]
+    pub kernel: Vec<KernelSpec>,
     /// dna, rna, protein, or the letters themselves [default: from the content]
     #[arg(long, value_name = "NAME")]
     pub alphabet: Option<Alphabet>,
@@ -73,7 +73,7 @@ impl Kernel {
     /// Tells the source what these flags say of its records.
     pub fn apply(&self, mut source: Source) -> Source {
         let nodes = self.graph.as_ref().map(|_| Kind::Nodes);
-        if let Some(kind) = nodes.or(self.kernel.as_ref().and_then(KernelSpec::kind)) {
+        if let Some(kind) = nodes.or(self.kernel.iter().find_map(KernelSpec::kind)) {
             source = source.kind(kind);
         }
         if let Some(alphabet) = &self.alphabet {
@@ -88,7 +88,7 @@ impl Kernel {
 
     pub fn trainer(&self, encoding: Option<Encoding>) -> Result<Trainer> {
         let mut trainer = Trainer::new().text(self.text.options());
-        if let Some(spec) = &self.kernel {
+        if let Some(spec) = self.kernel.first() {
             trainer = trainer.kernel(spec.clone());
         }
         if let Some(alphabet) = &self.alphabet {

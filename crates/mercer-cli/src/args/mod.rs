@@ -3,6 +3,7 @@
 mod help;
 mod input;
 mod kernel;
+mod select;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -13,6 +14,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use help::*;
 use input::{Labelled, Reading};
 use kernel::Kernel;
+use select::{CV_EXAMPLES, Groups, Judging, Subset, TUNE_EXAMPLES};
+pub use select::{Cv, Results, Tune};
 
 /// Classify DNA, RNA, proteins, text, networks and vectors with support vector machines
 #[derive(Parser)]
@@ -39,6 +42,12 @@ pub enum Command {
     /// Measure a model on records whose classes are known
     #[command(after_help = EVAL_EXAMPLES)]
     Eval(Eval),
+    /// Estimate how well a model will do on new records, by cross-validation
+    #[command(after_help = CV_EXAMPLES)]
+    Cv(Box<Cv>),
+    /// Find the best kernel and C by cross-validation, and train with them
+    #[command(after_help = TUNE_EXAMPLES)]
+    Tune(Box<Tune>),
     /// Show a model's kernel, classes and support vectors
     #[command(after_help = INSPECT_EXAMPLES)]
     Inspect(Inspect),
@@ -62,6 +71,13 @@ pub struct Train {
     #[arg(short, long, value_name = "MODEL")]
     pub output: PathBuf,
     #[command(flatten)]
+    pub fitting: Fitting,
+}
+
+/// What `train`, `cv` and `tune` share.
+#[derive(Args)]
+pub struct Fitting {
+    #[command(flatten)]
     pub input: Labelled,
     /// Which of two classes gets the scores above zero [default: the later in sorted order]
     #[arg(long, value_name = "NAME", conflicts_with = "positive", allow_negative_numbers = true)]
@@ -70,6 +86,10 @@ pub struct Train {
     pub kernel: Kernel,
     #[command(flatten)]
     pub training: Training,
+    #[command(flatten)]
+    pub judging: Judging,
+    #[command(flatten)]
+    pub subset: Subset,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -85,12 +105,17 @@ pub struct Predict {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Call a record positive above this score instead of 0; with more than two classes, call it
-    /// `unassigned` if its best score is under this
+    /// `unassigned` if its best score is under this [default: the model's, from --target-precision]
     #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = finite)]
     pub threshold: Option<f64>,
     /// Add a column with the score of each class
     #[arg(long)]
     pub all_scores: bool,
+    /// Add a column with the probability of each class; the model needs --probability
+    #[arg(long, conflicts_with = "all_scores")]
+    pub all_probabilities: bool,
+    #[command(flatten)]
+    pub groups: Groups,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -105,8 +130,13 @@ pub struct Eval {
     /// Write JSON, for programs
     #[arg(long)]
     pub json: bool,
+    /// Judge the labels that `predict --threshold` would give [default: the model's threshold]
+    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = finite)]
+    pub threshold: Option<f64>,
     #[command(flatten)]
     pub input: Labelled,
+    #[command(flatten)]
+    pub subset: Subset,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -201,10 +231,11 @@ pub struct Features {
 #[derive(Args)]
 #[command(next_help_heading = "Training")]
 pub struct Training {
-    /// The cost of a training error: larger fits the training records more closely
-    #[arg(short = 'C', value_name = "COST", default_value_t = 1.0)]
+    /// The cost of a training error: larger fits the training records more closely [default: 1;
+    /// `tune` tries several]
+    #[arg(short = 'C', value_name = "COST")]
     #[arg(allow_negative_numbers = true, value_parser = positive)]
-    pub c: f64,
+    pub c: Option<f64>,
     /// Multiply C for a class, with NAME=WEIGHT (may be repeated); or `balanced`, which makes
     /// small classes count as much as large ones
     #[arg(long, value_name = "WEIGHTS", allow_hyphen_values = true)]

@@ -5,9 +5,11 @@ use std::io::{self, Write};
 
 use mercer::io::tsv;
 use mercer::select::{ClassCounts, Confusion, LabelMetrics, Ranking};
-use mercer::{Evaluation, Model, Result};
+use mercer::{Classifier, Evaluation, Model, Result};
 use serde::{Serialize, Serializer};
 
+use super::cv::write_shares;
+use super::predict::UNASSIGNED;
 use crate::args::Eval;
 use crate::log::Log;
 use crate::settings::create;
@@ -16,33 +18,37 @@ use crate::settings::create;
 const WIDEST_MATRIX: usize = 30;
 
 pub fn run(args: Eval, log: &Log) -> Result<()> {
-    let source = args.reading.apply(args.input.source()?);
+    args.subset.groups.refuse_if_idle()?;
+    let source = args.subset.apply(args.reading.apply(args.input.source()?));
     let mut output = create(args.output.as_deref(), source.paths().chain([args.model.as_path()]))?;
     let model = Model::load(&args.model)?;
-    let evaluation = model.classifier()?.evaluate_files(&source, log)?;
+    let classifier = args.threshold.into_iter().fold(model.classifier()?, Classifier::threshold);
+    let evaluation = classifier.evaluate_files(&source, log)?;
     log.clear();
 
     let report = Report::new(&evaluation, model.classes());
     if args.json {
         super::write_json(&mut output, &report)?;
     } else {
-        report.write_tables(&mut output)?;
-        if report.confusion.is_some() && report.classes.len() > WIDEST_MATRIX {
-            log.note("the confusion matrix is too wide to print; --json has it");
-        }
+        report.write_tables(&mut output, log)?;
     }
     Ok(output.commit()?)
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
-    records: usize,
+pub(super) struct Report<'a> {
+    pub records: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    threshold: Option<f64>,
     #[serde(flatten, serialize_with = "as_map")]
-    metrics: Vec<(&'static str, f64)>,
+    pub metrics: Vec<(&'static str, f64)>,
     /// Both of two classes; of more, those that occur or were predicted.
     classes: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     confusion: Option<Matrix<'a>>,
+    /// How many records of each class are under the threshold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unassigned: Option<Vec<usize>>,
     #[serde(serialize_with = "as_map")]
     per_class: Vec<(&'a str, Class)>,
     unseen_records: usize,
@@ -74,11 +80,12 @@ struct Matrix<'a> {
 }
 
 impl<'a> Report<'a> {
-    fn new(evaluation: &'a Evaluation, names: &'a [String]) -> Self {
+    pub fn new(evaluation: &'a Evaluation, names: &'a [String]) -> Self {
         let (confusion, labels) = (evaluation.confusion(), evaluation.label_metrics());
         let (records, counts, metrics) = match (confusion, labels) {
             (Some(confusion), _) => {
-                let metrics = class_metrics(confusion, evaluation.ranking());
+                let mut metrics = class_metrics(confusion, evaluation.ranking());
+                metrics.extend(evaluation.threshold().iter().flat_map(|_| call_metrics(confusion)));
                 (confusion.total().support, confusion.per_class(), metrics)
             }
             (_, Some(labels)) => (labels.records(), labels.per_label(), label_metrics(labels)),
@@ -98,8 +105,11 @@ impl<'a> Report<'a> {
             }),
         };
         let unseen = evaluation.unseen().filter(|_| confusion.is_some());
+        let abstains = confusion.filter(|_| names.len() > 2 && evaluation.threshold().is_some());
         Self {
             records,
+            threshold: evaluation.threshold(),
+            unassigned: abstains.map(|all| shown.iter().map(|&at| all.count(at, None)).collect()),
             metrics: metrics.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
             classes: shown.iter().map(|&at| names[at].as_str()).collect(),
             per_class: shown.iter().map(|&at| (names[at].as_str(), class(at))).collect(),
@@ -109,7 +119,7 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn write_tables(&self, out: impl Write) -> io::Result<()> {
+    fn write_tables(&self, out: impl Write, log: &Log) -> io::Result<()> {
         let mut table = tsv::Writer::new(out);
         table.row(["metric", "value"])?;
         table.text("records")?.number(self.records as f64)?.end_row()?;
@@ -119,7 +129,11 @@ impl<'a> Report<'a> {
         for &(name, value) in &self.metrics {
             table.text(name)?.rounded(value, 4)?.end_row()?;
         }
+        self.write_classes(&mut table, log)
+    }
 
+    /// A row for each class, and the confusion matrix.
+    pub fn write_classes(&self, table: &mut tsv::Writer<impl Write>, log: &Log) -> io::Result<()> {
         table.end_row()?;
         let columns =
             ["class", "records", "precision", "recall", "f1", "break_even", "auroc", "auprc"];
@@ -127,23 +141,24 @@ impl<'a> Report<'a> {
         for (name, class) in &self.per_class {
             table.text(name)?.number(class.records as f64)?;
             let ranked = class.ranked.iter().flat_map(|r| [r.break_even, r.auroc, r.auprc]);
-            for share in [class.precision, class.recall, class.f1].into_iter().chain(ranked) {
-                match share {
-                    Some(share) => table.rounded(share, 4)?,
-                    None => table.text("NA")?,
-                };
-            }
+            write_shares(
+                table,
+                [class.precision, class.recall, class.f1].into_iter().chain(ranked),
+            )?;
             table.end_row()?;
         }
 
-        if let Some(matrix) = &self.confusion
-            && self.classes.len() <= WIDEST_MATRIX
-        {
-            table.end_row()?;
-            table.text("true \\ predicted")?.row(&self.classes)?;
-            for (name, row) in self.classes.iter().zip(matrix.rows()) {
-                table.text(name)?.row(row.iter().map(usize::to_string))?;
-            }
+        let Some(matrix) = &self.confusion else { return Ok(()) };
+        if self.classes.len() > WIDEST_MATRIX {
+            log.note("the confusion matrix is too wide to print; --json has it");
+            return Ok(());
+        }
+        table.end_row()?;
+        let last = self.unassigned.as_ref().map(|_| &UNASSIGNED);
+        table.text("true \\ predicted")?.row(self.classes.iter().chain(last))?;
+        for (place, (name, mut row)) in self.classes.iter().zip(matrix.rows()).enumerate() {
+            row.extend(self.unassigned.as_ref().map(|all| all[place]));
+            table.text(name)?.row(row.iter().map(usize::to_string))?;
         }
         Ok(())
     }
@@ -162,6 +177,17 @@ fn class_metrics(confusion: &Confusion, ranking: Option<&Ranking>) -> Metrics {
         ("f1", positive.and_then(ClassCounts::f1)),
         ("macro_f1", confusion.macro_f1()),
         ("micro_f1", confusion.micro_f1()),
+    ]
+}
+
+/// What a threshold trades: of the calls of the positive class if there are two, else of all.
+fn call_metrics(confusion: &Confusion) -> Metrics {
+    let calls =
+        if let &[_, positive] = confusion.per_class() { positive } else { confusion.total() };
+    vec![
+        ("precision", calls.precision()),
+        ("recall", calls.recall()),
+        ("coverage", confusion.coverage()),
     ]
 }
 

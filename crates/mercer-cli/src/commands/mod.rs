@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub mod cv;
 pub mod eval;
 pub mod explain;
 pub mod features;
@@ -7,6 +8,7 @@ pub mod gram;
 pub mod inspect;
 pub mod predict;
 pub mod train;
+pub mod tune;
 pub mod weights;
 
 use std::io::{self, Write};

@@ -3,26 +3,34 @@
 use std::io::{self, Write};
 
 use mercer::io::tsv;
+use mercer::multiclass::probability;
 use mercer::{Dataset, Error, Model, Prediction, Predictions, Result, Source};
 
 use crate::args::Predict;
 use crate::log::Log;
 use crate::settings::create;
 
-const UNASSIGNED: &str = "unassigned";
-const COLUMNS: [&str; 5] = ["id", "label", "score", "runner_up", "margin"];
+pub(super) const UNASSIGNED: &str = "unassigned";
 
 pub fn run(args: Predict, log: &Log) -> Result<()> {
-    let source = args.reading.apply(Source::files(&args.input));
+    args.groups.refuse_if_idle()?;
+    let source = args.groups.apply(args.reading.apply(Source::files(&args.input)));
     let mut output = create(args.output.as_deref(), source.paths().chain([args.model.as_path()]))?;
     log.make_way_for(&output);
     let model = Model::load(&args.model)?;
     let (classes, has_many) = (model.classes(), model.multiclass().is_some());
+    let has_probabilities = model.calibration().is_some();
+    if args.all_probabilities && !has_probabilities {
+        return Err(Error::Usage(
+            "the model has no probabilities; train with --probability".into(),
+        ));
+    }
     let mut classifier = model.classifier()?;
-    if let Some(threshold) = args.threshold {
+    if let Some(threshold) = args.threshold.or(model.threshold()) {
         if has_many && !model.is_multi_label() && classes.iter().any(|class| class == UNASSIGNED) {
             return Err(Error::Usage(format!(
-                "--threshold gives the label `{UNASSIGNED}`, but the model has a class of that name"
+                "a threshold, from --threshold or --target-precision, gives the label \
+                 `{UNASSIGNED}`, but the model has a class of that name"
             )));
         }
         classifier = classifier.threshold(threshold);
@@ -33,7 +41,9 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
         classes,
         has_many,
         separator: model.is_multi_label().then(|| separator(classes)),
-        all_scores: args.all_scores,
+        has_probabilities,
+        all_scores: args.all_scores || args.all_probabilities,
+        as_probabilities: args.all_probabilities,
         begun: false,
     };
     let mut write = |batch: &Dataset, predictions: &Predictions<'_>| {
@@ -42,11 +52,11 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
     };
     match (args.input.is_empty(), model.network()) {
         (false, _) => classifier.predict_files(&source, log, write)?,
-        (true, Some(network)) => {
+        (true, Some(network)) if args.groups.only.is_empty() && args.groups.exclude.is_empty() => {
             let nodes = Dataset::from_nodes(network.names());
             write(&nodes, &classifier.predict(&nodes, log)?)?;
         }
-        (true, None) => {
+        (true, _) => {
             return Err(Error::Usage(
                 "give the records to classify: mercer predict MODEL INPUT".into(),
             ));
@@ -57,7 +67,7 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
 }
 
 /// The first of a few signs that no label holds.
-fn separator(classes: &[String]) -> &'static str {
+pub(super) fn separator(classes: &[String]) -> &'static str {
     let is_free = |sign: &&str| !classes.iter().any(|class| class.contains(sign));
     [",", ";", "|"].into_iter().find(is_free).unwrap_or(" || ")
 }
@@ -68,7 +78,9 @@ struct Table<'a, W> {
     has_many: bool,
     /// What joins the labels of a multi-label model.
     separator: Option<&'static str>,
+    has_probabilities: bool,
     all_scores: bool,
+    as_probabilities: bool,
     begun: bool,
 }
 
@@ -78,12 +90,15 @@ impl<W: Write> Table<'_, W> {
         if std::mem::replace(&mut self.begun, true) {
             return Ok(());
         }
-        let fixed = &COLUMNS[..if self.has_many { 5 } else { 3 }];
+        let mut fixed = vec!["id", "label", "score"];
+        fixed.extend(self.has_probabilities.then_some("probability"));
+        fixed.extend(["runner_up", "margin"].into_iter().filter(|_| self.has_many));
         let classes = if self.all_scores { self.classes } else { &[] };
         // No two columns may have one name.
         let clash = classes.iter().any(|class| fixed.contains(&class.as_str()));
+        let prefix = if self.as_probabilities { "probability_" } else { "score_" };
         let classes =
-            classes.iter().map(|class| format!("{}{class}", if clash { "score_" } else { "" }));
+            classes.iter().map(|class| format!("{}{class}", if clash { prefix } else { "" }));
         self.writer.row(fixed.iter().map(|&name| name.to_owned()).chain(classes))
     }
 
@@ -96,6 +111,9 @@ impl<W: Write> Table<'_, W> {
             None => self.writer.text(prediction.label.unwrap_or(UNASSIGNED))?,
         };
         self.writer.number(prediction.score)?;
+        if let Some(probability) = prediction.probability {
+            self.writer.number(probability)?;
+        }
         if self.has_many {
             match prediction.runner_up {
                 Some(next) => self.writer.text(next)?.number(prediction.margin)?,
@@ -104,7 +122,11 @@ impl<W: Write> Table<'_, W> {
         }
         if self.all_scores {
             for &score in prediction.scores {
-                self.writer.number(score)?;
+                self.writer.number(if self.as_probabilities {
+                    probability(score)
+                } else {
+                    score
+                })?;
             }
         }
         self.writer.end_row()

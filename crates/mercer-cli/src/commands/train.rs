@@ -1,25 +1,35 @@
 //! `mercer train`.
 
-use mercer::Result;
+use mercer::io::Output;
+use mercer::{Error, Model, Result};
 
-use crate::args::Train;
+use crate::args::{Fitting, Train};
 use crate::log::Log;
 use crate::settings::create;
 
 pub fn run(args: Train, log: &Log) -> Result<()> {
-    let trainer = args.trainer()?;
-    let mut source = args.kernel.apply(args.reading.apply(args.input.source()?));
-    if let Some(table) = &args.training.sample_weights {
-        source = source.weights_from_table(table);
+    let Fitting { kernel, training, judging, subset, .. } = &args.fitting;
+    if !judging.probability && judging.target_precision.is_none() {
+        subset.groups.refuse_if_idle()?;
+        if judging.folds.is_some() || judging.repeats.is_some() {
+            return Err(Error::Usage(
+                "--folds and --repeats apply only with --probability or --target-precision; to \
+                 measure by cross-validation, use `mercer cv`"
+                    .into(),
+            ));
+        }
     }
-    let mut output = create(Some(&args.output), source.paths().chain(args.kernel.files()))?;
+    let (source, trainer) = args.fitting.prepare(None)?;
+    let output = create(Some(&args.output), source.paths().chain(kernel.files()))?;
 
     let data = source.read(log)?;
-    let (tolerance, threads) = (args.training.tolerance, rayon::current_num_threads());
-    let cache_size = args.training.cache_size.display().si();
+    let (tolerance, threads) = (training.tolerance, rayon::current_num_threads());
+    let cache_size = training.cache_size.display().si();
     log.note(format_args!("tolerance: {tolerance}, cache size: {cache_size}, threads: {threads}"));
-    let model = trainer.fit(&data, log)?;
+    save(&trainer.fit(&data, log)?, output, log)
+}
 
+pub(super) fn save(model: &Model, mut output: Output, log: &Log) -> Result<()> {
     model.write(&mut output)?;
     let name = output.name().to_owned();
     output.commit()?;

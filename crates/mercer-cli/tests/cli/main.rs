@@ -1,5 +1,6 @@
 //! The binary, run as a user runs it.
 
+mod cv;
 mod desk;
 mod documents;
 mod export;
@@ -8,7 +9,9 @@ mod graph;
 mod labels;
 mod models;
 mod predict;
+mod probability;
 mod process;
 mod text;
 mod train;
+mod tune;
 mod vectors;

@@ -17,6 +17,7 @@ const SAVED: &[(&str, &str)] = &[
     ("v1-labels", "text.jsonl"),
     ("v1-characters", "text.jsonl"),
     ("v1-words", "text.jsonl"),
+    ("v1-calibrated", "text.jsonl"),
     ("v1-graph", "nodes.txt"),
     ("v1-vectors", "vectors.txt"),
     ("v1-sum", "dna.fa"),

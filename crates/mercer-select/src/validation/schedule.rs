@@ -94,9 +94,11 @@ impl Schedule<'_> {
         (points, outcomes): &mut Group,
     ) -> Result<()> {
         check_length("samples in the Gram matrix", gram.size(), self.folds.records)?;
+        let is_balanced = self.source.is_balanced(&points[0].candidate);
+        let settings = if is_balanced { &self.settings.balanced() } else { self.settings };
         for folds in Vec::from_iter(folds).chunks(FOLDS_AT_ONCE) {
             self.relay.next(folds.len() * points.len())?;
-            let batch = Batch::new(*self, gram, folds)?;
+            let batch = Batch::new(Schedule { settings, ..*self }, gram, folds)?;
             let mut queue =
                 vec![Vec::from_iter((0..points.len()).filter(|&k| outcomes[k].is_ok()))];
             while let Some(alive) = queue.pop() {

@@ -1,6 +1,7 @@
 //! Records in memory: their content, their names and their classes.
 
 mod origins;
+mod subset;
 mod vectors;
 
 use std::fmt;

@@ -59,6 +59,11 @@ pub(crate) struct Origins {
     pub files: Vec<(String, Range<usize>)>,
     /// The columns that were read from the first file.
     pub layout: Layout,
+    /// Each record's group and its fold, or none at all.
+    pub groups: Texts,
+    pub folds: Texts,
+    /// What [`places`](Self::places) gives, once records have been left out.
+    pub chosen: Option<(usize, Vec<usize>)>,
 }
 
 impl Origins {

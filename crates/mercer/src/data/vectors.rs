@@ -1,7 +1,10 @@
 //! Sparse vectors whose features have any 64-bit numbers, and their packing into a matrix.
 
+use mercer_kernels::vector::scale_gamma;
 use rayon::prelude::*;
 use sprs::CsMat;
+
+use crate::Result;
 
 /// Rows of `(feature, value)` pairs, each in rising order of feature.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +34,18 @@ impl Vectors {
     pub fn row(&self, row: usize) -> impl Iterator<Item = (u64, f64)> {
         let start = row.checked_sub(1).map_or(0, |before| self.ends[before]);
         (start..self.ends[row]).map(|at| (self.features[at], self.values[at]))
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let mut some = Self::default();
+        rows.iter().for_each(|&row| some.push(self.row(row)));
+        some
+    }
+
+    /// The value of `gamma=scale`.
+    pub fn scale(&self) -> Result<f64> {
+        let columns = self.columns();
+        Ok(scale_gamma(&self.pack(&columns), columns.span())?)
     }
 
     /// Whether these look like the rows of a precomputed kernel, each starting with `0:row`.

@@ -78,6 +78,12 @@ impl KernelSpec {
         self.terms.iter().all(|term| term.entry.name == name)
     }
 
+    /// Its kernels, with no key set.
+    pub(crate) fn bare(&self) -> Self {
+        let bare = |term: &Term| Term { entry: term.entry, values: BTreeMap::new(), matrix: None };
+        Self { terms: self.terms.iter().map(bare).collect() }
+    }
+
     /// The files that it names, which training will read.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.terms.iter().filter_map(|term| term.values.get("matrix")).map(Path::new)

@@ -7,13 +7,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use mercer_gram::Expansion;
 use mercer_kernels::string::Substitution;
-use mercer_multiclass::Rule;
+use mercer_multiclass::{Calibration, Platt, Rule};
 use serde::{Deserialize, Serialize};
 
 use super::arrays::{Floats, Integers, SparseRows, Strings, require, saturate};
 use super::support::Support;
 use super::{Model, Training};
 use crate::kernel::Term;
+use crate::selection::Finish;
 use crate::source::Layout;
 use crate::{KernelSpec, Result};
 
@@ -29,6 +30,16 @@ pub(super) struct Body {
     training: StoredTraining,
     #[serde(default)]
     columns: Layout,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calibration: Option<Sigmoids>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    threshold: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Sigmoids {
+    slopes: Floats,
+    intercepts: Floats,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -93,6 +104,8 @@ impl Body {
                 converged: training.converged,
             },
             columns: model.layout.clone(),
+            calibration: model.calibration().map(Sigmoids::new),
+            threshold: model.threshold(),
         }
     }
 
@@ -108,6 +121,8 @@ impl Body {
             functions,
             training,
             columns,
+            calibration,
+            threshold,
         } = self;
         let rule = Rule::new(multiclass.parse()?, classes.len())?;
         require(classes.iter().collect::<HashSet<_>>().len() == classes.len(), "classes")?;
@@ -143,8 +158,11 @@ impl Body {
         )?;
         let records = records.unwrap_or_else(|| class_sizes.iter().sum());
         let training = Training { records, class_sizes, c, class_weights, objective, converged };
+        require(threshold.is_none_or(f64::is_finite), "scores and threshold")?;
+        let calibration = calibration.map(|all| all.into_calibration(rule)).transpose()?;
         Ok(Model {
             basis,
+            finish: Finish { calibration, threshold },
             expansion,
             rule,
             classes,
@@ -154,6 +172,22 @@ impl Body {
             training,
             layout: columns,
         })
+    }
+}
+
+impl Sigmoids {
+    fn new(calibration: &Calibration) -> Self {
+        let all = |part: fn(&Platt) -> f64| {
+            Floats::new(&calibration.sigmoids().iter().map(part).collect::<Vec<_>>())
+        };
+        Self { slopes: all(Platt::slope), intercepts: all(Platt::intercept) }
+    }
+
+    fn into_calibration(self, rule: Rule) -> Result<Calibration> {
+        let (slopes, intercepts) = (self.slopes.values()?, self.intercepts.values()?);
+        require(slopes.len() == intercepts.len(), "slopes and intercepts")?;
+        let sigmoids = slopes.into_iter().zip(intercepts).map(|(a, b)| Platt::new(a, b));
+        Ok(Calibration::new(rule, sigmoids.collect::<Result<_, _>>()?)?)
     }
 }
 

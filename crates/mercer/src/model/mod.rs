@@ -14,12 +14,13 @@ use std::path::Path;
 use mercer_gram::Expansion;
 use mercer_io::Output;
 use mercer_kernels::string::Alphabet;
-use mercer_multiclass::{Rule, Strategy};
+use mercer_multiclass::{Calibration, Rule, Strategy};
 
 pub(crate) use container::VERSION;
 use layout::Body;
 
 use crate::data::Texts;
+use crate::selection::Finish;
 use crate::space::Basis;
 use crate::{Classifier, Error, KernelSpec, Kind, ModelFault, Network, Result};
 
@@ -31,6 +32,7 @@ pub struct Model {
     pub(crate) basis: Basis,
     pub(crate) expansion: Expansion,
     pub(crate) rule: Rule,
+    pub(crate) finish: Finish,
     pub(crate) classes: Vec<String>,
     /// The id of each support vector.
     pub(crate) ids: Texts,
@@ -162,6 +164,16 @@ impl Model {
     /// Whether it says of each label whether it applies, so that a record may get several or none.
     pub fn is_multi_label(&self) -> bool {
         self.rule.is_multi_label()
+    }
+
+    /// What turns its decision values into log-odds, if it has probabilities.
+    pub fn calibration(&self) -> Option<&Calibration> {
+        self.finish.calibration.as_ref()
+    }
+
+    /// The [threshold](Classifier::threshold) that was fitted for a target precision.
+    pub fn threshold(&self) -> Option<f64> {
+        self.finish.threshold
     }
 
     /// Each subproblem's coefficients and bias.

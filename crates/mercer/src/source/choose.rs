@@ -35,7 +35,8 @@ impl Columns<'_> {
         let is_nodes = self.source.kind == Some(Kind::Nodes);
         let id = pick(&asked.id, &learnt.id, if is_nodes { NODE } else { ID })?;
         let label = pick(&asked.label, &learnt.label, LABEL)?;
-        let mut choice = Choice { kind: Kind::Nodes, content: Vec::new(), id, label };
+        let group = asked.group.as_ref().map_or(Ok(None), |_| pick(&asked.group, &None, ID))?;
+        let mut choice = Choice { kind: Kind::Nodes, content: Vec::new(), id, label, group };
         match is_nodes {
             true => self.choose_nodes(&mut choice)?,
             false => self.choose_content(&mut choice)?,
@@ -105,7 +106,7 @@ impl Columns<'_> {
                 (kind_of(learnt), places.into_iter().flatten().collect());
             return Ok(());
         }
-        let taken: Vec<_> = choice.id.into_iter().chain(choice.label).collect();
+        let taken: Vec<_> = choice.id.into_iter().chain(choice.label).chain(choice.group).collect();
         let found = match (self.usual(TEXT, &taken), self.usual(SEQUENCE, &taken), kind) {
             (Some(text), None, _) | (Some(text), _, Some(Kind::Documents)) => {
                 Some((Kind::Documents, text))

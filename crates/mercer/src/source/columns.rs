@@ -57,6 +57,7 @@ pub(super) struct Choice {
     pub content: Vec<usize>,
     pub id: Option<usize>,
     pub label: Option<usize>,
+    pub group: Option<usize>,
 }
 
 /// The columns of one file.
@@ -123,7 +124,7 @@ impl Columns<'_> {
         let mut text: Vec<_> = choice.content.iter().map(|&place| self.key(place)).collect();
         let sequence = text.pop_if(|_| choice.kind == Kind::Sequences);
         let (id, label) = (choice.id.map(|at| self.key(at)), choice.label.map(|at| self.key(at)));
-        Layout { text, sequence, id, label, separator: None }
+        Layout { text, sequence, id, label, separator: None, group: None }
     }
 
     /// How each column is read, for the log.
@@ -167,6 +168,7 @@ fn role(choice: &Choice, place: usize) -> Option<&'static str> {
         Kind::Sequences if choice.content.contains(&place) => Some("sequence"),
         Kind::Nodes if choice.id == Some(place) => Some("node"),
         _ if choice.label == Some(place) => Some("label"),
+        _ if choice.group == Some(place) => Some("group"),
         _ => (choice.id == Some(place)).then_some("id"),
     }
 }

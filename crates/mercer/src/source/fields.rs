@@ -25,6 +25,7 @@ pub(super) struct Fields {
     /// The record at hand.
     pub content: String,
     pub id: String,
+    pub group: Option<String>,
     labels: Vec<String>,
     is_list: bool,
 }
@@ -47,7 +48,7 @@ impl Fields {
         let is_table = matches!(rows, Rows::Table(..));
         let columns = Columns { source, file: &name, columns: rows.columns(source), is_table };
         let kind = source.kind.unwrap_or(Kind::Documents);
-        let mut choice = Choice { kind, content: Vec::new(), id: None, label: None };
+        let mut choice = Choice { kind, content: Vec::new(), id: None, label: None, group: None };
         if !columns.columns.is_empty() {
             choice = columns.choose(with_labels)?;
             let note = format!("{name}{}: {}", rows.place(), columns.describe(&choice));
@@ -68,7 +69,18 @@ impl Fields {
         }
         let (content, id, labels) = Default::default();
         let letters = source.letters().to_owned();
-        Ok(Self { name, rows, choice, letters, layout, content, id, labels, is_list: false })
+        Ok(Self {
+            name,
+            rows,
+            choice,
+            letters,
+            layout,
+            content,
+            id,
+            group: None,
+            labels,
+            is_list: false,
+        })
     }
 
     pub fn kind(&self) -> Kind {
@@ -117,6 +129,10 @@ impl Fields {
         }
         id.clear();
         id.extend(choice.id.map_or(Ok(None), |place| rows.text(place))?);
+        if let Some(place) = choice.group {
+            let name = rows.text(place)?.filter(|name| !name.trim().is_empty());
+            self.group = Some(name.ok_or("the record has no group; fill it in")?.trim().to_owned());
+        }
         let label = choice.label.and_then(|place| rows.field(place));
         self.is_list = matches!(label, Some(Field::List(_)));
         labels.clear();

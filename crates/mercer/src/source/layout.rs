@@ -40,6 +40,9 @@ pub(crate) struct Layout {
     pub label: Option<String>,
     /// What stands between the labels in a cell.
     pub separator: Option<String>,
+    /// Only ever asked for: a model has no use for it.
+    #[serde(skip)]
+    pub group: Option<String>,
 }
 
 impl Layout {
@@ -53,6 +56,7 @@ impl Layout {
             .chain(self.sequence.iter().map(|name| ("--sequence-column", name)))
             .chain(self.id.iter().map(|name| ("--id-column", name)))
             .chain(self.label.iter().map(|name| ("--label-column", name)))
+            .chain(self.group.iter().map(|name| ("--groups", name)))
     }
 }
 

@@ -5,6 +5,7 @@ mod columns;
 mod fields;
 mod folder;
 mod format;
+mod groups;
 mod labeller;
 mod layout;
 mod reader;
@@ -62,6 +63,7 @@ pub struct Source {
     classes: Vec<String>,
     /// Whether the model is one of several labels a record.
     is_multi_label: bool,
+    selection: groups::Selection,
 }
 
 #[derive(Clone, Debug)]
@@ -91,6 +93,7 @@ impl Source {
             learnt: Layout::default(),
             classes: Vec::new(),
             is_multi_label: false,
+            selection: Default::default(),
         }
     }
 
@@ -196,28 +199,36 @@ impl Source {
     /// Every file that will be read, tables included.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         let labels = if let Route::Table(path) = &self.route { Some(path) } else { None };
-        self.paths.iter().chain(labels).chain(&self.weights).map(PathBuf::as_path)
+        let tables = labels.into_iter().chain(&self.weights).chain(self.selection.paths());
+        self.paths.iter().chain(tables).map(PathBuf::as_path)
     }
 
     /// Reads all the records, with their classes. A lone file is not taken for a class. The monitor
     /// hears how columns are read, and what is skipped.
     pub fn read(&self, monitor: &dyn Monitor) -> Result<Dataset> {
+        self.read_labelled(self.paths.len() > 1, monitor)
+    }
+
+    /// `by_files` lets a file's name be a class.
+    pub(crate) fn read_labelled(&self, by_files: bool, monitor: &dyn Monitor) -> Result<Dataset> {
         let mut labeller = Labeller::new(self)?;
         let mut stream = Stream::new(self, Some(&mut labeller), monitor)?;
         let mut data = stream.read_all()?;
         let numbered = stream.is_numbered();
         let labels = labeller.finish(monitor)?;
         data.origins.layout.separator = self.separator().map(str::to_owned);
-        data.labels = (labels.naming != Naming::Files || self.paths.len() > 1).then_some(labels);
-        let Some(path) = &self.weights else { return Ok(data) };
+        data.labels = (labels.naming != Naming::Files || by_files).then_some(labels);
+        let Some(path) = &self.weights else { return self.select(data, numbered, monitor) };
         let keys: Texts = data.ids().map(|id| self.key(id)).collect::<Result<_>>()?;
         let table = self.table(self.open_table(path)?, &keys, numbered)?;
-        data.with_weights(keys.iter().map(|key| table.number(key)).collect::<Result<_, _>>()?)
+        let weights = keys.iter().map(|key| table.number(key)).collect::<Result<_, _>>()?;
+        self.select(data.with_weights(weights)?, numbered, monitor)
     }
 
     /// Reads all the records, and does not look for their classes.
     pub fn read_unlabelled(&self, monitor: &dyn Monitor) -> Result<Dataset> {
-        Stream::new(self, None, monitor)?.read_all()
+        let mut stream = Stream::new(self, None, monitor)?;
+        self.select(stream.read_all()?, stream.is_numbered(), monitor)
     }
 
     fn separator(&self) -> Option<&str> {
@@ -259,7 +270,8 @@ impl Source {
         }
         if self.id_pattern.is_some() && self.paths().count() == self.paths.len() {
             return Err(Error::usage(
-                "--id-pattern applies only with --labels or --sample-weights",
+                "--id-pattern applies only with --labels or --sample-weights, or a table of groups \
+                 or folds",
             ));
         }
         self.check_columns()?;

@@ -140,6 +140,7 @@ impl File {
                     Content::Documents(documents) => documents.push(&fields.content),
                     _ => {}
                 }
+                fields.group.iter().for_each(|name| data.origins.groups.push(name));
                 (&*fields.id, fields.clue(), fields.line(), fields.content.len())
             }
             (Reader::Lines(_, record), _, Content::Documents(all)) => {
@@ -213,6 +214,12 @@ impl Reader {
 }
 
 fn refuse_columns(source: &Source, name: &str, what: &str) -> Result<()> {
+    if let Some(column) = &source.asked.group {
+        return Err(Error::usage(format!(
+            "--groups takes `chromosome`, a table or a column, but there is no file `{column}`, \
+             and {name} has no columns"
+        )));
+    }
     source.asked.options().next().map_or(Ok(()), |(option, _)| {
         Err(Error::usage(format!(
             "{option} applies to tables and JSON lines, but {name} is {what}"

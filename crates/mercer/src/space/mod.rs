@@ -90,7 +90,7 @@ impl Basis {
             }
             Content::Nodes => Self::Nodes(Nodes::fit(choice, data, monitor)?),
             Content::KernelValues { width, .. } => {
-                Self::Precomputed(Precomputed::fit(choice, data.len(), *width)?)
+                Self::Precomputed(Precomputed::fit(choice, data, *width)?)
             }
         };
         monitor.report(Event::Note(&format!("kernel: {}", basis.space().spec())))?;

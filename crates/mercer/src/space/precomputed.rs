@@ -17,14 +17,15 @@ pub(crate) struct Precomputed {
 }
 
 impl Precomputed {
-    pub fn fit(choice: &Choice, height: usize, width: usize) -> Result<Self> {
+    pub fn fit(choice: &Choice, data: &Dataset, width: usize) -> Result<Self> {
+        let (height, columns) = data.origins.places();
         if width != height {
             return Err(Error::data(format!(
                 "the matrix has {height} rows and {width} columns, but a Gram matrix for training \
                  is square; if the rows are vectors, give them in LIBSVM format"
             )));
         }
-        Ok(Self { spec: choice.spec_or("precomputed")?, width, columns: (0..width).collect() })
+        Ok(Self { spec: choice.spec_or("precomputed")?, width, columns })
     }
 
     pub fn keep(self, kept: &[usize]) -> Self {
@@ -66,7 +67,13 @@ impl AnySpace for Precomputed {
     }
 
     fn gram<'a>(&'a self, data: &'a Dataset, _: &dyn Monitor) -> Result<Box<dyn Gram + 'a>> {
-        Ok(Box::new(Matrix::new(self.width, self.entries(data)?)?))
+        let entries = self.entries(data)?;
+        if self.size() == self.width {
+            return Ok(Box::new(Matrix::new(self.width, entries)?));
+        }
+        let rows = entries.chunks(self.width);
+        let kept = rows.flat_map(|row| self.columns.iter().map(|&column| row[column]));
+        Ok(Box::new(Matrix::new(self.size(), kept.collect::<Vec<_>>())?))
     }
 
     fn cross(

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use mercer_gram::{Event, Monitor, Warning, WarningKind};
 use mercer_kernels::vector::scale_gamma;
-use mercer_text::{Features, Pipeline};
+use mercer_text::{Counts, Features, Pipeline};
 use sprs::CsMat;
 
 use super::{Encoder, Space};
@@ -25,8 +25,27 @@ impl Terms {
         labels: Option<&Labels>,
         monitor: &dyn Monitor,
     ) -> Result<Space<Self>> {
+        let counts = Self::count(choice, spec, documents, monitor)?;
+        let pipeline = Self::learn(&counts, &Vec::from_iter(0..counts.len()), labels)?;
+        let samples = matrix(pipeline.weigh(&counts)?, monitor)?;
+        let built = Built::vectors(spec, &|| Self::scale(&samples))?;
+        let encoder = Self(pipeline);
+        monitor.report(Event::Note(&format!("text: {}", encoder.describe())))?;
+        Ok(Space { encoder, built, samples })
+    }
+
+    pub fn count(
+        choice: &Choice,
+        spec: &KernelSpec,
+        documents: &[&str],
+        monitor: &dyn Monitor,
+    ) -> Result<Counts> {
         let progress = |share| monitor.event(&Event::progress("reading words", share));
-        let counts = choice.text.vectorizer(spec, View::Terms)?.count_with(documents, &progress)?;
+        Ok(choice.text.vectorizer(spec, View::Terms)?.count_with(documents, &progress)?)
+    }
+
+    /// The vocabulary and the weights of the documents at `rows` alone.
+    pub fn learn(counts: &Counts, rows: &[usize], labels: Option<&Labels>) -> Result<Pipeline> {
         let sets: Vec<_>;
         let labels = match labels.map(|labels| (labels, labels.indices())) {
             None => mercer_text::Labels::None,
@@ -36,12 +55,17 @@ impl Terms {
                 mercer_text::Labels::Sets(&sets)
             }
         };
-        let pipeline = counts.fit(&Vec::from_iter(0..counts.len()), labels)?;
-        let samples = matrix(pipeline.weigh(&counts)?, monitor)?;
-        let built = Built::vectors(spec, &|| Ok(scale_gamma(&samples, samples.cols() as u64)?))?;
-        let encoder = Self(pipeline);
-        monitor.report(Event::Note(&format!("text: {}", encoder.describe())))?;
-        Ok(Space { encoder, built, samples })
+        Ok(counts.fit(rows, labels)?)
+    }
+
+    /// The value of `gamma=scale`.
+    pub fn scale(samples: &CsMat<f64>) -> Result<f64> {
+        Ok(scale_gamma(samples, samples.cols() as u64)?)
+    }
+
+    pub fn rows(samples: &CsMat<f64>, kept: &[usize]) -> CsMat<f64> {
+        let rows = kept.iter().filter_map(|&row| samples.outer_view(row));
+        rows.fold(CsMat::empty(sprs::CSR, samples.cols()), |all, row| all.append_outer_csvec(row))
     }
 
     pub fn describe(&self) -> String {
@@ -71,11 +95,7 @@ impl Encoder for Terms {
     }
 
     fn keep(self, samples: CsMat<f64>, kept: &[usize]) -> Result<(Self, CsMat<f64>)> {
-        let mut support = CsMat::empty(sprs::CSR, samples.cols());
-        for row in kept.iter().filter_map(|&row| samples.outer_view(row)) {
-            support = support.append_outer_csvec(row);
-        }
-        Ok((self, support))
+        Ok((self, Self::rows(&samples, kept)))
     }
 }
 

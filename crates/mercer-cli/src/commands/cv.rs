@@ -1,0 +1,176 @@
+//! `mercer cv`.
+
+use std::io::{self, Write};
+use std::path::{Path, absolute};
+
+use mercer::io::{Output, tsv};
+use mercer::multiclass::probability;
+use mercer::select::{HeldOut, Summary};
+use mercer::{Dataset, Error, Result, Validation};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::eval::Report;
+use super::predict::{UNASSIGNED, separator};
+use crate::args::{Cv, Results};
+use crate::log::Log;
+use crate::settings::create;
+
+pub fn run(args: Cv, log: &Log) -> Result<()> {
+    let (source, trainer) = args.fitting.prepare(args.results.metric)?;
+    let inputs = || source.paths().chain(args.fitting.kernel.files());
+    let mut output = create(args.output.as_deref(), inputs())?;
+    let predictions = args.results.create_predictions(args.output.as_deref(), inputs())?;
+
+    let data = source.read(log)?;
+    let validation = trainer.cross_validate(&data, log)?;
+    log.clear();
+    log.note(format_args!("C = {}: {}", validation.c(), headline(&validation)));
+
+    let figures = Figures::new(&validation);
+    if args.results.json {
+        super::write_json(&mut output, &figures)?;
+    } else {
+        figures.write_tables(&mut output, log)?;
+    }
+    write_predictions(predictions, &data, &validation)?;
+    Ok(output.commit()?)
+}
+
+impl Results {
+    /// `main` is where the command's other result goes.
+    pub(super) fn create_predictions<'a>(
+        &self,
+        main: Option<&Path>,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Option<Output>> {
+        let Some(path) = &self.predictions else { return Ok(None) };
+        if absolute(path)? == absolute(main.unwrap_or(Path::new("-")))? {
+            return Err(Error::Usage("--predictions needs a file of its own".into()));
+        }
+        create(Some(path), inputs).map(Some)
+    }
+}
+
+/// Such as `auroc 0.9312 ± 0.0101`.
+pub(super) fn headline(validation: &Validation) -> String {
+    let (metric, summary) = (validation.metric(), validation.summary());
+    match (summary.estimate, spread(summary)) {
+        (Some(value), Some(spread)) => format!("{metric} {value:.4} ± {spread:.4}"),
+        (Some(value), None) => format!("{metric} {value:.4}"),
+        (None, _) => format!("{metric} is undefined, as the held-out records lack a class"),
+    }
+}
+
+/// A pooled figure has none.
+pub(super) fn spread(summary: &Summary) -> Option<f64> {
+    summary.spread.filter(|_| summary.estimate == summary.mean)
+}
+
+/// What `eval` reports, with the folds' means in place of its figures.
+#[derive(Serialize)]
+pub(super) struct Figures<'a> {
+    #[serde(skip)]
+    validation: &'a Validation,
+    metric: String,
+    folds: usize,
+    repeats: usize,
+    converged: bool,
+    #[serde(flatten)]
+    means: Map<String, Value>,
+    spread: Map<String, Value>,
+    pooled: Map<String, Value>,
+    per_fold: Map<String, Value>,
+    #[serde(flatten)]
+    report: Report<'a>,
+}
+
+impl<'a> Figures<'a> {
+    pub fn new(validation: &'a Validation) -> Self {
+        let each = |part: fn(&Summary) -> Value| {
+            let defined = validation.summaries().iter().filter(|(_, s)| s.estimate.is_some());
+            defined.map(|(metric, summary)| (metric.to_string(), part(summary))).collect()
+        };
+        let folds = validation.folds();
+        let repeats = folds.count() / folds.per_repeat();
+        let mut report = Report::new(validation.evaluation(), validation.classes());
+        report.metrics.clear();
+        report.records /= repeats;
+        Self {
+            validation,
+            metric: validation.metric().to_string(),
+            folds: folds.per_repeat(),
+            repeats,
+            converged: validation.out_of_fold().converged(),
+            means: each(|summary| summary.estimate.into()),
+            spread: each(|summary| spread(summary).into()),
+            pooled: each(|summary| summary.pooled.into()),
+            per_fold: each(|summary| summary.folds.clone().into()),
+            report,
+        }
+    }
+
+    fn write_tables(&self, out: impl Write, log: &Log) -> io::Result<()> {
+        let mut table = tsv::Writer::new(out);
+        table.row(["metric", "mean", "spread", "pooled"])?;
+        for (metric, summary) in self.validation.summaries() {
+            table.text(&metric.to_string())?;
+            write_shares(&mut table, [summary.estimate, spread(summary), summary.pooled])?;
+            table.end_row()?;
+        }
+        self.report.write_classes(&mut table, log)
+    }
+}
+
+pub(super) fn write_shares(
+    table: &mut tsv::Writer<impl Write>,
+    shares: impl IntoIterator<Item = Option<f64>>,
+) -> io::Result<()> {
+    for share in shares {
+        match share {
+            Some(share) => table.rounded(share, 4)?,
+            None => table.text("NA")?,
+        };
+    }
+    Ok(())
+}
+
+/// A row for each time that a record was held out, in the order of the records.
+pub(super) fn write_predictions(
+    output: Option<Output>,
+    data: &Dataset,
+    validation: &Validation,
+) -> Result<()> {
+    let Some(mut output) = output else { return Ok(()) };
+    let (classes, labels, folds) = (validation.classes(), validation.labels(), validation.folds());
+    let between = separator(classes);
+    let names = |places: &[usize]| match places {
+        [] if !labels.is_multi_label() => UNASSIGNED.to_owned(),
+        _ => places.iter().map(|&at| classes[at].as_str()).collect::<Vec<_>>().join(between),
+    };
+    let row = |HeldOut { record, fold, score, scores, mut predicted, .. }| {
+        predicted.sort_by(|&a, &b| f64::total_cmp(&scores[b], &scores[a]));
+        (record, fold, predicted, score)
+    };
+    let mut rows: Vec<_> = validation.out_of_fold().predictions().map(row).collect();
+    rows.sort_by_key(|&(record, ..)| record);
+
+    let (ids, per_repeat) = (Vec::from_iter(data.ids()), folds.per_repeat());
+    let (is_repeated, is_calibrated) = (folds.count() > per_repeat, validation.has_probabilities());
+    let mut table = tsv::Writer::new(&mut output);
+    let more = [is_calibrated.then_some("probability"), Some("truth"), Some("fold")];
+    let more = more.into_iter().flatten().chain(is_repeated.then_some("repeat"));
+    table.row(["id", "label", "score"].into_iter().chain(more))?;
+    for (record, fold, predicted, score) in rows {
+        table.text(ids[record])?.text(&names(&predicted))?.number(score)?;
+        if is_calibrated {
+            table.number(probability(score))?;
+        }
+        table.text(&names(labels.of(record)))?.number((fold % per_repeat + 1) as f64)?;
+        if is_repeated {
+            table.number((fold / per_repeat + 1) as f64)?;
+        }
+        table.end_row()?;
+    }
+    Ok(output.commit()?)
+}

@@ -1,0 +1,169 @@
+//! `mercer tune`.
+
+use std::io::{self, Write};
+
+use mercer::io::{Output, tsv};
+use mercer::select::{Point, Trial, Value};
+use mercer::{Error, Result, Tuned, Tuner};
+use serde::Serialize;
+use serde_json::Map;
+
+use super::cv::{Figures, headline, spread, write_predictions, write_shares};
+use crate::args::Tune;
+use crate::log::Log;
+use crate::settings::create;
+
+pub fn run(args: Tune, log: &Log) -> Result<()> {
+    let (source, trainer) = args.fitting.prepare(args.results.metric)?;
+    let others = args.fitting.kernel.kernel.iter().skip(1).cloned();
+    let tuner = others.fold(Tuner::new(trainer), Tuner::kernel).nested(args.search.nested);
+    let tuner = args.search.grid.iter().cloned().fold(tuner, Tuner::grid);
+    let tuner = args.search.random.iter().fold(tuner, |tuner, points| tuner.random(points.get()));
+    tuner.check()?;
+    let inputs = || source.paths().chain(args.fitting.kernel.files());
+    let model_file = args.output.as_deref().map(|path| create(Some(path), inputs())).transpose()?;
+    let predictions = args.results.create_predictions(args.output.as_deref(), inputs())?;
+    if model_file.iter().chain(&predictions).any(Output::is_stdout) {
+        return Err(Error::Usage("standard output takes the table of trials; name a file".into()));
+    }
+
+    let data = source.read(log)?;
+    let tuned = tuner.search(&data, log)?;
+    let report = Report::new(&tuned);
+    log.note(format_args!(
+        "best: {}: {}",
+        report.best.setting.flags(),
+        headline(tuned.validation())
+    ));
+    if let Some(nested) = tuned.nested() {
+        log.note(format_args!("nested cross-validation: {}", headline(nested)));
+    }
+    // The files come first, so that a reader who closes the pipe does not cost them.
+    match model_file {
+        Some(file) => super::train::save(&tuned.fit(log)?, file, log)?,
+        None => log.note("-o MODEL would train the winner and save it"),
+    }
+    write_predictions(predictions, &data, tuned.nested().unwrap_or(tuned.validation()))?;
+    log.clear();
+    let mut output = Output::stdout();
+    if args.results.json {
+        super::write_json(&mut output, &report)?;
+    } else {
+        report.write_tables(&mut output)?;
+    }
+    Ok(output.commit()?)
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    metric: String,
+    best: Row,
+    /// The best first.
+    trials: Vec<Row>,
+    validation: Figures<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nested: Option<Nested<'a>>,
+}
+
+#[derive(Serialize)]
+struct Nested<'a> {
+    #[serde(skip)]
+    figure: [Option<f64>; 2],
+    winners: Vec<Setting>,
+    #[serde(flatten)]
+    figures: Figures<'a>,
+}
+
+#[derive(Serialize)]
+struct Setting {
+    kernel: String,
+    c: f64,
+    /// The keys that varied.
+    values: Map<String, serde_json::Value>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    #[serde(flatten)]
+    setting: Setting,
+    mean: Option<f64>,
+    spread: Option<f64>,
+    converged: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+impl Setting {
+    fn new(tuned: &Tuned<'_>, point: &Point) -> Self {
+        let json = |value: &Value| value.number().map_or(value.to_string().into(), Into::into);
+        let values = point.candidate.values.iter().map(|(key, value)| (key.clone(), json(value)));
+        Self { kernel: tuned.kernel_at(point).to_string(), c: point.c, values: values.collect() }
+    }
+
+    fn class_weight(&self) -> Option<&str> {
+        self.values.get("class_weight")?.as_str()
+    }
+
+    /// As `train` takes them.
+    fn flags(&self) -> String {
+        let weights = self.class_weight().filter(|&weights| weights == "balanced");
+        let weights = weights.map_or("", |_| " --class-weight balanced");
+        format!("--kernel {} -C {}{weights}", self.kernel, self.c)
+    }
+}
+
+impl<'a> Report<'a> {
+    fn new(tuned: &'a Tuned<'_>) -> Self {
+        let row = |trial: &Trial| Row {
+            setting: Setting::new(tuned, &trial.point),
+            mean: trial.estimate(),
+            spread: trial.outcome.as_ref().ok().and_then(spread),
+            converged: trial.converged,
+            error: trial.outcome.as_ref().err().map(ToString::to_string),
+        };
+        let (best, mut trials) = (tuned.tuning().best(), Vec::from_iter(tuned.tuning().trials()));
+        let rank = |trial: &Trial| match trial.point == best.point {
+            true => f64::INFINITY,
+            false => trial.estimate().unwrap_or(f64::NEG_INFINITY),
+        };
+        trials.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
+        Self {
+            metric: tuned.tuning().metric().to_string(),
+            best: row(best),
+            trials: trials.into_iter().map(row).collect(),
+            validation: Figures::new(tuned.validation()),
+            nested: tuned.nested().map(|nested| Nested {
+                figure: [nested.summary().estimate, spread(nested.summary())],
+                winners: tuned.nested_winners().iter().map(|p| Setting::new(tuned, p)).collect(),
+                figures: Figures::new(nested),
+            }),
+        }
+    }
+
+    fn write_tables(&self, out: impl Write) -> io::Result<()> {
+        let mut table = tsv::Writer::new(out);
+        let weights = self.best.setting.class_weight().map(|_| "class_weight");
+        let figures = [self.metric.as_str(), "spread", "note"];
+        table.row(["kernel", "C"].into_iter().chain(weights).chain(figures))?;
+        for (place, row) in self.trials.iter().enumerate() {
+            table.text(&row.setting.kernel)?.number(row.setting.c)?;
+            if let Some(weights) = row.setting.class_weight() {
+                table.text(weights)?;
+            }
+            write_shares(&mut table, [row.mean, row.spread])?;
+            let note = match (&row.error, place, row.converged) {
+                (Some(error), ..) => &format!("failed: {error}"),
+                (_, 0, true) => "best",
+                (_, 0, false) => "best, but not converged",
+                (_, _, false) => "not converged",
+                _ => "",
+            };
+            table.text(note)?.end_row()?;
+        }
+        let Some(nested) = &self.nested else { return Ok(()) };
+        table.end_row()?;
+        table.row(["nested", "mean", "spread"])?;
+        write_shares(table.text(&self.metric)?, nested.figure)?;
+        table.end_row()
+    }
+}

@@ -1,0 +1,111 @@
+//! What a search tries when it is told nothing.
+
+use std::ops::RangeInclusive;
+
+use mercer_kernels::string::Alphabet;
+use mercer_select::Axis;
+
+use super::Job;
+use super::grid::{C, range};
+use crate::data::Content;
+use crate::kernel::default_for;
+use crate::{KernelSpec, Kind, Result};
+
+/// `gkm` and `window` take time in letters × machines. Past this, a search would take hours.
+const MOST_WORK: usize = 100_000_000;
+/// `rbf` takes time in the square of the documents, and `linear` in their number.
+const MOST_DOCUMENTS: usize = 20_000;
+/// With more classes than this, each has few records against the rest, and needs a larger C.
+const MANY_CLASSES: usize = 20;
+
+pub(super) struct Defaults<'a> {
+    pub job: &'a Job<'a>,
+    pub alphabet: Option<&'a Alphabet>,
+    pub is_random: bool,
+}
+
+impl Defaults<'_> {
+    /// The kernel that training would take.
+    pub fn kernel(&self) -> &'static str {
+        match (self.alphabet, self.job.data.kind()) {
+            (Some(alphabet), _) => default_for(alphabet),
+            (_, Kind::Documents) => "linear",
+            (_, Kind::Nodes) => "graph",
+            (_, Kind::KernelValues) => "precomputed",
+            _ => "rbf",
+        }
+    }
+
+    pub fn kernels(&self) -> Vec<&'static str> {
+        let (data, usual) = (self.job.data, self.kernel());
+        let machines = if self.classes() == 2 { 1 } else { self.classes() };
+        match &data.content {
+            Content::Sequences(all)
+                if usual == "spectrum" || all.total_letters() > MOST_WORK / machines =>
+            {
+                vec!["spectrum"]
+            }
+            Content::Sequences(_) => vec![usual, "spectrum"],
+            Content::Documents(_) if data.len() <= MOST_DOCUMENTS => vec![usual, "rbf"],
+            _ => vec![usual],
+        }
+    }
+
+    pub fn c(&self) -> Axis {
+        let (values, factor): (&[f64], _) = match self.job.data.kind() {
+            Kind::Documents => (&[0.25, 1.0, 4.0], 4.0),
+            Kind::Sequences if self.classes() > MANY_CLASSES => (&[1.0, 10.0, 100.0], 10.0),
+            Kind::Sequences => (&[0.1, 1.0, 10.0], 10.0),
+            // A diffusion kernel's values are small.
+            Kind::Nodes => (&[1.0, 10.0, 100.0, 1000.0], 10.0),
+            Kind::Vectors | Kind::KernelValues => (&[0.1, 1.0, 10.0, 100.0], 10.0),
+        };
+        self.ratios(C, values, factor, 1e-4..=1e5)
+    }
+
+    /// The key that matters most to a kernel, unless it is set or the kernel is a sum.
+    pub fn axis(&self, spec: &KernelSpec) -> Result<Option<Axis>> {
+        let [term] = &spec.terms[..] else { return Ok(None) };
+        let is_nucleic = self.alphabet.is_some_and(Alphabet::is_nucleic);
+        let is_words = term.values.get("unit").is_some_and(|u| u.eq_ignore_ascii_case("words"));
+        let axis = match (term.entry.name, &self.job.data.content) {
+            ("spectrum", _) if is_nucleic => self.steps("k", &[6.0, 8.0], 2.0, 2.0..=12.0),
+            ("spectrum", _) if is_words => self.steps("k", &[1.0, 2.0], 1.0, 1.0..=4.0),
+            ("spectrum", Content::Documents(_)) => self.steps("k", &[4.0, 5.0], 1.0, 2.0..=8.0),
+            ("spectrum", _) => self.steps("k", &[2.0, 3.0], 1.0, 1.0..=6.0),
+            ("poly", _) => self.steps("degree", &[2.0, 3.0], 1.0, 1.0..=6.0),
+            ("rbf", _) if term.values.contains_key("sigma") => return Ok(None),
+            ("rbf", Content::Vectors(all)) => {
+                let middle = all.scale()?.log2().round().exp2();
+                let values = [middle / 4.0, middle, middle * 4.0];
+                self.ratios("gamma", &values, 4.0, middle / 1024.0..=middle * 1024.0)
+            }
+            // Documents have unit length, so that one scale suits them all.
+            ("rbf", _) => self.ratios("gamma", &[0.5, 1.0], 2.0, 0.25..=4.0),
+            ("diffusion", _) => self.ratios("t", &[0.25, 1.0, 4.0], 4.0, 0.01..=64.0),
+            ("graph", _) => self.ratios("beta", &[0.25, 1.0, 4.0], 4.0, 0.01..=16.0),
+            _ => return Ok(None),
+        };
+        Ok((!term.values.contains_key(axis.name())).then_some(axis))
+    }
+
+    fn classes(&self) -> usize {
+        self.job.labels.classes().len()
+    }
+
+    /// A random search does not grow, so it draws from a finer axis that is a step wider.
+    fn ratios(&self, key: &str, values: &[f64], factor: f64, bounds: RangeInclusive<f64>) -> Axis {
+        match values {
+            &[low, .., high] if self.is_random => range(key, low / factor, high * factor, true),
+            _ => Axis::numbers(key, values.iter().copied()).grows_by_factor(factor, bounds),
+        }
+    }
+
+    fn steps(&self, key: &str, values: &[f64], step: f64, bounds: RangeInclusive<f64>) -> Axis {
+        if self.is_random {
+            let all = *bounds.start() as u32..=*bounds.end() as u32;
+            return Axis::numbers(key, all.map(f64::from));
+        }
+        Axis::numbers(key, values.iter().copied()).grows_by_step(step, bounds)
+    }
+}

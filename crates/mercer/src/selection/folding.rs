@@ -1,0 +1,168 @@
+//! From a user's wishes, and a dataset's groups, to folds.
+
+use std::collections::HashSet;
+
+use mercer_gram::{Event, Monitor};
+use mercer_kernels::string::Alphabet;
+use mercer_select::{Folds, Splitter};
+
+use super::Job;
+use crate::data::Content;
+use crate::{Dataset, Error, Labels, Result};
+
+const USUAL_FOLDS: usize = 5;
+/// The names of the fold that is never held out. scikit-learn's `PredefinedSplit` writes −1.
+const NEVER: [&str; 3] = ["", "-1", "train"];
+
+/// How records are split for cross-validation. Each fold gets its share of each class, and the
+/// records of a [group](Dataset::with_groups) stay together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Folding {
+    scheme: Scheme,
+    repeats: usize,
+    pub(super) seed: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Scheme {
+    Usual,
+    Count(usize),
+    LeaveOneOut,
+    Given,
+}
+
+impl Default for Folding {
+    fn default() -> Self {
+        Self { scheme: Scheme::Usual, repeats: 1, seed: 0 }
+    }
+}
+
+impl Folding {
+    /// Five folds, or fewer if there are not five groups, or five records of two classes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// So many folds.
+    pub fn count(folds: usize) -> Self {
+        Self { scheme: Scheme::Count(folds), ..Self::new() }
+    }
+
+    /// A fold for each record, or for each group.
+    pub fn leave_one_out() -> Self {
+        Self { scheme: Scheme::LeaveOneOut, ..Self::new() }
+    }
+
+    /// The dataset's [own folds](Dataset::with_folds).
+    pub fn given() -> Self {
+        Self { scheme: Scheme::Given, ..Self::new() }
+    }
+
+    /// Splits so many times, each time differently.
+    pub fn repeats(self, repeats: usize) -> Self {
+        Self { repeats, ..self }
+    }
+
+    /// Sets the seed of the shuffle, and of a random search. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Splits the records, and warns of duplicates that lie in different folds.
+    pub(crate) fn split(&self, job: &Job<'_>, monitor: &dyn Monitor) -> Result<Folds> {
+        let splitter = match self.scheme {
+            Scheme::Usual => {
+                Some(Splitter::new(most_folds(job, 0..job.data.len()).clamp(2, USUAL_FOLDS)))
+            }
+            Scheme::Count(folds) => Some(Splitter::new(folds)),
+            Scheme::LeaveOneOut => Some(Splitter::leave_one_out()),
+            Scheme::Given => None,
+        };
+        let folds = match splitter {
+            Some(own) => self.set(own.repeats(self.repeats), job).split(&job.targets, monitor)?,
+            None if self.repeats != 1 => {
+                return Err(Error::usage("--repeats does not apply to folds from a table"));
+            }
+            None => given(job.data)?,
+        };
+        let mut note = format!("{} folds", folds.per_repeat());
+        if self.repeats > 1 {
+            note += &format!(", {} times", self.repeats);
+        }
+        if let (Some(groups), Some(_)) = (&job.groups, splitter) {
+            note += &format!(", of {} groups", groups.iter().max().map_or(0, |last| last + 1));
+        }
+        if matches!(self.scheme, Scheme::Usual | Scheme::Count(_)) {
+            note += &format!(", seed {}", self.seed);
+        }
+        monitor.report(Event::Note(&format!("cross-validation: {note}")))?;
+        folds.check_duplicates(keys(job.data), monitor)?;
+        Ok(folds)
+    }
+
+    /// How the training records of each of the `outer` folds are split again.
+    pub(super) fn inner<'j>(&self, job: &'j Job<'_>, outer: &Folds) -> Splitter<'j> {
+        let wanted = if let Scheme::Count(folds) = self.scheme { folds } else { USUAL_FOLDS };
+        let most = (0..outer.count()).map(|fold| most_folds(job, outer.training(fold).into_iter()));
+        self.set(Splitter::new(most.fold(wanted, usize::min).max(2)), job)
+    }
+
+    fn set<'j>(&self, splitter: Splitter<'j>, job: &'j Job<'_>) -> Splitter<'j> {
+        let splitter = splitter.seed(self.seed);
+        job.groups.as_deref().map_or(splitter, |groups| splitter.groups(groups))
+    }
+}
+
+/// The most folds that these records can fill.
+fn most_folds(job: &Job<'_>, records: impl ExactSizeIterator<Item = usize> + Clone) -> usize {
+    let units = match &job.groups {
+        Some(groups) => records.clone().map(|i| groups[i]).collect::<HashSet<_>>().len(),
+        None => records.len(),
+    };
+    let Some(classes) = job.labels.indices() else { return units };
+    let mut counts = vec![0; job.labels.classes().len()];
+    records.for_each(|i| counts[classes[i]] += 1);
+    counts.sort_unstable();
+    units.min(counts.iter().rev().nth(1).copied().unwrap_or(0))
+}
+
+fn given(data: &Dataset) -> Result<Folds> {
+    if data.origins.folds.len() == 0 {
+        return Err(Error::usage("the records have no folds of their own; give them a table"));
+    }
+    let names: Labels = data.origins.folds.iter().collect();
+    let is_held =
+        |&fold: &usize| !NEVER.iter().any(|name| name.eq_ignore_ascii_case(&names.classes()[fold]));
+    let folds: Vec<_> = names.iter().map(|own| Some(own[0]).filter(is_held)).collect();
+    Ok(Folds::given(&folds)?)
+}
+
+/// For each record, bytes that it shares only with its duplicates.
+fn keys(data: &Dataset) -> Vec<Vec<u8>> {
+    let records = 0..data.len();
+    match &data.content {
+        Content::Sequences(all) if Alphabet::detect(all).is_some_and(|own| own.is_nucleic()) => {
+            all.iter().map(lesser_strand).collect()
+        }
+        Content::Sequences(all) => all.iter().map(<[u8]>::to_ascii_uppercase).collect(),
+        Content::Documents(all) => all.iter().map(|text| text.trim().into()).collect(),
+        Content::Nodes => data.ids().map(Vec::from).collect(),
+        Content::Vectors(all) => {
+            let bytes = |(at, value): (u64, f64)| [at.to_le_bytes(), value.to_le_bytes()];
+            records.map(|row| all.row(row).flat_map(bytes).flatten().collect()).collect()
+        }
+        // Keys would be a second copy of the matrix.
+        Content::KernelValues { .. } => records.map(|row| row.to_le_bytes().into()).collect(),
+    }
+}
+
+/// The lesser of a sequence and its reverse complement.
+fn lesser_strand(sequence: &[u8]) -> Vec<u8> {
+    let translate = |to: &[u8; 5], letter: &u8| {
+        let place = b"ACGTU".iter().position(|base| base.eq_ignore_ascii_case(letter));
+        place.map_or(b'N', |place| to[place])
+    };
+    let forward: Vec<u8> = sequence.iter().map(|letter| translate(b"ACGTT", letter)).collect();
+    forward.min(sequence.iter().rev().map(|letter| translate(b"TGCAA", letter)).collect())
+}

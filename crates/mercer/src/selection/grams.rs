@@ -1,0 +1,169 @@
+//! Each candidate's Gram matrix over all the records, with nothing fitted to a held-out one.
+
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+
+use mercer_gram::{Event, Gram, Monitor, Silent};
+use mercer_kernels::string::Alphabet;
+use mercer_kernels::text::Symbols;
+use mercer_select::{Candidate, GramSource};
+use mercer_text::Counts;
+use sprs::CsMat;
+
+use super::Job;
+use super::grid::{is_balanced, with_values};
+use crate::data::{Columns, Content};
+use crate::kernel::{Built, Choice, Term};
+use crate::space::{Basis, Strings, Terms};
+use crate::text_options::View;
+use crate::{Error, KernelSpec, Kind, Result, alphabets};
+
+/// Whether a kernel takes anything from the training records: a vocabulary, `gamma=scale`, or the
+/// number of letters.
+pub(super) fn is_fitted(spec: &KernelSpec, kind: Kind) -> bool {
+    let is_scaled = |term: &Term| {
+        let gamma = term.values.get("gamma");
+        term.entry.keys().any(|key| key == "gamma")
+            && !term.values.contains_key("sigma")
+            && gamma.is_none_or(|gamma| gamma.eq_ignore_ascii_case("scale"))
+    };
+    let counts_letters =
+        |term: &Term| term.entry.name == "mismatch" && !term.values.contains_key("letters");
+    match kind {
+        Kind::Documents => spec.takes(Kind::Vectors) || spec.terms.iter().any(counts_letters),
+        Kind::Vectors => spec.terms.iter().any(is_scaled),
+        Kind::Sequences | Kind::Nodes | Kind::KernelValues => false,
+    }
+}
+
+/// The records are read once, whatever the number of folds and candidates.
+pub(super) struct Grams<'a> {
+    job: &'a Job<'a>,
+    pub kernels: Vec<KernelSpec>,
+    pub alphabet: Option<Alphabet>,
+    monitor: ProgressOnly<'a>,
+    packed: OnceLock<CsMat<f64>>,
+    /// For `diffusion`, which has defaults of its own, and for the other kernels.
+    counts: [OnceLock<Counts>; 2],
+    /// As characters, and as words.
+    strings: [OnceLock<Symbols>; 2],
+}
+
+/// The log tells of the kernel that is fitted to all the records, not of each fold's.
+struct ProgressOnly<'a>(&'a dyn Monitor);
+
+impl Monitor for ProgressOnly<'_> {
+    fn event(&self, event: &Event<'_>) -> ControlFlow<()> {
+        match event {
+            Event::Progress(_) => self.0.event(event),
+            _ => ControlFlow::Continue(()),
+        }
+    }
+}
+
+/// One fold's weighted terms, in the places of [`Grams::counts`].
+type Weighed = [OnceLock<CsMat<f64>>; 2];
+
+impl<'a> Grams<'a> {
+    pub fn new(
+        job: &'a Job<'a>,
+        kernels: Vec<KernelSpec>,
+        monitor: &'a dyn Monitor,
+    ) -> Result<Self> {
+        let (given, data) = (job.trainer.choice.alphabet.as_ref(), job.data);
+        let choose = |all| alphabets::choose(given, all, &data.origins, &Silent);
+        Ok(Self {
+            job,
+            kernels,
+            alphabet: data.sequences().map(choose).transpose()?,
+            monitor: ProgressOnly(monitor),
+            packed: OnceLock::new(),
+            counts: Default::default(),
+            strings: Default::default(),
+        })
+    }
+
+    fn spec(&self, candidate: &Candidate) -> KernelSpec {
+        with_values(&self.kernels[candidate.kernel], candidate)
+    }
+
+    fn lend(
+        &self,
+        spec: KernelSpec,
+        train: &[usize],
+        weighed: &Weighed,
+        lend: &mut dyn FnMut(&dyn Gram) -> mercer_gram::Result<()>,
+    ) -> Result<()> {
+        let (Job { data, labels, trainer, .. }, monitor) = (self.job, &self.monitor);
+        let choice = &trainer.choice;
+        Ok(match (&data.content, &self.alphabet) {
+            (Content::Sequences(all), Some(alphabet)) => {
+                let built = Built::sequences(&spec.with_files_read()?, alphabet)?;
+                lend(&*built.kernel.gram(all, monitor)?)
+            }
+            (Content::Vectors(all), _) => {
+                let built = Built::vectors(&spec, &|| all.select(train).scale())?;
+                lend(&*built.kernel.gram(self.packed.get_or_init(|| Columns::of(all).1), monitor)?)
+            }
+            (Content::Documents(all), _) if spec.view()? == View::Terms => {
+                let way = usize::from(spec.is("diffusion"));
+                let counts = once(&self.counts[way], || {
+                    Terms::count(choice, &spec, &Vec::from_iter(all.iter()), monitor)
+                })?;
+                let x = once(&weighed[way], || {
+                    let pipeline = Terms::learn(counts, train, Some(labels))?;
+                    Ok(pipeline.weigh(counts)?.into_matrix())
+                })?;
+                let built = Built::vectors(&spec, &|| Terms::scale(&Terms::rows(x, train)))?;
+                lend(&*built.kernel.gram(x, monitor)?)
+            }
+            (Content::Documents(all), _) => {
+                let x = once(&self.strings[usize::from(spec.view()? == View::Words)], || {
+                    Ok(Strings::fit(choice, &spec, &Vec::from_iter(all.iter()), monitor)?.samples)
+                })?;
+                let built = Built::symbols(&spec, &x.select(train)?)?;
+                lend(&*built.kernel.gram(x, monitor)?)
+            }
+            _ => {
+                let choice = Choice { spec: Some(spec), ..choice.clone() };
+                lend(&*Basis::fit(&choice, data, monitor)?.space().gram(data, monitor)?)
+            }
+        }?)
+    }
+}
+
+impl GramSource for Grams<'_> {
+    fn visit(
+        &self,
+        train: &[usize],
+        candidates: &[&Candidate],
+        lend: &mut dyn FnMut(usize, &dyn Gram) -> mercer_gram::Result<()>,
+    ) -> mercer_gram::Result<()> {
+        let weighed = Weighed::default();
+        for (place, candidate) in candidates.iter().enumerate() {
+            let lent = self.lend(self.spec(candidate), train, &weighed, &mut |k| lend(place, k));
+            lent.map_err(|error| match self.job.data.name_record(error) {
+                Error::Cancelled => mercer_gram::Error::Cancelled,
+                Error::Kernel(error) => error,
+                other => mercer_gram::Error::Other(Box::new(other)),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn is_fitted(&self, candidate: &Candidate) -> bool {
+        is_fitted(&self.spec(candidate), self.job.data.kind())
+    }
+
+    fn is_balanced(&self, candidate: &Candidate) -> bool {
+        is_balanced(candidate)
+    }
+}
+
+fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
+    }
+    let value = make()?;
+    Ok(cell.get_or_init(|| value))
+}

@@ -1,0 +1,173 @@
+//! The syntax `KEY=V,V` and `KEY=LOW..HIGH`, and which key of which kernel it means.
+
+use std::str::FromStr;
+
+use mercer_select::{Axis, Candidate};
+
+use crate::labels::number;
+use crate::{Error, KernelSpec, Result};
+
+pub(super) const C: &str = "C";
+pub(super) const CLASS_WEIGHT: &str = "class_weight";
+/// The keys whose values are whole numbers.
+const WHOLE: [&str; 8] = ["k", "l", "d", "m", "degree", "shift", "letters", "strands"];
+/// The most values that a range may have.
+const MOST_VALUES: f64 = 1000.0;
+
+/// The values to try for one key, as in `C=0.1,1,10` or `k=4..8`.
+///
+/// The key is `C`, `class_weight` (`equal` or `balanced`) or a kernel's. In a sum, a kernel's name
+/// or its place goes first: `gkm.l`, `2.weight`. A range of lengths holds each whole number. Any
+/// other range holds two values for each factor of ten, or twenty in a random search.
+///
+/// ```
+/// assert!("gamma=1e-3..10".parse::<mercer::Grid>().is_ok());
+/// assert!("C=".parse::<mercer::Grid>().is_err());
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid {
+    pub(super) key: String,
+    values: Values,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Values {
+    Numbers(Vec<f64>),
+    Words(Vec<String>),
+    Range(f64, f64),
+}
+
+impl FromStr for Grid {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let refuse = |reason: &str| Err(Error::usage(format!("the grid `{text}` {reason}")));
+        let (key, list) = text.split_once('=').unwrap_or((text, ""));
+        let words: Vec<_> = list.split(',').map(str::trim).filter(|v| !v.is_empty()).collect();
+        let key = match key.trim().to_lowercase().replace('-', "_") {
+            key if key.is_empty() || words.is_empty() => {
+                return refuse("needs a key and values, as in C=0.1,1,10");
+            }
+            _ if list.contains('=') => return refuse("has several keys; give --grid for each"),
+            key if key == "c" => C.to_owned(),
+            key => key,
+        };
+        let is_whole = WHOLE.contains(&own_part(&key));
+        let is_value = |value: &f64| !is_whole || (value.fract() == 0.0 && *value >= 0.0);
+        let value = |word: &str| number(word.trim()).filter(is_value);
+        let numbers: Vec<f64> = words.iter().filter_map(|word| value(word)).collect();
+        let is_word = |word: &&&str| value(word).is_none() && !word.eq_ignore_ascii_case("scale");
+        let range = list.split_once("..").and_then(|(low, high)| Some((value(low)?, value(high)?)));
+        let values = match (range, words.iter().find(is_word)) {
+            _ if key == CLASS_WEIGHT => {
+                if !words.iter().all(|word| ["equal", "balanced"].contains(word)) {
+                    return refuse("can hold only `equal` and `balanced`");
+                }
+                Values::Words(words.into_iter().map(String::from).collect())
+            }
+            (Some((low, high)), _) if is_whole && low <= high && high - low < MOST_VALUES => {
+                Values::Numbers((0..=(high - low) as u32).map(|i| low + f64::from(i)).collect())
+            }
+            (Some((low, high)), _) if !is_whole && 0.0 < low && low < high && high / low < 1e50 => {
+                Values::Range(low, high)
+            }
+            (Some(_), _) => {
+                return refuse("must rise from above zero, and not too far: C=0.1..100");
+            }
+            _ if key == C && (numbers.len() < words.len() || numbers.iter().any(|&c| c <= 0.0)) => {
+                return refuse("must hold numbers above zero, with commas between them");
+            }
+            _ if numbers.len() == words.len() => Values::Numbers(numbers),
+            (_, Some(word)) if is_whole || !numbers.is_empty() => {
+                let whole = if is_whole { "whole " } else { "" };
+                return refuse(&format!("holds `{word}`, which is not a {whole}number"));
+            }
+            _ => Values::Words(words.into_iter().map(String::from).collect()),
+        };
+        Ok(Self { key, values })
+    }
+}
+
+impl Grid {
+    pub(super) fn axis(&self, is_random: bool) -> Axis {
+        match &self.values {
+            Values::Numbers(numbers) => Axis::numbers(&self.key, numbers.iter().copied()),
+            Values::Words(words) => Axis::choices(&self.key, words),
+            &Values::Range(low, high) => range(&self.key, low, high, is_random),
+        }
+    }
+
+    /// Whether it varies this kernel, which it does not if the kernel sets the key itself.
+    pub(super) fn applies_to(&self, spec: &KernelSpec) -> Result<bool> {
+        match open_places(spec, &self.key)[..] {
+            [] => Ok(self.key == CLASS_WEIGHT),
+            [_] => Ok(true),
+            [.., (term, key)] => Err(Error::usage(format!(
+                "--grid {}: several kernels of {spec} have that key; put a kernel's name or its \
+                 place first, as in {}.{key} or {}.{key}",
+                self.key,
+                spec.terms[term].entry.name,
+                term + 1
+            ))),
+        }
+    }
+
+    /// The error for a key that varies none of the kernels.
+    pub(super) fn misfit(&self, kernels: &[KernelSpec]) -> Error {
+        let key = &self.key;
+        if let Some(spec) = kernels.iter().find(|spec| places(spec, key).next().is_some()) {
+            return Error::usage(format!("--grid {key}: the kernel {spec} sets it; drop one"));
+        }
+        let mut terms: Vec<_> = kernels.iter().flat_map(|spec| &spec.terms).collect();
+        terms.dedup_by_key(|term| term.entry.name);
+        let keys = terms.into_iter().map(|term| {
+            format!("; for {}: {}", term.entry.name, Vec::from_iter(term.entry.keys()).join(", "))
+        });
+        let keys: String = keys.filter(|keys| !keys.ends_with(' ')).collect();
+        Error::usage(format!(
+            "--grid: there is no key `{key}`; the keys are C and {CLASS_WEIGHT}{keys}. Name \
+             another kernel with --kernel"
+        ))
+    }
+}
+
+/// Numbers from `low` to `high` in equal ratios, to three digits.
+pub(super) fn range(key: &str, low: f64, high: f64, is_fine: bool) -> Axis {
+    let steps = ((high / low).log10() * if is_fine { 20.0 } else { 2.0 }).round().max(1.0);
+    let value = |step: u32| low * (high / low).powf(f64::from(step) / steps);
+    let short = |value: f64| format!("{value:.2e}").parse().unwrap_or(value);
+    Axis::numbers(key, (0..=steps as u32).map(value).map(short))
+}
+
+fn own_part(key: &str) -> &str {
+    key.split_once('.').map_or(key, |(_, own)| own)
+}
+
+/// Each term that has a key of this name, and the key.
+fn places(spec: &KernelSpec, name: &str) -> impl Iterator<Item = (usize, &'static str)> {
+    let owner = name.split_once('.').map(|(owner, _)| owner);
+    spec.terms.iter().enumerate().filter_map(move |(place, term)| {
+        let is_meant =
+            owner.is_none_or(|own| own == term.entry.name || own.parse() == Ok(place + 1));
+        Some((place, term.entry.keys().find(|&key| is_meant && key == own_part(name))?))
+    })
+}
+
+fn open_places(spec: &KernelSpec, name: &str) -> Vec<(usize, &'static str)> {
+    places(spec, name).filter(|&(term, key)| !spec.terms[term].values.contains_key(key)).collect()
+}
+
+/// The kernel, with a candidate's values.
+pub(super) fn with_values(spec: &KernelSpec, candidate: &Candidate) -> KernelSpec {
+    let mut filled = spec.clone();
+    for (name, value) in &candidate.values {
+        for (term, key) in open_places(spec, name) {
+            filled.terms[term].values.insert(key, value.to_string());
+        }
+    }
+    filled
+}
+
+pub(super) fn is_balanced(candidate: &Candidate) -> bool {
+    candidate.get(CLASS_WEIGHT).is_some_and(|value| value.to_string() == "balanced")
+}
