@@ -13,7 +13,7 @@ from process import run, run_script
 
 THREADS = 2
 # Each job's kernel for Mercer, its other options, and its target.
-JOBS = {
+JOBS: dict[str, tuple[str, tuple[str, ...], int]] = {
     "linear": ("linear", (), 4),
     "linear-stems": ("linear", ("--language", "english"), 4),
     "rbf": ("rbf:gamma=1", (), 50),

@@ -89,7 +89,11 @@ pub fn create<'a>(
     let Some(path) = path else { return Ok(Output::stdout()) };
     if let Some(target) = regular_file(path) {
         let stdin = |input| if input == Path::new("-") { Path::new("/dev/stdin") } else { input };
-        if inputs.into_iter().any(|input| regular_file(stdin(input)).as_ref() == Some(&target)) {
+        let holds = |input| match regular_file(stdin(input)) {
+            Some(file) => file == target,
+            None => input.canonicalize().is_ok_and(|folder| target.starts_with(folder)),
+        };
+        if inputs.into_iter().any(holds) {
             return Err(Error::Usage(format!(
                 "{} is an input, and the output would replace it; choose another name",
                 path.display()

@@ -22,7 +22,8 @@ const ENDS: [[&str; 2]; 12] = [
     ["gene_a", "gene_b"],
 ];
 /// What they call its weight, in order of preference.
-const WEIGHTS: [&str; 4] = ["weight", "combined_score", "score", "confidence"];
+const WEIGHTS: [&str; 8] =
+    ["weight", "weights", "combined_score", "score", "confidence", "strength", "similarity", "w"];
 
 /// Named nodes, and weighted edges between them.
 ///
@@ -114,8 +115,18 @@ fn columns(name: &str, table: &table::Reader) -> Result<([usize; 2], Option<usiz
     let used: Vec<usize> = (0..table.width()).filter(is_used).collect();
     let is_numeric = |column| table.sample().any(|row| number::is_cell(row.cell(column)));
     match (named_ends, &used[..]) {
-        (Some(ends), &[a, b, third]) if ends == [a, b] && is_numeric(third) => {
-            Ok((ends, Some(third)))
+        (_, &[_, _, third])
+            if named_weight.is_none()
+                && !header.is_empty()
+                && is_numeric(third)
+                && named_ends.is_none_or(|ends| !ends.contains(&third)) =>
+        {
+            let message = format!(
+                "cannot tell whether {} is a weight, which is larger for a closer tie; name the \
+                 column `weight` if it is one, or else remove it",
+                quote(header[third])
+            );
+            Err(Error::at_line(name, table.header().map_or(1, Row::line), message))
         }
         (Some(ends), _) => Ok((ends, named_weight)),
         (None, []) => Ok(([0, 1], None)),

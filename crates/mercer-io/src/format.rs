@@ -98,12 +98,13 @@ impl Format {
         let most = |test: &dyn Fn(&str) -> bool| {
             2 * lines().filter(|line| test(line)).count() > lines().count()
         };
-        let is_marked = |line: &str| line.starts_with(document::LABEL_MARK);
+        let is_mark = |word: &str| word.starts_with(document::LABEL_MARK);
+        let is_marked = |line: &str| line.split_whitespace().any(is_mark);
         let format = if first.contains('\0') {
             return Err(Error::in_file(file, NOT_TEXT));
         } else if is_json(&head) || most(&is_json) {
             Self::JsonLines
-        } else if first.split_whitespace().any(is_marked) || most(&is_marked) {
+        } else if is_mark(first) || most(&is_marked) {
             Self::FastText
         } else if first.starts_with('>') {
             Self::Fasta

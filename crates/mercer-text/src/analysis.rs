@@ -48,9 +48,10 @@ impl Analysis {
         words
     }
 
-    /// `word` as it is counted, written into `shape` if it changes; `None` for a dropped number.
+    /// `word` as it is counted, written into `shape` if it is a number; `None` if that is dropped.
     #[inline]
-    pub fn treat_number<'a>(&self, word: &'a str, shape: &'a mut String) -> Option<&'a str> {
+    pub fn spelling<'a>(&self, word: &'a str, shape: &'a mut String) -> Option<&'a str> {
+        let word = self.without_elision(word);
         if self.numbers == Numbers::Keep || word.chars().any(char::is_alphabetic) {
             return Some(word);
         }
@@ -59,6 +60,26 @@ impl Analysis {
             shape.extend(word.chars().map(|c| if c.is_numeric() { '#' } else { c }));
             shape.as_str()
         })
+    }
+
+    /// Unicode keeps `l'économie` as one word, which no stemmer or stop list knows.
+    #[inline]
+    fn without_elision<'a>(&self, word: &'a str) -> &'a str {
+        let elided = match self.language {
+            _ if !self.stem && !self.drop_stop_words => return word,
+            Language::French => "c d j l m n s t qu jusqu lorsqu puisqu quoiqu",
+            Language::Italian => "c d l m s t v all dall dell nell sull coll un quell quest",
+            Language::Catalan => "d l m n s t",
+            _ => return word,
+        };
+        match word.split_once('\'') {
+            Some((first, rest))
+                if !rest.is_empty() && elided.split(' ').any(|one| one == first) =>
+            {
+                rest
+            }
+            _ => word,
+        }
     }
 
     /// Whether [`Analysis::stem`] changes anything.

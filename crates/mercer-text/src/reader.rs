@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
         let (mut words, mut letters, mut shape) = (Vec::new(), Vec::new(), String::new());
         segment(text, |word, kind| match kind {
             Kind::Word => {
-                let Some(word) = analysis.treat_number(&text[word], &mut shape) else { return };
+                let Some(word) = analysis.spelling(&text[word], &mut shape) else { return };
                 let id = tally.spellings.intern(word);
                 if id < *stop_words {
                     return;

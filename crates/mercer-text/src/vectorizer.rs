@@ -210,7 +210,7 @@ fn words(analysis: &Analysis, documents: &[&str]) -> Vec<Vec<String>> {
             let word = &text[word];
             if kind != Kind::Word {
                 words.push(word.to_owned());
-            } else if let Some(word) = analysis.treat_number(word, &mut shape) {
+            } else if let Some(word) = analysis.spelling(word, &mut shape) {
                 let id = met.intern(word) as usize;
                 if id == stems.len() {
                     stems.push(Some(analysis.stem(word).into_owned()));

@@ -65,7 +65,8 @@ impl<'a> Classifier<'a> {
     /// Compares predictions with the classes of the records in files, which it reads in batches.
     pub fn evaluate_files(&self, source: &Source, monitor: &dyn Monitor) -> Result<Evaluation> {
         let source = source.clone().for_model(self.model);
-        if source.selects() {
+        // A node's rows, one for each of its labels, may be far apart.
+        if source.selects() || self.model.network().is_some() {
             return self.evaluate(&source.read_labelled(true, monitor)?, monitor);
         }
         let (mut labeller, mut outcomes) = (Labeller::new(&source)?, Outcomes::default());

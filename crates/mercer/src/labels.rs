@@ -64,6 +64,10 @@ pub(crate) enum Naming {
 const SPLITS: [&str; 9] =
     ["train", "training", "test", "testing", "val", "valid", "validation", "dev", "holdout"];
 
+pub(crate) fn is_split(word: &str) -> bool {
+    SPLITS.iter().any(|split| split.eq_ignore_ascii_case(word))
+}
+
 impl Labels {
     /// Any number of labels for each record. A label that a record repeats counts once.
     pub fn from_sets(
@@ -218,7 +222,6 @@ impl Labels {
 impl Naming {
     fn alike(self, a: &str, b: &str) -> bool {
         fn class_words(name: &str) -> Vec<&str> {
-            let is_split = |word: &str| SPLITS.iter().any(|split| split.eq_ignore_ascii_case(word));
             name.split(['.', '_', '-', ' ']).filter(|word| !is_split(word)).collect()
         }
         match self {

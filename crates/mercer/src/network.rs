@@ -82,6 +82,9 @@ impl Network {
 /// Its size, in words.
 impl fmt::Display for Network {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} nodes, {} edges", self.names.len(), self.graph.edges().len())
+        let mut weights = self.graph.edges().map(|edge| edge.2);
+        let (nodes, edges) = (self.names.len(), weights.len());
+        let kind = if weights.any(|weight| weight != 1.0) { "weighted edges" } else { "edges" };
+        write!(f, "{nodes} nodes, {edges} {kind}")
     }
 }

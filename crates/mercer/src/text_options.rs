@@ -53,7 +53,7 @@ impl TextOptions {
     /// The flag of each option that is set, with the first view that has it.
     pub(crate) fn given(&self) -> impl Iterator<Item = (&'static str, View)> {
         let options = [
-            (self.language.is_some(), "--language", View::Characters),
+            (self.language.is_some(), "--language", View::Words),
             (self.stem.is_some(), "--no-stemming", View::Words),
             (self.drop_stop_words.is_some(), "--stop-words", View::Words),
             (self.numbers.is_some(), "--numbers", View::Words),
@@ -110,15 +110,16 @@ impl TextOptions {
 
 /// The settings that count in a view, for the log.
 pub(crate) fn describe(vectorizer: &Vectorizer, view: View) -> String {
+    if view == View::Characters {
+        return "characters".into();
+    }
     let language = vectorizer.get_language();
     let mut parts = vec![format!("language {language}")];
     let mut say = |holds: bool, part: String| parts.extend(holds.then_some(part));
-    if view >= View::Words {
-        say(vectorizer.get_stem() && language.has_stemmer(), "stems".into());
-        let stop_words = vectorizer.get_stop_list().len();
-        say(stop_words > 0, format!("{stop_words} stop words dropped"));
-        say(true, format!("numbers {}", vectorizer.get_numbers()));
-    }
+    say(vectorizer.get_stem() && language.has_stemmer(), "stems".into());
+    let stop_words = vectorizer.get_stop_list().len();
+    say(stop_words > 0, format!("{stop_words} stop words dropped"));
+    say(true, format!("numbers {}", vectorizer.get_numbers()));
     if view == View::Terms {
         let (words, characters) = (vectorizer.get_word_ngrams(), vectorizer.get_char_ngrams());
         say(true, format!("n-grams {words}"));

@@ -243,8 +243,8 @@ pub struct Training {
     /// Multiply C for each record: a table with two columns, id and weight
     #[arg(long, value_name = "TABLE")]
     pub sample_weights: Option<PathBuf>,
-    /// How to split more than two classes into two-class problems [default: ovr for sequences,
-    /// else ovo]
+    /// How to split more than two classes into two-class problems [default: ovo for vectors
+    /// and matrices, else ovr]
     #[arg(long, value_name = "SCHEME")]
     pub multiclass: Option<Multiclass>,
     /// Stop when the optimality conditions hold to within this

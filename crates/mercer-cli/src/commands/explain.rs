@@ -23,6 +23,10 @@ pub fn run(args: Explain, log: &Log) -> Result<()> {
     let (mut table, mut header) = (tsv::Writer::new(&mut output), Some(COLUMNS));
     explainer.explain_files(&source, log, |explanation| {
         header.take().map_or(Ok(()), |names| table.row(names))?;
+        if explanation.terms.is_empty() {
+            table.text(explanation.id)?.text(explanation.class)?.number(explanation.score)?;
+            table.row(["", "0"])?;
+        }
         for one in &explanation.terms {
             table.text(explanation.id)?.text(explanation.class)?.number(explanation.score)?;
             table.text(&one.term)?.number(one.weight)?.end_row()?;

@@ -48,3 +48,26 @@ fn mistakes_are_named() {
         &["no node `A` (known.tsv, line 3)", "`a`"],
     );
 }
+
+#[test]
+fn the_unit_of_the_weights_does_not_matter() {
+    let desk = desk();
+    desk.train("known.tsv --graph edges.tsv");
+    let expected = desk.ok("predict m").numbers("score");
+    let rows = desk.text("edges.tsv").replace('\n', "\t0.1\t700\n");
+    desk.write("string.tsv", format!("#node1\tnode2\thomology\tcombined_score\n{rows}"));
+    assert_eq!(desk.train("known.tsv --graph string.tsv")["graph"], "6 nodes, 7 weighted edges");
+    assert_close(&desk.ok("predict m").numbers("score"), &expected, 1e-6);
+    desk.write("tests.csv", "source,target,pvalue\na,z,0.01\n");
+    desk.fails(1, "train known.tsv --graph tests.csv -o m", &["line 1", "`pvalue` is a weight"]);
+}
+
+#[test]
+fn a_node_with_a_row_for_each_label_has_them_all() {
+    let desk = desk();
+    desk.write("long.tsv", "a\tleft\nc\tleft\nz\tright\nc\tright\nb\tleft\ny\tright\n");
+    let model = desk.train("long.tsv --graph edges.tsv -C 1000");
+    assert_eq!((&model["multiclass"], &model["records"]), (&"multi-label".into(), &5.into()));
+    let figures = desk.ok("eval m long.tsv --json").json();
+    assert_eq!((&figures["records"], &figures["micro_f1"]), (&5.into(), &1.0.into()));
+}

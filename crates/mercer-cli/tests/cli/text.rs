@@ -182,7 +182,7 @@ fn documents_without_a_known_word_are_named_and_score_the_bias() {
     let desk = desk();
     let biases = desk.train("news.csv")["bias"].clone();
     desk.write("empty.txt", "");
-    desk.write("foreign.txt", "Weizen wird teurer. ".repeat(30));
+    desk.write("foreign.txt", "Weizen wird teurer. ".repeat(80));
     let run = desk.ok("predict m empty.txt foreign.txt --all-scores");
     run.says(&["no term of the vocabulary", "empty.txt", "foreign.txt", "far fewer of the words"]);
     assert_close(&run.numbers("gold"), &[biases[0].as_f64().unwrap(); 2], 1e-12);
@@ -198,6 +198,7 @@ fn options_that_do_not_apply_are_refused() {
         ("news.csv --kernel spectrum:strands=2", "`strands` does not apply"),
         ("news.csv --kernel spectrum+linear", "cannot be summed"),
         ("news.csv --kernel spectrum+spectrum:unit=words", "the same `unit`"),
+        ("news.csv --kernel spectrum --language en", "--language does not apply"),
         ("news.csv --no-stemming", "has no stemmer"),
         ("news.csv --language klingon", "english"),
         ("tagged.jsonl --multiclass ovo", "several labels"),
@@ -211,4 +212,45 @@ fn options_that_do_not_apply_are_refused() {
     desk.train("news.csv");
     desk.fails(2, "explain m letter.txt --class tin", &["no class `tin`", "`gold`"]);
     desk.fails(2, "predict m", &["give the records"]);
+}
+
+#[test]
+fn a_letter_that_resembles_records_is_one_document() {
+    let desk = desk();
+    desk.train("news.csv");
+    for letter in [
+        "Dear editor,\nI attach the title, abstract, topic, and authors\nof the paper on wheat.\n",
+        "Please send your name, id, message, and phone\nto the wheat board.\nThanks\n",
+        "Hello, text\nme later, ok\nbye, wheat\n",
+        "The mark __label__x starts a line\nin such files\non wheat.\n",
+        "{\"a\": 1} is what it printed\nfor wheat.\n",
+    ] {
+        desk.write("letter.txt", letter);
+        assert_eq!(desk.ok("predict m letter.txt").column("id"), ["letter.txt"], "{letter}");
+    }
+    desk.write("column.csv", "text\n\"wheat\"\n\"\"\n\"gold mines\"\n");
+    let run = desk.ok("predict m column.csv");
+    assert_eq!((run.column("id"), run.column("label")[2]), (vec!["1", "2", "3"], "gold"));
+}
+
+#[test]
+fn layouts_that_would_train_nonsense_or_lose_a_document_are_refused() {
+    let desk = desk();
+    desk.write("flags.jsonl", TAGGED.replace(r#"["ship"]"#, "[0, 1, 0]"));
+    desk.fails(1, "train flags.jsonl -o m", &["line 3", "0s and 1s"]);
+    for part in ["train/oil", "train/gold", "test/oil"] {
+        std::fs::create_dir_all(desk.path(&format!("study/{part}"))).unwrap();
+        desk.write(&format!("study/{part}/1.txt"), part);
+    }
+    desk.fails(2, "train study -o m", &["parts of a study", "study/test"]);
+    desk.fails(2, "train study/train -o study/train/oil/1.txt", &["is an input"]);
+    assert_eq!(desk.text("study/train/oil/1.txt"), "train/oil");
+}
+
+#[test]
+fn an_elided_article_is_no_part_of_the_word() {
+    let desk = desk();
+    desk.write("lines.txt", "L’équipe qu'il aime\nDes équipes aujourd'hui\nRien\n");
+    desk.ok("features lines.txt --format lines --language fr --names names");
+    assert_eq!(desk.text("names"), "column\tname\n1\taime\n2\taujourd'hui\n3\trien\n4\téquipe\n");
 }

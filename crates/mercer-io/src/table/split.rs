@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use super::shape::Shape;
-use super::{Hints, Row, SAMPLE_ROWS};
+use super::{Hints, Row, SAMPLE_ROWS, same_name};
 use crate::lines::Lines;
 use crate::{Error, MAX_LENGTH, Result};
 
@@ -63,7 +63,8 @@ pub(super) struct Splitter {
     /// Lines that have been read but not used up.
     ahead: VecDeque<String>,
     dialect: Dialect,
-    comments: bool,
+    /// If lines may be comments, the names that show one to be a header, as STRING writes it.
+    comments: Option<Vec<String>>,
 }
 
 impl Splitter {
@@ -71,7 +72,8 @@ impl Splitter {
     /// first rows.
     pub fn new(lines: Lines, hints: &Hints) -> Result<(Self, Shape, Vec<Row>)> {
         let dialect = Dialect { separator: ONE_COLUMN, quoting: Quoting::Doubled };
-        let mut this = Self { lines, ahead: VecDeque::new(), dialect, comments: hints.comments };
+        let comments = hints.comments.then(|| hints.usual_names.clone());
+        let mut this = Self { lines, ahead: VecDeque::new(), dialect, comments };
         let mut best: Option<((usize, f64), Dialect, Shape, Trial)> = None;
         let spaces = hints.spaces.then_some(' ');
         for separator in SEPARATORS.into_iter().chain(spaces).chain([ONE_COLUMN]) {
@@ -119,15 +121,17 @@ impl Splitter {
             };
             match cut {
                 Cut::End => return Ok(false),
-                Cut::Row { lines, .. } => drop(self.ahead.drain(..lines)),
+                Cut::Row { lines, quoted } => {
+                    self.ahead.drain(..lines);
+                    if self.dialect.is_record(row, quoted) {
+                        return Ok(true);
+                    }
+                }
                 Cut::Stray => {
                     let message = "a cell begins with a quote but does not end with one; close \
                                    the quote, and write each quote inside the cell twice";
                     return Err(Error::at_line(self.lines.name(), row.line, message));
                 }
-            }
-            if row.reach() > 0 {
-                return Ok(true);
             }
         }
     }
@@ -169,7 +173,7 @@ impl Splitter {
                 Cut::Row { lines, quoted } => {
                     at += lines;
                     trial.quoted += usize::from(quoted);
-                    trial.rows.extend((row.reach() > 0).then(|| row.clone()));
+                    trial.rows.extend(dialect.is_record(&row, quoted).then(|| row.clone()));
                 }
             }
         }
@@ -213,8 +217,17 @@ impl Splitter {
     fn reach(&mut self, at: usize) -> Result<bool> {
         while self.ahead.len() <= at && self.lines.advance()? {
             let line = self.lines.line();
-            let is_comment = self.comments && line.trim_start().starts_with(['#', '%']);
-            self.ahead.push_back(if is_comment { String::new() } else { line.to_owned() });
+            let kept = match (&self.comments, line.trim_start().strip_prefix(['#', '%'])) {
+                (Some(names), Some(comment)) => {
+                    if is_header(comment, names) {
+                        comment
+                    } else {
+                        ""
+                    }
+                }
+                _ => line,
+            };
+            self.ahead.push_back(kept.to_owned());
         }
         Ok(at < self.ahead.len())
     }
@@ -224,10 +237,21 @@ impl Splitter {
     }
 }
 
+/// Whether a comment begins at once with two of these names.
+fn is_header(comment: &str, names: &[String]) -> bool {
+    let is_name = |cell: &&str| names.iter().any(|name| same_name(name, cell));
+    comment.split(['\t', ';', ',', ' ']).take(2).filter(is_name).count() == 2
+}
+
 impl Dialect {
     /// Whether files are often written with no quoting, so that a stray quote is just text.
     fn is_lenient(self) -> bool {
         matches!(self.separator, '\t' | ONE_COLUMN)
+    }
+
+    /// Empty rows are skipped, but `""` is how a table of one column holds an empty cell.
+    fn is_record(self, row: &Row, quoted: bool) -> bool {
+        row.reach() > 0 || (quoted && self.separator == ONE_COLUMN)
     }
 
     fn bare(self) -> Self {

@@ -63,6 +63,10 @@ pub(super) fn subsequence(keys: &mut Keys<'_>, _: &Symbols) -> Result<TextKernel
 }
 
 pub(super) fn graph(keys: &mut Keys<'_>, graph: &Graph) -> Result<GraphKernel> {
-    let builder = GraphKernel::builder(graph).beta(keys.get("beta", 1.0)?);
+    // The unit of the weights should not matter: STRING's run up to 1,000.
+    let (count, total) =
+        (graph.edges().len() as f64, graph.edges().map(|edge| edge.2).sum::<f64>());
+    let beta = keys.get("beta", if total > 0.0 { count / total } else { 1.0 })?;
+    let builder = GraphKernel::builder(graph).beta(beta);
     Ok(builder.normalize(keys.get("normalize", false)?).build()?)
 }

@@ -9,8 +9,9 @@ use rayon::prelude::*;
 
 use super::labeller::{Clue, class_of_file};
 use super::{Route, Source, has_ending, warn};
-use crate::Result;
+use crate::labels::is_split;
 use crate::words::some_of;
+use crate::{Error, Result};
 
 /// The most files, and roughly the most bytes, that are read at once.
 const CHUNK: (usize, u64) = (512, 1 << 24);
@@ -42,6 +43,19 @@ impl Documents {
         let folder = Folder::list(root)?;
         let is_default = with_labels && matches!(source.route, Route::Default);
         let by_subfolder = is_default && has_class_folders(source, root, &folder);
+        let is_part = |path: &PathBuf| is_split(&class_of_file(path));
+        if let [first, _, ..] = folder.subfolders()
+            && by_subfolder
+            && folder.subfolders().iter().all(is_part)
+            && !source.classes.contains(&class_of_file(first))
+        {
+            return Err(Error::usage(format!(
+                "the folders in {} are named like the parts of a study, not like classes; give one \
+                 of them, such as {}. If they are classes, give each as an INPUT",
+                root.display(),
+                first.display()
+            )));
+        }
         let mut waiting = VecDeque::from(folder.files().to_vec());
         let list =
             |what: &str, paths: &mut dyn Iterator<Item = &PathBuf>| warn_of(monitor, what, paths);

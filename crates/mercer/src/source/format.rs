@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mercer_gram::Monitor;
-use mercer_io::{Format, Input, table};
+use mercer_io::{Format, Input, document, table};
 
 use super::{Route, Source, has_ending, warn};
 use crate::{Error, Kind, Result};
@@ -25,7 +25,9 @@ impl Source {
         let detected = input.format();
         let has_options = self.asked.options().next().is_some();
         Ok(match detected {
-            Ok(Some(Format::JsonLines)) => Format::JsonLines,
+            Ok(Some(Format::JsonLines)) if has_options || !self.is_prose_in_braces(path, input) => {
+                Format::JsonLines
+            }
             // A workbook.
             Ok(Some(Format::Table)) if input.is_binary() => Format::Table,
             _ if is_nodes => Format::Table,
@@ -71,8 +73,14 @@ impl Source {
             let is_class = |cell: &str| self.classes.iter().any(|class| class == cell);
             (0..table.width()).any(|at| table.sample().all(|row| is_class(row.cell(at))))
         });
-        let has_header = table.as_ref().is_some_and(|table| self.names_content(table));
         let (name, is_txt) = (input.name(), has_ending(path, &["txt"]));
+        // A sentence may list words such as `message` and `id`, but no rows follow it.
+        let has_header = table.as_ref().is_some_and(|table| {
+            let has_more =
+                table.header().is_some_and(|row| row.cells().any(|cell| self.is_label_or_id(cell)));
+            self.names_content(table)
+                && (table.width() == 1 || (table.is_regular() && (has_more || !is_txt)))
+        });
         let is_new = self.is_new_data;
         if has_ending(path, &["jsonl", "ndjson"]) {
             Ok(Format::JsonLines)
@@ -97,6 +105,17 @@ impl Source {
             }
             Ok(Format::Text)
         }
+    }
+
+    /// Whether a document merely begins like JSON, so that none of its lines ends an object.
+    fn is_prose_in_braces(&self, path: &Path, input: &Input) -> bool {
+        let ends_none = |head: String| {
+            !head.is_empty()
+                && !head.lines().any(|line| line.trim_end_matches([' ', ',', ']']).ends_with('}'))
+        };
+        self.kind == Some(Kind::Documents)
+            && has_ending(path, &["txt", "md"])
+            && document::read(input.preview()).is_ok_and(ends_none)
     }
 
     fn preview(&self, input: &Input) -> Option<table::Reader> {

@@ -17,6 +17,9 @@ use crate::{Error, Labels, Result};
 const ENDINGS: &str = "gz bgz zst bz2 fa fasta fas fsa fna faa ffn frn mfa afa aln pep seq fq fastq \
                        txt tsv csv npy xlsx json jsonl ndjson";
 
+const FLAGS: &str = "the labels are a row of 0s and 1s; list the names or the numbers of those that \
+                     apply instead, as in [\"grain\", \"ship\"] or [1, 4]";
+
 /// What a record itself holds that may tell its class.
 #[derive(Clone, Copy)]
 pub(super) enum Clue<'a> {
@@ -155,6 +158,8 @@ impl<'s> Labeller<'s> {
                      or none, give --label-separator",
                 );
             }
+            Clue::Cell(cell) if are_flags(split(cell, separator)) => return fault(FLAGS),
+            Clue::List(labels) if are_flags(labels) => return fault(FLAGS),
             Clue::Cell(cell) => self.collector.push_set(split(cell, separator)),
             Clue::List(labels) if labels.iter().any(String::is_empty) => {
                 return fault("a label is empty; write `[]` for a record that has none");
@@ -241,6 +246,14 @@ impl<'s> Labeller<'s> {
         }
         Ok(())
     }
+}
+
+/// Whether a list says yes or no for each label, as `[0, 1, 0]` does.
+fn are_flags(labels: impl IntoIterator<Item = impl AsRef<str>>) -> bool {
+    let is_flag = |label: &str| matches!(label, "0" | "1" | "0.0" | "1.0" | "true" | "false");
+    let count =
+        labels.into_iter().try_fold(0, |count, one| is_flag(one.as_ref()).then_some(count + 1));
+    count.is_some_and(|count| count > 2)
 }
 
 /// `data/train.kinase.fa.gz` is `train.kinase`.

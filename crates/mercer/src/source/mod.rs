@@ -8,6 +8,7 @@ mod format;
 mod groups;
 mod labeller;
 mod layout;
+mod nodes;
 mod reader;
 mod spelling;
 mod stream;
@@ -218,6 +219,9 @@ impl Source {
         let labels = labeller.finish(monitor)?;
         data.origins.layout.separator = self.separator().map(str::to_owned);
         data.labels = (labels.naming != Naming::Files || by_files).then_some(labels);
+        if data.kind() == Kind::Nodes {
+            data = nodes::merge_rows(data, monitor)?;
+        }
         let Some(path) = &self.weights else { return self.select(data, numbered, monitor) };
         let keys: Texts = data.ids().map(|id| self.key(id)).collect::<Result<_>>()?;
         let table = self.table(self.open_table(path)?, &keys, numbered)?;

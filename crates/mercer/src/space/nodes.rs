@@ -31,7 +31,7 @@ impl Nodes {
         }
         let known = self.0.names().map(|name| format!("`{}`", excerpt(name)));
         Err(Error::data(format!(
-            "the graph has no node {}. Its nodes are {}. Spell the names as the edges do; for a \
+            "the graph has no node {}. Its nodes are {}. Spell the names as the edges do, and name a heading with --id-column; for a \
              node that has no edges, list an edge from it to itself",
             some_of(absent.iter().map(|&at| data.origins.describe(at)), absent.len()),
             some_of(known, self.0.names().len())

@@ -13,7 +13,7 @@ use crate::text_options::{View, describe};
 use crate::{Dataset, KernelSpec, Kind, Labels, Result};
 
 /// Fewer terms than this may all be unknown by chance.
-const TELLING_TERMS: u64 = 50;
+const TELLING_TERMS: u64 = 200;
 
 pub(crate) struct Terms(pub Pipeline);
 
@@ -89,7 +89,8 @@ impl Encoder for Terms {
         if features.occurrences() >= TELLING_TERMS && known < usual / 2.0 {
             let message = "the model knows far fewer of the words than usual, so the scores may \
                            mean little; check the language and the column of the text";
-            monitor.report(Event::Warning(&Warning::new(WarningKind::UnlikeTraining, message)))?;
+            let warning = Warning::new(WarningKind::UnlikeTraining, message);
+            monitor.report(Event::Warning(&warning.with_samples((0..data.len()).collect())))?;
         }
         Ok(Some(Cow::Owned(matrix(features, monitor)?)))
     }
