@@ -278,15 +278,25 @@ impl Layout {
     /// The separator and the id column that give a value to the most ids. If none gives any, the
     /// first separator that the table holds, so that the error can show an id.
     fn find(text: &str, ids: &HashSet<&str>) -> Self {
-        let trial = |separator: u8, column: usize| {
+        let trial = |separator: u8, column: usize, most: usize| {
             let with_values = rows(text, separator).filter(|(_, cells)| cells.len() > 1);
             let found = with_values.filter_map(|(_, cells)| known(&cells[column], ids));
-            let ids_found = found.take(TRIAL_ROWS).collect::<HashSet<_>>().len();
+            let ids_found = found.take(most).collect::<HashSet<_>>().len();
             Self { separator, column, ids_found }
         };
         let separators = SEPARATORS.into_iter().filter(|&byte| text.contains(char::from(byte)));
-        let layouts = separators.flat_map(|separator| [trial(separator, 0), trial(separator, 1)]);
-        layouts.min_by_key(|layout| Reverse(layout.ids_found)).unwrap_or_else(|| trial(b'\t', 0))
+        let layouts = separators.flat_map(|separator| {
+            let both = |most: usize| [0, 1].map(|column| trial(separator, column, most));
+            match both(TRIAL_ROWS) {
+                // A table of clusters may begin with those of one member, which bear its name.
+                [a, b] if a.ids_found == TRIAL_ROWS && b.ids_found == TRIAL_ROWS => {
+                    both(usize::MAX)
+                }
+                layouts => layouts,
+            }
+        });
+        let best = layouts.min_by_key(|layout| Reverse(layout.ids_found));
+        best.unwrap_or_else(|| trial(b'\t', 0, TRIAL_ROWS))
     }
 }
 

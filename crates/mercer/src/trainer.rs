@@ -8,7 +8,7 @@ use mercer_multiclass::{Fit, Multiclass, Strategy};
 use mercer_select::Metric;
 use mercer_solver::Solver;
 
-use crate::data::{Content, Vectors};
+use crate::data::Vectors;
 use crate::kernel::Choice;
 use crate::model::Training;
 use crate::selection::{Finish, Job, Judging};
@@ -47,7 +47,8 @@ pub struct Trainer {
 }
 
 impl Trainer {
-    /// The defaults, with `C = 1`.
+    /// The defaults. C is 1, except that the small values of a graph kernel take 10 over their
+    /// [spread](mercer_kernels::graph::GraphKernel::spread).
     pub fn new() -> Self {
         Self::default()
     }
@@ -145,9 +146,9 @@ impl Trainer {
         let (basis, fit, finish) = Tally::run(data, monitor, |tally| {
             let needs_folds = known.is_none() && self.judging.is_needed();
             let folds = needs_folds.then(|| self.judging.folding.split(job, tally)).transpose()?;
-            let basis = self.basis(data, tally)?;
+            let basis = Basis::fit(&self.choice, data, tally)?;
             let gram = self.gram(job, &basis, tally)?;
-            let fit = self.solve(&gram, data, labels, class_weights, tally)?;
+            let fit = self.solve(&gram, job, tally)?;
             let finish = match &folds {
                 Some(folds) => {
                     let held = job.hold_out((basis.space().spec(), &*gram), folds, false, tally)?;
@@ -175,24 +176,13 @@ impl Trainer {
             training: Training {
                 records: data.len(),
                 class_sizes: labels.counts(),
-                c: self.cost(),
+                c: job.c,
                 class_weights: class_weights.clone(),
                 objective: fit.objective(),
                 converged: fit.converged(),
             },
             expansion: fit.into_expansion(),
         })
-    }
-
-    pub(crate) fn cost(&self) -> f64 {
-        self.c.unwrap_or(1.0)
-    }
-
-    pub(crate) fn basis(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Basis> {
-        if let Content::Vectors(vectors) = &data.content {
-            check_vectors(vectors, monitor)?;
-        }
-        Basis::fit(&self.choice, data, monitor)
     }
 
     /// The matrix of all the records, if there is something in it to learn from.
@@ -234,17 +224,10 @@ impl Trainer {
         }
     }
 
-    fn solve(
-        &self,
-        gram: &dyn Gram,
-        data: &Dataset,
-        labels: &Labels,
-        class_weights: &[f64],
-        monitor: &dyn Monitor,
-    ) -> Result<Fit> {
+    fn solve(&self, gram: &dyn Gram, job: &Job<'_>, monitor: &dyn Monitor) -> Result<Fit> {
+        let &Job { data, ref labels, ref class_weights, strategy, c, .. } = job;
         let classes = labels.classes();
-        let strategy = self.strategy(data.kind(), labels)?;
-        let mut note = format!("C = {}", self.cost());
+        let mut note = format!("C = {c}");
         if classes.len() > 2 || strategy == Strategy::MultiLabel {
             note += &format!(", {strategy}");
         }
@@ -255,7 +238,7 @@ impl Trainer {
         }
         monitor.report(Event::Note(&note))?;
 
-        let mut machine = Multiclass::new(strategy).c(self.cost()).class_weights(class_weights);
+        let mut machine = Multiclass::new(strategy).c(c).class_weights(class_weights);
         if let Some(weights) = &data.weights {
             machine = machine.sample_weights(weights);
         }
@@ -275,7 +258,7 @@ impl Trainer {
     }
 }
 
-fn check_vectors(vectors: &Vectors, monitor: &dyn Monitor) -> Result<()> {
+pub(crate) fn check_vectors(vectors: &Vectors, monitor: &dyn Monitor) -> Result<()> {
     let message = if vectors.are_numbered() {
         "every row begins with 0:row, as in a precomputed kernel; if it is one, give --kernel precomputed".into()
     } else if let Some((feature, value)) = vectors.beyond(UNSCALED) {

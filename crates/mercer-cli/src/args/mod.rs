@@ -231,8 +231,8 @@ pub struct Features {
 #[derive(Args)]
 #[command(next_help_heading = "Training")]
 pub struct Training {
-    /// The cost of a training error: larger fits the training records more closely [default: 1;
-    /// `tune` tries several]
+    /// The cost of a training error: larger fits the training records more closely [default: 1, or
+    /// more for a graph; `tune` tries several]
     #[arg(short = 'C', value_name = "COST")]
     #[arg(allow_negative_numbers = true, value_parser = positive)]
     pub c: Option<f64>,

@@ -152,6 +152,18 @@ fn a_group_stays_in_one_fold() {
 }
 
 #[test]
+fn a_table_of_clusters_may_begin_with_many_of_one_member() {
+    let desk = Desk::new();
+    desk.write("many.fa", (0..1200).map(|i| format!(">s{i}\nACGTACGT\n")).collect::<String>());
+    desk.write(
+        "clusters",
+        (0..1200).map(|i| format!("s{}\ts{i}\n", i.min(1100))).collect::<String>(),
+    );
+    desk.train(TWO_FILES);
+    assert_eq!(desk.ok("predict m many.fa --groups clusters --only s1100").column("id").len(), 100);
+}
+
+#[test]
 fn folds_can_be_given() {
     let desk = Desk::new();
     let fold = |i: usize| ["train", "B", "A"][i % 3];

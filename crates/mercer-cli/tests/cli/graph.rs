@@ -36,6 +36,23 @@ fn the_matrix_of_a_complete_graph_has_its_closed_form() {
 }
 
 #[test]
+fn the_default_c_makes_up_for_small_kernel_values() {
+    let desk = desk();
+    // Two cliques of six nodes, joined by one edge.
+    let pairs = (0..12).flat_map(|a| (a / 6 * 6..a).map(move |b| format!("n{a} n{b}\n")));
+    desk.write("edges.tsv", pairs.collect::<String>() + "n5 n6\n");
+    desk.write("known.tsv", "n0\tleft\nn1\tleft\nn2\tleft\nn11\tright\n");
+    let right = |options: &str| {
+        let c = desk.train(&format!("known.tsv --graph edges.tsv {options}"))["c"].as_f64();
+        let run = desk.ok("predict m");
+        (c.unwrap(), run.column("label").into_iter().filter(|&label| label == "right").count())
+    };
+    assert_eq!(right("-C 1"), (1.0, 0));
+    assert!(matches!(right(""), (50.0.., 6)), "{:?}", right(""));
+    assert_eq!(right("--kernel graph:normalize=true").0, 1.0);
+}
+
+#[test]
 fn mistakes_are_named() {
     let desk = desk();
     desk.fails(2, "train known.tsv --kernel graph -o m", &["--graph EDGES"]);

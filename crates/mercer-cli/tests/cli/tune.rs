@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::cv::held_out;
-use crate::desk::{Desk, TWO_FILES, assert_close};
+use crate::desk::{Desk, TWO_FILES, assert_close, bases};
 
 const SIDES: &str = "--positive pos.fa --negative neg.fa";
 const HEART: &str = "data/heart_scale --sample 80";
@@ -45,6 +45,20 @@ fn every_kind_of_input_needs_no_option() {
         desk.ok(&format!("train {input} {} -o m", flags(best)));
         assert!(desk.bytes("m") == desk.bytes("best"), "{input}");
     }
+}
+
+#[test]
+fn a_signal_that_lies_in_its_position_is_found() {
+    let desk = Desk::new();
+    let record = |i: usize| {
+        let mut letters = bases(&i.to_string(), 30);
+        letters.insert_str([8, 20][i % 2], "GTAAG");
+        format!(">s{i} {}\n{letters}\n", i % 2)
+    };
+    desk.write("sites.fa", (0..40).map(record).collect::<String>());
+    let run = desk.ok("tune sites.fa --label-from header -C 1");
+    assert!(run.column("kernel")[0].contains("aligned"), "{}", run.out);
+    assert!(run.numbers("auroc")[0] > 0.95);
 }
 
 #[test]

@@ -10,7 +10,7 @@ mod vectors;
 use std::sync::Arc;
 
 use mercer_io::{Input, SubstitutionMatrix};
-use mercer_kernels::graph::Graph;
+use mercer_kernels::graph::{Graph, GraphKernel};
 use mercer_kernels::string::{Alphabet, Sequences, StringKernel, Substitution};
 use mercer_kernels::text::Symbols;
 use mercer_kernels::{Kernel, KernelSum, Samples};
@@ -100,10 +100,8 @@ impl Built<Symbols> {
 
 impl Built<[usize]> {
     pub fn nodes(spec: &KernelSpec, graph: &Graph) -> Result<Self> {
-        Self::sum(spec.build_terms(|build, keys| match build {
-            Build::Graph => Some(strings::graph(keys, graph).map(|k| Box::new(k) as _)),
-            _ => None,
-        })?)
+        let (spec, terms) = spec.graph_terms(graph)?;
+        Self::sum((spec, terms.into_iter().map(|(weight, k)| (weight, Box::new(k) as _)).collect()))
     }
 }
 
@@ -138,6 +136,12 @@ impl KernelSpec {
         self.build_terms(|build, keys| match build {
             Build::Words(build) => Some(words(*build, keys, alphabet)),
             _ => Some(Err(keys.error("it has no explicit feature map; `spectrum` has one"))),
+        })
+    }
+
+    pub(crate) fn graph_terms(&self, graph: &Graph) -> Result<Terms<GraphKernel>> {
+        self.build_terms(|build, keys| {
+            matches!(build, Build::Graph).then(|| strings::graph(keys, graph))
         })
     }
 

@@ -8,7 +8,8 @@ use mercer_select::Axis;
 use super::Job;
 use super::grid::{C, range};
 use crate::data::Content;
-use crate::kernel::default_for;
+use crate::kernel::{Choice, default_for};
+use crate::space::Nodes;
 use crate::{KernelSpec, Kind, Result};
 
 /// `gkm` and `window` take time in letters × machines. Past this, a search would take hours.
@@ -17,6 +18,9 @@ const MOST_WORK: usize = 100_000_000;
 const MOST_DOCUMENTS: usize = 20_000;
 /// With more classes than this, each has few records against the rest, and needs a larger C.
 const MANY_CLASSES: usize = 20;
+/// Sequences of one length may be windows around a site, in which each position has its meaning.
+const ALIGNED: &str = "window:k=3,score=matches,power=3,pairs=aligned";
+const ALIGNED_LENGTHS: RangeInclusive<usize> = 3..=500;
 
 pub(super) struct Defaults<'a> {
     pub job: &'a Job<'a>,
@@ -40,27 +44,44 @@ impl Defaults<'_> {
         let (data, usual) = (self.job.data, self.kernel());
         let machines = if self.classes() == 2 { 1 } else { self.classes() };
         match &data.content {
-            Content::Sequences(all)
-                if usual == "spectrum" || all.total_letters() > MOST_WORK / machines =>
-            {
+            Content::Sequences(all) if all.total_letters() > MOST_WORK / machines => {
                 vec!["spectrum"]
             }
-            Content::Sequences(_) => vec![usual, "spectrum"],
+            Content::Sequences(all) => {
+                let length = all.total_letters() / all.len();
+                let may_align =
+                    ALIGNED_LENGTHS.contains(&length) && all.iter().all(|own| own.len() == length);
+                let mut kernels = vec![usual, "spectrum"];
+                kernels.dedup();
+                kernels.extend(may_align.then_some(ALIGNED));
+                kernels
+            }
             Content::Documents(_) if data.len() <= MOST_DOCUMENTS => vec![usual, "rbf"],
             _ => vec![usual],
         }
     }
 
-    pub fn c(&self) -> Axis {
+    /// `first` is the first kernel to try.
+    pub fn c(&self, first: &KernelSpec) -> Result<Axis> {
         let (values, factor): (&[f64], _) = match self.job.data.kind() {
             Kind::Documents => (&[0.25, 1.0, 4.0], 4.0),
             Kind::Sequences if self.classes() > MANY_CLASSES => (&[1.0, 10.0, 100.0], 10.0),
             Kind::Sequences => (&[0.1, 1.0, 10.0], 10.0),
-            // A diffusion kernel's values are small.
-            Kind::Nodes => (&[1.0, 10.0, 100.0, 1000.0], 10.0),
+            Kind::Nodes => {
+                let choice =
+                    Choice { spec: Some(first.clone()), ..self.job.trainer.choice.clone() };
+                let middle = Nodes::usual_c(&choice, self.job.data)?.log10().round() as i32;
+                let power = |step: i32| 10.0_f64.powi(middle + step);
+                return Ok(self.ratios(
+                    C,
+                    &[-2, -1, 0, 1, 2].map(power),
+                    10.0,
+                    power(-4)..=power(4),
+                ));
+            }
             Kind::Vectors | Kind::KernelValues => (&[0.1, 1.0, 10.0, 100.0], 10.0),
         };
-        self.ratios(C, values, factor, 1e-4..=1e5)
+        Ok(self.ratios(C, values, factor, 1e-4..=1e5))
     }
 
     /// The key that matters most to a kernel, unless it is set or the kernel is a sum.
@@ -83,7 +104,7 @@ impl Defaults<'_> {
             // Documents have unit length, so that one scale suits them all.
             ("rbf", _) => self.ratios("gamma", &[0.5, 1.0], 2.0, 0.25..=4.0),
             ("diffusion", _) => self.ratios("t", &[0.25, 1.0, 4.0], 4.0, 0.01..=64.0),
-            ("graph", _) => self.ratios("beta", &[0.25, 1.0, 4.0], 4.0, 0.01..=16.0),
+            ("graph", _) => self.ratios("beta", &[0.5, 1.0, 2.0], 2.0, 0.03..=16.0),
             _ => return Ok(None),
         };
         Ok((!term.values.contains_key(axis.name())).then_some(axis))

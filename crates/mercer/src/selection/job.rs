@@ -6,6 +6,9 @@ use mercer_select::{CrossValidation, Folds, GramSource, Metric, OutOfFold, Point
 
 use super::Folding;
 use super::grams::{Grams, is_fitted};
+use crate::data::Content;
+use crate::space::Nodes;
+use crate::trainer::check_vectors;
 use crate::{ClassWeights, Dataset, Error, KernelSpec, Labels, Result, Trainer, classes};
 
 /// The settings that concern held-out scores.
@@ -37,6 +40,7 @@ pub(crate) struct Job<'a> {
     pub data: &'a Dataset,
     pub labels: Labels,
     pub targets: Targets,
+    pub c: f64,
     pub class_weights: Vec<f64>,
     pub strategy: Strategy,
     pub metric: Metric,
@@ -56,6 +60,9 @@ impl<'a> Job<'a> {
         monitor.report(Event::Note(&classes::describe(&labels)))?;
         classes::warn_of_doubts(&labels, monitor)?;
         classes::check_weights(&labels, data.weights.as_deref())?;
+        if let Content::Vectors(vectors) = &data.content {
+            check_vectors(vectors, monitor)?;
+        }
         let targets = labels.targets()?;
         let (metric, all) = (trainer.judging.metric, Metric::all_for(&targets));
         if let Some(metric) = metric.filter(|metric| !all.contains(metric)) {
@@ -66,6 +73,10 @@ impl<'a> Job<'a> {
         }
         let groups: Labels = data.origins.groups.iter().collect();
         Ok(Self {
+            c: match (trainer.c, &data.content) {
+                (None, Content::Nodes) => Nodes::usual_c(&trainer.choice, data)?,
+                (c, _) => c.unwrap_or(1.0),
+            },
             class_weights: trainer.class_weights.resolve(&labels)?,
             strategy: trainer.strategy(data.kind(), &labels)?,
             metric: metric.unwrap_or_else(|| Metric::default_for(&targets)),
@@ -106,7 +117,7 @@ impl<'a> Job<'a> {
         } else {
             &whole
         };
-        let (settings, point) = (self.settings(monitor), Point::new(self.trainer.cost()));
+        let (settings, point) = (self.settings(monitor), Point::new(self.c));
         if !calibrated {
             return Ok(settings.run(source, folds, &point)?);
         }

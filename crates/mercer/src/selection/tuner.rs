@@ -144,7 +144,7 @@ impl Tuner {
     ) -> Result<(Search<'j>, Vec<KernelSpec>)> {
         let is_random = self.random.is_some();
         let defaults = Defaults { job, alphabet: grams.alphabet.as_ref(), is_random };
-        let kernels = match (&self.kernels[..], &self.grids[..]) {
+        let kernels: Vec<KernelSpec> = match (&self.kernels[..], &self.grids[..]) {
             ([], []) => defaults.kernels().into_iter().map(str::parse).collect::<Result<_>>()?,
             ([], _) => vec![defaults.kernel().parse()?],
             (given, _) => given.to_vec(),
@@ -152,7 +152,7 @@ impl Tuner {
         let c = match (self.grids.iter().find(|grid| grid.key == C), self.trainer.c) {
             (Some(grid), _) => grid.axis(is_random),
             (None, Some(c)) => Axis::numbers(C, [c]),
-            (None, None) => defaults.c(),
+            (None, None) => defaults.c(&kernels[0])?,
         };
         let mut search = Search::new(job.settings(monitor), c.clone()).metric(job.metric);
         for (spec, mut axes) in kernels.iter().zip(self.given_axes(&kernels)?) {

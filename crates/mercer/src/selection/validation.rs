@@ -4,6 +4,7 @@ use mercer_gram::Monitor;
 use mercer_select::{Folds, Metric, OutOfFold, Summary};
 
 use super::Job;
+use crate::space::Basis;
 use crate::tally::Tally;
 use crate::{Dataset, Evaluation, KernelSpec, Labels, Result, Trainer};
 
@@ -38,11 +39,11 @@ impl Trainer {
         let job = Job::new(self, data, monitor)?;
         Tally::run(data, monitor, |tally| {
             let folds = self.judging.folding.split(&job, tally)?;
-            let basis = self.basis(data, tally)?;
+            let basis = Basis::fit(&self.choice, data, tally)?;
             let (spec, gram) = (basis.space().spec(), self.gram(&job, &basis, tally)?);
             let held = job.hold_out((spec, &*gram), &folds, self.judging.probability, tally)?;
             let (threshold, held) = job.fit_threshold(held, tally)?;
-            Validation::new(&job, (spec.clone(), self.cost()), folds, held, threshold)
+            Validation::new(&job, (spec.clone(), job.c), folds, held, threshold)
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use mercer_gram::{Event, Monitor};
+use mercer_gram::{Event, Monitor, Silent};
 
 use super::{Encoder, Space};
 use crate::kernel::{Built, Choice};
@@ -21,6 +21,20 @@ impl Nodes {
         let built = Built::nodes(&choice.spec_or("graph")?, network.graph())?;
         let encoder = Self(network);
         Ok(Space { samples: encoder.find(data)?, encoder, built })
+    }
+
+    /// 10 over the kernel's spread, to two digits; 1 if it is normalised.
+    pub fn usual_c(choice: &Choice, data: &Dataset) -> Result<f64> {
+        let Space { encoder, built, samples } = Self::fit(choice, data, &Silent)?;
+        let mut spread = 0.0;
+        for (weight, kernel) in built.spec.graph_terms(encoder.0.graph())?.1 {
+            if kernel.is_normalized() {
+                return Ok(1.0);
+            }
+            spread += weight * kernel.spread(&samples)?;
+        }
+        let c = format!("{:.1e}", 10.0 / spread).parse().ok();
+        Ok(c.filter(|c: &f64| c.is_finite()).unwrap_or(1.0))
     }
 
     fn find(&self, data: &Dataset) -> Result<Vec<usize>> {
