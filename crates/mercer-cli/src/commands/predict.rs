@@ -116,6 +116,10 @@ impl<W: Write> Table<'_, W> {
         }
         if self.has_many {
             match prediction.runner_up {
+                // With no label given, the runner-up is behind nothing.
+                Some(next) if self.separator.is_some() && prediction.label.is_none() => {
+                    self.writer.text(next)?.text("NA")?
+                }
                 Some(next) => self.writer.text(next)?.number(prediction.margin)?,
                 None => self.writer.text("")?.text("NA")?,
             };

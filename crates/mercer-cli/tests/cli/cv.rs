@@ -144,6 +144,8 @@ fn a_group_stays_in_one_fold() {
         }
         assert_eq!(folds.values().collect::<HashSet<_>>().len(), count, "{groups}");
     }
+    desk.write("named.tsv", peaks.replace("donor", "Chromosome"));
+    desk.ok("cv named.tsv --kernel spectrum:k=4 --groups chromosome").says(&["of 3 groups"]);
     desk.fails(1, &format!("cv {PEAKS} --groups chromosome --only chr2"), &["a single group"]);
     desk.fails(1, &format!("cv {PEAKS} --groups donor --folds 4"), &["use 3 folds"]);
     desk.fails(2, &format!("cv {PEAKS} --groups doner"), &["no column `doner`", "`donor`"]);

@@ -55,6 +55,9 @@ fn models_of_every_earlier_release_score_as_they_did() {
                 "id" | "label" | "runner_up" => {
                     assert_eq!(found.column(column), expected.column(column))
                 }
+                _ if expected.column(column).iter().all(|&cell| cell == "NA") => {
+                    assert_eq!(found.column(column), expected.column(column))
+                }
                 _ => assert_close(&found.numbers(column), &expected.numbers(column), 1e-5),
             }
         }

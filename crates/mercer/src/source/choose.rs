@@ -35,7 +35,11 @@ impl Columns<'_> {
         let is_nodes = self.source.kind == Some(Kind::Nodes);
         let id = pick(&asked.id, &learnt.id, if is_nodes { NODE } else { ID })?;
         let label = pick(&asked.label, &learnt.label, LABEL)?;
-        let group = asked.group.as_ref().map_or(Ok(None), |_| pick(&asked.group, &None, ID))?;
+        let group = match asked.group {
+            Some(_) => pick(&asked.group, &None, ID)?,
+            None if self.source.selection.by_chromosome => self.usual(&["chromosome"], &taken),
+            None => None,
+        };
         let mut choice = Choice { kind: Kind::Nodes, content: Vec::new(), id, label, group };
         match is_nodes {
             true => self.choose_nodes(&mut choice)?,

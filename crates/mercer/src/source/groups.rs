@@ -16,7 +16,7 @@ const CHROMOSOME: &str = r"([^:|=]+):\d[\d,]*(?:-|\.\.)\d|((?i:chr)[0-9A-Za-z]+)
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Selection {
-    by_chromosome: bool,
+    pub by_chromosome: bool,
     groups: Option<PathBuf>,
     folds: Option<PathBuf>,
     only: Vec<String>,
@@ -35,7 +35,8 @@ impl Selection {
 }
 
 impl Source {
-    /// A record's group is the chromosome in its id, as in `chr1:10-20(+)` or `chr1_10_20`.
+    /// A record's group is the chromosome in its id, as in `chr1:10-20(+)` or `chr1_10_20`,
+    /// unless there is a column named `chromosome`.
     pub fn groups_from_chromosomes(mut self) -> Self {
         self.selection.by_chromosome = true;
         self
@@ -100,7 +101,7 @@ impl Source {
         let folds = selection.folds.as_deref().map(|path| lookup(path, true)).transpose()?;
         if let Some(path) = &selection.groups {
             data.origins.groups = lookup(path, false)?;
-        } else if selection.by_chromosome {
+        } else if selection.by_chromosome && data.origins.groups.len() < total {
             data.origins.groups = chromosomes(&data)?;
         }
         data.origins.folds = folds.unwrap_or_default();
