@@ -12,10 +12,9 @@ impl args::Fitting {
     /// The records to read, and how to train on them.
     pub fn prepare(&self, metric: Option<Metric>) -> Result<(Source, Trainer)> {
         let source = self.kernel.apply(self.reading.apply(self.input.source()?));
-        let source = self.training.sample_weights.iter().fold(source, Source::weights_from_table);
+        let source = self.training.problem.weigh(source);
         let (source, folding) = self.judging.apply(self.subset.apply(source), self.subset.seed)?;
         let trainer = self.trainer()?.folding(folding).probability(self.judging.probability);
-        let trainer = self.training.c.into_iter().fold(trainer, Trainer::c);
         let trainer = metric.into_iter().fold(trainer, Trainer::metric);
         let precision = self.judging.target_precision;
         Ok((source, precision.into_iter().fold(trainer, Trainer::target_precision)))
@@ -23,15 +22,22 @@ impl args::Fitting {
 
     fn trainer(&self) -> Result<Trainer> {
         let training = &self.training;
-        let mut trainer = self
-            .kernel
-            .trainer(self.reading.encoding)?
-            .class_weights(class_weights(&training.class_weight)?)
-            .solver(training.solver()?);
-        if let Some(name) = &self.positive_label {
-            trainer = trainer.positive_label(name);
-        }
-        Ok(match training.multiclass {
+        let trainer = training.problem.apply(self.kernel.trainer(self.reading.encoding)?)?;
+        let trainer = self.positive_label.iter().fold(trainer, Trainer::positive_label);
+        Ok(trainer.solver(training.solver()?))
+    }
+}
+
+impl args::Formulation {
+    pub fn weigh(&self, source: Source) -> Source {
+        self.sample_weights.iter().fold(source, Source::weights_from_table)
+    }
+
+    pub fn apply(&self, trainer: Trainer) -> Result<Trainer> {
+        let trainer = self.c.into_iter().fold(trainer, Trainer::c);
+        let trainer = trainer.class_weights(class_weights(&self.class_weight)?);
+        let trainer = trainer.solver(Solver::new().tolerance(self.tolerance));
+        Ok(match self.multiclass {
             Some(args::Multiclass::Ovo) => trainer.multiclass(Strategy::OneVsOne),
             Some(args::Multiclass::Ovr) => trainer.multiclass(Strategy::OneVsRest),
             None => trainer,
@@ -49,10 +55,16 @@ impl args::Training {
                     "--no-shrinking does not apply to --solver matrix-free or coordinate".into(),
                 ));
             }
+            args::Solver::MatrixFree | args::Solver::Coordinate if self.cache_policy.is_some() => {
+                let message = "--cache-policy does not apply to --solver matrix-free or \
+                               coordinate, which keep no rows";
+                return Err(Error::Usage(message.into()));
+            }
             args::Solver::MatrixFree => Engine::MatrixFree,
             args::Solver::Coordinate => Engine::Coordinate,
         };
-        let solver = Solver::new().engine(engine).tolerance(self.tolerance);
+        let solver = Solver::new().engine(engine).tolerance(self.problem.tolerance);
+        let solver = self.cache_policy.into_iter().fold(solver, Solver::cache_policy);
         Ok(solver.cache_size(self.cache_size.as_u64()).shrinking(!self.no_shrinking))
     }
 }

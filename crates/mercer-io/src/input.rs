@@ -123,6 +123,12 @@ impl Input {
         Self { name, head: text.into_bytes(), rest, encoding: Encoding::default(), format: None }
     }
 
+    /// All the text as UTF-8, for a reader outside this crate. Invalid UTF-8 passes as it is.
+    pub fn into_text(self) -> impl Read {
+        let encoding = self.encoding;
+        decode(self.into_bytes(), encoding)
+    }
+
     pub(crate) fn head_text(&self) -> String {
         let mut text = Vec::new();
         // Reading from memory cannot fail.

@@ -27,6 +27,7 @@
 
 mod alphabets;
 mod attribution;
+mod cache_study;
 mod classes;
 mod classifier;
 mod data;
@@ -59,6 +60,7 @@ pub use {
 };
 
 pub use attribution::{Explainer, Explanation, TermWeight};
+pub use cache_study::{Budget, CacheFindings, CacheStudy, Recommendation, Times, Trial};
 pub use classes::ClassWeights;
 pub use classifier::Classifier;
 pub use data::{Dataset, Kind};

@@ -28,6 +28,8 @@ struct Model {
     held: Vec<usize>,
     rows: [Row; ROWS],
     ghosts: Vec<usize>,
+    /// The problem and the row of each request.
+    log: Vec<(usize, usize)>,
     now: usize,
     rng: Rng,
 }
@@ -78,7 +80,7 @@ impl Model {
             "frequency" => Some(self.least(|row| (row.requests, row.used)))
                 .filter(|&least| self.rows[least].requests < self.rows[newcomer].requests),
             "s3-fifo" => Some(self.s3_fifo()),
-            "hinted" => self.hinted(newcomer),
+            "hinted" => self.hinted(),
             other => panic!("{other} has no model"),
         }
     }
@@ -102,12 +104,15 @@ impl Model {
         }
     }
 
-    fn hinted(&mut self, _newcomer: usize) -> Option<usize> {
-        let drawn: Vec<usize> =
-            (0..16).map(|_| self.held[self.rng.usize(..self.held.len())]).collect();
-        drawn
-            .into_iter()
-            .min_by(|&a, &b| self.rows[a].hint.violation.total_cmp(&self.rows[b].hint.violation))
+    fn hinted(&mut self) -> Option<usize> {
+        let worth = |row: usize| {
+            let (problem, _) = self.log.iter().rfind(|request| request.1 == row).unwrap();
+            let wait = 1 + self.log.iter().rev().position(|request| request.1 == row).unwrap();
+            let requests = self.log.iter().filter(|&&request| request == (*problem, row)).count();
+            self.rows[row].hint.violation + ((wait * requests) as f32).log2().floor() / 32.0
+        };
+        let drawn = (0..32).map(|_| self.held[self.rng.usize(..self.held.len())]);
+        drawn.map(|row| (worth(row), row)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|least| least.1)
     }
 }
 
@@ -121,8 +126,9 @@ proptest! {
             let token = Rc::new(());
             let mut cache = RowCache::new(kind.make(), budget);
             let (rows, rng) = ([Row::default(); ROWS], Rng::with_seed(0));
-            let mut model = Model { name: kind.name(), held: vec![], rows, ghosts: vec![], now: 0, rng };
+            let mut model = Model { name: kind.name(), held: vec![], rows, ghosts: vec![], log: vec![], now: 0, rng };
             let (mut length, mut bytes, mut expected) = (0, 0, (0, 0, 0, 0));
+            let mut problem = 0;
             for &record in trace.records() {
                 match record {
                     Record::Clear { length: new, entry_bytes } => {
@@ -146,6 +152,7 @@ proptest! {
                         if slots(budget, length, bytes) < length {
                             model.rows[row].hint = hint;
                         }
+                        model.log.push((problem, row));
                         let hit = model.request(row, slots(budget, length, bytes));
                         let found = cache.request(row, hint).unwrap().map(|&(row, _)| row);
                         prop_assert_eq!(found, hit.then_some(row), "{}", kind);
@@ -156,7 +163,11 @@ proptest! {
                             (expected.1, expected.2) = (expected.1 + 1, expected.2 + length as u64);
                         }
                     }
-                    _ => {}
+                    Record::Problem { problem: next } => {
+                        problem = next;
+                        cache.begin(problem).unwrap();
+                    }
+                    _ => unreachable!(),
                 }
                 prop_assert!(model.held.iter().all(|&row| cache.holds(row)), "{}", kind);
                 prop_assert_eq!(Rc::strong_count(&token) - 1, model.held.len());

@@ -1,5 +1,6 @@
 //! The command line, and its help.
 
+mod cache;
 mod help;
 mod input;
 mod kernel;
@@ -10,7 +11,10 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use mercer::cache::PolicyKind;
 
+use cache::CACHE_BENCH_EXAMPLES;
+pub use cache::{CacheBench, Shrinking};
 use help::*;
 use input::{Labelled, Reading};
 use kernel::Kernel;
@@ -63,6 +67,9 @@ pub enum Command {
     /// Write each record's feature vector, in LIBSVM format
     #[command(after_help = FEATURES_EXAMPLES)]
     Features(Features),
+    /// Find which cache policy, and how much memory, a problem needs
+    #[command(after_help = CACHE_BENCH_EXAMPLES)]
+    CacheBench(Box<CacheBench>),
 }
 
 #[derive(Args)]
@@ -228,9 +235,10 @@ pub struct Features {
     pub reading: Reading,
 }
 
+/// Which problem is solved, and how closely.
 #[derive(Args)]
 #[command(next_help_heading = "Training")]
-pub struct Training {
+pub struct Formulation {
     /// The cost of a training error: larger fits the training records more closely [default: 1, or
     /// more for a graph; `tune` tries several]
     #[arg(short = 'C', value_name = "COST")]
@@ -251,12 +259,23 @@ pub struct Training {
     #[arg(long, value_name = "T", default_value_t = 1e-3)]
     #[arg(allow_negative_numbers = true, value_parser = positive)]
     pub tolerance: f64,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Training")]
+pub struct Training {
+    #[command(flatten)]
+    pub problem: Formulation,
     /// The method; all reach the same answer
     #[arg(long, value_name = "NAME", default_value = "auto")]
     pub solver: Solver,
     /// The memory that the solver may use besides the data, such as 2GB
     #[arg(long, value_name = "SIZE", default_value = "500MB", value_parser = size)]
     pub cache_size: ByteSize,
+    /// Use smo, and put its rows under this policy: none, lru, fifo, random, lfu, s3-fifo,
+    /// frequency or hinted. `mercer cache-bench` compares them
+    #[arg(long, value_name = "NAME")]
+    pub cache_policy: Option<PolicyKind>,
     /// Use smo, and keep every record in play to the end
     #[arg(long)]
     pub no_shrinking: bool,

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub mod cache_bench;
 pub mod cv;
 pub mod eval;
 pub mod explain;

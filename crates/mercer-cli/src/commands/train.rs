@@ -23,7 +23,7 @@ pub fn run(args: Train, log: &Log) -> Result<()> {
     let output = create(Some(&args.output), source.paths().chain(kernel.files()))?;
 
     let data = source.read(log)?;
-    let (tolerance, threads) = (training.tolerance, rayon::current_num_threads());
+    let (tolerance, threads) = (training.problem.tolerance, rayon::current_num_threads());
     let cache_size = training.cache_size.display().si();
     log.note(format_args!("tolerance: {tolerance}, cache size: {cache_size}, threads: {threads}"));
     save(&trainer.fit(&data, log)?, output, log)

@@ -1,5 +1,8 @@
 //! The binary, run as a user runs it.
 
+#[path = "../../../mercer-report/tests/report/browser.rs"]
+mod browser;
+mod cache;
 mod cv;
 mod desk;
 mod documents;

@@ -1,0 +1,96 @@
+//! The flags of `mercer cache-bench`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use mercer::Budget;
+use mercer::cache::PolicyKind;
+
+use super::{Formulation, Kernel, Labelled, Reading, Subset, positive, size};
+
+pub const CACHE_BENCH_EXAMPLES: &str = "\
+The table has a row for each policy, cache size, and shrinking on and off. `belady` is the bound: no
+policy computes less. A recommendation follows the table.
+
+Examples:
+  mercer cache-bench a9a --report cache.html
+  mercer cache-bench proteins.fa --label-from header --kernel mismatch --cache-size 2%,50MB
+  Record the requests once, then try policies and sizes with no kernel work:
+    mercer cache-bench a9a --repeats 0 --record a9a.csv
+    mercer cache-bench --replay a9a.csv --cache-policy lru,hinted --cache-size 0.1%,1%";
+
+/// What says how a trace is made, and so does not apply to one that has been.
+const RECORDING: [&str; 12] = [
+    "Labelled",
+    "kernel",
+    "alphabet",
+    "graph",
+    "Text",
+    "Formulation",
+    "sample",
+    "seed",
+    "Groups",
+    "Reading",
+    "record",
+    "repeats",
+];
+
+#[derive(Args)]
+#[command(mut_arg("input", |input| input.required_unless_present("replay")))]
+pub struct CacheBench {
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Write JSON, for programs
+    #[arg(long)]
+    pub json: bool,
+    /// Also write a page with the miss curves and the access pattern
+    #[arg(long, value_name = "HTML")]
+    pub report: Option<PathBuf>,
+    /// The policies to try, with commas: none, lru, fifo, random, lfu, s3-fifo, frequency, hinted
+    /// [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub cache_policy: Vec<PolicyKind>,
+    /// The sizes to try, with commas: in bytes (50MB), or as a share of the whole Gram matrix (5%)
+    /// [default: 1%,5%,20% and enough to keep every row that is needed again]
+    #[arg(long, value_name = "SIZES", value_delimiter = ',', value_parser = budget)]
+    pub cache_size: Vec<Budget>,
+    /// Whether the solver sets aside the records that have settled
+    #[arg(long, value_name = "WHEN", default_value = "both")]
+    pub shrinking: Shrinking,
+    /// Time every trial N times; 0 gives the counts alone [default: the main trials once, then as
+    /// many as fit in a minute, up to 3 times each]
+    #[arg(long, value_name = "N")]
+    pub repeats: Option<usize>,
+    /// Also write the solver's requests, as CSV
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Instead of training, read the requests that --record wrote
+    #[arg(long, value_name = "FILE", conflicts_with_all = RECORDING)]
+    pub replay: Option<PathBuf>,
+    #[command(flatten)]
+    pub input: Labelled,
+    #[command(flatten)]
+    pub kernel: Kernel,
+    #[command(flatten)]
+    pub problem: Formulation,
+    #[command(flatten)]
+    pub subset: Subset,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Shrinking {
+    On,
+    Off,
+    Both,
+}
+
+fn budget(text: &str) -> Result<Budget, &'static str> {
+    let budget = match text.trim().strip_suffix('%') {
+        Some(percent) => positive(percent.trim()).map(|percent| Budget::Share(percent / 100.0)),
+        None => size(text.trim()).map(|size| Budget::Bytes(size.as_u64())),
+    };
+    budget.map_err(|_| "give a size with its unit, such as 50MB, or a share, such as 5%")
+}

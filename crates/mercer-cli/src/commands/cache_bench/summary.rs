@@ -1,0 +1,202 @@
+//! The findings as a table, as JSON and in words.
+
+use std::io::{self, Write};
+
+use bytesize::ByteSize;
+use mercer::cache::{PolicyKind, Record, Statistics, Trace};
+use mercer::io::tsv;
+use mercer::{Budget, CacheFindings, Recommendation, Trial};
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Summary {
+    pub kernel: Option<String>,
+    pub samples: usize,
+    pub problems: usize,
+    pub gram_bytes: u64,
+    runs: Vec<Run>,
+    pub trials: Vec<Row>,
+    /// The times of training with no option for the solver.
+    plain_seconds: Vec<f64>,
+    pub recommendation: Advice,
+}
+
+#[derive(Serialize)]
+struct Run {
+    shrinking: bool,
+    requests: usize,
+    enough_bytes: u64,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    pub shrinking: bool,
+    pub cache_size: u64,
+    pub share: f64,
+    pub policy: &'static str,
+    pub hit_rate: Option<f64>,
+    pub rows: u64,
+    pub entries: u64,
+    pub peak_bytes: u64,
+    pub over_bound: f64,
+    pub gap_closed: Option<f64>,
+    pub seconds: Option<f64>,
+    pub seconds_min: Option<f64>,
+    pub seconds_max: Option<f64>,
+    repeats: usize,
+    pub bookkeeping: Option<f64>,
+}
+
+#[derive(Serialize)]
+pub struct Advice {
+    pub policy: &'static str,
+    pub cache_size: u64,
+    pub shrinking: bool,
+    plain_is_quicker: bool,
+    pub text: String,
+}
+
+impl Summary {
+    pub fn new(findings: &CacheFindings) -> Self {
+        let (samples, advice) = (findings.traces()[0].samples(), findings.recommendation());
+        let (gram_bytes, problems) =
+            (Budget::Share(1.0).bytes(samples), problems(&findings.traces()[0]));
+        let mut trials = Vec::new();
+        for rivals in
+            findings.trials().chunk_by(|a, b| (a.shrinking, a.budget) == (b.shrinking, b.budget))
+        {
+            trials.extend(rivals.iter().map(|trial| Row::new(trial, gram_bytes)));
+            trials.push(Row::of_bound(&rivals[0], gram_bytes));
+        }
+        let run = |(trace, &enough_bytes): (&Trace, &u64)| Run {
+            shrinking: trace.shrinking(),
+            requests: trace.requests(),
+            enough_bytes,
+        };
+        Self {
+            kernel: findings.kernel().map(ToString::to_string),
+            samples,
+            problems,
+            gram_bytes,
+            runs: findings.traces().iter().zip(findings.enough()).map(run).collect(),
+            trials,
+            plain_seconds: findings.plain().seconds().into(),
+            recommendation: Advice {
+                policy: advice.trial.policy.name(),
+                cache_size: advice.cache_size,
+                shrinking: advice.trial.shrinking,
+                plain_is_quicker: advice.plain_is_quicker,
+                text: in_words(advice, findings, problems),
+            },
+        }
+    }
+
+    pub fn write_table(&self, out: impl Write) -> io::Result<()> {
+        let mut table = tsv::Writer::new(out);
+        let columns = "shrinking cache_size share policy hit_rate rows entries peak_bytes over_bound \
+                       gap_closed seconds seconds_min seconds_max bookkeeping";
+        table.row(columns.split(' '))?;
+        for row in &self.trials {
+            table.text(if row.shrinking { "on" } else { "off" })?;
+            table.text(&row.cache_size.to_string())?.rounded(row.share, 6)?.text(row.policy)?;
+            table.rounded(row.hit_rate.unwrap_or(0.0), 4)?;
+            for count in [row.rows, row.entries, row.peak_bytes] {
+                table.text(&count.to_string())?;
+            }
+            let times = [row.seconds, row.seconds_min, row.seconds_max, row.bookkeeping];
+            for value in [Some(row.over_bound), row.gap_closed].into_iter().chain(times) {
+                match value {
+                    Some(value) => table.rounded(value, 4)?,
+                    None => table.text("NA")?,
+                };
+            }
+            table.end_row()?;
+        }
+        writeln!(table.into_inner(), "\nRecommendation: {}", self.recommendation.text)
+    }
+}
+
+impl Row {
+    fn new(trial: &Trial, gram_bytes: u64) -> Self {
+        let seconds = trial.times.seconds();
+        Self {
+            over_bound: trial.over_bound(),
+            gap_closed: trial.gap_closed(),
+            seconds: trial.times.median(),
+            seconds_min: seconds.first().copied(),
+            seconds_max: seconds.last().copied(),
+            repeats: seconds.len(),
+            bookkeeping: trial.bookkeeping(),
+            ..Self::counts(trial, trial.policy.name(), trial.statistics, gram_bytes)
+        }
+    }
+
+    fn of_bound(trial: &Trial, gram_bytes: u64) -> Self {
+        let gap_closed = trial.gap_closed().map(|_| 1.0);
+        Self { gap_closed, ..Self::counts(trial, "belady", trial.bound, gram_bytes) }
+    }
+
+    fn counts(trial: &Trial, policy: &'static str, counts: Statistics, gram_bytes: u64) -> Self {
+        Self {
+            shrinking: trial.shrinking,
+            cache_size: trial.budget,
+            share: trial.budget as f64 / gram_bytes.max(1) as f64,
+            policy,
+            hit_rate: counts.hit_rate(),
+            rows: counts.misses,
+            entries: counts.entries,
+            peak_bytes: counts.peak_bytes,
+            over_bound: 0.0,
+            gap_closed: None,
+            seconds: None,
+            seconds_min: None,
+            seconds_max: None,
+            repeats: 0,
+            bookkeeping: None,
+        }
+    }
+}
+
+fn problems(trace: &Trace) -> usize {
+    1 + trace.records().iter().filter(|record| matches!(record, Record::Problem { .. })).count()
+}
+
+fn in_words(advice: Recommendation<'_>, findings: &CacheFindings, problems: usize) -> String {
+    let Trial { policy, shrinking, statistics, ref times, .. } = *advice.trial;
+    let is_cached = policy != PolicyKind::NONE;
+    let mut flags = format!("--cache-policy {policy}");
+    if is_cached {
+        flags += &format!(" --cache-size {}", size_flag(advice.cache_size));
+    }
+    if !shrinking {
+        flags += " --no-shrinking";
+    }
+    let each = if is_cached && problems > 1 { ", with that size for each thread" } else { "" };
+    let hits = 100.0 * statistics.hit_rate().unwrap_or(0.0);
+    let reason = match (times.median(), is_cached) {
+        (Some(seconds), true) => format!("{seconds:.3} s, hit rate {hits:.1}%"),
+        (Some(seconds), false) => {
+            format!("{seconds:.3} s; rows are as quick to compute as to keep")
+        }
+        (None, true) => format!("hit rate {hits:.1}%; judged by counts, as nothing was timed"),
+        (None, false) => "no cache that was tried saves 5% of the entries".into(),
+    };
+    let what = if is_cached { "" } else { "no cache at all, " };
+    let choice = format!("{what}{flags}{each} ({reason})");
+    match findings.plain().median() {
+        Some(plain) if advice.plain_is_quicker => format!(
+            "give no cache option, as training as it is takes only {plain:.3} s. The best of these \
+             trials is {choice}."
+        ),
+        Some(plain) => format!("{choice}. With no cache option, training takes {plain:.3} s."),
+        None => format!("{choice}."),
+    }
+}
+
+/// A size as `--cache-size` takes it, rounded up to two or three digits.
+pub fn size_flag(bytes: u64) -> String {
+    let units = [("GB", ByteSize::gb(1)), ("MB", ByteSize::mb(1)), ("kB", ByteSize::kb(1))];
+    let fitting = units.into_iter().find(|(_, unit)| bytes >= 10 * unit.as_u64());
+    let (name, unit) = fitting.unwrap_or(("B", ByteSize::b(1)));
+    format!("{}{name}", bytes.div_ceil(unit.as_u64()))
+}
