@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import cache
 import dna
 import machine
 import protein
@@ -25,6 +26,7 @@ PARTS = {
     "taxonomy": taxonomy.compare,
     "reuters": reuters.table,
     "text": text.compare,
+    "cache": cache.compare,
 }
 
 
