@@ -10,6 +10,7 @@ use mercer_solver::{Engine, Solver};
 
 use super::{CacheFindings, CacheStudy, Trial};
 use crate::selection::Job;
+use crate::space::Basis;
 use crate::tally::Tally;
 use crate::{Dataset, Error, Result, Trainer};
 
@@ -35,7 +36,7 @@ impl CacheStudy {
     ) -> Result<CacheFindings> {
         let job = Job::new(trainer, data, monitor)?;
         Tally::run(data, monitor, |tally| {
-            let basis = trainer.basis(data, tally)?;
+            let basis = Basis::fit(&trainer.choice, data, tally)?;
             let gram = trainer.gram(&job, &basis, tally)?;
             let work = Work { gram: &gram, problems: &subproblems(&job)?, solver: trainer.solver };
             let findings = self.measure(&work, monitor)?;
@@ -134,8 +135,7 @@ impl Work<'_> {
 
 /// The two-class problems that training solves.
 fn subproblems(job: &Job<'_>) -> Result<Subproblems> {
-    let machine = Multiclass::new(job.strategy).c(job.trainer.cost());
-    let mut machine = machine.class_weights(&job.class_weights);
+    let mut machine = Multiclass::new(job.strategy).c(job.c).class_weights(&job.class_weights);
     if let Some(weights) = &job.data.weights {
         machine = machine.sample_weights(weights);
     }
