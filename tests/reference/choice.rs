@@ -41,7 +41,7 @@ fn probabilities_and_a_target_precision_hold_on_new_messages() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "takes half a minute of CPU"]
 fn tuning_beats_naive_bayes_on_a_thousand_genera() {
     let Some(folder) = data_set("rrna16s") else { return };
     let train = labelled(folder.join("train.fa.gz"));
