@@ -96,16 +96,22 @@ impl CacheFindings {
         };
         let least = self.trials.iter().map(cost).fold(f64::INFINITY, f64::min);
         let good = self.trials.iter().filter(|trial| cost(trial) <= AS_GOOD * least);
-        // Where caches are of one size and compute the same, their times differ by chance.
         let thrift = |trial: &&Trial| {
-            let Trial { statistics, budget, policy, .. } = **trial;
+            let Trial { statistics, budget, .. } = **trial;
             let keeps_rows = statistics.hits > 0;
-            let unusual = ![PolicyKind::NONE, PolicyKind::LRU].contains(&policy);
-            (keeps_rows.then_some(budget), statistics.entries, unusual, statistics.peak_bytes)
+            (keeps_rows.then_some(budget), statistics.entries, statistics.peak_bytes)
         };
-        let trial = good.min_by_key(thrift).expect("the cheapest trial is good");
+        let best = good.min_by_key(thrift).expect("the cheapest trial is good");
+        // A policy that computes no less than LRU was quicker only by chance.
+        let is_as_good_lru = |lru: &&Trial| {
+            (lru.policy, lru.shrinking, lru.budget)
+                == (PolicyKind::LRU, best.shrinking, best.budget)
+                && lru.statistics.entries <= best.statistics.entries
+                && best.policy != PolicyKind::NONE
+        };
+        let trial = self.trials.iter().find(is_as_good_lru).unwrap_or(best);
         let plain_is_quicker =
-            self.plain.median().is_some_and(|plain| AS_GOOD * plain < cost(trial));
+            self.plain.median().is_some_and(|plain| AS_GOOD * plain < cost(best));
         Recommendation { trial, cache_size: trial.statistics.peak_bytes, plain_is_quicker }
     }
 }
@@ -193,6 +199,8 @@ mod tests {
         assert_eq!(advise(&timed(3.0), &[1.0]), ("lfu", 100, false));
         assert_eq!(advise(&timed(3.0), &[0.9]), ("lfu", 100, true));
         assert_eq!(advise(&timed(1.04), &[1.0]), ("none", 8, false));
+        let lucky = [trial(lru, 100, 500, &[2.0]), trial(lfu, 100, 500, &[1.0])];
+        assert_eq!(advise(&lucky, &[]), ("lru", 100, false));
         let counted = timed(0.0).map(|trial| Trial { times: Times::default(), ..trial });
         assert_eq!(advise(&counted, &[]), ("lru", 200, false));
     }
