@@ -17,12 +17,14 @@ pub struct Cost {
     pub product: Option<f64>,
     /// For each entry of the diagonal, where that is too much to ignore.
     pub diagonal: f64,
+    /// The bytes that it holds only to save time. They count against a solver's cache size.
+    pub cached: u64,
 }
 
 impl Cost {
     /// Entries that take `seconds` each, in blocks of any shape, and no operator.
     pub fn per_entry(seconds: f64) -> Self {
-        Self { entry: seconds, row: 0.0, batch: 1, product: None, diagonal: 0.0 }
+        Self { entry: seconds, row: 0.0, batch: 1, product: None, diagonal: 0.0, cached: 0 }
     }
 
     /// Adds a fixed cost for each row.
@@ -47,6 +49,12 @@ impl Cost {
     #[must_use]
     pub fn with_diagonal(self, seconds: f64) -> Self {
         Self { diagonal: seconds, ..self }
+    }
+
+    /// Says that the matrix has taken so many bytes of the solver's cache size.
+    #[must_use]
+    pub fn with_cached(self, bytes: u64) -> Self {
+        Self { cached: bytes, ..self }
     }
 
     /// The seconds for a block of this shape.

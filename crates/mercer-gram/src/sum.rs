@@ -86,6 +86,7 @@ impl<G: Gram> Gram for Sum<G> {
             entry: sum.entry + term.entry,
             row: sum.row + term.row,
             diagonal: sum.diagonal + term.diagonal,
+            cached: sum.cached + term.cached,
             batch: sum.batch.max(term.batch),
             product: sum.product.zip(term.product).map(|(a, b)| a + b),
         })

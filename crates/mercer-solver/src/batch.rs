@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use mercer_gram::{Event, Gram, Monitor, Result, Silent};
 use rayon::prelude::*;
 
+use crate::chain::Chain;
 use crate::matrix_free::Operators;
 use crate::plan::Plan;
 use crate::report::{Pulse, Stop, Summary, Work};
@@ -34,9 +35,14 @@ impl Task<'_> {
 
     /// Under `auto`, a slow `coordinate` or `smo` hands over to `matrix-free`, and a stalled
     /// `matrix-free` to `smo`, which then has the last word. Each goes on from the other's β.
-    pub fn solve(self, plan: &Plan, operators: &mut Operators<'_>) -> Result<Solution> {
+    pub fn solve(
+        self,
+        plan: &Plan,
+        operators: &mut Operators<'_>,
+        chain: &mut Chain,
+    ) -> Result<Solution> {
         self.problem.check_rows(self.source.gram.size())?;
-        let (mut beta, mut work) = (self.problem.feasible_start(), Work::default());
+        let ((mut beta, mut known), mut work) = (chain.start(self.problem), Work::default());
         if let Some(reads) = plan.coordinate {
             let outcome = coordinate::solve(self, reads, beta, &mut work)?;
             if outcome.stop != Stop::Stalled {
@@ -45,14 +51,17 @@ impl Task<'_> {
             (beta, work.unfinished_fits) = (outcome.beta, 1);
         }
         if let (Engine::Smo, Some(patience)) = (plan.engine, plan.patience) {
-            let outcome = smo::solve(self, plan.budget, patience, beta, &mut work)?;
+            let outcome = smo::solve(self, plan.budget, patience, beta, known.take(), &mut work)?;
             if !matches!(outcome.stop, Stop::Stalled | Stop::Iterations) {
                 return Solution::new(self.problem, outcome, work);
             }
             (beta, work.slow_fits) = (outcome.beta, 1);
         }
         if plan.engine == Engine::MatrixFree || work.slow_fits > 0 {
-            let outcome = matrix_free::solve(self, operators, beta, &mut work)?;
+            let outcome = matrix_free::solve(self, operators, &mut chain.learned, beta, &mut work)?;
+            if outcome.stop == Stop::Stalled || plan.engine == Engine::Smo {
+                chain.learned = None; // `smo` needs the memory.
+            }
             if outcome.stop != Stop::Stalled || self.solver.engine == Engine::MatrixFree {
                 return Solution::new(self.problem, outcome, work);
             }
@@ -62,20 +71,22 @@ impl Task<'_> {
         let full =
             lacking.then(|| Source::new(source.gram, source.sharing, &Silent)).transpose()?;
         let task = Task { source: full.as_ref().unwrap_or(source), ..self };
-        let outcome = smo::solve(task, plan.budget, f64::INFINITY, beta, &mut work)?;
+        let outcome = smo::solve(task, plan.budget, f64::INFINITY, beta, known, &mut work)?;
         Solution::new(self.problem, outcome, work)
     }
 }
 
+/// Each `length` problems in a row are a chain.
 pub(crate) fn solve<T: Send>(
     solver: &Solver,
     gram: &dyn Gram,
     count: usize,
+    length: usize,
     problem: &(dyn Fn(usize) -> Result<Problem> + Sync),
     keep: &(dyn Fn(usize, Solution) -> T + Sync),
     monitor: &dyn Monitor,
 ) -> Result<Vec<T>> {
-    let plan = Plan::new(solver, gram, count, problem)?;
+    let plan = Plan::new(solver, gram, count, problem)?.for_at_most(count.div_ceil(length));
     let by_products = plan.engine == Engine::MatrixFree && plan.coordinate.is_none();
     let light = if by_products { Source::without_diagonal(gram)? } else { None };
     let source = light.map_or_else(|| Source::new(gram, plan.sharing, monitor), Ok)?;
@@ -92,18 +103,24 @@ pub(crate) fn solve<T: Send>(
         let (pulse, mut operators) = (Pulse::new(&report), Operators::new(gram));
         let store = RefCell::new(Store::new(solver.cache_policy, plan.budget, None));
         loop {
-            let index = next.fetch_add(1, Relaxed);
-            if index >= count {
+            let first = next.fetch_add(length, Relaxed);
+            if first >= count {
                 return Ok((kept, summary));
             }
-            store.borrow_mut().cache.begin(index)?;
-            let (source, problem) = (&source, &problem(index)?);
-            let task = Task { solver, source, problem, pulse: &pulse, store: &store };
-            let solution = task.solve(&plan, &mut operators)?;
-            summary = summary.join(Summary::of(&solution), false);
-            kept.push((index, keep(index, solution)));
-            done.fetch_add(1, Relaxed);
-            pulse.beat()?;
+            let (mut chain, end) = (Chain::default(), count.min(first + length));
+            for index in first..end {
+                store.borrow_mut().cache.begin(index)?;
+                let (source, problem) = (&source, problem(index)?);
+                let task = Task { solver, source, problem: &problem, pulse: &pulse, store: &store };
+                let solution = task.solve(&plan, &mut operators, &mut chain)?;
+                if index + 1 < end {
+                    chain.extend(problem, &solution);
+                }
+                summary = summary.join(Summary::of(&solution), false);
+                kept.push((index, keep(index, solution)));
+                done.fetch_add(1, Relaxed);
+                pulse.beat()?;
+            }
         }
     };
     let worker = |_| work().inspect_err(|_| next.store(count, Relaxed));

@@ -17,6 +17,7 @@
 //! its [`Engine`]s.
 
 mod batch;
+mod chain;
 mod coordinate;
 mod lanes;
 mod matrix_free;

@@ -6,6 +6,7 @@ use mercer_cache::{PolicyKind, Statistics, Trace};
 use mercer_gram::{Error, Event, Gram, Monitor, Result};
 
 use crate::batch::Task;
+use crate::chain::Chain;
 use crate::matrix_free::Operators;
 use crate::plan::Plan;
 use crate::report::Pulse;
@@ -93,7 +94,8 @@ impl Solver {
                 store.borrow_mut().cache.begin(index)?;
                 let (problem, pulse) = (&problem(index)?, &Pulse::new(&report));
                 let task = Task { solver, source, problem, pulse, store: &store };
-                let solution = task.solve(&plan, &mut Operators::new(gram))?;
+                let solution =
+                    task.solve(&plan, &mut Operators::new(gram), &mut Chain::default())?;
                 objective += solution.objective();
                 converged &= solution.converged();
                 done.set(done.get() + 1.0);

@@ -139,6 +139,12 @@ impl Plan {
             patience,
         })
     }
+
+    /// Gives all the memory to this many workers, if there is work for no more.
+    pub fn for_at_most(self, workers: usize) -> Self {
+        let workers = workers.min(self.workers);
+        Self { workers, budget: self.budget * self.workers as u64 / workers as u64, ..self }
+    }
 }
 
 /// The cheapest way for `smo` to get its rows, and the seconds that they take.

@@ -81,6 +81,17 @@ impl Problem {
         self.rows.as_ref().map_or(variable, |rows| rows[variable])
     }
 
+    /// Whether the two have the same rows and groups.
+    pub(crate) fn has_variables_of(&self, other: &Self) -> bool {
+        (self.len(), self.totals.len()) == (other.len(), other.totals.len())
+            && (&self.rows, &self.in_second_group) == (&other.rows, &other.in_second_group)
+    }
+
+    /// The greatest distance between a variable's bounds.
+    pub(crate) fn widest(&self) -> f64 {
+        self.hi.iter().zip(&self.lo).map(|(hi, lo)| hi - lo).fold(0.0, f64::max)
+    }
+
     /// The number of groups. Without a fixed sum, all the variables count as one group.
     pub(crate) fn groups(&self) -> usize {
         self.totals.len().max(1)

@@ -108,6 +108,11 @@ impl Solver {
         Self { cache_size: bytes, ..self }
     }
 
+    /// What [`cache_size`](Self::cache_size) was set to.
+    pub fn cache_bytes(&self) -> u64 {
+        self.cache_size
+    }
+
     /// Puts all of `smo`'s rows under one policy, as [`observe`](Self::observe) studies it.
     ///
     /// Rows are then computed only on demand, and each thread has a cache of its own. Without this,
@@ -159,11 +164,31 @@ impl Solver {
         keep: impl Fn(usize, Solution) -> T + Sync,
         monitor: &dyn Monitor,
     ) -> Result<Vec<T>> {
+        self.solve_chains(gram, count, 1, problem, keep, monitor)
+    }
+
+    /// [`solve_each`](Self::solve_each), where each `length` problems in a row are a chain: the
+    /// same problem at rising values of `C`.
+    ///
+    /// Chains run in parallel. Within one, a problem starts from the solution before it, and
+    /// `matrix-free` keeps what it has learnt of the matrix. That saves time, and leaves the optimum
+    /// of a convex problem as it is. A problem with other rows or groups starts afresh.
+    pub fn solve_chains<T: Send>(
+        &self,
+        gram: &dyn Gram,
+        count: usize,
+        length: usize,
+        problem: impl Fn(usize) -> Result<Problem> + Sync,
+        keep: impl Fn(usize, Solution) -> T + Sync,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<T>> {
         check_positive("the tolerance", self.tolerance)?;
         if count == 0 {
             return Ok(Vec::new());
         }
-        batch::solve(self, gram, count, &problem, &keep, monitor)
+        check_positive("the length of a chain", length as f64)?;
+        let left = self.cache_size(self.cache_size.saturating_sub(gram.cost().cached));
+        batch::solve(&left, gram, count, length.min(count), &problem, &keep, monitor)
     }
 }
 

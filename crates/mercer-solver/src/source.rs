@@ -13,6 +13,8 @@ const SLICE: f64 = 0.1;
 /// About the most rows of the whole matrix that are computed at once. Each such band also computes the
 /// lower half of its square on the diagonal.
 const BAND: usize = 256;
+/// The entries that stay in the processor's cache, and the seconds for one below which that matters.
+const HOT: (usize, f64) = (1 << 16, 1e-8);
 /// How many self-kernels stand for a diagonal that would take too long.
 const PROBES: usize = 8;
 
@@ -94,6 +96,17 @@ impl<'a> Source<'a> {
     pub fn rows_in_a_slice(&self, width: usize) -> usize {
         let batch = self.cost.batch.max(1);
         ((SLICE / self.cost.block(batch, width)) as usize).clamp(1, 1 << 16) * batch
+    }
+
+    /// How many rows of this width to ask [`Gram::accumulate`] for. Entries that are about as cheap
+    /// as a trip to memory are added up while they are in the processor's cache.
+    pub fn rows_in_a_sum(&self, width: usize) -> usize {
+        let hot = (HOT.0 / width.max(1) + 1).next_multiple_of(self.cost.batch.max(1));
+        if self.cost.block(1, width) < HOT.1 * width as f64 {
+            hot
+        } else {
+            self.rows_in_a_slice(width)
+        }
     }
 
     /// [`Gram::block_f32`], through the recent rows if they are shared.

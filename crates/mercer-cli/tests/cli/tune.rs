@@ -78,6 +78,26 @@ fn each_trial_is_what_cv_gives() {
 }
 
 #[test]
+fn sharing_distances_changes_no_trial() {
+    let desk = Desk::new();
+    let row = |i: usize| {
+        let value =
+            |j: usize| format!(" {j}:{}", ((i * j * j) as f64).sin() + (i % 2) as f64 / 4.0);
+        format!("{}{}\n", i % 2, (1..=40).map(value).collect::<String>())
+    };
+    desk.write("wide", (0..60).map(row).collect::<String>());
+    let kernels = "--kernel rbf:gamma=0.01 --kernel rbf:sigma=2 --kernel rbf:gamma=0.1,weight=9";
+    let common = "wide -C 0.5 --metric auroc --json";
+    let json = desk.ok(&format!("tune {common} {kernels}")).json();
+    assert_eq!(trials(&json).len(), 3);
+    for trial in trials(&json) {
+        let kernel = trial["kernel"].as_str().unwrap();
+        let alone = desk.ok(&format!("cv {common} --kernel {kernel}")).json();
+        assert_eq!(trial["mean"], alone["auroc"], "{trial}");
+    }
+}
+
+#[test]
 fn the_default_grid_grows_at_its_edge() {
     let desk = Desk::new();
     // A kernel this small needs a C above the grid's 100.

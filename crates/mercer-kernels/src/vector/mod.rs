@@ -20,6 +20,7 @@
 
 mod blocks;
 mod diffusion;
+mod distances;
 mod inverted;
 mod linear;
 mod math;
@@ -31,6 +32,7 @@ mod tests;
 mod vectors;
 
 pub use diffusion::Diffusion;
+pub use distances::Distances;
 pub use linear::Linear;
 pub use nonlinear::{Polynomial, Rbf, Sigmoid};
 pub use scale::scale_gamma;

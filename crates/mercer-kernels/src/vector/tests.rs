@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sprs::CsMat;
 
-use super::{Diffusion, Linear, Polynomial, Rbf, Sigmoid, Vectors, scale_gamma};
+use super::{Diffusion, Distances, Linear, Polynomial, Rbf, Sigmoid, Vectors, scale_gamma};
 use crate::{Kernel, Predictor};
 
 type Definition = fn(ArrayView1<f64>, ArrayView1<f64>) -> f64;
@@ -394,4 +394,20 @@ fn parameters_out_of_range_are_named() {
 #[test]
 fn scale_is_one_for_constant_data_whose_mean_rounds() {
     assert_eq!(scale_gamma(&Array2::from_elem((7, 3), 0.1), 3).unwrap(), 1.0);
+}
+
+#[test]
+fn stored_distances_give_each_gaussian_kernel_to_the_last_bit() {
+    let x = Array2::from_shape_fn((150, 40), |(i, j)| ((i * 40 + j) as f64).sin());
+    let distances = Distances::within(200_000, &x, &Silent).unwrap().unwrap();
+    let (rows, cols) = ([149, 0, 64, 63, 64], Vec::from_iter((0..150).rev()));
+    for kernel in [0.003, 0.1].map(|gamma| Rbf::new(gamma).unwrap()) {
+        let (mut found, mut expected) = (vec![0.0; 750], vec![0.0; 750]);
+        distances.gram(kernel).block(&rows, &cols, &mut found).unwrap();
+        kernel.gram(&x, &Silent).unwrap().block(&rows, &cols, &mut expected).unwrap();
+        assert_eq!(found, expected);
+    }
+    let cached = distances.gram(Rbf::new(1.0).unwrap()).cost().cached;
+    assert!(Distances::within(cached - 1, &x, &Silent).unwrap().is_none());
+    assert!(Distances::within(cached, &Array2::<f64>::ones((150, 2)), &Silent).unwrap().is_none());
 }

@@ -62,10 +62,13 @@ impl<'a> Batch<'a> {
     pub fn solve(&self, cs: &[f64]) -> Result<Vec<Vec<FoldValues>>> {
         let (outputs, Schedule { settings, relay, .. }) = (self.rule.outputs(), self.schedule);
         let each = cs.len() * outputs;
-        let parts = |index: usize| (&self.folds[index / each].problems, index % outputs);
+        // Each subproblem of each fold is a chain of rising C.
+        let mut rising = Vec::from_iter(0..cs.len());
+        rising.sort_by(|&a, &b| cs[a].total_cmp(&cs[b]));
+        let parts = |index: usize| (&self.folds[index / each].problems, index % each / cs.len());
         let problem = |index: usize| {
             let (problems, output) = parts(index);
-            problems.c(cs[index % each / outputs]).problem(output)
+            problems.c(cs[rising[index % cs.len()]]).problem(output)
         };
         let keep = |index, solution: Solution| {
             let (problems, output) = parts(index);
@@ -80,8 +83,8 @@ impl<'a> Batch<'a> {
             machine
         };
         let count = self.folds.len() * each;
-        let mut machines =
-            settings.solver.solve_each(self.gram, count, problem, keep, relay)?.into_iter();
+        let solved = settings.solver.solve_chains(self.gram, count, cs.len(), problem, keep, relay);
+        let mut machines = solved?.into_iter();
 
         let mut all = vec![Vec::new(); cs.len()];
         for fold in &self.folds {
@@ -89,15 +92,16 @@ impl<'a> Batch<'a> {
             if self.afterwards {
                 self.score(fold.held_out, &mut machines)?;
             }
-            for (all, machines) in all.iter_mut().zip(machines.chunks(outputs)) {
-                all.push(self.join(fold, machines)?);
+            for (link, &place) in rising.iter().enumerate() {
+                let machines = Vec::from_iter(machines[link..].iter().step_by(cs.len()));
+                all[place].push(self.join(fold, &machines)?);
             }
         }
         Ok(all)
     }
 
     /// Puts each record's values side by side.
-    fn join(&self, fold: &Fold<'_>, machines: &[Machine]) -> Result<FoldValues> {
+    fn join(&self, fold: &Fold<'_>, machines: &[&Machine]) -> Result<FoldValues> {
         let mut values = Vec::with_capacity(fold.held_out.len() * machines.len());
         for (place, &record) in fold.held_out.iter().enumerate() {
             let start = values.len();

@@ -48,21 +48,34 @@ fn panel_bytes(variables: usize) -> u64 {
     ((variables + variables / 256 + 16) * PANEL * size_of::<f32>()) as u64
 }
 
-/// Solves from a feasible `beta`.
+/// The metric at the end of a problem, with the parts that hold its rows.
+pub(crate) struct Learned(Vec<Part>, Metric);
+
+/// Solves from a feasible `beta`. It goes on with the metric in `learned`, which must be from the
+/// same variables, and leaves its own there.
 pub(crate) fn solve(
     task: Task,
     operators: &mut Operators,
+    learned: &mut Option<Learned>,
     beta: Vec<f64>,
     work: &mut Work,
 ) -> Result<Outcome> {
     let Task { problem, source, .. } = task;
     work.matrix_free_fits = 1;
-    if let Some(rows) = problem.rows.as_ref().filter(|rows| rows.len() < source.gram.size())
-        && let Some(restricted) = source.gram.restrict(rows)?
-    {
-        return Descent::new(task, &beta, |i| i)?.run(&mut Operators::new(&*restricted), work);
+    let fewer = problem.rows.as_ref().filter(|rows| rows.len() < source.gram.size());
+    let restricted = fewer.map(|rows| source.gram.restrict(rows)).transpose()?.flatten();
+    let row = |i| if restricted.is_some() { i } else { problem.row(i) };
+    let mut descent = Descent::new(task, &beta, row)?;
+    if let Some(Learned(parts, metric)) = learned.take() {
+        descent.parts.iter_mut().zip(parts).for_each(|(part, earlier)| part.inherit(earlier));
+        descent.metric = metric;
     }
-    Descent::new(task, &beta, |i| problem.row(i))?.run(operators, work)
+    let outcome = match &restricted {
+        Some(gram) => descent.run(&mut Operators::new(&**gram), work),
+        None => descent.run(operators, work),
+    };
+    *learned = Some(Learned(descent.parts, descent.metric));
+    outcome
 }
 
 struct Descent<'a> {
@@ -96,13 +109,13 @@ impl<'a> Descent<'a> {
         })
     }
 
-    fn run(mut self, operators: &mut Operators, work: &mut Work) -> Result<Outcome> {
+    fn run(&mut self, operators: &mut Operators, work: &mut Work) -> Result<Outcome> {
         let Task { solver, problem, pulse, .. } = self.task;
         let (tolerance, fixed_sum) = (solver.tolerance, !problem.totals.is_empty());
         if self.parts.iter().any(|part| part.beta.iter().any(|&beta| beta != 0.0)) {
             self.refresh_gradient(operators, work)?;
         }
-        let widest = problem.hi.iter().zip(&problem.lo).map(|(hi, lo)| hi - lo).fold(0.0, f64::max);
+        let widest = problem.widest();
         let (mut milestone, mut waited) = (f64::INFINITY, 0);
         let stop = loop {
             let (extremes, largest_beta) = self.survey();

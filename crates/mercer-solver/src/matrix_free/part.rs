@@ -94,6 +94,11 @@ impl Part {
         parts
     }
 
+    /// Takes over the rows of `A` from the same variables' part in another problem.
+    pub fn inherit(&mut self, earlier: Self) {
+        (self.factor, self.counted) = (earlier.factor, earlier.counted);
+    }
+
     /// Follows any change to β or the gradient.
     pub fn take_stock(&mut self) {
         self.pull.clear();

@@ -27,6 +27,8 @@ use crate::report::{Outcome, Stop, Work};
 const REVIEW: (u64, u64) = (16, 1000);
 /// Repacking pays once no more than this share of the active variables stays.
 const STAYING: f64 = 0.85;
+/// The same while rows can be read where they are, so that repacking starts to cost a copy of each.
+const STAYING_WHOLE: f64 = 0.5;
 /// Estimated seconds for one variable in a step, or for one entry that is in memory.
 const TOUCH: f64 = 1e-9;
 /// Estimated seconds for a step, besides its variables.
@@ -35,6 +37,9 @@ const STEP: f64 = 1e-7;
 /// error is this many tolerances. Double precision then has little left to mend.
 const SHARED_ERROR: f64 = 64.0;
 
+/// Some β, and the gradient there by the rows that `smo` starts with.
+pub(crate) type Known = (Vec<f64>, Vec<f64>);
+
 /// Solves from a feasible `beta`, with `budget` bytes for rows. It has stalled once its steps have
 /// taken an estimated `patience` seconds. Rows do not count, as their cost depends on the cache.
 pub(crate) fn solve(
@@ -42,11 +47,12 @@ pub(crate) fn solve(
     budget: u64,
     mut patience: f64,
     mut beta: Vec<f64>,
+    known: Option<Known>,
     work: &mut Work,
 ) -> Result<Outcome> {
     work.smo_fits = 1;
     let mut largest = task.largest_entry();
-    let mut known = (vec![0.0; beta.len()], task.problem.p.clone());
+    let mut known = known.unwrap_or_else(|| (vec![0.0; beta.len()], task.problem.p.clone()));
     if f64::in_memory(task.source).is_none() && first_precision(largest) == Precision::Single {
         let mut smo = Smo::<f32>::new(task, budget, beta, known, largest)?;
         let stop = smo.run(&mut patience, work)?;
@@ -93,7 +99,7 @@ impl<'a, T: Entry> Smo<'a, T> {
         task: Task<'a>,
         budget: u64,
         beta: Vec<f64>,
-        (then, gradient): (Vec<f64>, Vec<f64>),
+        (then, gradient): Known,
         largest: f64,
     ) -> Result<Self> {
         let mut smo = Self {
@@ -272,7 +278,8 @@ impl<'a, T: Entry> Smo<'a, T> {
         let ranges = self.ranges();
         let stays = |&position: &usize| self.active.violation(position, &ranges) >= 0.0;
         let all = 0..self.active.len();
-        if all.clone().filter(stays).count() as f64 >= STAYING * all.len() as f64 {
+        let share = if self.rows.are_shared_whole() { STAYING_WHOLE } else { STAYING };
+        if all.clone().filter(stays).count() as f64 >= share * all.len() as f64 {
             return Ok(());
         }
         let (staying, leaving): (Vec<usize>, Vec<usize>) = all.partition(stays);

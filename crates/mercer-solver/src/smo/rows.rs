@@ -4,7 +4,7 @@ use fearless_simd::dispatch;
 use mercer_cache::Hint;
 use mercer_gram::{Precision, Result};
 
-use super::passes::add_row;
+use super::passes::{add_row, add_rows};
 use super::store::Cached;
 use crate::batch::Task;
 use crate::lanes::{Lanes, pick};
@@ -128,6 +128,11 @@ impl<'a, T: Entry> Rows<'a, T> {
         self.matrix.is_some() || (shared && T::PRECISION == Precision::Single)
     }
 
+    /// Whether the rows would be read in place if the cache had room for the whole matrix.
+    pub fn are_shared_whole(&self) -> bool {
+        self.combines_rows() && self.columns.iter().copied().eq(0..self.task.source.diagonal.len())
+    }
+
     /// `Σᵣ coefficients[r] · K[rows[r]][c]` for each of `cols`.
     pub fn combine(
         &self,
@@ -147,7 +152,13 @@ impl<'a, T: Entry> Rows<'a, T> {
             // Whole rows go through SIMD faster than a large part of them can be picked out.
             Some(matrix) if 4 * cols.len() > n => {
                 let mut all = vec![0.0; n];
-                for (&row, &coefficient) in rows.iter().zip(coefficients) {
+                let ((fours, rest), (factors, others)) =
+                    (rows.as_chunks(), coefficients.as_chunks());
+                for (four, &factors) in fours.iter().zip(factors) {
+                    let four = four.map(|row| self.row_of(matrix, row));
+                    dispatch!(solver.level, _ => add_rows(&mut all, factors, four));
+                }
+                for (&row, &coefficient) in rest.iter().zip(others) {
                     add(&mut all, coefficient, self.row_of(matrix, row));
                 }
                 gather(&all, cols, &mut sums);
@@ -169,8 +180,7 @@ impl<'a, T: Entry> Rows<'a, T> {
             }
             None => {
                 let by_product = source.cost.product.is_some();
-                let height =
-                    if by_product { rows.len() } else { source.rows_in_a_slice(cols.len()) };
+                let height = if by_product { rows.len() } else { source.rows_in_a_sum(cols.len()) };
                 for (rows, coefficients) in rows.chunks(height).zip(coefficients.chunks(height)) {
                     source.gram.accumulate(rows, coefficients, cols, &mut sums)?;
                     pulse.beat()?;

@@ -79,7 +79,7 @@ impl Gram for Computed {
     }
 }
 
-struct Dense<'a>(&'a Computed, Precision);
+pub struct Dense<'a>(pub &'a Computed, pub Precision);
 
 impl Operator for Dense<'_> {
     fn apply(&mut self, v: &[f64], out: &mut [f64]) -> Result<()> {

@@ -1,6 +1,7 @@
 //! One suite for every engine. Truth is the optimality conditions, checked in double precision.
 
 mod caching;
+mod chains;
 mod engines;
 mod fixtures;
 mod refusals;

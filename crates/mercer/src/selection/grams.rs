@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use mercer_gram::{Event, Gram, Monitor, Silent};
 use mercer_kernels::string::Alphabet;
 use mercer_kernels::text::Symbols;
+use mercer_kernels::vector::{Distances, Rbf};
 use mercer_select::{Candidate, GramSource};
 use mercer_text::Counts;
 use sprs::CsMat;
@@ -61,8 +62,18 @@ impl Monitor for ProgressOnly<'_> {
     }
 }
 
-/// One fold's weighted terms, in the places of [`Grams::counts`].
-type Weighed = [OnceLock<CsMat<f64>>; 2];
+/// What the candidates of one visit share.
+#[derive(Default)]
+struct Shared {
+    /// The fold's weighted terms, in the places of [`Grams::counts`].
+    weighed: [OnceLock<CsMat<f64>>; 2],
+    /// Only during a run of several Gaussian kernels.
+    distances: Option<OnceLock<Option<Distances>>>,
+}
+
+/// The share of the cache size that distances may take, so that the solver can still hold the whole
+/// Gram matrix.
+const FOR_DISTANCES: f64 = 0.46;
 
 impl<'a> Grams<'a> {
     pub fn new(
@@ -91,7 +102,7 @@ impl<'a> Grams<'a> {
         &self,
         spec: KernelSpec,
         train: &[usize],
-        weighed: &Weighed,
+        Shared { weighed, distances }: &Shared,
         lend: &mut dyn FnMut(&dyn Gram) -> mercer_gram::Result<()>,
     ) -> Result<()> {
         let (Job { data, labels, trainer, .. }, monitor) = (self.job, &self.monitor);
@@ -103,7 +114,14 @@ impl<'a> Grams<'a> {
             }
             (Content::Vectors(all), _) => {
                 let built = Built::vectors(&spec, &|| all.select(train).scale())?;
-                lend(&*built.kernel.gram(self.packed.get_or_init(|| Columns::of(all).1), monitor)?)
+                let x = self.packed.get_or_init(|| Columns::of(all).1);
+                let bytes = (FOR_DISTANCES * trainer.solver.cache_bytes() as f64) as u64;
+                if let (Some(cell), Some(kernel)) = (distances, gaussian(&built.spec))
+                    && let Some(stored) = once(cell, || Ok(Distances::within(bytes, x, monitor)?))?
+                {
+                    return Ok(lend(&stored.gram(kernel))?);
+                }
+                lend(&*built.kernel.gram(x, monitor)?)
             }
             (Content::Documents(all), _) if spec.view()? == View::Terms => {
                 let way = usize::from(spec.is("diffusion"));
@@ -139,9 +157,15 @@ impl GramSource for Grams<'_> {
         candidates: &[&Candidate],
         lend: &mut dyn FnMut(usize, &dyn Gram) -> mercer_gram::Result<()>,
     ) -> mercer_gram::Result<()> {
-        let weighed = Weighed::default();
+        let mut shared = Shared::default();
         for (place, candidate) in candidates.iter().enumerate() {
-            let lent = self.lend(self.spec(candidate), train, &weighed, &mut |k| lend(place, k));
+            let spec = self.spec(candidate);
+            if !spec.is("rbf") {
+                shared.distances = None;
+            } else if candidates.get(place + 1).is_some_and(|next| self.spec(next).is("rbf")) {
+                shared.distances.get_or_insert_default();
+            }
+            let lent = self.lend(spec, train, &shared, &mut |k| lend(place, k));
             lent.map_err(|error| match self.job.data.name_record(error) {
                 Error::Cancelled => mercer_gram::Error::Cancelled,
                 Error::Kernel(error) => error,
@@ -158,6 +182,16 @@ impl GramSource for Grams<'_> {
     fn is_balanced(&self, candidate: &Candidate) -> bool {
         is_balanced(candidate)
     }
+}
+
+/// The kernel of a built specification, if it is a plain Gaussian.
+fn gaussian(spec: &KernelSpec) -> Option<Rbf> {
+    let [term] = &spec.terms[..] else { return None };
+    let number = |key: &str| term.values.get(key)?.parse::<f64>().ok();
+    if !spec.is("rbf") || number("weight").is_some_and(|weight| weight != 1.0) {
+        return None;
+    }
+    number("sigma").map(Rbf::from_sigma).or_else(|| number("gamma").map(Rbf::new))?.ok()
 }
 
 fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
