@@ -14,6 +14,7 @@ import protein
 import reuters
 import taxonomy
 import text
+import tuning
 from bench import Bench
 from mercer_cli import ROOT, Mercer, build
 from report import BenchError, Report
@@ -27,6 +28,7 @@ PARTS = {
     "reuters": reuters.table,
     "text": text.compare,
     "cache": cache.compare,
+    "select": tuning.compare,
 }
 
 
