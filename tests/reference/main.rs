@@ -13,5 +13,6 @@ mod long;
 mod optimality;
 mod protein;
 mod subsequence;
+mod suspects;
 mod taxonomy;
 mod text;

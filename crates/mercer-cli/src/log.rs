@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{IsTerminal, Write, stderr, stdout};
 use std::ops::ControlFlow;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -20,12 +20,18 @@ pub struct Log {
     /// When a bar may first be shown; never, if nobody is watching.
     bar_from: Option<Instant>,
     bar: OnceLock<ProgressBar>,
+    warnings: Mutex<Vec<String>>,
 }
 
 impl Log {
     pub fn new(quiet: bool) -> Self {
         let bar_from = (!quiet && stderr().is_terminal()).then(|| Instant::now() + PATIENCE);
-        Self { quiet, bar_from, bar: OnceLock::new() }
+        Self { quiet, bar_from, bar: OnceLock::new(), warnings: Mutex::default() }
+    }
+
+    /// The warnings so far, for a page to repeat.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.lock().map(|all| all.clone()).unwrap_or_default()
     }
 
     /// A bar would be drawn over results that stream to the same terminal.
@@ -88,7 +94,12 @@ impl Monitor for Log {
         match event {
             Event::Progress(progress) => self.progress(progress.stage, progress.fraction),
             Event::Note(note) => self.note(note),
-            Event::Warning(warning) => self.line(format_args!("warning: {warning}")),
+            Event::Warning(warning) => {
+                self.line(format_args!("warning: {warning}"));
+                if let Ok(mut all) = self.warnings.lock() {
+                    all.push(warning.to_string());
+                }
+            }
             _ => {}
         }
         ControlFlow::Continue(())

@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod log;
+mod pages;
 mod settings;
 
 use std::io::ErrorKind;
@@ -50,6 +51,7 @@ fn run(cli: Cli, log: &Log) -> Result<()> {
         Command::Cv(args) => commands::cv::run(*args, log),
         Command::Tune(args) => commands::tune::run(*args, log),
         Command::Inspect(args) => commands::inspect::run(args),
+        Command::Report(args) => commands::report::run(*args, log),
         Command::Weights(args) => commands::weights::run(args, log),
         Command::Explain(args) => commands::explain::run(args, log),
         Command::Gram(args) => commands::gram::run(args, log),

@@ -102,6 +102,11 @@ impl Solver {
         Self { tolerance, ..self }
     }
 
+    /// The [`tolerance`](Self::tolerance) that is set.
+    pub fn get_tolerance(&self) -> f64 {
+        self.tolerance
+    }
+
     /// The bytes for kernel rows and for the matrix-free engine's metric, over all threads.
     #[must_use]
     pub fn cache_size(self, bytes: u64) -> Self {

@@ -53,7 +53,7 @@ pub struct Explainer<'a> {
 pub struct TermWeight<'a> {
     /// The class.
     pub class: &'a str,
-    /// A term in its commonest spelling, or a feature's number.
+    /// A term in its commonest spelling, a word of a sequence, or a feature's number.
     pub term: Cow<'a, str>,
     /// Above zero if the term speaks for the class.
     pub weight: f64,
@@ -90,6 +90,13 @@ impl Model {
         let predictor = Predictor::new(kernel, support, &self.expansion)?;
         Ok(Explainer { model: self, predictor, terms, top: usize::MAX, class: None })
     }
+
+    pub(crate) fn find_class(&self, name: &str) -> Result<usize> {
+        self.classes.iter().position(|class| class == name).ok_or_else(|| {
+            let known = some_classes(&self.classes);
+            Error::usage(format!("there is no class `{name}`; the model has {known}"))
+        })
+    }
 }
 
 impl<'a> Explainer<'a> {
@@ -101,12 +108,7 @@ impl<'a> Explainer<'a> {
 
     /// Speaks only of this class.
     pub fn class(self, name: &str) -> Result<Self> {
-        let classes = self.model.classes();
-        let Some(class) = classes.iter().position(|class| class == name) else {
-            let known = some_classes(classes);
-            return Err(Error::usage(format!("there is no class `{name}`; the model has {known}")));
-        };
-        Ok(Self { class: Some(class), ..self })
+        Ok(Self { class: Some(self.model.find_class(name)?), ..self })
     }
 
     /// For each class in turn, the terms by what they add to its score as a record's only term,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use mercer_gram::{Event, Gram, Monitor};
 use mercer_kernels::string::Alphabet;
+use mercer_select::MercerCheck;
 
 use crate::features::Samples;
 use crate::kernel::Choice;
@@ -82,6 +83,20 @@ impl Exporter {
             }),
             None => each_gram_row(&space.gram(data, monitor)?, monitor, &mut visit),
         })
+    }
+
+    /// Checks that the Gram matrix of `data` is symmetric and has no negative eigenvalue. The
+    /// records may be the rows of a matrix of your own.
+    ///
+    /// ```
+    /// use mercer::{Dataset, Exporter, Silent};
+    ///
+    /// let matrix = Dataset::from_kernel_values(2, vec![1.0, 2.0, 2.0, 1.0])?;
+    /// assert!(!Exporter::new().check(&matrix, &Silent)?.passes());
+    /// # Ok::<(), mercer::Error>(())
+    /// ```
+    pub fn check(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<MercerCheck> {
+        crate::check::check(&self.choice, data, monitor)
     }
 
     /// Each record's feature vector, for a kernel that is their dot product.

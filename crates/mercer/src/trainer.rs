@@ -143,7 +143,7 @@ impl Trainer {
         monitor: &dyn Monitor,
     ) -> Result<Model> {
         let Job { data, labels, class_weights, .. } = job;
-        let (basis, fit, finish) = Tally::run(data, monitor, |tally| {
+        let (basis, fit, finish, profile) = Tally::run(data, monitor, |tally| {
             let needs_folds = known.is_none() && self.judging.is_needed();
             let folds = needs_folds.then(|| self.judging.folding.split(job, tally)).transpose()?;
             let basis = Basis::fit(&self.choice, data, tally)?;
@@ -156,8 +156,10 @@ impl Trainer {
                 }
                 None => known.unwrap_or_default(),
             };
+            // A model is worth having even if its profile overflows.
+            let profile = mercer_select::GramProfile::estimate(&gram).ok();
             drop(gram);
-            Ok((basis.keep(fit.support_vectors())?, fit, finish))
+            Ok((basis.keep(fit.support_vectors())?, fit, finish, profile))
         })?;
 
         let support = fit.support_vectors();
@@ -180,6 +182,8 @@ impl Trainer {
                 class_weights: class_weights.clone(),
                 objective: fit.objective(),
                 converged: fit.converged(),
+                tolerance: Some(self.solver.get_tolerance()),
+                profile,
             },
             expansion: fit.into_expansion(),
         })

@@ -58,14 +58,17 @@ Examples:
 pub const INSPECT_EXAMPLES: &str = "\
 Examples:
   mercer inspect tf.model
+  mercer inspect tf.model --top 50                            # more of the suspect records
   mercer inspect tf.model --support-vectors | awk '$3 > 1'    # misclassified in training";
 
 pub const WEIGHTS_EXAMPLES: &str = "\
 A term's weight is what it adds to a class's score, as the only term of a document. With the
-linear kernel, that is its coefficient.
+linear kernel, that is its coefficient. For sequences, the words are those of the class's
+heaviest support vectors, each scored as a sequence of its own, less the bias.
 
 Examples:
   mercer weights news.model --top 10
+  mercer weights tf.model --class positive
   mercer weights spam.model --class spam --top all";
 
 pub const EXPLAIN_EXAMPLES: &str = "\
@@ -80,7 +83,9 @@ Examples:
 pub const GRAM_EXAMPLES: &str = "\
 Examples:
   mercer gram train.fa --kernel mismatch:k=5,m=1 -o train.npy
-  mercer gram test.fa --against train.fa --kernel mismatch:k=5,m=1 -o test.npy";
+  mercer gram test.fa --against train.fa --kernel mismatch:k=5,m=1 -o test.npy
+  mercer gram heart_scale --kernel sigmoid --check
+  mercer gram similarities.tsv --check --json";
 
 pub const FEATURES_EXAMPLES: &str = "\
 Each line starts with the record's class, as a number, or with 0 if no classes are given.

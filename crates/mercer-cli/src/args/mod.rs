@@ -4,6 +4,7 @@ mod cache;
 mod help;
 mod input;
 mod kernel;
+mod report;
 mod select;
 
 use std::num::NonZeroUsize;
@@ -18,6 +19,7 @@ pub use cache::{CacheBench, Shrinking};
 use help::*;
 use input::{Labelled, Reading};
 use kernel::Kernel;
+pub use report::Report;
 use select::{CV_EXAMPLES, Groups, Judging, Subset, TUNE_EXAMPLES};
 pub use select::{Cv, Results, Tune};
 
@@ -52,16 +54,19 @@ pub enum Command {
     /// Find the best kernel and C by cross-validation, and train with them
     #[command(after_help = TUNE_EXAMPLES)]
     Tune(Box<Tune>),
-    /// Show a model's kernel, classes and support vectors
+    /// Show a model's settings, its margin, reasons to doubt it, and suspect records
     #[command(after_help = INSPECT_EXAMPLES)]
     Inspect(Inspect),
-    /// List each class's strongest terms
+    /// Draw a model, and how well it does, on one HTML page
+    #[command(after_help = report::REPORT_EXAMPLES)]
+    Report(Box<Report>),
+    /// List each class's strongest terms or words
     #[command(after_help = WEIGHTS_EXAMPLES)]
     Weights(Weights),
     /// List the terms that decided each document
     #[command(after_help = EXPLAIN_EXAMPLES)]
     Explain(Explain),
-    /// Write the kernel's value for each pair of records
+    /// Write the kernel's value for each pair of records, or check that it is a kernel
     #[command(after_help = GRAM_EXAMPLES)]
     Gram(Gram),
     /// Write each record's feature vector, in LIBSVM format
@@ -162,11 +167,15 @@ pub struct Inspect {
     /// 0 on the margin, up to 1 inside it, above 1 misclassified
     #[arg(long, conflicts_with = "json")]
     pub support_vectors: bool,
+    /// How many of the records most likely to be mislabelled to list, or `all`
+    #[arg(long, value_name = "N", default_value = "10", value_parser = count_or_all)]
+    #[arg(conflicts_with = "support_vectors")]
+    pub top: usize,
 }
 
 #[derive(Args)]
 pub struct Weights {
-    /// A model of documents or vectors, from `mercer train`
+    /// A model of sequences, documents or vectors, from `mercer train`
     pub model: PathBuf,
     /// Write here instead of to standard output
     #[arg(short, long, value_name = "FILE")]
@@ -210,6 +219,13 @@ pub struct Gram {
     /// Write here instead of to standard output: NumPy's format if it ends in .npy, else TSV
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Instead of the matrix, say whether it is symmetric and has no negative eigenvalue, and exit
+    /// with status 1 if not. INPUT may be a matrix of your own
+    #[arg(long, conflicts_with = "against")]
+    pub check: bool,
+    /// With --check, write JSON, for programs
+    #[arg(long, requires = "check", conflicts_with = "against")]
+    pub json: bool,
     #[command(flatten)]
     pub kernel: Kernel,
     #[command(flatten)]

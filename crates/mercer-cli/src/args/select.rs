@@ -68,6 +68,8 @@ pub struct Results {
     /// Write each record's fold, true class and held-out prediction to this table
     #[arg(long, value_name = "FILE")]
     pub predictions: Option<PathBuf>,
+    #[command(flatten)]
+    pub page: super::report::Page,
 }
 
 #[derive(Args)]

@@ -14,6 +14,7 @@ use super::eval::Report;
 use super::predict::{UNASSIGNED, separator};
 use crate::args::{Cv, Results};
 use crate::log::Log;
+use crate::pages;
 use crate::settings::create;
 
 pub fn run(args: Cv, log: &Log) -> Result<()> {
@@ -21,11 +22,15 @@ pub fn run(args: Cv, log: &Log) -> Result<()> {
     let inputs = || source.paths().chain(args.fitting.kernel.files());
     let mut output = create(args.output.as_deref(), inputs())?;
     let predictions = args.results.create_predictions(args.output.as_deref(), inputs())?;
+    let page = args.results.open_page(args.output.as_deref(), inputs())?;
 
     let data = source.read(log)?;
     let validation = trainer.cross_validate(&data, log)?;
     log.clear();
     log.note(format_args!("C = {}: {}", validation.c(), headline(&validation)));
+    if let Some(page) = page {
+        page.save(pages::of_validation(&data, &validation), log)?;
+    }
 
     let figures = Figures::new(&validation);
     if args.results.json {

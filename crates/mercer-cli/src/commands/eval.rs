@@ -8,6 +8,7 @@ use mercer::select::{ClassCounts, Confusion, LabelMetrics, Ranking};
 use mercer::{Classifier, Evaluation, Model, Result};
 use serde::{Serialize, Serializer};
 
+use super::as_map;
 use super::cv::write_shares;
 use super::predict::UNASSIGNED;
 use crate::args::Eval;
@@ -217,11 +218,4 @@ impl Serialize for Matrix<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.rows())
     }
-}
-
-fn as_map<S: Serializer>(
-    pairs: &[(&str, impl Serialize)],
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }

@@ -1,7 +1,12 @@
 //! `mercer gram`.
 
+use std::io::{self, Write};
+
 use mercer::io::matrix::Writer;
-use mercer::{Exporter, Kind, Result, Source};
+use mercer::io::tsv;
+use mercer::select::{MercerCheck, Verdict};
+use mercer::{Error, Exporter, Kind, Result, Source};
+use serde::Serialize;
 
 use crate::args::Gram;
 use crate::log::Log;
@@ -22,6 +27,17 @@ pub fn run(args: Gram, log: &Log) -> Result<()> {
         _ => source(&args.input),
     };
     let data = data.read_unlabelled(log)?;
+    if args.check {
+        let check = Check::new(&exporter.check(&data, log)?);
+        log.clear();
+        match args.json {
+            true => super::write_json(&mut output, &check)?,
+            false => check.write_table(&mut output)?,
+        }
+        output.commit()?;
+        let failure = || Error::Data(format!("the check failed: the matrix is {}", check.verdict));
+        return if check.passes { Ok(()) } else { Err(failure()) };
+    }
 
     let (rows, columns) = (data.len(), against.as_ref().unwrap_or(&data).len());
     let ending = args.output.as_ref().and_then(|path| path.extension());
@@ -33,4 +49,65 @@ pub fn run(args: Gram, log: &Log) -> Result<()> {
     exporter.gram(&data, against.as_ref(), log, |row| Ok(writer.write(row)?))?;
     writer.finish()?;
     Ok(output.commit()?)
+}
+
+#[derive(Serialize)]
+struct Check {
+    passes: bool,
+    verdict: &'static str,
+    symmetric: bool,
+    asymmetry: f64,
+    smallest_eigenvalue: Option<f64>,
+    largest_eigenvalue: Option<f64>,
+    tolerance: f64,
+    exact: bool,
+    records: usize,
+    examined: usize,
+    message: String,
+}
+
+impl Check {
+    fn new(check: &MercerCheck) -> Self {
+        let symmetric = check.verdict != Verdict::Asymmetric;
+        // Lanczos's method says nothing of a matrix that is not symmetric.
+        let known = |eigenvalue| (symmetric || check.exact).then_some(eigenvalue);
+        Self {
+            passes: check.passes(),
+            verdict: match check.verdict {
+                Verdict::Semidefinite => "semidefinite",
+                Verdict::WithinRounding => "within_rounding",
+                Verdict::Asymmetric => "asymmetric",
+                _ => "indefinite",
+            },
+            symmetric,
+            asymmetry: check.asymmetry,
+            smallest_eigenvalue: known(check.smallest_eigenvalue),
+            largest_eigenvalue: known(check.largest_eigenvalue),
+            tolerance: check.tolerance,
+            exact: check.exact,
+            records: check.size,
+            examined: check.examined,
+            message: check.to_string(),
+        }
+    }
+
+    fn write_table(&self, out: impl Write) -> io::Result<()> {
+        let mut table = tsv::Writer::new(out);
+        table.row(["property", "value"])?;
+        table.row(["symmetric", &self.symmetric.to_string()])?;
+        let numbers = [
+            ("asymmetry", Some(self.asymmetry)),
+            ("smallest_eigenvalue", self.smallest_eigenvalue),
+            ("largest_eigenvalue", self.largest_eigenvalue),
+            ("tolerance", Some(self.tolerance)),
+            ("records", Some(self.records as f64)),
+            ("examined", Some(self.examined as f64)),
+        ];
+        for (name, value) in numbers {
+            value.map_or(Ok(()), |value| table.text(name)?.number(value)?.end_row())?;
+        }
+        table.row(["exact", &self.exact.to_string()])?;
+        table.row(["verdict", self.verdict])?;
+        table.row(["message", &self.message])
+    }
 }

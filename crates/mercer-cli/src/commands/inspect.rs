@@ -6,6 +6,7 @@ use mercer::io::tsv;
 use mercer::{Model, Result};
 use serde::Serialize;
 
+use super::diagnosis::Findings;
 use crate::args::Inspect;
 use crate::settings::create;
 
@@ -14,10 +15,13 @@ pub fn run(args: Inspect) -> Result<()> {
     let model = Model::load(&args.model)?;
     if args.support_vectors {
         write_support_vectors(&model, &mut output)?;
-    } else if args.json {
-        super::write_json(&mut output, &Summary::new(&model))?;
     } else {
-        Summary::new(&model).write_tables(&mut output)?;
+        let diagnosis = model.diagnose()?;
+        let summary = Summary::new(&model, Findings::new(&model, &diagnosis, args.top));
+        match args.json {
+            true => super::write_json(&mut output, &summary)?,
+            false => summary.write_tables(&mut output)?,
+        }
     }
     Ok(output.commit()?)
 }
@@ -44,6 +48,8 @@ struct Summary<'a> {
     objective: f64,
     bias: Bias,
     converged: bool,
+    #[serde(flatten)]
+    findings: Findings<'a>,
 }
 
 #[derive(Serialize)]
@@ -54,7 +60,7 @@ enum Bias {
 }
 
 impl<'a> Summary<'a> {
-    fn new(model: &'a Model) -> Self {
+    fn new(model: &'a Model, findings: Findings<'a>) -> Self {
         let (training, classes) = (model.training(), model.classes());
         let biases: Vec<f64> = model.expansion().outputs().map(|output| output.bias).collect();
         Self {
@@ -77,6 +83,7 @@ impl<'a> Summary<'a> {
                 Bias::EachSubproblem(biases)
             },
             converged: training.converged,
+            findings,
         }
     }
 
@@ -108,6 +115,7 @@ impl<'a> Summary<'a> {
             table.text("bias")?.number(bias)?.end_row()?;
         }
         table.row(["converged", &self.converged.to_string()])?;
+        self.findings.write_figures(&mut table)?;
 
         table.end_row()?;
         table.row(["class", "records", "weight"])?;
@@ -116,7 +124,7 @@ impl<'a> Summary<'a> {
         {
             table.text(name)?.number(size as f64)?.number(weight)?.end_row()?;
         }
-        Ok(())
+        self.findings.write_tables(&mut table)
     }
 }
 

@@ -2,19 +2,30 @@
 
 pub mod cache_bench;
 pub mod cv;
+mod diagnosis;
 pub mod eval;
 pub mod explain;
 pub mod features;
 pub mod gram;
 pub mod inspect;
 pub mod predict;
+pub mod report;
 pub mod train;
 pub mod tune;
 pub mod weights;
 
 use std::io::{self, Write};
 
-fn write_json(mut out: impl Write, value: &impl serde::Serialize) -> io::Result<()> {
+use serde::{Serialize, Serializer};
+
+fn write_json(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut out, value)?;
     out.write_all(b"\n")
+}
+
+fn as_map<S: Serializer>(
+    pairs: &[(&str, impl Serialize)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }

@@ -11,6 +11,7 @@ use serde_json::Map;
 use super::cv::{Figures, headline, spread, write_predictions, write_shares};
 use crate::args::Tune;
 use crate::log::Log;
+use crate::pages;
 use crate::settings::create;
 
 pub fn run(args: Tune, log: &Log) -> Result<()> {
@@ -23,6 +24,7 @@ pub fn run(args: Tune, log: &Log) -> Result<()> {
     let inputs = || source.paths().chain(args.fitting.kernel.files());
     let model_file = args.output.as_deref().map(|path| create(Some(path), inputs())).transpose()?;
     let predictions = args.results.create_predictions(args.output.as_deref(), inputs())?;
+    let page = args.results.open_page(args.output.as_deref(), inputs())?;
     if model_file.iter().chain(&predictions).any(Output::is_stdout) {
         return Err(Error::Usage("standard output takes the table of trials; name a file".into()));
     }
@@ -39,11 +41,15 @@ pub fn run(args: Tune, log: &Log) -> Result<()> {
         log.note(format_args!("nested cross-validation: {}", headline(nested)));
     }
     // The files come first, so that a reader who closes the pipe does not cost them.
-    match model_file {
-        Some(file) => super::train::save(&tuned.fit(log)?, file, log)?,
+    let model = model_file.is_some().then(|| tuned.fit(log)).transpose()?;
+    match model.as_ref().zip(model_file) {
+        Some((model, file)) => super::train::save(model, file, log)?,
         None => log.note("-o MODEL would train the winner and save it"),
     }
     write_predictions(predictions, &data, tuned.nested().unwrap_or(tuned.validation()))?;
+    if let Some(page) = page {
+        page.save(pages::of_search(&data, &tuned, model.as_ref(), log)?, log)?;
+    }
     log.clear();
     let mut output = Output::stdout();
     if args.results.json {

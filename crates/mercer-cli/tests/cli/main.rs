@@ -3,17 +3,20 @@
 #[path = "../../../mercer-report/tests/report/browser.rs"]
 mod browser;
 mod cache;
+mod check;
 mod cv;
 mod desk;
 mod documents;
 mod export;
 mod faults;
 mod graph;
+mod inspect;
 mod labels;
 mod models;
 mod predict;
 mod probability;
 mod process;
+mod report;
 mod text;
 mod train;
 mod tune;

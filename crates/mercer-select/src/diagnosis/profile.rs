@@ -1,12 +1,16 @@
 //! The little that a diagnosis needs to know of the Gram matrix.
 
-use mercer_gram::{Gram, Operator, Precision};
+use mercer_gram::{Gram, Matrix, Operator, Precision};
 
 use crate::random::{draw, some_of};
 use crate::{Error, Result};
 
 /// The samples whose rows are looked at.
 const SAMPLES: usize = 32;
+/// The samples of a rough estimate.
+const GLIMPSE: usize = 20;
+/// A sample misses close neighbours, so an overlap below this needs a closer look.
+const DOUBTFUL: f64 = 0.02;
 /// The median of the square of a standard normal variable.
 const MEDIAN_SQUARE: f64 = 0.455;
 
@@ -25,6 +29,29 @@ impl GramProfile {
         }
         let reason = format!("must be finite and not negative, not {variance} and {overlap}");
         Err(Error::parameter("the profile of a Gram matrix", reason))
+    }
+
+    /// Looks only at the entries among 20 samples, unless those seem nearly diagonal: then it is
+    /// [`of`](Self::of). It is rougher, but costs next to nothing beside a fit.
+    pub fn estimate(gram: &dyn Gram) -> Result<Self> {
+        let (size, cost) = (gram.size(), gram.cost());
+        if size <= GLIMPSE {
+            return Self::of(gram);
+        }
+        let (rows, mut block) = (some_of(size, GLIMPSE), vec![0.0; GLIMPSE * GLIMPSE]);
+        // A string kernel's row may cost a whole product, however few columns are asked for.
+        match gram.restrict(&rows)? {
+            Some(few) => block = Matrix::from_gram(&*few)?.entries().to_vec(),
+            None if cost.product.is_some_and(|one| 2.0 * one < cost.block(GLIMPSE, GLIMPSE)) => {
+                return Self::of(gram);
+            }
+            None => gram.block(&rows, &rows, &mut block)?,
+        }
+        let Self { variance, overlap } = Self::of(&Matrix::new(GLIMPSE, block)?)?;
+        match overlap * (size - 1) as f64 / (GLIMPSE - 1) as f64 {
+            ..DOUBTFUL => Self::of(gram),
+            overlap => Self::new(variance, overlap.min(f64::MAX)),
+        }
     }
 
     /// Looks at 32 rows, or at two products where those are cheaper.

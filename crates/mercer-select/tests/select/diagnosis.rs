@@ -78,6 +78,17 @@ fn entries_and_products_give_about_the_true_profile() {
 }
 
 #[test]
+fn an_estimate_tells_a_broad_kernel_from_a_narrow_one() {
+    let x = clouds(400, 3).0;
+    let broad = rbf(&x, 0.1);
+    let (rough, close) = (GramProfile::estimate(&broad).unwrap(), GramProfile::of(&broad).unwrap());
+    assert!((rough.variance() / close.variance()).log2().abs() < 1.0, "{rough:?}");
+    assert!((rough.overlap() / close.overlap()).log2().abs() < 1.0, "{rough:?}");
+    let narrow = rbf(&x, 1e4);
+    assert_eq!(GramProfile::estimate(&narrow).unwrap(), GramProfile::of(&narrow).unwrap());
+}
+
+#[test]
 fn changed_labels_lead_the_suspects() {
     use Strategy::{OneVsOne, OneVsRest};
     for (strategy, classes) in [(OneVsRest, 2), (OneVsRest, 3), (OneVsOne, 3)] {

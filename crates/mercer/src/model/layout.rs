@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 use mercer_gram::Expansion;
 use mercer_kernels::string::Substitution;
 use mercer_multiclass::{Calibration, Platt, Rule};
+use mercer_select::GramProfile;
 use serde::{Deserialize, Serialize};
 
 use super::arrays::{Floats, Integers, SparseRows, Strings, require, saturate};
@@ -71,6 +72,9 @@ struct StoredTraining {
     class_weights: Floats,
     objective: f64,
     converged: bool,
+    tolerance: Option<f64>,
+    /// The variance and the overlap.
+    profile: Option<(f64, f64)>,
 }
 
 impl Body {
@@ -102,6 +106,8 @@ impl Body {
                 class_weights: Floats::new(&training.class_weights),
                 objective: training.objective,
                 converged: training.converged,
+                tolerance: training.tolerance,
+                profile: training.profile.map(|gram| (gram.variance(), gram.overlap())),
             },
             columns: model.layout.clone(),
             calibration: model.calibration().map(Sigmoids::new),
@@ -148,8 +154,18 @@ impl Body {
         let terms: usize = expansion.outputs().map(|output| output.indices.len()).sum();
         require(slacks.len() == terms, "slacks")?;
 
-        let StoredTraining { records, class_sizes, c, class_weights, objective, converged } =
-            training;
+        let StoredTraining {
+            records,
+            class_sizes,
+            c,
+            class_weights,
+            objective,
+            converged,
+            tolerance,
+            profile,
+        } = training;
+        let profile = profile.map(|(variance, overlap)| GramProfile::new(variance, overlap));
+        let profile = profile.transpose()?;
         let class_sizes = class_sizes.below(usize::MAX / classes.len())?;
         let class_weights = class_weights.values()?;
         require(
@@ -157,7 +173,16 @@ impl Body {
             "class sizes and weights",
         )?;
         let records = records.unwrap_or_else(|| class_sizes.iter().sum());
-        let training = Training { records, class_sizes, c, class_weights, objective, converged };
+        let training = Training {
+            records,
+            class_sizes,
+            c,
+            class_weights,
+            objective,
+            converged,
+            tolerance,
+            profile,
+        };
         require(threshold.is_none_or(f64::is_finite), "scores and threshold")?;
         let calibration = calibration.map(|all| all.into_calibration(rule)).transpose()?;
         Ok(Model {

@@ -61,6 +61,10 @@ pub struct Training {
     pub objective: f64,
     /// Whether every subproblem reached the tolerance.
     pub converged: bool,
+    /// The solver's tolerance, if the model's file has it.
+    pub tolerance: Option<f64>,
+    /// Two figures of the Gram matrix, for [`Model::diagnose`], if the model's file has them.
+    pub profile: Option<mercer_select::GramProfile>,
 }
 
 /// A training record on which one subproblem's decision function rests.

@@ -1,0 +1,110 @@
+//! The part of `mercer inspect` that says whether to trust a model.
+
+use std::io::{self, Write};
+
+use mercer::Model;
+use mercer::io::tsv;
+use mercer::select::{Concern, Diagnosis};
+use serde::Serialize;
+
+use super::as_map;
+use crate::pages::{NOT_CONVERGED, margin};
+
+#[derive(Serialize)]
+pub struct Findings<'a> {
+    margin: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    margins: Option<Vec<Option<f64>>>,
+    free: usize,
+    at_bound: usize,
+    #[serde(serialize_with = "as_map")]
+    slack: Vec<(&'static str, usize)>,
+    warnings: Vec<Warning>,
+    suspects: Vec<Suspect<'a>>,
+}
+
+#[derive(Serialize)]
+struct Warning {
+    kind: &'static str,
+    message: String,
+}
+
+#[derive(Serialize)]
+struct Suspect<'a> {
+    id: &'a str,
+    label: Option<&'a str>,
+    looks_like: Option<&'a str>,
+    doubt: f64,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(model: &'a Model, diagnosis: &'a Diagnosis, top: usize) -> Self {
+        let (records, machines) = (diagnosis.records, &diagnosis.machines);
+        let stopped = (!model.training().converged)
+            .then(|| Warning { kind: "not_converged", message: NOT_CONVERGED.into() });
+        let warning = |&concern| Warning { kind: kind(concern), message: format!("{concern}") };
+        let suspect = |mercer::Suspect { id, label, looks_like, doubt, .. }| Suspect {
+            id,
+            label,
+            looks_like,
+            doubt,
+        };
+        Self {
+            margin: margin(diagnosis),
+            margins: (machines.len() > 1).then(|| machines.iter().map(|m| m.margin).collect()),
+            free: diagnosis.free,
+            at_bound: diagnosis.at_bound,
+            slack: vec![
+                ("outside_margin", records.outside),
+                ("on_margin", records.on_margin),
+                ("inside_margin", records.inside),
+                ("on_boundary", records.on_boundary),
+                ("misclassified", records.misclassified),
+            ],
+            warnings: stopped.into_iter().chain(diagnosis.concerns.iter().map(warning)).collect(),
+            suspects: model.suspects(diagnosis).take(top).map(suspect).collect(),
+        }
+    }
+
+    /// Rows for the table of properties.
+    pub fn write_figures(&self, table: &mut tsv::Writer<impl Write>) -> io::Result<()> {
+        table.text("free")?.number(self.free as f64)?.end_row()?;
+        table.text("at_bound")?.number(self.at_bound as f64)?.end_row()?;
+        table.text(if self.margins.is_some() { "median_margin" } else { "margin" })?;
+        match self.margin {
+            Some(margin) => table.number(margin)?.end_row(),
+            None => table.text("NA")?.end_row(),
+        }
+    }
+
+    pub fn write_tables(&self, table: &mut tsv::Writer<impl Write>) -> io::Result<()> {
+        table.end_row()?;
+        table.row(["slack", "records"])?;
+        for &(place, count) in &self.slack {
+            table.text(place)?.number(count as f64)?.end_row()?;
+        }
+        if !self.suspects.is_empty() {
+            table.end_row()?;
+            table.row(["suspect", "label", "looks_like", "doubt"])?;
+        }
+        for one in &self.suspects {
+            table.text(one.id)?.text(one.label.unwrap_or("(rest)"))?;
+            table.text(one.looks_like.unwrap_or("(rest)"))?.rounded(one.doubt, 3)?.end_row()?;
+        }
+        if !self.warnings.is_empty() {
+            table.end_row()?;
+            table.row(["warning", "message"])?;
+        }
+        self.warnings.iter().try_for_each(|one| table.row([one.kind, &one.message]))
+    }
+}
+
+fn kind(concern: Concern) -> &'static str {
+    match concern {
+        Concern::NearDiagonal => "near_diagonal",
+        Concern::NearlyAllSupportVectors => "nearly_all_support_vectors",
+        Concern::TinyMargin => "tiny_margin",
+        Concern::ClassAtBound => "class_at_bound",
+        _ => "other",
+    }
+}

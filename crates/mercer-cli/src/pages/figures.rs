@@ -1,0 +1,62 @@
+//! Numbers and names as a page shows them.
+
+use std::cmp::Reverse;
+
+use mercer::select::Metric;
+
+/// How many classes get a curve or a plot of their own.
+pub const FEATURED: usize = 6;
+
+/// With a comma between thousands.
+pub fn count(n: usize) -> String {
+    match n {
+        ..1000 => n.to_string(),
+        _ => format!("{},{:03}", count(n / 1000), n % 1000),
+    }
+}
+
+pub fn percent(part: usize, whole: usize) -> String {
+    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+}
+
+/// A metric, which lies between 0 and 1.
+pub fn share(value: Option<f64>) -> String {
+    value.map_or("n/a".into(), |value| format!("{value:.3}"))
+}
+
+/// With three digits or so, whatever its size.
+pub fn number(value: f64) -> String {
+    let text = match value.abs() {
+        0.0 => "0".to_owned(),
+        ..1e-3 | 1e6.. => format!("{value:.2e}"),
+        size => format!("{value:.*}", (2.0 - size.log10().floor()).max(0.0) as usize),
+    };
+    text.replace('-', "−")
+}
+
+pub fn metric_name(metric: Metric) -> String {
+    match metric {
+        Metric::Accuracy => "Accuracy".into(),
+        Metric::MacroF1 => "Macro F1".into(),
+        Metric::MicroF1 => "Micro F1".into(),
+        Metric::BreakEven => "Break-even".into(),
+        Metric::Coverage => "Coverage".into(),
+        other => other.to_string().to_uppercase(),
+    }
+}
+
+/// The places of the [`FEATURED`] largest classes, the largest first.
+pub fn largest(sizes: &[usize]) -> Vec<usize> {
+    let mut places: Vec<_> = (0..sizes.len()).filter(|&class| sizes[class] > 0).collect();
+    places.sort_by_key(|&class| Reverse(sizes[class]));
+    places.truncate(FEATURED);
+    places
+}
+
+/// A message of the log, begun with a capital and ended with a stop.
+pub fn sentence(message: &str) -> String {
+    let message = message.replace("\n  ", ". ");
+    let mut rest = message.chars();
+    let first: String = rest.next().into_iter().flat_map(char::to_uppercase).collect();
+    format!("{first}{}.", rest.as_str().trim_end_matches('.'))
+}

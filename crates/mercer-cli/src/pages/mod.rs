@@ -1,0 +1,125 @@
+//! From results to the plain data that `mercer-report` draws.
+
+mod destination;
+mod figures;
+mod fit;
+mod kernel;
+mod outcomes;
+mod search;
+mod validation;
+
+use mercer::select::{Diagnosis, Ranking};
+use mercer::{Evaluation, Model, Result, Review, Strategy};
+use mercer_report::{Report, Section};
+
+pub use destination::Destination;
+pub use fit::margin;
+pub use validation::{of_search, of_validation};
+
+use crate::log::Log;
+use figures::{count, number, sentence, share};
+use outcomes::{Outcome, Outcomes, Scale, Task};
+
+pub const NOT_CONVERGED: &str = "the solver stopped before it reached the tolerance, so the model \
+                                 may be far from the best. Scale the data, or try a smaller C";
+
+/// All that a model tells of itself and, with a review, how it does on those records.
+pub fn of_model(
+    name: &str,
+    model: &Model,
+    review: Option<&Review<'_>>,
+    log: &Log,
+) -> Result<Report> {
+    let diagnosis = model.diagnose()?;
+    let (mut report, records) = (Report::new(name), count(model.training().records));
+    let what = describe(model.classes(), model.is_multi_label());
+    let mut subtitle = format!("{what}, learnt from {records} {}", model.kind());
+    let outcomes = review.map(|review| outcomes(model, review));
+    if let (Some(review), Some(outcomes)) = (review, &outcomes) {
+        let known = review.evaluation.confusion().map(|all| all.total().support);
+        subtitle += &format!(", and judged on {}", count(known.unwrap_or(review.data.len())));
+        for (label, value) in metrics(&review.evaluation) {
+            report = value.into_iter().fold(report, |r, v| r.headline(label, share(Some(v))));
+        }
+        let whose =
+            "These figures are for the input; if the model was trained on it, they flatter.";
+        report = outcomes.show(report, whose);
+    } else {
+        report = report.headline("Training records", records);
+        if model.multiclass().is_none() {
+            report = report.headline("Misclassified", count(diagnosis.records.misclassified));
+        }
+    }
+    let label = if diagnosis.machines.len() > 1 { "Median margin" } else { "Margin" };
+    let report = report
+        .subtitle(subtitle)
+        .headline("Support vectors", count(model.expansion().support_vectors()))
+        .headline(label, margin(&diagnosis).map_or("none".into(), number));
+
+    let guide = "Records to check by hand. Doubt estimates how far on the wrong side a training \
+                 record would be, had the model not seen it. A hard record can be as doubtful as a \
+                 mislabelled one.";
+    let suspects = fit::suspects("Most likely mislabelled in training", model.suspects(&diagnosis));
+    let suspects = Section::new("Suspect records", guide).table(suspects);
+    let suspects = outcomes.iter().map(Outcomes::mistakes).fold(suspects, Section::table);
+    let report = with_model(report, model, &diagnosis, review, log)?.section(suspects);
+    Ok(fit::settings(report, model))
+}
+
+/// Adds the warnings about a model, and the sections on what it has learnt.
+fn with_model(
+    report: Report,
+    model: &Model,
+    diagnosis: &Diagnosis,
+    review: Option<&Review<'_>>,
+    log: &Log,
+) -> Result<Report> {
+    let stopped = (!model.training().converged).then(|| NOT_CONVERGED.to_owned());
+    let warnings = stopped.into_iter().chain(diagnosis.concerns.iter().map(ToString::to_string));
+    Ok(warnings
+        .fold(report, |report, warning| report.warning(sentence(&warning)))
+        .section(kernel::boundary(model, review)?)
+        .section(kernel::section(model, review, log)?)
+        .section(fit::section(model, diagnosis)))
+}
+
+fn describe(classes: &[String], is_multi_label: bool) -> String {
+    match (classes, is_multi_label) {
+        (labels, true) => format!("{} labels", count(labels.len())),
+        ([negative, positive], _) => format!("“{positive}” against “{negative}”"),
+        (classes, _) => format!("{} classes", count(classes.len())),
+    }
+}
+
+fn outcomes<'a>(model: &'a Model, review: &'a Review<'_>) -> Outcomes<'a> {
+    let classes = model.classes();
+    let mut sizes = vec![0; classes.len()];
+    review.truths().flatten().for_each(|class| sizes[class] += 1);
+    let scale = match model.multiclass() {
+        _ if model.calibration().is_some() => Scale::LogOdds,
+        Some(Strategy::OneVsOne) => Scale::Votes,
+        _ => Scale::DecisionValues,
+    };
+    let task = Task::new(classes.len(), model.is_multi_label());
+    let mut outcomes = Outcomes::new(classes, &sizes, task, scale).threshold(model.threshold());
+    for ((id, truth), one) in review.data.ids().zip(review.truths()).zip(review.predictions.iter())
+    {
+        outcomes.add(Outcome { id, truth: &truth, predicted: &one.places(), scores: one.scores });
+    }
+    outcomes
+}
+
+fn metrics(evaluation: &Evaluation) -> Vec<(&'static str, Option<f64>)> {
+    let (confusion, ranking) = (evaluation.confusion(), evaluation.ranking());
+    let labels = evaluation.label_metrics();
+    vec![
+        ("AUROC", ranking.and_then(Ranking::auroc)),
+        ("AUPRC", ranking.and_then(Ranking::auprc)),
+        ("Accuracy", confusion.and_then(|all| all.accuracy())),
+        ("Macro F1", confusion.and_then(|all| all.macro_f1())),
+        ("Coverage", confusion.and_then(|all| all.coverage()).filter(|&share| share < 1.0)),
+        ("Break-even", labels.and_then(|all| all.break_even())),
+        ("Micro F1", labels.and_then(|all| all.micro_f1())),
+        ("Macro F1", labels.and_then(|all| all.macro_f1())),
+    ]
+}

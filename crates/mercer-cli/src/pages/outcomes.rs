@@ -1,0 +1,231 @@
+//! Scores beside the truth, from an input or from held-out folds.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use mercer::multiclass::probability;
+use mercer::select::ClassCounts;
+use mercer_report::{Chart, ConfusionMatrix, Curves, Histogram, Plot, Report, Section, Table};
+
+use super::figures::{count, largest, number, share};
+
+/// How many records a table of mistakes or suspects lists.
+pub const LISTED: usize = 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Task {
+    Two,
+    Many,
+    Labels,
+}
+
+impl Task {
+    pub fn new(classes: usize, is_multi_label: bool) -> Self {
+        match (is_multi_label, classes) {
+            (true, _) => Self::Labels,
+            (false, 2) => Self::Two,
+            (false, _) => Self::Many,
+        }
+    }
+}
+
+/// What the scores are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scale {
+    DecisionValues,
+    Votes,
+    LogOdds,
+}
+
+/// What a model said of one record.
+pub struct Outcome<'a, 'b> {
+    pub id: &'a str,
+    pub truth: &'b [usize],
+    pub predicted: &'b [usize],
+    /// One for each class.
+    pub scores: &'b [f64],
+}
+
+struct Mistake<'a> {
+    id: &'a str,
+    truth: Option<usize>,
+    predicted: Option<usize>,
+    /// How far the scores are from giving the right answer.
+    gap: f64,
+}
+
+pub struct Outcomes<'a> {
+    classes: &'a [String],
+    task: Task,
+    scale: Scale,
+    threshold: Option<f64>,
+    /// What a threshold acts on, and whether it holds: the positive class of two, the best class
+    /// of many, or each label.
+    claims: Vec<(bool, f64)>,
+    /// The same for each of the largest classes against the rest.
+    featured: Vec<(usize, Vec<(bool, f64)>)>,
+    cells: BTreeMap<(usize, Option<usize>), usize>,
+    counts: Vec<ClassCounts>,
+    mistakes: Vec<Mistake<'a>>,
+}
+
+impl<'a> Outcomes<'a> {
+    /// `sizes` has the number of records of each class.
+    pub fn new(classes: &'a [String], sizes: &[usize], task: Task, scale: Scale) -> Self {
+        let featured = if task == Task::Two { Vec::new() } else { largest(sizes) };
+        let featured = featured.into_iter().map(|class| (class, Vec::new())).collect();
+        let (claims, cells, mistakes) = Default::default();
+        let counts = vec![ClassCounts::default(); classes.len()];
+        Self { classes, task, scale, threshold: None, claims, featured, cells, counts, mistakes }
+    }
+
+    pub fn threshold(self, threshold: Option<f64>) -> Self {
+        Self { threshold, ..self }
+    }
+
+    pub fn add(&mut self, Outcome { id, truth, predicted, scores }: Outcome<'a, '_>) {
+        let claim = |class: usize| (truth.contains(&class), scores[class]);
+        match (self.task, truth) {
+            (Task::Labels, _) => {
+                self.claims.extend((0..scores.len()).map(claim));
+                let missed = truth.iter().filter(|label| !predicted.contains(label));
+                let extra = predicted.iter().filter(|label| !truth.contains(label));
+                let gap = |label: usize| (scores[label] - self.threshold.unwrap_or(0.0)).abs();
+                let wrong = missed.map(|&label| (Some(label), None, gap(label)));
+                let wrong = wrong.chain(extra.map(|&label| (None, Some(label), gap(label))));
+                let mistake = |(truth, predicted, gap)| Mistake { id, truth, predicted, gap };
+                self.mistakes.extend(wrong.map(mistake));
+            }
+            (task, &[own]) => {
+                let all = (0..scores.len()).rev();
+                let best = all.max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(own);
+                self.claims.push(claim(if task == Task::Two { 1 } else { best }));
+                let predicted = predicted.first().copied();
+                *self.cells.entry((own, predicted)).or_default() += 1;
+                let gap = match task {
+                    Task::Two => (scores[1] - self.threshold.unwrap_or(0.0)).abs(),
+                    _ => scores[best] - scores[own],
+                };
+                // A class that a fold did not train on has no score.
+                if predicted != Some(own) && gap.is_finite() {
+                    self.mistakes.push(Mistake { id, truth: Some(own), predicted, gap });
+                }
+            }
+            _ => return,
+        }
+        self.featured.iter_mut().for_each(|(class, claims)| claims.push(claim(*class)));
+        truth.iter().for_each(|&class| self.counts[class].support += 1);
+        for &class in predicted {
+            self.counts[class].predicted += 1;
+            self.counts[class].correct += usize::from(truth.contains(&class));
+        }
+    }
+
+    /// Adds the sections on ranking and on answers. `whose` says which records these are.
+    pub fn show(&self, report: Report, whose: &str) -> Report {
+        report.section(self.ranking(whose)).section(self.answers())
+    }
+
+    /// The mistakes that the model was surest of.
+    pub fn mistakes(&self) -> Table {
+        let mut worst: Vec<_> = self.mistakes.iter().collect();
+        worst.sort_by(|a, b| b.gap.total_cmp(&a.gap));
+        let title = match worst.len() {
+            ..=LISTED => "Mistakes in the input".into(),
+            all => format!("The worst {LISTED} of {} mistakes in the input", count(all)),
+        };
+        let (headers, none) = match self.task {
+            Task::Labels => (["Record", "Missed", "Wrongly given", "Off by"], ""),
+            _ => (["Record", "Labelled", "Predicted", "Off by"], "unassigned"),
+        };
+        let name = |class: Option<usize>| class.map_or(none, |class| self.classes[class].as_str());
+        worst.into_iter().take(LISTED).fold(Table::new(title, headers), |table, one| {
+            table.row([one.id, name(one.truth), name(one.predicted), &number(one.gap)])
+        })
+    }
+
+    fn ranking(&self, whose: &str) -> Section {
+        let mut curves = match self.task {
+            Task::Two => Curves::new().series(&self.classes[1], self.claims.clone()),
+            Task::Many => Curves::new(),
+            Task::Labels => Curves::new().series("all labels", self.claims.clone()),
+        };
+        for (class, claims) in &self.featured {
+            curves = curves.series(&self.classes[*class], claims.clone());
+        }
+        let present = self.counts.iter().filter(|class| class.support > 0).count();
+        let noted = |plot: Plot| match (self.task, self.featured.len()) {
+            (Task::Two, _) => plot,
+            (_, shown) if shown == present => plot.note("Each class against the rest."),
+            (_, shown) => plot.note(format!(
+                "The {shown} largest of {} classes, each against the rest.",
+                count(present)
+            )),
+        };
+        let guide = format!(
+            "{whose} The curves try every threshold on the score: the nearer to the top, the \
+             better. For a rare class, go by precision and recall."
+        );
+        Section::new("How well the scores rank", guide)
+            .plot(noted(curves.roc().draw()))
+            .plot(noted(curves.precision_recall().draw()))
+    }
+
+    fn answers(&self) -> Section {
+        let guide = "Where the two distributions of scores overlap, no threshold is right for \
+                     all. Precision is the share of a class's predictions that are right, and \
+                     recall the share of its records that are found.";
+        let mut section = Section::new("Right and wrong answers", guide).plot(self.scores());
+        if self.task != Task::Labels {
+            let cells = self.cells.iter().map(|(&(truth, given), &n)| (truth, given, n));
+            section = section.plot(ConfusionMatrix::new(self.classes, cells).draw());
+        }
+        if self.scale == Scale::LogOdds {
+            let claims = self.claims.iter().map(|&(holds, score)| (holds, probability(score)));
+            section = section.plot(Chart::calibration(claims).draw().note(match self.task {
+                Task::Two => "The probability of the positive class.",
+                Task::Many => "The best class's probability; a positive is a right answer.",
+                Task::Labels => "The probability of each label for each record.",
+            }));
+        }
+        section.table(self.each_class())
+    }
+
+    fn scores(&self) -> Plot {
+        let (title, names) = match self.task {
+            Task::Two => ("Scores", [self.classes[0].as_str(), &self.classes[1]]),
+            Task::Many => ("Scores of the best class", ["it is right", "it is wrong"]),
+            Task::Labels => ("Scores of all labels", ["does not apply", "applies"]),
+        };
+        let label = match self.scale {
+            Scale::DecisionValues => "Decision value",
+            Scale::Votes => "Votes",
+            Scale::LogOdds => "Log-odds",
+        };
+        let mut histogram = Histogram::new(title, label);
+        for (name, is_second) in names.into_iter().zip([false, true]) {
+            let holds = is_second != (self.task == Task::Many);
+            let own = self.claims.iter().filter(|claim| claim.0 == holds);
+            histogram = histogram.series(name, own.map(|claim| claim.1));
+        }
+        match self.threshold.or((self.task != Task::Many).then_some(0.0)) {
+            Some(threshold) => histogram.mark("threshold", threshold).draw(),
+            None => histogram.draw(),
+        }
+    }
+
+    fn each_class(&self) -> Table {
+        let mut rows: Vec<_> = self.classes.iter().zip(&self.counts).collect();
+        rows.retain(|(_, counts)| counts.f1().is_some());
+        rows.sort_by_key(|(_, counts)| Reverse(counts.support));
+        let noun = if self.task == Task::Labels { "Label" } else { "Class" };
+        let table = Table::new(
+            format!("Each {}, the largest first", noun.to_lowercase()),
+            [noun, "Records", "Precision", "Recall", "F1"],
+        );
+        rows.into_iter().fold(table, |table, (name, counts)| {
+            let shares = [counts.precision(), counts.recall(), counts.f1()].map(share);
+            table.row([name.clone(), count(counts.support)].into_iter().chain(shares))
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! The pages of cross-validation and of a search.
+
+use mercer::select::{Metric, Suspect};
+use mercer::{Dataset, Model, Result, Tuned, Validation};
+use mercer_report::{Report, Section, Table};
+
+use super::figures::{count, metric_name, share};
+use super::outcomes::{Outcome, Outcomes, Scale, Task};
+use super::{describe, fit, search, with_model};
+use crate::log::Log;
+
+/// How many metrics are set in large type.
+const HEADLINES: usize = 4;
+
+pub fn of_validation(data: &Dataset, validation: &Validation) -> Report {
+    let report = headed(Report::new("Cross-validation"), data, validation, "");
+    let report = held_out(report, data, validation).section(suspects(data, validation));
+    settings(report, validation)
+}
+
+/// `model` is the winner, if it was trained on all the records.
+pub fn of_search(
+    data: &Dataset,
+    tuned: &Tuned<'_>,
+    model: Option<&Model>,
+    log: &Log,
+) -> Result<Report> {
+    let (winner, tried) = (tuned.validation(), count(tuned.tuning().trials().len()));
+    let (shown, remark) = match tuned.nested() {
+        Some(nested) => (
+            nested,
+            " Each fold ran its own search, so the choice does not flatter the figures.".into(),
+        ),
+        None => (
+            winner,
+            format!(
+                " The figures are those of the best of {tried} settings, so they flatter a little; --nested gives fair ones."
+            ),
+        ),
+    };
+    let report = headed(Report::new("Choosing a model"), data, shown, &remark);
+    let report = report.headline("Best C", winner.c().to_string()).section(search::section(tuned));
+    let (report, suspects) = (held_out(report, data, shown), suspects(data, shown));
+    let report = report.setting("Best point", tuned.tuning().best().point.to_string());
+    let Some(model) = model else { return Ok(settings(report.section(suspects), winner)) };
+    let report = with_model(report, model, &model.diagnose()?, None, log)?;
+    Ok(fit::settings(report.section(suspects), model))
+}
+
+fn headed(report: Report, data: &Dataset, validation: &Validation, remark: &str) -> Report {
+    let summaries = validation.summaries();
+    let folds = match (validation.folds().per_repeat(), validation.folds().count()) {
+        (each, all) if each == all => format!("{} folds", count(each)),
+        (each, all) => format!("{} folds, {} times over", count(each), all / each),
+    };
+    let what = describe(validation.classes(), validation.labels().is_multi_label());
+    let (records, kind) = (count(data.len()), data.kind());
+    let report = report.subtitle(format!("{what}: {records} {kind}, in {folds}.{remark}"));
+    // ROC50 depends on the size of a fold, so it leads only where it was asked for.
+    let leads =
+        |(metric, _): &&(Metric, _)| *metric != Metric::Roc50 || *metric == validation.metric();
+    summaries.iter().filter(leads).take(HEADLINES).fold(report, |report, (metric, summary)| {
+        // A pooled figure has no spread.
+        let spread = summary.spread.filter(|_| summary.estimate == summary.mean);
+        let spread = spread.map_or(String::new(), |spread| format!(" ± {spread:.3}"));
+        report.headline(metric_name(*metric), share(summary.estimate) + &spread)
+    })
+}
+
+fn held_out(report: Report, data: &Dataset, validation: &Validation) -> Report {
+    let (classes, labels) = (validation.classes(), validation.labels());
+    let (all, task) = (validation.out_of_fold(), Task::new(classes.len(), labels.is_multi_label()));
+    let are_votes = all.predictions().next().is_some_and(|one| one.scores != one.decision_values);
+    let scale = match task {
+        _ if validation.has_probabilities() => Scale::LogOdds,
+        Task::Many if are_votes => Scale::Votes,
+        _ => Scale::DecisionValues,
+    };
+    let mut outcomes =
+        Outcomes::new(classes, &labels.counts(), task, scale).threshold(validation.threshold());
+    let (ids, mut scored): (Vec<_>, usize) = (data.ids().collect(), 0);
+    for one in all.predictions() {
+        let (id, truth) = (ids[one.record], labels.of(one.record));
+        outcomes.add(Outcome { id, truth, predicted: &one.predicted, scores: &one.scores });
+        scored += 1;
+    }
+    let mut whose = "Each record is scored by a model that was trained without it".to_owned();
+    whose += if scored > data.len() { ", once in each repeat." } else { "." };
+    outcomes.show(report, &whose).section(folds(validation))
+}
+
+fn folds(validation: &Validation) -> Section {
+    let headers = ["Metric", "Mean", "Spread", "Worst fold", "Best fold", "Pooled"];
+    let mut table = Table::new("Over the folds", headers);
+    for (metric, summary) in validation.summaries() {
+        let values = || summary.folds.iter().flatten().copied();
+        let (worst, best) = (values().reduce(f64::min), values().reduce(f64::max));
+        let figures = [summary.mean, summary.spread, worst, best, summary.pooled].map(share);
+        table = table.row([metric_name(*metric)].into_iter().chain(figures));
+    }
+    let guide = "The spread is the standard deviation over the folds. The pooled figure takes all \
+                 the held-out records together.";
+    Section::new("How far the folds agree", guide).table(table)
+}
+
+fn suspects(data: &Dataset, validation: &Validation) -> Section {
+    let (ids, labels): (Vec<_>, _) = (data.ids().collect(), validation.labels());
+    let name = |class: Option<usize>| class.map(|class| validation.classes()[class].as_str());
+    let row = |Suspect { index, score, instead, .. }| {
+        let own = labels.of(index);
+        let (label, looks_like) = match (labels.is_multi_label(), instead) {
+            (true, Some(label)) if own.contains(&label) => (instead, None),
+            (true, _) => (None, instead),
+            (false, _) => (own.first().copied(), instead),
+        };
+        (ids[index], name(label), name(looks_like), score)
+    };
+    let rows = validation.out_of_fold().suspects().into_iter().map(row);
+    let guide = "Records to check by hand. Doubt is how far on the wrong side a record is for the \
+                 model that did not see it. A hard record can be as doubtful as a mislabelled one.";
+    Section::new("Suspect records", guide).table(fit::doubts("Most likely mislabelled", rows))
+}
+
+fn settings(report: Report, validation: &Validation) -> Report {
+    let report = report.setting("Kernel", validation.kernel().to_string());
+    let report = report.setting("C", validation.c().to_string());
+    validation.threshold().into_iter().fold(report, |r, t| r.setting("Threshold", t.to_string()))
+}
