@@ -172,6 +172,10 @@ pub(crate) fn check_weights(labels: &Labels, weights: Option<&[f64]>) -> Result<
     })
 }
 
+pub(crate) fn is_missing(text: &str) -> bool {
+    MISSING.iter().any(|missing| missing.eq_ignore_ascii_case(text))
+}
+
 /// Warns of labels that may not be classes.
 pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<()> {
     let (counts, total) = (labels.counts(), labels.len());
@@ -186,7 +190,7 @@ pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<(
     }
     // This is no error: `NA` is also neuraminidase.
     for (class, count) in labels.classes().iter().zip(counts) {
-        if MISSING.iter().any(|missing| missing.eq_ignore_ascii_case(class)) {
+        if is_missing(class) {
             let message = format!(
                 "`{class}` is taken for a class, of {}; if it means that the class is not known, \
                  leave those records out",

@@ -112,7 +112,7 @@ pub struct Judging {
 pub struct Subset {
     #[command(flatten)]
     pub groups: Groups,
-    /// Use a random sample of N records, in which each class has its share
+    /// Use a random sample of N records, in which each class has one and then its share
     #[arg(long, value_name = "N")]
     pub sample: Option<NonZeroUsize>,
     /// Another number gives another sample and other folds

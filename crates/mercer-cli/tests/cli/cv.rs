@@ -225,3 +225,22 @@ fn part_of_a_precomputed_matrix_trains_as_its_records_do() {
     let direct = scores("pos.fa neg.fa --kernel spectrum:k=4", "pos.fa neg.fa");
     assert_close(&scores("k.npy --labels classes", "k.npy"), &direct, 1e-4);
 }
+
+#[test]
+fn chromosomes_and_folds_are_known_however_they_are_spelt() {
+    let desk = Desk::new();
+    let id = |i: usize| format!("{}{}:{i}-99", ["peak1_chr", "hg19_chr", ""][i % 3], i % 2 + 1);
+    let row = |i: usize| format!("{},{},word{}\n", id(i), i % 4 / 2, i % 4 / 2);
+    desk.write("t.csv", format!("id,label,text\n{}", (0..12).map(row).collect::<String>()));
+    assert_eq!(desk.train("t.csv --exclude chr2")["records"], 6);
+    desk.fails(2, "cv t.csv --groups label", &["column of the labels"]);
+
+    let folds = |names: [&str; 3]| -> String {
+        (0..12).map(|i| format!("{}\t{}\n", id(i), names[i / 4])).collect()
+    };
+    desk.write("folds", folds(["1", "-1.0", "1.0"]));
+    let run = desk.ok("cv t.csv --folds folds --groups chromosome --json");
+    assert_eq!(run.says(&["(8)", "parts records of one group"]).json()["records"], 8);
+    desk.write("folds", folds(["1", "2", "NA"]));
+    desk.fails(1, "cv t.csv --folds folds", &["line 10", "the fold `NA`"]);
+}

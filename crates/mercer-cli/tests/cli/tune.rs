@@ -35,11 +35,13 @@ fn every_kind_of_input_needs_no_option() {
         ("k.npy --labels classes", 0.5),
         ("nodes --graph edges", 0.5),
     ] {
-        let json = desk.ok(&format!("tune {input} --json -o best")).json();
+        let run = desk.ok(&format!("tune {input} --json -o best"));
+        let json = run.json();
         let best = &json["best"];
         let means = trials(&json).iter().map(|trial| trial["mean"].as_f64().unwrap());
         let highest = means.fold(0.0, f64::max);
-        assert_close(&[best["mean"].as_f64().unwrap()], &[highest], 1e-9);
+        let is_highest = highest - best["mean"].as_f64().unwrap() < 1e-9;
+        assert_eq!(is_highest, !run.log.contains("passed over"), "{input}");
         assert!(highest > chance + 0.2, "{input}: {highest}");
         let input = input.trim_end_matches(" --folds 2");
         desk.ok(&format!("train {input} {} -o m", flags(best)));
@@ -178,4 +180,14 @@ fn a_nested_search_scores_each_fold_with_its_own_winner() {
         });
         assert_close(&found, &expected, 1e-4);
     }
+}
+
+#[test]
+fn a_point_that_ranks_well_but_gives_one_label_does_not_win() {
+    let desk = Desk::new();
+    let row = |i: usize| format!("{} 1:{}\n", i < 10, f64::from(i < 10) + i as f64 / 500.0);
+    desk.write("rare", (0..60).map(row).collect::<String>());
+    let search = "tune rare --kernel linear --grid C=0.001,10 --json";
+    assert_eq!(desk.ok(search).json()["best"]["c"], 10.0);
+    assert_eq!(desk.ok(&format!("{search} --metric auroc")).json()["best"]["c"], 0.001);
 }

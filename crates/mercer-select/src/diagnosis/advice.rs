@@ -38,7 +38,11 @@ impl Concern {
             let ratio = profile.zip(machine.margin).map(|(gram, m)| gram.variance() / (m * m));
             ratio.is_some_and(|ratio| ratio > TINY * total(machine.records) as f64)
         };
-        let is_full = |m: &MachineFigures| (0..2).any(|s| m.at_bound[s] >= m.records[s].max(1));
+        // Among many classes some have a record or two, which sit at the bound at any useful C.
+        let least = if machines.len() > 1 { 5 } else { 1 };
+        let is_full = |m: &MachineFigures| {
+            (0..2).any(|s| m.at_bound[s] == m.records[s] && m.records[s] >= least)
+        };
         let nearly_all = records >= NEARLY_ALL.1 && support as f64 > NEARLY_ALL.0 * records as f64;
         let found = [
             (Self::NearDiagonal, profile.is_some_and(|gram| gram.overlap() < DIAGONAL)),

@@ -11,7 +11,8 @@ use self::grid::Grid;
 pub use self::tuning::{Nested, Trial, Tuning};
 use crate::validation::{Relay, Schedule};
 use crate::{
-    CrossValidation, Error, Folds, GramSource, Metric, OutOfFold, Point, Result, Splitter, warn,
+    CrossValidation, Error, Folds, GramSource, Metric, OutOfFold, Point, Ranking, Result, Splitter,
+    warn,
 };
 
 /// The most points that a search may start with.
@@ -34,6 +35,7 @@ pub struct Search<'a> {
     c: Axis,
     kernels: Vec<Vec<Axis>>,
     metric: Metric,
+    mind_labels: bool,
     random: Option<(usize, u64)>,
 }
 
@@ -41,7 +43,7 @@ impl<'a> Search<'a> {
     /// A search along `c`, an axis named `C`, by the targets' [default metric](Metric::default_for).
     pub fn new(settings: CrossValidation<'a>, c: Axis) -> Self {
         let metric = Metric::default_for(settings.targets);
-        Self { settings, c, kernels: Vec::new(), metric, random: None }
+        Self { settings, c, kernels: Vec::new(), metric, mind_labels: false, random: None }
     }
 
     /// Adds a kernel, with an axis for each parameter to vary. The source knows it by its place
@@ -54,6 +56,15 @@ impl<'a> Search<'a> {
     /// Sets the metric that decides.
     pub fn metric(self, metric: Metric) -> Self {
         Self { metric, ..self }
+    }
+
+    /// Whether a point must also label well. A metric of ranking, such as AUROC, ignores where zero
+    /// lies, and may prefer a model that gives every record one class.
+    ///
+    /// Where a point's F1 is more than 0.05 under its break-even, a tenth of the excess then counts
+    /// against it. Leave this off if probabilities or a threshold will be fitted.
+    pub fn mind_labels(self, mind_labels: bool) -> Self {
+        Self { mind_labels, ..self }
     }
 
     /// Tries only so many distinct points of each kernel's grid, which may then be very fine. It
@@ -144,18 +155,48 @@ impl<'a> Search<'a> {
             let out_of_fold = match outcome {
                 Ok(values) => self.settings.assemble(schedule.folds, values)?,
                 Err(cause) => {
-                    trials.push(Trial { point, outcome: Err(cause), converged: false });
+                    trials.push(Trial {
+                        point,
+                        outcome: Err(cause),
+                        converged: false,
+                        penalty: 0.0,
+                    });
                     continue;
                 }
             };
             let outcome = Ok(out_of_fold.summary(self.metric)?);
-            let trial = Trial { point, outcome, converged: out_of_fold.converged() };
+            let (converged, penalty) = (out_of_fold.converged(), self.penalty(&out_of_fold)?);
+            let trial = Trial { point, outcome, converged, penalty };
             if trial.beats(best.as_ref().map(|&(place, _)| &trials[place])) {
                 *best = Some((trials.len(), out_of_fold));
             }
             trials.push(trial);
         }
         Ok(())
+    }
+
+    fn penalty(&self, held: &OutOfFold) -> Result<f64> {
+        let targets = self.settings.targets;
+        let (break_even, f1) = match self.mind_labels {
+            true if targets.is_binary() => {
+                (held.ranking()?.break_even(), held.confusion()?.per_class()[1].f1())
+            }
+            true if targets.multi_label => {
+                let labels = held.label_metrics()?;
+                (labels.break_even(), labels.micro_f1())
+            }
+            _ => return Ok(0.0),
+        };
+        let mut lag = break_even.zip(f1).map_or(0.0, |(best, f1)| best - f1);
+        if targets.is_binary() {
+            // The small class may be the negative one.
+            let turned =
+                held.predictions().map(|one| (targets.sets[one.record] == [0], -one.score));
+            let pair =
+                Ranking::new(turned)?.break_even().zip(held.confusion()?.per_class()[0].f1());
+            lag = lag.max(pair.map_or(0.0, |(best, f1)| best - f1));
+        }
+        Ok((lag - 0.05).max(0.0) / 10.0)
     }
 
     fn grids(&self) -> Result<Vec<Grid>> {
@@ -202,7 +243,16 @@ impl<'a> Search<'a> {
 
     fn review(&self, tuning: &Tuning, monitor: &dyn Monitor) -> Result<()> {
         let (best, trials) = (tuning.best(), tuning.trials());
-        monitor.report(Event::Note(&format!("tried {} points", trials.len())))?;
+        let mut note =
+            format!("tried {} point{}", trials.len(), if trials.len() == 1 { "" } else { "s" });
+        if trials
+            .iter()
+            .any(|trial| trial.penalty > best.penalty && trial.estimate() > best.estimate())
+        {
+            note +=
+                "; some that rank the records better were passed over, as they label them badly";
+        }
+        monitor.report(Event::Note(&note))?;
         let mut failed = trials.iter().filter_map(|t| Some((&t.point, t.outcome.as_ref().err()?)));
         if let Some((point, cause)) = failed.next() {
             let (count, all) = (1 + failed.count(), trials.len());

@@ -15,6 +15,8 @@ pub struct Trial {
     pub outcome: Result<Summary, Arc<mercer_gram::Error>>,
     /// Whether every fit reached the solver's tolerance.
     pub converged: bool,
+    /// What [`Search::mind_labels`](crate::Search::mind_labels) takes off its figure.
+    pub penalty: f64,
 }
 
 impl Trial {
@@ -27,7 +29,8 @@ impl Trial {
     pub(super) fn beats(&self, other: Option<&Self>) -> bool {
         // Equal counts that are summed in another order differ in the last bits.
         let key = |trial: &Self| {
-            Some(((-trial.estimate()? * 1e10).round(), trial.point.c, trial.point.candidate.kernel))
+            let loss = trial.penalty - trial.estimate()?;
+            Some(((loss * 1e10).round(), trial.point.c, trial.point.candidate.kernel))
         };
         key(self).is_some_and(|own| other.and_then(key).is_none_or(|other| own < other))
     }

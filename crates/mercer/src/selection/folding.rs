@@ -2,17 +2,20 @@
 
 use std::collections::HashSet;
 
-use mercer_gram::{Event, Monitor};
+use mercer_gram::{Event, Monitor, Warning, WarningKind};
 use mercer_kernels::string::Alphabet;
 use mercer_select::{Folds, Splitter};
 
 use super::Job;
+use crate::classes::is_missing;
 use crate::data::Content;
+use crate::labels::number;
+use crate::words::{excerpt, some_of};
 use crate::{Dataset, Error, Labels, Result};
 
 const USUAL_FOLDS: usize = 5;
-/// The names of the fold that is never held out. scikit-learn's `PredefinedSplit` writes −1.
-const NEVER: [&str; 3] = ["", "-1", "train"];
+/// The names of the fold that is never held out, besides the −1 of scikit-learn's `PredefinedSplit`.
+const NEVER: [&str; 3] = ["", "train", "training"];
 
 /// How records are split for cross-validation. Each fold gets its share of each class, and the
 /// records of a [group](Dataset::with_groups) stay together.
@@ -84,7 +87,7 @@ impl Folding {
             None if self.repeats != 1 => {
                 return Err(Error::usage("--repeats does not apply to folds from a table"));
             }
-            None => given(job.data)?,
+            None => given(job.data, monitor)?,
         };
         let mut note = format!("{} folds", folds.per_repeat());
         if self.repeats > 1 {
@@ -98,6 +101,7 @@ impl Folding {
         }
         monitor.report(Event::Note(&format!("cross-validation: {note}")))?;
         folds.check_duplicates(keys(job.data), monitor)?;
+        check_groups(job, &folds, monitor)?;
         Ok(folds)
     }
 
@@ -127,15 +131,49 @@ fn most_folds(job: &Job<'_>, records: impl ExactSizeIterator<Item = usize> + Clo
     units.min(counts.iter().rev().nth(1).copied().unwrap_or(0))
 }
 
-fn given(data: &Dataset) -> Result<Folds> {
+fn given(data: &Dataset, monitor: &dyn Monitor) -> Result<Folds> {
     if data.origins.folds.len() == 0 {
         return Err(Error::usage("the records have no folds of their own; give them a table"));
     }
-    let names: Labels = data.origins.folds.iter().collect();
-    let is_held =
-        |&fold: &usize| !NEVER.iter().any(|name| name.eq_ignore_ascii_case(&names.classes()[fold]));
-    let folds: Vec<_> = names.iter().map(|own| Some(own[0]).filter(is_held)).collect();
-    Ok(Folds::given(&folds)?)
+    if let Some(record) = data.origins.folds.iter().position(is_missing) {
+        let name = &data.origins.folds[record];
+        let reason =
+            format!("has the fold `{name}`; give it a fold, or `train` never to hold it out");
+        return Err(data.error(record, reason));
+    }
+    let names = data.origins.folds.iter().collect::<Labels>().merge_equal_numbers();
+    let is_held = |name: &str| {
+        number(name) != Some(-1.0) && !NEVER.iter().any(|never| never.eq_ignore_ascii_case(name))
+    };
+    let sizes = names.classes().iter().zip(names.counts()).filter(|(name, _)| is_held(name));
+    let sizes: Vec<_> = sizes.map(|(name, size)| format!("`{}` ({size})", excerpt(name))).collect();
+    monitor.report(Event::Note(&format!("held out in turn: {}", some_of(&sizes, sizes.len()))))?;
+    let fold = |own: &[usize]| Some(own[0]).filter(|&fold| is_held(&names.classes()[fold]));
+    Ok(Folds::given(&names.iter().map(fold).collect::<Vec<_>>())?)
+}
+
+/// Warns of groups that keep nothing together.
+fn check_groups(job: &Job<'_>, folds: &Folds, monitor: &dyn Monitor) -> Result<()> {
+    let Some(groups) = &job.groups else { return Ok(()) };
+    let mut sizes = vec![0; groups.iter().max().map_or(0, |last| last + 1)];
+    groups.iter().for_each(|&group| sizes[group] += 1);
+    let splits_a_group = |fold| {
+        let held = folds.held_out(fold);
+        let met: HashSet<usize> = held.iter().map(|&record| groups[record]).collect();
+        job.trainer.judging.folding.scheme == Scheme::Given
+            && met.iter().map(|&group| sizes[group]).sum::<usize>() > held.len()
+    };
+    let message = if sizes.len() == groups.len() {
+        "each record is a group of its own, so --groups keeps nothing together".to_owned()
+    } else if (0..folds.count()).any(splits_a_group) {
+        "the table of folds parts records of one group, which can make the figures too good"
+            .to_owned()
+    } else if let Some(name) = job.data.origins.groups.iter().find(|name| is_missing(name)) {
+        format!("`{name}` is taken for one group; if it means unknown, give each record its own")
+    } else {
+        return Ok(());
+    };
+    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
 }
 
 /// For each record, bytes that it shares only with its duplicates.

@@ -145,9 +145,15 @@ impl<'a> Job<'a> {
         let Some(target) = judging.target_precision else { return Ok((None, held)) };
         let found =
             held.ranking()?.threshold_for_precision(target).map_err(|error| match error {
-                mercer_select::Error::Precision { .. } => Error::data(format!(
-                    "{error}; lower --target-precision, or find a better model with `mercer tune`"
-                )),
+                mercer_select::Error::Precision { .. } => {
+                    let by_votes =
+                        self.strategy == Strategy::OneVsOne && self.labels.classes().len() > 2;
+                    let advice = match by_votes && !judging.probability {
+                        true => "add --probability, as votes are too coarse",
+                        false => "find a better model",
+                    };
+                    Error::data(format!("{error}; lower --target-precision, or {advice}"))
+                }
                 other => other.into(),
             })?;
         let mut note = format!("threshold: {:.6}", found.value);

@@ -121,7 +121,16 @@ impl Tuner {
             if is_balanced(candidate) {
                 trainer = trainer.class_weights(ClassWeights::Balanced);
             }
-            let (finish, held) = job.finish(tuning.out_of_fold().clone(), tally)?;
+            let finished = job.finish(tuning.out_of_fold().clone(), tally);
+            let (finish, held) = finished.map_err(|error| match error {
+                Error::Data(cause) => {
+                    let weights = if is_balanced(candidate) { " --class-weight balanced" } else { "" };
+                    Error::data(format!(
+                        "{cause}. The search need not run again: its best point is --kernel {spec} -C {c}{weights}"
+                    ))
+                }
+                other => other,
+            })?;
             let mut nested = None;
             if self.nested {
                 let found = search.nested(&grams, &folds, &folding.inner(&job, &folds))?;
@@ -154,7 +163,10 @@ impl Tuner {
             (None, Some(c)) => Axis::numbers(C, [c]),
             (None, None) => defaults.c(&kernels[0])?,
         };
-        let mut search = Search::new(job.settings(monitor), c.clone()).metric(job.metric);
+        let judging = &self.trainer.judging;
+        let mut search = Search::new(job.settings(monitor), c.clone())
+            .metric(job.metric)
+            .mind_labels(judging.metric.is_none() && !judging.is_needed());
         for (spec, mut axes) in kernels.iter().zip(self.given_axes(&kernels)?) {
             if self.grids.is_empty() {
                 axes.extend(defaults.axis(spec)?);

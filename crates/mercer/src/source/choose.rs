@@ -40,6 +40,12 @@ impl Columns<'_> {
             None if self.source.selection.by_chromosome => self.usual(&["chromosome"], &taken),
             None => None,
         };
+        let needs_labels = with_labels && matches!(self.source.route, Route::Default);
+        if needs_labels && group.is_some() && group == label.or(self.usual(LABEL, &[])) {
+            return Err(Error::usage(
+                "--groups names the column of the labels, but a class must lie in several groups; name another column, or the labels' own with --label-column",
+            ));
+        }
         let mut choice = Choice { kind: Kind::Nodes, content: Vec::new(), id, label, group };
         match is_nodes {
             true => self.choose_nodes(&mut choice)?,

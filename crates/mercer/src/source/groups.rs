@@ -1,5 +1,6 @@
 //! Each record's group and fold, and which records are kept.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use mercer_gram::{Event, Monitor};
@@ -11,8 +12,13 @@ use crate::data::Texts;
 use crate::words::{records, some_classes};
 use crate::{Dataset, Error, Labels, Result};
 
-/// `chr1:10-20(+)` and `peak7::2L:10-20`, as bedtools writes them, and `hg19_chr1_10_20_+`.
-const CHROMOSOME: &str = r"([^:|=]+):\d[\d,]*(?:-|\.\.)\d|((?i:chr)[0-9A-Za-z]+)[_.-]\d+[_.-]\d";
+/// In order of preference: `peak7_chr1:10-20(+)`; `peak7::2L:10-20`, as bedtools writes it; and
+/// `hg19_chr1_10_20_+`.
+const CHROMOSOMES: [&str; 3] = [
+    r"(?:^|[^A-Za-z0-9])((?i:chr)[^:|=]+):\d[\d,]*(?:-|\.\.)\d",
+    r"([^:|=]+):\d[\d,]*(?:-|\.\.)\d",
+    r"((?i:chr)[0-9A-Za-z]+)[_.-]\d+[_.-]\d",
+];
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Selection {
@@ -151,14 +157,18 @@ impl Source {
 }
 
 fn chromosomes(data: &Dataset) -> Result<Texts> {
-    let pattern = Regex::new(CHROMOSOME).expect("the pattern is valid");
+    let patterns = CHROMOSOMES.map(|pattern| Regex::new(pattern).expect("the pattern is valid"));
     let find = |(record, id)| {
-        let found = pattern.captures(id).and_then(|all| all.get(1).or(all.get(2)));
+        let found = patterns.iter().find_map(|pattern| pattern.captures(id)?.get(1));
         found.map(|name| name.as_str()).ok_or_else(|| {
             let reason = "has no chromosome in its id, as `chr1:100-200` has; give each record's \
                           group with --groups TABLE or --groups COLUMN";
             data.error(record, reason)
         })
     };
-    data.ids().enumerate().map(find).collect()
+    let names: Vec<&str> = data.ids().enumerate().map(find).collect::<Result<_>>()?;
+    // Where one file says `chr2` and another `2`, they mean the same.
+    let prefixed: HashMap<&str, &str> =
+        names.iter().filter_map(|&name| Some((name.strip_prefix("chr")?, name))).collect();
+    Ok(names.iter().map(|name| prefixed.get(name).unwrap_or(name)).collect())
 }
