@@ -60,9 +60,10 @@ impl Results {
 /// Such as `auroc 0.9312 ± 0.0101`.
 pub(super) fn headline(validation: &Validation) -> String {
     let (metric, summary) = (validation.metric(), validation.summary());
+    let remark = if validation.threshold().is_some() { " at the threshold" } else { "" };
     match (summary.estimate, spread(summary)) {
-        (Some(value), Some(spread)) => format!("{metric} {value:.4} ± {spread:.4}"),
-        (Some(value), None) => format!("{metric} {value:.4}"),
+        (Some(value), Some(spread)) => format!("{metric} {value:.4} ± {spread:.4}{remark}"),
+        (Some(value), None) => format!("{metric} {value:.4}{remark}"),
         (None, _) => format!("{metric} is undefined, as the held-out records lack a class"),
     }
 }

@@ -48,6 +48,9 @@ struct Summary<'a> {
     objective: f64,
     bias: Bias,
     converged: bool,
+    probability: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    threshold: Option<f64>,
     #[serde(flatten)]
     findings: Findings<'a>,
 }
@@ -83,6 +86,8 @@ impl<'a> Summary<'a> {
                 Bias::EachSubproblem(biases)
             },
             converged: training.converged,
+            probability: model.calibration().is_some(),
+            threshold: model.threshold(),
             findings,
         }
     }
@@ -115,6 +120,10 @@ impl<'a> Summary<'a> {
             table.text("bias")?.number(bias)?.end_row()?;
         }
         table.row(["converged", &self.converged.to_string()])?;
+        table.row(["probability", &self.probability.to_string()])?;
+        if let Some(threshold) = self.threshold {
+            table.text("threshold")?.number(threshold)?.end_row()?;
+        }
         self.findings.write_figures(&mut table)?;
 
         table.end_row()?;

@@ -56,8 +56,8 @@ pub fn of_model(
         .headline("Support vectors", count(model.expansion().support_vectors()))
         .headline(label, margin(&diagnosis).map_or("none".into(), number));
 
-    let guide = "Records to check by hand. Doubt estimates how far on the wrong side a training \
-                 record would be, had the model not seen it. A hard record can be as doubtful as a \
+    let guide = "Records to check by hand. Doubt ranks the training records by how much \
+                 the model has to bend for them; it is no probability. A hard record can be as doubtful as a \
                  mislabelled one.";
     let suspects = fit::suspects("Most likely mislabelled in training", model.suspects(&diagnosis));
     let suspects = Section::new("Suspect records", guide).table(suspects);

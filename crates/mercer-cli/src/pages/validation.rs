@@ -55,7 +55,13 @@ fn headed(report: Report, data: &Dataset, validation: &Validation, remark: &str)
     };
     let what = describe(validation.classes(), validation.labels().is_multi_label());
     let (records, kind) = (count(data.len()), data.kind());
-    let report = report.subtitle(format!("{what}: {records} {kind}, in {folds}.{remark}"));
+    let cut = match validation.threshold() {
+        Some(_) => {
+            " The figures are at the threshold, and a record that gets no class counts as wrong."
+        }
+        None => "",
+    };
+    let report = report.subtitle(format!("{what}: {records} {kind}, in {folds}.{remark}{cut}"));
     // ROC50 depends on the size of a fold, so it leads only where it was asked for.
     let leads =
         |(metric, _): &&(Metric, _)| *metric != Metric::Roc50 || *metric == validation.metric();
