@@ -19,7 +19,7 @@ fn main() -> mercer::Result<()> {
     println!("support vectors: {}", model.expansion().support_vectors());
 
     let evaluation = model.classifier()?.evaluate_files(&test, &Silent)?;
-    if let Some(accuracy) = evaluation.confusion().accuracy() {
+    if let Some(accuracy) = evaluation.confusion().and_then(|all| all.accuracy()) {
         println!("accuracy: {accuracy:.4}");
     }
     if let Some(auroc) = evaluation.ranking().and_then(|ranking| ranking.auroc()) {

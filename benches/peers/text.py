@@ -9,7 +9,7 @@ import corpus
 import machine
 import reuters
 from bench import Bench
-from process import run, run_script
+from process import Word, run, run_script
 
 THREADS = 2
 # Each job's kernel for Mercer, its other options, and its target.
@@ -50,7 +50,7 @@ def _classify(bench: Bench, job: str, train: Path, test: Path) -> None:
             report.skip(what, package)
             return
     model, table = bench.work / "text.model", bench.work / "text.tsv"
-    settings = ("--kernel", kernel, *options, "-o", model)
+    settings: list[Word] = ["--kernel", kernel, *options, "-o", model]
     training = mercer.time("train", train, *settings, threads=THREADS)
     predicting = mercer.time("predict", model, test, "-o", table, threads=THREADS)
     report.note(f"Mercer, training: {training}")
