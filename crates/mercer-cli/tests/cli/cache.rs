@@ -151,3 +151,13 @@ fn mistakes_are_named() {
     desk.write("bad.csv", trace.replacen("request,0,", "request,0,x", 1));
     desk.fails(1, "cache-bench --replay bad.csv", &["bad.csv", "line 4", "`row`"]);
 }
+
+#[test]
+fn advice_and_outputs_do_not_mislead() {
+    let desk = Desk::new();
+    let study = "cache-bench data/heart_scale -C 10 --shrinking off --cache-policy lru,none";
+    let run = desk.ok(&format!("{study} --cache-size 0.75% --repeats 1"));
+    assert!(run.out.contains("none --no-shrinking (but no cache that was tried"), "{}", run.out);
+    desk.fails(2, &format!("{study} --record t.csv -o ./t.csv"), &["two outputs"]);
+    desk.fails(2, &format!("{study} --record t.csv.gz"), &["plain CSV"]);
+}

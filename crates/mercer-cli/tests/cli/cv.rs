@@ -99,7 +99,7 @@ fn figures_are_the_mean_and_spread_of_the_folds() {
     desk.write("v", vectors());
     let line = "cv v --folds 3 --repeats 2";
     let (json, held) = (desk.ok(&format!("{line} --json")).json(), held_out(&desk, line));
-    let mut folds = vec![(0.0, 0.0); 6];
+    let mut folds = [(0.0, 0.0); 6];
     let (truth, label) = (held.column("truth"), held.column("label"));
     for (row, (fold, repeat)) in held.numbers("fold").iter().zip(held.numbers("repeat")).enumerate()
     {
@@ -130,7 +130,8 @@ fn a_group_stays_in_one_fold() {
     let pairs = || (0..36).map(|i| (rows[i / 4 * 4][0], rows[i][0]));
     desk.write("mmseqs", pairs().map(|(group, id)| format!("{group}\t{id}\n")).collect::<String>());
     desk.write("plain", pairs().map(|(group, id)| format!("{id},g{group}\n")).collect::<String>());
-    let cases: [(_, fn(usize) -> usize, _); 4] = [
+    type Group = fn(usize) -> usize;
+    let cases: [(_, Group, _); 4] = [
         ("chromosome", |i| i / 6, 5),
         ("donor", |i| i / 2 % 3, 3),
         ("mmseqs", |i| i / 4, 5),

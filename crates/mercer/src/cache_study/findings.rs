@@ -87,11 +87,10 @@ impl CacheFindings {
     /// The policy and the memory to train with.
     pub fn recommendation(&self) -> Recommendation<'_> {
         let is_timed = self.trials.iter().any(|trial| trial.times.median().is_some());
-        // Counts leave out the work of undoing shrinking, so they compare only within one trace.
-        let counted = self.traces.iter().any(Trace::shrinking);
+        // Counts leave out the work of undoing shrinking, so a run without it wins only if it must.
         let cost = |trial: &Trial| match trial.times.median() {
             Some(seconds) => seconds,
-            None if is_timed || trial.shrinking != counted => f64::INFINITY,
+            None if is_timed => f64::INFINITY,
             None => trial.statistics.entries as f64,
         };
         let least = self.trials.iter().map(cost).fold(f64::INFINITY, f64::min);
@@ -102,14 +101,15 @@ impl CacheFindings {
             (keeps_rows.then_some(budget), statistics.entries, statistics.peak_bytes)
         };
         let best = good.min_by_key(thrift).expect("the cheapest trial is good");
-        // A policy that computes no less than LRU was quicker only by chance.
-        let is_as_good_lru = |lru: &&Trial| {
-            (lru.policy, lru.shrinking, lru.budget)
-                == (PolicyKind::LRU, best.shrinking, best.budget)
-                && lru.statistics.entries <= best.statistics.entries
-                && best.policy != PolicyKind::NONE
+        // A policy that computes no less than no cache, or than LRU, was quicker only by chance.
+        let as_good = |policy| {
+            self.trials.iter().find(|other| {
+                (other.policy, other.shrinking, other.budget)
+                    == (policy, best.shrinking, best.budget)
+                    && other.statistics.entries <= best.statistics.entries
+            })
         };
-        let trial = self.trials.iter().find(is_as_good_lru).unwrap_or(best);
+        let trial = as_good(PolicyKind::NONE).or(as_good(PolicyKind::LRU)).unwrap_or(best);
         let plain_is_quicker =
             self.plain.median().is_some_and(|plain| AS_GOOD * plain < cost(best));
         Recommendation { trial, cache_size: trial.statistics.peak_bytes, plain_is_quicker }

@@ -11,8 +11,8 @@ use crate::words::excerpt;
 use crate::{Error, Kind, Result};
 
 enum Rows {
-    Table(table::Reader, table::Row),
-    Json(json::Reader, json::Record),
+    Table(Box<table::Reader>, table::Row),
+    Json(Box<json::Reader>, json::Record),
 }
 
 pub(super) struct Fields {
@@ -40,9 +40,12 @@ impl Fields {
     ) -> Result<Self> {
         let name = input.name().to_owned();
         let rows = match input.format()? {
-            Some(Format::JsonLines) => Rows::Json(json::Reader::new(input)?, Default::default()),
+            Some(Format::JsonLines) => {
+                Rows::Json(Box::new(json::Reader::new(input)?), Default::default())
+            }
             _ => {
-                Rows::Table(table::Reader::with_hints(input, &source.hints())?, Default::default())
+                let reader = table::Reader::with_hints(input, &source.hints())?;
+                Rows::Table(Box::new(reader), Default::default())
             }
         };
         let is_table = matches!(rows, Rows::Table(..));

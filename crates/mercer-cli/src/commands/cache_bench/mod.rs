@@ -22,6 +22,10 @@ pub fn run(args: CacheBench, log: &Log) -> Result<()> {
     let source = args.subset.apply(args.problem.weigh(source));
     args.subset.groups.refuse_if_idle()?;
     check_distinct(&args)?;
+    let ending = args.record.as_deref().and_then(Path::extension);
+    if ending.is_some_and(|ending| ["gz", "zst", "bz2"].iter().any(|packed| ending == *packed)) {
+        return Err(Error::Usage("--record writes plain CSV; compress it afterwards".into()));
+    }
     let inputs: Vec<&Path> =
         source.paths().chain(args.kernel.files()).chain(args.replay.as_deref()).collect();
     let open = |path: Option<&Path>| create(path, inputs.iter().copied());
@@ -70,7 +74,8 @@ fn study(args: &CacheBench) -> CacheStudy {
 fn check_distinct(args: &CacheBench) -> Result<()> {
     let table = args.output.as_deref().or(Some(Path::new("-")));
     let paths = [table, args.record.as_deref(), args.report.as_deref()];
-    match (1..paths.len()).find_map(|at| paths[at].filter(|_| paths[..at].contains(&paths[at]))) {
+    let full = paths.map(|path| path.and_then(|path| std::path::absolute(path).ok()));
+    match (1..paths.len()).find_map(|at| paths[at].filter(|_| full[..at].contains(&full[at]))) {
         Some(path) => Err(Error::Usage(format!(
             "two outputs would go to {}; give -o, --record and --report a file each",
             path.display()

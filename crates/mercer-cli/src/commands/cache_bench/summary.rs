@@ -173,10 +173,12 @@ fn in_words(advice: Recommendation<'_>, findings: &CacheFindings, problems: usiz
     }
     let each = if is_cached && problems > 1 { ", with that size for each thread" } else { "" };
     let hits = 100.0 * statistics.hit_rate().unwrap_or(0.0);
+    let has_hits = findings.trials().iter().any(|trial| trial.statistics.hits > 0);
     let reason = match (times.median(), is_cached) {
-        (Some(seconds), true) => format!("{seconds:.3} s, hit rate {hits:.1}%"),
+        _ if !has_hits => "but no cache that was tried kept a row until it was needed again: try a larger --cache-size and other policies".into(),
+        (Some(seconds), true) => format!("{seconds:.4} s, hit rate {hits:.1}%"),
         (Some(seconds), false) => {
-            format!("{seconds:.3} s; rows are as quick to compute as to keep")
+            format!("{seconds:.4} s; no cache that was tried is quicker")
         }
         (None, true) => format!("hit rate {hits:.1}%; judged by counts, as nothing was timed"),
         (None, false) => "no cache that was tried saves 5% of the entries".into(),
@@ -185,10 +187,10 @@ fn in_words(advice: Recommendation<'_>, findings: &CacheFindings, problems: usiz
     let choice = format!("{what}{flags}{each} ({reason})");
     match findings.plain().median() {
         Some(plain) if advice.plain_is_quicker => format!(
-            "give no cache option, as training as it is takes only {plain:.3} s. The best of these \
+            "give no cache option, as training as it is takes only {plain:.4} s. The best of these \
              trials is {choice}."
         ),
-        Some(plain) => format!("{choice}. With no cache option, training takes {plain:.3} s."),
+        Some(plain) => format!("{choice}. With no cache option, training takes {plain:.4} s."),
         None => format!("{choice}."),
     }
 }
