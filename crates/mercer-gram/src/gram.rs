@@ -51,6 +51,18 @@ pub trait Gram: Sync {
         })
     }
 
+    /// [`accumulate`](Self::accumulate), where the entries and short runs of their sum may have no
+    /// more than single precision.
+    fn accumulate_f32(
+        &self,
+        rows: &[usize],
+        coefficients: &[f64],
+        cols: &[usize],
+        out: &mut [f64],
+    ) -> Result<()> {
+        self.accumulate(rows, coefficients, cols, out)
+    }
+
     /// Writes each `K[i][i]` to `out`.
     fn diagonal(&self, out: &mut [f64]) -> Result<()> {
         check_length("the diagonal", out.len(), self.size())?;
@@ -178,6 +190,15 @@ macro_rules! forward {
                 out: &mut [f64],
             ) -> Result<()> {
                 (**self).accumulate(rows, coefficients, cols, out)
+            }
+            fn accumulate_f32(
+                &self,
+                rows: &[usize],
+                coefficients: &[f64],
+                cols: &[usize],
+                out: &mut [f64],
+            ) -> Result<()> {
+                (**self).accumulate_f32(rows, coefficients, cols, out)
             }
             fn diagonal(&self, out: &mut [f64]) -> Result<()> {
                 (**self).diagonal(out)

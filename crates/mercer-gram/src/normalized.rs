@@ -1,6 +1,6 @@
 //! A view of a Gram matrix in which every feature vector has length one.
 
-use crate::error::check_length;
+use crate::error::{check_indices, check_length};
 use crate::{Cost, Error, Gram, Operator, Precision, Result, check_product};
 
 /// `K[i][j] / √(K[i][i]·K[j][j])`. A sample with `K[i][i] = 0` keeps its row of zeros.
@@ -56,6 +56,27 @@ impl<G: Gram> Gram for Normalized<G> {
         self.for_each_entry(rows, cols, out, |entry, scale| {
             *entry = (f64::from(*entry) * scale) as f32;
         });
+        Ok(())
+    }
+
+    fn accumulate_f32(
+        &self,
+        rows: &[usize],
+        coefficients: &[f64],
+        cols: &[usize],
+        out: &mut [f64],
+    ) -> Result<()> {
+        check_indices(rows, self.size())?;
+        check_indices(cols, self.size())?;
+        check_length("the list of coefficients", coefficients.len(), rows.len())?;
+        check_length("the output", out.len(), cols.len())?;
+        let scaled: Vec<f64> =
+            rows.iter().zip(coefficients).map(|(&i, c)| self.scales[i] * c).collect();
+        let mut sums = vec![0.0; cols.len()];
+        self.inner.accumulate_f32(rows, &scaled, cols, &mut sums)?;
+        for ((out, sum), &j) in out.iter_mut().zip(sums).zip(cols) {
+            *out += self.scales[j] * sum;
+        }
         Ok(())
     }
 

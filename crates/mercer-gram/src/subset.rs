@@ -46,6 +46,16 @@ impl<G: Gram> Gram for Subset<G> {
         self.inner.accumulate(&self.outer(rows)?, coefficients, &self.outer(cols)?, out)
     }
 
+    fn accumulate_f32(
+        &self,
+        rows: &[usize],
+        coefficients: &[f64],
+        cols: &[usize],
+        out: &mut [f64],
+    ) -> Result<()> {
+        self.inner.accumulate_f32(&self.outer(rows)?, coefficients, &self.outer(cols)?, out)
+    }
+
     fn diagonal(&self, out: &mut [f64]) -> Result<()> {
         check_length("the diagonal", out.len(), self.size())?;
         let mut all = vec![0.0; self.inner.size()];

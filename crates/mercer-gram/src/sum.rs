@@ -67,6 +67,19 @@ impl<G: Gram> Gram for Sum<G> {
         })
     }
 
+    fn accumulate_f32(
+        &self,
+        rows: &[usize],
+        coefficients: &[f64],
+        cols: &[usize],
+        out: &mut [f64],
+    ) -> Result<()> {
+        self.parts().try_for_each(|(weight, gram)| {
+            let weighted: Vec<f64> = coefficients.iter().map(|c| weight * c).collect();
+            gram.accumulate_f32(rows, &weighted, cols, out)
+        })
+    }
+
     fn diagonal(&self, out: &mut [f64]) -> Result<()> {
         combine(self.parts(), out, G::diagonal)
     }
