@@ -35,6 +35,7 @@ mod number;
 mod output;
 pub mod sequence;
 mod substitution;
+pub mod svm_model;
 pub mod table;
 pub mod tsv;
 

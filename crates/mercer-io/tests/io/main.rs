@@ -9,6 +9,7 @@ mod matrix;
 mod output;
 mod sequence;
 mod substitution;
+mod svm_model;
 mod table;
 mod tsv;
 
