@@ -25,6 +25,7 @@ mod observe;
 mod plan;
 mod precision;
 mod problem;
+mod reduce;
 mod report;
 mod smo;
 mod solution;
@@ -34,6 +35,7 @@ mod svc;
 
 pub use observe::Observation;
 pub use problem::Problem;
+pub use reduce::ReducedSet;
 pub use solution::Solution;
 pub use solver::{Engine, Solver};
 pub use svc::Svc;
