@@ -14,7 +14,14 @@ const LS_GKM: &str = "gkm:unknown=A";
 fn gkm_gives_the_matrices_of_gkmmatrix() {
     let Some(folder) = data_set("gkm_gram") else { return };
     let data = Source::files([folder.join("seqs.fa")]).read_unlabelled(&Silent).unwrap();
-    let types = ["filter=none", "filter=full", "filter=truncated", "filter=truncated,rbf=1"];
+    let types = [
+        "filter=none",
+        "filter=full",
+        "filter=truncated",
+        "rbf=1",
+        "centre=50,peak=50",
+        "centre=50,peak=50,rbf=1",
+    ];
     for (t, options) in types.iter().enumerate() {
         for (l, k) in [(10, 6), (11, 7)] {
             for (strands, suffix) in [(2, "rc"), (1, "norc")] {

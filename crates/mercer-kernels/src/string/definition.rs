@@ -3,6 +3,7 @@
 use mercer_gram::{Error, Result};
 
 use super::Alphabet;
+use super::centre::Centre;
 use super::markers::Marker;
 
 /// The longest word. Match counts are kept in bytes, and no use calls for more.
@@ -34,6 +35,8 @@ pub struct Comparison {
     pub(super) shift: Option<usize>,
     /// The feature map counts the words within this many mismatches, if it is of that kind.
     pub(super) radius: Option<usize>,
+    /// Weighs each word by its place. Only with a Hamming profile over all pairs of words.
+    pub(super) centre: Option<Centre>,
     /// How many strands of `x` meet how many of `y`: see [`Comparison::on_both_strands`].
     pub(super) left_strands: usize,
     pub(super) right_strands: usize,
@@ -72,8 +75,17 @@ impl Comparison {
     }
 
     pub(super) fn over(letters: usize, length: usize, similarity: Similarity) -> Self {
-        let (shift, radius) = (None, None);
-        Self { letters, length, similarity, shift, radius, left_strands: 1, right_strands: 1 }
+        let (shift, radius, centre) = (None, None, None);
+        Self {
+            letters,
+            length,
+            similarity,
+            shift,
+            radius,
+            centre,
+            left_strands: 1,
+            right_strands: 1,
+        }
     }
 
     /// The feature map `(φ(x) + φ(x̄))/√2` gives half the sum over four pairs of strands. Where `W`
@@ -89,6 +101,11 @@ impl Comparison {
             Similarity::Hamming(profile) => profile,
             _ => unreachable!("this route needs a Hamming profile"),
         }
+    }
+
+    /// The weight of each valid word on one strand (0 or 1) of a sequence, unless all weigh 1.
+    pub(super) fn word_weights(&self, codes: &[u8], strand: usize) -> Option<Vec<u8>> {
+        self.centre.as_ref().map(|centre| centre.weights(codes, self.length, strand))
     }
 
     /// What the sum over pairs of strands is multiplied by.

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprs::CsMat;
 
+use super::centre::Dealer;
 use super::counting::{binomial, blank_weights};
 use super::definition::{Comparison, Similarity};
 use super::markers::{self, Marker};
@@ -192,14 +193,17 @@ impl Map {
         let mut add = |position, word, value| {
             *sums.entry((if shift.is_some() { position } else { 0 }, word)).or_default() += value;
         };
-        for strand in words::strands(codes, right_strands) {
+        for (number, strand) in words::strands(codes, right_strands).enumerate() {
+            let weights = self.kernel.comparison.word_weights(codes, number);
+            let mut weights = Dealer::new(&weights);
             match &self.kind {
                 &Kind::Neighbours(packing, radius) => packing.for_each(&strand, |at, word| {
                     let words = Neighbours { packing, letters: letters as u8, length };
                     words.visit(word, 0, radius, &mut |word| add(at, word, 1.0));
                 }),
                 Kind::Blanked(packing, masks) => packing.for_each(&strand, |at, word| {
-                    masks.iter().for_each(|&(mask, value)| add(at, word | mask, value));
+                    let weight = f64::from(weights.one());
+                    masks.iter().for_each(|&(mask, value)| add(at, word | mask, weight * value));
                 }),
                 Kind::Markers(all) => {
                     markers::for_each_occurrence(all, &strand, length, |at, i| {

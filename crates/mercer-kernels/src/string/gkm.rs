@@ -3,6 +3,7 @@
 use mercer_gram::{Error, Result};
 
 use super::Alphabet;
+use super::centre::Centre;
 use super::counting::{binomial, krawtchouk, self_convolution};
 use super::definition::{Comparison, Define, Similarity, check_length};
 
@@ -30,6 +31,7 @@ pub struct Gkm {
     k: usize,
     d: usize,
     filter: Filter,
+    centre: Option<(f64, usize)>,
 }
 
 /// How [`Gkm`] weighs two words by their distance `h`.
@@ -50,7 +52,7 @@ pub enum Filter {
 impl Gkm {
     /// Words of length `l` with `k` informative letters, `d = min(3, l − k)` and the truncated filter.
     pub fn new(l: usize, k: usize) -> Self {
-        Self { l, k, d: l.saturating_sub(k).min(3), filter: Filter::default() }
+        Self { l, k, d: l.saturating_sub(k).min(3), filter: Filter::default(), centre: None }
     }
 
     /// Leaves out pairs of words that differ in more than `d` places.
@@ -65,8 +67,16 @@ impl Gkm {
         Self { filter, ..self }
     }
 
+    /// Weighs word `i` of `n`, from 0, by `min(peak, ⌊peak·2^(−|⌊n/2⌋ − i| / half_life)⌋ + 1)` on either
+    /// strand, for sequences that are centred on a summit. `half_life` is in letters, above 0 and at
+    /// most 100,000, and `peak` is from 1 to 255. LS-GKM's `-t 4` has 50 and 50 (`-H` and `-M`).
+    #[must_use]
+    pub fn centre_weighted(self, half_life: f64, peak: usize) -> Self {
+        Self { centre: Some((half_life, peak)), ..self }
+    }
+
     fn profile(&self, letters: usize) -> Vec<f64> {
-        let Self { l, k, d, filter } = *self;
+        let Self { l, k, d, filter, .. } = *self;
         let words = (letters as f64).powi(l as i32);
         let g = |h| (0..=k).map(|n| krawtchouk(letters, l, n, h)).sum::<f64>() / words;
         match filter {
@@ -97,7 +107,10 @@ impl Define for Gkm {
         if d > l {
             return Err(Error::parameter("d", format!("must be at most l = {l}, not {d}")));
         }
-        Ok(Comparison::new(alphabet, l, Similarity::hamming(self.profile(alphabet.size()))))
+        let centre =
+            self.centre.map(|(half_life, peak)| Centre::new(half_life, peak)).transpose()?;
+        let similarity = Similarity::hamming(self.profile(alphabet.size()));
+        Ok(Comparison { centre, ..Comparison::new(alphabet, l, similarity) })
     }
 }
 

@@ -19,6 +19,7 @@
 
 mod alphabet;
 mod builder;
+mod centre;
 pub(crate) mod counting;
 pub(crate) mod definition;
 mod features;

@@ -19,7 +19,7 @@ pub(super) const KERNELS: &[Entry] = &[
         &["k", "m", "letters"],
         &[Words(sequences::mismatch), Strings(strings::mismatch)],
     ),
-    entry("gkm", &["l", "k", "d", "filter"], &[Words(sequences::gkm)]),
+    entry("gkm", &["l", "k", "d", "filter", "centre", "peak"], &[Words(sequences::gkm)]),
     entry("window", WINDOW_KEYS, &[Words(sequences::window)]),
     entry(
         "subsequence",

@@ -82,7 +82,10 @@ pub(super) fn gkm(keys: &mut Keys<'_>, alphabet: Alphabet) -> Result<StringKerne
     let d = keys.get("d", l.saturating_sub(k).min(3))?;
     let filters =
         [("truncated", Filter::Truncated), ("full", Filter::Full), ("none", Filter::None)];
-    let gkm = Gkm::new(l, k).max_mismatches(d).filter(keys.choice("filter", &filters)?);
+    let mut gkm = Gkm::new(l, k).max_mismatches(d).filter(keys.choice("filter", &filters)?);
+    if keys.peek("centre").or(keys.peek("peak")).is_some() {
+        gkm = gkm.centre_weighted(keys.get("centre", 50.0)?, keys.get("peak", 50)?);
+    }
     Ok(StringKernel::builder(alphabet, gkm))
 }
 

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Weights;
+use crate::string::centre::Dealer;
 use crate::string::counting::blank_weights;
 use crate::string::definition::Comparison;
 use crate::string::words::{Packing, strands};
@@ -174,16 +175,20 @@ pub fn self_kernel(comparison: &Comparison, codes: &[u8]) -> f64 {
     let reverse = strands(codes, comparison.right_strands).nth(1);
     let mut counts =
         FxHashMap::<u128, u64>::with_capacity_and_hasher(2 * codes.len(), Default::default());
+    let weights = [0, 1].map(|strand| comparison.word_weights(codes, strand));
     let mut under = |mask: u128| {
-        let mut pairs = 0;
+        let (mut pairs, mut weights) = (0, weights.each_ref().map(Dealer::new));
         counts.clear();
         packing.for_each(codes, |_, word| {
             let count = counts.entry(word & !mask).or_default();
-            pairs += 2 * *count + 1;
-            *count += 1;
+            let weight = u64::from(weights[0].one());
+            pairs += (2 * *count + weight) * weight;
+            *count += weight;
         });
         if let Some(reverse) = &reverse {
-            packing.for_each(reverse, |_, word| pairs += counts.get(&(word & !mask)).unwrap_or(&0));
+            packing.for_each(reverse, |_, word| {
+                pairs += u64::from(weights[1].one()) * counts.get(&(word & !mask)).unwrap_or(&0);
+            });
         }
         pairs as f64
     };
@@ -192,6 +197,7 @@ pub fn self_kernel(comparison: &Comparison, codes: &[u8]) -> f64 {
 
 /// For each mask, the weights of the blanked words that the support vectors hold.
 pub struct Folded {
+    comparison: Comparison,
     packing: Packing,
     masks: Vec<FoldedMask>,
 }
@@ -218,8 +224,11 @@ impl Folded {
         let fold = |(mask, weight): (u128, f64)| {
             let (mut numbers, mut weights) = (FxHashMap::default(), Vec::new());
             for (codes, terms) in support.iter().zip(&terms) {
-                for strand in strands(codes, comparison.right_strands) {
+                for (side, strand) in strands(codes, comparison.right_strands).enumerate() {
+                    let of_words = comparison.word_weights(codes, side);
+                    let mut of_words = Dealer::new(&of_words);
                     packing.for_each(&strand, |_, word| {
+                        let weight = weight * f64::from(of_words.one());
                         let first = number(&mut numbers, word & !mask) as usize * outputs;
                         weights.resize(numbers.len() * outputs, 0.0);
                         terms.iter().for_each(|(output, x)| weights[first + output] += weight * x);
@@ -228,19 +237,27 @@ impl Folded {
             }
             FoldedMask { mask, numbers, weights }
         };
-        Self { packing, masks: masks(comparison).into_par_iter().map(fold).collect() }
+        let masks = masks(comparison).into_par_iter().map(fold).collect();
+        Self { comparison: comparison.clone(), packing, masks }
     }
 }
 
 impl Weights for Folded {
     fn sums(&self, codes: &[u8], found: &mut Vec<u32>, out: &mut [f64]) {
         out.fill(0.0);
+        let of_words = self.comparison.word_weights(codes, 0);
         for FoldedMask { mask, numbers, weights } in &self.masks {
             found.clear();
-            self.packing.for_each(codes, |_, word| found.extend(numbers.get(&(word & !mask))));
-            for &number in found.iter() {
-                let weights = &weights[number as usize * out.len()..];
-                out.iter_mut().zip(weights).for_each(|(out, weight)| *out += weight);
+            let mut of_words = Dealer::new(&of_words);
+            self.packing.for_each(codes, |_, word| {
+                let times = u32::from(of_words.one());
+                if let Some(&number) = numbers.get(&(word & !mask)) {
+                    found.extend([number, times]);
+                }
+            });
+            for &[number, times] in found.as_chunks().0 {
+                let (weights, times) = (&weights[number as usize * out.len()..], f64::from(times));
+                out.iter_mut().zip(weights).for_each(|(out, weight)| *out += times * weight);
             }
         }
     }

@@ -3,6 +3,7 @@
 use fearless_simd::Level;
 use rayon::prelude::*;
 
+use crate::string::centre::Dealer;
 use crate::string::definition::{Comparison, Similarity, shift_weight};
 use crate::string::simd::hamming::{Padded, Relation, count_pairs};
 use crate::string::simd::product::{Profile, sum_pairs};
@@ -47,6 +48,7 @@ pub fn sliced_block(
     starts.push(cols.len());
     let cover = |ends: &[usize]| {
         let members = cols[ends[0]..ends[1]].iter().map(|&j| &sequences[j][..]);
+        let members = members.map(|codes| (codes, comparison.word_weights(codes, 0)));
         (ends[0]..ends[1], Panel::cover(members, letters, length))
     };
     let groups: Vec<_> = starts.par_windows(2).map(cover).collect();
@@ -56,8 +58,11 @@ pub fn sliced_block(
         for (members, panels) in &groups {
             for (&i, out) in rows.iter().zip(out.chunks_mut(cols.len())) {
                 let mut counts = vec![0; members.len() * profile.len()];
-                for strand in strands(&sequences[i], right_strands) {
+                for (number, strand) in strands(&sequences[i], right_strands).enumerate() {
+                    let weights = comparison.word_weights(&sequences[i], number);
+                    let mut weights = Dealer::new(&weights);
                     for (_, run) in runs(&strand, length) {
+                        let run = (run, weights.several(run.len() + 1 - length));
                         for panel in panels {
                             panel.count_pairs(Level::new(), run, profile.len(), &mut counts);
                         }
@@ -97,7 +102,10 @@ impl<'a> Prepared<'a> {
         let form = match (&comparison.similarity, comparison.shift) {
             (_, Some(shift)) => Form::Aligned(strands.map(Into::into).collect(), shift),
             (Similarity::Hamming(profile), None) => {
-                Form::Hamming(strands.map(|y| Padded::new(&y, length)).collect(), profile)
+                let padded = strands.enumerate().map(|(number, y)| {
+                    Padded::new(&y, length, Dealer::new(&comparison.word_weights(codes, number)))
+                });
+                Form::Hamming(padded.collect(), profile)
             }
             (Similarity::Product(matrix), None) => {
                 Form::Product(strands.map(|y| Profile::new(&y, matrix, letters, length)).collect())
@@ -115,13 +123,16 @@ impl<'a> Prepared<'a> {
                 Form::Hamming(ys, profile) => {
                     let mut counts = [0; 65];
                     let counts = &mut counts[..profile.len()];
+                    let weights = self.comparison.word_weights(x, 0);
+                    let mut weights = Dealer::new(&weights);
                     for (_, run) in runs(x, length) {
+                        let weights = weights.several(run.len() + 1 - length);
                         let relations = match itself && run.len() == x.len() {
                             true => [Relation::Same, Relation::ReverseComplement],
                             false => [Relation::Unrelated; 2],
                         };
                         for (y, relation) in ys.iter().zip(relations) {
-                            count_pairs(level, run, y, relation, counts);
+                            count_pairs(level, (run, weights), y, relation, counts);
                         }
                     }
                     weigh(counts, profile)

@@ -10,6 +10,8 @@ use rayon::prelude::*;
 
 use super::Weights;
 use super::convolution::{Convolution, Layout, WordTable};
+use super::table::gather_weighted;
+use crate::string::centre::Dealer;
 use crate::string::definition::Comparison;
 use crate::string::simd::walsh::Real;
 use crate::string::words::strands;
@@ -39,10 +41,13 @@ impl Entry {
 struct Sorted {
     starts: Vec<usize>,
     entries: Vec<Entry>,
+    /// For each entry, unless all weigh 1.
+    weights: Option<Vec<u8>>,
 }
 
 impl Sorted {
-    fn new(layout: Layout, sequences: &[Vec<u8>], strand: usize) -> Self {
+    fn new(comparison: &Comparison, sequences: &[Vec<u8>], strand: usize) -> Self {
+        let layout = Layout::new(comparison);
         let strands = || sequences.iter().flat_map(|codes| strands(codes, 2).nth(strand));
         let mut starts = vec![0; layout.rows() + 1];
         strands().for_each(|codes| layout.for_each_place(&codes, |row, _| starts[row + 1] += 1));
@@ -51,17 +56,29 @@ impl Sorted {
         }
         let (mut next, mut entries) =
             (starts.clone(), vec![Entry::default(); starts[layout.rows()]]);
-        for (codes, sequence) in strands().zip(0..) {
+        let mut weights = comparison.centre.as_ref().map(|_| vec![0; entries.len()]);
+        for ((codes, forward), sequence) in strands().zip(sequences).zip(0..) {
+            let own = comparison.word_weights(forward, strand);
+            let mut own = Dealer::new(&own);
             layout.for_each_place(&codes, |row, place| {
                 entries[next[row]] = Entry(sequence << 16 | place as u32);
+                if let Some(weights) = &mut weights {
+                    weights[next[row]] = own.one();
+                }
                 next[row] += 1;
             });
         }
-        Self { starts, entries }
+        Self { starts, entries, weights }
     }
 
     fn row(&self, row: usize) -> &[Entry] {
         &self.entries[self.starts[row]..self.starts[row + 1]]
+    }
+
+    /// A row's entries with their weights, if they have any.
+    fn weighted_row(&self, row: usize) -> Option<impl Iterator<Item = (&Entry, f64)>> {
+        let weights = &self.weights.as_ref()?[self.starts[row]..];
+        Some(self.row(row).iter().zip(weights.iter().map(|&weight| f64::from(weight))))
     }
 
     /// Adds each word's sequence's value to the rows from `first` on.
@@ -69,6 +86,13 @@ impl Sorted {
         for (row, entries) in (first..).zip(rows) {
             let last = entries.len() - 1;
             let entries = &mut entries[..=last];
+            if let Some(words) = self.weighted_row(row) {
+                words.for_each(|(entry, weight)| {
+                    entries[entry.place(last)] +=
+                        T::from_f64(weight * values[entry.sequence()].into());
+                });
+                continue;
+            }
             // Loads that run ahead of the stores do not have to wait for them.
             let (groups, rest) = self.row(row).as_chunks::<8>();
             for &group in groups {
@@ -87,6 +111,12 @@ impl Sorted {
         for (row, entries) in (first..).zip(rows) {
             let last = entries.len() - 1;
             let entries = &entries[..=last];
+            if let Some(words) = self.weighted_row(row) {
+                words.for_each(|(entry, weight)| {
+                    sums[entry.sequence()] += weight * entries[entry.place(last)].into();
+                });
+                continue;
+            }
             let (groups, rest) = self.row(row).as_chunks::<8>();
             for &group in groups {
                 let values = group.map(|entry| entries[entry.place(last)].into());
@@ -101,7 +131,7 @@ impl Sorted {
 /// `Φ`, sorted for the table.
 pub struct Hadamard {
     layout: Layout,
-    profile: Vec<f64>,
+    comparison: Comparison,
     size: usize,
     /// How many strands are scattered. Only the first is gathered.
     strands: usize,
@@ -121,22 +151,21 @@ pub type Pool<T> = Mutex<Vec<Workspace<T>>>;
 
 impl Hadamard {
     pub fn new(comparison: &Comparison, sequences: &[Vec<u8>]) -> Self {
-        let profile = comparison.profile().to_vec();
         let layout = Layout::new(comparison);
         let strands = if layout.is_halved() { 1 } else { comparison.right_strands };
-        let mut index =
-            Self { layout, profile, size: sequences.len(), strands, chunks: Vec::new() };
+        let (comparison, size) = (comparison.clone(), sequences.len());
+        let mut index = Self { layout, comparison, size, strands, chunks: Vec::new() };
         index.chunks = sequences.par_chunks(CHUNK).map(|chunk| index.sort(chunk)).collect();
         index
     }
 
     fn sort(&self, sequences: &[Vec<u8>]) -> Vec<Sorted> {
-        (0..self.strands).map(|strand| Sorted::new(self.layout, sequences, strand)).collect()
+        (0..self.strands).map(|strand| Sorted::new(&self.comparison, sequences, strand)).collect()
     }
 
     fn workspace<T: Real>(&self) -> Result<Workspace<T>> {
         Ok(Workspace {
-            convolution: Convolution::new(self.layout, &self.profile),
+            convolution: Convolution::new(self.layout, self.comparison.profile()),
             table: WordTable::new(self.layout)?,
             parts: vec![vec![0.0; self.size.next_multiple_of(CHUNK)]; PARTS],
         })
@@ -186,7 +215,7 @@ impl Hadamard {
     }
 
     pub fn fold(&self, coefficients: impl Iterator<Item = Vec<f64>>) -> Result<Folded> {
-        let convolution = Convolution::new(self.layout, &self.profile);
+        let convolution = Convolution::new(self.layout, self.comparison.profile());
         let tables = coefficients.map(|mut values| {
             values.resize(self.size.next_multiple_of(CHUNK), 0.0);
             let mut table = WordTable::new(self.layout)?;
@@ -195,7 +224,8 @@ impl Hadamard {
             convolution.apply(&mut table, self.together(), fill, parts, |(), _, _| {});
             Ok(table)
         });
-        Ok(Folded { layout: self.layout, tables: tables.collect::<Result<_>>()? })
+        let tables = tables.collect::<Result<_>>()?;
+        Ok(Folded { comparison: self.comparison.clone(), layout: self.layout, tables })
     }
 }
 
@@ -232,6 +262,7 @@ impl<T: Real> Operator for Product<'_, T> {
 
 /// One table of word weights for each output.
 pub struct Folded {
+    comparison: Comparison,
     layout: Layout,
     tables: Vec<WordTable<f64>>,
 }
@@ -246,8 +277,9 @@ impl Weights for Folded {
             }
         });
         let count = codes.len() - free.len();
+        let weights = self.comparison.word_weights(codes, 0);
         for (out, table) in out.iter_mut().zip(&self.tables) {
-            *out = super::table::gather(table.entries(), &places[..count]);
+            *out = gather_weighted(table.entries(), &places[..count], weights.as_deref());
         }
     }
 }

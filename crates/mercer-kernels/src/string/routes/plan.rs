@@ -241,7 +241,8 @@ impl<'a> Planner<'a> {
             }
         });
         let all_pairs = index != Index::Hadamard && self.comparison.shift.is_none();
-        let suits = all_pairs && self.sequences < postings::MAX_SEQUENCES as f64;
+        let counts = all_pairs && self.comparison.centre.is_none();
+        let suits = counts && self.sequences < postings::MAX_SEQUENCES as f64;
         if let Some(masks) = self.masks.filter(|masks| suits && masks * self.words <= MAX_MASKED) {
             let entry = 4.0 + row_words * sharing * 2.0 / self.sequences.max(1.0);
             let cost = Cost::per_entry(entry).with_row(row_words * masks * 60.0).with_batch(8);

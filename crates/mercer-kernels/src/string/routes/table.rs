@@ -18,12 +18,14 @@ use crate::string::words::{for_each_number, strands};
 pub struct Bag {
     slots: Vec<u32>,
     left: usize,
+    /// For each slot, unless all weigh 1.
+    weights: Option<Box<[u8]>>,
 }
 
 impl Bag {
     /// The slots of a single strand.
     pub fn new(slots: Vec<u32>) -> Self {
-        Self { left: slots.len(), slots }
+        Self { left: slots.len(), slots, weights: None }
     }
 
     /// The slots of the strands that count when the sequence is on the left of the kernel.
@@ -33,6 +35,11 @@ impl Bag {
 
     pub fn right(&self) -> &[u32] {
         &self.slots
+    }
+
+    /// The sum of the table's values at the slots on the left.
+    fn gather(&self, table: &[f64]) -> f64 {
+        gather_weighted(table, self.left(), self.weights.as_deref())
     }
 }
 
@@ -79,8 +86,11 @@ fn push_slots(comparison: &Comparison, codes: &[u8], slots: &mut Vec<u32>) {
 }
 
 fn bag(comparison: &Comparison, codes: &[u8], mut push: impl FnMut(&[u8], &mut Vec<u32>)) -> Bag {
-    let mut bag =
-        Bag { slots: Vec::with_capacity(codes.len() * comparison.right_strands), left: 0 };
+    let weights =
+        (0..comparison.right_strands).map(|strand| comparison.word_weights(codes, strand));
+    let weights = weights.collect::<Option<Vec<_>>>().map(|weights| weights.concat().into());
+    let slots = Vec::with_capacity(codes.len() * comparison.right_strands);
+    let mut bag = Bag { slots, left: 0, weights };
     for (number, strand) in strands(codes, comparison.right_strands).enumerate() {
         push(&strand, &mut bag.slots);
         if number < comparison.left_strands {
@@ -180,6 +190,11 @@ impl<'a> Table<'a> {
         let add = |bags: &[Bag], values: &[f64], table: &mut [f64]| {
             for (bag, value) in bags.iter().zip(values).filter(|(_, value)| **value != 0.0) {
                 let value = value * self.comparison.factor();
+                if let Some(weights) = &bag.weights {
+                    let words = bag.right().iter().zip(weights);
+                    words.for_each(|(&slot, &w)| table[slot as usize] += f64::from(w) * value);
+                    continue;
+                }
                 // Loads that run ahead of the stores do not have to wait for them.
                 let (eights, rest) = bag.right().as_chunks::<8>();
                 for &eight in eights {
@@ -233,7 +248,7 @@ impl<'a> Table<'a> {
                 for (out, &i) in out.chunks_mut(cols.len()).zip(rows) {
                     self.weigh(&self.bags[i..=i], &[1.0], &mut scratch);
                     out.par_iter_mut().zip(cols).with_min_len(1024).for_each(|(out, &j)| {
-                        *out = gather(&scratch.values, self.bags[j].left());
+                        *out = self.bags[j].gather(&scratch.values);
                     });
                 }
             },
@@ -263,6 +278,13 @@ pub fn gather(table: &[f64], slots: &[u32]) -> f64 {
     sums.iter().sum()
 }
 
+/// [`gather`], with each value times its word's weight if there are weights.
+pub fn gather_weighted(table: &[f64], slots: &[u32], weights: Option<&[u8]>) -> f64 {
+    let Some(weights) = weights else { return gather(table, slots) };
+    let words = slots.iter().zip(weights);
+    words.fold(0.0, |sum, (&slot, &weight)| sum + f64::from(weight) * table[slot as usize])
+}
+
 struct Scratch {
     values: Vec<f64>,
     spare: Vec<f64>,
@@ -288,7 +310,7 @@ impl Operator for Product<'_> {
         for (v, out) in check_product(bags.len(), v, out)? {
             self.table.weigh(bags, v, &mut self.scratch);
             out.par_iter_mut().zip(bags).with_min_len(256).for_each(|(out, bag)| {
-                *out = gather(&self.scratch.values, bag.left());
+                *out = bag.gather(&self.scratch.values);
             });
         }
         Ok(())
@@ -307,6 +329,9 @@ impl Weights for Folded {
         for strand in strands(codes, self.comparison.left_strands) {
             push_slots(&self.comparison, &strand, slots);
         }
-        out.iter_mut().zip(&self.tables).for_each(|(out, table)| *out = gather(table, slots));
+        let weights = self.comparison.word_weights(codes, 0);
+        for (out, table) in out.iter_mut().zip(&self.tables) {
+            *out = gather_weighted(table, slots, weights.as_deref());
+        }
     }
 }

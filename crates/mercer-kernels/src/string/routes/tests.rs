@@ -24,15 +24,23 @@ fn by_pairs(comparison: &Comparison, x: &[u8], y: &[u8]) -> f64 {
         }
     };
     let words = |codes: &[u8]| {
-        let of_strand = |strand: &[u8]| -> Vec<(usize, Vec<u8>)> {
-            let words = strand.windows(length).map(<[u8]>::to_vec).enumerate();
-            words.filter(|(_, word)| !word.contains(&UNKNOWN)).collect()
-        };
-        strands(codes, right_strands).flat_map(|strand| of_strand(&strand)).collect::<Vec<_>>()
+        let (mut words, n) = (Vec::new(), codes.windows(length).len());
+        for (side, strand) in strands(codes, right_strands).enumerate() {
+            for (i, word) in strand.windows(length).enumerate() {
+                let times =
+                    comparison.centre.as_ref().map_or(1, |c| c.weight([i, n - 1 - i][side], n));
+                if !word.contains(&UNKNOWN) {
+                    words.push((i, word.to_vec(), f64::from(times)));
+                }
+            }
+        }
+        words
     };
     let weight = |distance| shift.map_or(1.0, |shift| shift_weight(distance, shift).max(0.0));
     let (x, y) = (words(x), words(y));
-    let terms = x.iter().flat_map(|(i, u)| y.iter().map(|(j, v)| weight(i.abs_diff(*j)) * w(u, v)));
+    let terms = x.iter().flat_map(|(i, u, a)| {
+        y.iter().map(move |(j, v, b)| a * b * weight(i.abs_diff(*j)) * w(u, v))
+    });
     terms.sum::<f64>() / right_strands as f64
 }
 
@@ -151,6 +159,18 @@ fn hamming_profiles_agree_on_every_route() {
         check(comparison, None, &[Rows::Direct, Rows::Sliced]);
         for index in [Index::AllWords, Index::SeenWords] {
             check(comparison, Some(index), &[Rows::Table, POSTINGS[0], POSTINGS[1]]);
+        }
+    }
+}
+
+#[test]
+fn centre_weights_agree_on_every_route() {
+    for l in [7, 8] {
+        for comparison in &on_each_strand(&Gkm::new(l, l - 2).centre_weighted(4.5, 255)) {
+            check(comparison, None, &[Rows::Direct, Rows::Sliced]);
+            for index in [Index::Hadamard, Index::AllWords, Index::SeenWords] {
+                check(comparison, Some(index), &[Rows::Table]);
+            }
         }
     }
 }

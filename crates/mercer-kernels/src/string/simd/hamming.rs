@@ -6,6 +6,8 @@
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
+use super::ones;
+use crate::string::centre::Dealer;
 use crate::string::words::{UNKNOWN, runs};
 
 /// The most lanes that a vector of bytes has.
@@ -14,18 +16,22 @@ const PAD: usize = 64;
 /// A sequence with room on both sides for the lanes that run past its ends.
 pub struct Padded {
     codes: Vec<u8>,
-    /// 1 where a word starts.
+    /// Where a word starts, its weight; elsewhere 0.
     starts: Vec<u8>,
     positions: usize,
     length: usize,
 }
 
 impl Padded {
-    pub fn new(codes: &[u8], length: usize) -> Self {
+    pub fn new(codes: &[u8], length: usize, mut weights: Dealer<'_>) -> Self {
         let padded = [&[UNKNOWN; PAD], codes, &[UNKNOWN; PAD]].concat();
         let mut starts = vec![0; padded.len()];
         for (start, run) in runs(codes, length) {
-            starts[PAD + start..][..run.len() + 1 - length].fill(1);
+            let starts = &mut starts[PAD + start..][..run.len() + 1 - length];
+            match weights.several(starts.len()) {
+                Some(weights) => starts.copy_from_slice(weights),
+                None => starts.fill(1),
+            }
         }
         Self { codes: padded, starts, positions: (codes.len() + 1).saturating_sub(length), length }
     }
@@ -42,16 +48,24 @@ pub enum Relation {
 }
 
 /// Adds to `counts[h]` the number of pairs at distance `h`. `x` is a run: it holds a word, and no
-/// unknown letter.
-pub fn count_pairs(level: Level, x: &[u8], y: &Padded, relation: Relation, counts: &mut [u64]) {
+/// unknown letter. If its words have `weights`, a pair counts as the product of its two.
+pub fn count_pairs(
+    level: Level,
+    (x, weights): (&[u8], Option<&[u8]>),
+    y: &Padded,
+    relation: Relation,
+    counts: &mut [u64],
+) {
     if y.positions == 0 {
         return;
     }
     let lowest = y.length as isize - x.len() as isize;
+    let x = (x, weights);
     match relation {
         Relation::Unrelated => dispatch!(level, s => walk::<_, false>(s, x, y, lowest, 1, counts)),
         Relation::Same => {
-            counts[0] += y.positions as u64;
+            let squares = |weights: &[u8]| weights.iter().map(|&w| u64::from(w).pow(2)).sum();
+            counts[0] += weights.map_or(y.positions as u64, squares);
             dispatch!(level, s => walk::<_, false>(s, x, y, 1, 2, counts));
         }
         Relation::ReverseComplement => {
@@ -65,7 +79,7 @@ pub fn count_pairs(level: Level, x: &[u8], y: &Padded, relation: Relation, count
 #[inline(always)]
 fn walk<S: Simd, const MIRROR: bool>(
     simd: S,
-    x: &[u8],
+    (x, weights): (&[u8], Option<&[u8]>),
     y: &Padded,
     lowest: isize,
     times: u64,
@@ -94,15 +108,22 @@ fn walk<S: Simd, const MIRROR: bool>(
             matches -= equal(simd, x_in[step], &y_in[step..step + lanes]);
             if matches.simd_gt(too_few).any_true() {
                 let words = S::u8s::from_slice(simd, &starts[step..step + lanes]);
-                let words = words.simd_eq(1).to_bitmask();
+                let words = words.simd_ne(0).to_bitmask();
                 // The lane that lies on the other diagonal.
                 let mirror = width - 1 - diagonal - 2 * (first + step as isize);
                 for (distance, count) in counts.iter_mut().enumerate() {
                     let hits = matches.simd_eq((length - distance) as i8).to_bitmask() & words;
-                    let before = |lane| u64::from((hits & low_bits(lane)).count_ones());
+                    let total = |hits: u64| match weights {
+                        None => u64::from(hits.count_ones()),
+                        Some(weights) => {
+                            let others = ones(hits).map(|lane| u64::from(starts[step + lane]));
+                            u64::from(weights[first as usize + step]) * others.sum::<u64>()
+                        }
+                    };
+                    let before = |lane| total(hits & low_bits(lane));
                     *count += match MIRROR {
                         true => before(mirror) + before(mirror + 1),
-                        false => times * u64::from(hits.count_ones()),
+                        false => times * total(hits),
                     };
                 }
             }
@@ -149,7 +170,8 @@ mod tests {
                 }
                 for level in levels() {
                     let mut counts = vec![0; distances];
-                    count_pairs(level, &x, &Padded::new(&y, length), relation, &mut counts);
+                    let y = Padded::new(&y, length, Dealer::new(&None));
+                    count_pairs(level, (&x, None), &y, relation, &mut counts);
                     assert_eq!(counts, expected[..distances], "{relation:?} at {level:?}");
                 }
             }

@@ -9,6 +9,16 @@ pub mod product;
 pub mod sliced;
 pub mod walsh;
 
+/// The places of the bits that are set.
+#[inline(always)]
+fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = std::num::NonZeroU64::new(bits)?.trailing_zeros();
+        bits &= bits - 1;
+        Some(lowest as usize)
+    })
+}
+
 /// The portable level, and every wider one that this machine has.
 #[cfg(test)]
 pub fn levels() -> Vec<fearless_simd::Level> {

@@ -8,6 +8,8 @@
 
 use fearless_simd::{Level, dispatch, prelude::*, u64x4};
 
+use super::ones;
+use crate::string::centre::Dealer;
 use crate::string::words::{UNKNOWN, runs};
 
 const STRIPES: usize = 256;
@@ -37,20 +39,23 @@ pub struct Panel {
     starts: Vec<Bits>,
     /// For each step and stripe, the sequence that the word is in.
     owners: Vec<[u16; STRIPES]>,
+    /// Likewise, the word's weight.
+    weights: Vec<[u8; STRIPES]>,
 }
 
 impl Panel {
-    /// The panels for at most [`PANEL`] sequences.
+    /// The panels for at most [`PANEL`] sequences, each with its words' weights if it has any.
     pub fn cover<'a>(
-        sequences: impl Iterator<Item = &'a [u8]>,
+        sequences: impl Iterator<Item = (&'a [u8], Option<Vec<u8>>)>,
         letters: usize,
         length: usize,
     ) -> Vec<Self> {
         let (mut codes, mut owners) = (Vec::new(), Vec::new());
-        for (sequence, owner) in sequences.zip(0..) {
+        for ((sequence, weights), owner) in sequences.zip(0..) {
+            let mut weights = Dealer::new(&weights);
             for (_, run) in runs(sequence, length) {
                 codes.extend_from_slice(run);
-                owners.resize(codes.len() + 1 - length, Some(owner));
+                owners.resize_with(codes.len() + 1 - length, || Some((owner, weights.one())));
                 owners.resize(codes.len(), None);
             }
         }
@@ -58,7 +63,7 @@ impl Panel {
         panels.map(|(i, owners)| Self::new(&codes[i * PANEL..], owners, letters, length)).collect()
     }
 
-    fn new(codes: &[u8], owners: &[Option<u16>], letters: usize, length: usize) -> Self {
+    fn new(codes: &[u8], owners: &[Option<(u16, u8)>], letters: usize, length: usize) -> Self {
         let steps = owners.len().div_ceil(STRIPES);
         let span = steps + length - 1;
         let mut panel = Self {
@@ -67,15 +72,17 @@ impl Panel {
             holds: vec![Bits::default(); letters * span],
             starts: vec![Bits::default(); steps],
             owners: vec![[0; STRIPES]; steps],
+            weights: vec![[0; STRIPES]; steps],
         };
         for (stripe, owners) in owners.chunks(steps).enumerate() {
             for (step, &code) in codes[stripe * steps..].iter().take(span).enumerate() {
                 panel.holds[usize::from(code) * span + step].set(stripe);
             }
             for (step, owner) in owners.iter().enumerate() {
-                if let Some(owner) = *owner {
+                if let Some((owner, weight)) = *owner {
                     panel.starts[step].set(stripe);
                     panel.owners[step][stripe] = owner;
+                    panel.weights[step][stripe] = weight;
                 }
             }
         }
@@ -83,9 +90,16 @@ impl Panel {
     }
 
     /// Adds to `counts[sequence · distances + h]` its pairs at each distance `h < distances` with the
-    /// words of `x`. `x` is a run: it holds a word, and no unknown letter.
-    pub fn count_pairs(&self, level: Level, x: &[u8], distances: usize, counts: &mut [u64]) {
-        debug_assert!(!x.contains(&UNKNOWN));
+    /// words of `x`. `x` is a run: it holds a word, and no unknown letter. If its words have
+    /// weights, a pair counts as the product of its two.
+    pub fn count_pairs(
+        &self,
+        level: Level,
+        x: (&[u8], Option<&[u8]>),
+        distances: usize,
+        counts: &mut [u64],
+    ) {
+        debug_assert!(!x.0.contains(&UNKNOWN));
         let matches = self.length + 1 - distances;
         dispatch!(level, simd => match matches.max(distances) {
             ..=8 => self.walk::<_, 4>(simd, x, distances, counts),
@@ -98,7 +112,7 @@ impl Panel {
     fn walk<S: Simd, const DIGITS: usize>(
         &self,
         simd: S,
-        x: &[u8],
+        (x, weights): (&[u8], Option<&[u8]>),
         distances: usize,
         counts: &mut [u64],
     ) {
@@ -143,8 +157,13 @@ impl Panel {
                     for bit in ones(close[lane % 4]) {
                         let digit = |d: usize| (digits[d].0[lane % 4] >> bit & 1) << d;
                         let spare_matches = (0..DIGITS - 1).map(digit).sum::<u64>() as usize;
-                        let owner = usize::from(owners[lane % 4 * 64 + bit]);
-                        counts[(owner + 1) * distances - 1 - spare_matches] += 1;
+                        let stripe = lane % 4 * 64 + bit;
+                        let weight = weights.map_or(1, |own| {
+                            u64::from(own[word + step])
+                                * u64::from(self.weights[first + step][stripe])
+                        });
+                        let owner = usize::from(owners[stripe]);
+                        counts[(owner + 1) * distances - 1 - spare_matches] += weight;
                     }
                 }
             }
@@ -163,16 +182,6 @@ fn advance<S: Simd, const DIGITS: usize>(
     for digit in counter {
         (*digit, carry) = (*digit ^ carry, carry & (*digit ^ down));
     }
-}
-
-/// The places of the bits that are set.
-#[inline(always)]
-fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = std::num::NonZeroU64::new(bits)?.trailing_zeros();
-        bits &= bits - 1;
-        Some(lowest as usize)
-    })
 }
 
 #[cfg(test)]
@@ -197,12 +206,12 @@ mod tests {
                         .for_each(|h| counts[h] += 1);
                 }
             }
-            let panels = Panel::cover(others.iter().map(Vec::as_slice), 2, length);
+            let panels = Panel::cover(others.iter().map(|y| (&y[..], None)), 2, length);
             for level in levels() {
                 let mut counts = vec![0; expected.len()];
                 panels
                     .iter()
-                    .for_each(|panel| panel.count_pairs(level, &x, distances, &mut counts));
+                    .for_each(|panel| panel.count_pairs(level, (&x, None), distances, &mut counts));
                 assert_eq!(counts, expected, "length {length} at {level:?}");
             }
         }
