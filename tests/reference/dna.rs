@@ -124,6 +124,13 @@ fn zzz3_reaches_its_objectives() {
 }
 
 #[test]
+fn weighted_degree_on_180_thousand_acceptors_reaches_its_objective() {
+    let Some(folder) = data_set("splice_celegans") else { return };
+    let train = labelled(folder.join("acceptor.train.fa.gz"));
+    assert_objective(&fit(&trainer("degree:d=6"), &train), -23145.06);
+}
+
+#[test]
 fn foxa1_with_85_thousand_sequences_reaches_its_objective() {
     let Some(folder) = data_set("foxa1_large") else { return };
     assert_objective(&fit(&trainer(LS_GKM), &labelled(folder.join("train.fa.gz"))), -14946.313);

@@ -99,13 +99,10 @@ fn string_features(
     reference: Option<&Sequences>,
     monitor: &dyn Monitor,
 ) -> Result<(CsMat<f64>, Texts)> {
-    let terms = space.built.spec.word_terms(&space.encoder.alphabet)?.1;
+    let terms = space.built.spec.mapped_terms(&space.encoder.alphabet)?.1;
     let (mut parts, mut names) = (Vec::new(), Texts::default());
     for (number, (weight, kernel)) in (1..).zip(&terms) {
-        let features = match reference {
-            Some(reference) => kernel.features_like(x, reference, monitor)?,
-            None => kernel.features(x, monitor)?,
-        };
+        let features = kernel.map(x, reference, monitor)?;
         let prefix = if terms.len() > 1 { format!("{number}:") } else { String::new() };
         features.names().for_each(|name| names.push_display(format_args!("{prefix}{name}")));
         let mut part = features.into_matrix();

@@ -101,6 +101,7 @@ How records are compared: NAME or NAME:key=value,key=value; `+` sums kernels
 Sequences (the values shown are the defaults):
   gkm:l=11,k=7,d=3      words of l letters with gaps; for regulatory DNA
                         filter=truncated|full|none
+                        centre=50,peak=50 weighs the middle most, as LS-GKM's -t 4
   spectrum:k=6          shared words (protein: k=3); for taxonomy try k=8
   mismatch:k=5,m=1      shared words with up to m mismatches
   window:k=4            similar windows (DNA: k=8), scored by one of
@@ -109,6 +110,8 @@ Sequences (the values shown are the defaults):
                           score=matches,power=1
                           markers=AGT/TATAWA
                         pairs=aligned,shift=0 compares position by position
+  degree:d=8,shift=0    shared words of up to d letters at the same place; for aligned sites
+  gappy:k=1,m=4         shared pairs of words with up to m letters between them
   subsequence:k=5,lambda=0.5    shared subsequences, with gaps; for short records
   All take normalize=true|false, strands=1|2, unknown=A (read N as A), rbf=GAMMA
 Documents as strings, with unit=characters|words, normalize and rbf:

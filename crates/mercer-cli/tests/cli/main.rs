@@ -20,4 +20,5 @@ mod report;
 mod text;
 mod train;
 mod tune;
+mod tutorials;
 mod vectors;

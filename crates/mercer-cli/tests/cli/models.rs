@@ -21,6 +21,7 @@ const SAVED: &[(&str, &str)] = &[
     ("v1-graph", "nodes.txt"),
     ("v1-vectors", "vectors.txt"),
     ("v1-sum", "dna.fa"),
+    ("v1-sites", "sites.fa"),
     ("v1-precomputed", "matrix.tsv"),
 ];
 

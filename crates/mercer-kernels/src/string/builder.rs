@@ -18,7 +18,8 @@ pub enum Strands {
 
 /// Collects a [`StringKernel`]'s options. [`build`](Self::build) checks them all.
 ///
-/// With `D` = [`Subsequence`](super::Subsequence) it makes a [`SubsequenceKernel`](super::SubsequenceKernel).
+/// With [`Degree`](super::Degree), [`Gappy`](super::Gappy) or [`Subsequence`](super::Subsequence) for
+/// `D`, it makes that kernel.
 #[derive(Debug)]
 #[must_use]
 pub struct StringKernelBuilder<D = ()> {

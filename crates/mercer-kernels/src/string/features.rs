@@ -9,8 +9,8 @@ use super::centre::Dealer;
 use super::counting::{binomial, blank_weights};
 use super::definition::{Comparison, Similarity};
 use super::markers::{self, Marker};
-use super::words::{self, Packing};
-use super::{Sequences, StringKernel};
+use super::words::{self, Packing, UNKNOWN};
+use super::{Gappy, Sequences, StringKernel};
 
 /// The most features that may be counted in one call; the matrix takes up to 16 bytes for each.
 const MAX_COUNTED: f64 = 2e8;
@@ -82,37 +82,42 @@ impl StringKernel {
 }
 
 #[derive(Clone, Debug)]
-struct Map {
+pub(super) struct Map {
     kernel: StringKernel,
     kind: Kind,
 }
 
 #[derive(Clone, Debug)]
-enum Kind {
+pub(super) enum Kind {
     /// A word counts for every word within so many mismatches.
     Neighbours(Packing, usize),
     /// A word counts for itself with each set of blanks, at that value. A blank has all bits set.
     Blanked(Packing, Vec<(u128, f64)>),
     Markers(Vec<Marker>),
+    /// Each position counts for the word of each length that starts there, at that length's value.
+    Prefixes(Packing, Vec<f64>),
+    Pairs(Gappy),
+}
+
+pub(super) fn no_map() -> Error {
+    let reason = "has no explicit feature map: use spectrum, mismatch, gappy, degree with no \
+                  shift, or gkm with filter=none and d = l − k";
+    Error::parameter("this kernel", reason)
+}
+
+pub(super) fn packing(symbols: usize, length: usize) -> Result<Packing> {
+    let refusal = format!("words of {length} letters are too long to list as features");
+    Packing::new(symbols, length).ok_or(Error::Limit(refusal))
 }
 
 impl Map {
     fn new(kernel: &StringKernel) -> Result<Self> {
         let Comparison { letters, length, radius, shift, .. } = kernel.comparison;
-        let no_map = || {
-            let reason = "has no explicit feature map: use spectrum, mismatch, or gkm with \
-                          filter=none and d = l − k";
-            Error::parameter("this kernel", reason)
-        };
-        let packing = |symbols| {
-            let refusal = format!("words of {length} letters are too long to list as features");
-            Packing::new(symbols, length).ok_or(Error::Limit(refusal))
-        };
-        if kernel.rbf.is_some() || shift.is_some_and(|shift| shift > 0) {
+        if shift.is_some_and(|shift| shift > 0) {
             return Err(no_map());
         }
         let kind = match (&kernel.comparison.similarity, radius) {
-            (_, Some(radius)) => Kind::Neighbours(packing(letters)?, radius),
+            (_, Some(radius)) => Kind::Neighbours(packing(letters, length)?, radius),
             (Similarity::Markers(markers), _) => Kind::Markers(markers.clone()),
             (Similarity::Product(_), _) => return Err(no_map()),
             (Similarity::Hamming(profile), _) => {
@@ -121,17 +126,22 @@ impl Map {
                     return Err(no_map());
                 }
                 check_size(weights.iter().map(|&(j, _)| binomial(length, j)).sum::<f64>() * 100.0)?;
-                let packing = packing(letters + 1)?;
+                let packing = packing(letters + 1, length)?;
                 let masks = weights.iter().flat_map(|&(blanks, weight)| {
                     packing.blanks(blanks).into_iter().map(move |mask| (mask, weight.sqrt()))
                 });
                 Kind::Blanked(packing, masks.collect())
             }
         };
-        Ok(Self { kernel: kernel.clone(), kind })
+        Self::of_kind(kernel, kind)
     }
 
-    fn into_features(
+    /// These features, under the options of `kernel`.
+    pub fn of_kind(kernel: &StringKernel, kind: Kind) -> Result<Self> {
+        if kernel.rbf.is_some() { Err(no_map()) } else { Ok(Self { kernel: kernel.clone(), kind }) }
+    }
+
+    pub fn into_features(
         self,
         rows: &[Vec<u8>],
         reference: &[Vec<u8>],
@@ -181,6 +191,8 @@ impl Map {
                 .sum(),
             Kind::Blanked(_, masks) => masks.len() as f64,
             Kind::Markers(markers) => markers.len() as f64,
+            Kind::Prefixes(_, values) => values.len() as f64,
+            Kind::Pairs(gappy) => (gappy.m + 1) as f64,
         };
         let words: usize = sequences.iter().map(|codes| words::count(codes, length)).sum();
         for_each_word * (words * right_strands) as f64
@@ -205,6 +217,20 @@ impl Map {
                     let weight = f64::from(weights.one());
                     masks.iter().for_each(|&(mask, value)| add(at, word | mask, weight * value));
                 }),
+                Kind::Prefixes(packing, values) => {
+                    let blanks = packing.blanks(values.len())[0];
+                    for at in 0..strand.len() {
+                        let (codes, mut word) =
+                            (strand[at..].iter().take_while(|&&c| c != UNKNOWN), blanks);
+                        for (offset, (code, &value)) in codes.zip(values).enumerate() {
+                            word ^= packing.place(offset, code ^ packing.ones());
+                            add(at, word, value);
+                        }
+                    }
+                }
+                Kind::Pairs(gappy) => {
+                    gappy.for_each(&strand, letters, |key| add(0, key.into(), 1.0))
+                }
                 Kind::Markers(all) => {
                     markers::for_each_occurrence(all, &strand, length, |at, i| {
                         add(at, i as u128, 1.0);
@@ -229,6 +255,11 @@ impl Map {
                     .map(|code| letters.get(usize::from(code)).map_or('.', |&c| c.into()))
                     .collect()
             }
+            Kind::Prefixes(packing, _) => {
+                let codes = packing.offsets().map(|at| usize::from(packing.code(word, at)));
+                codes.map_while(|code| letters.get(code).map(|&c| char::from(c))).collect()
+            }
+            Kind::Pairs(gappy) => gappy.name(word as u64, letters),
             Kind::Markers(markers) => markers[word as usize].name.clone(),
         };
         if self.kernel.is_positional() { format!("{name}@{}", position + 1) } else { name }

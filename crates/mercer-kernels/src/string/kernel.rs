@@ -86,7 +86,7 @@ impl StringKernel {
         })
     }
 
-    fn check_lengths(&self, codes: &[Vec<u8>], length: Option<usize>) -> Result<()> {
+    pub(super) fn check_lengths(&self, codes: &[Vec<u8>], length: Option<usize>) -> Result<()> {
         let others = if length.is_some() { "the training sequences have" } else { "the first has" };
         let length = length.or(codes.first().map(Vec::len)).filter(|_| self.is_positional());
         let Some(length) = length else { return Ok(()) };
@@ -94,7 +94,7 @@ impl StringKernel {
         let own = codes[odd].len();
         let reason = format!(
             "has {own} letters, but {others} {length}: a positional kernel needs equal lengths, \
-             so align or trim the sequences, or use pairs=all"
+             so align or trim the sequences, or use one that is not, such as spectrum"
         );
         Err(Error::sample(odd, reason))
     }

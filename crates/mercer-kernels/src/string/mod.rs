@@ -1,9 +1,10 @@
 //! Kernels on DNA, RNA, protein and other sequences.
 //!
-//! Each compares the words of one length in two sequences: `K(x,y) = Σᵤ Σᵥ W[u][v]` over the words
+//! Most compare the words of one length in two sequences: `K(x,y) = Σᵤ Σᵥ W[u][v]` over the words
 //! `u` of `x` and `v` of `y`. [`Spectrum`], [`Mismatch`], [`Gkm`] and [`Window`] say what `W` is, and
-//! [`StringKernel`] adds the alphabet and the options that they share. [`SubsequenceKernel`] has the
-//! same options, and allows gaps within a word.
+//! [`StringKernel`] adds the alphabet and the options that they share. Three more kernels have the
+//! same options: [`DegreeKernel`] for aligned sequences, [`GappyKernel`] for pairs of words, and
+//! [`SubsequenceKernel`], which allows gaps within a word.
 //!
 //! ```
 //! use mercer_gram::{Matrix, Silent};
@@ -22,10 +23,13 @@ mod builder;
 mod centre;
 pub(crate) mod counting;
 pub(crate) mod definition;
+mod degree;
 mod features;
+mod gappy;
 mod gkm;
 mod kernel;
 mod markers;
+mod method;
 mod mismatch;
 pub(crate) mod rbf;
 pub(crate) mod routes;
@@ -41,7 +45,9 @@ pub use crate::text::Subsequence;
 pub use alphabet::Alphabet;
 pub use builder::{Strands, StringKernelBuilder};
 pub use definition::Definition;
+pub use degree::{Degree, DegreeKernel};
 pub use features::Features;
+pub use gappy::{Gappy, GappyKernel};
 pub use gkm::{Filter, Gkm};
 pub use kernel::StringKernel;
 pub use mismatch::Mismatch;

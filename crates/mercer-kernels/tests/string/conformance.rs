@@ -7,7 +7,7 @@ use mercer_kernels::{Error, Kernel, KernelSum, Pairwise, Predictor};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::definitions::{self, Reference, WordScore};
+use crate::definitions::{self, Reference, StrandScore, WordScore};
 
 /// The options that all kernels share, and the sequences to try them on.
 #[derive(Clone, Debug)]
@@ -47,26 +47,49 @@ impl Case {
         if self.alphabet.is_nucleic() { b"ACGT".into() } else { self.alphabet.letters().into() }
     }
 
+    fn unknown(&self) -> Option<u8> {
+        self.unknown.then(|| self.letters()[0])
+    }
+
+    fn options<D>(&self, builder: StringKernelBuilder<D>) -> StringKernelBuilder<D> {
+        let strands = if self.both_strands { Strands::Two } else { Strands::One };
+        let builder = builder.strands(strands).normalize(self.normalize);
+        let builder = self.unknown().into_iter().fold(builder, StringKernelBuilder::unknown);
+        self.rbf.into_iter().fold(builder, StringKernelBuilder::rbf)
+    }
+
     fn check(
-        mut self,
+        self,
         definition: impl Definition,
         length: usize,
         shift: Option<usize>,
         score: WordScore,
     ) {
-        let unknown = self.unknown.then(|| self.letters()[0]);
-        let strands = if self.both_strands { Strands::Two } else { Strands::One };
-        let mut builder = StringKernel::builder(self.alphabet.clone(), definition);
-        builder = builder.strands(strands).normalize(self.normalize);
-        builder = unknown.into_iter().fold(builder, StringKernelBuilder::unknown);
-        let kernel = self.rbf.into_iter().fold(builder, StringKernelBuilder::rbf).build().unwrap();
-        if shift.is_some() {
+        self.check_words(definition, definitions::word_sum(length, score, shift, None));
+    }
+
+    fn check_words(self, definition: impl Definition, score: StrandScore) {
+        let kernel =
+            self.options(StringKernel::builder(self.alphabet.clone(), definition)).build().unwrap();
+        self.check_kernel(&kernel, kernel.is_positional(), score, |x| {
+            kernel.features(x, &Silent).ok()
+        });
+    }
+
+    fn check_kernel(
+        mut self,
+        kernel: &dyn Kernel<Sequences>,
+        positional: bool,
+        score: StrandScore,
+        features: impl Fn(&Sequences) -> Option<Features>,
+    ) {
+        if positional {
             self.texts.iter_mut().for_each(|text| *text = format!("{text:-<20.20}"));
         }
         let Self { both_strands, normalize, rbf, .. } = self;
-        let letters = self.letters();
+        let (letters, unknown) = (self.letters(), self.unknown());
         let reference =
-            Reference { letters, length, score, shift, both_strands, normalize, unknown, rbf };
+            Reference { letters, score, positional, both_strands, normalize, unknown, rbf };
 
         let x: Sequences = self.texts.iter().collect();
         if let Some(negative) = self.texts.iter().position(|text| reference.raw(text, text) < 0.0) {
@@ -78,8 +101,8 @@ impl Case {
         let row = |a| self.texts.iter().map(|b| reference.value(a, b)).collect::<Vec<_>>();
         let expected: Vec<Vec<f64>> = self.texts.iter().map(|a| row(a)).collect();
         let (support, new) = (self.texts[..2].iter().collect(), self.texts[1..].iter().collect());
-        conforms(&kernel, [&x, &support, &new], &expected);
-        if let Ok(features) = kernel.features(&x, &Silent) {
+        conforms(kernel, [&x, &support, &new], &expected);
+        if let Some(features) = features(&x) {
             let rows = features.matrix().to_dense();
             assert_close(rows.dot(&rows.t()).iter().copied(), &expected.concat(), &expected, 1e-10);
         }
@@ -191,6 +214,37 @@ proptest! {
     }
 
     #[test]
+    fn centre_weighted_gkm(case in any_case(), l in 2..9usize, half_life in 0.5..30f64, peak in 1..256usize) {
+        let (k, letters) = (l - l / 3, case.letters());
+        let gkm = Gkm::new(l, k).filter(Filter::None).centre_weighted(half_life, peak);
+        let score = definitions::gkm(&letters, l, k, l - k, Filter::None);
+        case.check_words(gkm, definitions::word_sum(l, score, None, Some((half_life, peak))));
+    }
+
+    #[test]
+    fn weighted_degree(
+        mut case in any_case(), d in 1..24usize, shift in prop_oneof![Just(0), 1..4usize, Just(30)],
+    ) {
+        // Long words match only among relatives.
+        let first = case.texts[0].clone();
+        case.texts.extend([first.clone(), format!("A{first}"), first.replacen('A', "C", 1)]);
+        let builder = DegreeKernel::builder(case.alphabet.clone(), Degree::new(d).shift(shift));
+        let kernel = case.options(builder).build().unwrap();
+        let has_map = shift == 0 && case.rbf.is_none();
+        let features = |x: &Sequences| has_map.then(|| kernel.features(x, &Silent).unwrap());
+        case.check_kernel(&kernel, true, definitions::degree(d, shift), features);
+    }
+
+    #[test]
+    fn gappy_pairs(case in any_case(), k in 1..4usize, m in 0..7usize) {
+        let builder = GappyKernel::builder(case.alphabet.clone(), Gappy::new(k).max_gap(m));
+        let kernel = case.options(builder).build().unwrap();
+        let has_map = case.rbf.is_none();
+        let features = |x: &Sequences| has_map.then(|| kernel.features(x, &Silent).unwrap());
+        case.check_kernel(&kernel, false, definitions::gappy(k, m), features);
+    }
+
+    #[test]
     fn window_of_matches(case in any_case(), k in 1..9usize, shift in shift(), halves in 1..7u8) {
         let power = f64::from(halves) / 2.0;
         window(case, k, shift, Score::matches(power), definitions::matches(power));
@@ -230,6 +284,39 @@ fn negative_eigenvalues_of_a_substitution_matrix_are_clipped() {
     let x = ["A", "B"].into_iter().collect();
     let gram = Matrix::from_gram(&kernel.gram(&x, &Silent).unwrap()).unwrap();
     assert!(gram.entries().iter().all(|entry| (entry - 2.0).abs() < 1e-12), "{gram:?}");
+}
+
+#[test]
+fn degree_and_gappy_agree_with_their_products_on_many_sequences() {
+    let mut state = 1u32;
+    let mut base = |_| {
+        state = state.wrapping_mul(1664525).wrapping_add(1013904223);
+        b"AAAAACCCCGGGTTTN"[(state >> 28) as usize]
+    };
+    let x: Sequences = (0..150).map(|_| (0..30).map(&mut base).collect::<Vec<u8>>()).collect();
+    let degree = |shift| DegreeKernel::builder(Alphabet::dna(), Degree::new(12).shift(shift));
+    let kernels: [&dyn Kernel<Sequences>; 3] = [
+        &degree(0).build().unwrap(),
+        &degree(3).strands(Strands::Two).build().unwrap(),
+        &GappyKernel::builder(Alphabet::dna(), Gappy::new(3)).build().unwrap(),
+    ];
+    for kernel in kernels {
+        let matrix = Matrix::from_gram(&kernel.gram(&x, &Silent).unwrap()).unwrap();
+        let rows: Vec<Vec<f64>> = matrix.entries().chunks(150).map(<[f64]>::to_vec).collect();
+        let (support, new) = (x.iter().take(2).collect(), x.iter().skip(1).collect());
+        conforms(kernel, [&x, &support, &new], &rows);
+    }
+}
+
+#[test]
+fn features_of_degree_and_gappy_are_named() {
+    let x = ["ACN-T"].into_iter().collect();
+    let degree = DegreeKernel::builder(Alphabet::rna(), Degree::new(3)).build().unwrap();
+    let names: Vec<_> = degree.features(&x, &Silent).unwrap().names().collect();
+    assert_eq!(names, ["AC@1", "A@1", "C@2", "U@5"]);
+    let gappy = GappyKernel::builder(Alphabet::rna(), Gappy::new(1)).build().unwrap();
+    let names: Vec<_> = gappy.features(&x, &Silent).unwrap().names().collect();
+    assert_eq!(names, ["AC", "A..U", "C.U"]);
 }
 
 #[test]

@@ -92,12 +92,87 @@ pub fn markers(markers: &'static [&[&str]]) -> WordScore {
     Box::new(move |u, v| markers.iter().map(|m| (count(m, u) * count(m, v)) as f64).sum())
 }
 
+/// The words of a strand that hold only valid letters, each with its position.
+fn words(strand: &[u8], length: usize) -> impl Iterator<Item = (usize, &[u8])> {
+    strand.windows(length).enumerate().filter(|(_, word)| !word.contains(&b'?'))
+}
+
+/// One strand of a sequence, with `?` for each letter that is in no word.
+pub struct Strand {
+    letters: Vec<u8>,
+    is_reverse: bool,
+}
+
+/// A kernel on one strand of each sequence.
+pub type StrandScore = Box<dyn Fn(&Strand, &Strand) -> f64>;
+
+/// The sum of `score` over pairs of words, weighed by how far apart they are, or by where they are.
+pub fn word_sum(
+    length: usize,
+    score: WordScore,
+    shift: Option<usize>,
+    centre: Option<(f64, usize)>,
+) -> StrandScore {
+    let weight = move |strand: &Strand, at: usize| {
+        let Some((half_life, peak)) = centre else { return 1.0 };
+        let n = strand.letters.len() + 1 - length;
+        let i = if strand.is_reverse { n - 1 - at } else { at };
+        let decay = 2f64.powf(-((n / 2).abs_diff(i) as f64) / half_life);
+        ((peak as f64 * decay).floor() + 1.0).min(peak as f64)
+    };
+    Box::new(move |x, y| {
+        let mut sum = 0.0;
+        for (i, u) in words(&x.letters, length) {
+            for (j, v) in words(&y.letters, length) {
+                let apart = |shift| i.abs_diff(j) as f64 / (shift as f64 + 1.0);
+                let near = (1.0 - shift.map_or(0.0, apart)).max(0.0);
+                sum += near * weight(x, i) * weight(y, j) * score(u, v);
+            }
+        }
+        sum
+    })
+}
+
+pub fn degree(d: usize, shift: usize) -> StrandScore {
+    Box::new(move |x, y| {
+        let mut sum = 0.0;
+        for k in 1..=d {
+            let beta = 2.0 * (d - k + 1) as f64 / (d * (d + 1)) as f64;
+            let shared = |x: &Strand, y: &Strand, s: usize| {
+                let is_in_y = |(i, u): &(usize, &[u8])| y.letters.get(i + s..i + s + k) == Some(u);
+                words(&x.letters, k).filter(is_in_y).count() as f64
+            };
+            for s in 0..=shift {
+                sum += beta * (shared(x, y, s) + shared(y, x, s)) / (2.0 * (s + 1) as f64);
+            }
+        }
+        sum
+    })
+}
+
+pub fn gappy(k: usize, m: usize) -> StrandScore {
+    let pairs = move |strand: &Strand| {
+        let mut pairs = Vec::new();
+        for (i, u) in words(&strand.letters, k) {
+            for (j, v) in
+                words(&strand.letters, k).filter(|&(j, _)| (i + k..=i + k + m).contains(&j))
+            {
+                pairs.push(([u, v].concat(), j - i));
+            }
+        }
+        pairs
+    };
+    Box::new(move |x, y| {
+        let others = pairs(y);
+        pairs(x).iter().map(|a| others.iter().filter(|b| a == *b).count() as f64).sum()
+    })
+}
+
 /// A kernel with all its options.
 pub struct Reference {
     pub letters: Vec<u8>,
-    pub length: usize,
-    pub score: WordScore,
-    pub shift: Option<usize>,
+    pub score: StrandScore,
+    pub positional: bool,
     pub both_strands: bool,
     pub normalize: bool,
     pub unknown: Option<u8>,
@@ -105,10 +180,10 @@ pub struct Reference {
 }
 
 impl Reference {
-    fn words(&self, text: &str) -> Vec<(usize, Vec<u8>)> {
+    fn strands(&self, text: &str) -> Vec<Strand> {
         let nucleic = self.letters == b"ACGT";
         let read = |c: u8| match c.to_ascii_uppercase() {
-            b'-' => self.shift.map(|_| b'-'),
+            b'-' => self.positional.then_some(b'?'),
             b'U' if nucleic => Some(b'T'),
             c if self.letters.contains(&c) => Some(c),
             _ => Some(self.unknown.unwrap_or(b'?')),
@@ -119,20 +194,13 @@ impl Reference {
                 |c: &u8| b"ACGT".iter().position(|own| own == c).map_or(b'?', |at| b"TGCA"[at]);
             strands.push(strands[0].iter().rev().map(pair).collect());
         }
-        let words = strands.iter().flat_map(|strand| strand.windows(self.length).enumerate());
-        let valid = words.filter(|(_, word)| word.iter().all(|c| self.letters.contains(c)));
-        valid.map(|(at, word)| (at, word.to_vec())).collect()
+        let strands = strands.into_iter().zip([false, true]);
+        strands.map(|(letters, is_reverse)| Strand { letters, is_reverse }).collect()
     }
 
     pub fn raw(&self, x: &str, y: &str) -> f64 {
-        let mut sum = 0.0;
-        let others = self.words(y);
-        for (i, u) in self.words(x) {
-            for (j, v) in &others {
-                let apart = |shift| i.abs_diff(*j) as f64 / (shift as f64 + 1.0);
-                sum += (1.0 - self.shift.map_or(0.0, apart)).max(0.0) * (self.score)(&u, v);
-            }
-        }
+        let (xs, ys) = (self.strands(x), self.strands(y));
+        let sum: f64 = xs.iter().flat_map(|x| ys.iter().map(|y| (self.score)(x, y))).sum();
         if self.both_strands { sum / 2.0 } else { sum }
     }
 

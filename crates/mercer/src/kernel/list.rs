@@ -21,6 +21,8 @@ pub(super) const KERNELS: &[Entry] = &[
     ),
     entry("gkm", &["l", "k", "d", "filter", "centre", "peak"], &[Words(sequences::gkm)]),
     entry("window", WINDOW_KEYS, &[Words(sequences::window)]),
+    entry("degree", &["d", "shift"], &[Build::Mapped(sequences::degree)]),
+    entry("gappy", &["k", "m"], &[Build::Mapped(sequences::gappy)]),
     entry(
         "subsequence",
         &["k", "lambda"],
@@ -73,6 +75,8 @@ type Boxed<S> = Result<Box<dyn Kernel<S>>>;
 pub(super) enum Build {
     /// On the words of sequences.
     Words(sequences::Words),
+    /// On other features of sequences, which can be listed.
+    Mapped(fn(&mut Keys<'_>, &Alphabet) -> Result<Box<dyn sequences::Mapped>>),
     /// On sequences, in any other way.
     Sequences(fn(&mut Keys<'_>, &Alphabet) -> Boxed<Sequences>),
     Vectors(fn(&mut Keys<'_>, Scale<'_>) -> Result<VectorKernel>),
@@ -85,7 +89,7 @@ pub(super) enum Build {
 impl Build {
     fn kinds(&self) -> &'static [Kind] {
         match self {
-            Self::Words(_) | Self::Sequences(_) => &[Kind::Sequences],
+            Self::Words(_) | Self::Mapped(_) | Self::Sequences(_) => &[Kind::Sequences],
             Self::Vectors(_) => &[Kind::Vectors, Kind::Documents],
             Self::Strings(_) => &[Kind::Documents],
             Self::Graph => &[Kind::Nodes],
@@ -95,7 +99,7 @@ impl Build {
 
     fn shared_keys(&self) -> &'static [&'static str] {
         match self {
-            Self::Words(_) | Self::Sequences(_) => {
+            Self::Words(_) | Self::Mapped(_) | Self::Sequences(_) => {
                 &["normalize", "strands", "unknown", "rbf", "weight"]
             }
             Self::Vectors(_) => &["weight"],

@@ -19,7 +19,7 @@ use sprs::CsMat;
 use keys::Keys;
 use list::Build;
 pub(crate) use sequences::default_for;
-use sequences::words;
+use sequences::{Mapped, words};
 pub use spec::KernelSpec;
 pub(crate) use spec::Term;
 use vectors::Scale;
@@ -72,6 +72,7 @@ impl Built<Sequences> {
     pub fn sequences(spec: &KernelSpec, alphabet: &Alphabet) -> Result<Self> {
         Self::sum(spec.build_terms(|build, keys| match build {
             Build::Words(build) => Some(words(*build, keys, alphabet).map(|k| Box::new(k) as _)),
+            Build::Mapped(build) => Some(build(keys, alphabet).map(|k| k as _)),
             Build::Sequences(build) => Some(build(keys, alphabet)),
             _ => None,
         })?)
@@ -135,6 +136,15 @@ impl KernelSpec {
     pub(crate) fn word_terms(&self, alphabet: &Alphabet) -> Result<Terms<StringKernel>> {
         self.build_terms(|build, keys| match build {
             Build::Words(build) => Some(words(*build, keys, alphabet)),
+            _ => Some(Err(keys.error("it does not compare words of one length, as `gkm` does"))),
+        })
+    }
+
+    /// Its kernels, if all may have an explicit feature map.
+    pub(crate) fn mapped_terms(&self, alphabet: &Alphabet) -> Result<Terms<Box<dyn Mapped>>> {
+        self.build_terms(|build, keys| match build {
+            Build::Words(build) => Some(words(*build, keys, alphabet).map(|k| Box::new(k) as _)),
+            Build::Mapped(build) => Some(build(keys, alphabet)),
             _ => Some(Err(keys.error("it has no explicit feature map; `spectrum` has one"))),
         })
     }

@@ -1,9 +1,11 @@
 //! The keys of the kernels on sequences.
 
+use mercer_gram::Monitor;
 use mercer_kernels::Kernel;
 use mercer_kernels::string::{
-    Alphabet, Filter, Gkm, Mismatch, Score, Sequences, Spectrum, Strands, StringKernel,
-    StringKernelBuilder, Subsequence, SubsequenceKernel, Substitution, Window,
+    Alphabet, Degree, DegreeKernel, Features, Filter, Gappy, GappyKernel, Gkm, Mismatch, Score,
+    Sequences, Spectrum, Strands, StringKernel, StringKernelBuilder, Subsequence,
+    SubsequenceKernel, Substitution, Window,
 };
 
 use super::keys::Keys;
@@ -11,6 +13,37 @@ use crate::Result;
 
 /// Reads the keys that say how alike two words are.
 pub(super) type Words = fn(&mut Keys<'_>, Alphabet) -> Result<StringKernelBuilder>;
+
+/// A kernel that may have an explicit feature map.
+pub(crate) trait Mapped: Kernel<Sequences> {
+    /// The features of `x`, in the columns of `reference` or else in its own.
+    fn map(
+        &self,
+        x: &Sequences,
+        reference: Option<&Sequences>,
+        monitor: &dyn Monitor,
+    ) -> Result<Features>;
+}
+
+macro_rules! mapped {
+    ($($kernel:ty),*) => {$(
+        impl Mapped for $kernel {
+            fn map(
+                &self,
+                x: &Sequences,
+                reference: Option<&Sequences>,
+                monitor: &dyn Monitor,
+            ) -> Result<Features> {
+                Ok(match reference {
+                    Some(reference) => self.features_like(x, reference, monitor)?,
+                    None => self.features(x, monitor)?,
+                })
+            }
+        }
+    )*};
+}
+
+mapped!(StringKernel, DegreeKernel, GappyKernel);
 
 pub(crate) fn default_for(alphabet: &Alphabet) -> &'static str {
     match alphabet {
@@ -26,6 +59,20 @@ pub(super) fn words(own: Words, keys: &mut Keys<'_>, alphabet: &Alphabet) -> Res
     let kernel = with_options(keys, builder)?.build()?;
     record_options(keys, alphabet, kernel.is_normalized(), kernel.strands());
     Ok(kernel)
+}
+
+pub(super) fn degree(keys: &mut Keys<'_>, alphabet: &Alphabet) -> Result<Box<dyn Mapped>> {
+    let degree = Degree::new(keys.get("d", 8)?).shift(keys.get("shift", 0)?);
+    let kernel = with_options(keys, DegreeKernel::builder(alphabet.clone(), degree))?.build()?;
+    record_options(keys, alphabet, kernel.is_normalized(), kernel.strands());
+    Ok(Box::new(kernel))
+}
+
+pub(super) fn gappy(keys: &mut Keys<'_>, alphabet: &Alphabet) -> Result<Box<dyn Mapped>> {
+    let gappy = Gappy::new(keys.get("k", 1)?).max_gap(keys.get("m", 4)?);
+    let kernel = with_options(keys, GappyKernel::builder(alphabet.clone(), gappy))?.build()?;
+    record_options(keys, alphabet, kernel.is_normalized(), kernel.strands());
+    Ok(Box::new(kernel))
 }
 
 pub(super) fn subsequence(

@@ -94,6 +94,9 @@ impl Defaults<'_> {
             ("spectrum", _) if is_words => self.steps("k", &[1.0, 2.0], 1.0, 1.0..=4.0),
             ("spectrum", Content::Documents(_)) => self.steps("k", &[4.0, 5.0], 1.0, 2.0..=8.0),
             ("spectrum", _) => self.steps("k", &[2.0, 3.0], 1.0, 1.0..=6.0),
+            ("degree", _) => self.steps("d", &[3.0, 6.0], 3.0, 3.0..=21.0),
+            ("gappy", _) if is_nucleic => self.steps("k", &[2.0, 3.0], 1.0, 1.0..=5.0),
+            ("gappy", _) => self.steps("m", &[4.0, 8.0], 4.0, 4.0..=20.0),
             ("poly", _) => self.steps("degree", &[2.0, 3.0], 1.0, 1.0..=6.0),
             ("rbf", _) if term.values.contains_key("sigma") => return Ok(None),
             ("rbf", Content::Vectors(all)) => {

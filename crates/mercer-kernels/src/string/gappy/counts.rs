@@ -1,0 +1,187 @@
+//! The matrix and the folded model, from each sequence's counts of the pairs that occur.
+
+use std::sync::Arc;
+
+use mercer_gram::{Cost, Error, Gram, Operator, Precision, Result, check_block, check_product};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::GappyKernel;
+use crate::kernel::copy_diagonal;
+use crate::string::method::Terms;
+use crate::string::routes::Weights;
+
+/// The most counts in a matrix, at 8 bytes each.
+const MAX_COUNTS: usize = 1 << 29;
+/// The rows that are computed in one pass over the columns.
+const LANES: usize = 8;
+
+/// The column and the count of each different pair of a sequence.
+type Row = Arc<[(u32, u32)]>;
+
+/// `factor·ΦΦᵀ`. Counts are whole numbers, so an entry is exact in any order.
+pub struct CountGram {
+    rows: Vec<Row>,
+    width: usize,
+    factor: f64,
+}
+
+impl CountGram {
+    pub fn new(kernel: &GappyKernel, sequences: &[Vec<u8>]) -> Result<Self> {
+        let (mut columns, mut rows, mut total) = (FxHashMap::default(), Vec::new(), 0);
+        for batch in sequences.chunks(256) {
+            for counts in batch.par_iter().map(|codes| kernel.counts(codes)).collect::<Vec<_>>() {
+                total += counts.len();
+                if total > MAX_COUNTS {
+                    return Err(Error::Limit(format!(
+                        "the sequences hold more than {} million gappy pairs: \
+                         use a smaller k or m, or fewer sequences",
+                        MAX_COUNTS / 1_000_000
+                    )));
+                }
+                let row = counts.into_iter().map(|(key, count)| (number(&mut columns, key), count));
+                rows.push(row.collect());
+            }
+        }
+        Ok(Self { rows, width: columns.len(), factor: kernel.factor() })
+    }
+}
+
+/// Gives each different key a number, in order of appearance.
+fn number(numbers: &mut FxHashMap<u64, u32>, key: u64) -> u32 {
+    let next = numbers.len() as u32;
+    *numbers.entry(key).or_insert(next)
+}
+
+fn entries(row: &Row) -> impl Iterator<Item = (usize, f64)> {
+    row.iter().map(|&(column, count)| (column as usize, f64::from(count)))
+}
+
+impl Gram for CountGram {
+    fn size(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn block(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
+        check_block(self.size(), rows, cols, out.len())?;
+        // Each column of Φ that the rows hold has a line of their counts; the rest share line 0.
+        let mut places = vec![0_u32; self.width];
+        for (rows, out) in rows.chunks(LANES).zip(out.chunks_mut(LANES * cols.len().max(1))) {
+            let mut lines = vec![[0.0; LANES]];
+            for (lane, &i) in rows.iter().enumerate() {
+                for (column, count) in entries(&self.rows[i]) {
+                    if places[column] == 0 {
+                        places[column] = lines.len() as u32;
+                        lines.push([0.0; LANES]);
+                    }
+                    lines[places[column] as usize][lane] = count;
+                }
+            }
+            let against = |&j: &usize| {
+                entries(&self.rows[j]).fold([0.0; LANES], |sums, (column, count)| {
+                    let line = &lines[places[column] as usize];
+                    std::array::from_fn(|lane| sums[lane] + count * line[lane])
+                })
+            };
+            let sums: Vec<[f64; LANES]> = cols.par_iter().with_min_len(64).map(against).collect();
+            for (lane, out) in out.chunks_mut(cols.len()).enumerate() {
+                out.iter_mut().zip(&sums).for_each(|(out, sums)| *out = self.factor * sums[lane]);
+            }
+            rows.iter().flat_map(|&i| entries(&self.rows[i])).for_each(|(at, _)| places[at] = 0);
+        }
+        Ok(())
+    }
+
+    fn diagonal(&self, out: &mut [f64]) -> Result<()> {
+        let own = |row| self.factor * entries(row).map(|(_, count)| count * count).sum::<f64>();
+        copy_diagonal(&self.rows.iter().map(own).collect::<Vec<_>>(), out)
+    }
+
+    fn restrict(&self, keep: &[usize]) -> Result<Option<Box<dyn Gram + '_>>> {
+        check_block(self.size(), keep, &[], 0)?;
+        let rows = keep.iter().map(|&i| self.rows[i].clone()).collect();
+        Ok(Some(Box::new(Self { rows, ..*self })))
+    }
+
+    fn operator(&self, _: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
+        Ok(Some(Box::new(Product { gram: self, table: vec![0.0; self.width] })))
+    }
+
+    fn cost(&self) -> Cost {
+        let counts = self.rows.iter().map(|row| row.len() as f64).sum::<f64>();
+        let (each, width) = (counts / self.size().max(1) as f64, self.width as f64);
+        Cost::per_entry(2e-9 + 3e-10 * each)
+            .with_row(1e-8 * each + 1e-11 * width)
+            .with_batch(LANES)
+            .with_product(2e-9 * counts + 3e-10 * width)
+    }
+}
+
+struct Product<'a> {
+    gram: &'a CountGram,
+    table: Vec<f64>,
+}
+
+impl Operator for Product<'_> {
+    fn apply(&mut self, v: &[f64], out: &mut [f64]) -> Result<()> {
+        let Self { gram, table } = self;
+        for (v, out) in check_product(gram.size(), v, out)? {
+            table.fill(0.0);
+            for (row, value) in gram.rows.iter().zip(v).filter(|(_, value)| **value != 0.0) {
+                entries(row).for_each(|(column, count)| table[column] += value * count);
+            }
+            out.par_iter_mut().zip(&gram.rows).with_min_len(256).for_each(|(out, row)| {
+                let terms = entries(row).map(|(column, count)| count * table[column]);
+                *out = gram.factor * terms.sum::<f64>();
+            });
+        }
+        Ok(())
+    }
+}
+
+/// For each pair that the support vectors hold, a weight for each output.
+pub struct PairWeights {
+    kernel: GappyKernel,
+    numbers: FxHashMap<u64, u32>,
+    weights: Vec<f64>,
+}
+
+impl PairWeights {
+    /// `None` if it would take more than `budget` bytes.
+    pub fn new(
+        kernel: &GappyKernel,
+        support: &[Vec<u8>],
+        terms: &Terms,
+        outputs: usize,
+        budget: u64,
+    ) -> Option<Self> {
+        let (mut numbers, mut weights) = (FxHashMap::default(), Vec::new());
+        for (codes, terms) in support.iter().zip(terms) {
+            let counts = kernel.counts(codes);
+            if (numbers.len() + counts.len()) as u64 * (32 + 8 * outputs as u64) >= budget {
+                return None;
+            }
+            for (key, count) in counts {
+                let first = number(&mut numbers, key) as usize * outputs;
+                weights.resize(numbers.len() * outputs, 0.0);
+                terms
+                    .iter()
+                    .for_each(|(output, x)| weights[first + output] += f64::from(count) * x);
+            }
+        }
+        Some(Self { kernel: kernel.clone(), numbers, weights })
+    }
+}
+
+impl Weights for PairWeights {
+    /// The weights hold both strands, so one strand of the new sequence is enough.
+    fn sums(&self, codes: &[u8], _: &mut Vec<u32>, out: &mut [f64]) {
+        out.fill(0.0);
+        self.kernel.for_each(codes, 1, |key| {
+            if let Some(&number) = self.numbers.get(&key) {
+                let weights = &self.weights[number as usize * out.len()..];
+                out.iter_mut().zip(weights).for_each(|(out, weight)| *out += weight);
+            }
+        });
+    }
+}
