@@ -54,6 +54,7 @@ fn run(cli: Cli, log: &Log) -> Result<()> {
         Command::Report(args) => commands::report::run(*args, log),
         Command::Weights(args) => commands::weights::run(args, log),
         Command::Explain(args) => commands::explain::run(args, log),
+        Command::Negatives(args) => commands::negatives::run(args, log),
         Command::Gram(args) => commands::gram::run(args, log),
         Command::CacheBench(args) => commands::cache_bench::run(*args, log),
         Command::Features(args) => commands::features::run(args, log),

@@ -11,7 +11,8 @@ use crate::args;
 impl args::Fitting {
     /// The records to read, and how to train on them.
     pub fn prepare(&self, metric: Option<Metric>) -> Result<(Source, Trainer)> {
-        let source = self.kernel.apply(self.reading.apply(self.input.source()?));
+        let source =
+            self.kernel.apply(self.reading.apply(self.input.seeded_source(self.subset.seed)?));
         let source = self.training.problem.weigh(source);
         let (source, folding) = self.judging.apply(self.subset.apply(source), self.subset.seed)?;
         let trainer = self.trainer()?.folding(folding).probability(self.judging.probability);

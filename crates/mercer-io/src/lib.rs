@@ -20,12 +20,14 @@
 //!
 //! Writers take any [`std::io::Write`]. Give them an [`Output`] to get a whole file or none.
 
+pub mod bed;
 pub mod document;
 mod edges;
 mod error;
 mod folder;
 mod format;
 mod id_table;
+mod indexed;
 mod input;
 pub mod json;
 pub mod libsvm;
@@ -38,12 +40,14 @@ mod substitution;
 pub mod svm_model;
 pub mod table;
 pub mod tsv;
+pub mod vcf;
 
 pub use edges::EdgeList;
 pub use error::{Error, Result, UnknownName};
 pub use folder::Folder;
 pub use format::Format;
 pub use id_table::IdTable;
+pub use indexed::IndexedFasta;
 pub use input::{Encoding, Input};
 pub use output::Output;
 pub use substitution::SubstitutionMatrix;

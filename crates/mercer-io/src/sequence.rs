@@ -16,6 +16,13 @@ pub struct Record {
 }
 
 impl Record {
+    /// A record that was made from something on this line of a file, or on none if it is 0.
+    pub fn new(header: &str, sequence: Vec<u8>, line: u64) -> Self {
+        let mut record = Self::default();
+        record.begin(header, line, line);
+        Self { sequence, ..record }
+    }
+
     /// The header's first word. A record without one is named by its place in the file, from 1.
     pub fn id(&self) -> &str {
         &self.header[..self.id_length]

@@ -9,6 +9,7 @@ use mercer::{Result, Source};
 /// Files, and the ways to say what class their records have.
 #[derive(Args)]
 #[command(next_help_heading = "Classes", group = ArgGroup::new("route").multiple(false))]
+#[command(group = ArgGroup::new("other").args(["negative", "genome"]).multiple(true))]
 pub struct Labelled {
     /// FASTA, FASTQ, tables, JSON lines, `__label__` lines or LIBSVM files, plain or compressed,
     /// or a folder with a folder of documents for each class; `-` is standard input. Each file or
@@ -16,12 +17,13 @@ pub struct Labelled {
     #[arg(required_unless_present_any = ["positive", "negative"], help_heading = None)]
     pub input: Vec<PathBuf>,
     /// A file or folder of the class that you are looking for; may be repeated
-    #[arg(long, value_name = "FILE", group = "route", requires = "negative")]
+    #[arg(long, value_name = "FILE", group = "route", requires = "other")]
     #[arg(conflicts_with = "input")]
     pub positive: Vec<PathBuf>,
     /// A file or folder of the other class; may be repeated
     #[arg(long, value_name = "FILE", requires = "positive")]
     #[arg(conflicts_with_all = ["input", "labels", "label_from", "label_pattern", "label_column"])]
+    #[arg(conflicts_with_all = ["pool", "class_per_file"])]
     pub negative: Vec<PathBuf>,
     /// The column, or JSON key, of the labels [default: one with a name like `label`]
     #[arg(long, value_name = "COLUMN", group = "route")]
@@ -43,6 +45,8 @@ pub struct Labelled {
     /// Take the class from each header, by this pattern's first group: 'family=(\S+)'
     #[arg(long, value_name = "REGEX", group = "route")]
     pub label_pattern: Option<String>,
+    #[command(flatten)]
+    pub pooling: super::regions::Pooling,
 }
 
 #[derive(Args)]
@@ -87,9 +91,15 @@ impl Reading {
 
 impl Labelled {
     pub fn source(&self) -> Result<Source> {
-        let mut source = match self.positive.is_empty() {
-            true => Source::files(&self.input),
-            false => Source::two_classes(&self.positive, &self.negative),
+        self.seeded_source(0)
+    }
+
+    /// `seed` draws the negatives of peaks that come alone.
+    pub fn seeded_source(&self, seed: u64) -> Result<Source> {
+        let mut source = match self.regions(seed)? {
+            Some(regions) => regions,
+            None if self.positive.is_empty() => Source::files(&self.input),
+            None => Source::two_classes(&self.positive, &self.negative),
         };
         source = self.label_column.iter().fold(source, Source::label_column);
         source = self.label_separator.iter().fold(source, Source::label_separator);

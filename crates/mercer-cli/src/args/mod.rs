@@ -4,6 +4,7 @@ mod cache;
 mod help;
 mod input;
 mod kernel;
+mod regions;
 mod report;
 mod select;
 
@@ -19,6 +20,7 @@ pub use cache::{CacheBench, Shrinking};
 use help::*;
 use input::{Labelled, Reading};
 use kernel::Kernel;
+pub use regions::{Negatives, NegativesFormat};
 pub use report::Report;
 use select::{CV_EXAMPLES, Groups, Judging, Subset, TUNE_EXAMPLES};
 pub use select::{Cv, Results, Tune};
@@ -66,6 +68,9 @@ pub enum Command {
     /// List the terms that decided each document
     #[command(after_help = EXPLAIN_EXAMPLES)]
     Explain(Explain),
+    /// Draw background regions that match peaks, or shuffle sequences
+    #[command(after_help = regions::NEGATIVES_EXAMPLES)]
+    Negatives(Negatives),
     /// Write the kernel's value for each pair of records, or check that it is a kernel
     #[command(after_help = GRAM_EXAMPLES)]
     Gram(Gram),
@@ -93,6 +98,7 @@ pub struct Fitting {
     pub input: Labelled,
     /// Which of two classes gets the scores above zero [default: the later in sorted order]
     #[arg(long, value_name = "NAME", conflicts_with = "positive", allow_negative_numbers = true)]
+    #[arg(help_heading = "Classes")]
     pub positive_label: Option<String>,
     #[command(flatten)]
     pub kernel: Kernel,
@@ -126,6 +132,8 @@ pub struct Predict {
     /// Add a column with the probability of each class; the model needs --probability
     #[arg(long, conflicts_with = "all_scores")]
     pub all_probabilities: bool,
+    #[command(flatten)]
+    pub peaks: regions::Peaks,
     #[command(flatten)]
     pub groups: Groups,
     #[command(flatten)]

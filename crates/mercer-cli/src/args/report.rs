@@ -55,7 +55,7 @@ impl Report {
         let Self { input, subset, reading, .. } = self;
         if !input.input.is_empty() || !input.positive.is_empty() {
             subset.groups.refuse_if_idle()?;
-            return Ok(Some(subset.apply(reading.apply(input.source()?))));
+            return Ok(Some(subset.apply(reading.apply(input.seeded_source(subset.seed)?))));
         }
         let flags = [
             ("--label-column", input.label_column.is_some()),
@@ -64,6 +64,7 @@ impl Report {
             ("--id-pattern", input.id_pattern.is_some()),
             ("--label-from", input.label_from.is_some()),
             ("--label-pattern", input.label_pattern.is_some()),
+            ("--genome", input.pooling.peaks.cutting.genome.is_some()),
             ("--groups", subset.groups.groups.is_some()),
             ("--only", !subset.groups.only.is_empty()),
             ("--exclude", !subset.groups.exclude.is_empty()),

@@ -115,7 +115,7 @@ pub struct Subset {
     /// Use a random sample of N records, in which each class has one and then its share
     #[arg(long, value_name = "N")]
     pub sample: Option<NonZeroUsize>,
-    /// Another number gives another sample and other folds
+    /// Another number gives another sample, other folds and other negatives
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
 }

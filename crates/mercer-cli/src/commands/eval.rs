@@ -20,7 +20,7 @@ const WIDEST_MATRIX: usize = 30;
 
 pub fn run(args: Eval, log: &Log) -> Result<()> {
     args.subset.groups.refuse_if_idle()?;
-    let source = args.subset.apply(args.reading.apply(args.input.source()?));
+    let source = args.subset.apply(args.reading.apply(args.input.seeded_source(args.subset.seed)?));
     let mut output = create(args.output.as_deref(), source.paths().chain([args.model.as_path()]))?;
     let model = Model::load(&args.model)?;
     let classifier = args.threshold.into_iter().fold(model.classifier()?, Classifier::threshold);

@@ -8,6 +8,7 @@ pub mod explain;
 pub mod features;
 pub mod gram;
 pub mod inspect;
+pub mod negatives;
 pub mod predict;
 pub mod report;
 pub mod train;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use mercer::io::tsv;
 use mercer::multiclass::probability;
-use mercer::{Dataset, Error, Model, Prediction, Predictions, Result, Source};
+use mercer::{Dataset, Error, Model, Prediction, Predictions, Result};
 
 use crate::args::Predict;
 use crate::log::Log;
@@ -14,7 +14,7 @@ pub(super) const UNASSIGNED: &str = "unassigned";
 
 pub fn run(args: Predict, log: &Log) -> Result<()> {
     args.groups.refuse_if_idle()?;
-    let source = args.groups.apply(args.reading.apply(Source::files(&args.input)));
+    let source = args.groups.apply(args.reading.apply(args.peaks.source(&args.input)));
     let mut output = create(args.output.as_deref(), source.paths().chain([args.model.as_path()]))?;
     log.make_way_for(&output);
     let model = Model::load(&args.model)?;
@@ -52,6 +52,9 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
     };
     match (args.input.is_empty(), model.network()) {
         (false, _) => classifier.predict_files(&source, log, write)?,
+        (true, _) if args.peaks.cutting.genome.is_some() => {
+            return Err(Error::Usage("--genome applies only with an INPUT".into()));
+        }
         (true, Some(network)) if args.groups.only.is_empty() && args.groups.exclude.is_empty() => {
             let nodes = Dataset::from_nodes(network.names());
             write(&nodes, &classifier.predict(&nodes, log)?)?;

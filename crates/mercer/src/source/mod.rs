@@ -10,6 +10,7 @@ mod labeller;
 mod layout;
 mod nodes;
 mod reader;
+mod resolver;
 mod spelling;
 mod stream;
 
@@ -22,6 +23,7 @@ use regex::Regex;
 
 pub(crate) use labeller::Labeller;
 pub(crate) use layout::Layout;
+pub use resolver::Resolver;
 pub(crate) use stream::{Limit, Stream};
 
 use crate::data::Texts;
@@ -65,6 +67,7 @@ pub struct Source {
     /// Whether the model is one of several labels a record.
     is_multi_label: bool,
     selection: groups::Selection,
+    resolver: Option<std::sync::Arc<dyn Resolver>>,
 }
 
 #[derive(Clone, Debug)]
@@ -95,6 +98,7 @@ impl Source {
             classes: Vec::new(),
             is_multi_label: false,
             selection: Default::default(),
+            resolver: None,
         }
     }
 
@@ -201,7 +205,7 @@ impl Source {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         let labels = if let Route::Table(path) = &self.route { Some(path) } else { None };
         let tables = labels.into_iter().chain(&self.weights).chain(self.selection.paths());
-        self.paths.iter().chain(tables).map(PathBuf::as_path)
+        self.paths.iter().chain(tables).chain(self.resolver_paths()).map(PathBuf::as_path)
     }
 
     /// Reads all the records, with their classes. A lone file is not taken for a class. The monitor
@@ -272,7 +276,8 @@ impl Source {
         if self.paths().filter(|path| *path == Path::new("-")).count() > 1 {
             return Err(Error::usage("standard input (`-`) can be read only once"));
         }
-        if self.id_pattern.is_some() && self.paths().count() == self.paths.len() {
+        let others = self.paths.len() + self.resolver_paths().len();
+        if self.id_pattern.is_some() && self.paths().count() == others {
             return Err(Error::usage(
                 "--id-pattern applies only with --labels or --sample-weights, or a table of groups \
                  or folds",

@@ -25,6 +25,8 @@ pub(super) struct File {
 
 pub(super) enum Reader {
     Sequences(Box<sequence::Reader>, sequence::Record),
+    /// What a [`Resolver`](super::Resolver) made of the file.
+    Resolved(std::vec::IntoIter<sequence::Record>, sequence::Record),
     Vectors(libsvm::Reader, libsvm::Record),
     GramRows(libsvm::Reader, libsvm::Record),
     Matrix(matrix::Reader, Vec<f64>),
@@ -68,6 +70,7 @@ impl File {
         let (input, gauge) = open(path)?;
         let input = input.with_encoding(source.encoding);
         let name = input.name().to_owned();
+        source.refuse_regions(&input)?;
         let format = source.format_of(path, &input, with_labels, monitor)?;
         if !matches!(format, Format::Table | Format::JsonLines) {
             refuse_columns(source, &name, &format!("in the format {format}"))?;
@@ -96,7 +99,18 @@ impl File {
         Ok(Self { name, reader, gauge, records: 0 })
     }
 
+    pub fn resolved(source: &Source, path: &Path, records: Vec<sequence::Record>) -> Result<Self> {
+        let is_stdin = path == Path::new("-");
+        let name = if is_stdin { "standard input".into() } else { path.display().to_string() };
+        refuse_columns(source, &name, "read as regions of a genome")?;
+        let reader = Reader::Resolved(records.into_iter(), Default::default());
+        Ok(Self { name, reader, gauge: None, records: 0 })
+    }
+
     pub fn share_unread(&self) -> Option<f64> {
+        if let Reader::Resolved(rest, _) = &self.reader {
+            return Some(rest.len() as f64 / (rest.len() + self.records).max(1) as f64);
+        }
         if let Reader::Folder(folder) = &self.reader {
             return Some(folder.share_unread());
         }
@@ -119,6 +133,10 @@ impl File {
                     _ => (record.id(), Clue::Header(record)),
                 };
                 (id, clue, record.line(), record.sequence().len())
+            }
+            (Reader::Resolved(_, record), _, Content::Sequences(sequences)) => {
+                sequences.push(record.sequence());
+                (record.id(), Clue::Header(record), record.line(), record.sequence().len())
             }
             (Reader::Vectors(_, record), _, Content::Vectors(vectors)) => {
                 vectors.push(record.features().iter().copied());
@@ -171,6 +189,7 @@ impl Reader {
     pub fn advance(&mut self, monitor: &dyn Monitor) -> Result<bool> {
         Ok(match self {
             Self::Sequences(reader, record) => reader.read(record)?,
+            Self::Resolved(rest, record) => rest.next().map(|next| *record = next).is_some(),
             Self::Vectors(reader, record) => reader.read(record)?,
             Self::GramRows(reader, record) => reader.read_gram_row(record)?,
             Self::Matrix(reader, row) => reader.read(row)?,
@@ -190,6 +209,7 @@ impl Reader {
     pub fn has_ids(&self) -> bool {
         match self {
             Self::Sequences(reader, _) => reader.format() != Format::List,
+            Self::Resolved(..) => true,
             Self::Fields(fields) => fields.layout.id.is_some(),
             _ => matches!(self, Self::Whole(..) | Self::Folder(_)),
         }
@@ -202,6 +222,7 @@ impl Reader {
         }
         let content = match (self, kind) {
             (Self::Sequences(..), _) | (_, Kind::Sequences) => Content::Sequences(Sequences::new()),
+            (Self::Resolved(..), _) => Content::Sequences(Sequences::new()),
             (Self::Vectors(..), _) => Content::Vectors(Vectors::default()),
             (Self::GramRows(..) | Self::Matrix(..), _) => {
                 Content::KernelValues { width: 0, entries: Vec::new() }

@@ -36,6 +36,8 @@ pub(crate) struct Stream<'a, 's> {
     /// Whether the log has said that a file is one document.
     has_told: bool,
     empty_files: Vec<String>,
+    /// The records of the files still to come, if the source has a resolver.
+    resolved: std::vec::IntoIter<Vec<mercer_io::sequence::Record>>,
 }
 
 impl<'a, 's> Stream<'a, 's> {
@@ -56,6 +58,7 @@ impl<'a, 's> Stream<'a, 's> {
             records: 0,
             numbered: true,
             empty_files,
+            resolved: source.resolve(monitor)?.into_iter(),
         })
     }
 
@@ -111,7 +114,10 @@ impl<'a, 's> Stream<'a, 's> {
     fn open_next(&mut self) -> Result<Option<File>> {
         let source = self.source;
         let Some(path) = source.paths.get(self.opened) else { return Ok(None) };
-        let file = File::open(source, path, self.labeller.is_some(), self.monitor)?;
+        let file = match self.resolved.next() {
+            Some(records) => File::resolved(source, path, records)?,
+            None => File::open(source, path, self.labeller.is_some(), self.monitor)?,
+        };
         if matches!(file.reader, Reader::Whole(..)) && !std::mem::replace(&mut self.has_told, true)
         {
             let note = "each plain file is one document; --format lines reads one from each line";

@@ -18,7 +18,7 @@ use crate::settings::create;
 
 pub fn run(args: CacheBench, log: &Log) -> Result<()> {
     let trainer = args.problem.apply(args.kernel.trainer(args.reading.encoding)?)?;
-    let source = args.kernel.apply(args.reading.apply(args.input.source()?));
+    let source = args.kernel.apply(args.reading.apply(args.input.seeded_source(args.subset.seed)?));
     let source = args.subset.apply(args.problem.weigh(source));
     args.subset.groups.refuse_if_idle()?;
     check_distinct(&args)?;

@@ -1,0 +1,85 @@
+//! `mercer negatives`.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use mercer::io::tsv;
+use mercer::{Error, Kind, Result, Source};
+use mercer_genome::{Regions, shuffle_dinucleotides};
+
+use crate::args::{Negatives, NegativesFormat};
+use crate::log::Log;
+use crate::settings::create;
+
+pub fn run(args: Negatives, log: &Log) -> Result<()> {
+    let ends_in = |endings: &[&str]| {
+        let ending = args.output.as_deref().and_then(Path::extension).unwrap_or_default();
+        endings.iter().any(|known| ending.eq_ignore_ascii_case(known))
+    };
+    let by_name = (ends_in(&["fa", "fasta", "fna"]).then_some(NegativesFormat::Fasta))
+        .or(ends_in(&["bed"]).then_some(NegativesFormat::Bed));
+    match (args.peaks.regions(), args.to.or(by_name)) {
+        (Some(regions), format) => draw(&args, regions, format, log),
+        (None, Some(NegativesFormat::Bed)) => Err(Error::Usage(
+            "BED output needs --genome; shuffled sequences can be written only as FASTA".into(),
+        )),
+        (None, _) => shuffle(&args, log),
+    }
+}
+
+fn draw(
+    args: &Negatives,
+    regions: Regions,
+    format: Option<NegativesFormat>,
+    log: &Log,
+) -> Result<()> {
+    let regions = args.blacklist.iter().fold(regions, Regions::blacklist);
+    let regions = args.tolerance.into_iter().fold(regions, Regions::tolerance);
+    let regions = regions.seed(args.seed).per_peak(args.per_peak.get());
+    let mut output = create(args.output.as_deref(), regions.clone().files(&args.input).paths())?;
+    let negatives = regions.negatives(&args.input, args.encoding.unwrap_or_default(), log)?;
+    log.clear();
+    for one in &negatives.regions {
+        if format == Some(NegativesFormat::Fasta) {
+            write_fasta(&mut output, &one.id(), &one.bases)?;
+        } else {
+            let (start, end) = (one.range.start.to_string(), one.range.end.to_string());
+            tsv::Writer::new(&mut output).row([&one.chromosome, &start, &end, &one.peak])?;
+        }
+    }
+    Ok(output.commit()?)
+}
+
+fn shuffle(args: &Negatives, log: &Log) -> Result<()> {
+    let source = Source::files(&args.input).kind(Kind::Sequences);
+    let mut output = create(args.output.as_deref(), source.paths())?;
+    let data = source.encoding(args.encoding.unwrap_or_default()).read_unlabelled(log)?;
+    let sequences = data.sequences().ok_or_else(|| {
+        let kind = data.kind();
+        Error::Data(format!("the input holds {kind}; give sequences, or BED files and --genome"))
+    })?;
+    let (copies, mut unchanged) = (args.per_peak.get(), 0);
+    for (id, sequence) in data.ids().zip(sequences.iter()) {
+        for copy in 0..copies {
+            let shuffled = shuffle_dinucleotides(sequence, args.seed ^ (copy as u64) << 32);
+            unchanged += usize::from(shuffled.eq_ignore_ascii_case(sequence));
+            let number = if copies > 1 { (copy + 1).to_string() } else { String::new() };
+            write_fasta(&mut output, &format!("{id}_shuffled{number}"), &shuffled)?;
+        }
+    }
+    let count = data.len() * copies;
+    log.note(format_args!("negatives: {count} shuffles, which keep every dinucleotide's count"));
+    if unchanged > 0 {
+        log.line(format_args!(
+            "warning: {unchanged} of the {count} shuffles are the sequence itself, which is too \
+             short or too plain to shuffle"
+        ));
+    }
+    Ok(output.commit()?)
+}
+
+fn write_fasta(out: &mut impl Write, id: &str, letters: &[u8]) -> io::Result<()> {
+    writeln!(out, ">{id}")?;
+    out.write_all(letters)?;
+    writeln!(out)
+}

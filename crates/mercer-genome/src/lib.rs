@@ -1,0 +1,28 @@
+//! Models of regulatory DNA, from peaks to the effects of variants.
+//!
+//! ```no_run
+//! use mercer::{Silent, Trainer};
+//! use mercer_genome::Regions;
+//!
+//! let peaks = Regions::new("hg38.fa").width(200).peaks(["ctcf.narrowPeak"]);
+//! let model = Trainer::new().fit(&peaks.exclude("chr8").read(&Silent)?, &Silent)?;
+//! # Ok::<(), mercer::Error>(())
+//! ```
+//!
+//! [`Regions`] makes a [`Source`](mercer::Source) of BED files and a [`Genome`], and draws
+//! [`Negatives`] for peaks; [`shuffle_dinucleotides`] makes them where there is no genome.
+
+mod bits;
+mod genome;
+mod messages;
+mod negatives;
+mod packed;
+mod peaks;
+mod random;
+mod regions;
+mod shuffle;
+
+pub use genome::Genome;
+pub use negatives::{Match, Negative, Negatives};
+pub use regions::Regions;
+pub use shuffle::shuffle_dinucleotides;

@@ -1,0 +1,145 @@
+//! The regions of BED files on a genome: checked, cut to one width, merged and ranked.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use mercer::{Error, Monitor, Result};
+use mercer_io::{Input, bed, sequence};
+
+use crate::Genome;
+use crate::messages::{Strays, counted, note};
+
+/// The lines of one BED file.
+pub struct BedFile {
+    pub name: String,
+    pub records: Vec<bed::Record>,
+}
+
+impl BedFile {
+    pub fn read(input: Input) -> Result<Self> {
+        let (mut reader, mut record) = (bed::Reader::new(input), bed::Record::default());
+        let mut records = Vec::new();
+        while reader.read(&mut record)? {
+            records.push(record.clone());
+        }
+        Ok(Self { name: reader.name().to_owned(), records })
+    }
+
+    /// Its regions on chromosomes that the genome has. One that runs past an end is an error, as
+    /// that may be the only sign of another build.
+    pub fn place(&self, genome: &Genome, monitor: &dyn Monitor) -> Result<Vec<Peak<'_>>> {
+        let (mut peaks, mut strays) = (Vec::new(), Strays::default());
+        for record in &self.records {
+            match genome.find(&record.chromosome) {
+                Some(place) => peaks.push(Peak { record, place, range: record.start..record.end }),
+                None => strays.add(&record.chromosome),
+            }
+        }
+        strays.judge(&self.name, (self.records.len(), "region"), genome, monitor)?;
+        let mut beyond = peaks.iter().filter(|peak| peak.range.end > genome.length(peak.place));
+        let Some(first) = beyond.next() else { return Ok(peaks) };
+        let reason = format!(
+            "{} runs past the end of the chromosome, which has {} bases in {}; in all, {} of {} \
+             are past an end. Give the build that the file was made with, or remove those lines",
+            first.id(),
+            genome.length(first.place),
+            genome.name(),
+            1 + beyond.count(),
+            counted(self.records.len(), "region"),
+        );
+        Err(mercer_io::Error::at_line(&self.name, first.record.line, reason).into())
+    }
+}
+
+/// A line of a BED file, and the bases that stand for it.
+#[derive(Clone)]
+pub struct Peak<'a> {
+    pub record: &'a bed::Record,
+    /// The chromosome's place in the genome.
+    pub place: usize,
+    pub range: Range<usize>,
+}
+
+impl Peak<'_> {
+    pub fn id(&self) -> String {
+        id(&self.record.chromosome, &self.range)
+    }
+
+    /// Its header is the id and the region's name.
+    pub fn cut_from(&self, genome: &Genome, line: u64) -> Result<sequence::Record> {
+        let header = format!("{} {}", self.id(), self.record.name);
+        Ok(sequence::Record::new(&header, genome.bases(self.place, self.range.clone())?, line))
+    }
+
+    /// Centres it on its summit or its middle, as far as the chromosome's ends allow.
+    fn resize(&mut self, width: usize, genome: &Genome) {
+        let length = genome.length(self.place);
+        let centre = self.record.summit.unwrap_or(self.range.start + self.range.len() / 2);
+        let start = centre.saturating_sub(width / 2).min(length.saturating_sub(width));
+        self.range = start..start + width.min(length);
+    }
+
+    /// The stronger comes first. Scores often reach a cap of 1000, so the signal parts equal ones.
+    fn compare_strength(&self, other: &Self) -> Ordering {
+        let key = |peak: &Self| (peak.record.score, peak.record.signal);
+        key(other).partial_cmp(&key(self)).unwrap_or(Ordering::Equal)
+    }
+}
+
+pub fn id(chromosome: &str, range: &Range<usize>) -> String {
+    format!("{chromosome}:{}-{}", range.start, range.end)
+}
+
+/// Gives each peak the width, merges those that then overlap into the strongest, and keeps the
+/// `top` strongest. They stay in order, and which are kept does not depend on it.
+pub fn choose<'a>(
+    name: &str,
+    mut peaks: Vec<Peak<'a>>,
+    (width, top): (Option<usize>, Option<usize>),
+    genome: &Genome,
+    monitor: &dyn Monitor,
+) -> Result<Vec<Peak<'a>>> {
+    let mut story = format!("{name}: {}", counted(peaks.len(), "region"));
+    if let Some(width) = width {
+        peaks.iter_mut().for_each(|peak| peak.resize(width, genome));
+        let has_summits = peaks.iter().any(|peak| peak.record.summit.is_some());
+        let centres = if has_summits { "summits" } else { "middles" };
+        story += &format!(", as {width} bases around their {centres}");
+    }
+    let mut ranked: Vec<usize> = (0..peaks.len()).collect();
+    let position = |at: usize| (peaks[at].place, peaks[at].range.start, peaks[at].range.end);
+    ranked
+        .sort_by(|&a, &b| peaks[a].compare_strength(&peaks[b]).then(position(a).cmp(&position(b))));
+    if let Some(width) = width {
+        let mut starts = BTreeSet::new();
+        ranked.retain(|&at| {
+            let (place, start, end) = position(at);
+            let overlapping =
+                (place, (start + 1).saturating_sub(width))..(place, end.max(start + 1));
+            starts.range(overlapping).next().is_none() && starts.insert((place, start))
+        });
+        if ranked.len() < peaks.len() {
+            story += &format!("; {} after merging those that overlap", ranked.len());
+        }
+    }
+    if let Some(top) = top.filter(|&top| top < ranked.len()) {
+        let (first, last) = (&peaks[ranked[0]], &peaks[ranked[ranked.len() - 1]]);
+        let is_bare = last.record.score.is_none() && last.record.signal.is_none();
+        if is_bare || first.compare_strength(last).is_eq() {
+            return Err(Error::Usage(format!(
+                "--top ranks peaks by the score in column 5, but those of {name} {}; leave it \
+                 out, or take a random --sample",
+                if is_bare { "do not all have one" } else { "are all equal" }
+            )));
+        }
+        ranked.truncate(top);
+        story += &format!("; kept the {top} strongest");
+    }
+    if peaks.iter().any(|peak| peak.record.is_reverse) {
+        story += "; all are read from the plus strand, whatever column 6 says";
+    }
+    note(monitor, story)?;
+    ranked.sort_unstable();
+    Ok(ranked.into_iter().map(|at| peaks[at].clone()).collect())
+}

@@ -1,0 +1,305 @@
+//! BED files and a genome as a source of sequences.
+
+use std::path::{Path, PathBuf};
+
+use mercer::{Error, Monitor, Resolver, Result, Source};
+use mercer_io::{Encoding, Format, IndexedFasta, Input, sequence};
+
+use crate::Genome;
+use crate::messages::warn;
+use crate::negatives::{Matching, Negatives};
+use crate::peaks::{BedFile, Peak, choose};
+
+/// What messages call the negatives that were drawn.
+const DRAWN: &str = "the drawn negatives";
+
+/// How the regions of BED and narrowPeak files are cut from a genome, and negatives drawn for them.
+///
+/// A record's id is `chrom:start-end`, counted from 0 and without the end, and the rest of its
+/// header is the region's name. FASTA files among the input are taken as they are. No file is read
+/// until the [`Source`] is.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Regions {
+    genome: PathBuf,
+    width: Option<usize>,
+    top: Option<usize>,
+    blacklists: Vec<PathBuf>,
+    matching: Matching,
+}
+
+impl Regions {
+    /// Regions as they are given, on the [`Genome`] in this file.
+    pub fn new(genome: impl AsRef<Path>) -> Self {
+        let matching = Matching { seed: 0, per_peak: 1, tolerance: 0.02 };
+        let genome = genome.as_ref().to_owned();
+        Self { genome, width: None, top: None, blacklists: Vec::new(), matching }
+    }
+
+    /// Takes so many bases around each summit, or around the middle of a region that has none.
+    /// Windows that overlap are merged into that of the strongest peak.
+    pub fn width(self, bases: usize) -> Self {
+        Self { width: Some(bases), ..self }
+    }
+
+    /// Keeps so many peaks of each class but the negative one: the strongest by score, and then by
+    /// signal.
+    pub fn top(self, peaks: usize) -> Self {
+        Self { top: Some(peaks), ..self }
+    }
+
+    /// Adds a BED file of regions that negatives keep clear of.
+    pub fn blacklist(mut self, path: impl AsRef<Path>) -> Self {
+        self.blacklists.push(path.as_ref().to_owned());
+        self
+    }
+
+    /// Another seed draws other negatives. The default is 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.matching.seed = seed;
+        self
+    }
+
+    /// Draws so many negatives for each peak, instead of one.
+    pub fn per_peak(mut self, negatives: usize) -> Self {
+        self.matching.per_peak = negatives;
+        self
+    }
+
+    /// How far a negative's shares of GC and of repeats may be from its peak's. The default is 0.02.
+    pub fn tolerance(mut self, share: f64) -> Self {
+        self.matching.tolerance = share;
+        self
+    }
+
+    /// These files, each on its own, as in [`Source::files`].
+    pub fn files(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Source {
+        let plan =
+            Plan::new(self, owned(paths).into_iter().map(|path| vec![path]).collect(), Use::Files);
+        Source::files(plan.names()).resolver(plan)
+    }
+
+    /// The files of the classes `positive` and `negative`, each pooled.
+    pub fn two_classes(
+        self,
+        positive: impl IntoIterator<Item = impl AsRef<Path>>,
+        negative: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Source {
+        let plan = Plan::new(self, vec![owned(positive), owned(negative)], Use::Sides);
+        let names = plan.names();
+        Source::two_classes(&names[..1], &names[1..]).resolver(plan)
+    }
+
+    /// These files, pooled, as the class `positive`, and their [`negatives`](Self::negatives) as the
+    /// class `negative`.
+    pub fn peaks(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Source {
+        let plan = Plan::new(self, vec![owned(paths)], Use::Peaks);
+        Source::two_classes(plan.names(), [DRAWN]).resolver(plan)
+    }
+
+    /// Draws negatives for the pooled peaks of these files. The monitor hears how well they match.
+    /// It is an error if fewer than half are found.
+    pub fn negatives(
+        &self,
+        peaks: impl IntoIterator<Item = impl AsRef<Path>>,
+        encoding: Encoding,
+        monitor: &dyn Monitor,
+    ) -> Result<Negatives> {
+        let plan = Plan::new(self.clone(), vec![owned(peaks)], Use::Peaks);
+        let (pools, blacklists, genome) = plan.open(encoding, monitor)?;
+        let all = pools[0].place(&genome, monitor)?;
+        let peaks = choose(&pools[0].name, all.clone(), (self.width, self.top), &genome, monitor)?;
+        self.draw(&peaks, &all, &blacklists, &genome, monitor)
+    }
+
+    /// `all` are the regions as they were given, of which `peaks` were chosen.
+    fn draw(
+        &self,
+        peaks: &[Peak<'_>],
+        all: &[Peak<'_>],
+        blacklists: &[BedFile],
+        genome: &Genome,
+        monitor: &dyn Monitor,
+    ) -> Result<Negatives> {
+        let mut barred = vec![Vec::new(); genome.chromosomes().len()];
+        all.iter().chain(peaks).for_each(|peak| barred[peak.place].push(peak.range.clone()));
+        for BedFile { name, records } in blacklists {
+            let mut is_used = false;
+            for record in records {
+                let Some(place) = genome.find(&record.chromosome) else { continue };
+                barred[place].push(record.start..record.end);
+                is_used = true;
+            }
+            if !is_used {
+                warn(monitor, format!("the blacklist {name} has no region in {}", genome.name()))?;
+            }
+        }
+        self.matching.draw(peaks, &barred, genome, monitor)
+    }
+}
+
+fn owned(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<PathBuf> {
+    paths.into_iter().map(|path| path.as_ref().to_owned()).collect()
+}
+
+/// What the pools of a plan are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Use {
+    Files,
+    /// The positive one, and the negative one.
+    Sides,
+    /// The positive one alone.
+    Peaks,
+}
+
+/// Pools of files, each of which is one file to a [`Source`].
+#[derive(Debug)]
+struct Plan {
+    regions: Regions,
+    pools: Vec<Vec<PathBuf>>,
+    purpose: Use,
+    /// The files that are read, and that no pool is named after.
+    others: Vec<PathBuf>,
+}
+
+impl Plan {
+    fn new(regions: Regions, pools: Vec<Vec<PathBuf>>, purpose: Use) -> Self {
+        let mut others = vec![regions.genome.clone()];
+        others.extend(IndexedFasta::indexes(&regions.genome));
+        let pooled = pools.iter().filter(|pool| pool.len() > 1).flatten();
+        others.extend(regions.blacklists.iter().chain(pooled).cloned());
+        Self { regions, pools, purpose, others }
+    }
+
+    fn names(&self) -> Vec<PathBuf> {
+        let name = |pool: &Vec<PathBuf>| match &pool[..] {
+            [only] => only.clone(),
+            all => {
+                all.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(" + ").into()
+            }
+        };
+        self.pools.iter().map(name).collect()
+    }
+
+    fn check(&self) -> Result<()> {
+        let Regions { width, top, matching, blacklists, .. } = &self.regions;
+        let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+        if let ([positive, negative], Use::Sides) = (&self.pools[..], self.purpose)
+            && let Some(both) =
+                positive.iter().find(|a| negative.iter().any(|b| real(a) == real(b)))
+        {
+            return Err(Error::Usage(format!("{} is both positive and negative", both.display())));
+        }
+        let fault = if self.pools.iter().any(Vec::is_empty) {
+            "no input file is given"
+        } else if [*width, *top, Some(matching.per_peak)].contains(&Some(0)) {
+            "--width, --top and --per-peak must be above zero"
+        } else if !(0.0..=1.0).contains(&matching.tolerance) {
+            "--tolerance must be from 0 to 1"
+        } else if self.purpose != Use::Peaks && !blacklists.is_empty() {
+            "--blacklist applies only where Mercer draws the negatives, given peaks alone"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Usage(fault.into()))
+    }
+
+    /// The genome comes last, so that a fault in a small file costs no time.
+    fn open(
+        &self,
+        encoding: Encoding,
+        monitor: &dyn Monitor,
+    ) -> Result<(Vec<Pool>, Vec<BedFile>, Genome)> {
+        self.check()?;
+        let open = |path: &PathBuf| Ok::<_, Error>(Input::open(path)?.with_encoding(encoding));
+        let mut pools = Vec::new();
+        for (paths, name) in self.pools.iter().zip(self.names()) {
+            let mut pool = Pool { name: name.display().to_string(), ..Pool::default() };
+            paths.iter().try_for_each(|path| pool.add(open(path)?, self.purpose))?;
+            pools.push(pool);
+        }
+        if pools.iter().all(|pool| pool.files.is_empty()) {
+            let message = "--genome applies only to BED files, and the input holds sequences";
+            return Err(Error::Usage(message.into()));
+        }
+        let blacklists = self.regions.blacklists.iter().map(|path| BedFile::read(open(path)?));
+        let blacklists = blacklists.collect::<Result<_>>()?;
+        Ok((pools, blacklists, Genome::open(&self.regions.genome, monitor)?))
+    }
+}
+
+impl Resolver for Plan {
+    fn paths(&self) -> &[PathBuf] {
+        &self.others
+    }
+
+    fn resolve(
+        &self,
+        encoding: Encoding,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<Vec<sequence::Record>>> {
+        let (pools, blacklists, genome) = self.open(encoding, monitor)?;
+        let mut resolved = Vec::new();
+        for (index, pool) in pools.iter().enumerate() {
+            let mut records = pool.sequences.clone();
+            if pool.files.is_empty() {
+                resolved.push(records);
+                continue;
+            }
+            let top = self.regions.top.filter(|_| (self.purpose, index) != (Use::Sides, 1));
+            let all = pool.place(&genome, monitor)?;
+            let peaks =
+                choose(&pool.name, all.clone(), (self.regions.width, top), &genome, monitor)?;
+            for peak in &peaks {
+                let line = if self.pools[index].len() == 1 { peak.record.line } else { 0 };
+                records.push(peak.cut_from(&genome, line)?);
+            }
+            resolved.push(records);
+            if self.purpose == Use::Peaks {
+                let negatives = self.regions.draw(&peaks, &all, &blacklists, &genome, monitor)?;
+                let drawn = negatives.regions.into_iter();
+                resolved.push(
+                    drawn.map(|one| sequence::Record::new(&one.id(), one.bases, 0)).collect(),
+                );
+            }
+        }
+        Ok(resolved)
+    }
+}
+
+/// The content of some files that make one class.
+#[derive(Default)]
+struct Pool {
+    name: String,
+    files: Vec<BedFile>,
+    sequences: Vec<sequence::Record>,
+}
+
+impl Pool {
+    fn add(&mut self, input: Input, purpose: Use) -> Result<()> {
+        if !matches!(input.format(), Ok(Some(Format::Fasta | Format::Fastq))) {
+            let file = BedFile::read(input)?;
+            if file.records.is_empty() && purpose != Use::Files {
+                return Err(Error::Data(format!("{} holds no regions", file.name)));
+            }
+            self.files.push(file);
+        } else if purpose == Use::Peaks {
+            return Err(Error::Usage(format!(
+                "{} holds sequences, but negatives are drawn from --genome only for BED files; \
+                 without --genome, `mercer negatives` shuffles sequences",
+                input.name()
+            )));
+        } else {
+            let (mut reader, mut record) = (sequence::Reader::new(input)?, Default::default());
+            while reader.read(&mut record)? {
+                self.sequences.push(record.clone());
+            }
+        }
+        Ok(())
+    }
+
+    fn place(&self, genome: &Genome, monitor: &dyn Monitor) -> Result<Vec<Peak<'_>>> {
+        let files = self.files.iter().map(|file| file.place(genome, monitor));
+        Ok(files.collect::<Result<Vec<_>>>()?.concat())
+    }
+}
