@@ -7,6 +7,7 @@ mod check;
 mod cv;
 mod desk;
 mod documents;
+mod explain;
 mod export;
 mod faults;
 mod graph;

@@ -109,7 +109,7 @@ impl Alphabet {
     }
 
     /// A letter's place in the alphabet. For bases, the complement of code `c` is `3 − c`.
-    pub(super) fn code(&self, letter: u8) -> Option<u8> {
+    pub fn code(&self, letter: u8) -> Option<u8> {
         match letter.to_ascii_uppercase() {
             b'T' | b'U' if self.is_nucleic() => Some(3),
             upper => self.letters.bytes().position(|own| own == upper).map(|at| at as u8),

@@ -106,7 +106,7 @@ impl StringKernel {
     }
 
     /// What each sequence's feature vector is multiplied by.
-    fn scales(&self, codes: &[Vec<u8>]) -> Result<Vec<f64>> {
+    pub(super) fn scales(&self, codes: &[Vec<u8>]) -> Result<Vec<f64>> {
         if !self.normalize {
             return Ok(vec![1.0; codes.len()]);
         }

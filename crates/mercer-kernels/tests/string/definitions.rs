@@ -11,7 +11,7 @@ fn hamming(u: &[u8], v: &[u8]) -> usize {
     u.iter().zip(v).filter(|(a, b)| a != b).count()
 }
 
-fn all_words(letters: &[u8], length: usize) -> Vec<Vec<u8>> {
+pub fn all_words(letters: &[u8], length: usize) -> Vec<Vec<u8>> {
     (0..length).fold(vec![vec![]], |words, _| {
         words
             .iter()

@@ -3,6 +3,7 @@
 mod conformance;
 mod definitions;
 mod graph;
+mod importance;
 mod inputs;
 mod invariants;
 mod subsequence;

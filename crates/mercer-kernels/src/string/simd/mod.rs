@@ -3,6 +3,7 @@
 //! [`Level`]: fearless_simd::Level
 
 pub mod axes;
+pub mod close;
 pub mod columns;
 pub mod hamming;
 pub mod product;

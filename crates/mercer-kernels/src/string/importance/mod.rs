@@ -1,0 +1,190 @@
+//! How much each letter of a sequence adds to its score.
+//!
+//! A score is a sum over pairs of words, one from the sequence and one from a support vector. Each
+//! pair's term is shared among the positions of the word. [`tables`] does that for all possible
+//! words at once, and [`pairs`] pair by pair.
+
+mod pairs;
+mod support;
+mod tables;
+
+use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use mercer_gram::{Event, Monitor, Result, Silent};
+use rayon::prelude::*;
+
+use super::words::UNKNOWN;
+use super::{Sequences, StringKernel};
+use crate::Kernel;
+use support::Strand;
+pub(super) use support::Support;
+use tables::Tables;
+
+/// The importance of each letter to the sum `Σᵢ βᵢ·K(supportᵢ, x)`.
+///
+/// Where words are compared by counting mismatches, what two words add is shared equally among the
+/// positions at which they match. Under a substitution matrix or markers it is shared equally among
+/// all their positions. If the kernel is wrapped in an RBF, what a support vector adds beyond
+/// `βᵢ·exp(−γ)` is shared in the same proportions as its inner kernel.
+///
+/// While a table of all words has at most 2²⁴ entries, a letter costs one look-up for each word that
+/// covers it and each letter of the alphabet. Else, and under an RBF, each sequence is compared with
+/// the support vectors. Shrikumar, Prakash and Kundaje, *GkmExplain: fast and accurate
+/// interpretation of nonlinear gapped k-mer SVMs*, 2019.
+///
+/// ```
+/// # use mercer_gram::Silent;
+/// # use mercer_kernels::string::*;
+/// let kernel = StringKernel::builder(Alphabet::rna(), Spectrum::new(2)).normalize(false).build()?;
+/// let mut importance = Importance::new(&kernel, &["AC"].into_iter().collect(), &[1.0])?;
+/// let values = importance.hypothetical(&["AG"].into_iter().collect(), &Silent)?;
+/// assert_eq!(values[4..], [0.0, 0.5, 0.0, 0.0]); // a C in second place would be half of AC
+/// # Ok::<(), mercer_kernels::Error>(())
+/// ```
+pub struct Importance {
+    /// The kernel inside the RBF, if there is one.
+    kernel: StringKernel,
+    gamma: Option<f64>,
+    sequences: Sequences,
+    support: Support,
+    coefficients: Vec<f64>,
+    tables: Option<Tables>,
+    /// The nanoseconds that comparing pairs of words has been estimated to take so far.
+    spent: f64,
+}
+
+impl Importance {
+    /// Takes the support vectors and the coefficient `β` of each.
+    pub fn new(kernel: &StringKernel, support: &Sequences, coefficients: &[f64]) -> Result<Self> {
+        Ok(Self {
+            kernel: StringKernel { rbf: None, ..kernel.clone() },
+            gamma: kernel.rbf,
+            sequences: support.clone(),
+            support: Support::new(kernel, support, coefficients)?,
+            coefficients: coefficients.to_vec(),
+            tables: None,
+            spent: 0.0,
+        })
+    }
+
+    /// For each letter of each sequence in turn, a value for each letter of the alphabet: the
+    /// importance that it would have there, if the sequence's norm stayed as it is. A gap, or a
+    /// letter that is in no word, has zeros.
+    ///
+    /// Tables are built once they repay their cost, and kept for later calls.
+    pub fn hypothetical(&mut self, x: &Sequences, monitor: &dyn Monitor) -> Result<Vec<f64>> {
+        self.values(x, false, monitor)
+    }
+
+    /// The same, with zeros for all but the letters that are there. A sequence's values add up to
+    /// its sum, less that of an empty sequence.
+    pub fn observed(&mut self, x: &Sequences, monitor: &dyn Monitor) -> Result<Vec<f64>> {
+        self.values(x, true, monitor)
+    }
+
+    fn values(&mut self, x: &Sequences, only_own: bool, monitor: &dyn Monitor) -> Result<Vec<f64>> {
+        let codes = self.kernel.read(x, self.support.length(), monitor)?;
+        let scales = self.kernel.scales(&codes)?;
+        if self.gamma.is_none() && self.tables.is_none() {
+            self.spent += pairs::cost(&self.kernel.comparison, &self.support, x.total_letters());
+            self.tables = self.tables_within(self.spent, &self.coefficients);
+        }
+        let cross =
+            self.gamma.map(|_| self.kernel.cross(x, &self.sequences, &Silent)).transpose()?;
+
+        let letters = self.kernel.comparison.letters;
+        let mut values = vec![0.0; x.total_letters() * letters];
+        let mut rest = &mut values[..];
+        let outs: Vec<_> =
+            x.iter().flat_map(|own| rest.split_off_mut(..own.len() * letters)).collect();
+        let done = AtomicUsize::new(0);
+        outs.into_par_iter().enumerate().try_for_each(|(i, out)| {
+            let rows = &mut out[..codes[i].len() * letters];
+            if let (Some(gamma), Some(cross)) = (self.gamma, &cross) {
+                let mut cosines = vec![0.0; self.coefficients.len()];
+                cross.rows(i..i + 1, &mut cosines)?;
+                let terms = self.coefficients.iter().zip(cosines);
+                let own: Vec<f64> =
+                    terms.map(|(beta, cosine)| beta * slope(gamma, cosine)).collect();
+                let cost = pairs::cost(&self.kernel.comparison, &self.support, codes[i].len());
+                self.add(self.tables_within(cost, &own).as_ref(), &own, &codes[i], rows);
+            } else {
+                self.add(self.tables.as_ref(), &self.coefficients, &codes[i], rows);
+            }
+            let scale = scales[i] * self.kernel.comparison.factor();
+            for (row, &own) in rows.chunks_exact_mut(letters).zip(&codes[i]) {
+                for (value, letter) in row.iter_mut().zip(0..UNKNOWN) {
+                    *value = if only_own && letter != own { 0.0 } else { *value * scale + 0.0 };
+                }
+            }
+            self.restore_gaps(&x[i], codes[i].len(), out);
+            let done = done.fetch_add(1, Ordering::Relaxed);
+            monitor.report(Event::progress("explaining", done as f64 / x.len() as f64))
+        })?;
+        Ok(values)
+    }
+
+    /// The tables for these coefficients, if they take less than so many nanoseconds to build.
+    fn tables_within(&self, time: f64, coefficients: &[f64]) -> Option<Tables> {
+        let (comparison, support) = (&self.kernel.comparison, &self.support);
+        let repays = Tables::cost(comparison, support).is_some_and(|cost| cost <= time);
+        repays.then(|| Tables::new(comparison, support, coefficients))?
+    }
+
+    /// Adds the hypothetical importances, before normalising, of each strand that counts.
+    fn add(&self, tables: Option<&Tables>, coefficients: &[f64], codes: &[u8], rows: &mut [f64]) {
+        let comparison = &self.kernel.comparison;
+        for strand in Strand::all(comparison, codes, comparison.left_strands) {
+            match tables {
+                Some(tables) => tables.add(comparison, &strand, rows),
+                None => pairs::add(comparison, &strand, self.support.weighed(coefficients), rows),
+            }
+            // Backwards, the rows are those of the reverse complement.
+            if comparison.left_strands == 2 {
+                rows.reverse();
+            }
+        }
+    }
+
+    /// Moves the first `kept` rows to the places of their letters, among which gaps were dropped.
+    fn restore_gaps(&self, typed: &[u8], mut kept: usize, out: &mut [f64]) {
+        let letters = self.kernel.comparison.letters;
+        for (place, &letter) in typed.iter().enumerate().rev() {
+            if kept == place + 1 {
+                break;
+            }
+            if self.kernel.encoder.encode(&[letter]).is_empty() {
+                out[place * letters..][..letters].fill(0.0);
+            } else {
+                kept -= 1;
+                out.copy_within(kept * letters..(kept + 1) * letters, place * letters);
+            }
+        }
+    }
+}
+
+/// The rise of `exp(gamma·(K − 1))` from `K = 0` to `K = cosine`, for each unit of `K`.
+fn slope(gamma: f64, cosine: f64) -> f64 {
+    if cosine == 0.0 {
+        return gamma * (-gamma).exp();
+    }
+    (gamma * (cosine.max(0.0) - 1.0)).exp() * -(-gamma * cosine.abs()).exp_m1() / cosine.abs()
+}
+
+/// What one position gets from two words that differ at `h` of their other positions, for each `h`:
+/// if they match there, and if not. Words that match nowhere share their term among all positions.
+fn shares(profile: &[f64], length: usize) -> Vec<(f64, f64)> {
+    let term = |h: usize| profile.get(h).copied().unwrap_or(0.0);
+    let share = |h: usize| match length - h {
+        1 => (term(h), term(length) / length as f64),
+        matches => (term(h) / matches as f64, 0.0),
+    };
+    (0..length).map(share).collect()
+}
+
+impl fmt::Debug for Importance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Importance").field("kernel", &self.kernel).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,106 @@
+//! All words of one length, numbered in alphabetical order.
+
+use mercer_kernels::string::{Alphabet, StringKernel};
+
+use crate::class_score::ClassScore;
+use crate::kernel::Term;
+use crate::{Model, Result};
+
+/// The code of a letter outside the alphabet.
+const UNKNOWN: u8 = u8::MAX;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Vocabulary {
+    pub letters: Vec<u8>,
+    pub length: usize,
+    /// Whether a word and its reverse complement are the same thing.
+    pub both_strands: bool,
+    codes: [u8; 256],
+}
+
+impl Vocabulary {
+    pub fn new(model: &Model, alphabet: &Alphabet, length: usize) -> Self {
+        let has_two = |term: &Term| term.values.get("strands").is_some_and(|count| count == "2");
+        Self {
+            letters: alphabet.letters().into(),
+            length,
+            both_strands: model.kernel().terms.iter().all(has_two),
+            codes: std::array::from_fn(|letter| alphabet.code(letter as u8).unwrap_or(UNKNOWN)),
+        }
+    }
+
+    /// The number of words, if a `usize` holds it.
+    pub fn size(&self) -> Option<usize> {
+        self.letters.len().checked_pow(self.length as u32)
+    }
+
+    /// A letter's place in the alphabet.
+    #[inline]
+    pub fn code(&self, letter: u8) -> Option<usize> {
+        Some(self.codes[usize::from(letter)]).filter(|&code| code != UNKNOWN).map(usize::from)
+    }
+
+    pub fn spell(&self, mut word: usize) -> Vec<u8> {
+        let mut spelt = vec![0; self.length];
+        for letter in spelt.iter_mut().rev() {
+            *letter = self.letters[word % self.letters.len()];
+            word /= self.letters.len();
+        }
+        spelt
+    }
+
+    /// A word in the alphabet's own letters, and on the strand that comes first in alphabetical
+    /// order. `None` if it holds another letter.
+    pub fn canonical(&self, word: &[u8]) -> Option<Vec<u8>> {
+        let codes: Vec<usize> =
+            word.iter().map(|&letter| self.code(letter)).collect::<Option<_>>()?;
+        let forward: Vec<u8> = codes.iter().map(|&code| self.letters[code]).collect();
+        let reverse = || codes.iter().rev().map(|&code| self.letters[3 - code]).collect();
+        Some(if self.both_strands { forward.min(reverse()) } else { forward })
+    }
+
+    /// Whether the word of this number is in its [`canonical`](Self::canonical) form.
+    pub fn is_canonical(&self, word: usize) -> bool {
+        let other = |other, at: usize| other << 2 | (word >> (2 * at) & 3 ^ 3);
+        !self.both_strands || word <= (0..self.length).fold(0, other)
+    }
+
+    /// Each word's score less the bias, if every term of the kernel gives that in one transform.
+    pub fn quick_table(&self, score: &ClassScore<'_>) -> Result<Option<Vec<f64>>> {
+        let fits = |terms: &Vec<(f64, StringKernel)>| {
+            terms.iter().all(|(_, kernel)| kernel.word_length() == self.length)
+        };
+        let mut total: Option<Vec<f64>> = None;
+        for (weight, kernel) in score.word_terms().filter(fits).unwrap_or_default() {
+            let coefficients: Vec<f64> = score.coefficients.iter().map(|b| weight * b).collect();
+            let Some(table) = kernel.word_scores(&score.support, &coefficients)? else {
+                return Ok(None);
+            };
+            match &mut total {
+                Some(total) => total.iter_mut().zip(table).for_each(|(sum, x)| *sum += x),
+                None => total = Some(table),
+            }
+        }
+        Ok(total)
+    }
+
+    /// The `top` canonical words whose entries are highest and not zero, from the highest down.
+    pub fn strongest(&self, table: &[f64], top: usize) -> Vec<usize> {
+        let rank = |words: &mut Vec<usize>| {
+            words.sort_unstable_by(|&a, &b| table[b].total_cmp(&table[a]).then(a.cmp(&b)));
+            words.truncate(top);
+        };
+        let (mut words, mut least) = (Vec::new(), f64::NEG_INFINITY);
+        for (word, &weight) in table.iter().enumerate() {
+            if weight > least && weight != 0.0 && self.is_canonical(word) {
+                words.push(word);
+                if words.len() / 2 > top {
+                    rank(&mut words);
+                    least = words.last().map_or(f64::INFINITY, |&last| table[last]);
+                }
+            }
+        }
+        rank(&mut words);
+        words
+    }
+}
