@@ -76,6 +76,12 @@ impl<S: Samples + ?Sized, K: Kernel<S> + ?Sized> Kernel<S> for Box<K> {
 pub trait Cross: Sync {
     /// Writes these rows to `out`, whole and one after another.
     fn rows(&self, rows: Range<usize>, out: &mut [f64]) -> Result<()>;
+
+    /// The matrix of `Σᵢ βᵢ k(x, yᵢ)`, with a column for each output and without the biases, if that
+    /// is quicker than summing over [`rows`](Self::rows).
+    fn fuse(&self, _expansion: &Expansion) -> Result<Option<Box<dyn Cross + '_>>> {
+        Ok(None)
+    }
 }
 
 /// A trained model whose cost for a sample does not grow with the number of support vectors.

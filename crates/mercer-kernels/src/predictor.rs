@@ -10,6 +10,8 @@ use crate::{Folded, Kernel, Samples};
 const CHUNK_ENTRIES: usize = 1 << 22;
 /// The most samples between two reports of progress.
 const CHUNK_ROWS: usize = 512;
+/// The kernel values between two reports, where they are summed as they are computed.
+const FUSED_ENTRIES: usize = 1 << 25;
 /// Folding one output costs about as much as comparing so many samples with the support vectors.
 const SAMPLES_FOR_A_FOLD: usize = 8;
 
@@ -84,13 +86,26 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
             None => None,
         };
         if let Some(mut values) = sums {
-            let outputs = self.expansion.outputs().cycle();
-            values.iter_mut().zip(outputs).for_each(|(value, output)| *value += output.bias);
+            self.add_biases(&mut values);
             return visit(&values);
         }
 
         let cross = self.kernel.cross(x, self.support, monitor)?;
         let width = self.support.count();
+        if let Some(fused) = cross.fuse(self.expansion)? {
+            let height = (FUSED_ENTRIES / width.max(1)).max(CHUNK_ROWS);
+            let height = height.min(CHUNK_ENTRIES / outputs).clamp(1, count);
+            let mut values = vec![0.0; height * outputs];
+            for first in (0..count).step_by(height) {
+                monitor.report(Event::progress("predicting", first as f64 / count as f64))?;
+                let rows = first..count.min(first + height);
+                let values = &mut values[..rows.len() * outputs];
+                fused.rows(rows, values)?;
+                self.add_biases(values);
+                visit(values)?;
+            }
+            return Ok(());
+        }
         let height = (CHUNK_ENTRIES / width.max(outputs)).clamp(1, count.min(CHUNK_ROWS));
         let (mut block, mut values) = (vec![0.0; height * width], vec![0.0; height * outputs]);
         for first in (0..count).step_by(height) {
@@ -104,6 +119,13 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
             visit(values)?;
         }
         Ok(())
+    }
+
+    fn add_biases(&self, sums: &mut [f64]) {
+        let biases: Vec<f64> = self.expansion.outputs().map(|output| output.bias).collect();
+        for sums in sums.chunks_mut(biases.len()) {
+            sums.iter_mut().zip(&biases).for_each(|(sum, bias)| *sum += bias);
+        }
     }
 
     /// Folds as many outputs at a time as the budget holds. `None` if it holds not even one.

@@ -1,17 +1,23 @@
 //! Gram and cross matrices of any function of a dot product or a distance.
+//!
+//! Most go to the [tiles](super::tiles). Here they are computed a row at a time: for rows that are
+//! too wide and empty for tiles, such as documents, and for the linear kernel, whose solvers want
+//! feature vectors instead.
 
-use std::borrow::{Borrow, Cow};
-use std::marker::PhantomData;
+use std::borrow::Cow;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use mercer_gram::{Cost, Error, Features, Gram, Operator, Precision, Result, check_block};
 use rayon::prelude::*;
 
-use super::Vectors;
+use super::formula::{Argument, Formula};
 use super::inverted::Inverted;
+use super::linear::Product;
 use super::packed::{Packed, Probe, Slots};
-use super::vectors::{check_features, overflow, squared_norms};
+use super::tiles::{Plan, TiledCross, TiledGram};
+use super::vectors::{check_not_negative, overflow, squared_norms};
+use super::view::{Survey, View};
 use crate::Cross;
 use crate::kernel::check_rows;
 
@@ -21,66 +27,99 @@ pub(super) const TASK_SECONDS: f64 = 3e-5;
 /// The most columns in one visit to the inverted index, so that their sums stay in cache.
 const PIECE: usize = 1 << 14;
 
-/// What a [`Formula`] is a function of.
-pub(super) enum Argument {
-    Dot,
-    SquaredDistance,
+/// A formula, and what may be used to compute it.
+#[derive(Clone, Copy)]
+pub(super) struct Recipe {
+    pub formula: Formula,
+    /// Whether vectors may be stored as bits or bytes.
+    pub integers: bool,
+    pub level: Level,
 }
 
-/// All that sets one vector kernel apart from another.
-pub(super) trait Formula: Copy + Send + Sync + 'static {
-    const ARGUMENT: Argument;
-
-    /// Estimated seconds for each value in `apply`.
-    const SECONDS: f64;
-
-    /// Turns arguments into kernel values, each by itself.
-    fn apply(&self, values: &mut [f64]);
-
-    /// The feature vectors of `x`, if the kernel has them.
-    fn features(_x: &Packed) -> Option<Box<dyn Features + '_>> {
-        None
+impl Recipe {
+    pub fn new(formula: Formula, integers: bool) -> Self {
+        Self { formula, integers, level: Level::new() }
     }
 
-    /// A product with the Gram matrix of `x` and its estimated seconds, if the kernel has one.
-    fn operator(_x: &Packed) -> Option<(Box<dyn Operator + '_>, f64)> {
-        None
+    /// Checks that the formula takes these values.
+    fn survey(self, x: &View<'_>) -> Result<Survey> {
+        let survey = x.survey()?;
+        if self.formula.argument() == Argument::ChiSquared && survey.range.0 < 0.0 {
+            let advice = "the chi2 kernel takes histograms or counts, which are not negative";
+            check_not_negative(x, advice)?;
+        }
+        Ok(survey)
     }
-}
 
-pub(super) fn gram<F: Formula>(formula: F, x: &impl Vectors) -> Result<Box<dyn Gram>> {
-    let (columns, _) = Packed::new(x)?;
-    // No dot product is further from zero than the largest ‖x‖², so this check covers every entry.
-    if let Argument::Dot = F::ARGUMENT {
-        let fits = |norm: f64| {
-            let mut ends = [norm, -norm];
-            formula.apply(&mut ends);
-            ends.iter().all(|end| end.is_finite())
-        };
-        if let Some(index) = columns.squared_norms().iter().position(|&norm| !fits(norm)) {
+    pub fn gram(self, x: View<'_>) -> Result<Box<dyn Gram + '_>> {
+        let (formula, survey) = (self.formula, self.survey(&x)?);
+        // No dot product is further from zero than the largest ‖x‖², so this check covers every entry.
+        let overflows = |&norm: &f64| formula.bound(norm).is_infinite();
+        if overflows(&survey.largest)
+            && let Some(index) = squared_norms(&x)?.iter().position(overflows)
+        {
             return Err(overflow(index));
         }
+        if formula != Formula::LINEAR
+            && let Some(plan) = Plan::new(self, &x, survey)
+        {
+            return Ok(Box::new(TiledGram::new(x, plan)));
+        }
+        Ok(Box::new(Blocks::new(formula, Packed::new(&x)?.0)))
     }
-    Ok(Box::new(Blocks::new(formula, columns)))
+
+    pub fn cross<'a>(self, x: View<'a>, y: View<'a>) -> Result<Box<dyn Cross + 'a>> {
+        self.survey(&x)?;
+        // The form of storage follows `y` alone, so that a score does not depend on its batch.
+        let survey = self.survey(&y).map_err(blame_other_side)?;
+        if self.formula != Formula::LINEAR
+            && let Some(plan) = Plan::new(self, &y, survey)
+        {
+            return Ok(Box::new(TiledCross::new(x, y, plan)));
+        }
+        let (columns, slots) = Packed::new(&y).map_err(blame_other_side)?;
+        let all = (0..columns.len()).collect();
+        Ok(Box::new(CrossBlocks { blocks: Blocks::new(self.formula, columns), all, slots, x }))
+    }
 }
 
-pub(super) fn cross<'a, S: Vectors + 'a>(
-    formula: impl Formula,
-    x: impl Borrow<S> + Sync + 'a,
-    y: &S,
-) -> Result<Box<dyn Cross + 'a>> {
-    check_features(x.borrow(), y.features())?;
-    squared_norms(x.borrow())?;
-    // The form of storage follows `y` alone, so that a score does not depend on its batch.
-    let (columns, slots) = Packed::new(y).map_err(blame_other_side)?;
-    let all = (0..columns.len()).collect();
-    Ok(Box::new(CrossBlocks {
-        blocks: Blocks::new(formula, columns),
-        all,
-        slots,
-        x,
-        form: PhantomData,
-    }))
+/// Checks the arguments of [`Gram::accumulate`].
+pub(super) fn check_accumulate(
+    size: usize,
+    rows: &[usize],
+    coefficients: &[f64],
+    cols: &[usize],
+    out: &[f64],
+) -> Result<()> {
+    check_block(size, rows, cols, rows.len().saturating_mul(cols.len()))?;
+    if (coefficients.len(), out.len()) == (rows.len(), cols.len()) {
+        return Ok(());
+    }
+    Err(Error::Shape("a sum needs a coefficient for each row and a place for each column".into()))
+}
+
+pub(super) fn check_diagonal(size: usize, out: &[f64]) -> Result<()> {
+    match out.len() {
+        room if room == size => Ok(()),
+        room => Err(Error::Shape(format!("the diagonal has {room} entries, but needs {size}"))),
+    }
+}
+
+/// Checks that rounding to `f32` has made no value infinite.
+pub(super) fn check_single(values: &[f32]) -> Result<()> {
+    if values.iter().fold(true, |finite, value| finite & value.is_finite()) {
+        return Ok(());
+    }
+    let advice = "scale the features to about [-1, 1]";
+    Err(Error::Limit(format!("kernel values overflow single precision: {advice}")))
+}
+
+/// Checks the values of the samples from `first` on, which have `width` each.
+pub(super) fn check_finite(values: &[f64], first: usize, width: usize) -> Result<()> {
+    match values.iter().position(|value| !value.is_finite()) {
+        Some(at) => Err(overflow(first + at / width)),
+        None => Ok(()),
+    }
 }
 
 /// Keeps [`Error::Sample`] for the new data, which the caller will name.
@@ -94,8 +133,8 @@ pub(super) fn blame_other_side(error: Error) -> Error {
 }
 
 /// A kernel against fixed vectors. As a [`Gram`], it takes its rows from the same vectors.
-struct Blocks<F> {
-    formula: F,
+struct Blocks {
+    formula: Formula,
     columns: Packed,
     inverted: Option<Inverted>,
 }
@@ -109,9 +148,10 @@ struct Piece<'a> {
     squared_norms: Cow<'a, [f64]>,
 }
 
-impl<F: Formula> Blocks<F> {
-    fn new(formula: F, columns: Packed) -> Self {
-        Self { formula, inverted: Inverted::new(&columns), columns }
+impl Blocks {
+    fn new(formula: Formula, columns: Packed) -> Self {
+        let inverted = formula.argument().is_euclidean().then(|| Inverted::new(&columns));
+        Self { formula, inverted: inverted.flatten(), columns }
     }
 
     /// The pieces of `cols`, if the inverted index is the quicker way to them.
@@ -136,17 +176,14 @@ impl<F: Formula> Blocks<F> {
     #[inline(always)]
     fn arguments(&self, probe: &Probe, cols: &[usize], piece: Option<&Piece<'_>>) -> Vec<f64> {
         let (Some(piece), Some(inverted)) = (piece, &self.inverted) else {
-            let argument = |&j: &usize| match F::ARGUMENT {
-                Argument::Dot => self.columns.dot(j, probe.values()),
-                Argument::SquaredDistance => self.columns.squared_distance(j, probe),
-            };
-            return cols.iter().map(argument).collect();
+            let argument = self.formula.argument();
+            return cols.iter().map(|&j| self.columns.argument(argument, j, probe)).collect();
         };
         let mut values = inverted.columns(&self.columns).dots(probe, piece.span.clone());
         if !piece.is_span {
             values = cols.iter().map(|j| values[j - piece.span.start]).collect();
         }
-        if let Argument::SquaredDistance = F::ARGUMENT {
+        if self.formula.argument() == Argument::SquaredDistance {
             self.columns.dots_to_distances(probe, cols, &piece.squared_norms, &mut values);
         }
         values
@@ -162,7 +199,9 @@ impl<F: Formula> Blocks<F> {
         round: impl Fn(f64) -> T + Sync,
     ) {
         let (pieces, width, level) = (self.pieces(cols), cols.len().max(1), Level::new());
-        let direct = ((TASK_SECONDS / (self.columns.row_seconds() + F::SECONDS)) as usize).max(32);
+        let direct = ((TASK_SECONDS / (self.columns.row_seconds() + self.formula.seconds()))
+            as usize)
+            .max(32);
         let task = if pieces.is_some() { PIECE } else { direct };
         let rows = out.par_chunks_mut(width).with_min_len(task.div_ceil(width));
         rows.enumerate().for_each(|(r, out)| {
@@ -174,7 +213,7 @@ impl<F: Formula> Blocks<F> {
                     let piece = pieces.as_ref().map(|pieces| &pieces[part]);
                     dispatch!(level, _ => {
                         let mut values = self.arguments(probe, cols, piece);
-                        self.formula.apply(&mut values);
+                        self.formula.apply(level, &mut values);
                         out.iter_mut().zip(&values).for_each(|(out, &value)| *out = round(value));
                     });
                 });
@@ -196,7 +235,7 @@ impl<F: Formula> Blocks<F> {
     }
 }
 
-impl<F: Formula> Gram for Blocks<F> {
+impl Gram for Blocks {
     fn size(&self) -> usize {
         self.columns.len()
     }
@@ -207,25 +246,16 @@ impl<F: Formula> Gram for Blocks<F> {
 
     fn block_f32(&self, rows: &[usize], cols: &[usize], out: &mut [f32]) -> Result<()> {
         self.fill_block(rows, cols, out, |entry| entry as f32)?;
-        if out.iter().fold(true, |finite, entry| finite & entry.is_finite()) {
-            return Ok(());
-        }
-        let advice = "scale the features to about [-1, 1]";
-        Err(Error::Limit(format!("kernel values overflow single precision: {advice}")))
+        check_single(out)
     }
 
     fn diagonal(&self, out: &mut [f64]) -> Result<()> {
-        let (room, size) = (out.len(), self.size());
-        if room != size {
-            return Err(Error::Shape(format!("the diagonal has {room} entries, but needs {size}")));
-        }
+        check_diagonal(self.size(), out)?;
+        let is_dot = self.formula.argument() == Argument::Dot;
         for (i, out) in out.iter_mut().enumerate() {
-            *out = match F::ARGUMENT {
-                Argument::Dot => self.columns.dot_with_itself(i),
-                Argument::SquaredDistance => 0.0,
-            };
+            *out = if is_dot { self.columns.dot_with_itself(i) } else { 0.0 };
         }
-        self.formula.apply(out);
+        self.formula.apply(Level::new(), out);
         Ok(())
     }
 
@@ -235,39 +265,38 @@ impl<F: Formula> Gram for Blocks<F> {
     }
 
     fn operator(&self, _: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
-        Ok(F::operator(&self.columns).map(|(operator, _)| operator))
+        Ok((self.formula == Formula::LINEAR).then(|| Box::new(Product::new(&self.columns)) as _))
     }
 
     fn features(&self) -> Option<Box<dyn Features + '_>> {
-        F::features(&self.columns)
+        (self.formula == Formula::LINEAR).then(|| Box::new(&self.columns) as _)
     }
 
     fn cost(&self) -> Cost {
         let direct = (self.columns.row_seconds(), 0.0);
         let (each, fixed) = self.inverted.as_ref().map_or(direct, |inverted| inverted.seconds);
         let row = 1e-7 + 3.0 * direct.0 + fixed;
-        let cost = Cost::per_entry(each + F::SECONDS).with_row(row);
-        F::operator(&self.columns).map_or(cost, |(_, seconds)| cost.with_product(seconds))
+        let cost = Cost::per_entry(each + self.formula.seconds()).with_row(row);
+        if self.formula == Formula::LINEAR {
+            cost.with_product(Product::seconds(&self.columns))
+        } else {
+            cost
+        }
     }
 }
 
-struct CrossBlocks<F, S, X> {
-    blocks: Blocks<F>,
+struct CrossBlocks<'a> {
+    blocks: Blocks,
     all: Vec<usize>,
     slots: Slots,
-    x: X,
-    form: PhantomData<S>,
+    x: View<'a>,
 }
 
-impl<F: Formula, S: Vectors, X: Borrow<S> + Sync> Cross for CrossBlocks<F, S, X> {
+impl Cross for CrossBlocks<'_> {
     fn rows(&self, rows: Range<usize>, out: &mut [f64]) -> Result<()> {
-        let (x, width) = (self.x.borrow(), self.blocks.size());
-        check_rows(&rows, x.count(), width, out)?;
-        let load = |r: usize, probe: &mut Probe| probe.load(x, rows.start + r, &self.slots);
+        check_rows(&rows, self.x.count, self.all.len(), out)?;
+        let load = |r: usize, probe: &mut Probe| probe.load(&self.x, rows.start + r, &self.slots);
         self.blocks.fill(out, &self.all, load, |entry| entry);
-        match out.iter().position(|entry| !entry.is_finite()) {
-            Some(at) => Err(overflow(rows.start + at / width)),
-            None => Ok(()),
-        }
+        check_finite(out, rows.start, self.all.len())
     }
 }

@@ -1,12 +1,13 @@
 //! The information diffusion kernel on term frequencies.
 
-use mercer_gram::{Error, Gram, Monitor, Result};
-use sprs::CsMat;
+use mercer_gram::{Gram, Monitor, Result};
 
-use super::blocks::{self, Argument, Formula, blame_other_side};
+use super::Vectors;
+use super::blocks::{Recipe, blame_other_side};
+use super::formula::Formula;
 use super::nonlinear::positive;
-use super::vectors::{check_features, squared_norms};
-use super::{Vectors, math};
+use super::vectors::{check_features, check_not_negative, squared_norms};
+use super::view::{Layout, View};
 use crate::{Cross, Kernel};
 
 /// Compares documents as distributions over their terms: heat flowing on the multinomial simplex.
@@ -42,43 +43,34 @@ impl Diffusion {
     pub fn new(t: f64) -> Result<Self> {
         Ok(Self { t: positive("t", t)? })
     }
-}
-
-impl Formula for Diffusion {
-    const ARGUMENT: Argument = Argument::SquaredDistance;
-    const SECONDS: f64 = 4e-9;
 
     /// `√p` and `√q` lie on the unit sphere, and the arccosine is the angle between them.
-    #[inline(always)]
-    fn apply(&self, squared_chords: &mut [f64]) {
-        squared_chords.iter_mut().for_each(|value| *value = math::squared_angle(*value));
-        for value in squared_chords {
-            *value = math::exp(-*value / self.t);
-        }
+    fn recipe(self) -> Recipe {
+        Recipe::new(Formula::Diffusion { t: self.t }, false)
     }
 }
 
 impl<S: Vectors> Kernel<S> for Diffusion {
     fn gram<'a>(&'a self, x: &'a S, _: &dyn Monitor) -> Result<Box<dyn Gram + 'a>> {
-        blocks::gram(*self, &on_the_sphere(x)?)
+        self.recipe().gram(on_the_sphere(x)?)
     }
 
     fn cross<'a>(&'a self, x: &'a S, y: &'a S, _: &dyn Monitor) -> Result<Box<dyn Cross + 'a>> {
         check_features(x, y.features())?;
         let (x, y) = (on_the_sphere(x)?, on_the_sphere(y).map_err(blame_other_side)?);
-        blocks::cross::<CsMat<f64>>(*self, x, &y)
+        self.recipe().cross(x, y)
     }
 }
 
 /// Each row's `√p`, after a first column that marks the rows of zeros.
-fn on_the_sphere(x: &impl Vectors) -> Result<CsMat<f64>> {
+fn on_the_sphere(x: &impl Vectors) -> Result<View<'static>> {
     squared_norms(x)?;
+    check_not_negative(
+        x,
+        "the diffusion kernel takes counts or frequencies, which are not negative",
+    )?;
     let (mut starts, mut columns, mut roots) = (vec![0], Vec::new(), Vec::new());
     for i in 0..x.count() {
-        if let Some((_, value)) = x.nonzeros(i).find(|&(_, value)| value < 0.0) {
-            let advice = "the diffusion kernel takes counts or frequencies, which are not negative";
-            return Err(Error::sample(i, format!("holds the value {value}: {advice}")));
-        }
         let sum: f64 = x.nonzeros(i).map(|(_, value)| value).sum();
         let row = x.nonzeros(i).map(|(column, value)| (column + 1, (value / sum).sqrt()));
         for (column, root) in row.chain((sum == 0.0).then_some((0, 1.0))) {
@@ -87,6 +79,7 @@ fn on_the_sphere(x: &impl Vectors) -> Result<CsMat<f64>> {
         }
         starts.push(roots.len());
     }
-    CsMat::try_new((x.count(), x.features().saturating_add(1)), starts, columns, roots)
-        .map_err(|_| Error::Limit(format!("{} features are too many", x.features())))
+    let layout =
+        Layout::Sparse { starts: starts.into(), columns: columns.into(), values: roots.into() };
+    Ok(View { count: x.count(), width: x.features().saturating_add(1), layout })
 }

@@ -1,16 +1,17 @@
 //! One set of squared distances for the Gaussian kernels of every width.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use mercer_gram::{Cost, Event, Gram, Monitor, Result, check_block};
 use rayon::prelude::*;
 
-use super::blocks::{self, Argument, Formula, TASK_SECONDS};
+use super::blocks::{Recipe, TASK_SECONDS};
+use super::formula::{Argument, Formula};
 use super::{Rbf, Vectors};
 
 /// The rows that are computed and stored together.
 const BAND: usize = 64;
 /// Estimated seconds to read a distance, and the least that one must cost to be worth storing.
-const SECONDS: (f64, f64) = (2e-9, 2e-8);
+const SECONDS: (f64, f64) = (2e-9, 1e-8);
 
 /// The squared distances among some vectors, computed once for a search over `gamma`.
 ///
@@ -20,10 +21,10 @@ const SECONDS: (f64, f64) = (2e-9, 2e-8);
 /// use mercer_gram::{Matrix, Silent};
 /// use mercer_kernels::vector::{Distances, Rbf};
 ///
-/// let x = ndarray::Array2::from_shape_fn((2, 100), |(i, _)| i as f64);
+/// let x = ndarray::Array2::from_shape_fn((2, 4096), |(i, j)| (i + j) as f64);
 /// let distances = Distances::within(1 << 20, &x, &Silent)?.unwrap();
-/// let gram = Matrix::from_gram(&distances.gram(Rbf::new(0.01)?))?;
-/// assert_eq!(gram.entries()[1], f64::exp(-1.0)); // 0.01 · 100 · 1²
+/// let gram = Matrix::from_gram(&distances.gram(Rbf::new(1.0 / 4096.0)?))?;
+/// assert_eq!(gram.entries()[1], f64::exp(-1.0)); // 4096 · 1² / 4096
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -40,7 +41,8 @@ impl Distances {
         if storage(x.count()) > bytes {
             return Ok(None);
         }
-        Self::store(&*blocks::gram(Squared, x)?, monitor)
+        let squared = Recipe::new(Formula::Plain(Argument::SquaredDistance), true);
+        Self::store(&*squared.gram(x.slices()?)?, monitor)
     }
 
     /// The Gram matrix of one kernel. It counts the distances against a solver's cache size.
@@ -78,17 +80,6 @@ fn storage(size: usize) -> u64 {
     (size as u64).saturating_mul(4 * (size + BAND) as u64)
 }
 
-/// The squared distance itself.
-#[derive(Clone, Copy)]
-struct Squared;
-
-impl Formula for Squared {
-    const ARGUMENT: Argument = Argument::SquaredDistance;
-    const SECONDS: f64 = 0.0;
-
-    fn apply(&self, _: &mut [f64]) {}
-}
-
 struct Gaussian<'a> {
     distances: &'a Distances,
     kernel: Rbf,
@@ -105,12 +96,13 @@ impl Gram for Gaussian<'_> {
         let task = ((TASK_SECONDS / self.cost().entry) as usize).div_ceil(width);
         out.par_chunks_mut(width).zip(rows).with_min_len(task).for_each(|(out, &i)| {
             out.iter_mut().zip(cols).for_each(|(out, &j)| *out = self.distances.between(i, j));
-            dispatch!(level, _ => self.kernel.apply(out));
+            self.kernel.formula().apply(level, out);
         });
         Ok(())
     }
 
     fn cost(&self) -> Cost {
-        Cost::per_entry(SECONDS.0 + Rbf::SECONDS).with_cached(storage(self.size()))
+        Cost::per_entry(SECONDS.0 + self.kernel.formula().seconds())
+            .with_cached(storage(self.size()))
     }
 }

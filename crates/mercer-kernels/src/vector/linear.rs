@@ -4,7 +4,8 @@ use mercer_gram::{Error, Expansion, Features, Gram, Monitor, Operator, Result, c
 use rayon::prelude::*;
 
 use super::Vectors;
-use super::blocks::{self, Argument, Formula, TASK_SECONDS, blame_other_side};
+use super::blocks::{Recipe, TASK_SECONDS, blame_other_side};
+use super::formula::Formula;
 use super::packed::{Packed, Slots};
 use super::vectors::{check_features, overflow, squared_norms};
 use crate::kernel::check_support;
@@ -40,29 +41,14 @@ impl Linear {
     }
 }
 
-impl Formula for Linear {
-    const ARGUMENT: Argument = Argument::Dot;
-    const SECONDS: f64 = 0.0;
-
-    fn apply(&self, _: &mut [f64]) {}
-
-    fn features(x: &Packed) -> Option<Box<dyn Features + '_>> {
-        Some(Box::new(x))
-    }
-
-    fn operator(x: &Packed) -> Option<(Box<dyn Operator + '_>, f64)> {
-        let seconds = 2.0 * x.len() as f64 * x.row_seconds() + 2e-10 * x.width() as f64;
-        Some((Box::new(Product { x, w: Vec::new() }), seconds))
-    }
-}
-
 impl<S: Vectors> Kernel<S> for Linear {
     fn gram<'a>(&'a self, x: &'a S, _: &dyn Monitor) -> Result<Box<dyn Gram + 'a>> {
-        blocks::gram(*self, x)
+        Recipe::new(Formula::LINEAR, false).gram(x.slices()?)
     }
 
     fn cross<'a>(&'a self, x: &'a S, y: &'a S, _: &dyn Monitor) -> Result<Box<dyn Cross + 'a>> {
-        blocks::cross::<S>(*self, x, y)
+        check_features(x, y.features())?;
+        Recipe::new(Formula::LINEAR, false).cross(x.slices()?, y.slices()?)
     }
 
     fn fold(
@@ -116,9 +102,20 @@ impl Features for Packed {
 }
 
 /// `K·v = X·w`, with `w = Xᵀv`.
-struct Product<'a> {
+pub(super) struct Product<'a> {
     x: &'a Packed,
     w: Vec<f64>,
+}
+
+impl<'a> Product<'a> {
+    pub fn new(x: &'a Packed) -> Self {
+        Self { x, w: Vec::new() }
+    }
+
+    /// Estimated seconds for one product.
+    pub fn seconds(x: &Packed) -> f64 {
+        2.0 * x.len() as f64 * x.row_seconds() + 2e-10 * x.width() as f64
+    }
 }
 
 impl Operator for Product<'_> {

@@ -1,8 +1,10 @@
 //! Functions without a branch or a call, which the compiler can turn into SIMD.
 //!
-//! Nothing is fused or reordered, so every lane and every instruction set gives the same bits.
+//! In double precision nothing is fused or reordered, so every instruction set gives the same bits.
 
 use std::f64::consts::LOG2_E;
+
+use fearless_simd::prelude::*;
 
 /// `eˣ` for `x ≤ 0`, within one unit in the last place. Results under about 10⁻³⁰⁷ become zero.
 ///
@@ -29,6 +31,41 @@ pub(super) fn exp(x: f64) -> f64 {
     let near_one = 1.0 + (high + (r * r * polynomial(&SERIES, r) - low));
     let value = f64::from_bits(near_one.to_bits().wrapping_add(shifted.to_bits() << 52));
     if x < -707.0 { 0.0 } else { value }
+}
+
+/// Turns each `x ≥ 0` of a whole number of SIMD vectors into `exp(−gamma·x)`, with an error under
+/// 2·10⁻⁷. No result is under 2⁻⁸⁰, which keeps products with it from being slow subnormal numbers.
+///
+/// With `−gamma·x·log₂e = k + r` and `|r| ≤ ½`, it is `2ᵏ` times a polynomial for `2ʳ`.
+#[inline(always)]
+pub(super) fn decay<S: Simd>(simd: S, gamma: f64, values: &mut [f32]) {
+    const ROUND: f32 = (3 << 22) as f32;
+    /// From the highest power down; fitted for the least largest relative error, with `p(0) = 1`.
+    const SERIES: [f32; 6] =
+        [1.326_472_7e-3, 9.671_513e-3, 5.550_733_6e-2, 2.402_224_2e-1, 6.931_47e-1, 1.0];
+    let splat = |value: f32| S::f32s::splat(simd, value);
+    let (rate, limit) = (splat((-gamma * LOG2_E) as f32), splat((80.0 / LOG2_E / gamma) as f32));
+    let (round, series) = (splat(ROUND), SERIES);
+    for values in values.chunks_exact_mut(S::f32s::LEN) {
+        let x = S::f32s::from_slice(simd, values).min(limit);
+        let shifted = x.mul_add(rate, round);
+        let r = x.mul_add(rate, round - shifted);
+        let mut near_one = S::f32s::splat(simd, series[0]);
+        for &coefficient in &series[1..] {
+            near_one = near_one.mul_add(r, coefficient);
+        }
+        S::f32s::from_bits(near_one.to_bits() + (shifted.to_bits() << 23)).store_slice(values);
+    }
+}
+
+/// `tanh x`, to about fourteen digits. Near zero, where `1 − e⁻²ˣ` would cancel, it is a series.
+#[inline(always)]
+pub(super) fn tanh(x: f64) -> f64 {
+    const SERIES: [f64; 4] = [1.0, -1.0 / 3.0, 2.0 / 15.0, -17.0 / 315.0];
+    let decayed = exp(-2.0 * x.abs());
+    let far = ((1.0 - decayed) / (1.0 + decayed)).copysign(x);
+    let near = x * polynomial(&SERIES, x * x);
+    if x.abs() < 0.02 { near } else { far }
 }
 
 /// The squared angle between two unit vectors, from the square `u ≤ 2` of the chord between them.
@@ -98,6 +135,18 @@ mod tests {
 
         for (u, expected) in on_grid(2.0, |u| (2.0 * (u.sqrt() / 2.0).asin()).powi(2)) {
             assert!((squared_angle(u) - expected).abs() <= 1e-15 * expected, "{u}");
+        }
+        for (x, expected) in on_grid(-30.0, f64::tanh) {
+            assert!((tanh(x) - expected).abs() <= -1e-14 * expected && tanh(-x) == -tanh(x), "{x}");
+        }
+        for level in [Level::new(), Level::baseline()] {
+            let xs = Vec::from_iter((0..1 << 14).map(|i| (i as f32 / 2000.0).powi(3)));
+            let mut found = xs.clone();
+            dispatch!(level, simd => decay(simd, 0.7, &mut found));
+            assert_eq!(found[0], 1.0);
+            for (&x, &found) in xs.iter().zip(&found) {
+                assert!((f64::from(found) - (-0.7 * f64::from(x)).exp()).abs() < 2e-7, "{x}");
+            }
         }
         for power in 1..20 {
             let mut values = [-3.0; 70];

@@ -1,8 +1,12 @@
 //! Kernels on dense and sparse vectors.
 //!
-//! [`Linear`], [`Polynomial`], [`Rbf`], [`Sigmoid`] and [`Diffusion`] each compare the rows of an
-//! `ndarray` array or of a `sprs` matrix: see [`Vectors`]. A value that is not finite, or so large
-//! that the kernel overflows, is an [`Error::Sample`](crate::Error::Sample).
+//! [`Linear`], [`Polynomial`], [`Rbf`], [`Laplacian`], [`Chi2`], [`Sigmoid`] and [`Diffusion`] each
+//! compare the rows of an `ndarray` array or of a `sprs` matrix: see [`Vectors`]. A value that is not
+//! finite, or so large that the kernel overflows, is an [`Error::Sample`](crate::Error::Sample).
+//!
+//! The values decide how they are compared, whichever way they are stored: indicators as bits, small
+//! multiples of one step as bytes, and rows of mostly zeros without those.
+//! [`Rbf::integer_forms`] and its like turn the first two off.
 //!
 //! ```
 //! use mercer_gram::{Matrix, Silent};
@@ -21,6 +25,7 @@
 mod blocks;
 mod diffusion;
 mod distances;
+mod formula;
 mod inverted;
 mod linear;
 mod math;
@@ -29,11 +34,13 @@ mod packed;
 mod scale;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod vectors;
+mod view;
 
 pub use diffusion::Diffusion;
 pub use distances::Distances;
 pub use linear::Linear;
-pub use nonlinear::{Polynomial, Rbf, Sigmoid};
+pub use nonlinear::{Chi2, Laplacian, Polynomial, Rbf, Sigmoid};
 pub use scale::scale_gamma;
 pub use vectors::Vectors;

@@ -1,9 +1,11 @@
-//! The polynomial, Gaussian and sigmoid kernels.
+//! The polynomial, Gaussian, Laplacian, chi-squared and sigmoid kernels.
 
 use mercer_gram::{Error, Gram, Monitor, Result};
 
-use super::blocks::{self, Argument, Formula};
-use super::{Vectors, math};
+use super::Vectors;
+use super::blocks::Recipe;
+use super::formula::{Argument, Formula};
+use super::vectors::check_features;
 use crate::{Cross, Kernel};
 
 /// Compares vectors by the products of up to `degree` of their features.
@@ -13,8 +15,8 @@ use crate::{Cross, Kernel};
 /// `degree` is at least 1, `gamma` is positive (1 unless set) and `coef0` is finite (0 unless set).
 /// A negative `coef0` can make the kernel indefinite.
 ///
-/// An entry takes time in proportion to a row's non-zero values, and the Gram matrix holds one copy
-/// of them.
+/// An entry takes time in proportion to a row's non-zero values, and the Gram matrix holds at most
+/// one copy of them.
 ///
 /// Boser, Guyon and Vapnik 1992, "A training algorithm for optimal margin classifiers".
 ///
@@ -30,9 +32,10 @@ use crate::{Cross, Kernel};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Polynomial {
-    degree: u32,
-    gamma: f64,
-    coef0: f64,
+    pub(super) degree: u32,
+    pub(super) gamma: f64,
+    pub(super) coef0: f64,
+    integers: bool,
 }
 
 impl Polynomial {
@@ -42,7 +45,7 @@ impl Polynomial {
             let reason = format!("must be from 1 to {}, not {degree}", i32::MAX);
             return Err(Error::parameter("degree", reason));
         };
-        Ok(Self { degree, gamma: 1.0, coef0: 0.0 })
+        Ok(Self { degree, gamma: 1.0, coef0: 0.0, integers: true })
     }
 
     /// Sets the factor of the dot product. [`scale_gamma`](super::scale_gamma) suggests one.
@@ -54,16 +57,9 @@ impl Polynomial {
     pub fn coef0(self, coef0: f64) -> Result<Self> {
         Ok(Self { coef0: finite("coef0", coef0)?, ..self })
     }
-}
 
-impl Formula for Polynomial {
-    const ARGUMENT: Argument = Argument::Dot;
-    const SECONDS: f64 = 1e-9;
-
-    #[inline(always)]
-    fn apply(&self, dots: &mut [f64]) {
-        dots.iter_mut().for_each(|dot| *dot = self.gamma * *dot + self.coef0);
-        math::raise(dots, self.degree);
+    fn formula(self) -> Formula {
+        Formula::Polynomial { degree: self.degree, gamma: self.gamma, coef0: self.coef0 }
     }
 }
 
@@ -73,8 +69,8 @@ impl Formula for Polynomial {
 ///
 /// `gamma` and `sigma` are positive.
 ///
-/// An entry takes time in proportion to a row's non-zero values, and the Gram matrix holds one copy
-/// of them. Distances keep their accuracy however far the points are from the origin.
+/// An entry takes time in proportion to a row's non-zero values, and the Gram matrix holds at most
+/// one copy of them. Distances keep their accuracy however far the points are from the origin.
 ///
 /// Boser, Guyon and Vapnik 1992, "A training algorithm for optimal margin classifiers".
 ///
@@ -90,12 +86,13 @@ impl Formula for Polynomial {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rbf {
     gamma: f64,
+    integers: bool,
 }
 
 impl Rbf {
     /// The kernel with this `γ`. [`scale_gamma`](super::scale_gamma) suggests one.
     pub fn new(gamma: f64) -> Result<Self> {
-        Ok(Self { gamma: positive("gamma", gamma)? })
+        Ok(Self { gamma: positive("gamma", gamma)?, integers: true })
     }
 
     /// The kernel with this width `σ`.
@@ -104,17 +101,85 @@ impl Rbf {
             Error::parameter("sigma", format!("must be from about 1e-154 to 1e154, not {sigma:e}"))
         })
     }
+
+    pub(super) fn formula(self) -> Formula {
+        Formula::Decay { distance: Argument::SquaredDistance, gamma: self.gamma }
+    }
 }
 
-impl Formula for Rbf {
-    const ARGUMENT: Argument = Argument::SquaredDistance;
-    const SECONDS: f64 = 1.5e-9;
+/// Like [`Rbf`], but one feature that differs by much does not outweigh the rest.
+///
+/// `k(x, z) = exp(−γ‖x − z‖₁)`
+///
+/// `gamma` is positive.
+///
+/// An entry takes time in proportion to the features, and the Gram matrix holds at most one copy of
+/// the values.
+///
+/// Chapelle, Haffner and Vapnik 1999, "Support vector machines for histogram-based image
+/// classification".
+///
+/// ```
+/// use mercer_gram::{Matrix, Silent};
+/// use mercer_kernels::{Kernel, vector::Laplacian};
+///
+/// let x = ndarray::array![[1.0, 2.0], [4.0, 1.0]];
+/// let gram = Matrix::from_gram(&Laplacian::new(0.25)?.gram(&x, &Silent)?)?;
+/// assert_eq!(gram.entries()[1], f64::exp(-1.0)); // 0.25·(3 + 1)
+/// # Ok::<(), mercer_kernels::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Laplacian {
+    gamma: f64,
+    integers: bool,
+}
 
-    #[inline(always)]
-    fn apply(&self, squared_distances: &mut [f64]) {
-        for value in squared_distances {
-            *value = math::exp(-self.gamma * *value);
-        }
+impl Laplacian {
+    /// The kernel with this `γ`.
+    pub fn new(gamma: f64) -> Result<Self> {
+        Ok(Self { gamma: positive("gamma", gamma)?, integers: true })
+    }
+
+    fn formula(self) -> Formula {
+        Formula::Decay { distance: Argument::Manhattan, gamma: self.gamma }
+    }
+}
+
+/// Compares histograms or counts: a difference weighs more in a bin that holds little.
+///
+/// `k(x, z) = exp(−γ Σ (xᵢ − zᵢ)² / (xᵢ + zᵢ))`, where a bin that is empty in both adds nothing
+///
+/// `gamma` is positive, and no value may be negative.
+///
+/// An entry takes time in proportion to the features, and the Gram matrix holds at most one copy of
+/// the values.
+///
+/// Zhang, Marszałek, Lazebnik and Schmid 2007, "Local features and kernels for classification of
+/// texture and object categories".
+///
+/// ```
+/// use mercer_gram::{Matrix, Silent};
+/// use mercer_kernels::{Kernel, vector::Chi2};
+///
+/// let x = ndarray::array![[1.0, 0.0, 0.0], [3.0, 1.0, 0.0]];
+/// let gram = Matrix::from_gram(&Chi2::new(0.5)?.gram(&x, &Silent)?)?;
+/// assert_eq!(gram.entries()[1], f64::exp(-1.0)); // 0.5·(2²/4 + 1²/1)
+/// # Ok::<(), mercer_kernels::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Chi2 {
+    gamma: f64,
+    integers: bool,
+}
+
+impl Chi2 {
+    /// The kernel with this `γ`.
+    pub fn new(gamma: f64) -> Result<Self> {
+        Ok(Self { gamma: positive("gamma", gamma)?, integers: true })
+    }
+
+    fn formula(self) -> Formula {
+        Formula::Decay { distance: Argument::ChiSquared, gamma: self.gamma }
     }
 }
 
@@ -125,8 +190,8 @@ impl Formula for Rbf {
 /// `gamma` is positive and `coef0` is finite (0 unless set). The kernel is not positive
 /// semidefinite in general, so two solvers may stop at different local optima.
 ///
-/// An entry takes time in proportion to a row's non-zero values, and the Gram matrix holds one copy
-/// of them.
+/// An entry takes time in proportion to a row's non-zero values, and the Gram matrix holds at most
+/// one copy of them.
 ///
 /// Vapnik 1995, "The Nature of Statistical Learning Theory".
 ///
@@ -144,34 +209,44 @@ impl Formula for Rbf {
 pub struct Sigmoid {
     gamma: f64,
     coef0: f64,
+    integers: bool,
 }
 
 impl Sigmoid {
     /// The kernel `tanh(γ x·z)`. [`scale_gamma`](super::scale_gamma) suggests a `γ`.
     pub fn new(gamma: f64) -> Result<Self> {
-        Ok(Self { gamma: positive("gamma", gamma)?, coef0: 0.0 })
+        Ok(Self { gamma: positive("gamma", gamma)?, coef0: 0.0, integers: true })
     }
 
     /// Sets the constant term.
     pub fn coef0(self, coef0: f64) -> Result<Self> {
         Ok(Self { coef0: finite("coef0", coef0)?, ..self })
     }
-}
 
-impl Formula for Sigmoid {
-    const ARGUMENT: Argument = Argument::Dot;
-    const SECONDS: f64 = 2e-8;
-
-    fn apply(&self, dots: &mut [f64]) {
-        dots.iter_mut().for_each(|dot| *dot = (self.gamma * *dot + self.coef0).tanh());
+    fn formula(self) -> Formula {
+        Formula::Sigmoid { gamma: self.gamma, coef0: self.coef0 }
     }
 }
 
 macro_rules! kernel_from_formula {
     ($($kernel:ty),*) => {$(
+        impl $kernel {
+            /// Whether values that are small multiples of one step, such as indicators and pixels,
+            /// may be held as bits or bytes. They may, unless this is set to false to measure what
+            /// that gains: the kernel's values are the same either way, up to rounding.
+            #[must_use]
+            pub fn integer_forms(self, allowed: bool) -> Self {
+                Self { integers: allowed, ..self }
+            }
+
+            pub(super) fn recipe(self) -> Recipe {
+                Recipe::new(self.formula(), self.integers)
+            }
+        }
+
         impl<S: Vectors> Kernel<S> for $kernel {
             fn gram<'a>(&'a self, x: &'a S, _: &dyn Monitor) -> Result<Box<dyn Gram + 'a>> {
-                blocks::gram(*self, x)
+                self.recipe().gram(x.slices()?)
             }
 
             fn cross<'a>(
@@ -180,13 +255,14 @@ macro_rules! kernel_from_formula {
                 y: &'a S,
                 _: &dyn Monitor,
             ) -> Result<Box<dyn Cross + 'a>> {
-                blocks::cross::<S>(*self, x, y)
+                check_features(x, y.features())?;
+                self.recipe().cross(x.slices()?, y.slices()?)
             }
         }
     )*};
 }
 
-kernel_from_formula!(Polynomial, Rbf, Sigmoid);
+kernel_from_formula!(Polynomial, Rbf, Laplacian, Chi2, Sigmoid);
 
 fn finite(name: &'static str, value: f64) -> Result<f64> {
     if value.is_finite() {

@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use mercer_gram::{Error, Result};
 
 use super::Vectors;
+use super::formula::Argument;
 use super::vectors::squared_norms;
 
 /// Rows are stored whole when at least one value in this many is not zero.
@@ -15,7 +16,7 @@ const DENSE_RATIO: usize = 3;
 
 /// `‖x‖² + ‖z‖² − 2x·z` is trusted while it is above this share of `‖x‖² + ‖z‖²`, so that
 /// cancellation takes at most four of its sixteen digits.
-const CANCELLATION: f64 = 1e-4;
+pub(super) const CANCELLATION: f64 = 1e-4;
 
 /// Gives each column of the input a slot in a dense array.
 pub(super) enum Slots {
@@ -74,8 +75,8 @@ pub(super) struct Probe {
     values: Vec<f64>,
     filled: Vec<usize>,
     squared_norm: f64,
-    /// The part of `squared_norm` from columns that have no slot.
-    outside: f64,
+    /// The sums of the squares and of the sizes of the values that have no slot.
+    outside: (f64, f64),
 }
 
 impl Packed {
@@ -188,14 +189,27 @@ impl Packed {
     pub fn squared_distance(&self, i: usize, probe: &Probe) -> f64 {
         let (values, slots) = self.row(i);
         let Some(slots) = slots else {
-            return sum_of_terms(values, &probe.values, |a, b| (a - b) * (a - b)) + probe.outside;
+            return sum_of_terms(values, &probe.values, |a, b| (a - b) * (a - b)) + probe.outside.0;
         };
         let norms = self.squared_norms[i] + probe.squared_norm;
         let distance = norms - 2.0 * self.dot(i, &probe.values);
         if distance > CANCELLATION * norms {
             distance
         } else {
-            probe.merged_distance(slots, values)
+            probe.merged_distance(Argument::SquaredDistance, slots, values)
+        }
+    }
+
+    /// The argument of a formula for `xᵢ` and the probe.
+    #[inline]
+    pub fn argument(&self, argument: Argument, i: usize, probe: &Probe) -> f64 {
+        match (argument, self.row(i)) {
+            (Argument::Dot, _) => self.dot(i, &probe.values),
+            (Argument::SquaredDistance, _) => self.squared_distance(i, probe),
+            (_, (values, Some(slots))) => probe.merged_distance(argument, slots, values),
+            (_, (values, None)) => {
+                sum_of_terms(values, &probe.values, |a, b| argument.term(a, b)) + probe.outside.1
+            }
         }
     }
 
@@ -258,11 +272,12 @@ impl Packed {
 
 impl Probe {
     fn zeros(width: usize) -> Self {
-        Self { values: vec![0.0; width], filled: Vec::new(), squared_norm: 0.0, outside: 0.0 }
-    }
-
-    pub fn values(&self) -> &[f64] {
-        &self.values
+        Self {
+            values: vec![0.0; width],
+            filled: Vec::new(),
+            squared_norm: 0.0,
+            outside: (0.0, 0.0),
+        }
     }
 
     /// The `(slot, value)` pairs that were set, by rising slot.
@@ -276,7 +291,9 @@ impl Probe {
             self.squared_norm += value * value;
             match slots.of(column) {
                 Some(slot) => self.set(slot, value),
-                None => self.outside += value * value,
+                None => {
+                    self.outside = (self.outside.0 + value * value, self.outside.1 + value.abs())
+                }
             }
         }
     }
@@ -288,28 +305,33 @@ impl Probe {
 
     fn clear(&mut self) {
         self.filled.drain(..).for_each(|slot| self.values[slot] = 0.0);
-        (self.squared_norm, self.outside) = (0.0, 0.0);
+        (self.squared_norm, self.outside) = (0.0, (0.0, 0.0));
     }
 
-    /// The squared distance to a sparse row, term by term, in rising order of the slots.
-    fn merged_distance(&self, slots: &[u32], values: &[f64]) -> f64 {
-        let mut sum = self.outside;
+    /// The distance to a sparse row, term by term, in rising order of the slots.
+    fn merged_distance(&self, distance: Argument, slots: &[u32], values: &[f64]) -> f64 {
+        let mut sum = if distance.is_euclidean() { self.outside.0 } else { self.outside.1 };
         let mut own = self.filled.iter().copied().peekable();
         for (&slot, value) in slots.iter().zip(values) {
             let slot = slot as usize;
             while let Some(earlier) = own.next_if(|&at| at < slot) {
-                sum += self.values[earlier].powi(2);
+                sum += distance.term(self.values[earlier], 0.0);
             }
             own.next_if_eq(&slot);
-            sum += (self.values[slot] - value).powi(2);
+            sum += distance.term(self.values[slot], *value);
         }
-        own.fold(sum, |sum, later| sum + self.values[later].powi(2))
+        own.fold(sum, |sum, later| sum + distance.term(self.values[later], 0.0))
     }
 }
 
 /// `Σₖ term(aₖ, bₖ)`, in eight running sums that the compiler keeps in SIMD registers.
-#[inline]
-fn sum_of_terms(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+#[inline(always)]
+pub(super) fn sum_of_terms<T: Copy + Into<f64>>(
+    a: &[T],
+    b: &[T],
+    term: impl Fn(f64, f64) -> f64,
+) -> f64 {
+    let term = |a: T, b: T| term(a.into(), b.into());
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sums = [0.0; 8];
     for (a, b) in a.iter().zip(b) {

@@ -7,12 +7,14 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sprs::CsMat;
 
-use super::{Diffusion, Distances, Linear, Polynomial, Rbf, Sigmoid, Vectors, scale_gamma};
+use super::{
+    Chi2, Diffusion, Distances, Laplacian, Linear, Polynomial, Rbf, Sigmoid, Vectors, scale_gamma,
+};
 use crate::{Kernel, Predictor};
 
 type Definition = fn(ArrayView1<f64>, ArrayView1<f64>) -> f64;
 
-fn kernels<S: Vectors>() -> [(Box<dyn Kernel<S>>, Definition); 4] {
+fn kernels<S: Vectors>() -> [(Box<dyn Kernel<S>>, Definition); 5] {
     let polynomial = Polynomial::new(3).unwrap().gamma(0.3).unwrap().coef0(-0.5).unwrap();
     let sigmoid = Sigmoid::new(0.1).unwrap().coef0(0.4).unwrap();
     [
@@ -20,6 +22,7 @@ fn kernels<S: Vectors>() -> [(Box<dyn Kernel<S>>, Definition); 4] {
         (Box::new(polynomial), |x, z| (0.3 * x.dot(&z) - 0.5).powf(3.0)),
         (Box::new(Rbf::new(0.2).unwrap()), |x, z| (-0.2 * (&x - &z).pow2().sum()).exp()),
         (Box::new(sigmoid), |x, z| (0.1 * x.dot(&z) + 0.4).tanh()),
+        (Box::new(Laplacian::new(0.3).unwrap()), |x, z| (-0.3 * (&x - &z).abs().sum()).exp()),
     ]
 }
 
@@ -28,7 +31,7 @@ fn by_definition(k: Definition, x: &Array2<f64>, y: &Array2<f64>) -> Vec<f64> {
 }
 
 /// `x` with its column `j` moved to `j·spacing`, and no more columns than its values need.
-fn sparse(x: &Array2<f64>, spacing: usize) -> CsMat<f64> {
+pub(super) fn sparse(x: &Array2<f64>, spacing: usize) -> CsMat<f64> {
     let (mut starts, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
     for row in x.outer_iter() {
         for (j, &value) in row.iter().enumerate().filter(|&(_, &value)| value != 0.0) {
@@ -122,6 +125,20 @@ proptest! {
     }
 
     #[test]
+    fn chi2_gives_its_definition((x, y) in two_matrices()) {
+        let definition: Definition = |x, z| {
+            let bins = x.iter().zip(&z).filter(|&(a, b)| a + b > 0.0);
+            (-0.4 * bins.map(|(a, b)| (a - b).powi(2) / (a + b)).sum::<f64>()).exp()
+        };
+        let (x, y, kernel) = (x.abs(), y.abs(), Chi2::new(0.4).unwrap());
+        assert_close(&entries(&kernel.gram(&x, &Silent).unwrap()), &by_definition(definition, &x, &x));
+        for spacing in [1, 9000] {
+            let found = cross(&kernel, &sparse(&x, spacing), &sparse(&y, spacing)).unwrap();
+            assert_close(&found, &by_definition(definition, &x, &y));
+        }
+    }
+
+    #[test]
     fn an_entry_is_the_same_however_it_is_asked_for(
         (x, _) in two_matrices(),
         picks in (vec(0..99_usize, 0..6), vec(0..99_usize, 0..6)),
@@ -142,13 +159,18 @@ proptest! {
 
             let mut single = vec![f32::NAN; block.len()];
             gram.block_f32(&rows, &cols, &mut single).unwrap();
-            prop_assert_eq!(single, block.iter().map(|&entry| entry as f32).collect::<Vec<_>>());
+            let largest = all.iter().fold(1.0, |a: f64, b| a.max(b.abs()));
+            for (&single, double) in single.iter().zip(&block) {
+                prop_assert!((f64::from(single) - double).abs() < 2e-6 * largest);
+            }
 
             let mut diagonal = vec![f64::NAN; n];
             gram.diagonal(&mut diagonal).unwrap();
             prop_assert_eq!(diagonal, all.diag().to_vec());
 
-            prop_assert_eq!(entries(&gram.restrict(&rows).unwrap().unwrap()), pick(&rows, &rows));
+            if let Some(part) = gram.restrict(&rows).unwrap() {
+                prop_assert_eq!(entries(&part), pick(&rows, &rows));
+            }
 
             let mut last = vec![f64::NAN; n];
             kernel.cross(&x, &x, &Silent).unwrap().rows(n - 1..n, &mut last).unwrap();
@@ -248,8 +270,9 @@ fn the_inverted_index_gives_the_bits_of_a_single_entry() {
     });
     let (rows, all) = ([3, 16_999], (0..x.nrows()).collect::<Vec<_>>());
     let scattered: Vec<usize> = all.iter().map(|j| j * 31 % 9000 + 400).collect();
+    let wide = sparse(&x, 1000);
     for (kernel, definition) in kernels() {
-        let gram = kernel.gram(&x, &Silent).unwrap();
+        let gram = kernel.gram(&wide, &Silent).unwrap();
         let block = |cols: &[usize]| {
             let mut out = vec![f64::NAN; rows.len() * cols.len()];
             gram.block(&rows, cols, &mut out).unwrap();
@@ -292,6 +315,16 @@ fn diffusion_is_accurate_for_close_rows_and_refuses_negative_ones() {
     assert_close(&found, &[f64::exp(-1.0), 1.0]);
     let error = kernel.gram(&array![[1.0], [-1.0]], &Silent).err();
     assert!(matches!(error, Some(Error::Sample { index: 1, .. })), "{error:?}");
+}
+
+#[test]
+fn chi2_refuses_negative_values_on_either_side() {
+    let (kernel, good, bad) = (Chi2::new(1.0).unwrap(), array![[1.0]], array![[1.0], [-0.5]]);
+    for error in [kernel.gram(&bad, &Silent).err(), cross(&kernel, &bad, &good).err()] {
+        assert!(matches!(error, Some(Error::Sample { index: 1, .. })), "{error:?}");
+    }
+    assert!(matches!(cross(&kernel, &good, &bad), Err(Error::Parameter { .. })));
+    assert!(kernel.gram(&array![[1.0], [-0.0]], &Silent).is_ok());
 }
 
 #[track_caller]
@@ -398,7 +431,7 @@ fn scale_is_one_for_constant_data_whose_mean_rounds() {
 
 #[test]
 fn stored_distances_give_each_gaussian_kernel_to_the_last_bit() {
-    let x = Array2::from_shape_fn((150, 40), |(i, j)| ((i * 40 + j) as f64).sin());
+    let x = Array2::from_shape_fn((150, 1500), |(i, j)| ((i * 40 + j) as f64).sin() / 6.0);
     let distances = Distances::within(200_000, &x, &Silent).unwrap().unwrap();
     let (rows, cols) = ([149, 0, 64, 63, 64], Vec::from_iter((0..150).rev()));
     for kernel in [0.003, 0.1].map(|gamma| Rbf::new(gamma).unwrap()) {

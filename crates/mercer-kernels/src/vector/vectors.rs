@@ -1,15 +1,17 @@
 //! The collections that vector kernels accept.
 
+use std::borrow::Cow;
 use std::ops::Deref;
 
 use mercer_gram::{Error, Result};
 use ndarray::{ArrayBase, Data, Ix2};
 use sprs::CsMatBase;
 
+use super::view::{Layout, View};
 use crate::Samples;
 
-/// A matrix of `f64` with one sample a row: an `ndarray` array or view of any layout, or a `sprs`
-/// matrix or view in CSR form.
+/// A matrix with one sample a row: an `ndarray` array or view of `f64` or `f32`, or a `sprs` matrix
+/// or view of `f64` in CSR form. An array is read in place if its rows lie end to end.
 ///
 /// The same numbers give the same kernel values in either form. Two dense collections must have the
 /// same number of columns to be compared. Sparse ones need not: a column that one lacks is zero.
@@ -26,21 +28,41 @@ pub trait Rows {
     /// The `(column, value)` pairs of row `i` that are not zero, by rising column.
     fn nonzeros(&self, i: usize) -> impl Iterator<Item = (usize, f64)>;
 
+    /// The same rows, as slices.
+    fn slices(&self) -> Result<View<'_>>;
+
     /// Checks that `nonzeros` would give rows.
     fn check_layout(&self) -> Result<()> {
         Ok(())
     }
 }
 
-impl<D: Data<Elem = f64> + Sync> Vectors for ArrayBase<D, Ix2> {}
+/// The values that an array may hold.
+pub trait Element: Copy + Into<f64> + Sync {
+    fn layout(values: Cow<'_, [Self]>) -> Layout<'_>;
+}
 
-impl<D: Data<Elem = f64> + Sync> Samples for ArrayBase<D, Ix2> {
+impl Element for f64 {
+    fn layout(values: Cow<'_, [Self]>) -> Layout<'_> {
+        Layout::Double(values)
+    }
+}
+
+impl Element for f32 {
+    fn layout(values: Cow<'_, [Self]>) -> Layout<'_> {
+        Layout::Single(values)
+    }
+}
+
+impl<D: Data<Elem: Element> + Sync> Vectors for ArrayBase<D, Ix2> {}
+
+impl<D: Data<Elem: Element> + Sync> Samples for ArrayBase<D, Ix2> {
     fn count(&self) -> usize {
         self.nrows()
     }
 }
 
-impl<D: Data<Elem = f64>> Rows for ArrayBase<D, Ix2> {
+impl<D: Data<Elem: Element>> Rows for ArrayBase<D, Ix2> {
     const SPARSE: bool = false;
 
     fn features(&self) -> usize {
@@ -48,7 +70,13 @@ impl<D: Data<Elem = f64>> Rows for ArrayBase<D, Ix2> {
     }
 
     fn nonzeros(&self, i: usize) -> impl Iterator<Item = (usize, f64)> {
-        self.row(i).into_iter().copied().enumerate().filter(|&(_, value)| value != 0.0)
+        let values = self.row(i).into_iter().map(|&value| value.into());
+        values.enumerate().filter(|&(_, value): &(usize, f64)| value != 0.0)
+    }
+
+    fn slices(&self) -> Result<View<'_>> {
+        let values = self.as_slice().map_or_else(|| self.iter().copied().collect(), Cow::Borrowed);
+        Ok(View { count: self.nrows(), width: self.ncols(), layout: Element::layout(values) })
     }
 }
 
@@ -86,6 +114,13 @@ where
         self.indices()[range].iter().copied().zip(values).filter(|&(_, value)| value != 0.0)
     }
 
+    fn slices(&self) -> Result<View<'_>> {
+        self.check_layout()?;
+        let (columns, values) = (self.indices().into(), self.data().into());
+        let layout = Layout::Sparse { starts: self.proper_indptr(), columns, values };
+        Ok(View { count: self.rows(), width: self.cols(), layout })
+    }
+
     fn check_layout(&self) -> Result<()> {
         if self.is_csr() {
             return Ok(());
@@ -118,6 +153,14 @@ pub(super) fn check_features<S: Vectors>(x: &S, expected: usize) -> Result<()> {
         return Ok(());
     }
     Err(Error::Shape(format!("vectors of {found} features cannot be compared with {expected}")))
+}
+
+/// Refuses the first negative value, with the `advice` of a kernel that takes none.
+pub(super) fn check_not_negative(x: &impl Vectors, advice: &str) -> Result<()> {
+    (0..x.count()).try_for_each(|i| match x.nonzeros(i).find(|&(_, value)| value < 0.0) {
+        Some((_, value)) => Err(Error::sample(i, format!("holds the value {value}: {advice}"))),
+        None => Ok(()),
+    })
 }
 
 pub(super) fn overflow(index: usize) -> Error {

@@ -1,0 +1,192 @@
+//! Vectors as floating-point numbers, whole or sparse.
+
+use std::marker::PhantomData;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::micro::{SPARSE_ACROSS, Tile, across};
+use super::real::{Real, vector_bytes};
+use super::sweep::{Evaluate, Form};
+use super::words::{Encoded, Summary};
+use crate::vector::formula::{Argument, Formula};
+use crate::vector::packed::{CANCELLATION, sum_of_terms};
+use crate::vector::view::View;
+
+/// How the argument is summed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Method {
+    /// Term by term, as it is defined. No digits cancel.
+    Terms,
+    /// From a dot product and the norms: one operation for each feature.
+    Dots,
+    /// The same, with zeros left out.
+    SparseDots,
+}
+
+pub(super) struct Floats<T> {
+    pub level: Level,
+    pub formula: Formula,
+    pub method: Method,
+    /// What is taken from each vector before it is rounded, one value for each feature.
+    centre: Vec<f64>,
+    precision: PhantomData<T>,
+}
+
+impl<T: Real> Floats<T> {
+    pub fn new(level: Level, formula: Formula, method: Method, centre: Vec<f64>) -> Self {
+        Self { level, formula, method, centre, precision: PhantomData }
+    }
+
+    /// Whether an argument is `‖x‖² + ‖z‖² − 2x·z`.
+    fn has_norms(&self) -> bool {
+        self.method != Method::Terms && self.formula.argument() == Argument::SquaredDistance
+    }
+
+    #[inline(always)]
+    fn summary(&self, x: &View<'_>, i: usize, words: &[T]) -> Summary<T> {
+        let argument = self.formula.argument();
+        let beyond = x.beyond(i, self.centre.len()).iter();
+        let beyond = beyond.fold(0.0, |sum, &value| sum + argument.term(value, 0.0));
+        let norm = if self.has_norms() { sum_of_terms(words, words, |a, b| a * b) } else { 0.0 };
+        Summary {
+            in_panel: T::round_from(norm + beyond),
+            in_place: T::round_from(norm),
+            beyond: T::round_from(beyond),
+            ..Summary::default()
+        }
+    }
+
+    fn encode_sparse(&self, x: &View<'_>, rows: &[usize]) -> Encoded<T> {
+        let width = self.centre.len();
+        let (mut starts, mut places, mut words) = (vec![0], Vec::new(), Vec::new());
+        let (mut summaries, mut buffer) = (Vec::with_capacity(rows.len()), vec![0.0; width]);
+        let all = Vec::from_iter(0..width);
+        let mut kept = (vec![0; width + 1], vec![T::default(); width + 1]);
+        for &i in rows {
+            let (columns, values) =
+                x.sparse_row(i).unwrap_or_else(|| (&all, x.whole_row(i, &mut buffer)));
+            // Zeros are overwritten rather than skipped, which needs no branch.
+            let mut count = 0;
+            for (&column, &value) in columns.iter().zip(values) {
+                (kept.0[count], kept.1[count]) = (column as u32, T::round_from(value));
+                count += usize::from((value != 0.0) & (column < width));
+            }
+            places.extend_from_slice(&kept.0[..count]);
+            words.extend_from_slice(&kept.1[..count]);
+            starts.push(words.len());
+            summaries.push(self.summary(x, i, &kept.1[..count]));
+        }
+        Encoded { width, words, sparse: Some((starts, places)), summaries }
+    }
+
+    #[inline(always)]
+    fn arguments<S: Simd>(&self, simd: S, tile: Tile<'_, T>, out: &mut [T]) {
+        let factor = T::round_from(if self.has_norms() { -2.0 } else { 1.0 });
+        if self.method == Method::SparseDots {
+            tile.sparse_dots::<S, T::Vector<S>>(simd, factor, out);
+            if self.has_norms() && size_of::<T>() == size_of::<f64>() {
+                mend_close_pairs(tile, out);
+            }
+            return;
+        }
+        let factor = T::Vector::<S>::splat(simd, factor);
+        let tiny = T::Vector::<S>::splat(simd, T::TINY);
+        macro_rules! fold {
+            (|$sum:ident, $a:ident, $b:ident| $step:expr) => {
+                tile.fold::<S, T::Vector<S>>(
+                    simd,
+                    out,
+                    #[inline(always)]
+                    |$sum, $a, $b| $step,
+                    #[inline(always)]
+                    |sum, offsets| sum.mul_add(factor, offsets),
+                )
+            };
+        }
+        match (self.method, self.formula.argument()) {
+            (Method::Terms, Argument::SquaredDistance) => {
+                fold!(|sum, a, b| (a - b).mul_add(a - b, sum));
+            }
+            (_, Argument::Dot | Argument::SquaredDistance) => fold!(|sum, a, b| a.mul_add(b, sum)),
+            (_, Argument::Manhattan) => fold!(|sum, a, b| sum + (a - b).abs()),
+            (_, Argument::ChiSquared) => {
+                fold!(|sum, a, b| sum + (a - b) * (a - b) / (a + b).max(tiny));
+            }
+        }
+    }
+}
+
+/// Sums again, term by term, the squared distances of sparse rows in which too many digits cancel.
+#[inline(always)]
+fn mend_close_pairs<T: Real>(tile: Tile<'_, T>, distances: &mut [T]) {
+    let panel = tile.panel;
+    for (&i, distances) in tile.picked.iter().zip(distances.chunks_exact_mut(panel.lanes)) {
+        let own: f64 = tile.rows.summaries[i].in_place.into();
+        let trusted = |distance: T, norm: T| distance.into() >= CANCELLATION * (norm.into() + own);
+        let mut all_trusted = true;
+        for (&distance, &norm) in distances.iter().zip(&panel.offsets) {
+            all_trusted &= trusted(distance, norm);
+        }
+        if all_trusted {
+            continue;
+        }
+        let (places, words) = tile.rows.sparse_row(i).unwrap_or_default();
+        for (lane, distance) in distances.iter_mut().enumerate() {
+            if trusted(*distance, panel.offsets[lane]) {
+                continue;
+            }
+            let mut row = places.iter().zip(words).peekable();
+            let mut sum = panel.beyond[lane].into();
+            for (k, line) in (0..).zip(panel.words.chunks_exact(panel.lanes)) {
+                let value = row.next_if(|&(&place, _)| place == k).map_or(0.0, |(_, &w)| w.into());
+                sum += Argument::SquaredDistance.term(line[lane].into(), value);
+            }
+            *distance = T::round_from(sum);
+        }
+    }
+}
+
+impl<T: Real> Form for Floats<T> {
+    type Word = T;
+
+    fn level(&self) -> Level {
+        self.level
+    }
+
+    fn width(&self) -> usize {
+        self.centre.len()
+    }
+
+    fn across(&self) -> usize {
+        if self.method == Method::SparseDots {
+            return SPARSE_ACROSS;
+        }
+        across(vector_bytes(self.level))
+    }
+
+    fn encode(&self, x: &View<'_>, rows: &[usize]) -> Encoded<T> {
+        if self.method == Method::SparseDots {
+            return self.encode_sparse(x, rows);
+        }
+        let width = self.width();
+        Encoded::whole(width, rows, |rows, words, summaries| {
+            let mut buffer = vec![0.0; width];
+            let rows = rows.iter().zip(words.chunks_exact_mut(width)).zip(summaries);
+            dispatch!(self.level, _ => for ((&i, words), summary) in rows {
+                let values = x.whole_row(i, &mut buffer).iter().zip(&self.centre);
+                for (word, (value, centre)) in words.iter_mut().zip(values) {
+                    *word = T::round_from(value - centre);
+                }
+                *summary = self.summary(x, i, words);
+            });
+        })
+    }
+}
+
+impl<T: Real> Evaluate<T> for Floats<T> {
+    fn values(&self, tile: Tile<'_, T>, _: &mut [T], out: &mut [T]) {
+        dispatch!(self.level, simd => self.arguments(simd, tile, out));
+        T::apply(self.formula, self.level, &mut out[..tile.size()]);
+    }
+}

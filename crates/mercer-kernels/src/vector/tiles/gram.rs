@@ -1,0 +1,135 @@
+//! A Gram matrix by tiles.
+
+use mercer_gram::{Cost, Gram, Result, check_block, rounded_block};
+
+use super::floats::Floats;
+use super::grid::Grid;
+use super::plan::{Kept, Plan};
+use super::real::vector_bytes;
+use super::sweep::{Form, Side, Sweep};
+use super::words::Fit;
+use crate::vector::blocks::{check_accumulate, check_diagonal, check_single};
+use crate::vector::formula::Argument;
+use crate::vector::view::View;
+
+pub(in crate::vector) struct TiledGram<'a> {
+    x: View<'a>,
+    plan: Plan,
+    single: Option<Kept<Floats<f32>>>,
+}
+
+impl<'a> TiledGram<'a> {
+    pub fn new(x: View<'a>, plan: Plan) -> Self {
+        let single = if plan.grid.is_none() { plan.single(&x) } else { None };
+        Self { x, plan, single }
+    }
+
+    fn sweep<'s, F: Form>(&'s self, kept: &'s Kept<F>) -> Sweep<'s, F> {
+        let side = Side { x: &self.x, encoded: Some(&kept.encoded) };
+        Sweep { form: &kept.form, rows: side, cols: side, seconds: kept.seconds }
+    }
+
+    /// The grid, if it serves this precision.
+    fn grid(&self, precision: Fit) -> Option<Sweep<'_, Grid>> {
+        let grid = self.plan.grid.as_ref().filter(|grid| grid.fit <= precision)?;
+        (precision == Fit::Exact || self.plan.is_in_range()).then(|| self.sweep(&grid.kept))
+    }
+
+    fn double(&self) -> Sweep<'_, Floats<f64>> {
+        let (form, side) = (&self.plan.double, Side { x: &self.x, encoded: None });
+        Sweep { form, rows: side, cols: side, seconds: self.plan.double_seconds() }
+    }
+}
+
+impl Gram for TiledGram<'_> {
+    fn size(&self) -> usize {
+        self.x.count
+    }
+
+    fn block(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
+        check_block(self.size(), rows, cols, out.len())?;
+        match self.grid(Fit::Exact) {
+            Some(grid) => grid.block(rows, cols, out),
+            None => self.double().block(rows, cols, out),
+        }
+        Ok(())
+    }
+
+    fn block_f32(&self, rows: &[usize], cols: &[usize], out: &mut [f32]) -> Result<()> {
+        check_block(self.size(), rows, cols, out.len())?;
+        match (self.grid(Fit::Single), &self.single) {
+            (Some(grid), _) => grid.block(rows, cols, out),
+            (None, Some(single)) => self.sweep(single).block(rows, cols, out),
+            (None, None) => {
+                rounded_block(self, rows, cols, out)?;
+                check_single(out)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn accumulate(
+        &self,
+        rows: &[usize],
+        coefficients: &[f64],
+        cols: &[usize],
+        out: &mut [f64],
+    ) -> Result<()> {
+        check_accumulate(self.size(), rows, coefficients, cols, out)?;
+        match self.grid(Fit::Exact) {
+            Some(grid) => grid.accumulate::<f64>(rows, coefficients, cols, out),
+            None => self.double().accumulate(rows, coefficients, cols, out),
+        }
+        Ok(())
+    }
+
+    fn accumulate_f32(
+        &self,
+        rows: &[usize],
+        coefficients: &[f64],
+        cols: &[usize],
+        out: &mut [f64],
+    ) -> Result<()> {
+        check_accumulate(self.size(), rows, coefficients, cols, out)?;
+        match (self.grid(Fit::Single), &self.single) {
+            (Some(grid), _) => grid.accumulate::<f32>(rows, coefficients, cols, out),
+            (None, Some(single)) => self.sweep(single).accumulate(rows, coefficients, cols, out),
+            (None, None) => self.accumulate(rows, coefficients, cols, out)?,
+        }
+        Ok(())
+    }
+
+    fn diagonal(&self, out: &mut [f64]) -> Result<()> {
+        check_diagonal(self.size(), out)?;
+        if self.plan.formula.argument() != Argument::Dot {
+            out.fill(self.plan.formula.bound(0.0));
+            return Ok(());
+        }
+        // Small squares give the same bits as any other block.
+        const SIDE: usize = 8;
+        let mut square = [0.0; SIDE * SIDE];
+        for (first, out) in (0..).step_by(SIDE).zip(out.chunks_mut(SIDE)) {
+            let rows = Vec::from_iter(first..first + out.len());
+            self.block(&rows, &rows, &mut square[..rows.len().pow(2)])?;
+            out.iter_mut().zip(square.iter().step_by(rows.len() + 1)).for_each(|(a, b)| *a = *b);
+        }
+        Ok(())
+    }
+
+    fn cost(&self) -> Cost {
+        /// A copy may take so many bytes, and an eighth of the data's, before the cache pays for it.
+        const FREE_BYTES: usize = 4 << 20;
+        let (seconds, width, word, bytes) = match (&self.plan.grid, &self.single) {
+            (Some(grid), _) => {
+                (grid.kept.seconds, grid.kept.form.width(), 4, grid.kept.encoded.bytes())
+            }
+            (None, Some(single)) => (single.seconds, self.x.width, 4, single.encoded.bytes()),
+            (None, None) => (self.plan.double_seconds(), self.x.width, 8, 0),
+        };
+        let across = self.plan.double.across();
+        Cost::per_entry(seconds)
+            .with_row(2e-8 + 5e-10 * width as f64)
+            .with_batch(across * vector_bytes(self.plan.level) / word)
+            .with_cached(bytes.saturating_sub(FREE_BYTES + self.x.bytes() / 8) as u64)
+    }
+}

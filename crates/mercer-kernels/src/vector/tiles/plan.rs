@@ -1,0 +1,176 @@
+//! Which forms suit some vectors.
+
+use fearless_simd::Level;
+
+use super::floats::{Floats, Method};
+use super::grid::Grid;
+use super::sweep::Form;
+use super::word_seconds;
+use super::words::{Encoded, Fit, Summary};
+use crate::vector::blocks::Recipe;
+use crate::vector::formula::{Argument, Formula};
+use crate::vector::view::{Survey, View};
+
+/// Rows are sparse when fewer than one value in this many is not zero.
+const SPARSE_RATIO: usize = 4;
+/// The most features of sparse rows in a panel, where they take their full width.
+const WIDEST_SPARSE: usize = 4096;
+/// Terms that zeros do not cancel are summed over whole rows, down to one value in this many.
+const EMPTIEST: usize = 64;
+
+/// Single precision is used while it moves no value by much more than this many times 2⁻²⁴.
+const ROUNDINGS: f64 = 16.0;
+/// A distance from a dot product errs by about this many roundings of the larger `‖x‖²`.
+const DOT_ROUNDINGS: f64 = 4.0;
+
+/// The forms for some vectors.
+pub(in crate::vector) struct Plan {
+    pub(super) level: Level,
+    pub(super) formula: Formula,
+    survey: Survey,
+    /// Estimated for the argument of one entry, in `f32`.
+    seconds: f64,
+    /// The mean of a sample of the rows.
+    centre: Vec<f64>,
+    pub(super) double: Floats<f64>,
+    pub(super) grid: Option<OnGrid>,
+}
+
+/// Vectors in a form, with the estimated seconds for one entry.
+pub(super) struct Kept<F: Form> {
+    pub form: F,
+    pub encoded: Encoded<F::Word>,
+    pub seconds: f64,
+}
+
+pub(super) struct OnGrid {
+    pub kept: Kept<Grid>,
+    /// The worst fit of any row.
+    pub fit: Fit,
+}
+
+impl Plan {
+    /// `None` if the rows are too wide and empty for tiles.
+    pub fn new(recipe: Recipe, x: &View<'_>, survey: Survey) -> Option<Self> {
+        let Recipe { formula, integers, level } = recipe;
+        let (argument, entries) = (formula.argument(), x.count.saturating_mul(x.width));
+        let is_sparse = entries > SPARSE_RATIO * survey.nonzeros;
+        let is_empty = !argument.is_euclidean() && entries > EMPTIEST * survey.nonzeros;
+        if entries == 0 || is_empty || (is_sparse && x.width > WIDEST_SPARSE) {
+            return None;
+        }
+        let (centre, spread) = centre_and_spread(x);
+        // Far from the origin, every distance from a dot product would have to be summed again.
+        let is_far = argument == Argument::SquaredDistance
+            && centre.iter().map(|c| c * c).sum::<f64>() > 100.0 * spread;
+        let (method, operations) = match argument {
+            Argument::Manhattan => (Method::Terms, 1.5 * x.width as f64),
+            Argument::ChiSquared => (Method::Terms, 8.0 * x.width as f64),
+            _ if is_sparse && !is_far => {
+                (Method::SparseDots, 4.0 + 2.0 * survey.nonzeros as f64 / x.count as f64)
+            }
+            _ => (Method::Terms, x.width as f64),
+        };
+        let seconds = operations * word_seconds(level);
+        let double = Floats::new(level, formula, method, vec![0.0; x.width]);
+        let mut plan = Self { level, formula, survey, seconds, centre, double, grid: None };
+        // A grid may be a little slower, as it serves double precision too.
+        let grid = integers.then(|| Grid::find(level, formula, (x, survey), 1.5 * seconds));
+        plan.grid = grid.flatten().and_then(|(form, encoded)| {
+            let fit = encoded.summaries.iter().map(|row| row.fit).max()?;
+            let seconds = form.seconds() + plan.formula_seconds();
+            let is_faithful = fit == Fit::Exact || plan.term_roundings(survey.largest) <= ROUNDINGS;
+            is_faithful.then_some(OnGrid { kept: Kept { form, encoded, seconds }, fit })
+        });
+        Some(plan)
+    }
+
+    /// Estimated seconds to apply the formula in `f32`, and to use the value.
+    fn formula_seconds(&self) -> f64 {
+        let is_decay = matches!(self.formula, Formula::Decay { .. });
+        12.0 * word_seconds(self.level) + if is_decay { 0.0 } else { self.formula.seconds() }
+    }
+
+    /// Estimated seconds for one entry of [`double`](Self::double).
+    pub(super) fn double_seconds(&self) -> f64 {
+        2.0 * self.seconds + self.formula.seconds() + 1e-10
+    }
+
+    /// Whether the numbers stay well inside the range of `f32`.
+    pub(super) fn is_in_range(&self) -> bool {
+        let largest = self.survey.largest;
+        (1e-20..1e20).contains(&largest)
+            && self.formula.slope(largest) < 1e25
+            && self.formula.bound(largest) < 1e30
+    }
+
+    /// The error of a sum of terms, in roundings, among vectors with `‖x‖² ≤ norm`.
+    fn term_roundings(&self, norm: f64) -> f64 {
+        let slope = self.formula.slope(self.survey.largest);
+        match self.formula.argument() {
+            Argument::Dot => slope * norm,
+            Argument::SquaredDistance => (slope * norm).sqrt(),
+            Argument::Manhattan | Argument::ChiSquared => slope * norm.sqrt(),
+        }
+    }
+
+    /// Whether every distance and dot product is a whole number that `f32` holds exactly.
+    fn has_whole_sums(&self, x: &Encoded<f32>) -> bool {
+        4.0 * self.survey.largest < f64::from(1 << 24)
+            && x.words.iter().all(|&value| value as i32 as f32 == value)
+    }
+
+    /// `x` in `f32`, unless that would cost too many digits or too much memory.
+    pub(super) fn single(&self, x: &View<'_>) -> Option<Kept<Floats<f32>>> {
+        let (argument, mut method) = (self.formula.argument(), self.double.method);
+        let is_whole = method != Method::SparseDots;
+        if !self.is_in_range()
+            || (is_whole && x.count * x.width > SPARSE_RATIO * self.survey.nonzeros)
+        {
+            return None;
+        }
+        let is_centred =
+            is_whole && matches!(argument, Argument::SquaredDistance | Argument::Manhattan);
+        let centre = if is_centred { self.centre.clone() } else { vec![0.0; x.width] };
+        if is_whole && argument.is_euclidean() {
+            method = Method::Dots;
+        }
+        let mut form = Floats::<f32>::new(self.level, self.formula, method, centre);
+        let mut encoded = form.encode(x, &Vec::from_iter(0..x.count));
+        let norm = if is_centred { largest_norm(&encoded) } else { self.survey.largest };
+        let is_distance = argument == Argument::SquaredDistance;
+        let by_dots = DOT_ROUNDINGS * self.formula.slope(self.survey.largest) * norm;
+        if method == Method::Dots && is_distance && by_dots > ROUNDINGS {
+            form.method = Method::Terms;
+            encoded.summaries.fill(Summary::default());
+        }
+        let roundings = match method {
+            Method::SparseDots if is_distance && !self.has_whole_sums(&encoded) => by_dots,
+            _ => self.term_roundings(norm),
+        };
+        let seconds = self.seconds + self.formula_seconds();
+        (roundings <= ROUNDINGS).then_some(Kept { form, encoded, seconds })
+    }
+}
+
+/// The largest `‖x‖²` of whole rows.
+fn largest_norm(x: &Encoded<f32>) -> f64 {
+    let known = x.summaries.iter().map(|row| row.in_place).fold(0.0, f32::max);
+    let norm = |row: &[f32]| row.iter().map(|value| value * value).sum();
+    if known > 0.0 { known } else { x.words.chunks(x.width).map(norm).fold(0.0, f32::max) }.into()
+}
+
+/// The mean of a sample of the rows, and their mean squared distance from it.
+fn centre_and_spread(x: &View<'_>) -> (Vec<f64>, f64) {
+    const SAMPLE: usize = 128;
+    let (mut centre, mut buffer) = (vec![0.0; x.width], vec![0.0; x.width]);
+    let (share, mut spread) = (1.0 / x.sample(SAMPLE).len() as f64, 0.0);
+    for i in x.sample(SAMPLE) {
+        centre.iter_mut().zip(x.whole_row(i, &mut buffer)).for_each(|(c, v)| *c += share * v);
+    }
+    for i in x.sample(SAMPLE) {
+        let pairs = centre.iter().zip(x.whole_row(i, &mut buffer));
+        spread += share * pairs.map(|(c, v)| (c - v) * (c - v)).sum::<f64>();
+    }
+    (centre, spread)
+}

@@ -1,0 +1,93 @@
+//! What differs between tiles of `f32` and of `f64`.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, SimdFloatElement, dispatch};
+
+use super::words::Word;
+use crate::vector::formula::Formula;
+
+pub(super) trait Real: Word + SimdFloatElement + Into<f64> {
+    type Vector<S: Simd>: SimdFloat<S, Element = Self>;
+
+    /// The least positive value that has full precision.
+    const TINY: Self;
+
+    fn round_from(value: f64) -> Self;
+
+    /// Adds the lanes of `v` to those of `sums`.
+    fn add_wide<S: Simd>(v: Self::Vector<S>, sums: S::f64s) -> S::f64s;
+
+    fn apply(formula: Formula, level: Level, values: &mut [Self]);
+
+    /// The values themselves, if they are `f32`.
+    fn as_single(values: &mut [Self]) -> Option<&mut [f32]>;
+}
+
+impl Real for f32 {
+    type Vector<S: Simd> = S::f32s;
+    const TINY: Self = Self::MIN_POSITIVE;
+
+    #[inline(always)]
+    fn round_from(value: f64) -> Self {
+        value as Self
+    }
+
+    #[inline(always)]
+    fn add_wide<S: Simd>(v: S::f32s, sums: S::f64s) -> S::f64s {
+        let (low, high) = v.widen();
+        sums + (low + high)
+    }
+
+    fn apply(formula: Formula, level: Level, values: &mut [Self]) {
+        formula.apply_f32(level, values);
+    }
+
+    fn as_single(values: &mut [Self]) -> Option<&mut [f32]> {
+        Some(values)
+    }
+}
+
+impl Real for f64 {
+    type Vector<S: Simd> = S::f64s;
+    const TINY: Self = Self::MIN_POSITIVE;
+
+    #[inline(always)]
+    fn round_from(value: f64) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn add_wide<S: Simd>(v: S::f64s, sums: S::f64s) -> S::f64s {
+        sums + v
+    }
+
+    fn apply(formula: Formula, level: Level, values: &mut [Self]) {
+        formula.apply(level, values);
+    }
+
+    fn as_single(_: &mut [Self]) -> Option<&mut [f32]> {
+        None
+    }
+}
+
+/// The size of a SIMD vector.
+pub(super) fn vector_bytes(level: Level) -> usize {
+    fn bytes<S: Simd>(_: S) -> usize {
+        S::u8s::LEN
+    }
+    dispatch!(level, simd => bytes(simd))
+}
+
+/// Adds each row of a tile, times `weights`, to that row's one SIMD vector of `sums`.
+#[inline(always)]
+pub(super) fn weigh<S: Simd, T: Real>(simd: S, tile: &[T], weights: &[T], sums: &mut [f64]) {
+    let length = T::Vector::<S>::LEN;
+    for (row, sums) in tile.chunks_exact(weights.len()).zip(sums.chunks_exact_mut(S::f64s::LEN)) {
+        let mut sum = T::Vector::<S>::splat(simd, T::default());
+        for (values, weights) in row.chunks_exact(length).zip(weights.chunks_exact(length)) {
+            let weights = T::Vector::<S>::from_slice(simd, weights);
+            sum = T::Vector::<S>::from_slice(simd, values).mul_add(weights, sum);
+        }
+        T::add_wide::<S>(sum, S::f64s::from_slice(simd, sums)).store_slice(sums);
+    }
+}

@@ -1,0 +1,147 @@
+//! The two layouts that a tile is computed from: rows of words, and panels of rows side by side.
+
+use std::ops::{Deref, DerefMut, Range};
+
+use rayon::prelude::*;
+
+/// What fills one SIMD lane: a float, or 32 bits of small integers.
+pub(super) trait Word: Copy + Default + Send + Sync + 'static {}
+
+impl Word for f32 {}
+impl Word for f64 {}
+impl Word for u32 {}
+
+/// How faithfully a form holds a vector.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    #[default]
+    Exact,
+    /// As well as `f32` would.
+    Single,
+    Unfit,
+}
+
+/// What is known of a row besides its words.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Summary<W> {
+    /// What it adds to each argument when it is in a panel.
+    pub in_panel: W,
+    /// What it adds when it is read in place.
+    pub in_place: W,
+    /// The part of `in_panel` from features that the other side lacks.
+    pub beyond: W,
+    pub fit: Fit,
+}
+
+/// Vectors in some form, one after another.
+pub(super) struct Encoded<W> {
+    /// The words of a row, counting zeros.
+    pub width: usize,
+    pub words: Vec<W>,
+    /// If zeros are left out: where each row starts, and each word's place in its row.
+    pub sparse: Option<(Vec<usize>, Vec<u32>)>,
+    pub summaries: Vec<Summary<W>>,
+}
+
+impl<W: Word> Encoded<W> {
+    /// Whole rows. `write` gets some of `rows` at a time, with their words and summaries.
+    pub fn whole(
+        width: usize,
+        rows: &[usize],
+        write: impl Fn(&[usize], &mut [W], &mut [Summary<W>]) + Sync,
+    ) -> Self {
+        const TASK_WORDS: usize = 1 << 14;
+        let mut words = vec![W::default(); rows.len() * width];
+        let mut summaries = vec![Summary::default(); rows.len()];
+        let height = (TASK_WORDS / width).clamp(1, 512);
+        let parts = words.par_chunks_mut(height * width).zip(summaries.par_chunks_mut(height));
+        parts.zip(rows.par_chunks(height)).for_each(|((words, summaries), rows)| {
+            write(rows, words, summaries);
+        });
+        Self { width, words, sparse: None, summaries }
+    }
+
+    /// The places and words of row `i`, if zeros are left out.
+    #[inline(always)]
+    pub fn sparse_row(&self, i: usize) -> Option<(&[u32], &[W])> {
+        let (starts, places) = self.sparse.as_ref()?;
+        Some((&places[starts[i]..starts[i + 1]], &self.words[starts[i]..starts[i + 1]]))
+    }
+
+    pub fn bytes(&self) -> usize {
+        let places = self.sparse.as_ref().map_or(0, |(_, places)| size_of_val(&places[..]));
+        size_of_val(&self.words[..]) + size_of_val(&self.summaries[..]) + places
+    }
+}
+
+/// Some rows side by side, one in each lane of a few SIMD vectors. Spare lanes hold zeros.
+pub(super) struct Panel<W> {
+    /// Which of the rows that were asked for it holds.
+    pub span: Range<usize>,
+    pub lanes: usize,
+    /// Every row's first word, then every row's second, and so on.
+    pub words: Aligned<W>,
+    pub offsets: Vec<W>,
+    pub beyond: Vec<W>,
+}
+
+impl<W: Word> Panel<W> {
+    pub fn new(x: &Encoded<W>, rows: &[usize], span: Range<usize>, lanes: usize) -> Self {
+        /// So many words of each row are moved at a time, for their lines to stay in cache.
+        const RUN: usize = 64;
+        let mut words = Aligned::zeros(x.width * lanes);
+        if x.sparse.is_some() {
+            for (lane, &i) in rows.iter().enumerate() {
+                let (places, row) = x.sparse_row(i).unwrap_or_default();
+                for (&place, &word) in places.iter().zip(row) {
+                    words[place as usize * lanes + lane] = word;
+                }
+            }
+        } else {
+            for (run, lines) in words.chunks_mut(RUN * lanes).enumerate() {
+                for (lane, &i) in rows.iter().enumerate() {
+                    let row = &x.words[i * x.width + run * RUN..];
+                    lines.chunks_exact_mut(lanes).zip(row).for_each(|(line, &w)| line[lane] = w);
+                }
+            }
+        }
+        let (mut offsets, mut beyond) = (vec![W::default(); lanes], vec![W::default(); lanes]);
+        for (lane, &i) in rows.iter().enumerate() {
+            (offsets[lane], beyond[lane]) = (x.summaries[i].in_panel, x.summaries[i].beyond);
+        }
+        Self { span, lanes, words, offsets, beyond }
+    }
+}
+
+/// A slice that starts on a cache line, so that no SIMD load straddles two.
+pub(super) struct Aligned<W> {
+    words: Vec<W>,
+    start: usize,
+}
+
+impl<W: Word> Aligned<W> {
+    pub fn zeros(length: usize) -> Self {
+        const LINE: usize = 64;
+        let spare = LINE / size_of::<W>();
+        let mut words = vec![W::default(); length + spare];
+        let start = words.as_ptr().align_offset(LINE).min(spare);
+        words.truncate(start + length);
+        Self { words, start }
+    }
+}
+
+impl<W> Deref for Aligned<W> {
+    type Target = [W];
+
+    #[inline(always)]
+    fn deref(&self) -> &[W] {
+        &self.words[self.start..]
+    }
+}
+
+impl<W> DerefMut for Aligned<W> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [W] {
+        &mut self.words[self.start..]
+    }
+}
