@@ -9,6 +9,7 @@ from pathlib import Path
 
 import cache
 import dna
+import explaining
 import machine
 import protein
 import reuters
@@ -23,6 +24,7 @@ PARTS = {
     "training": dna.training,
     "prediction": dna.prediction,
     "growth": dna.growth,
+    "explain": explaining.compare,
     "protein": protein.compare,
     "taxonomy": taxonomy.compare,
     "reuters": reuters.table,

@@ -55,6 +55,7 @@ fn run(cli: Cli, log: &Log) -> Result<()> {
         Command::Weights(args) => commands::weights::run(args, log),
         Command::Explain(args) => commands::explain::run(args, log),
         Command::Negatives(args) => commands::negatives::run(args, log),
+        Command::Motifs(args) => commands::motifs::run(args, log),
         Command::Gram(args) => commands::gram::run(args, log),
         Command::CacheBench(args) => commands::cache_bench::run(*args, log),
         Command::Features(args) => commands::features::run(args, log),

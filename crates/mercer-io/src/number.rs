@@ -38,3 +38,10 @@ pub(crate) fn write(out: &mut impl Write, value: f64) -> io::Result<()> {
     let text = buffer.format(value);
     out.write_all(text.strip_suffix(".0").unwrap_or(text).as_bytes())
 }
+
+/// The same for single precision, which takes half the digits.
+pub(crate) fn write_single(out: &mut impl Write, value: f32) -> io::Result<()> {
+    let mut buffer = ryu::Buffer::new();
+    let text = buffer.format(value);
+    out.write_all(text.strip_suffix(".0").unwrap_or(text).as_bytes())
+}

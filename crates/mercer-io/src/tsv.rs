@@ -61,6 +61,13 @@ impl<W: Write> Writer<W> {
         Ok(self)
     }
 
+    /// The same for single precision, which takes half the digits.
+    pub fn single(&mut self, value: f32) -> io::Result<&mut Self> {
+        self.separate()?;
+        number::write_single(&mut self.out, value)?;
+        Ok(self)
+    }
+
     /// Writes a number with a fixed count of decimals.
     pub fn rounded(&mut self, value: f64, decimals: usize) -> io::Result<&mut Self> {
         self.separate()?;

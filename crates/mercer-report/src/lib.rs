@@ -23,6 +23,7 @@
 //! | a search over two parameters | [`HeatMap`] |
 //! | a Gram matrix sorted by class | [`GramImage`] |
 //! | top words or terms | [`Bars`] |
+//! | a motif, or the importance of each letter | [`Logo`] |
 //! | a classifier on two features | [`Boundary`] |
 //!
 //! Drawing cannot fail, and a [`Plot`] stays small whatever it is given: where it leaves something
@@ -38,10 +39,12 @@ mod chart;
 mod confusion;
 mod curves;
 mod frame;
+mod glyphs;
 mod gram;
 mod heat_map;
 mod histogram;
 mod ink;
+mod logo;
 mod number;
 mod page;
 mod path;
@@ -59,6 +62,7 @@ pub use curves::Curves;
 pub use gram::GramImage;
 pub use heat_map::HeatMap;
 pub use histogram::Histogram;
+pub use logo::Logo;
 pub use page::{Report, Section};
 pub use plot::Plot;
 pub use table::Table;

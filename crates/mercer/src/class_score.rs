@@ -44,30 +44,45 @@ impl Model {
         }
     }
 
+    /// The subproblems that are for or against a class, each with its factor in the class's score.
+    pub(crate) fn shares_of(&self, class: usize) -> Vec<(usize, f64)> {
+        let is_pair = self.multiclass().is_none();
+        let sign = |problem| match self.rule.sides(problem) {
+            (_, positive) if positive == class => Some((problem, 1.0)),
+            (negative, _) if is_pair || negative == Some(class) => Some((problem, -1.0)),
+            _ => None,
+        };
+        let signs: Vec<_> = (0..self.expansion.outputs().len()).filter_map(sign).collect();
+        signs.iter().map(|&(problem, sign)| (problem, sign / signs.len() as f64)).collect()
+    }
+
     pub(crate) fn class_score(&self, class: usize) -> Result<ClassScore<'_>> {
         let space = self.sequence_space()?;
-        let (mut sums, mut bias, mut count) = (vec![0.0; self.ids.len()], 0.0, 0.0);
-        let is_pair = self.multiclass().is_none();
-        for (problem, output) in self.expansion.outputs().enumerate() {
-            let sign = match self.rule.sides(problem) {
-                (_, positive) if positive == class => 1.0,
-                (negative, _) if is_pair || negative == Some(class) => -1.0,
-                _ => continue,
-            };
-            count += 1.0;
-            bias += sign * output.bias;
-            output.indices.iter().zip(output.coefficients).for_each(|(&i, b)| sums[i] += sign * b);
+        let outputs: Vec<_> = self.expansion.outputs().collect();
+        let (mut sums, mut bias) = (vec![0.0; self.ids.len()], 0.0);
+        for (problem, share) in self.shares_of(class) {
+            let output = outputs[problem];
+            bias += share * output.bias;
+            output.indices.iter().zip(output.coefficients).for_each(|(&i, b)| sums[i] += share * b);
         }
         let terms = sums.into_iter().enumerate().filter(|&(_, sum)| sum != 0.0);
-        let (places, coefficients): (Vec<_>, _) = terms.map(|(i, sum)| (i, sum / count)).unzip();
+        let (places, coefficients): (Vec<_>, _) = terms.unzip();
         let support = space.samples.select(&places)?;
-        Ok(ClassScore { space, support, coefficients, bias: bias / count, folded: None })
+        Ok(ClassScore { space, support, coefficients, bias, folded: None })
     }
 }
 
 impl<'a> ClassScore<'a> {
     pub fn alphabet(&self) -> &'a Alphabet {
         &self.space.encoder.alphabet
+    }
+
+    /// The support vectors that speak for the class, from the largest coefficient down.
+    pub fn heaviest(&self) -> impl Iterator<Item = &[u8]> {
+        let mut own: Vec<_> =
+            self.support.iter().zip(&self.coefficients).filter(|one| *one.1 > 0.0).collect();
+        own.sort_by(|a, b| b.1.total_cmp(a.1));
+        own.into_iter().map(|(sequence, _)| sequence)
     }
 
     /// Each term of the kernel with its weight, if all compare words.

@@ -19,6 +19,9 @@
 //! [`Exporter`] gives a kernel's matrix or features. A trainer also gives the [`Validation`] of its
 //! settings, and a [`Tuner`] searches for the best ones.
 //!
+//! Of a model of sequences, [`WordWeights`] weigh every word, a [`LetterExplainer`] shares each score
+//! among the letters, and [`Model::motifs`] gives position weight matrices.
+//!
 //! Nothing here prints. Long jobs take a [`Monitor`], which hears the log, the progress and the
 //! warnings, and can cancel; [`Silent`] ignores them. They run on the current `rayon` pool.
 //!
@@ -38,10 +41,12 @@ mod error;
 mod evaluation;
 mod export;
 mod features;
+mod importances;
 mod kernel;
 mod labels;
 mod lengths;
 mod model;
+mod motifs;
 mod network;
 mod plane;
 mod predictions;
@@ -79,9 +84,11 @@ pub use error::{Error, ModelFault, Result};
 pub use evaluation::Evaluation;
 pub use export::Exporter;
 pub use features::Features;
+pub use importances::{Importances, LetterExplainer, Mode};
 pub use kernel::KernelSpec;
 pub use labels::Labels;
 pub use model::{Model, SupportVector, Training};
+pub use motifs::{Motif, Motifs};
 pub use network::Network;
 pub use plane::Plane;
 pub use predictions::{Prediction, Predictions};

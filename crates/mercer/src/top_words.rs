@@ -75,14 +75,11 @@ impl Model {
 }
 
 /// The `top` words of the heaviest support vectors, with their weights.
-pub(crate) fn strongest_in_support(
+fn strongest_in_support(
     score: &ClassScore<'_>,
     vocabulary: &Vocabulary,
     top: usize,
 ) -> Result<Vec<(Vec<u8>, f64)>> {
-    let mut own: Vec<_> =
-        score.support.iter().zip(&score.coefficients).filter(|one| *one.1 > 0.0).collect();
-    own.sort_by(|a, b| b.1.total_cmp(a.1));
     let budget = match score.is_folded() {
         true => LETTERS,
         false => {
@@ -90,7 +87,7 @@ pub(crate) fn strongest_in_support(
         }
     };
     // A space is in no alphabet, so no word spans two sequences.
-    let text = own.iter().flat_map(|(sequence, _)| sequence.iter().chain(b" ")).take(budget);
+    let text = score.heaviest().flat_map(|sequence| sequence.iter().chain(b" ")).take(budget);
     let text: Vec<u8> = text.copied().collect();
     let mut words: Vec<_> =
         text.windows(vocabulary.length).filter_map(|word| vocabulary.canonical(word)).collect();

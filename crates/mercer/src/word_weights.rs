@@ -33,8 +33,8 @@ const MOST_LISTED: usize = 1 << 28;
 /// # Ok::<(), mercer::Error>(())
 /// ```
 pub struct WordWeights<'a> {
-    score: ClassScore<'a>,
-    vocabulary: Vocabulary,
+    pub(crate) score: ClassScore<'a>,
+    pub(crate) vocabulary: Vocabulary,
     /// Without the bias.
     table: Option<Vec<f64>>,
 }

@@ -63,21 +63,27 @@ Examples:
 
 pub const WEIGHTS_EXAMPLES: &str = "\
 A term's weight is what it adds to a class's score, as the only term of a document. With the
-linear kernel, that is its coefficient. For sequences, the words are those of the class's
-heaviest support vectors, each scored as a sequence of its own, less the bias.
+linear kernel, that is its coefficient. A word's weight is its score as a sequence of its own, less
+the bias; in deltaSVM's table, with the bias.
 
 Examples:
   mercer weights news.model --top 10
+  mercer weights spam.model --class spam --top all
   mercer weights tf.model --class positive
-  mercer weights spam.model --class spam --top all";
+  mercer weights tf.model --to deltasvm -o tf.weights.txt";
 
 pub const EXPLAIN_EXAMPLES: &str = "\
+A letter's importance is its share of the score: with the bias, those of a sequence sum to it.
+
 A term's contribution is how far the class's score would fall if no training record had that
 term; below zero, it speaks against the class. With the linear kernel, the contributions and the
 bias sum to the score.
 
 Examples:
-  mercer explain news.model letter.txt
+  mercer explain tf.model few.fa -o few.svg
+  mercer explain tf.model enhancer.fa --mode ism
+  mercer explain tf.model peaks.bed --genome hg38.fa -o tf.bedgraph
+  mercer explain tf.model peaks.bed --genome hg38.fa --width 200 -o tf.npz    # for TF-MoDISco
   mercer explain news.model letter.txt --class sport --top all";
 
 pub const GRAM_EXAMPLES: &str = "\

@@ -1,6 +1,7 @@
 //! The command line, and its help.
 
 mod cache;
+mod explain;
 mod help;
 mod input;
 mod kernel;
@@ -17,6 +18,7 @@ use mercer::cache::PolicyKind;
 
 use cache::CACHE_BENCH_EXAMPLES;
 pub use cache::{CacheBench, Shrinking};
+pub use explain::{LetterFormat, Mode, MotifFormat, Motifs, WeightFormat, format_of};
 use help::*;
 use input::{Labelled, Reading};
 use kernel::Kernel;
@@ -65,9 +67,12 @@ pub enum Command {
     /// List each class's strongest terms or words
     #[command(after_help = WEIGHTS_EXAMPLES)]
     Weights(Weights),
-    /// List the terms that decided each document
+    /// Show which letters of each sequence, or terms of each document, decided its score
     #[command(after_help = EXPLAIN_EXAMPLES)]
     Explain(Explain),
+    /// Find the motifs that a model of sequences has learnt
+    #[command(after_help = explain::MOTIFS_EXAMPLES)]
+    Motifs(Motifs),
     /// Draw background regions that match peaks, or shuffle sequences
     #[command(after_help = regions::NEGATIVES_EXAMPLES)]
     Negatives(Negatives),
@@ -188,9 +193,12 @@ pub struct Weights {
     /// Write here instead of to standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// How many terms to list for each class, or `all`
-    #[arg(long, value_name = "N", default_value = "20", value_parser = count_or_all)]
-    pub top: usize,
+    /// How many terms to list for each class, or `all` [default: 20]
+    #[arg(long, value_name = "N", value_parser = count_or_all)]
+    pub top: Option<usize>,
+    /// The format
+    #[arg(long, value_name = "FORMAT", default_value = "tsv", ignore_case = true)]
+    pub to: WeightFormat,
     /// List only this class
     #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
     pub class: Option<String>,
@@ -198,7 +206,7 @@ pub struct Weights {
 
 #[derive(Args)]
 pub struct Explain {
-    /// A model of documents or vectors, from `mercer train`
+    /// A model of sequences, documents or vectors, from `mercer train`
     pub model: PathBuf,
     /// Records of the kind that it was trained on; `-` is standard input
     #[arg(required = true)]
@@ -206,12 +214,18 @@ pub struct Explain {
     /// Write here instead of to standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// How many terms to list for each record and class, or `all`
-    #[arg(long, value_name = "N", default_value = "10", value_parser = count_or_all)]
-    pub top: usize,
-    /// Explain the score of this class [default: each label that the record gets]
+    /// How many terms to list for each document and class, or `all` [default: 10]. With --genome,
+    /// use only the N peaks with the highest scores
+    #[arg(long, value_name = "N", value_parser = count_or_all)]
+    pub top: Option<usize>,
+    /// Explain the score of this class [default: each label that the record gets; for sequences of
+    /// two classes, the positive one]
     #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
     pub class: Option<String>,
+    #[command(flatten)]
+    pub letters: explain::Letters,
+    #[command(flatten)]
+    pub cutting: regions::Cutting,
     #[command(flatten)]
     pub reading: Reading,
 }

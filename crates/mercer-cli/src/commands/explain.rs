@@ -1,7 +1,7 @@
 //! `mercer explain`.
 
 use mercer::io::tsv;
-use mercer::{Model, Result, Source};
+use mercer::{Error, Kind, Model, Result};
 
 use crate::args::Explain;
 use crate::log::Log;
@@ -10,11 +10,18 @@ use crate::settings::create;
 const COLUMNS: [&str; 5] = ["id", "class", "score", "term", "contribution"];
 
 pub fn run(args: Explain, log: &Log) -> Result<()> {
-    let source = args.reading.apply(Source::files(&args.input));
+    let source = args.reading.apply(args.cutting.source(&args.input, args.top));
     let mut output = create(args.output.as_deref(), source.paths().chain([args.model.as_path()]))?;
     log.make_way_for(&output);
     let model = Model::load(&args.model)?;
-    let mut explainer = model.explainer()?.top(args.top);
+    if model.kind() == Kind::Sequences {
+        return super::letters::run(&args, &model, &source, output, log);
+    }
+    if let Some(flag) = args.letters.given(args.output.as_deref()) {
+        let kind = model.kind();
+        return Err(Error::Usage(format!("{flag} is for sequences, but the model takes {kind}")));
+    }
+    let mut explainer = model.explainer()?.top(args.top.unwrap_or(10));
     if let Some(name) = &args.class {
         explainer = explainer.class(name)?;
     }

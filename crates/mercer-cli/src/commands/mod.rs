@@ -8,6 +8,8 @@ pub mod explain;
 pub mod features;
 pub mod gram;
 pub mod inspect;
+mod letters;
+pub mod motifs;
 pub mod negatives;
 pub mod predict;
 pub mod report;

@@ -1,25 +1,29 @@
 //! `mercer weights`.
 
-use mercer::io::tsv;
-use mercer::{Event, Kind, Model, Monitor, Result};
+use mercer::io::{Output, tsv};
+use mercer::{Error, Event, Kind, Model, Monitor, Result};
 
-use crate::args::Weights;
+use crate::args::{WeightFormat, Weights};
 use crate::log::Log;
 use crate::settings::create;
 
 pub fn run(args: Weights, log: &Log) -> Result<()> {
     let mut output = create(args.output.as_deref(), [args.model.as_path()])?;
     let model = Model::load(&args.model)?;
+    if args.to == WeightFormat::Deltasvm {
+        return delta_svm(&args, &model, output, log);
+    }
+    let top = args.top.unwrap_or(20);
     let weights = if model.kind() == Kind::Sequences {
         let classes = args.class.as_ref().map_or(model.classes(), std::slice::from_ref);
         let mut all = Vec::new();
         for (done, class) in classes.iter().enumerate() {
             log.report(Event::progress("weighing", done as f64 / classes.len() as f64))?;
-            all.extend(model.top_words(class, args.top)?);
+            all.extend(model.top_words(class, top)?);
         }
         all
     } else {
-        let explainer = model.explainer()?.top(args.top);
+        let explainer = model.explainer()?.top(top);
         args.class.iter().try_fold(explainer, |only, name| only.class(name))?.weights(log)?
     };
     log.clear();
@@ -29,5 +33,19 @@ pub fn run(args: Weights, log: &Log) -> Result<()> {
     for one in weights {
         table.text(one.class)?.text(&one.term)?.number(one.weight)?.end_row()?;
     }
+    Ok(output.commit()?)
+}
+
+fn delta_svm(args: &Weights, model: &Model, mut output: Output, log: &Log) -> Result<()> {
+    if args.top.is_some_and(|top| top != usize::MAX) {
+        return Err(Error::Usage("--top does not apply: deltaSVM's table holds every word".into()));
+    }
+    log.make_way_for(&output);
+    // The script of deltaSVM drops the first line. It waits, so that a refusal prints no table.
+    let (mut table, mut header) = (tsv::Writer::new(&mut output), Some(["#word", "weight"]));
+    model.word_weights(args.class.as_deref())?.for_each(log, |word, weight| {
+        header.take().map_or(Ok(()), |names| table.row(names))?;
+        Ok(table.text(word)?.single(weight as f32)?.end_row()?)
+    })?;
     Ok(output.commit()?)
 }

@@ -4,6 +4,7 @@ mod destination;
 mod figures;
 mod fit;
 mod kernel;
+mod motifs;
 mod outcomes;
 mod search;
 mod validation;
@@ -14,6 +15,7 @@ use mercer_report::{Report, Section};
 
 pub use destination::Destination;
 pub use fit::margin;
+pub use motifs::logo as motif_logo;
 pub use validation::{of_search, of_validation};
 
 use crate::log::Log;
@@ -79,6 +81,7 @@ fn with_model(
     Ok(warnings
         .fold(report, |report, warning| report.warning(sentence(&warning)))
         .section(kernel::boundary(model, review)?)
+        .section(motifs::section(model, log)?)
         .section(kernel::section(model, review, log)?)
         .section(fit::section(model, diagnosis)))
 }

@@ -9,7 +9,7 @@
 //! # Ok::<(), mercer_io::Error>(())
 //! ```
 
-mod npy;
+pub(crate) mod npy;
 mod text;
 
 use std::io::{self, Write};
@@ -116,7 +116,7 @@ impl<W: Write> Writer<W> {
 
     /// Writes an `.npy` file of doubles. Its header comes first, and holds the shape.
     pub fn npy(mut out: W, rows: usize, columns: usize) -> io::Result<Self> {
-        npy::write_header(&mut out, rows, columns)?;
+        npy::write_header(&mut out, "<f8", &[rows, columns])?;
         Ok(Self { out, npy_shape: Some((rows, columns)) })
     }
 

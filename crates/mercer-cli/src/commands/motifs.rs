@@ -1,0 +1,83 @@
+//! `mercer motifs`.
+
+use std::io::Write;
+
+use mercer::io::meme;
+use mercer::{Error, Event, Model, Monitor, Result, Silent, Warning, WarningKind};
+use mercer_report::Plot;
+
+use crate::args::{MotifFormat, Motifs, format_of};
+use crate::log::Log;
+use crate::pages::motif_logo;
+use crate::settings::create;
+
+/// The most logos in one picture.
+const MOST_LOGOS: usize = 200;
+
+pub fn run(args: Motifs, log: &Log) -> Result<()> {
+    let format = args.to.or(format_of(args.output.as_deref())).unwrap_or(MotifFormat::Meme);
+    let mut output = create(args.output.as_deref(), [args.model.as_path()])?;
+    let model = Model::load(&args.model)?;
+    let Some(letters) = model.alphabet().map(|alphabet| alphabet.letters()) else {
+        return Err(Error::Usage(format!(
+            "motifs are found in sequences, but the model takes {}; try `mercer weights`",
+            model.kind()
+        )));
+    };
+    if format == MotifFormat::Meme && !meme::ALPHABETS.contains(&letters) {
+        return Err(Error::Usage(format!(
+            "a MEME file holds DNA, RNA or protein, not the letters {letters}; use --to svg"
+        )));
+    }
+    let classes: Vec<Option<&str>> = match (&args.class, model.multiclass()) {
+        (None, Some(_)) => model.classes().iter().map(|class| Some(class.as_str())).collect(),
+        (class, _) => vec![class.as_deref()],
+    };
+
+    let mut all = Vec::new();
+    for (done, &class) in classes.iter().enumerate() {
+        log.report(Event::progress("finding motifs", done as f64 / classes.len() as f64))?;
+        let mut found = model.motifs(class, if classes.len() == 1 { log } else { &Silent })?;
+        found.motifs.truncate(args.top);
+        all.push(found);
+    }
+    log.clear();
+    let mut named = Vec::new();
+    for (class, found) in classes.iter().zip(&all) {
+        for (rank, motif) in (1..).zip(&found.motifs) {
+            let name = format!("{}_{rank}", class.unwrap_or("motif"));
+            log.note(format_args!(
+                "{}: {} at {} sites",
+                name.escape_debug(),
+                motif.consensus,
+                motif.sites
+            ));
+            named.push((name, motif));
+        }
+    }
+    if named.is_empty() {
+        let message = "there are no motifs: the model's strongest words are no more alike than chance would make them";
+        log.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+    }
+
+    if format == MotifFormat::Svg {
+        let logos =
+            named.iter().take(MOST_LOGOS).map(|(name, motif)| motif_logo(name, letters, motif));
+        let mut plot = Plot::panels("Motifs", 2, logos);
+        if named.len() > MOST_LOGOS {
+            plot = plot
+                .note(format!("The first {MOST_LOGOS} of {}; choose with --class.", named.len()));
+        }
+        output.write_all(plot.to_svg().as_bytes())?;
+    } else {
+        let mean = |letter: usize| {
+            all.iter().map(|one| one.background[letter]).sum::<f64>() / all.len() as f64
+        };
+        let background: Vec<f64> = (0..letters.len()).map(mean).collect();
+        let mut file = meme::Writer::new(&mut output, letters, all[0].both_strands, &background)?;
+        for (name, motif) in named {
+            file.motif(&name, &motif.consensus, motif.sites, &motif.probabilities)?;
+        }
+    }
+    Ok(output.commit()?)
+}

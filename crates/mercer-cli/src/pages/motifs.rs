@@ -1,0 +1,39 @@
+//! A model's motifs as logos.
+
+use mercer::{Model, Motif, Result};
+use mercer_report::{Logo, Plot, Section};
+
+use super::figures::{count, largest};
+use crate::log::Log;
+
+/// How many motifs are shown, of one class and of each of several.
+const TOP: [usize; 2] = [6, 2];
+
+pub fn section(model: &Model, log: &Log) -> Result<Section> {
+    let guide = "The words that the model weighs highest, aligned with the letters around them in \
+                 the support vectors. The taller a stack, the more its sites agree. `mercer motifs` \
+                 writes them all as a MEME file.";
+    let mut section = Section::new("Motifs", guide);
+    let (Some(alphabet), Some(_)) = (model.alphabet(), model.word_length()) else {
+        return Ok(section);
+    };
+    let name = |class: usize| Some(model.classes()[class].as_str());
+    let classes = match model.multiclass() {
+        Some(_) => largest(&model.training().class_sizes).into_iter().map(name).collect(),
+        None => vec![None],
+    };
+    for class in classes {
+        let motifs = model.motifs(class, log)?.motifs;
+        for (rank, motif) in (1..).zip(&motifs).take(TOP[usize::from(class.is_some())]) {
+            let name =
+                class.map_or(format!("Motif {rank}"), |class| format!("Motif {rank} of {class}"));
+            section = section.plot(logo(&name, alphabet.letters(), motif));
+        }
+    }
+    Ok(section)
+}
+
+pub fn logo(name: &str, letters: &str, motif: &Motif) -> Plot {
+    let title = format!("{name}: {} sites", count(motif.sites));
+    Logo::of_probabilities(title, letters, &motif.probabilities).draw()
+}

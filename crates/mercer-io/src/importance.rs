@@ -1,0 +1,80 @@
+//! Importances of letters, in the formats that other tools read.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use crate::{number, tsv};
+
+/// Writes a line as GkmExplain does: id, score, and each position's values joined by `,`, the
+/// positions by `;`.
+pub fn write_gkmexplain<'a>(
+    mut out: impl Write,
+    id: &str,
+    score: f64,
+    rows: impl IntoIterator<Item = &'a [f64]>,
+) -> io::Result<()> {
+    tsv::Writer::new(&mut out).text(id)?.number(score)?.text("")?;
+    for (position, row) in rows.into_iter().enumerate() {
+        for (letter, &value) in row.iter().enumerate() {
+            if position + letter > 0 {
+                out.write_all(if letter == 0 { b";" } else { b"," })?;
+            }
+            number::write_single(&mut out, value as f32)?;
+        }
+    }
+    out.write_all(b"\n")
+}
+
+/// An `.npz` file whose one array, `arr_0`, holds a matrix of single-precision numbers for each
+/// record. The array's shape comes first in the file, so the numbers wait in a temporary one.
+#[derive(Debug)]
+pub struct Stack {
+    waiting: BufWriter<File>,
+    shape: [usize; 3],
+}
+
+impl Stack {
+    /// An empty stack of matrices with so many rows and columns.
+    pub fn new(rows: usize, columns: usize) -> io::Result<Self> {
+        let file = tempfile::tempfile().map_err(about_temporary)?;
+        Ok(Self { waiting: BufWriter::with_capacity(1 << 16, file), shape: [0, rows, columns] })
+    }
+
+    /// Adds a matrix, given its entry at each row and column.
+    pub fn push(&mut self, entry: impl Fn(usize, usize) -> f32) -> io::Result<()> {
+        let [count, rows, columns] = &mut self.shape;
+        for row in 0..*rows {
+            for column in 0..*columns {
+                self.waiting
+                    .write_all(&entry(row, column).to_le_bytes())
+                    .map_err(about_temporary)?;
+            }
+        }
+        *count += 1;
+        Ok(())
+    }
+
+    /// Writes the file.
+    pub fn write(self, out: impl Write) -> io::Result<()> {
+        let mut numbers =
+            self.waiting.into_inner().map_err(|error| about_temporary(error.into_error()))?;
+        numbers.rewind()?;
+        let mut archive = ZipWriter::new_stream(out);
+        let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+        archive.start_file("arr_0.npy", stored.large_file(true))?;
+        crate::matrix::npy::write_header(&mut archive, "<f4", &self.shape)?;
+        io::copy(&mut numbers, &mut archive)?;
+        archive.finish()?;
+        Ok(())
+    }
+}
+
+fn about_temporary(error: io::Error) -> io::Error {
+    let folder = std::env::temp_dir();
+    let reason =
+        format!("{}: cannot write a temporary file: {error}; set TMPDIR", folder.display());
+    io::Error::new(error.kind(), reason)
+}

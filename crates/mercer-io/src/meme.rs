@@ -1,0 +1,69 @@
+//! Motifs in the minimal format of the MEME suite.
+//!
+//! ```
+//! let mut bytes = Vec::new();
+//! let mut file = mercer_io::meme::Writer::new(&mut bytes, "ACGT", true, &[0.25; 4])?;
+//! file.motif("first", "A", 20, &[0.7, 0.1, 0.1, 0.1])?;
+//! assert!(bytes.starts_with(b"MEME version 4\n"));
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+use std::io::{self, Write};
+
+/// The alphabets that the format knows by their letters alone.
+pub const ALPHABETS: [&str; 3] = ["ACGT", "ACGU", "ACDEFGHIKLMNPQRSTVWY"];
+
+/// A streaming writer of motifs.
+#[derive(Debug)]
+pub struct Writer<W> {
+    out: W,
+    letters: usize,
+}
+
+impl<W: Write> Writer<W> {
+    /// Writes the head of the file, given one of the [`ALPHABETS`] and the frequency of each letter.
+    pub fn new(
+        mut out: W,
+        letters: &str,
+        both_strands: bool,
+        background: &[f64],
+    ) -> io::Result<Self> {
+        if !ALPHABETS.contains(&letters) {
+            let reason =
+                format!("a MEME file holds DNA, RNA or protein, not the letters {letters}");
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, reason));
+        }
+        writeln!(out, "MEME version 4\n\nALPHABET= {letters}\n")?;
+        if letters == "ACGT" {
+            writeln!(out, "strands: {}\n", if both_strands { "+ -" } else { "+" })?;
+        }
+        let pairs = letters.chars().zip(background).map(|(letter, p)| format!("{letter} {p:.6}"));
+        writeln!(out, "Background letter frequencies\n{}", pairs.collect::<Vec<_>>().join(" "))?;
+        Ok(Self { out, letters: letters.len() })
+    }
+
+    /// Writes a motif, given the probability of each letter at each position in turn. Its two names
+    /// are one word each: spaces and `=` become `_`. Its E-value is 0, which stands for none.
+    pub fn motif(
+        &mut self,
+        id: &str,
+        name: &str,
+        sites: usize,
+        probabilities: &[f64],
+    ) -> io::Result<()> {
+        let word = |text: &str| {
+            text.replace(|c: char| c.is_whitespace() || c.is_control() || c == '=', "_")
+        };
+        let (letters, width) = (self.letters, probabilities.len() / self.letters);
+        writeln!(self.out, "\nMOTIF {} {}", word(id), word(name))?;
+        writeln!(
+            self.out,
+            "letter-probability matrix: alength= {letters} w= {width} nsites= {sites} E= 0"
+        )?;
+        for row in probabilities.chunks(letters) {
+            let cells: Vec<_> = row.iter().map(|p| format!("{p:.6}")).collect();
+            writeln!(self.out, "{}", cells.join(" "))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,321 @@
+//! Which letters of a sequence make its score.
+
+use std::collections::hash_map::{Entry, HashMap};
+use std::fmt;
+use std::ops::{ControlFlow, Range};
+
+use mercer_gram::{Event, Monitor};
+use mercer_kernels::string::{Importance, Sequences};
+
+use crate::class_score::ClassScore;
+use crate::classifier::drain;
+use crate::space::Scorer;
+use crate::tally::Tally;
+use crate::{Dataset, Error, Model, Predictions, Result, Source};
+
+/// The most values that are held at once, unless one record has more.
+const CHUNK: usize = 1 << 21;
+/// The most classes whose tables are kept from one chunk to the next.
+const KEPT: usize = 8;
+/// Mutagenesis scores the whole sequence again for each change.
+const MOST_MUTATED: usize = 10_000;
+
+/// What the values of [`Importances`] mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// What each letter adds to the score, and zero for the letters that are not there. The values
+    /// add up to the score less that of an empty sequence, which is the bias.
+    Observed,
+    /// What each letter of the alphabet would add, if it stood there.
+    Hypothetical,
+    /// How the score changes when that letter is put there. It works for any kernel, on sequences
+    /// of up to 10,000 letters.
+    Mutagenesis,
+}
+
+/// Tells which letters of sequences make a [`Model`]'s scores. [`Importance`] has the definitions.
+///
+/// A class's score is its decision value, as for an [`Explainer`](crate::Explainer).
+///
+/// ```
+/// use mercer::{Dataset, Mode, Silent, Trainer};
+///
+/// let data = Dataset::from_sequences(["MWWWA", "KWWWL", "MPPPA", "KPPPL"]);
+/// let data = data.with_labels(["p", "p", "n", "n"])?;
+/// let model = Trainer::new().kernel("spectrum:k=3".parse()?).fit(&data, &Silent)?;
+/// let new = Dataset::from_sequences(["GWWWG"]);
+/// model.letter_explainer(Mode::Observed)?.explain(&new, &Silent, |one| {
+///     let sums: Vec<f64> = one.rows().map(|row| row.iter().sum()).collect();
+///     assert!(sums[0] == 0.0 && sums[2] > 0.0);
+///     Ok(())
+/// })?;
+/// # Ok::<(), mercer::Error>(())
+/// ```
+pub struct LetterExplainer<'a> {
+    model: &'a Model,
+    scorer: Scorer<'a>,
+    letters: &'a [u8],
+    mode: Mode,
+    class: Option<usize>,
+}
+
+/// Why one sequence has its score for one class.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Importances<'a> {
+    /// The record's id.
+    pub id: &'a str,
+    /// The class.
+    pub class: &'a str,
+    /// The class's score.
+    pub score: f64,
+    /// The sequence, as it was typed.
+    pub sequence: &'a [u8],
+    /// For each of its letters in turn, a value for each letter of the model's alphabet.
+    pub values: &'a [f64],
+}
+
+impl<'a> Importances<'a> {
+    /// The values of each letter of the sequence.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &'a [f64]> + use<'a> {
+        self.values.chunks(self.values.len().checked_div(self.sequence.len()).unwrap_or(1))
+    }
+}
+
+/// One record's score for one class.
+struct Job {
+    record: usize,
+    class: usize,
+    score: f64,
+}
+
+/// What gives one class's values.
+enum Method<'a> {
+    /// One for each term of the kernel.
+    Sharing(Vec<Importance>),
+    Mutating(ClassScore<'a>),
+}
+
+type Methods<'a> = HashMap<usize, Method<'a>>;
+type Visit<'v> = &'v mut dyn FnMut(&Importances<'_>) -> Result<()>;
+
+impl Model {
+    /// Prepares to explain a model of sequences. If it has only one score, that is explained: of
+    /// two classes, the positive one's. Else each record is explained for each label that it gets.
+    pub fn letter_explainer(&self, mode: Mode) -> Result<LetterExplainer<'_>> {
+        let alphabet = &self.sequence_space()?.encoder.alphabet;
+        if mode != Mode::Mutagenesis && self.kernel().word_terms(alphabet).is_err() {
+            return Err(Error::usage(format!(
+                "kernel {} has no words whose letters could share the score; use --mode ism",
+                self.kernel()
+            )));
+        }
+        let scorer = self.basis.space().scorer(&self.expansion)?;
+        let (letters, class) = (alphabet.letters().as_bytes(), self.class_or_only(None).ok());
+        Ok(LetterExplainer { model: self, scorer, letters, mode, class })
+    }
+}
+
+impl<'a> LetterExplainer<'a> {
+    /// Explains the score of this class, for every record.
+    pub fn class(self, name: &str) -> Result<Self> {
+        Ok(Self { class: Some(self.model.find_class(name)?), ..self })
+    }
+
+    /// Shows `visit` each record's importances, in order.
+    pub fn explain(
+        &self,
+        data: &Dataset,
+        monitor: &dyn Monitor,
+        mut visit: impl FnMut(&Importances<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let methods = &mut Methods::new();
+        Tally::run(data, monitor, |tally| {
+            self.explain_batch(data, true, methods, tally, &mut visit)
+        })
+    }
+
+    /// [`explain`](Self::explain) for files of any size, which it reads in batches.
+    pub fn explain_files(
+        &self,
+        source: &Source,
+        monitor: &dyn Monitor,
+        mut visit: impl FnMut(&Importances<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let methods = &mut Methods::new();
+        drain(self.model, source, monitor, &mut |data, starts_file, monitor| {
+            self.explain_batch(data, starts_file, methods, monitor, &mut visit)
+        })
+    }
+
+    fn explain_batch(
+        &self,
+        data: &Dataset,
+        starts_file: bool,
+        methods: &mut Methods<'a>,
+        monitor: &dyn Monitor,
+        visit: Visit<'_>,
+    ) -> Result<()> {
+        let x = self.model.sequence_space()?.encode(data, false, monitor)?;
+        let too_long = x.iter().position(|letters| letters.len() > MOST_MUTATED);
+        if let (Mode::Mutagenesis, Some(record)) = (self.mode, too_long) {
+            return Err(data.error(record, format!(
+                "has {} letters, but mutagenesis takes up to {MOST_MUTATED}; cut it into pieces",
+                x[record].len()
+            )));
+        }
+        let jobs = self.jobs(data, starts_file, monitor)?;
+        let size = |job: &Job| x[job.record].len() * self.letters.len();
+        let (mut rest, mut done) = (&jobs[..], 0);
+        while !rest.is_empty() {
+            let mut room = CHUNK;
+            let fitting =
+                rest.iter().map_while(|job| room.checked_sub(size(job)).map(|left| room = left));
+            let chunk;
+            (chunk, rest) = rest.split_at(fitting.count().max(1));
+
+            let mut classes: Vec<usize> = chunk.iter().map(|job| job.class).collect();
+            classes.sort_unstable();
+            classes.dedup();
+            let mut results = HashMap::new();
+            for class in classes {
+                let own = chunk.iter().filter(|job| job.class == class);
+                let own: Sequences = own.map(|job| &x[job.record]).collect();
+                let part = part(monitor, done..done + own.len(), jobs.len());
+                results.insert(class, (self.values(class, &own, methods, &part)?, 0));
+                done += own.len();
+            }
+            for job @ &Job { record, class, score } in chunk {
+                let (values, used) = results.get_mut(&class).expect("each class has its values");
+                let (id, class) = (&data.origins.ids[record], &self.model.classes[class]);
+                let values = &values[*used..][..size(job)];
+                visit(&Importances { id, class, score, sequence: &x[record], values })?;
+                *used += values.len();
+            }
+        }
+        Ok(())
+    }
+
+    /// Scores the records, with the warnings of prediction, and finds the classes to explain.
+    fn jobs(&self, data: &Dataset, starts_file: bool, monitor: &dyn Monitor) -> Result<Vec<Job>> {
+        let (model, mut jobs, mut record) = (self.model, Vec::new(), 0);
+        let no_progress = |event: &Event<'_>| match event {
+            Event::Progress(_) => monitor.event(&Event::progress("explaining", 0.0)),
+            other => monitor.event(other),
+        };
+        (self.scorer)(data, starts_file, &no_progress, &mut |values| {
+            let mut predictions = Predictions::new(model, None);
+            predictions.extend(values, data)?;
+            let outputs = values.chunks(model.expansion.outputs().len());
+            for (values, prediction) in outputs.zip(predictions.iter()) {
+                let mut classes = self.class.map_or_else(|| prediction.places(), |only| vec![only]);
+                if let ([], scores) = (&classes[..], prediction.scores) {
+                    classes
+                        .extend((0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])));
+                }
+                for class in classes {
+                    let shares = model.shares_of(class).into_iter();
+                    let score = shares.map(|(problem, share)| share * values[problem]).sum();
+                    jobs.push(Job { record, class, score });
+                }
+                record += 1;
+            }
+            Ok(())
+        })?;
+        Ok(jobs)
+    }
+
+    fn values(
+        &self,
+        class: usize,
+        x: &Sequences,
+        methods: &mut Methods<'a>,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<f64>> {
+        let method = match methods.entry(class) {
+            Entry::Occupied(kept) => kept.into_mut(),
+            Entry::Vacant(place) => place.insert(self.method(class)?),
+        };
+        let mut total = Vec::new();
+        match method {
+            Method::Mutating(score) => total = mutate(score, x, monitor)?,
+            Method::Sharing(terms) => {
+                let count = terms.len();
+                for (number, term) in terms.iter_mut().enumerate() {
+                    let part = part(monitor, number..number + 1, count);
+                    let values = match self.mode {
+                        Mode::Observed => term.observed(x, &part)?,
+                        _ => term.hypothetical(x, &part)?,
+                    };
+                    match number {
+                        0 => total = values,
+                        _ => total.iter_mut().zip(values).for_each(|(sum, value)| *sum += value),
+                    }
+                }
+            }
+        }
+        if methods.len() > KEPT {
+            methods.remove(&class);
+        }
+        Ok(total)
+    }
+
+    fn method(&self, class: usize) -> Result<Method<'a>> {
+        let score = self.model.class_score(class)?;
+        if self.mode == Mode::Mutagenesis {
+            return Ok(Method::Mutating(score.folded()?));
+        }
+        let terms = score.word_terms().into_iter().flatten().map(|(weight, kernel)| {
+            let coefficients: Vec<f64> = score.coefficients.iter().map(|b| weight * b).collect();
+            Ok(Importance::new(&kernel, &score.support, &coefficients)?)
+        });
+        Ok(Method::Sharing(terms.collect::<Result<_>>()?))
+    }
+}
+
+/// Hears only the progress of a job that makes these of `all` steps.
+fn part(monitor: &dyn Monitor, steps: Range<usize>, all: usize) -> impl Monitor {
+    move |event: &Event<'_>| match event {
+        Event::Progress(progress) => {
+            let done = steps.start as f64 + progress.fraction * steps.len() as f64;
+            monitor.event(&Event::progress("explaining", done / all as f64))
+        }
+        _ => ControlFlow::Continue(()),
+    }
+}
+
+/// The change in the score for each letter of the alphabet, at each position of each sequence.
+fn mutate(score: &ClassScore<'_>, x: &Sequences, monitor: &dyn Monitor) -> Result<Vec<f64>> {
+    let (alphabet, letters) = (score.alphabet(), score.alphabet().letters().as_bytes());
+    let (mut values, mut first) = (vec![0.0; x.total_letters() * letters.len()], 0);
+    for (sequence, before) in x.iter().zip(score.sums(x)?) {
+        let edit = |at: usize| (at / letters.len(), letters[at % letters.len()]);
+        let changes =
+            |&at: &usize| alphabet.code(sequence[edit(at).0]) != alphabet.code(edit(at).1);
+        let edits: Vec<usize> = (0..sequence.len() * letters.len()).filter(changes).collect();
+        for edits in edits.chunks(score.batch().div_ceil(sequence.len().max(1))) {
+            let fraction = (first + edits[0]) as f64 / values.len() as f64;
+            monitor.report(Event::progress("explaining", fraction))?;
+            let edited = edits.iter().map(|&at| {
+                let (mut edited, (position, letter)) = (sequence.to_vec(), edit(at));
+                edited[position] = letter;
+                edited
+            });
+            for (at, after) in edits.iter().zip(score.sums(&edited.collect())?) {
+                values[first + at] = after - before;
+            }
+        }
+        first += sequence.len() * letters.len();
+    }
+    Ok(values)
+}
+
+impl fmt::Debug for LetterExplainer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LetterExplainer")
+            .field("model", self.model)
+            .field("mode", &self.mode)
+            .finish_non_exhaustive()
+    }
+}
