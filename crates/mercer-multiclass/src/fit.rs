@@ -9,6 +9,7 @@ use crate::{Result, Rule};
 pub(crate) struct Machine {
     terms: Box<[Term]>,
     bias: f64,
+    epsilon: Option<f64>,
     objective: f64,
     converged: bool,
 }
@@ -17,15 +18,18 @@ impl Machine {
     /// `rows` gives each variable's sample, unless they are the same.
     pub fn new(solution: &Solution, rows: Option<Vec<usize>>) -> Self {
         let (gradient, bias) = (solution.gradient(), solution.bias());
-        // As f = gradient + y + bias, the slack 1 − y·f is −y·(gradient + bias).
+        // As f = gradient + y + bias, the slack 1 − y·f is −y·(gradient + bias). In regression the
+        // same term is the error |y − f|.
+        let epsilon = solution.epsilon();
         let term = |(i, beta): (usize, f64)| Term {
             sample: rows.as_ref().map_or(i, |rows| rows[i]),
             beta,
-            slack: (0.0 - beta.signum() * (gradient[i] + bias)).max(0.0),
+            slack: (0.0 - beta.signum() * (gradient[i] + bias) - epsilon.unwrap_or(0.0)).max(0.0),
         };
         Self {
             terms: solution.support_vectors().map(term).collect(),
             bias,
+            epsilon,
             objective: solution.objective(),
             converged: solution.converged(),
         }
@@ -45,6 +49,7 @@ pub struct Fit {
     expansion: Expansion,
     slacks: Vec<f64>,
     rule: Rule,
+    epsilon: Option<f64>,
     objective: f64,
     converged: bool,
 }
@@ -66,12 +71,14 @@ impl Fit {
             expansion,
             slacks: Vec::new(),
             rule,
+            epsilon: None,
             objective: 0.0,
             converged: true,
         };
-        for Machine { terms, bias, objective, converged } in machines {
+        for Machine { terms, bias, epsilon, objective, converged } in machines {
             fit.expansion.push(terms.iter().map(|term| (places[term.sample], term.beta)), bias)?;
             fit.slacks.extend(terms.iter().map(|term| term.slack));
+            fit.epsilon = epsilon;
             fit.objective += objective;
             fit.converged &= converged;
         }
@@ -95,9 +102,15 @@ impl Fit {
     }
 
     /// The slack `max(0, 1 − y·f(x))` of each term of the expansion, with the outputs end to end.
-    /// Above 1, the subproblem misclassifies that support vector.
+    /// Above 1, the subproblem misclassifies that support vector. In regression it is the error
+    /// beyond ε, and in the one-class machine `max(0, −f(x))`.
     pub fn slacks(&self) -> &[f64] {
         &self.slacks
+    }
+
+    /// In regression, half the width of the tube.
+    pub fn epsilon(&self) -> Option<f64> {
+        self.epsilon
     }
 
     /// The rule that turns decision values into a class.

@@ -3,20 +3,22 @@
 use std::fmt;
 
 use mercer_gram::{Gram, Monitor, Silent};
-use mercer_solver::Solver;
+use mercer_solver::{Formulation, Solver, Task};
 
 use crate::error::check_length;
 use crate::fit::Machine;
 use crate::{Error, Fit, Result, Rule, Strategy, Subproblems};
 
-/// A C-SVC for two or more classes, or for samples that each have a set of labels.
+/// A classifier for two or more classes, or for samples that each have a set of labels.
 ///
 /// A sample's `C` is `c` times its own weight and the weight of its own class, in every subproblem
 /// and on either side. The subproblems run in parallel, and share rows and one cache size.
+///
+/// It is C-SVC unless another [`formulation`](Self::formulation) is set.
 #[derive(Clone, Copy)]
 pub struct Multiclass<'a> {
     strategy: Strategy,
-    c: f64,
+    formulation: Formulation,
     class_weights: Option<&'a [f64]>,
     sample_weights: Option<&'a [f64]>,
     solver: Solver,
@@ -29,7 +31,7 @@ impl<'a> Multiclass<'a> {
         let solver = Solver::new();
         Self {
             strategy,
-            c: 1.0,
+            formulation: Formulation::svc(1.0),
             class_weights: None,
             sample_weights: None,
             solver,
@@ -37,10 +39,17 @@ impl<'a> Multiclass<'a> {
         }
     }
 
-    /// The price of a sample inside the margin.
+    /// C-SVC, with this price of a sample inside the margin.
     #[must_use]
     pub fn c(self, c: f64) -> Self {
-        Self { c, ..self }
+        self.formulation(Formulation::svc(c))
+    }
+
+    /// What each subproblem solves. The one-class machine takes two classes, and learns from the
+    /// second alone. Regression takes [values](Self::fit_values).
+    #[must_use]
+    pub fn formulation(self, formulation: Formulation) -> Self {
+        Self { formulation, ..self }
     }
 
     /// Multiplies `C` for each class. Under [`Strategy::MultiLabel`], a label's weight counts only
@@ -71,7 +80,8 @@ impl<'a> Multiclass<'a> {
     /// Trains on one label for each sample of `gram`. Labels count from 0 and are below `classes`.
     pub fn fit(&self, gram: &dyn Gram, labels: &[usize], classes: usize) -> Result<Fit> {
         check_length("labels", labels.len(), gram.size())?;
-        if !Rule::new(self.strategy, classes)?.is_multi_label() {
+        let needs_all = self.formulation.task() != Task::OneClass;
+        if !Rule::new(self.strategy, classes)?.is_multi_label() && needs_all {
             // With more classes than samples, one of the first `samples + 1` is empty.
             let mut empty = vec![true; classes.min(labels.len() + 1)];
             for (&label, weight) in labels.iter().zip(self.weights(labels.chunks(1), classes)?) {
@@ -93,6 +103,20 @@ impl<'a> Multiclass<'a> {
     pub fn fit_sets(&self, gram: &dyn Gram, sets: &[Vec<usize>], labels: usize) -> Result<Fit> {
         check_length("sets of labels", sets.len(), gram.size())?;
         self.solve(gram, &self.subproblems_of_sets(sets, labels)?)
+    }
+
+    /// Trains a regression on one number for each sample of `gram`. It has one subproblem, as two
+    /// classes have.
+    pub fn fit_values(&self, gram: &dyn Gram, values: &[f64]) -> Result<Fit> {
+        check_length("values", values.len(), gram.size())?;
+        self.solve(gram, &self.subproblems_of_values(values)?)
+    }
+
+    /// The problem that [`fit_values`](Self::fit_values) solves.
+    pub fn subproblems_of_values(&self, values: &[f64]) -> Result<Subproblems> {
+        let machine = Self { strategy: Strategy::OneVsRest, ..*self };
+        let all = machine.split(std::iter::repeat_n(&[1][..], values.len()), 2)?;
+        Ok(Subproblems { values: Some(values.into()), ..all })
     }
 
     /// The problems that [`fit`](Self::fit) solves. Here a class may be empty, as in a small fold.
@@ -126,7 +150,8 @@ impl<'a> Multiclass<'a> {
         }
         Ok(Subproblems {
             rule,
-            c: self.c,
+            formulation: self.formulation,
+            values: None,
             members: members.into(),
             weights: weights.into(),
             positive_weights: self.class_weights.filter(|_| rule.is_multi_label()).map(Into::into),
@@ -135,6 +160,7 @@ impl<'a> Multiclass<'a> {
     }
 
     fn solve(&self, gram: &dyn Gram, subproblems: &Subproblems) -> Result<Fit> {
+        subproblems.check_nu()?;
         let (rule, problem) = (subproblems.rule(), |output| subproblems.problem(output));
         let keep = |output, solution| Machine::new(&solution, subproblems.rows(output));
         let machines = self.solver.solve_each(gram, rule.outputs(), problem, keep, self.monitor)?;
@@ -178,7 +204,7 @@ impl fmt::Debug for Multiclass<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Multiclass")
             .field("strategy", &self.strategy)
-            .field("c", &self.c)
+            .field("formulation", &self.formulation)
             .field("solver", &self.solver)
             .finish_non_exhaustive()
     }

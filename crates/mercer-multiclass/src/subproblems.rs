@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mercer_gram::Error;
-use mercer_solver::{Problem, Solution, Svc};
+use mercer_solver::{Formulation, NuSvc, Problem, Solution, Task};
 
 use crate::{Result, Rule};
 
@@ -28,7 +28,9 @@ use crate::{Result, Rule};
 #[derive(Clone, Debug)]
 pub struct Subproblems {
     pub(crate) rule: Rule,
-    pub(crate) c: f64,
+    pub(crate) formulation: Formulation,
+    /// The targets of a regression.
+    pub(crate) values: Option<Arc<[f64]>>,
     /// The samples of each class, in rising order.
     pub(crate) members: Arc<[Vec<usize>]>,
     pub(crate) weights: Arc<[f64]>,
@@ -43,10 +45,37 @@ impl Subproblems {
         self.rule
     }
 
-    /// The same subproblems with another `C`.
+    /// The same subproblems, as C-SVC with this `C`.
     #[must_use]
     pub fn c(&self, c: f64) -> Self {
-        Self { c, ..self.clone() }
+        self.formulation(Formulation::svc(c))
+    }
+
+    /// The same subproblems in another formulation.
+    #[must_use]
+    pub fn formulation(&self, formulation: Formulation) -> Self {
+        Self { formulation, ..self.clone() }
+    }
+
+    /// The largest ν with which ν-SVC can solve all of them.
+    pub fn largest_nu(&self) -> f64 {
+        let total = |members: &Vec<usize>| members.iter().map(|&i| self.weights[i]).sum::<f64>();
+        let totals = Vec::from_iter(self.members.iter().map(total));
+        let all: f64 = self.weights.iter().sum();
+        let sides = |output| {
+            let (negative, positive) = self.rule.sides(output);
+            let negative = negative.map_or(all - totals[positive], |class| totals[class]);
+            [negative, self.factor(positive) * totals[positive]]
+        };
+        let all = (0..self.rule.outputs()).map(sides);
+        let two_sided = all.filter(|sides| sides.iter().all(|&weight| weight > 0.0));
+        two_sided.map(NuSvc::largest_nu).fold(1.0, f64::min)
+    }
+
+    /// Refuses a ν that any of them cannot take, before time is spent on the others.
+    pub fn check_nu(&self) -> mercer_gram::Result<()> {
+        let Formulation::NuSvc { nu } = self.formulation else { return Ok(()) };
+        NuSvc::check_feasible(nu, self.largest_nu())
     }
 
     /// The same subproblems, in which these samples are scored but have no effect.
@@ -65,20 +94,28 @@ impl Subproblems {
     ///
     /// If `output` is not below [`Rule::outputs`].
     pub fn problem(&self, output: usize) -> mercer_gram::Result<Problem> {
-        let positive = self.rule.sides(output).1;
-        let members = &self.members[positive];
-        let svc = Svc::new().c(self.c).allow_one_class();
+        let (positive, form) = (self.rule.sides(output).1, self.formulation);
+        let is_pair = self.rule.classes() == 2 && !self.rule.is_multi_label();
+        let needs = match (form.task(), &self.values) {
+            (task, Some(values)) if task.is_regression() => return form.problem(values, &self.weights),
+            (task, None) if task.is_regression() => Some("values, not classes"),
+            (_, Some(_)) => Some("classes, not values"),
+            (Task::OneClass, _) if !is_pair => Some("two classes"),
+            _ => None,
+        };
+        if let Some(needs) = needs {
+            return Err(Error::parameter("the task", format!("{} takes {needs}", form.task())));
+        }
         let Some(rows) = self.rows(output) else {
-            let factor = self.positive_weights.as_ref().map_or(1.0, |weights| weights[positive]);
-            let (mut signs, mut weights) = (vec![false; self.weights.len()], self.weights.to_vec());
-            for &i in members {
-                (signs[i], weights[i]) = (true, factor * self.weights[i]);
+            let (mut signs, mut weights) = (vec![-1.0; self.weights.len()], self.weights.to_vec());
+            for &i in &self.members[positive] {
+                (signs[i], weights[i]) = (1.0, self.factor(positive) * self.weights[i]);
             }
-            return svc.sample_weights(&weights).problem(&signs);
+            return form.problem(&signs, &weights);
         };
         let (signs, weights): (Vec<_>, Vec<_>) =
-            rows.iter().map(|i| (members.binary_search(i).is_ok(), self.weights[*i])).unzip();
-        svc.sample_weights(&weights).problem(&signs)?.with_rows(rows)
+            rows.iter().map(|&i| (self.sign(positive, i), self.weights[i])).unzip();
+        form.problem(&signs, &weights)?.with_rows(rows)
     }
 
     /// The decision values of the samples given to [`hold_out`](Self::hold_out), in their order.
@@ -91,7 +128,11 @@ impl Subproblems {
         let (gradient, bias) = (solution.gradient(), solution.bias());
         let value = |(place, &i): (usize, &usize)| {
             let variable = negative.map_or(i, |_| gradient.len() - self.held_out.len() + place);
-            let y = if self.members[positive].binary_search(&i).is_ok() { 1.0 } else { -1.0 };
+            let y = match &self.values {
+                Some(values) => values[i],
+                None if self.formulation.task() == Task::OneClass => 0.0,
+                None => self.sign(positive, i),
+            };
             gradient[variable] + y + bias
         };
         self.held_out.iter().enumerate().map(value).collect()
@@ -107,6 +148,16 @@ impl Subproblems {
         let (negative, positive) = self.rule.sides(output);
         let trained = self.weighted(negative?).chain(self.weighted(positive));
         Some(trained.chain(self.held_out.iter().copied()).collect())
+    }
+
+    /// 1 if a sample is of this class, and −1 if not.
+    fn sign(&self, class: usize, sample: usize) -> f64 {
+        if self.members[class].binary_search(&sample).is_ok() { 1.0 } else { -1.0 }
+    }
+
+    /// The further weight of the samples that have a label.
+    fn factor(&self, label: usize) -> f64 {
+        self.positive_weights.as_ref().map_or(1.0, |weights| weights[label])
     }
 
     /// The samples of a class that have a weight.

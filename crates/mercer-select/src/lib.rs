@@ -12,7 +12,7 @@
 //! let folds = Splitter::new(4).split(&targets, &Silent)?;
 //! let search = Search::new(CrossValidation::new(&targets), Axis::numbers("C", [1.0, 10.0]));
 //! let tuning = search.run(&gram, &folds)?;
-//! assert_eq!(tuning.best().point.c, 1.0); // of equals, the smaller
+//! assert_eq!(tuning.best().point.to_string(), "C=1"); // of equals, the smaller
 //! assert_eq!(tuning.out_of_fold().summary(Metric::Accuracy)?.mean, Some(1.0));
 //! # Ok::<(), mercer_select::Error>(())
 //! ```
@@ -22,7 +22,7 @@
 //! | split records | [`Splitter`], [`Folds`], [`Targets::sample`] |
 //! | score held-out records | [`CrossValidation`], which gives an [`OutOfFold`] |
 //! | choose `C` and a kernel | [`Search`], on a [`GramSource`] |
-//! | judge scores, classes or sets of labels | [`Ranking`], [`Confusion`], [`LabelMetrics`] |
+//! | judge scores, classes, sets of labels or numbers | [`Ranking`], [`Confusion`], [`LabelMetrics`], [`RegressionMetrics`] |
 //! | tell whether a matrix is a kernel's | [`MercerCheck`] |
 //! | understand a fit | [`Inspector`] |
 //!
@@ -38,6 +38,7 @@ mod label_metrics;
 mod metric;
 mod random;
 mod ranking;
+mod regression;
 mod search;
 mod source;
 mod targets;
@@ -55,6 +56,7 @@ pub use label_metrics::LabelMetrics;
 use mercer_gram::{Event, Monitor, Warning, WarningKind};
 pub use metric::{Metric, Summary};
 pub use ranking::Ranking;
+pub use regression::RegressionMetrics;
 pub use search::{Axis, Nested, Search, Trial, Tuning};
 pub use source::{Candidate, GramSource, Point, Value};
 pub use targets::Targets;

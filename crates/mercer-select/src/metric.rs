@@ -25,10 +25,16 @@ pub enum Metric {
     BreakEven,
     /// With more than two classes, the share of records whose best score reaches the threshold.
     Coverage,
+    /// In regression, the root of the mean squared error. Of this alone, less is better.
+    Rmse,
+    /// In regression, Pearson's correlation of the predicted and the true values.
+    Pearson,
+    /// In regression, Spearman's correlation of their ranks.
+    Spearman,
 }
 
 impl Metric {
-    const NAMES: [(Self, &str); 8] = [
+    const NAMES: [(Self, &str); 11] = [
         (Self::Accuracy, "accuracy"),
         (Self::Auroc, "auroc"),
         (Self::Auprc, "auprc"),
@@ -37,14 +43,19 @@ impl Metric {
         (Self::MicroF1, "micro_f1"),
         (Self::BreakEven, "break_even"),
         (Self::Coverage, "coverage"),
+        (Self::Rmse, "rmse"),
+        (Self::Pearson, "pearson"),
+        (Self::Spearman, "spearman"),
     ];
 
-    /// AUROC for two classes, accuracy for more, and the break-even for sets of labels.
+    /// AUROC for two classes, accuracy for more, the break-even for sets of labels, and RMSE for
+    /// numbers.
     pub fn default_for(targets: &Targets) -> Self {
-        match (targets.multi_label, targets.classes) {
-            (true, _) => Self::BreakEven,
-            (false, 2) => Self::Auroc,
-            (false, _) => Self::Accuracy,
+        match targets.multi_label {
+            _ if targets.values.is_some() => Self::Rmse,
+            true => Self::BreakEven,
+            false if targets.is_binary() => Self::Auroc,
+            false => Self::Accuracy,
         }
     }
 
@@ -52,7 +63,11 @@ impl Metric {
     pub fn all_for(targets: &Targets) -> Vec<Self> {
         let is_ranked = targets.multi_label || targets.is_binary();
         let applies = |metric: &Self| match metric {
-            Self::Accuracy | Self::MacroF1 | Self::MicroF1 => true,
+            Self::Rmse | Self::Pearson | Self::Spearman => targets.values.is_some(),
+            _ if targets.values.is_some() => false,
+            Self::Accuracy => true,
+            _ if targets.are_inliers => false,
+            Self::MacroF1 | Self::MicroF1 => true,
             Self::Auroc | Self::Auprc | Self::Roc50 | Self::BreakEven => is_ranked,
             Self::Coverage => !is_ranked,
         };
@@ -66,6 +81,10 @@ impl Metric {
         }
         let task = if targets.multi_label {
             "sets of labels".into()
+        } else if targets.values.is_some() {
+            "regression".into()
+        } else if targets.are_inliers {
+            "one class".into()
         } else {
             format!("{} classes", targets.classes)
         };

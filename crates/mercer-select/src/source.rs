@@ -3,6 +3,7 @@
 use std::fmt;
 
 use mercer_gram::{Error, Gram, Result};
+use mercer_solver::Formulation;
 
 /// Lends the Gram matrix of each [`Candidate`]. Any [`Gram`] is a source, of itself alone.
 pub trait GramSource: Sync {
@@ -98,22 +99,41 @@ impl Candidate {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Point {
-    /// The price of a record inside the margin.
-    pub c: f64,
+    /// The problem that is solved, with its `C`, ν or ε.
+    pub formulation: Formulation,
     /// What the Gram matrix is made from.
     pub candidate: Candidate,
 }
 
 impl Point {
-    /// This `C`, and the default candidate.
+    /// C-SVC with this `C`, and the default candidate.
     pub fn new(c: f64) -> Self {
-        Self { c, candidate: Candidate::default() }
+        Self::of(Formulation::svc(c))
+    }
+
+    /// This formulation, and the default candidate.
+    pub fn of(formulation: Formulation) -> Self {
+        Self { formulation, candidate: Candidate::default() }
+    }
+
+    /// The value of a parameter of the formulation, or of the candidate.
+    pub fn get(&self, name: &str) -> Option<Value> {
+        let own = self.formulation.get(name).map(Value::Number);
+        own.or_else(|| self.candidate.get(name).cloned())
+    }
+
+    /// How closely it fits the training records, for ordering the points of one search: `C`, or
+    /// else the inverse of λ or ν.
+    pub(crate) fn closeness(&self) -> f64 {
+        let form = self.formulation;
+        let c = form.penalty().map(|penalty| penalty.c(1.0));
+        c.or(form.get("nu").map(f64::recip)).unwrap_or(f64::INFINITY)
     }
 }
 
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "C={}", self.c)?;
+        write!(f, "{}", self.formulation)?;
         self.candidate.values.iter().try_for_each(|(name, value)| write!(f, ", {name}={value}"))
     }
 }

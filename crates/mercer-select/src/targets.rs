@@ -4,18 +4,24 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use crate::random::draw;
+use crate::regression::{deviation, ranks};
 use crate::{Error, Result};
 
 /// The most classes or labels.
 const MOST_CLASSES: usize = 1 << 24;
+/// Numbers are stratified by so many quantiles.
+const QUANTILES: usize = 10;
 
-/// Each record's class, or its set of labels. Cloning it is cheap.
+/// Each record's class, its set of labels, or its number. Cloning it is cheap.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Targets {
-    /// Sorted, and without repeats.
+    /// Sorted, and without repeats. For a number, its quantile.
     pub(crate) sets: Arc<[Vec<usize>]>,
     pub(crate) classes: usize,
     pub(crate) multi_label: bool,
+    pub(crate) values: Option<Arc<[f64]>>,
+    /// Whether all records are of the one class that a one-class machine learns.
+    pub(crate) are_inliers: bool,
 }
 
 impl Targets {
@@ -32,6 +38,34 @@ impl Targets {
         Self::new(sets.into_iter().map(|set| set.as_ref().to_vec()).collect(), labels, true)
     }
 
+    /// A number for each record, for regression. Folds and samples get their share of each tenth
+    /// of the records, from the lowest to the highest.
+    pub fn values(values: &[f64]) -> Result<Self> {
+        if let Some(index) = values.iter().position(|value| !value.is_finite()) {
+            return Err(Error::Score { index });
+        }
+        let quantile = |rank: f64| vec![rank as usize * QUANTILES / values.len()];
+        let strata = Self::new(ranks(values).into_iter().map(quantile).collect(), QUANTILES, false)?;
+        Ok(Self { values: Some(values.into()), ..strata })
+    }
+
+    /// So many records for a one-class machine, which are all of class 1. Where outliers are known,
+    /// give them as class 0 of two [`classes`](Self::classes) instead.
+    pub fn inliers(records: usize) -> Self {
+        let sets = vec![vec![1]; records].into();
+        Self { sets, classes: 2, multi_label: false, values: None, are_inliers: true }
+    }
+
+    /// The standard deviation of the numbers, if they are numbers.
+    pub fn deviation(&self) -> Option<f64> {
+        self.values.as_deref().map(deviation)
+    }
+
+    /// Each record's class or, if it has a number, the tenth of the records that it is in.
+    pub fn stratum_of_each(&self) -> Option<Vec<usize>> {
+        (!self.multi_label).then(|| self.sets.concat())
+    }
+
     fn new(mut sets: Vec<Vec<usize>>, classes: usize, multi_label: bool) -> Result<Self> {
         if classes > MOST_CLASSES {
             let reason = format!("must be at most {MOST_CLASSES}, not {classes}");
@@ -44,7 +78,7 @@ impl Targets {
                 return Err(Error::Class { index, class, classes });
             }
         }
-        Ok(Self { sets: sets.into(), classes, multi_label })
+        Ok(Self { sets: sets.into(), classes, multi_label, values: None, are_inliers: false })
     }
 
     /// The number of records.
@@ -108,6 +142,11 @@ impl Targets {
 
     /// Whether each record has one of just two classes.
     pub(crate) fn is_binary(&self) -> bool {
-        !self.multi_label && self.classes == 2
+        self.has_classes() && self.classes == 2
+    }
+
+    /// Whether each record has one of several classes, which are to be told apart.
+    pub(crate) fn has_classes(&self) -> bool {
+        !self.multi_label && self.values.is_none() && !self.are_inliers
     }
 }

@@ -112,10 +112,13 @@ pub(crate) fn solve<T: Send>(
                 store.borrow_mut().cache.begin(index)?;
                 let (source, problem) = (&source, problem(index)?);
                 let task = Task { solver, source, problem: &problem, pulse: &pulse, store: &store };
-                let solution = task.solve(&plan, &mut operators, &mut chain)?;
-                if index + 1 < end {
-                    chain.extend(problem, &solution);
-                }
+                let solution = task.read_out(|task| {
+                    let dual = task.solve(&plan, &mut operators, &mut chain)?;
+                    if index + 1 < end {
+                        chain.extend(task.problem.clone(), &dual);
+                    }
+                    Ok(dual)
+                })?;
                 summary = summary.join(Summary::of(&solution), false);
                 kept.push((index, keep(index, solution)));
                 done.fetch_add(1, Relaxed);

@@ -1,5 +1,6 @@
 //! What one problem of a chain leaves to the next.
 
+use crate::forms::Readout;
 use crate::matrix_free::Learned;
 use crate::smo::Known;
 use crate::{Engine, Problem, Solution};
@@ -18,9 +19,10 @@ pub(crate) struct Chain {
 }
 
 impl Chain {
-    /// Remembers a solution, unless the solver gave up on it.
+    /// Remembers a solution, unless the solver gave up on it or its scale is arbitrary.
     pub fn extend(&mut self, problem: Problem, solution: &Solution) {
-        self.last = solution.converged().then(|| (problem, solution.clone()));
+        let has_scale = !matches!(problem.readout, Readout::Hulls { .. });
+        self.last = (has_scale && solution.converged()).then(|| (problem, solution.clone()));
     }
 
     /// A feasible β to start from, and a point near it whose gradient is known. The chain forgets

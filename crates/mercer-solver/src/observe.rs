@@ -95,7 +95,7 @@ impl Solver {
                 let (problem, pulse) = (&problem(index)?, &Pulse::new(&report));
                 let task = Task { solver, source, problem, pulse, store: &store };
                 let solution =
-                    task.solve(&plan, &mut Operators::new(gram), &mut Chain::default())?;
+                    task.read_out(|task| task.solve(&plan, &mut Operators::new(gram), &mut Chain::default()))?;
                 objective += solution.objective();
                 converged &= solution.converged();
                 done.set(done.get() + 1.0);

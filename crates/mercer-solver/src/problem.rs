@@ -2,6 +2,8 @@
 
 use mercer_gram::{Error, Result};
 
+use crate::forms::Readout;
+
 /// A sum is taken to be met within this share of its terms' size.
 pub(crate) const SUM_TOLERANCE: f64 = 1e-12;
 
@@ -32,6 +34,7 @@ pub struct Problem {
     in_second_group: Option<Vec<bool>>,
     pub(crate) rows: Option<Vec<usize>>,
     start: Option<Vec<f64>>,
+    pub(crate) readout: Readout,
 }
 
 impl Problem {
@@ -46,7 +49,8 @@ impl Problem {
             let reason = format!("must not exceed hi, but is {lo} against {hi} at index {i}");
             return Err(Error::parameter("lo", reason));
         }
-        Ok(Self { p, lo, hi, totals: Vec::new(), in_second_group: None, rows: None, start: None })
+        let (totals, in_second_group, rows, start) = Default::default();
+        Ok(Self { p, lo, hi, totals, in_second_group, rows, start, readout: Readout::Plain })
     }
 
     /// Fixes the sum of all the variables.
@@ -71,6 +75,18 @@ impl Problem {
     pub fn with_start(self, beta: Vec<f64>) -> Result<Self> {
         check_finite("the warm start", &beta, self.len())?;
         Ok(Self { start: Some(beta), ..self })
+    }
+
+    pub(crate) fn read_as(self, readout: Readout) -> Self {
+        Self { readout, ..self }
+    }
+
+    /// The problem whose β and gradient are `factor` times as large.
+    pub(crate) fn scaled(&self, factor: f64) -> Self {
+        let mut scaled = self.clone();
+        let Self { p, lo, hi, totals, start, .. } = &mut scaled;
+        [p, lo, hi, totals].into_iter().chain(start).flatten().for_each(|value| *value *= factor);
+        scaled
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -57,7 +57,7 @@ pub(crate) struct Work {
 
 impl Work {
     /// The sum of two efforts. Memory adds up only if they ran `at_once`.
-    fn join(self, other: Self, at_once: bool) -> Self {
+    pub fn join(self, other: Self, at_once: bool) -> Self {
         let memory = |a: u64, b: u64| if at_once { a + b } else { a.max(b) };
         Self {
             smo_fits: self.smo_fits + other.smo_fits,

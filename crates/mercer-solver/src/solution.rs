@@ -8,14 +8,16 @@ use crate::{Engine, Problem};
 
 /// The variables at the optimum of a [`Problem`], or where the solver gave up.
 ///
-/// The decision function is `f(x) = Σᵢ βᵢ k(xᵢ, x) + bias`.
+/// The decision function is `f(x) = Σᵢ βᵢ k(xᵢ, x) + bias`. The problem of a formulation gives
+/// that function as it is used: with one variable for each sample, and with a margin at ±1.
 #[derive(Clone, Debug)]
 pub struct Solution {
-    beta: Vec<f64>,
-    gradient: Vec<f64>,
-    objective: f64,
-    multipliers: Vec<f64>,
-    violation: f64,
+    pub(crate) beta: Vec<f64>,
+    pub(crate) gradient: Vec<f64>,
+    pub(crate) objective: f64,
+    pub(crate) multipliers: Vec<f64>,
+    pub(crate) violation: f64,
+    pub(crate) epsilon: Option<f64>,
     pub(crate) stop: Stop,
     pub(crate) work: Work,
 }
@@ -39,7 +41,14 @@ impl Solution {
                 multipliers.push(extremes.multiplier(free));
             }
         }
-        Ok(Self { beta, gradient, objective, multipliers, violation, stop, work })
+        Ok(Self { beta, gradient, objective, multipliers, violation, epsilon: None, stop, work })
+    }
+
+    /// The solution of the [scaled](Problem::scaled) problem.
+    pub(crate) fn scaled(mut self, factor: f64) -> Self {
+        let lists = [&mut self.beta, &mut self.gradient, &mut self.multipliers];
+        lists.into_iter().flatten().for_each(|value| *value *= factor);
+        Self { objective: self.objective * factor * factor, violation: self.violation * factor, ..self }
     }
 
     /// Each variable's β. For C-SVC that is `yᵢαᵢ`, and it is zero but for the support vectors.
@@ -63,7 +72,8 @@ impl Solution {
         &self.multipliers
     }
 
-    /// `Kβ + p`. A variable's decision value is `gradient − p + bias`.
+    /// `Kβ + p`. A variable's decision value is `gradient − p + bias`. In every formulation
+    /// `p` here is minus the target: ±1 for classes, and 0 for the one-class machine.
     pub fn gradient(&self) -> &[f64] {
         &self.gradient
     }
@@ -71,6 +81,11 @@ impl Solution {
     /// `½ βᵀKβ + pᵀβ`, which is the objective that LIBSVM prints.
     pub fn objective(&self) -> f64 {
         self.objective
+    }
+
+    /// In regression, half the width of the tube: the ε that was given, or that ν-SVR found.
+    pub fn epsilon(&self) -> Option<f64> {
+        self.epsilon
     }
 
     /// The largest violation of the optimality (KKT) conditions.

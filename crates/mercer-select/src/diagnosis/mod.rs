@@ -5,13 +5,14 @@ mod profile;
 
 use mercer_gram::Expansion;
 use mercer_multiclass::Rule;
+use mercer_solver::Task;
 
 pub use self::advice::Concern;
 pub use self::profile::GramProfile;
 use crate::Result;
 use crate::error::check_length;
 
-/// What is known of a C-SVC's training, besides its support vectors. None of it needs the records.
+/// What is known of a model's training, besides its support vectors. None of it needs the records.
 ///
 /// ```
 /// use mercer_gram::Matrix;
@@ -31,6 +32,7 @@ use crate::error::check_length;
 #[must_use]
 pub struct Inspector<'a> {
     rule: Rule,
+    task: Task,
     class_sizes: &'a [usize],
     records: usize,
     tolerance: f64,
@@ -112,7 +114,14 @@ impl Suspect {
 impl<'a> Inspector<'a> {
     /// Takes the number of training records of each class or label, and in all.
     pub fn new(rule: Rule, class_sizes: &'a [usize], records: usize) -> Self {
-        Self { rule, class_sizes, records, tolerance: 1e-3, profile: None }
+        Self { rule, task: Task::Svc, class_sizes, records, tolerance: 1e-3, profile: None }
+    }
+
+    /// The task, if it was not classification. A regression and a one-class machine have no margin
+    /// between classes: a record with any slack counts as [misclassified](SlackCounts::misclassified),
+    /// being outside the tube or taken for an outlier, and is a suspect by that slack.
+    pub fn task(self, task: Task) -> Self {
+        Self { task, ..self }
     }
 
     /// The solver's tolerance, if it was not 0.001.
@@ -137,7 +146,7 @@ impl<'a> Inspector<'a> {
         check_length("class sizes", self.class_sizes.len(), self.rule.classes())?;
         check_length("subproblems", expansion.outputs().len(), self.rule.outputs())?;
         check_length("slacks", slacks.len(), expansion.outputs().map(|o| o.indices.len()).sum())?;
-        let count = expansion.support_vectors();
+        let (count, has_sides) = (expansion.support_vectors(), self.task.is_classification());
         let (mut worst, mut bounded) = (vec![0.0_f64; count], vec![false; count]);
         let mut suspects: Vec<_> =
             (0..count).map(|index| Suspect { index, score: 0.0, instead: None }).collect();
@@ -158,17 +167,21 @@ impl<'a> Inspector<'a> {
                 norm += alpha * if is_bounded { 1.0 - slack } else { 1.0 };
                 // Without its own pull on w, a record would score so (after Jaakkola and Haussler 1999).
                 let score = slack - 1.0 + alpha * self.profile.map_or(0.0, |gram| gram.variance());
-                if score > suspects[i].score {
+                if !has_sides {
+                    suspects[i].score = if slack > self.tolerance { slack } else { 0.0 };
+                } else if score > suspects[i].score {
                     suspects[i] =
                         Suspect { index: i, score, instead: self.other_side(place, side) };
                 }
             }
-            machine.margin = (norm > 0.0).then(|| norm.sqrt().recip());
+            machine.margin = (has_sides && norm > 0.0).then(|| norm.sqrt().recip());
             machines.push(machine);
         }
         let at_bound = bounded.into_iter().filter(|&is| is).count();
+        let mut concerns = Concern::find(&machines, self.profile);
+        concerns.retain(|&concern| has_sides || concern == Concern::NearDiagonal);
         Ok(Diagnosis {
-            concerns: Concern::find(&machines, self.profile),
+            concerns,
             machines,
             free: count - at_bound,
             at_bound,
@@ -198,6 +211,7 @@ impl<'a> Inspector<'a> {
         for &slack in slacks {
             *match slack {
                 _ if slack <= self.tolerance => &mut counts.on_margin,
+                _ if !self.task.is_classification() => &mut counts.misclassified,
                 _ if (slack - 1.0).abs() <= self.tolerance => &mut counts.on_boundary,
                 ..1.0 => &mut counts.inside,
                 _ => &mut counts.misclassified,

@@ -83,9 +83,9 @@ impl<'a> Splitter<'a> {
         self.check_units(units.clone().count(), "")?;
 
         let (needed, counts) = (self.folds.unwrap_or(2), targets.counts(&members));
-        let is_rare = |&i: &usize| !targets.multi_label && counts[targets.sets[i][0]] < needed;
+        let is_rare = |&i: &usize| targets.has_classes() && counts[targets.sets[i][0]] < needed;
         let common = counts.iter().filter(|&&count| count >= needed).count();
-        if !targets.multi_label && common < 2 {
+        if targets.has_classes() && common < 2 {
             let advice = if needed > 2 { "use fewer folds, or give" } else { "give" };
             return Err(Error::Folds(format!(
                 "cross-validation needs two classes of at least {needed} records each, and {} so \

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use mercer_solver::Formulation;
+
 use super::{Axis, Trial};
 use crate::random::draw;
-use crate::{Candidate, Point, Value};
+use crate::{Point, Value};
 
 /// An end that beats the value beside it by no more than this is on a plateau.
 const PLATEAU: f64 = 5e-4;
 
-/// The axis of `C`, and then the kernel's own.
+/// The formulation's axes, and then the kernel's own.
 #[derive(Clone, Debug)]
 pub(super) struct Grid {
     pub kernel: usize,
+    pub formulation: Formulation,
     pub axes: Vec<Axis>,
 }
 
@@ -21,15 +24,15 @@ impl Grid {
         self.axes.iter().fold(1, |size, axis| size.saturating_mul(axis.values.len()))
     }
 
-    /// `C` varies fastest, so that the points of a candidate are neighbours.
+    /// The first axis varies fastest, so that the points of a candidate are neighbours.
     pub fn point(&self, mut index: usize) -> Point {
-        let mut values = self.axes.iter().map(|axis| {
-            let value = axis.values[index % axis.values.len()].clone();
+        let mut point = Point::of(self.formulation);
+        point.candidate.kernel = self.kernel;
+        for axis in &self.axes {
+            set(&mut point, axis.name(), &axis.values[index % axis.values.len()]);
             index /= axis.values.len();
-            (axis.name().to_owned(), value)
-        });
-        let c = values.next().and_then(|(_, c)| c.number()).unwrap_or(f64::NAN);
-        Point { c, candidate: Candidate { kernel: self.kernel, values: values.collect() } }
+        }
+        point
     }
 
     /// All the points, or `count` distinct ones at random, in order.
@@ -48,14 +51,10 @@ impl Grid {
     /// The axes on which `best` is at an end and clearly better than its neighbour, with its values.
     pub fn edges(&self, best: &Trial, trials: &[Trial]) -> Vec<(usize, Value)> {
         let edge = |(place, axis): (usize, &Axis)| {
-            let (mut beside, value) = (best.point.clone(), coordinate(&best.point, place));
-            let inside = axis.inside(&value)?;
-            match place.checked_sub(1) {
-                None => beside.c = inside.number()?,
-                Some(place) => beside.candidate.values[place].1 = inside.clone(),
-            }
+            let (mut beside, value) = (best.point.clone(), best.point.get(axis.name())?);
+            set(&mut beside, axis.name(), axis.inside(&value)?);
             let neighbour = trials.iter().find(|trial| trial.point == beside)?;
-            let gain = best.estimate()? - neighbour.estimate().unwrap_or(f64::NEG_INFINITY);
+            let gain = best.merit()? - neighbour.merit().unwrap_or(f64::NEG_INFINITY);
             (gain > PLATEAU).then_some((place, value))
         };
         self.axes.iter().enumerate().filter_map(edge).collect()
@@ -71,12 +70,19 @@ impl Grid {
             }
         }
         let is_new =
-            |point: &Point| added.iter().any(|(place, new)| coordinate(point, *place) == *new);
+            |point: &Point| added.iter().any(|(place, new)| point.get(self.axes[*place].name()).as_ref() == Some(new));
         (0..self.size()).map(|index| self.point(index)).filter(is_new).collect()
     }
 }
 
-fn coordinate(point: &Point, axis: usize) -> Value {
-    axis.checked_sub(1)
-        .map_or(Value::Number(point.c), |place| point.candidate.values[place].1.clone())
+/// Gives a value to the formulation if it has such a parameter, and else to the candidate.
+fn set(point: &mut Point, name: &str, value: &Value) {
+    let values = &mut point.candidate.values;
+    if let Some(changed) = value.number().and_then(|value| point.formulation.with(name, value)) {
+        point.formulation = changed;
+    } else if let Some((_, old)) = values.iter_mut().find(|(own, _)| own == name) {
+        *old = value.clone();
+    } else {
+        values.push((name.to_owned(), value.clone()));
+    }
 }

@@ -5,6 +5,7 @@ mod grid;
 mod tuning;
 
 use mercer_gram::{Event, Monitor};
+use mercer_solver::Formulation;
 
 pub use self::axis::Axis;
 use self::grid::Grid;
@@ -32,7 +33,8 @@ const BYTES_AT_ONCE: u64 = 500_000_000;
 #[must_use]
 pub struct Search<'a> {
     settings: CrossValidation<'a>,
-    c: Axis,
+    formulation: Formulation,
+    axes: Vec<Axis>,
     kernels: Vec<Vec<Axis>>,
     metric: Metric,
     mind_labels: bool,
@@ -42,8 +44,18 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     /// A search along `c`, an axis named `C`, by the targets' [default metric](Metric::default_for).
     pub fn new(settings: CrossValidation<'a>, c: Axis) -> Self {
-        let metric = Metric::default_for(settings.targets);
-        Self { settings, c, kernels: Vec::new(), metric, mind_labels: false, random: None }
+        Self::of(settings, Formulation::svc(1.0), [c])
+    }
+
+    /// A search in any formulation, along `axes` that are named after its
+    /// [parameters](Formulation::parameters). Those that have no axis keep their values.
+    pub fn of(
+        settings: CrossValidation<'a>,
+        formulation: Formulation,
+        axes: impl IntoIterator<Item = Axis>,
+    ) -> Self {
+        let (axes, metric) = (axes.into_iter().collect(), Metric::default_for(settings.targets));
+        Self { settings, formulation, axes, kernels: Vec::new(), metric, mind_labels: false, random: None }
     }
 
     /// Adds a kernel, with an axis for each parameter to vary. The source knows it by its place
@@ -148,6 +160,11 @@ impl<'a> Search<'a> {
         trials: &mut Vec<Trial>,
         best: &mut Option<(usize, OutOfFold)>,
     ) -> Result<()> {
+        let scale = match (self.metric, self.settings.targets.deviation()) {
+            (Metric::Rmse, Some(deviation)) if deviation > 0.0 => -deviation.recip(),
+            (Metric::Rmse, _) => -1.0,
+            _ => 1.0,
+        };
         for (point, outcome) in points.iter().zip(schedule.each(0..schedule.folds.count(), points)?)
         {
             schedule.relay.beat()?;
@@ -160,13 +177,14 @@ impl<'a> Search<'a> {
                         outcome: Err(cause),
                         converged: false,
                         penalty: 0.0,
+ scale,
                     });
                     continue;
                 }
             };
             let outcome = Ok(out_of_fold.summary(self.metric)?);
             let (converged, penalty) = (out_of_fold.converged(), self.penalty(&out_of_fold)?);
-            let trial = Trial { point, outcome, converged, penalty };
+            let trial = Trial { point, outcome, converged, penalty, scale };
             if trial.beats(best.as_ref().map(|&(place, _)| &trials[place])) {
                 *best = Some((trials.len(), out_of_fold));
             }
@@ -206,13 +224,17 @@ impl<'a> Search<'a> {
             return Err(Error::parameter("the metric", reason));
         }
         let refuse = |reason: String| Err(Error::parameter("the grid", reason));
-        if self.c.name() != "C" {
-            return refuse(format!("must begin with the axis `C`, not `{}`", self.c.name()));
+        let has = |axis: &&Axis| self.formulation.get(axis.name()).is_some();
+        if let Some(axis) = self.axes.iter().find(|axis| !has(axis)) {
+            let names = Vec::from_iter(self.formulation.parameters().map(|(name, _)| name));
+            let (names, name) = (names.join("` or `"), axis.name());
+            return refuse(format!("must begin with the axis `{names}`, not `{name}`"));
         }
         let (mut grids, mut total) = (Vec::new(), 0_usize);
         for kernel in 0..self.kernels.len().max(1) {
             let own = self.kernels.get(kernel).into_iter().flatten();
-            let grid = Grid { kernel, axes: [&self.c].into_iter().chain(own).cloned().collect() };
+            let axes = self.axes.iter().chain(own).cloned().collect();
+            let grid = Grid { kernel, formulation: self.formulation, axes };
             for (place, axis) in grid.axes.iter().enumerate() {
                 axis.check()?;
                 if grid.axes[..place].iter().any(|earlier| earlier.name() == axis.name()) {
@@ -237,7 +259,11 @@ impl<'a> Search<'a> {
         {
             return Error::Search { point, cause };
         }
-        let reason = format!("{} is undefined, as the held-out records lack a class", self.metric);
+        let cause = match self.settings.targets.values {
+            Some(_) => "the held-out values or their predictions are all equal",
+            None => "the held-out records lack a class",
+        };
+        let reason = format!("{} is undefined, as {cause}", self.metric);
         Error::parameter("the metric", reason)
     }
 

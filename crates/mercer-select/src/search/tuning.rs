@@ -17,6 +17,8 @@ pub struct Trial {
     pub converged: bool,
     /// What [`Search::mind_labels`](crate::Search::mind_labels) takes off its figure.
     pub penalty: f64,
+    /// What turns its figure into its merit.
+    pub(super) scale: f64,
 }
 
 impl Trial {
@@ -25,12 +27,18 @@ impl Trial {
         self.outcome.as_ref().ok()?.estimate
     }
 
-    /// A better figure wins, then a smaller `C`, then an earlier kernel.
+    /// That figure as one of which more is better: an error is negated, and divided by the standard
+    /// deviation of the targets.
+    pub fn merit(&self) -> Option<f64> {
+        Some(self.scale * self.estimate()?)
+    }
+
+    /// A better figure wins, then a smaller `C` (or a larger λ or ν), then an earlier kernel.
     pub(super) fn beats(&self, other: Option<&Self>) -> bool {
         // Equal counts that are summed in another order differ in the last bits.
         let key = |trial: &Self| {
-            let loss = trial.penalty - trial.estimate()?;
-            Some(((loss * 1e10).round(), trial.point.c, trial.point.candidate.kernel))
+            let loss = trial.penalty - trial.merit()?;
+            Some(((loss * 1e10).round(), trial.point.closeness(), trial.point.candidate.kernel))
         };
         key(self).is_some_and(|own| other.and_then(key).is_none_or(|other| own < other))
     }
@@ -63,7 +71,7 @@ impl Tuning {
         &self.trials
     }
 
-    /// For each kernel, the axis of `C` and then its own, as far as they grew.
+    /// For each kernel, the axes of the formulation and then its own, as far as they grew.
     pub fn axes(&self) -> impl ExactSizeIterator<Item = &[Axis]> {
         self.grids.iter().map(|grid| &grid.axes[..])
     }

@@ -6,6 +6,7 @@ use mercer_solver::Solution;
 use rayon::prelude::*;
 
 use super::{FoldValues, Schedule};
+use crate::Point;
 
 /// Held-out records ride along in each problem, and are scored by its gradient. With more pairs of
 /// classes than this they would outnumber the pair's own, so they are scored afterwards.
@@ -46,7 +47,7 @@ impl<'a> Batch<'a> {
             let held_out = schedule.folds.held_out(fold);
             let targets = schedule.settings.targets;
             let is_lost = |&i: &usize| absent.binary_search(&targets.sets[i][0]).is_ok();
-            if !targets.multi_label && held_out.iter().any(is_lost) {
+            if targets.has_classes() && held_out.iter().any(is_lost) {
                 let message = "a fold holds out a class that it does not train on, and so gets all \
                                its records wrong: choose folds or groups that spread each class";
                 crate::warn(schedule.relay, message, Vec::new())?;
@@ -58,17 +59,23 @@ impl<'a> Batch<'a> {
         Ok(Self { schedule, gram, rule, afterwards, folds })
     }
 
-    /// For each `C`, the values of each fold.
-    pub fn solve(&self, cs: &[f64]) -> Result<Vec<Vec<FoldValues>>> {
+    /// For each point, the values of each fold.
+    pub fn solve(&self, points: &[&Point]) -> Result<Vec<Vec<FoldValues>>> {
         let (outputs, Schedule { settings, relay, .. }) = (self.rule.outputs(), self.schedule);
-        let each = cs.len() * outputs;
+        let (links, each) = (points.len(), points.len() * outputs);
+        for (fold, point) in self.folds.iter().flat_map(|f| points.iter().map(move |p| (f, p))) {
+            fold.problems.formulation(point.formulation).check_nu()?;
+        }
         // Each subproblem of each fold is a chain of rising C.
-        let mut rising = Vec::from_iter(0..cs.len());
-        rising.sort_by(|&a, &b| cs[a].total_cmp(&cs[b]));
-        let parts = |index: usize| (&self.folds[index / each].problems, index % each / cs.len());
+        let mut rising = Vec::from_iter(0..links);
+        rising.sort_by(|&a, &b| points[a].closeness().total_cmp(&points[b].closeness()));
+        let parts = |index: usize| {
+            let formulation = points[rising[index % links]].formulation;
+            (self.folds[index / each].problems.formulation(formulation), index % each / links)
+        };
         let problem = |index: usize| {
             let (problems, output) = parts(index);
-            problems.c(cs[rising[index % cs.len()]]).problem(output)
+            problems.problem(output)
         };
         let keep = |index, solution: Solution| {
             let (problems, output) = parts(index);
@@ -83,17 +90,17 @@ impl<'a> Batch<'a> {
             machine
         };
         let count = self.folds.len() * each;
-        let solved = settings.solver.solve_chains(self.gram, count, cs.len(), problem, keep, relay);
+        let solved = settings.solver.solve_chains(self.gram, count, links, problem, keep, relay);
         let mut machines = solved?.into_iter();
 
-        let mut all = vec![Vec::new(); cs.len()];
+        let mut all = vec![Vec::new(); links];
         for fold in &self.folds {
             let mut machines: Vec<Machine> = machines.by_ref().take(each).collect();
             if self.afterwards {
                 self.score(fold.held_out, &mut machines)?;
             }
             for (link, &place) in rising.iter().enumerate() {
-                let machines = Vec::from_iter(machines[link..].iter().step_by(cs.len()));
+                let machines = Vec::from_iter(machines[link..].iter().step_by(links));
                 all[place].push(self.join(fold, &machines)?);
             }
         }
@@ -111,7 +118,7 @@ impl<'a> Batch<'a> {
                 return Err(mercer_gram::Error::sample(record, reason));
             }
             // A constant would win wherever the classes that were trained on all score lower.
-            if self.rule.strategy() == Strategy::OneVsRest {
+            if self.rule.strategy() == Strategy::OneVsRest && machines.len() > 1 {
                 fold.absent.iter().for_each(|class| values[start + class] = f64::NEG_INFINITY);
             }
         }

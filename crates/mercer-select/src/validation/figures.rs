@@ -6,7 +6,7 @@ use mercer_multiclass::probability;
 
 use super::OutOfFold;
 use crate::{
-    Confusion, Error, LabelMetrics, Metric, Ranking, ReliabilityBin, Result, Summary, mean,
+    Confusion, Error, LabelMetrics, Metric, Ranking, RegressionMetrics, ReliabilityBin, Result, Summary, mean,
     reliability_curve,
 };
 
@@ -27,6 +27,7 @@ impl OutOfFold {
 
     /// The confusion matrix of all the folds and repeats. Sets of labels have none.
     pub fn confusion(&self) -> Result<Confusion> {
+        self.check_classes("a confusion matrix")?;
         if self.targets.multi_label {
             return Err(Error::parameter("a confusion matrix", "needs one class for each record"));
         }
@@ -35,7 +36,13 @@ impl OutOfFold {
 
     /// Each label or class against the rest, over all the folds and repeats.
     pub fn label_metrics(&self) -> Result<LabelMetrics> {
+        self.check_classes("a figure for each label")?;
         self.label_metrics_of(self.all())
+    }
+
+    /// The true and predicted values of all the folds and repeats, if the targets are numbers.
+    pub fn regression(&self) -> Result<RegressionMetrics> {
+        self.regression_of(self.all())
     }
 
     /// What a threshold acts on, for [curves](Ranking::roc_curve) and
@@ -47,6 +54,7 @@ impl OutOfFold {
     /// | more classes | each record, by its best score | the best class is right |
     /// | sets of labels | each record and label, by its score | the record has the label |
     pub fn ranking(&self) -> Result<Ranking> {
+        self.check_classes("a ranking")?;
         Ranking::new(self.claims(self.all()))
     }
 
@@ -75,7 +83,7 @@ impl OutOfFold {
                 Metric::MacroF1 => labels.macro_f1(),
                 Metric::MicroF1 => labels.micro_f1(),
                 Metric::BreakEven => labels.break_even(),
-                Metric::Coverage => None,
+                Metric::Coverage | Metric::Rmse | Metric::Pearson | Metric::Spearman => None,
             });
         }
         let confusion = || self.confusion_of(folds.clone());
@@ -89,7 +97,17 @@ impl OutOfFold {
             Metric::MicroF1 => confusion()?.micro_f1(),
             Metric::BreakEven => ranking()?.break_even(),
             Metric::Coverage => confusion()?.coverage(),
+            Metric::Rmse => self.regression_of(folds)?.rmse(),
+            Metric::Pearson => self.regression_of(folds)?.pearson(),
+            Metric::Spearman => self.regression_of(folds)?.spearman(),
         })
+    }
+
+    fn regression_of(&self, folds: Range<usize>) -> Result<RegressionMetrics> {
+        let refusal = || Error::parameter("a figure of regression", "needs numbers, not classes");
+        let truths = self.targets.values.as_ref().ok_or_else(refusal)?;
+        let held = folds.flat_map(|fold| self.fold(fold));
+        RegressionMetrics::new(held.map(|held| (truths[held.record], held.score)))
     }
 
     fn confusion_of(&self, folds: Range<usize>) -> Result<Confusion> {
@@ -114,7 +132,7 @@ impl OutOfFold {
             if self.targets.multi_label {
                 claims.extend((0..self.targets.classes).map(claim));
             } else {
-                claims.push(claim(if self.targets.is_binary() { 1 } else { held.decision.best }));
+                claims.push(claim(if self.rule.classes() == 2 { 1 } else { held.decision.best }));
             }
         }
         claims

@@ -22,7 +22,7 @@ use crate::{Error, Folds, GramSource, Point, Result, Splitter, Targets};
 /// The most bytes for the decision values of one point.
 const MOST_BYTES: u64 = 4_000_000_000;
 
-/// The settings of a C-SVC that stay the same from fold to fold.
+/// The settings that stay the same from fold to fold.
 ///
 /// Held-out records stay in the problem with their coefficients fixed at zero, so their scores are
 /// those of a separate fit, and all the folds and values of `C` on one Gram matrix share its rows.
@@ -108,6 +108,16 @@ impl<'a> CrossValidation<'a> {
         Ok(all)
     }
 
+    /// The largest ν with which ν-SVC can train in each fold, and in the `inner` folds of each.
+    pub fn largest_nu(&self, folds: &Folds, inner: Option<&Splitter<'_>>) -> Result<f64> {
+        self.check(folds)?;
+        (0..folds.count()).try_fold(1.0, |largest: f64, fold| {
+            let within = inner.map(|inner| self.largest_nu(&self.inner_folds(folds, fold, inner)?, None));
+            let own = self.fold_problems(folds, fold)?.0.largest_nu();
+            Ok(largest.min(own).min(within.transpose()?.unwrap_or(1.0)))
+        })
+    }
+
     fn run_as(
         &self,
         stage: String,
@@ -150,7 +160,9 @@ impl<'a> CrossValidation<'a> {
     }
 
     fn rule(&self) -> Result<Rule> {
-        Ok(Rule::new(self.strategy, self.targets.classes)?)
+        // A regression has one decision value, as two classes have.
+        let classes = if self.targets.values.is_some() { 2 } else { self.targets.classes };
+        Ok(Rule::new(self.strategy, classes)?)
     }
 
     /// Refuses what would fail at every point, and returns the bytes of one point's decision values.
@@ -182,10 +194,16 @@ impl<'a> CrossValidation<'a> {
         by_class: Option<&[f64]>,
         by_record: Option<&[f64]>,
     ) -> Result<Subproblems> {
-        let Targets { sets, classes, multi_label } = self.targets;
+        let Targets { sets, classes, multi_label, values, .. } = self.targets;
         let mut machine = Multiclass::new(self.strategy);
-        machine = by_class.map_or(machine, |weights| machine.class_weights(weights));
         machine = by_record.map_or(machine, |weights| machine.sample_weights(weights));
+        if let Some(values) = values {
+            if by_class.is_some() || self.balanced {
+                return Err(Error::parameter("class weights", "do not apply to regression"));
+            }
+            return Ok(machine.subproblems_of_values(values)?);
+        }
+        machine = by_class.map_or(machine, |weights| machine.class_weights(weights));
         if *multi_label {
             return Ok(machine.subproblems_of_sets(sets, *classes)?);
         }
@@ -205,7 +223,7 @@ impl<'a> CrossValidation<'a> {
         let is_absent =
             |&class: &usize| counts[class] == 0 || by_class.is_some_and(|w| w[class] == 0.0);
         let absent: Vec<usize> = (0..targets.classes).filter(is_absent).collect();
-        if !targets.multi_label && targets.classes - absent.len() < 2 {
+        if targets.has_classes() && targets.classes - absent.len() < 2 {
             return Err(Error::Folds(format!(
                 "fold {} leaves fewer than two classes to train on: choose folds or groups that \
                  spread each class, and give each class a weight",

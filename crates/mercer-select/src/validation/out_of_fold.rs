@@ -43,7 +43,8 @@ pub struct HeldOut<'a> {
     pub scores: Vec<f64>,
     /// The two highest scores.
     pub decision: Decision,
-    /// With two classes, the score of class 1. Otherwise the highest score.
+    /// With two classes, the score of class 1; in regression, the predicted value. Otherwise the
+    /// highest score.
     pub score: f64,
     /// The predicted labels, or the one predicted class. With more than two classes, there is none
     /// if the highest score is under the threshold.
@@ -63,6 +64,7 @@ impl OutOfFold {
 
     /// Fits probabilities to these decision values, for the model that is trained on all the records.
     pub fn calibrate(&self) -> Result<Calibration> {
+        self.check_classes("a calibration")?;
         let records = || self.folds.iter().flat_map(|fold| &fold.records);
         let values: Vec<f64> = self.folds.iter().flat_map(|fold| &fold.values).copied().collect();
         // A record is no more evidence for being scored several times.
@@ -98,7 +100,8 @@ impl OutOfFold {
     }
 
     /// The records that the other folds put on the wrong side, the most likely to be mislabelled
-    /// first. The score is how far they are wrong, as a decision value, averaged over the repeats.
+    /// first. The score is how far they are wrong, as a decision value, averaged over the repeats. In
+    /// regression it is the size of the error.
     pub fn suspects(&self) -> Vec<Suspect> {
         let mut all: Vec<Suspect> = self.predictions().map(|held| self.doubt(&held)).collect();
         all.retain(|suspect| suspect.score.is_finite());
@@ -113,6 +116,10 @@ impl OutOfFold {
     /// How far a record is on the wrong side of its strongest rival.
     fn doubt(&self, held: &HeldOut<'_>) -> Suspect {
         let (truth, values) = (&self.targets.sets[held.record], held.decision_values);
+        if let Some(truths) = &self.targets.values {
+            let score = (truths[held.record] - held.score).abs();
+            return Suspect { index: held.record, score, instead: None };
+        }
         let rival = |(output, &value): (usize, &f64)| match (self.rule.sides(output), &truth[..]) {
             _ if self.rule.is_multi_label() => {
                 Some((if truth.contains(&output) { -value } else { value }, output))
@@ -132,6 +139,13 @@ impl OutOfFold {
         Suspect { index: held.record, score, instead: worst.map(|(_, class)| class) }
     }
 
+    pub(super) fn check_classes(&self, what: &'static str) -> Result<()> {
+        match self.targets.values {
+            Some(_) => Err(Error::parameter(what, "needs classes, not the numbers of a regression")),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn fold(&self, fold: usize) -> impl Iterator<Item = HeldOut<'_>> {
         let FoldValues { records, values, calibration, .. } = &self.folds[fold];
         records.iter().zip(values.chunks(self.rule.outputs())).map(move |(&record, values)| {
@@ -144,7 +158,7 @@ impl OutOfFold {
             let above = |class: usize| scores[class] > self.threshold.unwrap_or(0.0);
             let (score, predicted) = if self.rule.is_multi_label() {
                 (decision.score, (0..scores.len()).filter(|&label| above(label)).collect())
-            } else if self.targets.is_binary() {
+            } else if self.rule.classes() == 2 {
                 (scores[1], vec![usize::from(above(1))])
             } else {
                 let reaches = self.threshold.is_none_or(|threshold| decision.score >= threshold);

@@ -102,7 +102,7 @@ impl Schedule<'_> {
             let mut queue =
                 vec![Vec::from_iter((0..points.len()).filter(|&k| outcomes[k].is_ok()))];
             while let Some(alive) = queue.pop() {
-                match batch.solve(&alive.iter().map(|&k| points[k].c).collect::<Vec<_>>()) {
+                match batch.solve(&alive.iter().map(|&k| &points[k]).collect::<Vec<_>>()) {
                     Ok(all) => {
                         for (&k, values) in alive.iter().zip(all) {
                             if let Ok(earlier) = &mut outcomes[k] {
