@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use mercer::io::Output;
 use mercer::select::Metric;
-use mercer::{ClassWeights, Engine, Error, Result, Solver, Source, Strategy, Trainer};
+use mercer::{ClassWeights, Engine, Error, Model, Result, Solver, Source, Strategy, Trainer};
 
 use crate::args;
 
@@ -18,7 +18,10 @@ impl args::Fitting {
         let trainer = self.trainer()?.folding(folding).probability(self.judging.probability);
         let trainer = metric.into_iter().fold(trainer, Trainer::metric);
         let precision = self.judging.target_precision;
-        Ok((source, precision.into_iter().fold(trainer, Trainer::target_precision)))
+        let trainer = precision.into_iter().fold(trainer, Trainer::target_precision);
+        // A flag that does not apply should not have to wait for the input.
+        trainer.formulation()?;
+        Ok((source, trainer))
     }
 
     fn trainer(&self) -> Result<Trainer> {
@@ -31,11 +34,17 @@ impl args::Fitting {
 
 impl args::Formulation {
     pub fn weigh(&self, source: Source) -> Source {
+        let source = source.task(self.task.unwrap_or_default());
         self.sample_weights.iter().fold(source, Source::weights_from_table)
     }
 
     pub fn apply(&self, trainer: Trainer) -> Result<Trainer> {
         let trainer = self.c.into_iter().fold(trainer, Trainer::c);
+        let trainer = self.task.into_iter().fold(trainer, Trainer::task);
+        let trainer = self.lambda.into_iter().fold(trainer, Trainer::lambda);
+        let trainer = self.nu.into_iter().fold(trainer, Trainer::nu);
+        let trainer = self.epsilon.into_iter().fold(trainer, Trainer::epsilon);
+        let trainer = trainer.hard_margin(self.hard_margin).bias(!self.no_bias);
         let trainer = trainer.class_weights(class_weights(&self.class_weight)?);
         let trainer = trainer.solver(Solver::new().tolerance(self.tolerance));
         Ok(match self.multiclass {
@@ -91,6 +100,16 @@ fn class_weights(flags: &[String]) -> Result<ClassWeights> {
         })?);
     }
     Ok(ClassWeights::Named(named))
+}
+
+/// Refuses the first of these flags that is given, if the model is a regression.
+pub fn refuse_for_regression(model: &Model, flags: &[(&str, bool)]) -> Result<()> {
+    match flags.iter().find(|&&(_, is_given)| is_given && model.task().is_regression()) {
+        Some((flag, _)) => {
+            Err(Error::Usage(format!("{flag} does not apply to a regression model")))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Opens the output before the work, so that a wrong path costs no time, and keeps it from

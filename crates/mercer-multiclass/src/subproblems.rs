@@ -97,7 +97,9 @@ impl Subproblems {
         let (positive, form) = (self.rule.sides(output).1, self.formulation);
         let is_pair = self.rule.classes() == 2 && !self.rule.is_multi_label();
         let needs = match (form.task(), &self.values) {
-            (task, Some(values)) if task.is_regression() => return form.problem(values, &self.weights),
+            (task, Some(values)) if task.is_regression() => {
+                return form.problem(values, &self.weights);
+            }
             (task, None) if task.is_regression() => Some("values, not classes"),
             (_, Some(_)) => Some("classes, not values"),
             (Task::OneClass, _) if !is_pair => Some("two classes"),

@@ -59,7 +59,9 @@ fn centred(values: &[f64]) -> impl Iterator<Item = f64> {
 
 fn correlation(x: &[f64], y: &[f64]) -> Option<f64> {
     let covariance = mean(centred(x).zip(centred(y)).map(|(x, y)| x * y))?;
-    Some(covariance / deviation(x) / deviation(y)).filter(|r| r.is_finite()).map(|r| r.clamp(-1.0, 1.0))
+    Some(covariance / deviation(x) / deviation(y))
+        .filter(|r| r.is_finite())
+        .map(|r| r.clamp(-1.0, 1.0))
 }
 
 /// Each value's rank, from 0.

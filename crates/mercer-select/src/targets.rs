@@ -45,7 +45,8 @@ impl Targets {
             return Err(Error::Score { index });
         }
         let quantile = |rank: f64| vec![rank as usize * QUANTILES / values.len()];
-        let strata = Self::new(ranks(values).into_iter().map(quantile).collect(), QUANTILES, false)?;
+        let strata =
+            Self::new(ranks(values).into_iter().map(quantile).collect(), QUANTILES, false)?;
         Ok(Self { values: Some(values.into()), ..strata })
     }
 

@@ -94,8 +94,9 @@ impl Solver {
                 store.borrow_mut().cache.begin(index)?;
                 let (problem, pulse) = (&problem(index)?, &Pulse::new(&report));
                 let task = Task { solver, source, problem, pulse, store: &store };
-                let solution =
-                    task.read_out(|task| task.solve(&plan, &mut Operators::new(gram), &mut Chain::default()))?;
+                let solution = task.read_out(|task| {
+                    task.solve(&plan, &mut Operators::new(gram), &mut Chain::default())
+                })?;
                 objective += solution.objective();
                 converged &= solution.converged();
                 done.set(done.get() + 1.0);

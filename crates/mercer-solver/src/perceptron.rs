@@ -79,7 +79,8 @@ impl Perceptron {
                 if y[i] * (values[i] + fit.bias) > 0.0 {
                     continue;
                 }
-                monitor.report(Event::progress("solving", epoch as f64 / self.max_epochs as f64))?;
+                monitor
+                    .report(Event::progress("solving", epoch as f64 / self.max_epochs as f64))?;
                 gram.block(&[i], &all, &mut row)?;
                 values.iter_mut().zip(&row).for_each(|(value, k)| *value += y[i] * k);
                 fit.coefficients[i] += y[i];

@@ -48,7 +48,11 @@ impl Solution {
     pub(crate) fn scaled(mut self, factor: f64) -> Self {
         let lists = [&mut self.beta, &mut self.gradient, &mut self.multipliers];
         lists.into_iter().flatten().for_each(|value| *value *= factor);
-        Self { objective: self.objective * factor * factor, violation: self.violation * factor, ..self }
+        Self {
+            objective: self.objective * factor * factor,
+            violation: self.violation * factor,
+            ..self
+        }
     }
 
     /// Each variable's β. For C-SVC that is `yᵢαᵢ`, and it is zero but for the support vectors.

@@ -1,5 +1,6 @@
 //! The classes of a training set: whether they make sense, their order and their weights.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
@@ -7,7 +8,7 @@ use mercer_gram::{Event, Monitor, Warning, WarningKind};
 
 use crate::labels::Naming;
 use crate::words::{excerpt, records, some_classes, some_of};
-use crate::{Dataset, Error, Kind, Labels, Result};
+use crate::{Dataset, Error, Kind, Labels, Result, Task, regression};
 
 /// If more than this share of the records are alone in their class, the labels are really names.
 /// In a taxonomy of a thousand genera, it is about an eighth.
@@ -92,6 +93,15 @@ pub(crate) fn for_training(data: &Dataset, positive: Option<&str>) -> Result<Lab
     Ok(labels)
 }
 
+/// The classes by which the terms of documents may be chosen.
+pub(crate) fn for_terms(data: &Dataset, task: Task) -> Result<Option<Cow<'_, Labels>>> {
+    if task.is_classification() {
+        return Ok(data.labels().map(Cow::Borrowed));
+    }
+    let values = data.labels().filter(|_| task.is_regression()).and_then(Labels::values);
+    values.map(|values| regression::quantiles(&values).map(Cow::Owned)).transpose()
+}
+
 fn check_sense(labels: &Labels) -> Result<()> {
     let (classes, total) = (labels.classes(), labels.len());
     if labels.is_multi_label() {
@@ -112,7 +122,7 @@ fn check_sense(labels: &Labels) -> Result<()> {
                 _ => "",
             };
             return Err(Error::data(format!(
-                "there is only one class, `{}`, but training needs at least two{advice}",
+                "there is only one class, `{}`, but training needs at least two (or --task one-class){advice}",
                 excerpt(only)
             )));
         }
@@ -203,16 +213,26 @@ pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<(
 }
 
 /// Refuses records of which fewer than two classes have a word to learn from.
-pub(crate) fn check_words(labels: &Labels, wordless: &[usize], kind: Kind) -> Result<()> {
+pub(crate) fn check_words(
+    labels: &Labels,
+    wordless: &[usize],
+    kind: Kind,
+    task: Task,
+) -> Result<()> {
     let mut readable = vec![true; labels.len()];
     wordless.iter().for_each(|&record| readable[record] = false);
     let mut has_words = vec![false; labels.classes().len()];
     for (own, readable) in labels.iter().zip(readable) {
         own.iter().for_each(|&class| has_words[class] |= readable);
     }
+    if !task.is_classification() && has_words.contains(&true) {
+        return Ok(());
+    }
     let classes = labels.classes().iter().zip(has_words);
     let wordless: Vec<_> = classes.filter(|(_, has)| !has).map(|(name, _)| name.clone()).collect();
-    if wordless.len() + if labels.is_multi_label() { 1 } else { 2 } <= labels.classes().len() {
+    if task.is_classification()
+        && wordless.len() + if labels.is_multi_label() { 1 } else { 2 } <= labels.classes().len()
+    {
         return Ok(());
     }
     let advice = match kind {
@@ -221,13 +241,16 @@ pub(crate) fn check_words(labels: &Labels, wordless: &[usize], kind: Kind) -> Re
         }
         _ => "check the records, and any option that drops words",
     };
+    let whose = match task.is_classification() {
+        true => format!(" of {}", some_classes(&wordless)),
+        false => String::new(),
+    };
     Err(Error::data(format!(
-        "no record of {} has a word that the kernel can use, so there is nothing to learn; {advice}",
-        some_classes(&wordless)
+        "no record{whose} has a word that the kernel can use, so there is nothing to learn; {advice}"
     )))
 }
 
-fn find(labels: &Labels, option: &str, name: &str) -> Result<usize> {
+pub(crate) fn find(labels: &Labels, option: &str, name: &str) -> Result<usize> {
     labels.find(name).ok_or_else(|| {
         let classes = some_classes(labels.classes());
         Error::usage(format!("{option}: there is no class `{name}`; the classes are {classes}"))

@@ -23,7 +23,7 @@ pub struct Classifier<'a> {
 
 impl<'a> Classifier<'a> {
     pub(crate) fn new(model: &'a Model) -> Result<Self> {
-        let scorer = model.basis.space().scorer(&model.expansion)?;
+        let scorer = model.scorer()?;
         Ok(Self { model, scorer, threshold: model.threshold() })
     }
 

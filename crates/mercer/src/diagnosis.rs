@@ -2,7 +2,7 @@
 
 use mercer_select::{Diagnosis, Inspector};
 
-use crate::{Model, Result};
+use crate::{Model, Result, Task};
 
 /// A training record that may be mislabelled.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +38,10 @@ impl Model {
     pub fn diagnose(&self) -> Result<Diagnosis> {
         let training = &self.training;
         let inspector = Inspector::new(self.rule, &training.class_sizes, training.records);
+        let inspector = inspector.task(self.task);
+        // Where the bound is not known, a slack still tells that it is reached.
+        let c =
+            training.c().unwrap_or(if self.task == Task::OneClass { 1.0 } else { f64::INFINITY });
         let inspector = training.tolerance.into_iter().fold(inspector, Inspector::tolerance);
         let inspector = training.profile.into_iter().fold(inspector, Inspector::profile);
         let given = self.given_labels();
@@ -47,7 +51,7 @@ impl Model {
                 true => given[vector].contains(&output).then_some(output),
                 false => Some(self.labels[vector]),
             };
-            training.c * class.map_or(1.0, |class| training.class_weights[class])
+            c * class.map_or(1.0, |class| training.class_weights[class])
         };
         Ok(inspector.diagnose(&self.expansion, &self.slacks, &bound)?)
     }

@@ -1,18 +1,19 @@
 //! Predictions against the truth.
 
 use mercer_gram::{Event, Monitor, Warning, WarningKind};
-use mercer_select::{Confusion, LabelMetrics, OutOfFold, Ranking};
+use mercer_select::{Confusion, LabelMetrics, OutOfFold, Ranking, RegressionMetrics};
 
 use crate::labels::{Naming, POSITIVE};
 use crate::words::{excerpt, records, some_classes, some_of};
-use crate::{Error, Labels, Model, Predictions, Result};
+use crate::{Error, Labels, Model, Predictions, Result, Task, one_class, regression};
 
-/// How well a model did on records whose classes are known.
+/// How well a model did on records whose classes or values are known.
 #[derive(Clone, Debug)]
 pub struct Evaluation {
     confusion: Option<Confusion>,
     label_metrics: Option<LabelMetrics>,
     ranking: Option<Ranking>,
+    regression: Option<RegressionMetrics>,
     unseen: Vec<(String, usize)>,
     threshold: Option<f64>,
 }
@@ -34,9 +35,20 @@ impl Evaluation {
                 .then(|| held.ranking())
                 .transpose()?,
             confusion,
+            regression: None,
             unseen: Vec::new(),
             threshold,
         })
+    }
+
+    pub(crate) fn of_values(metrics: RegressionMetrics) -> Self {
+        let (confusion, label_metrics, ranking, unseen, threshold) = Default::default();
+        Self { confusion, label_metrics, ranking, regression: Some(metrics), unseen, threshold }
+    }
+
+    /// RMSE and the correlations, if the model is a regression. It has no other figures.
+    pub fn regression(&self) -> Option<&RegressionMetrics> {
+        self.regression.as_ref()
     }
 
     /// The threshold that was applied, if any.
@@ -90,6 +102,15 @@ impl Outcomes {
         monitor: &dyn Monitor,
     ) -> Result<Evaluation> {
         let classes = model.classes();
+        if model.task.is_regression() {
+            let truths = regression::check_given(Some(labels))?.numbers();
+            let truths =
+                truths.map_err(|(at, why)| Error::data(format!("record {} {why}", at + 1)))?;
+            let values = self.best.iter().map(|&(_, value)| value);
+            return Ok(Evaluation::of_values(RegressionMetrics::new(
+                truths.into_iter().zip(values),
+            )?));
+        }
         if !model.is_multi_label()
             && let Some(record) = labels.iter().position(|own| own.len() != 1)
         {
@@ -101,7 +122,7 @@ impl Outcomes {
             )));
         }
         labels.check_sides(classes)?;
-        let places = labels.places_in(classes);
+        let places = model.places_of(labels)?;
         if places.iter().all(Option::is_none) {
             return Err(no_class_in_common(labels, classes));
         }
@@ -136,6 +157,7 @@ impl Outcomes {
                 confusion: None,
                 label_metrics,
                 ranking: None,
+                regression: None,
                 unseen,
                 threshold,
             });
@@ -160,9 +182,20 @@ impl Outcomes {
             confusion: Some(confusion),
             label_metrics: None,
             ranking,
+            regression: None,
             unseen,
             threshold,
         })
+    }
+}
+
+impl Model {
+    /// For each of the labels' classes, its place among the model's, if it is one of them.
+    pub(crate) fn places_of(&self, labels: &Labels) -> Result<Vec<Option<usize>>> {
+        match self.task {
+            Task::OneClass => one_class::places(labels, &self.classes),
+            _ => Ok(labels.places_in(&self.classes)),
+        }
     }
 }
 

@@ -16,7 +16,10 @@ impl Model {
     pub fn features(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Features> {
         data.labels().map_or(Ok(()), |labels| labels.check_sides(self.classes()))?;
         Tally::run(data, monitor, |monitor| {
-            Features::new(&self.basis, data, Samples::New, self.classes(), monitor)
+            // Values, and the labels beside one class, go by their own numbers.
+            let own = data.labels().filter(|_| !self.task.is_classification());
+            let classes = own.map_or(self.classes(), Labels::classes);
+            Features::new(&self.basis, data, Samples::New, classes, monitor)
         })
     }
 }

@@ -78,6 +78,17 @@ impl Labels {
         collector.finish()
     }
 
+    /// Two classes in this order, even if one has no record.
+    pub(crate) fn of_two(names: [&str; 2], are_second: &[bool]) -> Self {
+        let indices = are_second.iter().map(|&is| usize::from(is)).collect();
+        Self {
+            classes: names.map(String::from).into(),
+            indices,
+            ends: None,
+            ..Collector::default().finish()
+        }
+    }
+
     /// The names of the classes.
     pub fn classes(&self) -> &[String] {
         &self.classes

@@ -17,7 +17,8 @@
 //! saved and loaded. The model's [`Classifier`] gives [`Predictions`] and an [`Evaluation`], for
 //! datasets or for files of any size. Its [`Explainer`] tells which terms count. An
 //! [`Exporter`] gives a kernel's matrix or features. A trainer also gives the [`Validation`] of its
-//! settings, and a [`Tuner`] searches for the best ones.
+//! settings, and a [`Tuner`] searches for the best ones. With another [`Task`] it learns one class
+//! alone, or numbers, which a [`Regressor`] predicts.
 //!
 //! Of a model of sequences, [`WordWeights`] weigh every word, a [`LetterExplainer`] shares each score
 //! among the letters, and [`Model::motifs`] gives position weight matrices.
@@ -41,6 +42,7 @@ mod error;
 mod evaluation;
 mod export;
 mod features;
+mod form;
 mod importances;
 mod kernel;
 mod labels;
@@ -48,8 +50,10 @@ mod lengths;
 mod model;
 mod motifs;
 mod network;
+mod one_class;
 mod plane;
 mod predictions;
+mod regression;
 mod review;
 mod selection;
 mod similarity;
@@ -66,7 +70,7 @@ mod words;
 pub use mercer_gram::{Event, Monitor, Silent, Warning, WarningKind};
 pub use mercer_kernels::string::Alphabet;
 pub use mercer_multiclass::Strategy;
-pub use mercer_solver::{Engine, Solver};
+pub use mercer_solver::{Engine, Formulation, Solver, Task};
 pub use sprs;
 pub use {
     mercer_cache as cache, mercer_gram as gram, mercer_io as io, mercer_kernels as kernels,
@@ -92,6 +96,7 @@ pub use motifs::{Motif, Motifs};
 pub use network::Network;
 pub use plane::Plane;
 pub use predictions::{Prediction, Predictions};
+pub use regression::Regressor;
 pub use review::Review;
 pub use selection::{Folding, Grid, Tuned, Tuner, Validation};
 pub use similarity::Similarity;

@@ -18,7 +18,10 @@ impl Model {
     /// Its plane, if it has two features and gives each record one class.
     pub fn plane(&self) -> Option<Plane<'_>> {
         let Basis::Vectors(space) = &self.basis else { return None };
-        let features = space.encoder.0[..].try_into().ok().filter(|_| !self.is_multi_label())?;
+        let features = space.encoder.0[..]
+            .try_into()
+            .ok()
+            .filter(|_| !self.is_multi_label() && !self.task.is_regression())?;
         let place = |row| point(features, space.encoder.unpack(&space.samples, row));
         let support_vectors =
             self.labels.iter().enumerate().map(|(row, &class)| (place(row), class)).collect();
@@ -45,7 +48,7 @@ impl Plane<'_> {
 
     /// For each place in turn, the decision value of each subproblem.
     pub fn decision_values(&self, places: &[[f64; 2]], monitor: &dyn Monitor) -> Result<Vec<f64>> {
-        let (scorer, mut all) = (self.model.basis.space().scorer(&self.model.expansion)?, vec![]);
+        let (scorer, mut all) = (self.model.scorer()?, vec![]);
         scorer(&self.records(places), false, monitor, &mut |values| {
             all.extend_from_slice(values);
             Ok(())

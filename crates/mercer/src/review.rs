@@ -29,7 +29,7 @@ impl Model {
         let mut outcomes = Outcomes::default();
         outcomes.add(&predictions);
         let evaluation = outcomes.judge(labels, self, self.threshold(), monitor)?;
-        let places = labels.places_in(&self.classes);
+        let places = self.places_of(labels)?;
         Ok(Review { data, predictions, evaluation, model: self, places })
     }
 }

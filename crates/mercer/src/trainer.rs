@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use mercer_gram::{Event, Gram, Monitor, Warning, WarningKind};
+use mercer_gram::{Event, Gram, Monitor, Silent, Warning, WarningKind};
 use mercer_kernels::string::Alphabet;
-use mercer_multiclass::{Fit, Multiclass, Strategy};
+use mercer_multiclass::{Fit, Strategy};
 use mercer_select::Metric;
-use mercer_solver::Solver;
+use mercer_solver::{Formulation, Solver, Task};
 
 use crate::data::Vectors;
+use crate::form::Form;
 use crate::kernel::Choice;
 use crate::model::Training;
 use crate::selection::{Finish, Job, Judging};
@@ -17,13 +18,13 @@ use crate::tally::Tally;
 use crate::words::some_of;
 use crate::{
     ClassWeights, Dataset, Error, Folding, KernelSpec, Kind, Labels, Model, Network, Result,
-    TextOptions, classes,
+    TextOptions, classes, one_class, regression,
 };
 
 /// A feature beyond this has not been scaled.
 const UNSCALED: f64 = 1e4;
 
-/// The settings for training a support vector classifier. What is not set follows from the data:
+/// The settings for training a support vector machine. What is not set follows from the data:
 ///
 /// | records | kernel | more than two classes |
 /// |---|---|---|
@@ -38,10 +39,10 @@ const UNSCALED: f64 = 1e4;
 #[must_use]
 pub struct Trainer {
     pub(crate) choice: Choice,
-    pub(crate) c: Option<f64>,
+    pub(crate) form: Form,
     pub(crate) class_weights: ClassWeights,
     pub(crate) positive_label: Option<String>,
-    strategy: Option<Strategy>,
+    pub(crate) strategy: Option<Strategy>,
     pub(crate) solver: Solver,
     pub(crate) judging: Judging,
 }
@@ -78,8 +79,9 @@ impl Trainer {
     }
 
     /// The cost of a record inside the margin. A larger one fits the training data more closely.
-    pub fn c(self, c: f64) -> Self {
-        Self { c: Some(c), ..self }
+    pub fn c(mut self, c: f64) -> Self {
+        self.form.set("C", c);
+        self
     }
 
     /// Multiplies C for each class.
@@ -123,7 +125,7 @@ impl Trainer {
     }
 
     /// Sets the figure by which cross-validation is judged. The default is AUROC for two classes,
-    /// accuracy for more, and the break-even for sets of labels.
+    /// accuracy for more, the break-even for sets of labels, and RMSE for regression.
     pub fn metric(mut self, metric: Metric) -> Self {
         self.judging.metric = Some(metric);
         self
@@ -132,7 +134,9 @@ impl Trainer {
     /// Trains. The monitor hears every value that was chosen, the progress, and warnings that name
     /// the records they concern.
     pub fn fit(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Model> {
-        self.fit_job(&Job::new(self, data, monitor)?, None, monitor)
+        let job = Job::new(self, data, monitor)?;
+        job.check_scale(monitor)?;
+        self.fit_job(&job, None, monitor)
     }
 
     /// `known` saves cross-validating again.
@@ -142,10 +146,15 @@ impl Trainer {
         known: Option<Finish>,
         monitor: &dyn Monitor,
     ) -> Result<Model> {
-        let Job { data, labels, class_weights, .. } = job;
+        let (Job { data, labels, class_weights, .. }, task) = (job, job.formulation.task());
+        if task == Task::OneClass && labels.counts()[0] > 0 {
+            let inliers = one_class::inliers(data, labels)?;
+            return self.fit_job(&Job::new(self, &inliers, &Silent)?, known, monitor);
+        }
         let (basis, fit, finish, profile) = Tally::run(data, monitor, |tally| {
             let needs_folds = known.is_none() && self.judging.is_needed();
             let folds = needs_folds.then(|| self.judging.folding.split(job, tally)).transpose()?;
+            job.check_nu(folds.as_ref(), false)?;
             let basis = Basis::fit(&self.choice, data, tally)?;
             let gram = self.gram(job, &basis, tally)?;
             let fit = self.solve(&gram, job, tally)?;
@@ -163,22 +172,32 @@ impl Trainer {
         })?;
 
         let support = fit.support_vectors();
+        let (classes, class_sizes) = match task.is_regression() {
+            true => (regression::DIRECTIONS.map(String::from).into(), vec![0; 2]),
+            false => (labels.classes().to_vec(), labels.counts()),
+        };
         Ok(Model {
             layout: data.origins.layout.clone(),
             basis,
             finish,
             rule: fit.rule(),
-            classes: labels.classes().to_vec(),
+            task,
+            classes,
             ids: support.iter().map(|&record| &data.origins.ids[record]).collect(),
             labels: match labels.indices().filter(|_| !fit.rule().is_multi_label()) {
+                Some(_) if task.is_regression() => {
+                    let all = fit.expansion().outputs().flat_map(|output| output.coefficients);
+                    all.map(|&beta| usize::from(beta > 0.0)).collect()
+                }
                 Some(indices) => support.iter().map(|&record| indices[record]).collect(),
                 None => Vec::new(),
             },
             slacks: fit.slacks().to_vec(),
             training: Training {
                 records: data.len(),
-                class_sizes: labels.counts(),
-                c: job.c,
+                class_sizes,
+                formulation: job.formulation,
+                epsilon: fit.epsilon(),
                 class_weights: class_weights.clone(),
                 objective: fit.objective(),
                 converged: fit.converged(),
@@ -197,7 +216,8 @@ impl Trainer {
         tally: &Tally<'_>,
     ) -> Result<Box<dyn Gram + 'a>> {
         let gram = basis.space().gram(job.data, tally)?;
-        classes::check_words(&job.labels, &self.wordless(&gram, tally)?, job.data.kind())?;
+        let wordless = self.wordless(&gram, tally)?;
+        classes::check_words(&job.labels, &wordless, job.data.kind(), job.formulation.task())?;
         // The kernel's warnings should not have to wait for the solver.
         tally.count(job.data);
         tally.flush()?;
@@ -229,10 +249,13 @@ impl Trainer {
     }
 
     fn solve(&self, gram: &dyn Gram, job: &Job<'_>, monitor: &dyn Monitor) -> Result<Fit> {
-        let &Job { data, ref labels, ref class_weights, strategy, c, .. } = job;
+        let &Job { ref labels, ref class_weights, strategy, formulation, .. } = job;
         let classes = labels.classes();
-        let mut note = format!("C = {c}");
-        if classes.len() > 2 || strategy == Strategy::MultiLabel {
+        let mut note = formulation.to_string().replace('=', " = ");
+        if formulation.task() != Task::Svc {
+            note = format!("{}, {note}", formulation.task());
+        }
+        if job.values.is_none() && (classes.len() > 2 || strategy == Strategy::MultiLabel) {
             note += &format!(", {strategy}");
         }
         if self.class_weights != ClassWeights::Equal {
@@ -242,17 +265,19 @@ impl Trainer {
         }
         monitor.report(Event::Note(&note))?;
 
-        let mut machine = Multiclass::new(strategy).c(c).class_weights(class_weights);
-        if let Some(weights) = &data.weights {
-            machine = machine.sample_weights(weights);
-        }
-        let machine = machine.solver(self.solver).monitor(monitor);
-        let fit = match labels.indices() {
-            Some(indices) => machine.fit(gram, indices, classes.len()),
-            None => machine.fit_sets(gram, &labels.to_sets(), classes.len()),
+        let machine = job.machine().solver(self.solver).monitor(monitor);
+        let fit = match (&job.values, labels.indices()) {
+            (Some(values), _) => machine.fit_values(gram, values),
+            (_, Some(indices)) => machine.fit(gram, indices, classes.len()),
+            (_, None) => machine.fit_sets(gram, &labels.to_sets(), classes.len()),
         }?;
+        if let (Formulation::NuSvr { .. }, Some(epsilon)) = (formulation, fit.epsilon()) {
+            let note = format!("this nu gives epsilon = {}", regression::short(epsilon, 6));
+            monitor.report(Event::Note(&note))?;
+        }
         // At β = 0 the violation is 2, so a tolerance of that much is met before the first step.
-        if fit.converged() && fit.support_vectors().is_empty() {
+        if fit.converged() && fit.support_vectors().is_empty() && formulation.task() != Task::NuSvr
+        {
             return Err(Error::usage(
                 "the tolerance is so large that nothing is learnt; give a --tolerance well below 2, \
                  such as 0.001",

@@ -14,6 +14,7 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use mercer::Task;
 use mercer::cache::PolicyKind;
 
 use cache::CACHE_BENCH_EXAMPLES;
@@ -43,13 +44,13 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Learn a model from records whose classes are known
+    /// Learn a model from records whose classes or values are known
     #[command(after_help = TRAIN_EXAMPLES)]
     Train(Box<Train>),
-    /// Give each record a class and a score
+    /// Give each record a class and a score, or a value
     #[command(after_help = PREDICT_EXAMPLES)]
     Predict(Predict),
-    /// Measure a model on records whose classes are known
+    /// Measure a model on records whose classes or values are known
     #[command(after_help = EVAL_EXAMPLES)]
     Eval(Eval),
     /// Estimate how well a model will do on new records, by cross-validation
@@ -277,11 +278,32 @@ pub struct Features {
 #[derive(Args)]
 #[command(next_help_heading = "Training")]
 pub struct Formulation {
+    /// What to learn: classes (svc, nu-svc), numbers (svr, nu-svr), or what the records are like,
+    /// to find those that are not (one-class) [default: svc]
+    #[arg(long, value_name = "NAME")]
+    pub task: Option<Task>,
     /// The cost of a training error: larger fits the training records more closely [default: 1, or
     /// more for a graph; `tune` tries several]
     #[arg(short = 'C', value_name = "COST")]
     #[arg(allow_negative_numbers = true, value_parser = positive)]
     pub c: Option<f64>,
+    /// In place of -C: minimise L·|w|² plus the mean loss, which is C = 1/(2·L·records)
+    #[arg(long, value_name = "L", conflicts_with = "c")]
+    #[arg(allow_negative_numbers = true, value_parser = positive)]
+    pub lambda: Option<f64>,
+    /// For nu-svc, nu-svr and one-class: at most this share of the records are training errors, and
+    /// at least this share are support vectors [default: 0.5]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true, value_parser = share)]
+    pub nu: Option<f64>,
+    /// For svr: the largest error that costs nothing, in the values' units [default: 0.1]
+    #[arg(long, value_name = "E", allow_negative_numbers = true, value_parser = not_negative)]
+    pub epsilon: Option<f64>,
+    /// Allow no training error, and fail if no plane separates the classes
+    #[arg(long)]
+    pub hard_margin: bool,
+    /// For svc and svr: leave out the constant term, so that the plane passes through the origin
+    #[arg(long)]
+    pub no_bias: bool,
     /// Multiply C for a class, with NAME=WEIGHT (may be repeated); or `balanced`, which makes
     /// small classes count as much as large ones
     #[arg(long, value_name = "WEIGHTS", allow_hyphen_values = true)]
@@ -352,6 +374,14 @@ fn count_or_all(text: &str) -> Result<usize, &'static str> {
 
 fn positive(text: &str) -> Result<f64, &'static str> {
     finite(text).ok().filter(|&value| value > 0.0).ok_or("it must be a number above zero")
+}
+
+fn not_negative(text: &str) -> Result<f64, &'static str> {
+    finite(text).ok().filter(|&value| value >= 0.0).ok_or("it must be a number, zero or more")
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    positive(text).ok().filter(|&value| value <= 1.0).ok_or("it must be above 0 and at most 1")
 }
 
 /// LIBSVM's users would take a bare number for megabytes, and others for bytes.

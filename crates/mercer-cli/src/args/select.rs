@@ -61,8 +61,9 @@ pub struct Results {
     #[arg(long)]
     pub json: bool,
     /// The figure to go by: accuracy, auroc, auprc (if positives are rare), roc50, macro_f1 (if
-    /// small classes matter), micro_f1 or break_even [default: auroc for two classes, accuracy for
-    /// more, break_even for several labels a record]
+    /// small classes matter), micro_f1 or break_even; for regression rmse, pearson or spearman
+    /// [default: auroc for two classes, accuracy for more, break_even for several labels a record,
+    /// rmse for regression]
     #[arg(long, value_name = "NAME")]
     pub metric: Option<Metric>,
     /// Write each record's fold, true class and held-out prediction to this table
@@ -75,8 +76,9 @@ pub struct Results {
 #[derive(Args)]
 #[command(next_help_heading = "Search (--kernel may be repeated)")]
 pub struct Search {
-    /// Values to try, such as C=0.1,1,10 or k=4..8; may be repeated. The key is C, a kernel's key
-    /// (gkm.l in a sum), or class_weight=equal,balanced. Only these keys then vary, and C
+    /// Values to try, such as C=0.1,1,10 or k=4..8; may be repeated. The key is C, lambda, nu,
+    /// epsilon, a kernel's key (gkm.l in a sum), or class_weight=equal,balanced. Only these keys
+    /// then vary, and C (or nu, where there is no C)
     #[arg(long, value_name = "KEY=V,V")]
     pub grid: Vec<Grid>,
     /// Try only N points for each kernel, drawn at random from finer grids

@@ -27,7 +27,8 @@ pub fn run(args: Cv, log: &Log) -> Result<()> {
     let data = source.read(log)?;
     let validation = trainer.cross_validate(&data, log)?;
     log.clear();
-    log.note(format_args!("C = {}: {}", validation.c(), headline(&validation)));
+    let setting = validation.formulation().to_string().replace('=', " = ");
+    log.note(format_args!("{setting}: {}", headline(&validation)));
     if let Some(page) = page {
         page.save(pages::of_validation(&data, &validation), log)?;
     }
@@ -61,9 +62,15 @@ impl Results {
 pub(super) fn headline(validation: &Validation) -> String {
     let (metric, summary) = (validation.metric(), validation.summary());
     let remark = if validation.threshold().is_some() { " at the threshold" } else { "" };
+    let places = decimals(&metric.to_string(), summary.estimate.unwrap_or(0.0));
     match (summary.estimate, spread(summary)) {
-        (Some(value), Some(spread)) => format!("{metric} {value:.4} ± {spread:.4}{remark}"),
-        (Some(value), None) => format!("{metric} {value:.4}{remark}"),
+        (Some(value), Some(spread)) => {
+            format!("{metric} {value:.places$} ± {spread:.places$}{remark}")
+        }
+        (Some(value), None) => format!("{metric} {value:.places$}{remark}"),
+        (None, _) if validation.classes().is_empty() => {
+            format!("{metric} is undefined, as the values or their predictions are all equal")
+        }
         (None, _) => format!("{metric} is undefined, as the held-out records lack a class"),
     }
 }
@@ -120,11 +127,23 @@ impl<'a> Figures<'a> {
         let mut table = tsv::Writer::new(out);
         table.row(["metric", "mean", "spread", "pooled"])?;
         for (metric, summary) in self.validation.summaries() {
-            table.text(&metric.to_string())?;
-            write_shares(&mut table, [summary.estimate, spread(summary), summary.pooled])?;
+            let name = metric.to_string();
+            write_figures(
+                table.text(&name)?,
+                &name,
+                [summary.estimate, spread(summary), summary.pooled],
+            )?;
             table.end_row()?;
         }
         self.report.write_classes(&mut table, log)
+    }
+}
+
+/// Four, or more for an error, which is in the values' units and may be small.
+pub(super) fn decimals(metric: &str, value: f64) -> usize {
+    match metric {
+        "rmse" if value > 0.0 => (3.0 - value.log10().floor()).max(4.0) as usize,
+        _ => 4,
     }
 }
 
@@ -132,9 +151,21 @@ pub(super) fn write_shares(
     table: &mut tsv::Writer<impl Write>,
     shares: impl IntoIterator<Item = Option<f64>>,
 ) -> io::Result<()> {
-    for share in shares {
-        match share {
-            Some(share) => table.rounded(share, 4)?,
+    write_figures(table, "", shares)
+}
+
+/// All with the decimals that the first needs.
+pub(super) fn write_figures(
+    table: &mut tsv::Writer<impl Write>,
+    metric: &str,
+    figures: impl IntoIterator<Item = Option<f64>>,
+) -> io::Result<()> {
+    let mut places = None;
+    for figure in figures {
+        match figure {
+            Some(figure) => {
+                table.rounded(figure, *places.get_or_insert(decimals(metric, figure)))?
+            }
             None => table.text("NA")?,
         };
     }
@@ -148,7 +179,8 @@ pub(super) fn write_predictions(
     validation: &Validation,
 ) -> Result<()> {
     let Some(mut output) = output else { return Ok(()) };
-    let (classes, labels, folds) = (validation.classes(), validation.labels(), validation.folds());
+    let (labels, folds) = (validation.labels(), validation.folds());
+    let classes = labels.classes();
     let between = separator(classes);
     let names = |places: &[usize]| match places {
         [] if !labels.is_multi_label() => UNASSIGNED.to_owned(),
@@ -166,9 +198,15 @@ pub(super) fn write_predictions(
     let mut table = tsv::Writer::new(&mut output);
     let more = [is_calibrated.then_some("probability"), Some("truth"), Some("fold")];
     let more = more.into_iter().flatten().chain(is_repeated.then_some("repeat"));
-    table.row(["id", "label", "score"].into_iter().chain(more))?;
+    let is_regression = validation.formulation().task().is_regression();
+    let first = if is_regression { &["id", "value"][..] } else { &["id", "label", "score"] };
+    table.row(first.iter().copied().chain(more))?;
     for (record, fold, predicted, score) in rows {
-        table.text(ids[record])?.text(&names(&predicted))?.number(score)?;
+        table.text(ids[record])?;
+        if !is_regression {
+            table.text(&names(&predicted))?;
+        }
+        table.number(score)?;
         if is_calibrated {
             table.number(probability(score))?;
         }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use mercer::Model;
 use mercer::io::tsv;
 use mercer::select::{Concern, Diagnosis};
+use mercer::{Model, Task};
 use serde::Serialize;
 
 use super::as_map;
@@ -21,6 +21,8 @@ pub struct Findings<'a> {
     slack: Vec<(&'static str, usize)>,
     warnings: Vec<Warning>,
     suspects: Vec<Suspect<'a>>,
+    #[serde(skip)]
+    task: Task,
 }
 
 #[derive(Serialize)]
@@ -45,7 +47,7 @@ impl<'a> Findings<'a> {
         let warning = |&concern| Warning { kind: kind(concern), message: format!("{concern}") };
         let suspect = |mercer::Suspect { id, label, looks_like, doubt, .. }| Suspect {
             id,
-            label,
+            label: label.filter(|_| !model.task().is_regression()),
             looks_like,
             doubt,
         };
@@ -54,13 +56,26 @@ impl<'a> Findings<'a> {
             margins: (machines.len() > 1).then(|| machines.iter().map(|m| m.margin).collect()),
             free: diagnosis.free,
             at_bound: diagnosis.at_bound,
-            slack: vec![
-                ("outside_margin", records.outside),
-                ("on_margin", records.on_margin),
-                ("inside_margin", records.inside),
-                ("on_boundary", records.on_boundary),
-                ("misclassified", records.misclassified),
-            ],
+            task: model.task(),
+            slack: match model.task() {
+                Task::Svr | Task::NuSvr => vec![
+                    ("inside_tube", records.outside),
+                    ("on_tube", records.on_margin),
+                    ("outside_tube", records.misclassified),
+                ],
+                Task::OneClass => vec![
+                    ("inside_boundary", records.outside),
+                    ("on_boundary", records.on_margin),
+                    ("outside_boundary", records.misclassified),
+                ],
+                _ => vec![
+                    ("outside_margin", records.outside),
+                    ("on_margin", records.on_margin),
+                    ("inside_margin", records.inside),
+                    ("on_boundary", records.on_boundary),
+                    ("misclassified", records.misclassified),
+                ],
+            },
             warnings: stopped.into_iter().chain(diagnosis.concerns.iter().map(warning)).collect(),
             suspects: model.suspects(diagnosis).take(top).map(suspect).collect(),
         }
@@ -70,6 +85,9 @@ impl<'a> Findings<'a> {
     pub fn write_figures(&self, table: &mut tsv::Writer<impl Write>) -> io::Result<()> {
         table.text("free")?.number(self.free as f64)?.end_row()?;
         table.text("at_bound")?.number(self.at_bound as f64)?.end_row()?;
+        if !self.task.is_classification() {
+            return Ok(());
+        }
         table.text(if self.margins.is_some() { "median_margin" } else { "margin" })?;
         match self.margin {
             Some(margin) => table.number(margin)?.end_row(),
@@ -85,9 +103,16 @@ impl<'a> Findings<'a> {
         }
         if !self.suspects.is_empty() {
             table.end_row()?;
-            table.row(["suspect", "label", "looks_like", "doubt"])?;
+            match self.task.is_classification() {
+                true => table.row(["suspect", "label", "looks_like", "doubt"])?,
+                false => table.row(["suspect", "slack"])?,
+            }
         }
         for one in &self.suspects {
+            if !self.task.is_classification() {
+                table.text(one.id)?.number(one.doubt)?.end_row()?;
+                continue;
+            }
             table.text(one.id)?.text(one.label.unwrap_or("(rest)"))?;
             table.text(one.looks_like.unwrap_or("(rest)"))?.rounded(one.doubt, 3)?.end_row()?;
         }

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use mercer::io::tsv;
-use mercer::select::{ClassCounts, Confusion, LabelMetrics, Ranking};
+use mercer::select::{ClassCounts, Confusion, LabelMetrics, Ranking, RegressionMetrics};
 use mercer::{Classifier, Evaluation, Model, Result};
 use serde::{Serialize, Serializer};
 
 use super::as_map;
-use super::cv::write_shares;
+use super::cv::{decimals, write_shares};
 use super::predict::UNASSIGNED;
 use crate::args::Eval;
 use crate::log::Log;
-use crate::settings::create;
+use crate::settings::{create, refuse_for_regression};
 
 /// A confusion matrix of more classes than this is of no use on a screen.
 const WIDEST_MATRIX: usize = 30;
@@ -23,6 +23,7 @@ pub fn run(args: Eval, log: &Log) -> Result<()> {
     let source = args.subset.apply(args.reading.apply(args.input.seeded_source(args.subset.seed)?));
     let mut output = create(args.output.as_deref(), source.paths().chain([args.model.as_path()]))?;
     let model = Model::load(&args.model)?;
+    refuse_for_regression(&model, &[("--threshold", args.threshold.is_some())])?;
     let classifier = args.threshold.into_iter().fold(model.classifier()?, Classifier::threshold);
     let evaluation = classifier.evaluate_files(&source, log)?;
     log.clear();
@@ -43,6 +44,13 @@ pub(super) struct Report<'a> {
     threshold: Option<f64>,
     #[serde(flatten, serialize_with = "as_map")]
     pub metrics: Vec<(&'static str, f64)>,
+    /// A regression has none of it.
+    #[serde(flatten)]
+    by_class: Option<ByClass<'a>>,
+}
+
+#[derive(Serialize)]
+struct ByClass<'a> {
     /// Both of two classes; of more, those that occur or were predicted.
     classes: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,6 +90,10 @@ struct Matrix<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(evaluation: &'a Evaluation, names: &'a [String]) -> Self {
+        if let Some(all) = evaluation.regression() {
+            let (records, metrics) = (all.pairs().len(), defined(value_metrics(all)));
+            return Self { records, threshold: None, metrics, by_class: None };
+        }
         let (confusion, labels) = (evaluation.confusion(), evaluation.label_metrics());
         let (records, counts, metrics) = match (confusion, labels) {
             (Some(confusion), _) => {
@@ -107,34 +119,38 @@ impl<'a> Report<'a> {
         };
         let unseen = evaluation.unseen().filter(|_| confusion.is_some());
         let abstains = confusion.filter(|_| names.len() > 2 && evaluation.threshold().is_some());
-        Self {
-            records,
-            threshold: evaluation.threshold(),
+        let by_class = Some(ByClass {
             unassigned: abstains.map(|all| shown.iter().map(|&at| all.count(at, None)).collect()),
-            metrics: metrics.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
             classes: shown.iter().map(|&at| names[at].as_str()).collect(),
             per_class: shown.iter().map(|&at| (names[at].as_str(), class(at))).collect(),
             confusion: confusion.map(|confusion| Matrix { confusion, shown }),
             unseen_records: unseen.map(|(_, count)| count).sum(),
             unseen_classes: evaluation.unseen().collect(),
-        }
+        });
+        Self { records, threshold: evaluation.threshold(), metrics: defined(metrics), by_class }
     }
 
     fn write_tables(&self, out: impl Write, log: &Log) -> io::Result<()> {
         let mut table = tsv::Writer::new(out);
         table.row(["metric", "value"])?;
         table.text("records")?.number(self.records as f64)?.end_row()?;
-        if self.unseen_records > 0 {
-            table.text("unseen_records")?.number(self.unseen_records as f64)?.end_row()?;
+        if let Some(unseen @ 1..) = self.by_class.as_ref().map(|all| all.unseen_records) {
+            table.text("unseen_records")?.number(unseen as f64)?.end_row()?;
         }
         for &(name, value) in &self.metrics {
-            table.text(name)?.rounded(value, 4)?.end_row()?;
+            table.text(name)?.rounded(value, decimals(name, value))?.end_row()?;
         }
         self.write_classes(&mut table, log)
     }
 
     /// A row for each class, and the confusion matrix.
     pub fn write_classes(&self, table: &mut tsv::Writer<impl Write>, log: &Log) -> io::Result<()> {
+        self.by_class.as_ref().map_or(Ok(()), |all| all.write(table, log))
+    }
+}
+
+impl ByClass<'_> {
+    fn write(&self, table: &mut tsv::Writer<impl Write>, log: &Log) -> io::Result<()> {
         table.end_row()?;
         let columns =
             ["class", "records", "precision", "recall", "f1", "break_even", "auroc", "auprc"];
@@ -166,6 +182,14 @@ impl<'a> Report<'a> {
 }
 
 type Metrics = Vec<(&'static str, Option<f64>)>;
+
+fn defined(metrics: Metrics) -> Vec<(&'static str, f64)> {
+    metrics.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+}
+
+fn value_metrics(all: &RegressionMetrics) -> Metrics {
+    vec![("rmse", all.rmse()), ("pearson", all.pearson()), ("spearman", all.spearman())]
+}
 
 fn class_metrics(confusion: &Confusion, ranking: Option<&Ranking>) -> Metrics {
     let positive = if let [_, positive] = confusion.per_class() { Some(positive) } else { None };

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use mercer::io::tsv;
-use mercer::{Model, Result};
+use mercer::{Formulation, Model, Result};
 use serde::Serialize;
 
 use super::diagnosis::Findings;
@@ -28,6 +28,7 @@ pub fn run(args: Inspect) -> Result<()> {
 
 #[derive(Serialize)]
 struct Summary<'a> {
+    task: String,
     kernel: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     alphabet: Option<String>,
@@ -42,7 +43,12 @@ struct Summary<'a> {
     positive: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     multiclass: Option<String>,
-    c: f64,
+    #[serde(flatten, serialize_with = "super::as_map")]
+    parameters: Vec<(&'static str, f64)>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    hard_margin: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    no_bias: bool,
     records: usize,
     support_vectors: usize,
     objective: f64,
@@ -64,19 +70,29 @@ enum Bias {
 
 impl<'a> Summary<'a> {
     fn new(model: &'a Model, findings: Findings<'a>) -> Self {
-        let (training, classes) = (model.training(), model.classes());
+        let (training, form) = (model.training(), model.training().formulation);
+        let classes = if model.task().is_regression() { &[] } else { model.classes() };
+        let parameters = [
+            ("c", training.c()),
+            ("lambda", form.get("lambda")),
+            ("nu", form.get("nu")),
+            ("epsilon", training.epsilon),
+        ];
         let biases: Vec<f64> = model.expansion().outputs().map(|output| output.bias).collect();
         Self {
+            task: model.task().to_string(),
             kernel: model.kernel().to_string(),
             alphabet: model.alphabet().map(ToString::to_string),
             text: model.describe_text(),
             graph: model.network().map(ToString::to_string),
             classes,
-            class_sizes: &training.class_sizes,
-            class_weights: &training.class_weights,
-            positive: model.multiclass().is_none().then(|| classes[1].as_str()),
+            class_sizes: &training.class_sizes[..classes.len()],
+            class_weights: &training.class_weights[..classes.len()],
+            positive: classes.get(1).filter(|_| model.multiclass().is_none()).map(String::as_str),
             multiclass: model.multiclass().map(|strategy| strategy.to_string()),
-            c: training.c,
+            parameters: parameters.into_iter().filter_map(|(key, v)| Some((key, v?))).collect(),
+            hard_margin: form == Formulation::HardMargin,
+            no_bias: !form.has_bias(),
             records: training.records,
             support_vectors: model.expansion().support_vectors(),
             objective: training.objective,
@@ -97,6 +113,9 @@ impl<'a> Summary<'a> {
         table.row(["property", "value"])?;
         let words = [
             ("kernel", Some(self.kernel.as_str())),
+            ("task", Some(self.task.as_str())),
+            ("hard_margin", self.hard_margin.then_some("true")),
+            ("no_bias", self.no_bias.then_some("true")),
             ("alphabet", self.alphabet.as_deref()),
             ("text", self.text.as_deref()),
             ("graph", self.graph.as_deref()),
@@ -106,13 +125,12 @@ impl<'a> Summary<'a> {
         for (name, value) in words {
             value.map_or(Ok(()), |value| table.row([name, value]))?;
         }
-        let numbers = [
-            ("classes", self.classes.len() as f64),
-            ("records", self.records as f64),
-            ("support_vectors", self.support_vectors as f64),
-            ("c", self.c),
-            ("objective", self.objective),
-        ];
+        let has_classes = !self.classes.is_empty();
+        let mut numbers =
+            Vec::from_iter(has_classes.then_some(("classes", self.classes.len() as f64)));
+        numbers.push(("records", self.records as f64));
+        numbers.push(("support_vectors", self.support_vectors as f64));
+        numbers.extend(self.parameters.iter().copied().chain([("objective", self.objective)]));
         for (name, value) in numbers {
             table.text(name)?.number(value)?.end_row()?;
         }
@@ -126,8 +144,10 @@ impl<'a> Summary<'a> {
         }
         self.findings.write_figures(&mut table)?;
 
-        table.end_row()?;
-        table.row(["class", "records", "weight"])?;
+        if has_classes {
+            table.end_row()?;
+            table.row(["class", "records", "weight"])?;
+        }
         for ((name, &size), &weight) in
             self.classes.iter().zip(self.class_sizes).zip(self.class_weights)
         {
@@ -140,7 +160,9 @@ impl<'a> Summary<'a> {
 fn write_support_vectors(model: &Model, out: impl Write) -> io::Result<()> {
     let mut table = tsv::Writer::new(out);
     let has_subproblems = model.multiclass().is_some();
-    let columns = ["id", "alpha", "slack", "label", "positive", "negative"];
+    // In regression, it tells whether the record pulls the function higher or lower.
+    let side = if model.task().is_regression() { "pull" } else { "label" };
+    let columns = ["id", "alpha", "slack", side, "positive", "negative"];
     table.row(&columns[..if has_subproblems { 6 } else { 4 }])?;
     for vector in model.support_vectors() {
         table

@@ -26,6 +26,11 @@ fn write_json(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
     out.write_all(b"\n")
 }
 
+/// A formulation's parameters, by their keys in JSON.
+fn parameters(formulation: mercer::Formulation) -> serde_json::Map<String, serde_json::Value> {
+    formulation.parameters().map(|(name, value)| (name.to_lowercase(), value.into())).collect()
+}
+
 fn as_map<S: Serializer>(
     pairs: &[(&str, impl Serialize)],
     serializer: S,

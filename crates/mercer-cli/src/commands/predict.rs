@@ -8,7 +8,7 @@ use mercer::{Dataset, Error, Model, Prediction, Predictions, Result};
 
 use crate::args::Predict;
 use crate::log::Log;
-use crate::settings::create;
+use crate::settings::{create, refuse_for_regression};
 
 pub(super) const UNASSIGNED: &str = "unassigned";
 
@@ -18,6 +18,12 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
     let mut output = create(args.output.as_deref(), source.paths().chain([args.model.as_path()]))?;
     log.make_way_for(&output);
     let model = Model::load(&args.model)?;
+    let flags = [
+        ("--threshold", args.threshold.is_some()),
+        ("--all-scores", args.all_scores),
+        ("--all-probabilities", args.all_probabilities),
+    ];
+    refuse_for_regression(&model, &flags)?;
     let (classes, has_many) = (model.classes(), model.multiclass().is_some());
     let has_probabilities = model.calibration().is_some();
     if args.all_probabilities && !has_probabilities {
@@ -40,6 +46,7 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
         writer: tsv::Writer::new(&mut output),
         classes,
         has_many,
+        is_regression: model.task().is_regression(),
         separator: model.is_multi_label().then(|| separator(classes)),
         has_probabilities,
         all_scores: args.all_scores || args.all_probabilities,
@@ -79,6 +86,7 @@ struct Table<'a, W> {
     writer: tsv::Writer<W>,
     classes: &'a [String],
     has_many: bool,
+    is_regression: bool,
     /// What joins the labels of a multi-label model.
     separator: Option<&'static str>,
     has_probabilities: bool,
@@ -92,6 +100,9 @@ impl<W: Write> Table<'_, W> {
     fn begin(&mut self) -> io::Result<()> {
         if std::mem::replace(&mut self.begun, true) {
             return Ok(());
+        }
+        if self.is_regression {
+            return self.writer.row(["id", "value"]);
         }
         let mut fixed = vec!["id", "label", "score"];
         fixed.extend(self.has_probabilities.then_some("probability"));
@@ -107,6 +118,9 @@ impl<W: Write> Table<'_, W> {
 
     fn row(&mut self, id: &str, prediction: &Prediction<'_>) -> io::Result<()> {
         self.writer.text(id)?;
+        if self.is_regression {
+            return self.writer.number(prediction.score)?.end_row();
+        }
         match self.separator {
             Some(between) => {
                 self.writer.text(&prediction.labels().collect::<Vec<_>>().join(between))?

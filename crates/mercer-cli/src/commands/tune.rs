@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use mercer::io::{Output, tsv};
 use mercer::select::{Point, Trial, Value};
-use mercer::{Error, Result, Tuned, Tuner};
+use mercer::{Error, Formulation, Result, Task, Tuned, Tuner};
 use serde::Serialize;
 use serde_json::Map;
 
-use super::cv::{Figures, headline, spread, write_predictions, write_shares};
+use super::cv::{Figures, headline, spread, write_figures, write_predictions};
 use crate::args::Tune;
 use crate::log::Log;
 use crate::pages;
@@ -83,7 +83,10 @@ struct Nested<'a> {
 #[derive(Serialize)]
 struct Setting {
     kernel: String,
-    c: f64,
+    #[serde(skip)]
+    formulation: Formulation,
+    #[serde(flatten)]
+    parameters: Map<String, serde_json::Value>,
     /// The keys that varied.
     values: Map<String, serde_json::Value>,
 }
@@ -103,7 +106,13 @@ impl Setting {
     fn new(tuned: &Tuned<'_>, point: &Point) -> Self {
         let json = |value: &Value| value.number().map_or(value.to_string().into(), Into::into);
         let values = point.candidate.values.iter().map(|(key, value)| (key.clone(), json(value)));
-        Self { kernel: tuned.kernel_at(point).to_string(), c: point.c, values: values.collect() }
+        let (kernel, formulation) = (tuned.kernel_at(point).to_string(), point.formulation);
+        Self {
+            kernel,
+            formulation,
+            parameters: super::parameters(formulation),
+            values: values.collect(),
+        }
     }
 
     fn class_weight(&self) -> Option<&str> {
@@ -114,7 +123,15 @@ impl Setting {
     fn flags(&self) -> String {
         let weights = self.class_weight().filter(|&weights| weights == "balanced");
         let weights = weights.map_or("", |_| " --class-weight balanced");
-        format!("--kernel {} -C {}{weights}", self.kernel, self.c)
+        let (form, mut flags) = (self.formulation, vec![format!("--kernel {}", self.kernel)]);
+        flags.extend((form.task() != Task::Svc).then(|| format!("--task {}", form.task())));
+        flags.extend(form.parameters().map(|(name, value)| match name {
+            "C" => format!("-C {value}"),
+            _ => format!("--{name} {value}"),
+        }));
+        flags.extend((form == Formulation::HardMargin).then(|| "--hard-margin".into()));
+        flags.extend((!form.has_bias()).then(|| "--no-bias".into()));
+        flags.join(" ") + weights
     }
 }
 
@@ -130,7 +147,7 @@ impl<'a> Report<'a> {
         let (best, mut trials) = (tuned.tuning().best(), Vec::from_iter(tuned.tuning().trials()));
         let rank = |trial: &Trial| match trial.point == best.point {
             true => f64::INFINITY,
-            false => trial.estimate().unwrap_or(f64::NEG_INFINITY),
+            false => trial.merit().unwrap_or(f64::NEG_INFINITY),
         };
         trials.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
         Self {
@@ -150,13 +167,17 @@ impl<'a> Report<'a> {
         let mut table = tsv::Writer::new(out);
         let weights = self.best.setting.class_weight().map(|_| "class_weight");
         let figures = [self.metric.as_str(), "spread", "note"];
-        table.row(["kernel", "C"].into_iter().chain(weights).chain(figures))?;
+        let parameters = self.best.setting.formulation.parameters().map(|(name, _)| name);
+        table.row(["kernel"].into_iter().chain(parameters).chain(weights).chain(figures))?;
         for (place, row) in self.trials.iter().enumerate() {
-            table.text(&row.setting.kernel)?.number(row.setting.c)?;
+            table.text(&row.setting.kernel)?;
+            for (_, value) in row.setting.formulation.parameters() {
+                table.number(value)?;
+            }
             if let Some(weights) = row.setting.class_weight() {
                 table.text(weights)?;
             }
-            write_shares(&mut table, [row.mean, row.spread])?;
+            write_figures(&mut table, &self.metric, [row.mean, row.spread])?;
             let note = match (&row.error, place, row.converged) {
                 (Some(error), ..) => &format!("failed: {error}"),
                 (_, 0, true) => "best",
@@ -169,7 +190,7 @@ impl<'a> Report<'a> {
         let Some(nested) = &self.nested else { return Ok(()) };
         table.end_row()?;
         table.row(["nested", "mean", "spread"])?;
-        write_shares(table.text(&self.metric)?, nested.figure)?;
+        write_figures(table.text(&self.metric)?, &self.metric, nested.figure)?;
         table.end_row()
     }
 }

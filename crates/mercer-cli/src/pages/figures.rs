@@ -24,6 +24,11 @@ pub fn share(value: Option<f64>) -> String {
     value.map_or("n/a".into(), |value| format!("{value:.3}"))
 }
 
+/// A metric's value. An error is in the units of the targets.
+pub fn figure(metric: Metric, value: Option<f64>) -> String {
+    value.filter(|_| metric == Metric::Rmse).map_or_else(|| share(value), number)
+}
+
 /// With three digits or so, whatever its size.
 pub fn number(value: f64) -> String {
     let text = match value.abs() {
@@ -41,6 +46,8 @@ pub fn metric_name(metric: Metric) -> String {
         Metric::MicroF1 => "Micro F1".into(),
         Metric::BreakEven => "Break-even".into(),
         Metric::Coverage => "Coverage".into(),
+        Metric::Pearson => "Pearson".into(),
+        Metric::Spearman => "Spearman".into(),
         other => other.to_string().to_uppercase(),
     }
 }

@@ -1,7 +1,7 @@
 //! What a model's own coefficients say of it.
 
 use mercer::select::Diagnosis;
-use mercer::{Model, Suspect};
+use mercer::{Formulation, Model, Suspect, Task};
 use mercer_report::{Histogram, Plot, Report, Section, Table};
 
 use super::figures::{count, number, percent};
@@ -17,19 +17,40 @@ pub fn margin(diagnosis: &Diagnosis) -> Option<f64> {
 
 pub fn section(model: &Model, diagnosis: &Diagnosis) -> Section {
     let (slack, records) = (diagnosis.records, model.training().records);
-    let rows = [
-        ("Outside the margin", slack.outside),
-        ("On the margin (slack 0)", slack.on_margin),
-        ("Inside the margin", slack.inside),
-        ("On the boundary (slack 1)", slack.on_boundary),
-        ("On the wrong side", slack.misclassified),
-        ("Support vectors: free", diagnosis.free),
-        ("Support vectors: at the bound", diagnosis.at_bound),
-    ];
+    let (task, others) = (model.task(), [slack.outside, slack.on_margin, slack.misclassified]);
+    let mut rows: Vec<_> = match task {
+        Task::Svr | Task::NuSvr => {
+            ["Inside the tube", "On its edge", "Outside it"].into_iter().zip(others).collect()
+        }
+        Task::OneClass => {
+            ["Inside the boundary", "On it", "Outside it"].into_iter().zip(others).collect()
+        }
+        _ => vec![
+            ("Outside the margin", slack.outside),
+            ("On the margin (slack 0)", slack.on_margin),
+            ("Inside the margin", slack.inside),
+            ("On the boundary (slack 1)", slack.on_boundary),
+            ("On the wrong side", slack.misclassified),
+        ],
+    };
+    rows.push(("Support vectors: free", diagnosis.free));
+    rows.push(("Support vectors: at the bound", diagnosis.at_bound));
     let table = Table::new("Training records", ["Place", "Records", "Share"]);
     let table = rows.into_iter().fold(table, |table, (place, part)| {
         table.row([place, &count(part), &percent(part, records)])
     });
+    if !task.is_classification() {
+        let edge =
+            if task.is_regression() { "the tube of width ±epsilon" } else { "its boundary" };
+        let guide = format!(
+            "The model rests on its support vectors: the training records on the edge of {edge}, \
+             or outside. Slack is how far outside."
+        );
+        let slacks = model.support_vectors().map(|vector| vector.slack);
+        let plot =
+            Histogram::new("Slack of the support vectors", "Slack").series("records", slacks);
+        return Section::new("The support vectors", guide).plot(plot.draw()).table(table);
+    }
     let mut guide = "The model rests on its support vectors: the training records on the margin \
                      or past it. Slack is how far past; one with slack is at the bound, where C \
                      limits its pull."
@@ -84,18 +105,30 @@ pub fn doubts<'a>(
     })
 }
 
+pub fn formulation(report: Report, formulation: Formulation) -> Report {
+    let task = match formulation {
+        Formulation::HardMargin => "svc, hard margin".into(),
+        _ if formulation.has_bias() => formulation.task().to_string(),
+        _ => format!("{}, no bias", formulation.task()),
+    };
+    let add = |report: Report, (name, value): (_, f64)| report.setting(name, value.to_string());
+    formulation.parameters().fold(report.setting("Task", task), add)
+}
+
 pub fn settings(mut report: Report, model: &Model) -> Report {
     let (training, classes) = (model.training(), model.classes());
     let weights = classes.iter().zip(&training.class_weights).filter(|one| *one.1 != 1.0);
     let weights: Vec<_> = weights.map(|(name, weight)| format!("{name}={weight}")).collect();
+    let is_pair = model.multiclass().is_none() && !model.task().is_regression();
+    report = formulation(report, training.formulation);
     let settings = [
         ("Kernel", Some(model.kernel().to_string())),
         ("Alphabet", model.alphabet().map(ToString::to_string)),
         ("Text", model.describe_text()),
         ("Graph", model.network().map(ToString::to_string)),
-        ("C", Some(training.c.to_string())),
+        ("Epsilon, from nu", training.epsilon.filter(|_| model.task() == Task::NuSvr).map(number)),
         ("Class weights", (!weights.is_empty()).then(|| weights.join(", "))),
-        ("Positive class", model.multiclass().is_none().then(|| classes[1].clone())),
+        ("Positive class", is_pair.then(|| classes[1].clone())),
         ("Scheme", model.multiclass().map(|strategy| strategy.to_string())),
         ("Probabilities", model.calibration().map(|_| "Platt scaling".into())),
         ("Threshold", model.threshold().map(|threshold| threshold.to_string())),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use mercer::{Kind, Model, Plane, Result, Review, Silent, TermWeight};
+use mercer::{Kind, Model, Plane, Result, Review, Silent, Task, TermWeight};
 use mercer_report::{Bars, Boundary, GramImage, Plot, Section};
 
 use super::figures::{count, largest};
@@ -18,6 +18,8 @@ pub fn section(model: &Model, review: Option<&Review<'_>>, log: &Log) -> Result<
         guide += "A weight is what the word, term or feature adds to the score, all on its own. ";
     }
     let (sample, whose) = match review {
+        _ if !model.task().is_classification() && review.is_none() => (None, ""),
+        Some(_) if model.task().is_regression() => (None, ""),
         Some(review) => (review.similarity()?, "records of the input"),
         None => (model.similarity()?, "support vectors (the hardest records)"),
     };
@@ -76,6 +78,10 @@ fn strongest(model: &Model, log: &Log) -> Result<Vec<Plot>> {
 /// For a model of two features.
 pub fn boundary(model: &Model, review: Option<&Review<'_>>) -> Result<Section> {
     let guide = match model.multiclass() {
+        None if model.task() == Task::OneClass => {
+            "Records on the side of the solid line where the decision value is above zero are taken \
+             for the class. The ringed points, the support vectors, hold it in place."
+        }
         None => {
             "The decision value is 0 on the solid line and ±1 on the dashed margins. Only the \
              ringed points, the support vectors, hold them in place."

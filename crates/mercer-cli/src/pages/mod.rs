@@ -6,6 +6,7 @@ mod fit;
 mod kernel;
 mod motifs;
 mod outcomes;
+mod regression;
 mod search;
 mod validation;
 
@@ -34,10 +35,12 @@ pub fn of_model(
 ) -> Result<Report> {
     let diagnosis = model.diagnose()?;
     let (mut report, records) = (Report::new(name), count(model.training().records));
-    let what = describe(model.classes(), model.is_multi_label());
+    let what = describe(model.task(), model.classes(), model.is_multi_label());
     let mut subtitle = format!("{what}, learnt from {records} {}", model.kind());
-    let outcomes = review.map(|review| outcomes(model, review));
-    if let (Some(review), Some(outcomes)) = (review, &outcomes) {
+    let has_sides = model.task().is_classification();
+    let outcomes = review.filter(|_| !model.task().is_regression());
+    let outcomes = outcomes.map(|review| self::outcomes(model, review));
+    if let Some(review) = review {
         let known = review.evaluation.confusion().map(|all| all.total().support);
         subtitle += &format!(", and judged on {}", count(known.unwrap_or(review.data.len())));
         for (label, value) in metrics(&review.evaluation) {
@@ -45,24 +48,35 @@ pub fn of_model(
         }
         let whose =
             "These figures are for the input; if the model was trained on it, they flatter.";
-        report = outcomes.show(report, whose);
+        report = outcomes.iter().fold(report, |report, all| all.show(report, whose));
+        if let Some((all, metrics)) =
+            regression::of_review(review).zip(review.evaluation.regression())
+        {
+            report =
+                regression::headlines(report, metrics).section(regression::section(&all, whose));
+        }
     } else {
         report = report.headline("Training records", records);
-        if model.multiclass().is_none() {
+        if has_sides && model.multiclass().is_none() {
             report = report.headline("Misclassified", count(diagnosis.records.misclassified));
         }
     }
     let label = if diagnosis.machines.len() > 1 { "Median margin" } else { "Margin" };
-    let report = report
+    report = report
         .subtitle(subtitle)
-        .headline("Support vectors", count(model.expansion().support_vectors()))
-        .headline(label, margin(&diagnosis).map_or("none".into(), number));
+        .headline("Support vectors", count(model.expansion().support_vectors()));
+    if has_sides {
+        report = report.headline(label, margin(&diagnosis).map_or("none".into(), number));
+    }
 
     let guide = "Records to check by hand. Doubt ranks the training records by how much \
                  the model has to bend for them; it is no probability. A hard record can be as doubtful as a \
                  mislabelled one.";
     let suspects = fit::suspects("Most likely mislabelled in training", model.suspects(&diagnosis));
-    let suspects = Section::new("Suspect records", guide).table(suspects);
+    let suspects = match has_sides {
+        true => Section::new("Suspect records", guide).table(suspects),
+        false => regression::outliers(model, model.suspects(&diagnosis)),
+    };
     let suspects = outcomes.iter().map(Outcomes::mistakes).fold(suspects, Section::table);
     let report = with_model(report, model, &diagnosis, review, log)?.section(suspects);
     Ok(fit::settings(report, model))
@@ -86,8 +100,10 @@ fn with_model(
         .section(fit::section(model, diagnosis)))
 }
 
-fn describe(classes: &[String], is_multi_label: bool) -> String {
+fn describe(task: mercer::Task, classes: &[String], is_multi_label: bool) -> String {
     match (classes, is_multi_label) {
+        _ if task.is_regression() => "A regression".into(),
+        ([_, own], _) if task == mercer::Task::OneClass => format!("One class, “{own}”"),
         (labels, true) => format!("{} labels", count(labels.len())),
         ([negative, positive], _) => format!("“{positive}” against “{negative}”"),
         (classes, _) => format!("{} classes", count(classes.len())),

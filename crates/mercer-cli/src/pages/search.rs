@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mercer::Tuned;
-use mercer::select::{Point, Trial, Value};
+use mercer::select::{Metric, Point, Trial, Value};
 use mercer_report::{Axis, Chart, HeatMap, Plot, Section, Table};
 
 use super::figures::{metric_name, number};
@@ -14,15 +14,19 @@ pub fn section(tuned: &Tuned<'_>) -> Section {
     let guide = "Each setting was cross-validated on the same folds. A broad plateau around the \
                  best means that the choice matters little, as do differences within the spread.";
     let mut section = Section::new("The search", guide);
-    let mut chart =
-        Chart::new(format!("{metric} against C"), Axis::log("C"), Axis::linear(&metric));
     let best = tuning.best();
+    // C, or what stands for it. A hard margin has nothing that does.
+    let Some((main, at_best)) = best.point.formulation.parameters().next() else {
+        return section.table(table(tuned, &metric));
+    };
+    let mut chart =
+        Chart::new(format!("{metric} against {main}"), Axis::log(main), Axis::linear(&metric));
     for (kernel, axes) in tuning.axes().enumerate() {
         let is_own = |trial: &&Trial| trial.point.candidate.kernel == kernel;
         let trials: Vec<_> = tuning.trials().iter().filter(is_own).collect();
         let varied: Vec<_> = axes[1..].iter().filter(|axis| axis.values().len() > 1).collect();
         for axis in &varied {
-            let title = format!("{}: C and {}", kernels[kernel], axis.name());
+            let title = format!("{}: {main} and {}", kernels[kernel], axis.name());
             let map = heat_map(HeatMap::new(title, &metric), [&axes[0], axis], &trials, best);
             section = section.plot(match varied.len() {
                 1 => map,
@@ -32,12 +36,17 @@ pub fn section(tuned: &Tuned<'_>) -> Section {
         // Each kernel's line passes through its own best point.
         let Some(leader) = ranked(trials.iter().copied()).into_iter().next() else { continue };
         let leader = if is_own(&best) { best } else { leader };
-        let along = trials.iter().filter(|trial| trial.point.candidate == leader.point.candidate);
-        let points =
-            along.filter_map(|t| Some((t.point.c, t.estimate()?, spread(t).unwrap_or(0.0))));
+        let is_along = |trial: &&&Trial| {
+            axes[1..]
+                .iter()
+                .all(|axis| trial.point.get(axis.name()) == leader.point.get(axis.name()))
+        };
+        let points = trials.iter().filter(is_along).filter_map(|t| {
+            Some((t.point.formulation.get(main)?, t.estimate()?, spread(t).unwrap_or(0.0)))
+        });
         chart = chart.spread(describe(tuned, &leader.point), points);
     }
-    let chart = chart.highlight("best", (best.point.c, best.estimate().unwrap_or(f64::NAN)));
+    let chart = chart.highlight("best", (at_best, best.estimate().unwrap_or(f64::NAN)));
     let note = "The band is the standard deviation over the folds.";
     section.plot(chart.draw().note(note)).table(table(tuned, &metric))
 }
@@ -49,9 +58,11 @@ fn heat_map(
     best: &Trial,
 ) -> Plot {
     let cell = |point: &Point| {
-        let column = c.values().iter().position(|value| value.number() == Some(point.c))?;
-        let own = point.candidate.get(other.name())?;
-        Some((column, other.values().iter().position(|value| value == own)?))
+        let place = |axis: &mercer::select::Axis| {
+            let own = point.get(axis.name())?;
+            axis.values().iter().position(|value| *value == own)
+        };
+        place(c).zip(place(other))
     };
     let mut cells = BTreeMap::new();
     // The best of a cell's trials comes first.
@@ -61,7 +72,7 @@ fn heat_map(
         }
     }
     let map = map
-        .columns("C", c.values().iter().map(short))
+        .columns(c.name(), c.values().iter().map(short))
         .rows(other.name(), other.values().iter().map(short))
         .cells(cells.into_iter().map(|((column, row), score)| (column, row, score)));
     match cell(&best.point).filter(|_| trials.iter().any(|trial| trial.point == best.point)) {
@@ -73,24 +84,31 @@ fn heat_map(
 fn table(tuned: &Tuned<'_>, metric: &str) -> Table {
     let (best, trials) = (tuned.tuning().best(), tuned.tuning().trials());
     let others = ranked(trials.iter().filter(|trial| trial.point != best.point));
-    let table = Table::new("Every setting, the best first", ["Kernel", "C", metric, "Spread"]);
+    let names = best.point.formulation.parameters().map(|(name, _)| name);
+    let headers = ["Kernel"].into_iter().chain(names).chain([metric, "Spread"]);
+    let table = Table::new("Every setting, the best first", headers);
     [best].into_iter().chain(others).fold(table, |table, trial| {
-        let figure = |value: Option<f64>| value.map_or("n/a".into(), |v| format!("{v:.4}"));
+        let figure = |value: Option<f64>| match value {
+            Some(value) if tuned.tuning().metric() == Metric::Rmse && value < 0.1 => number(value),
+            Some(value) => format!("{value:.4}"),
+            None => "n/a".into(),
+        };
         let mut setting = describe(tuned, &trial.point);
         match &trial.outcome {
             Err(cause) => setting += &format!(" (failed: {cause})"),
             Ok(_) if !trial.converged => setting += " (did not converge)",
             Ok(_) => {}
         }
-        let c = short(&Value::Number(trial.point.c));
-        table.row([setting, c, figure(trial.estimate()), figure(spread(trial))])
+        let values = trial.point.formulation.parameters().map(|(_, v)| short(&Value::Number(v)));
+        let figures = [trial.estimate(), spread(trial)].map(figure);
+        table.row([setting].into_iter().chain(values).chain(figures))
     })
 }
 
 /// The best first, and failures last.
 fn ranked<'a>(trials: impl Iterator<Item = &'a Trial>) -> Vec<&'a Trial> {
     let mut trials: Vec<_> = trials.collect();
-    let key = |trial: &Trial| trial.estimate().unwrap_or(f64::NEG_INFINITY);
+    let key = |trial: &Trial| trial.merit().unwrap_or(f64::NEG_INFINITY);
     trials.sort_by(|a, b| key(b).total_cmp(&key(a)));
     trials
 }
@@ -99,7 +117,7 @@ fn spread(trial: &Trial) -> Option<f64> {
     trial.outcome.as_ref().ok()?.spread
 }
 
-/// All of a point but its C.
+/// All of a point but its formulation.
 fn describe(tuned: &Tuned<'_>, point: &Point) -> String {
     match point.candidate.get("class_weight") {
         Some(weights) => format!("{}, {weights} class weights", tuned.kernel_at(point)),

@@ -4,9 +4,9 @@ use mercer::select::{Metric, Suspect};
 use mercer::{Dataset, Model, Result, Tuned, Validation};
 use mercer_report::{Report, Section, Table};
 
-use super::figures::{count, metric_name, share};
+use super::figures::{count, figure, metric_name};
 use super::outcomes::{Outcome, Outcomes, Scale, Task};
-use super::{describe, fit, search, with_model};
+use super::{describe, fit, regression, search, with_model};
 use crate::log::Log;
 
 /// How many metrics are set in large type.
@@ -39,7 +39,11 @@ pub fn of_search(
         ),
     };
     let report = headed(Report::new("Choosing a model"), data, shown, &remark);
-    let report = report.headline("Best C", winner.c().to_string()).section(search::section(tuned));
+    let add = |report: Report, (name, v): (_, f64)| {
+        report.headline(format!("Best {name}"), v.to_string())
+    };
+    let report =
+        winner.formulation().parameters().fold(report, add).section(search::section(tuned));
     let (report, suspects) = (held_out(report, data, shown), suspects(data, shown));
     let report = report.setting("Best point", tuned.tuning().best().point.to_string());
     let Some(model) = model else { return Ok(settings(report.section(suspects), winner)) };
@@ -53,7 +57,11 @@ fn headed(report: Report, data: &Dataset, validation: &Validation, remark: &str)
         (each, all) if each == all => format!("{} folds", count(each)),
         (each, all) => format!("{} folds, {} times over", count(each), all / each),
     };
-    let what = describe(validation.classes(), validation.labels().is_multi_label());
+    let what = describe(
+        validation.formulation().task(),
+        validation.classes(),
+        validation.labels().is_multi_label(),
+    );
     let (records, kind) = (count(data.len()), data.kind());
     let cut = match validation.threshold() {
         Some(_) => {
@@ -68,13 +76,22 @@ fn headed(report: Report, data: &Dataset, validation: &Validation, remark: &str)
     summaries.iter().filter(leads).take(HEADLINES).fold(report, |report, (metric, summary)| {
         // A pooled figure has no spread.
         let spread = summary.spread.filter(|_| summary.estimate == summary.mean);
-        let spread = spread.map_or(String::new(), |spread| format!(" ± {spread:.3}"));
-        report.headline(metric_name(*metric), share(summary.estimate) + &spread)
+        let spread =
+            spread.map_or(String::new(), |spread| format!(" ± {}", figure(*metric, Some(spread))));
+        report.headline(metric_name(*metric), figure(*metric, summary.estimate) + &spread)
     })
 }
 
 fn held_out(report: Report, data: &Dataset, validation: &Validation) -> Report {
     let (classes, labels) = (validation.classes(), validation.labels());
+    let (ids, repeats) = (Vec::from_iter(data.ids()), validation.folds());
+    let mut whose = "Each record is scored by a model that was trained without it".to_owned();
+    whose += if repeats.count() > repeats.per_repeat() { ", once in each repeat." } else { "." };
+    if let Some(metrics) = validation.evaluation().regression() {
+        let all = validation.out_of_fold().predictions().zip(metrics.pairs());
+        let all = Vec::from_iter(all.map(|(one, (truth, value))| (ids[one.record], truth, value)));
+        return report.section(regression::section(&all, &whose)).section(folds(validation));
+    }
     let (all, task) = (validation.out_of_fold(), Task::new(classes.len(), labels.is_multi_label()));
     let are_votes = all.predictions().next().is_some_and(|one| one.scores != one.decision_values);
     let scale = match task {
@@ -84,14 +101,10 @@ fn held_out(report: Report, data: &Dataset, validation: &Validation) -> Report {
     };
     let mut outcomes =
         Outcomes::new(classes, &labels.counts(), task, scale).threshold(validation.threshold());
-    let (ids, mut scored): (Vec<_>, usize) = (data.ids().collect(), 0);
     for one in all.predictions() {
         let (id, truth) = (ids[one.record], labels.of(one.record));
         outcomes.add(Outcome { id, truth, predicted: &one.predicted, scores: &one.scores });
-        scored += 1;
     }
-    let mut whose = "Each record is scored by a model that was trained without it".to_owned();
-    whose += if scored > data.len() { ", once in each repeat." } else { "." };
     outcomes.show(report, &whose).section(folds(validation))
 }
 
@@ -100,8 +113,10 @@ fn folds(validation: &Validation) -> Section {
     let mut table = Table::new("Over the folds", headers);
     for (metric, summary) in validation.summaries() {
         let values = || summary.folds.iter().flatten().copied();
-        let (worst, best) = (values().reduce(f64::min), values().reduce(f64::max));
-        let figures = [summary.mean, summary.spread, worst, best, summary.pooled].map(share);
+        let (low, high) = (values().reduce(f64::min), values().reduce(f64::max));
+        let (worst, best) = if *metric == Metric::Rmse { (high, low) } else { (low, high) };
+        let figures = [summary.mean, summary.spread, worst, best, summary.pooled];
+        let figures = figures.map(|value| figure(*metric, value));
         table = table.row([metric_name(*metric)].into_iter().chain(figures));
     }
     let guide = "The spread is the standard deviation over the folds. The pooled figure takes all \
@@ -110,6 +125,10 @@ fn folds(validation: &Validation) -> Section {
 }
 
 fn suspects(data: &Dataset, validation: &Validation) -> Section {
+    if validation.formulation().task().is_regression() {
+        // Its largest errors are listed beside the plots, and an empty section is not shown.
+        return Section::new("", "");
+    }
     let (ids, labels): (Vec<_>, _) = (data.ids().collect(), validation.labels());
     let name = |class: Option<usize>| class.map(|class| validation.classes()[class].as_str());
     let row = |Suspect { index, score, instead, .. }| {
@@ -129,6 +148,6 @@ fn suspects(data: &Dataset, validation: &Validation) -> Section {
 
 fn settings(report: Report, validation: &Validation) -> Report {
     let report = report.setting("Kernel", validation.kernel().to_string());
-    let report = report.setting("C", validation.c().to_string());
+    let report = fit::formulation(report, validation.formulation());
     validation.threshold().into_iter().fold(report, |r, t| r.setting("Threshold", t.to_string()))
 }

@@ -77,9 +77,15 @@ impl Axis {
             _ if self.values[0].number().is_some() && !all(f64::is_finite) => {
                 "must have finite values"
             }
-            _ if ["C", "lambda"].contains(&self.name()) && !all(|c| c > 0.0) => "must have numbers above zero",
-            _ if self.name == "nu" && !all(|nu| nu > 0.0 && nu <= 1.0) => "must have numbers above zero, up to 1",
-            _ if self.name == "epsilon" && !all(|epsilon| epsilon >= 0.0) => "must have numbers, zero or more",
+            _ if ["C", "lambda"].contains(&self.name()) && !all(|c| c > 0.0) => {
+                "must have numbers above zero"
+            }
+            _ if self.name == "nu" && !all(|nu| nu > 0.0 && nu <= 1.0) => {
+                "must have numbers above zero, up to 1"
+            }
+            _ if self.name == "epsilon" && !all(|epsilon| epsilon >= 0.0) => {
+                "must have numbers, zero or more"
+            }
             Some((Growth::Factor(factor), _)) if !(factor > 1.0 && all(|value| value > 0.0)) => {
                 "can grow only by a factor above 1, from numbers above zero"
             }

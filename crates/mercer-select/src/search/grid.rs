@@ -69,8 +69,11 @@ impl Grid {
                 added.push((place, Value::Number(next)));
             }
         }
-        let is_new =
-            |point: &Point| added.iter().any(|(place, new)| point.get(self.axes[*place].name()).as_ref() == Some(new));
+        let is_new = |point: &Point| {
+            added
+                .iter()
+                .any(|(place, new)| point.get(self.axes[*place].name()).as_ref() == Some(new))
+        };
         (0..self.size()).map(|index| self.point(index)).filter(is_new).collect()
     }
 }

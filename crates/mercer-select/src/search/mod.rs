@@ -55,7 +55,15 @@ impl<'a> Search<'a> {
         axes: impl IntoIterator<Item = Axis>,
     ) -> Self {
         let (axes, metric) = (axes.into_iter().collect(), Metric::default_for(settings.targets));
-        Self { settings, formulation, axes, kernels: Vec::new(), metric, mind_labels: false, random: None }
+        Self {
+            settings,
+            formulation,
+            axes,
+            kernels: Vec::new(),
+            metric,
+            mind_labels: false,
+            random: None,
+        }
     }
 
     /// Adds a kernel, with an axis for each parameter to vary. The source knows it by its place
@@ -177,7 +185,7 @@ impl<'a> Search<'a> {
                         outcome: Err(cause),
                         converged: false,
                         penalty: 0.0,
- scale,
+                        scale,
                     });
                     continue;
                 }

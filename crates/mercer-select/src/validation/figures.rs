@@ -6,8 +6,8 @@ use mercer_multiclass::probability;
 
 use super::OutOfFold;
 use crate::{
-    Confusion, Error, LabelMetrics, Metric, Ranking, RegressionMetrics, ReliabilityBin, Result, Summary, mean,
-    reliability_curve,
+    Confusion, Error, LabelMetrics, Metric, Ranking, RegressionMetrics, ReliabilityBin, Result,
+    Summary, mean, reliability_curve,
 };
 
 impl OutOfFold {

@@ -112,7 +112,8 @@ impl<'a> CrossValidation<'a> {
     pub fn largest_nu(&self, folds: &Folds, inner: Option<&Splitter<'_>>) -> Result<f64> {
         self.check(folds)?;
         (0..folds.count()).try_fold(1.0, |largest: f64, fold| {
-            let within = inner.map(|inner| self.largest_nu(&self.inner_folds(folds, fold, inner)?, None));
+            let within =
+                inner.map(|inner| self.largest_nu(&self.inner_folds(folds, fold, inner)?, None));
             let own = self.fold_problems(folds, fold)?.0.largest_nu();
             Ok(largest.min(own).min(within.transpose()?.unwrap_or(1.0)))
         })

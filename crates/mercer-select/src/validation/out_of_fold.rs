@@ -141,7 +141,9 @@ impl OutOfFold {
 
     pub(super) fn check_classes(&self, what: &'static str) -> Result<()> {
         match self.targets.values {
-            Some(_) => Err(Error::parameter(what, "needs classes, not the numbers of a regression")),
+            Some(_) => {
+                Err(Error::parameter(what, "needs classes, not the numbers of a regression"))
+            }
             None => Ok(()),
         }
     }

@@ -208,7 +208,9 @@ impl Formulation {
             ("C", _, Some(Penalty::C(value))) | ("lambda", _, Some(Penalty::Lambda(value))) => {
                 Some(value)
             }
-            ("nu", Self::NuSvc { nu } | Self::NuSvr { nu, .. } | Self::OneClass { nu }, _) => Some(nu),
+            ("nu", Self::NuSvc { nu } | Self::NuSvr { nu, .. } | Self::OneClass { nu }, _) => {
+                Some(nu)
+            }
             ("epsilon", Self::Svr { epsilon, .. }, _) => Some(epsilon),
             _ => None,
         }
@@ -222,7 +224,9 @@ impl Formulation {
                 "C" | "lambda",
                 Self::Svc { penalty, .. } | Self::Svr { penalty, .. } | Self::NuSvr { penalty, .. },
             ) => *penalty = if name == "C" { Penalty::C(value) } else { Penalty::Lambda(value) },
-            ("nu", Self::NuSvc { nu } | Self::NuSvr { nu, .. } | Self::OneClass { nu }) => *nu = value,
+            ("nu", Self::NuSvc { nu } | Self::NuSvr { nu, .. } | Self::OneClass { nu }) => {
+                *nu = value
+            }
             ("epsilon", Self::Svr { epsilon, .. }) => *epsilon = value,
             _ => return None,
         }

@@ -81,7 +81,8 @@ impl Task<'_> {
         let problem = self.problem;
         let movable = Vec::from_iter((0..problem.len()).filter(|&i| problem.lo[i] < problem.hi[i]));
         let count = PROBES.min(movable.len());
-        let rows = Vec::from_iter((0..count).map(|k| problem.row(movable[k * movable.len() / count])));
+        let rows =
+            Vec::from_iter((0..count).map(|k| problem.row(movable[k * movable.len() / count])));
         let mut block = vec![0.0; count * count];
         self.source.gram.block(&rows, &rows, &mut block)?;
         let diagonal = mean(block.iter().copied().step_by(count + 1));

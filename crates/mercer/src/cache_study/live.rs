@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use mercer_cache::{PolicyKind, RowCache};
 use mercer_gram::{Event, Gram, Monitor, Warning, WarningKind};
-use mercer_multiclass::{Multiclass, Subproblems};
+use mercer_multiclass::Subproblems;
 use mercer_solver::{Engine, Solver};
 
 use super::{CacheFindings, CacheStudy, Trial};
@@ -35,10 +35,12 @@ impl CacheStudy {
         monitor: &dyn Monitor,
     ) -> Result<CacheFindings> {
         let job = Job::new(trainer, data, monitor)?;
+        job.check_scale(monitor)?;
+        job.check_nu(None, false)?;
         Tally::run(data, monitor, |tally| {
             let basis = Basis::fit(&trainer.choice, data, tally)?;
             let gram = trainer.gram(&job, &basis, tally)?;
-            let work = Work { gram: &gram, problems: &subproblems(&job)?, solver: trainer.solver };
+            let work = Work { gram: &gram, problems: &job.subproblems()?, solver: trainer.solver };
             let findings = self.measure(&work, monitor)?;
             Ok(CacheFindings { kernel: Some(basis.space().spec().clone()), ..findings })
         })
@@ -131,19 +133,6 @@ impl Work<'_> {
     fn smo(&self, shrinking: bool) -> Solver {
         self.solver.engine(Engine::Smo).shrinking(shrinking)
     }
-}
-
-/// The two-class problems that training solves.
-fn subproblems(job: &Job<'_>) -> Result<Subproblems> {
-    let mut machine = Multiclass::new(job.strategy).c(job.c).class_weights(&job.class_weights);
-    if let Some(weights) = &job.data.weights {
-        machine = machine.sample_weights(weights);
-    }
-    let classes = job.labels.classes().len();
-    Ok(match job.labels.indices() {
-        Some(indices) => machine.subproblems(indices, classes),
-        None => machine.subproblems_of_sets(&job.labels.to_sets(), classes),
-    }?)
 }
 
 /// Without a cache, the budget makes no difference.

@@ -24,7 +24,7 @@ pub use spec::KernelSpec;
 pub(crate) use spec::Term;
 use vectors::Scale;
 
-use crate::{Error, Kind, Network, Result, TextOptions};
+use crate::{Error, Kind, Network, Result, Task, TextOptions};
 
 /// What a user has said about the kernel. The data decides the rest.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +33,8 @@ pub(crate) struct Choice {
     pub alphabet: Option<Alphabet>,
     pub text: TextOptions,
     pub network: Option<Arc<Network>>,
+    /// It says what the labels mean, by which terms may be chosen.
+    pub task: Option<Task>,
 }
 
 /// A kernel, and the specification from which it can be built again with no data.

@@ -17,11 +17,13 @@ use super::{Model, Training};
 use crate::kernel::Term;
 use crate::selection::Finish;
 use crate::source::Layout;
-use crate::{KernelSpec, Result};
+use crate::{Formulation, KernelSpec, Result, Task};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Body {
     kernel: Vec<StoredTerm>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    task: Option<String>,
     classes: Vec<String>,
     multiclass: String,
     support: Support,
@@ -68,7 +70,18 @@ struct StoredTraining {
     /// Absent where it is the sum of the class sizes.
     records: Option<usize>,
     class_sizes: Integers,
-    c: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    c: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lambda: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nu: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    epsilon: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hard_margin: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    no_bias: Option<bool>,
     class_weights: Floats,
     objective: f64,
     converged: bool,
@@ -89,6 +102,7 @@ impl Body {
         });
         Self {
             kernel: model.kernel().terms.iter().map(StoredTerm::new).collect(),
+            task: (model.task != Task::Svc).then(|| model.task.to_string()),
             classes: model.classes.clone(),
             multiclass: model.rule.strategy().to_string(),
             support: Support::new(&model.basis),
@@ -102,7 +116,12 @@ impl Body {
             training: StoredTraining {
                 records: Some(training.records),
                 class_sizes: Integers::new(&training.class_sizes),
-                c: training.c,
+                c: training.c(),
+                lambda: training.formulation.get("lambda"),
+                nu: training.formulation.get("nu"),
+                epsilon: training.epsilon,
+                hard_margin: (training.formulation == Formulation::HardMargin).then_some(true),
+                no_bias: (!training.formulation.has_bias()).then_some(true),
                 class_weights: Floats::new(&training.class_weights),
                 objective: training.objective,
                 converged: training.converged,
@@ -119,6 +138,7 @@ impl Body {
     pub fn into_model(self) -> Result<Model> {
         let Self {
             kernel,
+            task,
             classes,
             multiclass,
             support,
@@ -132,6 +152,12 @@ impl Body {
         } = self;
         let rule = Rule::new(multiclass.parse()?, classes.len())?;
         require(classes.iter().collect::<HashSet<_>>().len() == classes.len(), "classes")?;
+        let task: Task = task.map_or(Ok(Task::Svc), |name| name.parse())?;
+        let is_plain = classes.len() == 2
+            && !rule.is_multi_label()
+            && calibration.is_none()
+            && threshold.is_none();
+        require(task.is_classification() || is_plain, "task and classes")?;
 
         let ids = ids.texts()?;
         let labels = labels.below(classes.len())?;
@@ -154,15 +180,19 @@ impl Body {
         let terms: usize = expansion.outputs().map(|output| output.indices.len()).sum();
         require(slacks.len() == terms, "slacks")?;
 
+        let formulation = training.formulation(task);
+        require(formulation.is_some(), "task and parameters")?;
+        let formulation = formulation.unwrap_or(Formulation::new(task));
         let StoredTraining {
             records,
             class_sizes,
-            c,
+            epsilon,
             class_weights,
             objective,
             converged,
             tolerance,
             profile,
+            ..
         } = training;
         let profile = profile.map(|(variance, overlap)| GramProfile::new(variance, overlap));
         let profile = profile.transpose()?;
@@ -176,7 +206,8 @@ impl Body {
         let training = Training {
             records,
             class_sizes,
-            c,
+            formulation,
+            epsilon,
             class_weights,
             objective,
             converged,
@@ -189,6 +220,7 @@ impl Body {
             basis,
             finish: Finish { calibration, threshold },
             expansion,
+            task,
             rule,
             classes,
             ids,
@@ -197,6 +229,25 @@ impl Body {
             training,
             layout: columns,
         })
+    }
+}
+
+impl StoredTraining {
+    /// `None` unless it holds just the parameters that the task has.
+    fn formulation(&self, task: Task) -> Option<Formulation> {
+        let is_hard = self.hard_margin == Some(true);
+        let mut formulation =
+            if is_hard { Formulation::HardMargin } else { Formulation::new(task) };
+        if self.no_bias == Some(true) {
+            formulation = formulation.without_bias()?;
+        }
+        let values = [self.c, self.lambda, self.nu, self.epsilon.filter(|_| task != Task::NuSvr)];
+        let stored = Formulation::PARAMETERS.into_iter().zip(values);
+        let stored = Vec::from_iter(stored.filter_map(|(name, value)| Some((name, value?))));
+        for &(name, value) in &stored {
+            formulation = formulation.with(name, value)?;
+        }
+        (formulation.task() == task && formulation.parameters().eq(stored)).then_some(formulation)
     }
 }
 

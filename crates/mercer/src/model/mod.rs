@@ -21,16 +21,21 @@ use layout::Body;
 
 use crate::data::Texts;
 use crate::selection::Finish;
-use crate::space::Basis;
-use crate::{Classifier, Error, KernelSpec, Kind, ModelFault, Network, Result};
+use crate::space::{Basis, Scorer};
+use crate::{Classifier, Error, Formulation, KernelSpec, Kind, ModelFault, Network, Result, Task};
 
 /// All that prediction needs: the kernel, the support vectors, their coefficients and the classes.
 ///
-/// A [`Trainer`](crate::Trainer) makes one, and its [`classifier`](Self::classifier) predicts.
+/// A [`Trainer`](crate::Trainer) makes one, and its [`classifier`](Self::classifier) or
+/// [`regressor`](Self::regressor) predicts.
+///
+/// A one-class or regression model has one decision function, as a model of two classes has, and
+/// two [`classes`](Self::classes) that name its signs.
 pub struct Model {
     /// The kernel and the support vectors.
     pub(crate) basis: Basis,
     pub(crate) expansion: Expansion,
+    pub(crate) task: Task,
     pub(crate) rule: Rule,
     pub(crate) finish: Finish,
     pub(crate) classes: Vec<String>,
@@ -51,10 +56,12 @@ pub struct Model {
 pub struct Training {
     /// The number of records.
     pub records: usize,
-    /// The number of records of each class.
+    /// The number of records of each class; zeros in regression.
     pub class_sizes: Vec<usize>,
-    /// The cost of a record inside the margin.
-    pub c: f64,
+    /// The problem that was solved, with its C, ν or ε.
+    pub formulation: Formulation,
+    /// In regression, half the width of the tube: the ε that was given, or that ν led to.
+    pub epsilon: Option<f64>,
     /// The factor on C of each class.
     pub class_weights: Vec<f64>,
     /// The dual objective, summed over the subproblems.
@@ -67,6 +74,13 @@ pub struct Training {
     pub profile: Option<mercer_select::GramProfile>,
 }
 
+impl Training {
+    /// The cost of a record inside the margin, if the formulation has a C.
+    pub fn c(&self) -> Option<f64> {
+        self.formulation.get("C")
+    }
+}
+
 /// A training record on which one subproblem's decision function rests.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -77,7 +91,8 @@ pub struct SupportVector<'a> {
     pub label: Option<&'a str>,
     /// Its dual coefficient, between 0 and its C.
     pub alpha: f64,
-    /// 0 on the margin, between 0 and 1 inside it, and above 1 if it is misclassified.
+    /// 0 on the margin, between 0 and 1 inside it, and above 1 if it is misclassified. In regression,
+    /// the error beyond ε; in a one-class model, how far it scores below zero.
     pub slack: f64,
     /// The class that the subproblem scores above zero.
     pub positive: &'a str,
@@ -116,8 +131,20 @@ impl Model {
     }
 
     /// Prepares to predict. That can take as long as scoring thousands of records, so keep it.
+    ///
+    /// Of a regression model, the scores are the predicted values.
     pub fn classifier(&self) -> Result<Classifier<'_>> {
         Classifier::new(self)
+    }
+
+    /// What gives the raw decision values of new records, whatever the task.
+    pub(crate) fn scorer(&self) -> Result<Scorer<'_>> {
+        self.basis.space().scorer(&self.expansion)
+    }
+
+    /// What it has learnt: classes, numbers or one class.
+    pub fn task(&self) -> Task {
+        self.task
     }
 
     /// The kernel, with the value of every key.
@@ -156,6 +183,9 @@ impl Model {
     }
 
     /// The classes. Of two, the second is the positive one; more are in sorted order.
+    ///
+    /// A one-class model has `outlier` and `inlier`, or the name of the class that it learnt. A
+    /// regression has `lower` and `higher`: the ways in which a record or a term moves the value.
     pub fn classes(&self) -> &[String] {
         &self.classes
     }

@@ -9,8 +9,9 @@ use super::Job;
 use super::grid::{C, range};
 use crate::data::Content;
 use crate::kernel::{Choice, default_for};
+use crate::regression::short;
 use crate::space::Nodes;
-use crate::{KernelSpec, Kind, Result};
+use crate::{KernelSpec, Kind, Result, Task};
 
 /// `gkm` and `window` take time in letters × machines. Past this, a search would take hours.
 const MOST_WORK: usize = 100_000_000;
@@ -63,6 +64,8 @@ impl Defaults<'_> {
 
     /// `first` is the first kernel to try.
     pub fn c(&self, first: &KernelSpec) -> Result<Axis> {
+        // In regression, C is in the units of the targets.
+        let unit = self.job.targets.deviation().map_or(0, |spread| spread.log10().round() as i32);
         let (values, factor): (&[f64], _) = match self.job.data.kind() {
             Kind::Documents => (&[0.25, 1.0, 4.0], 4.0),
             Kind::Sequences if self.classes() > MANY_CLASSES => (&[1.0, 10.0, 100.0], 10.0),
@@ -71,7 +74,7 @@ impl Defaults<'_> {
                 let choice =
                     Choice { spec: Some(first.clone()), ..self.job.trainer.choice.clone() };
                 let middle = Nodes::usual_c(&choice, self.job.data)?.log10().round() as i32;
-                let power = |step: i32| 10.0_f64.powi(middle + step);
+                let power = |step: i32| 10.0_f64.powi(middle + unit + step);
                 return Ok(self.ratios(
                     C,
                     &[-2, -1, 0, 1, 2].map(power),
@@ -81,7 +84,34 @@ impl Defaults<'_> {
             }
             Kind::Vectors | Kind::KernelValues => (&[0.1, 1.0, 10.0, 100.0], 10.0),
         };
-        Ok(self.ratios(C, values, factor, 1e-4..=1e5))
+        let scaled = |value: f64| short(value * 10.0_f64.powi(unit), 6);
+        let values = Vec::from_iter(values.iter().copied().map(scaled));
+        Ok(self.ratios(C, &values, factor, scaled(1e-4)..=scaled(1e5)))
+    }
+
+    /// Shares of the targets' standard deviation.
+    pub fn epsilon(&self, varies: bool) -> Axis {
+        let unit = short(self.job.targets.deviation().unwrap_or(1.0), 1);
+        let [tenth, wide] = [0.1, 0.4].map(|share| short(share * unit, 6));
+        match varies {
+            true => self.ratios("epsilon", &[tenth, wide], 4.0, unit / 200.0..=unit),
+            false => Axis::numbers("epsilon", [tenth]),
+        }
+    }
+
+    /// Shares of the `largest` that is feasible.
+    pub fn nu(&self, largest: f64, varies: bool) -> Axis {
+        let shares: &[f64] = match self.job.formulation.task() {
+            _ if !varies => &[0.5],
+            Task::NuSvr => &[0.3, 0.6],
+            Task::OneClass => &[0.02, 0.05, 0.1, 0.2, 0.5],
+            _ => &[0.1, 0.2, 0.35, 0.5, 0.7],
+        };
+        let values = Vec::from_iter(shares.iter().map(|share| short(share * largest, 2)));
+        match values[..] {
+            [low, .., high] if self.is_random => range("nu", low / 2.0, high * 1.3, true),
+            _ => Axis::numbers("nu", values).grows_by_factor(2.0, largest / 200.0..=largest),
+        }
     }
 
     /// The key that matters most to a kernel, unless it is set or the kernel is a sum.
@@ -114,7 +144,7 @@ impl Defaults<'_> {
     }
 
     fn classes(&self) -> usize {
-        self.job.labels.classes().len()
+        if self.job.values.is_some() { 2 } else { self.job.labels.classes().len() }
     }
 
     /// A random search does not grow, so it draws from a finer axis that is a step wider.

@@ -124,7 +124,7 @@ fn most_folds(job: &Job<'_>, records: impl ExactSizeIterator<Item = usize> + Clo
         Some(groups) => records.clone().map(|i| groups[i]).collect::<HashSet<_>>().len(),
         None => records.len(),
     };
-    let Some(classes) = job.labels.indices() else { return units };
+    let Some(classes) = job.labels.indices().filter(|_| job.has_classes()) else { return units };
     let mut counts = vec![0; job.labels.classes().len()];
     records.for_each(|i| counts[classes[i]] += 1);
     counts.sort_unstable();

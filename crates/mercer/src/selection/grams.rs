@@ -17,7 +17,7 @@ use crate::data::{Columns, Content};
 use crate::kernel::{Built, Choice, Term};
 use crate::space::{Basis, Strings, Terms};
 use crate::text_options::View;
-use crate::{Error, KernelSpec, Kind, Result, alphabets};
+use crate::{Error, KernelSpec, Kind, Result, Task, alphabets};
 
 /// Whether a kernel takes anything from the training records: a vocabulary, `gamma=scale`, or the
 /// number of letters.
@@ -107,6 +107,7 @@ impl<'a> Grams<'a> {
     ) -> Result<()> {
         let (Job { data, labels, trainer, .. }, monitor) = (self.job, &self.monitor);
         let choice = &trainer.choice;
+        trainer.form.check_kernel(&spec)?;
         Ok(match (&data.content, &self.alphabet) {
             (Content::Sequences(all), Some(alphabet)) => {
                 let built = Built::sequences(&spec.with_files_read()?, alphabet)?;
@@ -158,6 +159,10 @@ impl GramSource for Grams<'_> {
         lend: &mut dyn FnMut(usize, &dyn Gram) -> mercer_gram::Result<()>,
     ) -> mercer_gram::Result<()> {
         let mut shared = Shared::default();
+        let (is_one_class, labels) =
+            (self.job.formulation.task() == Task::OneClass, &self.job.labels);
+        let is_learnt = |&i: &usize| !is_one_class || labels.of(i) == [1];
+        let train = &Vec::from_iter(train.iter().copied().filter(is_learnt));
         for (place, candidate) in candidates.iter().enumerate() {
             let spec = self.spec(candidate);
             if !spec.is("rbf") {

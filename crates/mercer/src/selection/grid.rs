@@ -5,7 +5,7 @@ use std::str::FromStr;
 use mercer_select::{Axis, Candidate};
 
 use crate::labels::number;
-use crate::{Error, KernelSpec, Result};
+use crate::{Error, Formulation, KernelSpec, Result};
 
 pub(super) const C: &str = "C";
 pub(super) const CLASS_WEIGHT: &str = "class_weight";
@@ -16,8 +16,9 @@ const MOST_VALUES: f64 = 1000.0;
 
 /// The values to try for one key, as in `C=0.1,1,10` or `k=4..8`.
 ///
-/// The key is `C`, `class_weight` (`equal` or `balanced`) or a kernel's. In a sum, a kernel's name
-/// or its place goes first: `gkm.l`, `2.weight`. A range of lengths holds each whole number. Any
+/// The key is `C`, `lambda`, `nu`, `epsilon`, `class_weight` (`equal` or `balanced`) or a kernel's.
+/// A kernel's own `lambda` comes before the other. In a sum, a kernel's name or its place goes first:
+/// `gkm.l`, `2.weight`. A range of lengths holds each whole number. Any
 /// other range holds two values for each factor of ten, or twenty in a random search.
 ///
 /// ```
@@ -77,6 +78,14 @@ impl FromStr for Grid {
             _ if key == C && (numbers.len() < words.len() || numbers.iter().any(|&c| c <= 0.0)) => {
                 return refuse("must hold numbers above zero, with commas between them");
             }
+            _ if key == "nu"
+                && (numbers.len() < words.len()
+                    || numbers.iter().any(|&nu| nu <= 0.0 || nu > 1.0)) =>
+            {
+                return refuse(
+                    "must hold numbers above zero and up to 1, with commas between them",
+                );
+            }
             _ if numbers.len() == words.len() => Values::Numbers(numbers),
             (_, Some(word)) if is_whole || !numbers.is_empty() => {
                 let whole = if is_whole { "whole " } else { "" };
@@ -95,6 +104,13 @@ impl Grid {
             Values::Words(words) => Axis::choices(&self.key, words),
             &Values::Range(low, high) => range(&self.key, low, high, is_random),
         }
+    }
+
+    /// The parameter of a formulation that it varies. A `lambda` is rather that of a kernel, if one
+    /// has such a key.
+    pub(super) fn parameter(&self, kernels: &[KernelSpec]) -> Option<&'static str> {
+        let is_taken = kernels.iter().any(|spec| !open_places(spec, &self.key).is_empty());
+        Formulation::PARAMETERS.into_iter().find(|&name| name == self.key && !is_taken)
     }
 
     /// Whether it varies this kernel, which it does not if the kernel sets the key itself.
@@ -125,7 +141,7 @@ impl Grid {
         });
         let keys: String = keys.filter(|keys| !keys.ends_with(' ')).collect();
         Error::usage(format!(
-            "--grid: there is no key `{key}`; the keys are C and {CLASS_WEIGHT}{keys}. Name \
+            "--grid: there is no key `{key}`; the keys are C, lambda, nu, epsilon and {CLASS_WEIGHT}{keys}. Name \
              another kernel with --kernel"
         ))
     }

@@ -1,15 +1,20 @@
 //! What training, cross-validation and search all start from, and what they all end with.
 
-use mercer_gram::{Event, Gram, Monitor};
-use mercer_multiclass::{Calibration, Strategy, probability};
+use mercer_gram::{Event, Gram, Monitor, Silent};
+use mercer_multiclass::{Calibration, Multiclass, Strategy, Subproblems, probability};
 use mercer_select::{CrossValidation, Folds, GramSource, Metric, OutOfFold, Point, Targets};
+use mercer_solver::{Formulation, NuSvc, Task};
 
 use super::Folding;
 use super::grams::{Grams, is_fitted};
 use crate::data::Content;
+use crate::form::misfit;
 use crate::space::Nodes;
 use crate::trainer::check_vectors;
-use crate::{ClassWeights, Dataset, Error, KernelSpec, Labels, Result, Trainer, classes};
+use crate::{
+    ClassWeights, Dataset, Error, KernelSpec, Kind, Labels, Result, Trainer, classes, one_class,
+    regression,
+};
 
 /// The settings that concern held-out scores.
 #[derive(Clone, Debug, Default)]
@@ -38,9 +43,12 @@ pub(crate) struct Finish {
 pub(crate) struct Job<'a> {
     pub trainer: &'a Trainer,
     pub data: &'a Dataset,
+    /// The classes. A one-class machine has two, and a regression its [`regression::quantiles`].
     pub labels: Labels,
+    /// The targets of a regression.
+    pub values: Option<Vec<f64>>,
     pub targets: Targets,
-    pub c: f64,
+    pub formulation: Formulation,
     pub class_weights: Vec<f64>,
     pub strategy: Strategy,
     pub metric: Metric,
@@ -51,47 +59,137 @@ pub(crate) struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(trainer: &'a Trainer, data: &'a Dataset, monitor: &dyn Monitor) -> Result<Self> {
         trainer.choice.check(data.kind())?;
+        let mut formulation = trainer.formulation()?;
+        if formulation == Formulation::HardMargin && data.weights.is_some() {
+            return Err(misfit("--sample-weights", "", formulation));
+        }
         if let Some(p) = trainer.judging.target_precision.filter(|&p| !(p > 0.0 && p <= 1.0)) {
             return Err(Error::usage(format!(
                 "--target-precision must be above 0 and at most 1, such as 0.95, not {p}"
             )));
         }
-        let labels = classes::for_training(data, trainer.positive_label.as_deref())?;
-        monitor.report(Event::Note(&classes::describe(&labels)))?;
-        classes::warn_of_doubts(&labels, monitor)?;
-        classes::check_weights(&labels, data.weights.as_deref())?;
+        let (labels, values, targets) = Self::read_labels(trainer, data, monitor)?;
         if let Content::Vectors(vectors) = &data.content {
             check_vectors(vectors, monitor)?;
         }
-        let targets = labels.targets()?;
         let (metric, all) = (trainer.judging.metric, Metric::all_for(&targets));
         if let Some(metric) = metric.filter(|metric| !all.contains(metric)) {
             let names = all.iter().map(Metric::to_string).collect::<Vec<_>>().join(", ");
+            let what = if values.is_some() { "regression" } else { "these classes" };
             return Err(Error::usage(format!(
-                "--metric {metric} does not apply to these classes; use one of {names}"
+                "--metric {metric} does not apply to {what}; use one of {names}"
             )));
+        }
+        if data.kind() == Kind::Nodes
+            && formulation.penalty().is_some()
+            && !trainer.form.has_penalty()
+        {
+            let c = Nodes::usual_c(&trainer.choice, data)?;
+            formulation = formulation.with("C", c).unwrap_or(formulation);
         }
         let groups: Labels = data.origins.groups.iter().collect();
         Ok(Self {
-            c: match (trainer.c, &data.content) {
-                (None, Content::Nodes) => Nodes::usual_c(&trainer.choice, data)?,
-                (c, _) => c.unwrap_or(1.0),
+            formulation,
+            class_weights: match values {
+                Some(_) => vec![1.0; 2],
+                None => trainer.class_weights.resolve(&labels)?,
             },
-            class_weights: trainer.class_weights.resolve(&labels)?,
             strategy: trainer.strategy(data.kind(), &labels)?,
             metric: metric.unwrap_or_else(|| Metric::default_for(&targets)),
             groups: groups.indices().filter(|all| !all.is_empty()).map(Vec::from),
             trainer,
             data,
             labels,
+            values,
             targets,
         })
+    }
+
+    /// The records' labels, as the task takes them.
+    fn read_labels(
+        trainer: &Trainer,
+        data: &Dataset,
+        monitor: &dyn Monitor,
+    ) -> Result<(Labels, Option<Vec<f64>>, Targets)> {
+        let positive = trainer.positive_label.as_deref();
+        match trainer.choice.task {
+            Some(task) if task.is_regression() => {
+                let values = regression::for_training(data, monitor)?;
+                let targets = Targets::values(&values)?;
+                return Ok((regression::quantiles(&values)?, Some(values), targets));
+            }
+            Some(Task::OneClass) => {
+                if trainer.choice.text.given().any(|(flag, _)| flag == "--top-terms") {
+                    return Err(Error::usage("--top-terms does not apply to --task one-class"));
+                }
+                let labels = one_class::for_training(data, positive, monitor)?;
+                let has_outliers = labels.counts()[0] > 0;
+                let targets =
+                    if has_outliers { labels.targets()? } else { Targets::inliers(data.len()) };
+                return Ok((labels, None, targets));
+            }
+            Some(_) => {}
+            None => data.labels().map_or(Ok(()), |labels| regression::suggest(labels, monitor))?,
+        }
+        let labels = classes::for_training(data, positive)?;
+        monitor.report(Event::Note(&classes::describe(&labels)))?;
+        classes::warn_of_doubts(&labels, monitor)?;
+        classes::check_weights(&labels, data.weights.as_deref())?;
+        let targets = labels.targets()?;
+        Ok((labels, None, targets))
+    }
+
+    /// Whether the folds must each train on two classes.
+    pub(super) fn has_classes(&self) -> bool {
+        self.values.is_none() && !self.labels.counts().starts_with(&[0])
+    }
+
+    /// Judges the parameters of a regression against its targets.
+    pub fn check_scale(&self, monitor: &dyn Monitor) -> Result<()> {
+        let Some(values) = &self.values else { return Ok(()) };
+        regression::check_scale(
+            (self.formulation, &self.trainer.form),
+            (values, self.data),
+            monitor,
+        )
+    }
+
+    /// The largest ν that ν-SVC can take on all the records, in each fold, and in its `inner` folds.
+    pub fn largest_nu(&self, folds: Option<&Folds>, inner: bool) -> Result<f64> {
+        let whole = self.subproblems()?.largest_nu();
+        let Some(folds) = folds else { return Ok(whole) };
+        let inner = inner.then(|| self.trainer.judging.folding.inner(self, folds));
+        Ok(whole.min(self.settings(&Silent).largest_nu(folds, inner.as_ref())?))
+    }
+
+    /// Refuses a ν above the [largest](Self::largest_nu).
+    pub fn check_nu(&self, folds: Option<&Folds>, inner: bool) -> Result<()> {
+        let Formulation::NuSvc { nu } = self.formulation else { return Ok(()) };
+        Ok(NuSvc::check_feasible(nu, self.largest_nu(folds, inner)?)?)
+    }
+
+    /// The settings of a fit to all the records.
+    pub fn machine(&self) -> Multiclass<'_> {
+        let machine = Multiclass::new(self.strategy).formulation(self.formulation);
+        let machine = machine.class_weights(&self.class_weights);
+        self.data.weights.as_deref().map_or(machine, |weights| machine.sample_weights(weights))
+    }
+
+    /// The problems of that fit.
+    pub fn subproblems(&self) -> Result<Subproblems> {
+        let (machine, classes) = (self.machine(), self.labels.classes().len());
+        Ok(match (&self.values, self.labels.indices()) {
+            (Some(values), _) => machine.subproblems_of_values(values),
+            (_, Some(indices)) => machine.subproblems(indices, classes),
+            (_, None) => machine.subproblems_of_sets(&self.labels.to_sets(), classes),
+        }?)
     }
 
     pub(super) fn settings<'s>(&'s self, monitor: &'s dyn Monitor) -> CrossValidation<'s> {
         let settings = CrossValidation::new(&self.targets).strategy(self.strategy);
         let settings = settings.solver(self.trainer.solver).monitor(monitor);
         let settings = match self.trainer.class_weights {
+            _ if self.values.is_some() => settings,
             ClassWeights::Balanced => settings.balanced(),
             _ => settings.class_weights(&self.class_weights),
         };
@@ -117,7 +215,7 @@ impl<'a> Job<'a> {
         } else {
             &whole
         };
-        let (settings, point) = (self.settings(monitor), Point::new(self.c));
+        let (settings, point) = (self.settings(monitor), Point::of(self.formulation));
         if !calibrated {
             return Ok(settings.run(source, folds, &point)?);
         }

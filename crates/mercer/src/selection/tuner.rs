@@ -1,22 +1,24 @@
 //! The search for the best kernel and C.
 
 use mercer_gram::{Event, Monitor, Silent};
-use mercer_select::{Axis, Point, Search, Tuning};
+use mercer_select::{Axis, Folds, Point, Search, Tuning};
 
 use super::defaults::Defaults;
 use super::grams::Grams;
-use super::grid::{C, CLASS_WEIGHT, is_balanced, with_values};
+use super::grid::{CLASS_WEIGHT, is_balanced, with_values};
 use super::{Finish, Grid, Job, Validation};
+use crate::form::{flag, misfit};
 use crate::kernel::Choice;
 use crate::tally::Tally;
 use crate::words::some_of;
-use crate::{ClassWeights, Dataset, Error, KernelSpec, Model, Result, Trainer};
+use crate::{ClassWeights, Dataset, Error, Formulation, KernelSpec, Model, Result, Task, Trainer};
 
 /// A search by cross-validation, with a [`Trainer`]'s folds, metric and other settings.
 ///
 /// Told nothing, it tries a few kernels that suit the records, each with a few values of its main
 /// key and of C, and tries further values where the best lies at an edge. Once there is a
 /// [`grid`](Self::grid), only its keys vary, and C. A C that the trainer sets does not vary.
+/// In other formulations ν and ε vary too, and ν stands for C where there is none.
 ///
 /// ```
 /// use mercer::{Dataset, Silent, Trainer, Tuner};
@@ -25,7 +27,7 @@ use crate::{ClassWeights, Dataset, Error, KernelSpec, Model, Result, Trainer};
 /// let data = Dataset::from_documents(texts).with_labels(["a", "a", "a", "b", "b", "b"])?;
 /// let tuned = Tuner::new(Trainer::new()).grid("C=1,10".parse()?).search(&data, &Silent)?;
 /// assert_eq!(tuned.tuning().trials().len(), 2);
-/// assert_eq!(tuned.fit(&Silent)?.training().c, 1.0); // of equals, the smaller
+/// assert_eq!(tuned.fit(&Silent)?.training().c(), Some(1.0)); // of equals, the smaller
 /// # Ok::<(), mercer::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -81,12 +83,31 @@ impl Tuner {
 
     /// Refuses what is wrong whatever the records are. [`search`](Self::search) does so too.
     pub fn check(&self) -> Result<()> {
+        let (formulation, form) = (self.trainer.formulation()?, &self.trainer.form);
+        self.kernels.iter().try_for_each(|spec| form.check_kernel(spec))?;
+        let varies = |name| self.grid_of(name).is_some();
+        for name in Formulation::PARAMETERS.into_iter().filter(|&name| varies(name)) {
+            let option = format!("--grid {name}");
+            formulation.with(name, 1.0).ok_or_else(|| misfit(&option, name, formulation))?;
+            let (rivals, what) = match name {
+                "C" | "lambda" => (&["C", "lambda"][..], "the cost"),
+                _ => (&[name][..], name),
+            };
+            let given = rivals.iter().find(|rival| form.get(rival).is_some()).map(|own| flag(own));
+            let both = (name == "C" && varies("lambda")).then(|| "--grid lambda".into());
+            if let Some(other) = given.or(both) {
+                return Err(Error::usage(format!(
+                    "{option} and {other} both set {what}; drop one"
+                )));
+            }
+        }
+        let has_weights = formulation.task().is_classification() && !form.hard_margin;
         for (place, grid) in self.grids.iter().enumerate() {
             let fault = match grid.key.as_str() {
                 key if self.grids[..place].iter().any(|other| other.key == key) => {
                     "is given twice; list its values together"
                 }
-                C if self.trainer.c.is_some() => "and -C both set the cost; drop one",
+                CLASS_WEIGHT if !has_weights => "applies only to classes with a soft margin",
                 CLASS_WEIGHT if self.trainer.class_weights != ClassWeights::Equal => {
                     "and --class-weight both set the weights; drop one"
                 }
@@ -105,19 +126,26 @@ impl Tuner {
                 .check(data.kind())?;
         }
         let job = Job::new(&self.trainer, data, monitor)?;
+        if job.formulation.task() == Task::OneClass && !job.has_classes() {
+            return Err(Error::usage(
+                "a one-class search is judged by the outliers that it refuses; give some with \
+                 --positive FILE --negative FILE, or name the class to learn with --positive-label",
+            ));
+        }
         let folding = &self.trainer.judging.folding;
         Tally::run(data, monitor, |tally| {
             let mut grams = Grams::new(&job, Vec::new(), tally)?;
-            let (search, kernels) = self.plan(&job, &grams, tally)?;
-            grams.kernels.clone_from(&kernels);
             let folds = folding.split(&job, tally)?;
+            let (search, kernels) = self.plan(&job, &grams, &folds, tally)?;
+            grams.kernels.clone_from(&kernels);
             tally.count(data);
             tally.flush()?;
             let tuning = search.run(&grams, &folds)?;
 
-            let Point { c, candidate, .. } = &tuning.best().point;
+            let &Point { formulation, ref candidate, .. } = &tuning.best().point;
             let spec = with_values(&kernels[candidate.kernel], candidate);
-            let mut trainer = self.trainer.clone().kernel(spec.clone()).c(*c);
+            let mut trainer = self.trainer.clone().kernel(spec.clone());
+            formulation.parameters().for_each(|(name, value)| trainer.form.set(name, value));
             if is_balanced(candidate) {
                 trainer = trainer.class_weights(ClassWeights::Balanced);
             }
@@ -125,8 +153,10 @@ impl Tuner {
             let (finish, held) = finished.map_err(|error| match error {
                 Error::Data(cause) => {
                     let weights = if is_balanced(candidate) { " --class-weight balanced" } else { "" };
+                    let flags = formulation.parameters().map(|(name, v)| format!(" {} {v}", flag(name)));
+                    let flags: String = flags.collect();
                     Error::data(format!(
-                        "{cause}. The search need not run again: its best point is --kernel {spec} -C {c}{weights}"
+                        "{cause}. The search need not run again: its best point is --kernel {spec}{flags}{weights}"
                     ))
                 }
                 other => other,
@@ -134,12 +164,13 @@ impl Tuner {
             let mut nested = None;
             if self.nested {
                 let found = search.nested(&grams, &folds, &folding.inner(&job, &folds))?;
-                let (winner, held) = ((spec.clone(), *c), found.out_of_fold);
+                let (winner, held) = ((spec.clone(), formulation), found.out_of_fold);
                 let mut validation = Validation::new(&job, winner, folds.clone(), held, None)?;
                 validation.has_probabilities = false;
                 nested = Some((validation, found.winners));
             }
-            let validation = Validation::new(&job, (spec, *c), folds, held, finish.threshold)?;
+            let validation =
+                Validation::new(&job, (spec, formulation), folds, held, finish.threshold)?;
             Ok(Tuned { data, trainer, kernels, tuning, finish, validation, nested })
         })
     }
@@ -149,6 +180,7 @@ impl Tuner {
         &self,
         job: &'j Job<'_>,
         grams: &Grams<'_>,
+        folds: &Folds,
         monitor: &'j dyn Monitor,
     ) -> Result<(Search<'j>, Vec<KernelSpec>)> {
         let is_random = self.random.is_some();
@@ -158,13 +190,25 @@ impl Tuner {
             ([], _) => vec![defaults.kernel().parse()?],
             (given, _) => given.to_vec(),
         };
-        let c = match (self.grids.iter().find(|grid| grid.key == C), self.trainer.c) {
-            (Some(grid), _) => grid.axis(is_random),
-            (None, Some(c)) => Axis::numbers(C, [c]),
-            (None, None) => defaults.c(&kernels[0])?,
-        };
+        let by_lambda = self.grid_of("lambda").and(job.formulation.with("lambda", 1.0));
+        let formulation = by_lambda.unwrap_or(job.formulation);
+        let mut own = Vec::new();
+        for (name, _) in formulation.parameters() {
+            // Beside a grid, only the first parameter varies of itself.
+            let varies = own.is_empty() || self.grids.is_empty();
+            own.push(match (self.grid_of(name), self.trainer.form.get(name), name) {
+                (Some(grid), ..) => grid.axis(is_random),
+                (_, Some(value), _) => Axis::numbers(name, [value]),
+                (.., "epsilon") => defaults.epsilon(varies),
+                (.., "nu") if formulation.task() == Task::NuSvc => {
+                    defaults.nu(job.largest_nu(Some(folds), self.nested)?, varies)
+                }
+                (.., "nu") => defaults.nu(1.0, varies),
+                _ => defaults.c(&kernels[0])?,
+            });
+        }
         let judging = &self.trainer.judging;
-        let mut search = Search::new(job.settings(monitor), c.clone())
+        let mut search = Search::of(job.settings(monitor), formulation, own.clone())
             .metric(job.metric)
             .mind_labels(judging.metric.is_none() && !judging.is_needed());
         for (spec, mut axes) in kernels.iter().zip(self.given_axes(&kernels)?) {
@@ -177,8 +221,9 @@ impl Tuner {
                 }
                 all => format!("{} = {}", axis.name(), some_of(all, all.len())),
             };
-            let lists: Vec<_> = axes.iter().chain([&c]).map(list).collect();
-            monitor.report(Event::Note(&format!("trying {spec} with {}", lists.join("; "))))?;
+            let lists: Vec<_> = axes.iter().chain(&own).map(list).collect();
+            let with = if lists.is_empty() { "" } else { " with " };
+            monitor.report(Event::Note(&format!("trying {spec}{with}{}", lists.join("; "))))?;
             search = search.kernel(axes);
         }
         if let Some(points) = self.random {
@@ -187,10 +232,15 @@ impl Tuner {
         Ok((search, kernels))
     }
 
+    /// The grid of a parameter of the formulation.
+    fn grid_of(&self, name: &str) -> Option<&Grid> {
+        self.grids.iter().find(|grid| grid.parameter(&self.kernels) == Some(name))
+    }
+
     /// Each kernel's share of the grids.
     fn given_axes(&self, kernels: &[KernelSpec]) -> Result<Vec<Vec<Axis>>> {
         let mut axes = vec![Vec::new(); kernels.len()];
-        for grid in self.grids.iter().filter(|grid| grid.key != C) {
+        for grid in self.grids.iter().filter(|grid| grid.parameter(kernels).is_none()) {
             let mut is_used = false;
             for (spec, axes) in kernels.iter().zip(&mut axes) {
                 if grid.applies_to(spec)? {

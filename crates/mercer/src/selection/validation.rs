@@ -6,14 +6,14 @@ use mercer_select::{Folds, Metric, OutOfFold, Summary};
 use super::Job;
 use crate::space::Basis;
 use crate::tally::Tally;
-use crate::{Dataset, Evaluation, KernelSpec, Labels, Result, Trainer};
+use crate::{Dataset, Evaluation, Formulation, KernelSpec, Labels, Result, Trainer};
 
 /// The outcome of [cross-validation](Trainer::cross_validate).
 #[derive(Clone, Debug)]
 pub struct Validation {
     labels: Labels,
     kernel: KernelSpec,
-    c: f64,
+    formulation: Formulation,
     folds: Folds,
     out_of_fold: OutOfFold,
     summaries: Vec<(Metric, Summary)>,
@@ -37,13 +37,15 @@ impl Trainer {
     /// ```
     pub fn cross_validate(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Validation> {
         let job = Job::new(self, data, monitor)?;
+        job.check_scale(monitor)?;
         Tally::run(data, monitor, |tally| {
             let folds = self.judging.folding.split(&job, tally)?;
+            job.check_nu(Some(&folds), self.judging.probability)?;
             let basis = Basis::fit(&self.choice, data, tally)?;
             let (spec, gram) = (basis.space().spec(), self.gram(&job, &basis, tally)?);
             let held = job.hold_out((spec, &*gram), &folds, self.judging.probability, tally)?;
             let (threshold, held) = job.fit_threshold(held, tally)?;
-            Validation::new(&job, (spec.clone(), job.c), folds, held, threshold)
+            Validation::new(&job, (spec.clone(), job.formulation), folds, held, threshold)
         })
     }
 }
@@ -51,7 +53,7 @@ impl Trainer {
 impl Validation {
     pub(super) fn new(
         job: &Job<'_>,
-        (kernel, c): (KernelSpec, f64),
+        (kernel, formulation): (KernelSpec, Formulation),
         folds: Folds,
         out_of_fold: OutOfFold,
         threshold: Option<f64>,
@@ -63,22 +65,31 @@ impl Validation {
         let summaries = summaries.map(|metric| Ok((metric, out_of_fold.summary(metric)?)));
         Ok(Self {
             summaries: summaries.collect::<Result<_>>()?,
-            evaluation: Evaluation::pooled(&out_of_fold, &job.labels, threshold)?,
-            labels: job.labels.clone(),
+            evaluation: match job.values {
+                Some(_) => Evaluation::of_values(out_of_fold.regression()?),
+                None => Evaluation::pooled(&out_of_fold, &job.labels, threshold)?,
+            },
+            labels: job
+                .data
+                .labels()
+                .filter(|_| job.values.is_some())
+                .unwrap_or(&job.labels)
+                .clone(),
             has_probabilities: job.trainer.judging.probability,
             kernel,
-            c,
+            formulation,
             folds,
             out_of_fold,
         })
     }
 
-    /// The classes. Of two, the second is the positive one.
+    /// The classes. Of two, the second is the positive one. A regression has none.
     pub fn classes(&self) -> &[String] {
-        self.labels.classes()
+        if self.formulation.task().is_regression() { &[] } else { self.labels.classes() }
     }
 
-    /// Each record's true classes, by their places in [`classes`](Self::classes).
+    /// Each record's true classes, by their places in [`classes`](Self::classes); in
+    /// regression, its [value](Labels::values).
     pub fn labels(&self) -> &Labels {
         &self.labels
     }
@@ -88,9 +99,9 @@ impl Validation {
         &self.kernel
     }
 
-    /// The cost of a record inside the margin.
-    pub fn c(&self) -> f64 {
-        self.c
+    /// The problem that was solved, with its C, ν or ε.
+    pub fn formulation(&self) -> Formulation {
+        self.formulation
     }
 
     /// Which records were held out together.

@@ -3,7 +3,7 @@
 use super::columns::{Choice, Columns};
 use super::layout::{ID, LABEL, Layout, NODE, SEQUENCE, TEXT};
 use super::{Route, Source};
-use crate::{Error, Kind, Result};
+use crate::{Error, Kind, Result, Task};
 
 impl Columns<'_> {
     /// Options come first, then the training file's columns, usual names, and what cells are like.
@@ -61,17 +61,22 @@ impl Columns<'_> {
             match rest[..] {
                 [only]
                     if (is_lone || !has_header)
-                        && (is_nodes || has_lists || self.columns[only].recurs) =>
+                        && (is_nodes || has_lists || self.is_like_labels(only)) =>
                 {
                     choice.label = Some(only);
                 }
-                [_, ..] if is_lone => {
+                [_, ..] if is_lone && self.source.task != Task::OneClass => {
                     return Err(self.refusal("no column that plainly holds the labels; name it with --label-column, or give --labels"));
                 }
                 _ => {}
             }
         }
         Ok(choice)
+    }
+
+    fn is_like_labels(&self, place: usize) -> bool {
+        let column = &self.columns[place];
+        if self.source.task.is_regression() { column.has_numbers } else { column.recurs }
     }
 
     fn choose_nodes(&self, choice: &mut Choice) -> Result<()> {
@@ -163,12 +168,15 @@ impl Columns<'_> {
     /// The one long column beside the labels.
     fn by_looks(&self, choice: &Choice) -> Option<(Kind, usize)> {
         let is_beside = |place: usize, other: usize| {
+            if self.source.task.is_regression() {
+                return self.is_like_labels(other) && !self.is_like_labels(place);
+            }
             let (column, other) = (&self.columns[place], &self.columns[other]);
             let is_label = other.recurs || self.source.separator().is_some();
             is_label && (column.length > other.length || !column.recurs && other.recurs)
         };
         let place = match self.rest(choice)[..] {
-            [only] if choice.label.is_some() => only,
+            [only] if choice.label.is_some() || self.source.task == Task::OneClass => only,
             [a, b] if choice.label.is_none() && is_beside(a, b) != is_beside(b, a) => {
                 if is_beside(a, b) { a } else { b }
             }

@@ -20,6 +20,8 @@ pub(super) struct Column {
     pub length: usize,
     /// Whether it has a few short values, or only the model's classes.
     pub recurs: bool,
+    /// Whether most of its cells are numbers.
+    pub has_numbers: bool,
     pub holds: Option<Kind>,
 }
 
@@ -45,6 +47,7 @@ impl Column {
             example: cells.first().map_or(String::new(), |cell| cell.chars().take(24).collect()),
             length,
             recurs: length > 0 && (known || (2 * distinct.len() <= cells.len() && length <= 40)),
+            has_numbers: most(|cell| cell.parse::<f64>().is_ok()),
             holds,
         }
     }

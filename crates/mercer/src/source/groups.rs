@@ -119,9 +119,12 @@ impl Source {
             data = data.select(&self.in_wanted_groups(&data, monitor)?)?;
         }
         if let Some((size, seed)) = selection.sample.filter(|&(size, _)| size < data.len()) {
-            let targets = match data.labels() {
-                Some(labels) => labels.targets()?,
-                None => Targets::classes(&vec![0; data.len()], 1)?,
+            let values =
+                data.labels().filter(|_| self.task.is_regression()).and_then(Labels::values);
+            let targets = match (values, data.labels()) {
+                (Some(values), _) => Targets::values(&values)?,
+                (_, Some(labels)) => labels.targets()?,
+                _ => Targets::classes(&vec![0; data.len()], 1)?,
             };
             data = data.select(&targets.sample(size, seed))?;
         }

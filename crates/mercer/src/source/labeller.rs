@@ -11,7 +11,7 @@ use super::{Route, Source, first_group};
 use crate::data::Texts;
 use crate::labels::{ClassFile, Collector, NEGATIVE, Naming, POSITIVE, number};
 use crate::words::excerpt;
-use crate::{Error, Labels, Result};
+use crate::{Error, Labels, Result, Task};
 
 /// Endings that are no part of a class's name.
 const ENDINGS: &str = "gz bgz zst bz2 fa fasta fas fsa fna faa ffn frn mfa afa aln pep seq fq fastq \
@@ -55,6 +55,8 @@ pub(crate) struct Labeller<'s> {
     labelled_file: Option<usize>,
     class_file: Option<usize>,
     records: usize,
+    /// For regression, the file and line of each record.
+    lines: Vec<(usize, u64)>,
 }
 
 impl<'s> Labeller<'s> {
@@ -80,6 +82,7 @@ impl<'s> Labeller<'s> {
             labelled_file: None,
             class_file: None,
             records: 0,
+            lines: Vec::new(),
         })
     }
 
@@ -99,6 +102,11 @@ impl<'s> Labeller<'s> {
         if let (None, Clue::Header(record)) = (&self.first_header, clue) {
             self.first_header = Some(record.header().to_owned());
         }
+        self.lines.extend(self.source.task.is_regression().then_some((file, line)));
+        let clue = match clue {
+            Clue::Label("") if self.source.task == Task::OneClass => Clue::None,
+            other => other,
+        };
         let label = match (&self.source.route, clue) {
             (Route::Table(_), _) => {
                 self.keys.push(self.source.key(id).map_err(|error| fault(error.to_string()))?);
@@ -216,7 +224,10 @@ impl<'s> Labeller<'s> {
             let reason = "the row has no label; begin it with its class";
             return Err(Error::at(&self.files[file].name, line, reason.into()));
         }
-        if self.class_file.is_none() {
+        if self.class_file.is_none() && self.source.task.is_regression() {
+            self.check_bare_headers(&labels)?;
+            labels.numbers().map_err(|(record, reason)| self.fault(record, &reason))?;
+        } else if self.class_file.is_none() {
             warn_of_lists(labels.classes(), monitor)?;
             warn_of_twins(labels.classes(), monitor)?;
         }
@@ -225,6 +236,16 @@ impl<'s> Labeller<'s> {
         self.check_bare_headers(&labels)?;
         labels.files = self.files;
         Ok(if self.naming == Naming::Numbers { labels.merge_equal_numbers() } else { labels })
+    }
+
+    /// An error about a record's label, in the file that holds the label.
+    fn fault(&self, record: usize, reason: &str) -> Error {
+        if let Route::Table(path) = &self.source.route {
+            let key = excerpt(&self.keys[record]);
+            return Error::at(&path.display().to_string(), 0, format!("`{key}` {reason}"));
+        }
+        let (file, line) = self.lines[record];
+        Error::at(&self.files[file].name, line, format!("the record {reason}"))
     }
 
     /// Among headers that name a class after the id, a bare id that is no other record's class has

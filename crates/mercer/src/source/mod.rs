@@ -29,7 +29,7 @@ pub(crate) use stream::{Limit, Stream};
 use crate::data::Texts;
 use crate::labels::Naming;
 use crate::words::excerpt;
-use crate::{Dataset, Error, Kind, Model, Result};
+use crate::{Dataset, Error, Kind, Model, Result, Task};
 
 /// Files of sequences, documents, nodes, vectors or precomputed kernel values, plain or compressed,
 /// and folders of documents. `-` is standard input.
@@ -66,6 +66,7 @@ pub struct Source {
     classes: Vec<String>,
     /// Whether the model is one of several labels a record.
     is_multi_label: bool,
+    task: Task,
     selection: groups::Selection,
     resolver: Option<std::sync::Arc<dyn Resolver>>,
 }
@@ -97,6 +98,7 @@ impl Source {
             learnt: Layout::default(),
             classes: Vec::new(),
             is_multi_label: false,
+            task: Task::Svc,
             selection: Default::default(),
             resolver: None,
         }
@@ -187,6 +189,12 @@ impl Source {
         Self { kind: Some(kind), ..self }
     }
 
+    /// Says what the records are for. For regression their labels must be numbers, and for one class
+    /// they need none.
+    pub fn task(self, task: Task) -> Self {
+        Self { task, ..self }
+    }
+
     /// Admits an alphabet's digits and signs, which would else be taken for damage to the file.
     pub fn alphabet(self, alphabet: Alphabet) -> Self {
         Self { alphabet: Some(alphabet), ..self }
@@ -199,6 +207,7 @@ impl Source {
         let (learnt, classes) = (model.layout.clone(), model.classes().to_vec());
         let is_multi_label = model.is_multi_label();
         Self { kind, alphabet, is_new_data: true, learnt, classes, is_multi_label, ..self }
+            .task(model.task())
     }
 
     /// Every file that will be read, tables included.

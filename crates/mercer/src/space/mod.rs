@@ -24,7 +24,7 @@ pub(crate) use terms::Terms;
 use crate::data::{Columns, Content};
 use crate::kernel::{Built, Choice};
 use crate::text_options::View;
-use crate::{Dataset, Error, KernelSpec, Kind, Result};
+use crate::{Dataset, Error, KernelSpec, Kind, Result, classes};
 
 /// All that was fitted to the training records to make samples of them.
 pub(crate) trait Encoder: Send + Sync + Sized {
@@ -83,7 +83,8 @@ impl Basis {
                 let (spec, all) = (choice.spec_or("linear")?, all.iter().collect::<Vec<_>>());
                 match spec.view()? {
                     View::Terms => {
-                        Self::Terms(Terms::fit(choice, &spec, &all, data.labels(), monitor)?)
+                        let labels = classes::for_terms(data, choice.task.unwrap_or_default())?;
+                        Self::Terms(Terms::fit(choice, &spec, &all, labels.as_deref(), monitor)?)
                     }
                     _ => Self::Strings(Strings::fit(choice, &spec, &all, monitor)?),
                 }
