@@ -18,7 +18,7 @@ const TOLERANCE: f64 = 1e-6;
 const SPLIT: usize = 200;
 
 /// Runs one of LIBSVM's programs in `folder` and returns what it printed, or skips the test.
-fn run(folder: &Path, command: &str) -> Option<String> {
+pub fn run(folder: &Path, command: &str) -> Option<String> {
     let mut words = command.split_whitespace();
     let program = words.next().unwrap();
     let output = match Command::new(program).args(words).current_dir(folder).output() {
@@ -32,7 +32,7 @@ fn run(folder: &Path, command: &str) -> Option<String> {
     Some(String::from_utf8(output.stdout).unwrap())
 }
 
-fn number_after(text: &str, name: &str) -> f64 {
+pub fn number_after(text: &str, name: &str) -> f64 {
     let rest = text.split_once(name).unwrap_or_else(|| panic!("no `{name}` in {text}")).1;
     rest.split([',', '\n']).next().unwrap().parse().unwrap()
 }

@@ -14,5 +14,6 @@ mod optimality;
 mod protein;
 mod subsequence;
 mod suspects;
+mod tasks;
 mod taxonomy;
 mod text;

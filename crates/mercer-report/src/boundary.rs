@@ -46,6 +46,7 @@ pub struct Boundary {
     is_support: Vec<bool>,
     features: [String; 2],
     thumbnail: bool,
+    has_margins: bool,
 }
 
 impl Boundary {
@@ -61,6 +62,7 @@ impl Boundary {
             points,
             features: ["Feature 1".into(), "Feature 2".into()],
             thumbnail: false,
+            has_margins: true,
         }
     }
 
@@ -81,6 +83,11 @@ impl Boundary {
         Self { thumbnail: true, ..self }
     }
 
+    /// Whether the decision values ±1 are drawn as margins, as they are by default.
+    pub fn margins(self, has_margins: bool) -> Self {
+        Self { has_margins, ..self }
+    }
+
     /// The 14,400 places, all over the picture, at which it needs the classifier's answer.
     pub fn grid(&self) -> Vec<[f64; 2]> {
         let Frame { x, y } = self.frame();
@@ -98,7 +105,9 @@ impl Boundary {
         let beyond = |sign: f64, level| {
             contour(&values.iter().map(|v| sign * v).collect::<Vec<_>>(), level, &frame)
         };
-        let [sides, margins] = [0.0, 1.0].map(|level| [beyond(-1.0, level), beyond(1.0, level)]);
+        let both = |level| [beyond(-1.0, level), beyond(1.0, level)];
+        let sides = both(0.0);
+        let margins = if self.has_margins { both(1.0) } else { Default::default() };
         let tints = html! {
             @for class in [0, 1] {
                 (tint(&sides[class], class, 0.07))
@@ -108,7 +117,8 @@ impl Boundary {
         let lines = html! { (Pen::GUIDE.draw(&margins.concat())) (BORDER.draw(&sides[1])) };
         let unknown = values.iter().filter(|value| value.is_nan()).count();
         self.finish(&frame, &self.styles(), [tints, lines], values.len())
-            .keys([("boundary".into(), BORDER.swatch()), ("margin".into(), Pen::GUIDE.swatch())])
+            .keys([("boundary".into(), BORDER.swatch())])
+            .keys(self.has_margins.then(|| ("margin".into(), Pen::GUIDE.swatch())))
             .notes((unknown > 0).then(|| "Blank where the decision value is not a number.".into()))
     }
 

@@ -130,6 +130,7 @@ impl Outcomes {
         for ((name, place), count) in labels.classes().iter().zip(&places).zip(labels.counts()) {
             match place.map(|place| &classes[place]) {
                 Some(known) if known == name => {}
+                Some(_) if model.task == Task::OneClass && *place == Some(0) => {}
                 Some(known) => monitor
                     .report(Event::Note(&format!("`{name}` is the model's class `{known}`")))?,
                 None => unseen.push((name.clone(), count)),

@@ -70,6 +70,7 @@ impl Trainer {
     /// For regression, the records' labels must be numbers. A one-class model learns from all the
     /// records, whatever their labels, unless one class is [positive](Self::positive_label). It then
     /// learns from that alone, and cross-validation is judged by how well it refuses the others.
+    /// Its probabilities and its threshold need those others too.
     pub fn task(mut self, task: Task) -> Self {
         self.choice.task = Some(task);
         self
@@ -118,8 +119,8 @@ impl Trainer {
             ("--hard-margin", form.hard_margin && task != Task::Svc),
             ("--class-weight", for_classes && has_weights),
             ("--multiclass", for_classes && self.strategy.is_some()),
-            ("--probability", for_classes && judging.probability),
-            ("--target-precision", for_classes && judging.target_precision.is_some()),
+            ("--probability", task.is_regression() && judging.probability),
+            ("--target-precision", task.is_regression() && judging.target_precision.is_some()),
             ("--positive-label", task.is_regression() && self.positive_label.is_some()),
         ];
         if let Some((option, _)) = misfits.into_iter().find(|&(_, is_given)| is_given) {

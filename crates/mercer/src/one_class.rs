@@ -1,15 +1,18 @@
 //! Which records a one-class model takes for its own.
 
-use std::borrow::Cow;
-
-use mercer_gram::{Event, Monitor};
+use mercer_gram::{Event, Monitor, Silent, Warning, WarningKind};
 
 use crate::labels::{Naming, POSITIVE, number};
+use crate::selection::{Finish, Job};
+use crate::space::Basis;
+use crate::tally::Tally;
 use crate::words::{excerpt, records, some_classes};
-use crate::{Dataset, Error, Labels, Result, classes};
+use crate::{Dataset, Error, Formulation, Labels, Model, Result, Trainer, classes};
 
 const INLIER: &str = "inlier";
 const OUTLIER: &str = "outlier";
+/// A share of support vectors that passes ν by more than this is worth a warning.
+const EXCESS: f64 = 0.25;
 
 /// Two classes: the outliers, and the records to learn from. Those are of the `positive` class, or
 /// else all.
@@ -52,10 +55,47 @@ pub(crate) fn for_training(
     Ok(Labels::of_two([if name == OUTLIER { "other" } else { OUTLIER }, name], &inliers))
 }
 
-/// The records that are learnt from, so that no outlier has a say in the kernel's parameters.
-pub(crate) fn inliers<'a>(data: &'a Dataset, sides: &Labels) -> Result<Cow<'a, Dataset>> {
-    let kept = Vec::from_iter((0..data.len()).filter(|&i| sides.of(i) == [1]));
-    Ok(if kept.len() == data.len() { Cow::Borrowed(data) } else { Cow::Owned(data.select(&kept)?) })
+impl Trainer {
+    /// Learns from the inliers alone, so that no outlier has a say even in the kernel's parameters.
+    /// The outliers serve only to fit probabilities and a threshold, unless those are `known`.
+    pub(crate) fn fit_inliers(
+        &self,
+        job: &Job<'_>,
+        mut known: Option<Finish>,
+        monitor: &dyn Monitor,
+    ) -> Result<Model> {
+        let Job { data, labels, .. } = job;
+        if known.is_none() && self.judging.is_needed() {
+            known = Some(Tally::run(data, monitor, |tally| {
+                let folds = self.judging.folding.split(job, tally)?;
+                let basis = Basis::fit(&self.choice, data, tally)?;
+                let (spec, gram) = (basis.space().spec(), self.gram(job, &basis, tally)?);
+                Ok(job.finish(job.hold_out((spec, &*gram), &folds, false, tally)?, tally)?.0)
+            })?);
+        }
+        let kept = Vec::from_iter((0..data.len()).filter(|&i| labels.of(i) == [1]));
+        self.fit_job(&Job::new(self, &data.select(&kept)?, &Silent)?, known, monitor)
+    }
+}
+
+/// Only a support vector can be refused when it is left out. If ν accounts for few of them, the
+/// boundary hugs the training records.
+pub(crate) fn warn_of_refusals(
+    formulation: Formulation,
+    support_vectors: usize,
+    records: usize,
+    monitor: &dyn Monitor,
+) -> Result<()> {
+    let nu = formulation.get("nu").unwrap_or(1.0);
+    if support_vectors as f64 <= (nu + EXCESS) * records as f64 {
+        return Ok(());
+    }
+    let message = format!(
+        "{support_vectors} of {records} records are support vectors, so new records of the class \
+         may be called outliers far more often than nu = {nu} suggests. Measure that with `mercer \
+         cv`; then try a broader kernel, or a threshold (--target-precision, with known outliers)"
+    );
+    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
 }
 
 /// For each of the labels' classes, 1 if it is the class of a model that has these two, and else 0.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mercer_gram::{Event, Gram, Monitor, Silent, Warning, WarningKind};
+use mercer_gram::{Event, Gram, Monitor, Warning, WarningKind};
 use mercer_kernels::string::Alphabet;
 use mercer_multiclass::{Fit, Strategy};
 use mercer_select::Metric;
@@ -136,6 +136,7 @@ impl Trainer {
     pub fn fit(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Model> {
         let job = Job::new(self, data, monitor)?;
         job.check_scale(monitor)?;
+        job.check_outliers(self.judging.is_needed())?;
         self.fit_job(&job, None, monitor)
     }
 
@@ -148,8 +149,7 @@ impl Trainer {
     ) -> Result<Model> {
         let (Job { data, labels, class_weights, .. }, task) = (job, job.formulation.task());
         if task == Task::OneClass && labels.counts()[0] > 0 {
-            let inliers = one_class::inliers(data, labels)?;
-            return self.fit_job(&Job::new(self, &inliers, &Silent)?, known, monitor);
+            return self.fit_inliers(job, known, monitor);
         }
         let (basis, fit, finish, profile) = Tally::run(data, monitor, |tally| {
             let needs_folds = known.is_none() && self.judging.is_needed();
@@ -172,6 +172,9 @@ impl Trainer {
         })?;
 
         let support = fit.support_vectors();
+        if task == Task::OneClass && !self.judging.is_needed() {
+            one_class::warn_of_refusals(job.formulation, support.len(), data.len(), monitor)?;
+        }
         let (classes, class_sizes) = match task.is_regression() {
             true => (regression::DIRECTIONS.map(String::from).into(), vec![0; 2]),
             false => (labels.classes().to_vec(), labels.counts()),

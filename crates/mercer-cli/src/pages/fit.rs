@@ -41,9 +41,9 @@ pub fn section(model: &Model, diagnosis: &Diagnosis) -> Section {
     });
     if !task.is_classification() {
         let edge =
-            if task.is_regression() { "the tube of width ±epsilon" } else { "its boundary" };
+            if task.is_regression() { "the edge of the tube of ±epsilon" } else { "its boundary" };
         let guide = format!(
-            "The model rests on its support vectors: the training records on the edge of {edge}, \
+            "The model rests on its support vectors: the training records on {edge}, \
              or outside. Slack is how far outside."
         );
         let slacks = model.support_vectors().map(|vector| vector.slack);

@@ -79,8 +79,8 @@ fn strongest(model: &Model, log: &Log) -> Result<Vec<Plot>> {
 pub fn boundary(model: &Model, review: Option<&Review<'_>>) -> Result<Section> {
     let guide = match model.multiclass() {
         None if model.task() == Task::OneClass => {
-            "Records on the side of the solid line where the decision value is above zero are taken \
-             for the class. The ringed points, the support vectors, hold it in place."
+            "The decision value is 0 on the solid line, and what lies beyond it is an outlier. Only \
+             the ringed points, the support vectors, hold it in place."
         }
         None => {
             "The decision value is 0 on the solid line and ±1 on the dashed margins. Only the \
@@ -113,7 +113,7 @@ pub fn boundary(model: &Model, review: Option<&Review<'_>>) -> Result<Section> {
 
 fn draw(model: &Model, plane: &Plane<'_>, boundary: Boundary) -> Result<Plot> {
     let [x, y] = plane.features().map(|feature| format!("Feature {feature}"));
-    let boundary = boundary.features(x, y);
+    let boundary = boundary.features(x, y).margins(model.task().is_classification());
     let grid = boundary.grid();
     if model.multiclass().is_none() {
         let plot = boundary.draw(&plane.decision_values(&grid, &Silent)?);

@@ -18,6 +18,7 @@ mod predict;
 mod probability;
 mod process;
 mod report;
+mod tasks;
 mod text;
 mod train;
 mod tune;

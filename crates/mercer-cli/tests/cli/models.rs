@@ -20,6 +20,11 @@ const SAVED: &[(&str, &str)] = &[
     ("v1-calibrated", "text.jsonl"),
     ("v1-graph", "nodes.txt"),
     ("v1-vectors", "vectors.txt"),
+    ("v1-nu-svc", "vectors.txt"),
+    ("v1-hard-margin", "vectors.txt"),
+    ("v1-nu-svr", "vectors.txt"),
+    ("v1-svr", "dna.fa"),
+    ("v1-one-class", "dna.fa"),
     ("v1-sum", "dna.fa"),
     ("v1-sites", "sites.fa"),
     ("v1-precomputed", "matrix.tsv"),
@@ -48,7 +53,8 @@ const PREAMBLE: usize = 14;
 fn models_of_every_earlier_release_score_as_they_did() {
     let desk = Desk::new();
     for (name, input) in SAVED {
-        let found = desk.ok(&format!("predict models/{name}.model models/{input} --all-scores"));
+        let more = if name.ends_with("svr") { "" } else { "--all-scores" };
+        let found = desk.ok(&format!("predict models/{name}.model models/{input} {more}"));
         let out = String::from_utf8(saved(&format!("{name}.tsv"))).unwrap();
         let expected = Run { code: None, out, log: String::new() };
         for column in expected.header() {

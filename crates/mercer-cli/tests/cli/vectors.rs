@@ -69,7 +69,7 @@ fn bad_rows_are_named() {
         desk.fails(1, "train rows -o m", &["rows, line 2", words]);
     }
     desk.write("rows", "0.31 1:1\n0.72 1:2\n1.9 1:3\n");
-    desk.fails(1, "train rows -o m", &["a label of their own"]);
+    desk.fails(1, "train rows -o m", &["look like measurements"]);
 }
 
 #[test]

@@ -308,9 +308,13 @@ impl<'a> Search<'a> {
         if self.settings.targets.is_binary()
             && tuning.out_of_fold.confusion()?.per_class().iter().any(|class| class.predicted == 0)
         {
-            let message = "the winner gives every held-out record the same class: balance the class \
-                           weights, fit probabilities or a threshold, or search by macro_f1";
-            warn(monitor, message, Vec::new())?;
+            let has_weights = self.formulation.task().is_classification();
+            let message = format!(
+                "the winner gives every held-out record the same class: {}fit probabilities or a \
+                 threshold, or search by macro_f1",
+                if has_weights { "balance the class weights, " } else { "" }
+            );
+            warn(monitor, &message, Vec::new())?;
         }
         Ok(())
     }

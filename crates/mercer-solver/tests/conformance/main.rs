@@ -4,6 +4,7 @@ mod caching;
 mod chains;
 mod engines;
 mod fixtures;
+mod forms;
 mod reduce;
 mod refusals;
 mod reports;

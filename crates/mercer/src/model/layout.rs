@@ -153,11 +153,10 @@ impl Body {
         let rule = Rule::new(multiclass.parse()?, classes.len())?;
         require(classes.iter().collect::<HashSet<_>>().len() == classes.len(), "classes")?;
         let task: Task = task.map_or(Ok(Task::Svc), |name| name.parse())?;
-        let is_plain = classes.len() == 2
-            && !rule.is_multi_label()
-            && calibration.is_none()
-            && threshold.is_none();
-        require(task.is_classification() || is_plain, "task and classes")?;
+        let is_pair = classes.len() == 2 && !rule.is_multi_label();
+        require(task.is_classification() || is_pair, "task and classes")?;
+        let is_raw = calibration.is_none() && threshold.is_none();
+        require(is_raw || !task.is_regression(), "task and scores")?;
 
         let ids = ids.texts()?;
         let labels = labels.below(classes.len())?;

@@ -65,7 +65,8 @@ impl Defaults<'_> {
     /// `first` is the first kernel to try.
     pub fn c(&self, first: &KernelSpec) -> Result<Axis> {
         // In regression, C is in the units of the targets.
-        let unit = self.job.targets.deviation().map_or(0, |spread| spread.log10().round() as i32);
+        let spread = self.job.targets.deviation().map(|spread| short(spread, 1));
+        let unit = spread.map_or(0, |spread| spread.log10().round() as i32);
         let (values, factor): (&[f64], _) = match self.job.data.kind() {
             Kind::Documents => (&[0.25, 1.0, 4.0], 4.0),
             Kind::Sequences if self.classes() > MANY_CLASSES => (&[1.0, 10.0, 100.0], 10.0),
@@ -84,9 +85,11 @@ impl Defaults<'_> {
             }
             Kind::Vectors | Kind::KernelValues => (&[0.1, 1.0, 10.0, 100.0], 10.0),
         };
-        let scaled = |value: f64| short(value * 10.0_f64.powi(unit), 6);
-        let values = Vec::from_iter(values.iter().copied().map(scaled));
-        Ok(self.ratios(C, &values, factor, scaled(1e-4)..=scaled(1e5)))
+        let Some(spread) = spread else { return Ok(self.ratios(C, values, factor, 1e-4..=1e5)) };
+        // Most of a regression's records lie outside the tube, which makes a large C very slow.
+        let scaled = |value: f64| short(value * spread, 6);
+        let values = Vec::from_iter(values.iter().take(3).copied().map(scaled));
+        Ok(self.ratios(C, &values, factor, scaled(1e-4)..=scaled(101.0)))
     }
 
     /// Shares of the targets' standard deviation.

@@ -144,6 +144,18 @@ impl<'a> Job<'a> {
         self.values.is_none() && !self.labels.counts().starts_with(&[0])
     }
 
+    /// Refuses one class alone, if outliers are `needed`.
+    pub fn check_outliers(&self, needed: bool) -> Result<()> {
+        if needed && self.formulation.task() == Task::OneClass && !self.has_classes() {
+            return Err(Error::usage(
+                "with one class, a search, probabilities and a threshold need known outliers; give \
+                 some with --positive FILE --negative FILE, or name the class to learn with \
+                 --positive-label",
+            ));
+        }
+        Ok(())
+    }
+
     /// Judges the parameters of a regression against its targets.
     pub fn check_scale(&self, monitor: &dyn Monitor) -> Result<()> {
         let Some(values) = &self.values else { return Ok(()) };

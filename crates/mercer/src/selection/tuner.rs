@@ -126,12 +126,7 @@ impl Tuner {
                 .check(data.kind())?;
         }
         let job = Job::new(&self.trainer, data, monitor)?;
-        if job.formulation.task() == Task::OneClass && !job.has_classes() {
-            return Err(Error::usage(
-                "a one-class search is judged by the outliers that it refuses; give some with \
-                 --positive FILE --negative FILE, or name the class to learn with --positive-label",
-            ));
-        }
+        job.check_outliers(true)?;
         let folding = &self.trainer.judging.folding;
         Tally::run(data, monitor, |tally| {
             let mut grams = Grams::new(&job, Vec::new(), tally)?;

@@ -38,6 +38,7 @@ impl Trainer {
     pub fn cross_validate(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Validation> {
         let job = Job::new(self, data, monitor)?;
         job.check_scale(monitor)?;
+        job.check_outliers(self.judging.is_needed())?;
         Tally::run(data, monitor, |tally| {
             let folds = self.judging.folding.split(&job, tally)?;
             job.check_nu(Some(&folds), self.judging.probability)?;
