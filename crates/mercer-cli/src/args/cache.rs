@@ -21,7 +21,7 @@ Examples:
 
 /// What says how a trace is made, and so does not apply to one that has been.
 const RECORDING: [&str; 12] = [
-    "Labelled",
+    "input",
     "kernel",
     "alphabet",
     "graph",
@@ -67,6 +67,7 @@ pub struct CacheBench {
     pub record: Option<PathBuf>,
     /// Instead of training, read the requests that --record wrote
     #[arg(long, value_name = "FILE", conflicts_with_all = RECORDING)]
+    #[arg(conflicts_with_all = ["route", "negative", "label_separator", "id_pattern", "genome"])]
     pub replay: Option<PathBuf>,
     #[command(flatten)]
     pub input: Labelled,
