@@ -110,8 +110,10 @@ fn documents_and_nodes_take_every_task() {
     let places = (0..30).map(|i| format!("n{i},{}\n", f64::from(i) / 10.0));
     desk.write("nodes.csv", format!("node,label\n{}", places.collect::<String>()));
     for task in ["svr", "nu-svr"] {
-        desk.train(&format!("reviews.csv --task {task} -C 10"));
-        assert_close(&desk.ok("predict m reviews.csv").numbers("value"), &stars, 0.11);
+        let model = desk.train(&format!("reviews.csv --task {task} -C 10"));
+        let tube = model["epsilon"].as_f64().unwrap() + 0.01;
+        assert!(tube < 0.5, "{model}");
+        assert_close(&desk.ok("predict m reviews.csv").numbers("value"), &stars, tube);
         let figures = desk.ok(&format!("cv nodes.csv --graph path --task {task} --json")).json();
         assert!(figures["pearson"].as_f64().unwrap() > 0.8, "{figures}");
     }

@@ -141,7 +141,7 @@ fn a_bad_grid_is_refused_before_the_input_is_read() {
         ("--grid C=1,2 -C 3", "drop one"),
         (
             "--kernel rbf --grid gama=1",
-            "no key `gama`; the keys are C and class_weight; for rbf: gamma",
+            "no key `gama`; the keys are C, lambda, nu, epsilon and class_weight; for rbf: gamma",
         ),
         ("--kernel rbf:gamma=1 --grid gamma=2", "sets it"),
     ] {
