@@ -24,7 +24,7 @@ const SECONDS: (f64, f64) = (2e-9, 1e-8);
 /// let x = ndarray::Array2::from_shape_fn((2, 4096), |(i, j)| (i + j) as f64);
 /// let distances = Distances::within(1 << 20, &x, &Silent)?.unwrap();
 /// let gram = Matrix::from_gram(&distances.gram(Rbf::new(1.0 / 4096.0)?))?;
-/// assert_eq!(gram.entries()[1], f64::exp(-1.0)); // 4096 · 1² / 4096
+/// assert!((gram.entries()[1] - f64::exp(-1.0)).abs() < 1e-15); // 4096 · 1² / 4096
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
 #[derive(Clone, Debug)]

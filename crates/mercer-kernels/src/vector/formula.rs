@@ -71,7 +71,7 @@ impl Formula {
         match self {
             Self::Plain(_) => 0.0,
             Self::Polynomial { .. } => 3e-10,
-            Self::Decay { .. } => 5e-10,
+            Self::Decay { .. } => 4e-10,
             Self::Sigmoid { .. } => 8e-10,
             Self::Diffusion { .. } => 2e-9,
         }
@@ -95,39 +95,32 @@ impl Formula {
         ends[0].abs().max(ends[1].abs())
     }
 
-    /// Turns arguments into kernel values, each by itself, and to the same bits at every level.
+    /// Turns arguments into kernel values, each by itself.
     pub fn apply(self, level: Level, values: &mut [f64]) {
-        dispatch!(level, _ => match self {
+        dispatch!(level, simd => match self {
             Self::Plain(_) => {}
-            Self::Decay { gamma, .. } => {
-                for value in values {
-                    *value = math::exp(-gamma * *value);
-                }
-            }
+            Self::Decay { gamma, .. } => math::decay(simd, gamma, values),
             Self::Polynomial { degree, gamma, coef0 } => {
                 values.iter_mut().for_each(|dot| *dot = gamma * *dot + coef0);
                 math::raise(values, degree);
             }
             Self::Sigmoid { gamma, coef0 } => {
-                for dot in values {
-                    *dot = math::tanh(gamma * *dot + coef0);
-                }
+                values.iter_mut().for_each(|dot| *dot = gamma * *dot + coef0);
+                math::tanh(simd, values);
             }
             Self::Diffusion { t } => {
                 for value in values.iter_mut() {
-                    *value = math::squared_angle(*value);
+                    *value = math::squared_angle(*value) / t;
                 }
-                for value in values {
-                    *value = math::exp(-*value / t);
-                }
+                math::decay(simd, 1.0, values);
             }
         });
     }
 
-    /// [`apply`](Self::apply) in single precision, on a whole number of SIMD vectors.
+    /// [`apply`](Self::apply) in single precision.
     pub fn apply_f32(self, level: Level, values: &mut [f32]) {
         if let Self::Decay { gamma, .. } = self {
-            return dispatch!(level, simd => math::decay(simd, gamma, values));
+            return dispatch!(level, simd => math::decay_f32(simd, gamma, values));
         }
         let mut wide = [0.0; 256];
         dispatch!(level, _ => for values in values.chunks_mut(wide.len()) {

@@ -1,71 +1,136 @@
-//! Functions without a branch or a call, which the compiler can turn into SIMD.
+//! Elementary functions in SIMD, without a branch or a call.
 //!
-//! In double precision nothing is fused or reordered, so every instruction set gives the same bits.
+//! A value's bits do not depend on its place in a slice.
 
 use std::f64::consts::LOG2_E;
 
 use fearless_simd::prelude::*;
 
-/// `eˣ` for `x ≤ 0`, within one unit in the last place. Results under about 10⁻³⁰⁷ become zero.
+/// The SIMD vectors that go through a polynomial together, as each step must wait for the last.
+const ABREAST: usize = 4;
+
+/// Turns each `x` into `exp(−gamma·x)`, within two units in the last place, where `gamma·x ≥ 0`.
+/// Results under about 10⁻³⁰⁷ become zero.
 ///
-/// With `x = k·ln 2 + r` and `|r| ≤ ½ ln 2`, it is `2ᵏ` times the Taylor series of `eʳ`.
+/// With `−gamma·x = k·ln 2 + r` and `|r| ≤ ½ ln 2`, it is `2ᵏ` times a polynomial for `eʳ`.
 #[inline(always)]
-pub(super) fn exp(x: f64) -> f64 {
+pub(super) fn decay<S: Simd>(simd: S, gamma: f64, values: &mut [f64]) {
     /// Adding this rounds to a whole number, and leaves that in the low bits.
     const ROUND: f64 = (3_u64 << 51) as f64;
     /// `ln 2` in two parts, of which the first is short enough for `k` times it to be exact.
     const LN_2: (f64, f64) = (0.693_359_375, -2.121_944_400_546_905_8e-4);
-    /// `1/2!` to `1/13!`
-    const SERIES: [f64; 12] = {
-        let (mut series, mut k) = ([0.5; 12], 1);
-        while k < series.len() {
-            series[k] = series[k - 1] / (k + 2) as f64;
-            k += 1;
-        }
-        series
-    };
-    let shifted = x * LOG2_E + ROUND;
-    let k = shifted - ROUND;
-    let (high, low) = (x - k * LN_2.0, k * LN_2.1);
-    let r = high - low;
-    let near_one = 1.0 + (high + (r * r * polynomial(&SERIES, r) - low));
-    let value = f64::from_bits(near_one.to_bits().wrapping_add(shifted.to_bits() << 52));
-    if x < -707.0 { 0.0 } else { value }
+    /// From the highest power down. The terms past `1 + r` interpolate at Chebyshev's nodes.
+    const SERIES: [f64; 12] = [2.510_038_319_586_702e-8, 2.762_008_545_501_841_4e-7, 2.755_726_846_483_162_7e-6, 2.480_152_130_224_108_2e-5, 0.000_198_412_698_630_505_06, 0.001_388_888_891_720_967, 0.008_333_333_333_330_063, 0.041_666_666_666_624_136, 0.166_666_666_666_666_69, 0.500_000_000_000_000_1, 1.0, 1.0];
+    in_fours::<S, S::f64s>(
+        simd,
+        values,
+        #[inline(always)]
+        |x| {
+            let (mut shifted, mut r) = (*x, *x);
+            for v in 0..ABREAST {
+                x[v] *= -gamma;
+                shifted[v] = x[v].mul_add(LOG2_E, ROUND);
+                let k = shifted[v] - ROUND;
+                r[v] = k.mul_add(-LN_2.1, k.mul_add(-LN_2.0, x[v]));
+            }
+            let near_one = horner(simd, &SERIES, r);
+            for v in 0..ABREAST {
+                let value = S::f64s::from_bits(near_one[v].to_bits() + (shifted[v].to_bits() << 52));
+                x[v] = x[v].simd_lt(-707.0).select(S::f64s::splat(simd, 0.0), value);
+            }
+        },
+    );
 }
 
-/// Turns each `x ≥ 0` of a whole number of SIMD vectors into `exp(−gamma·x)`, with an error under
-/// 2·10⁻⁷. No result is under 2⁻⁸⁰, which keeps products with it from being slow subnormal numbers.
+/// [`decay`] in single precision, with an error under 2·10⁻⁷. No result is under 2⁻⁸⁰, which keeps
+/// products with it from being slow subnormal numbers.
 ///
 /// With `−gamma·x·log₂e = k + r` and `|r| ≤ ½`, it is `2ᵏ` times a polynomial for `2ʳ`.
 #[inline(always)]
-pub(super) fn decay<S: Simd>(simd: S, gamma: f64, values: &mut [f32]) {
+pub(super) fn decay_f32<S: Simd>(simd: S, gamma: f64, values: &mut [f32]) {
     const ROUND: f32 = (3 << 22) as f32;
     /// From the highest power down; fitted for the least largest relative error, with `p(0) = 1`.
     const SERIES: [f32; 6] =
         [1.326_472_7e-3, 9.671_513e-3, 5.550_733_6e-2, 2.402_224_2e-1, 6.931_47e-1, 1.0];
-    let splat = |value: f32| S::f32s::splat(simd, value);
-    let (rate, limit) = (splat((-gamma * LOG2_E) as f32), splat((80.0 / LOG2_E / gamma) as f32));
-    let (round, series) = (splat(ROUND), SERIES);
-    for values in values.chunks_exact_mut(S::f32s::LEN) {
-        let x = S::f32s::from_slice(simd, values).min(limit);
-        let shifted = x.mul_add(rate, round);
-        let r = x.mul_add(rate, round - shifted);
-        let mut near_one = S::f32s::splat(simd, series[0]);
-        for &coefficient in &series[1..] {
-            near_one = near_one.mul_add(r, coefficient);
+    let (rate, limit) = ((-gamma * LOG2_E) as f32, (80.0 / LOG2_E / gamma) as f32);
+    in_fours::<S, S::f32s>(
+        simd,
+        values,
+        #[inline(always)]
+        |x| {
+            let (mut shifted, mut r) = (*x, *x);
+            for v in 0..ABREAST {
+                let x = x[v].min(limit);
+                shifted[v] = x.mul_add(rate, ROUND);
+                r[v] = x.mul_sub(rate, shifted[v] - ROUND);
+            }
+            let near_one = horner(simd, &SERIES, r);
+            for v in 0..ABREAST {
+                x[v] = S::f32s::from_bits(near_one[v].to_bits() + (shifted[v].to_bits() << 23));
+            }
+        },
+    );
+}
+
+/// Lets `change` work on the values, [`ABREAST`] vectors at a time. Zeros fill the last ones.
+#[inline(always)]
+fn in_fours<S: Simd, V: SimdFloat<S, Element: Default>>(
+    simd: S,
+    values: &mut [V::Element],
+    change: impl Fn(&mut [V; ABREAST]),
+) {
+    let zeros = [V::splat(simd, Default::default()); ABREAST];
+    let mut whole = values.chunks_exact_mut(ABREAST * V::LEN);
+    for values in &mut whole {
+        let mut x = zeros;
+        for (v, x) in x.iter_mut().enumerate() {
+            *x = V::from_slice(simd, &values[v * V::LEN..][..V::LEN]);
         }
-        S::f32s::from_bits(near_one.to_bits() + (shifted.to_bits() << 23)).store_slice(values);
+        change(&mut x);
+        for (v, x) in x.iter().enumerate() {
+            x.store_slice(&mut values[v * V::LEN..][..V::LEN]);
+        }
+    }
+    let (rest, mut x) = (whole.into_remainder(), zeros);
+    if !rest.is_empty() {
+        rest.iter().enumerate().for_each(|(k, &value)| x[k / V::LEN][k % V::LEN] = value);
+        change(&mut x);
+        rest.iter_mut().enumerate().for_each(|(k, value)| *value = x[k / V::LEN][k % V::LEN]);
     }
 }
 
-/// `tanh x`, to about fourteen digits. Near zero, where `1 − e⁻²ˣ` would cancel, it is a series.
+/// A polynomial whose coefficients start at the highest power.
 #[inline(always)]
-pub(super) fn tanh(x: f64) -> f64 {
+fn horner<S: Simd, V: SimdFloat<S>, const N: usize>(
+    simd: S,
+    series: &[V::Element; N],
+    x: [V; ABREAST],
+) -> [V; ABREAST] {
+    let mut sums = [V::splat(simd, series[0]); ABREAST];
+    for &coefficient in &series[1..] {
+        for v in 0..ABREAST {
+            sums[v] = sums[v].mul_add(x[v], coefficient);
+        }
+    }
+    sums
+}
+
+/// Turns each `x` into `tanh x`, to about fourteen digits. Near zero, where `1 − e⁻²ˣ` would cancel,
+/// it is a series.
+#[inline(always)]
+pub(super) fn tanh<S: Simd>(simd: S, values: &mut [f64]) {
     const SERIES: [f64; 4] = [1.0, -1.0 / 3.0, 2.0 / 15.0, -17.0 / 315.0];
-    let decayed = exp(-2.0 * x.abs());
-    let far = ((1.0 - decayed) / (1.0 + decayed)).copysign(x);
-    let near = x * polynomial(&SERIES, x * x);
-    if x.abs() < 0.02 { near } else { far }
+    let mut decayed = [0.0; 128];
+    for values in values.chunks_mut(decayed.len()) {
+        let decayed = &mut decayed[..values.len()];
+        decayed.iter_mut().zip(&*values).for_each(|(size, x)| *size = x.abs());
+        decay(simd, 2.0, decayed);
+        for (x, decayed) in values.iter_mut().zip(&*decayed) {
+            let far = ((1.0 - decayed) / (1.0 + decayed)).copysign(*x);
+            let near = *x * polynomial(&SERIES, *x * *x);
+            *x = if x.abs() < 0.02 { near } else { far };
+        }
+    }
 }
 
 /// The squared angle between two unit vectors, from the square `u ≤ 2` of the chord between them.
@@ -125,28 +190,27 @@ mod tests {
                 .map(move |i| top * (f64::from(i) / 20_000.0).powi(4))
                 .map(move |x| (x, f(x)))
         };
-        let (mut exps, expected): (Vec<f64>, Vec<f64>) = on_grid(-707.0, f64::exp).unzip();
-        let mut portable = exps.clone();
-        dispatch!(Level::new(), _ => exps.iter_mut().for_each(|x| *x = exp(*x)));
-        portable.iter_mut().for_each(|x| *x = exp(*x));
-        assert_eq!(exps, portable);
-        assert!(exps.iter().zip(expected).all(|(a, b)| a.to_bits().abs_diff(b.to_bits()) <= 1));
-        assert_eq!([-0.0, -708.0, -1e300, f64::NEG_INFINITY].map(exp), [1.0, 0.0, 0.0, 0.0]);
+        for level in [Level::new(), Level::baseline()] {
+            let (mut found, expected): (Vec<f64>, Vec<f64>) = on_grid(-707.0, f64::exp).unzip();
+            dispatch!(level, simd => decay(simd, -1.0, &mut found));
+            assert!(found.iter().zip(expected).all(|(a, b)| a.to_bits().abs_diff(b.to_bits()) <= 2));
+            let mut ends = [0.0, 708.0, 1e300, f64::INFINITY];
+            dispatch!(level, simd => decay(simd, 1.0, &mut ends));
+            assert_eq!(ends, [1.0, 0.0, 0.0, 0.0]);
 
+            let (mut found, expected): (Vec<f32>, Vec<f64>) =
+                on_grid(500.0, |x| (-0.7 * x).exp()).map(|(x, y)| (x as f32, y)).unzip();
+            dispatch!(level, simd => decay_f32(simd, 0.7, &mut found));
+            assert_eq!(found[0], 1.0);
+            assert!(found.iter().zip(expected).all(|(&a, b)| (f64::from(a) - b).abs() < 2e-7));
+
+            let both_sides = on_grid(-30.0, f64::tanh).chain(on_grid(30.0, f64::tanh));
+            let (mut found, expected): (Vec<f64>, Vec<f64>) = both_sides.unzip();
+            dispatch!(level, simd => tanh(simd, &mut found));
+            assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= 1e-14 * b.abs()));
+        }
         for (u, expected) in on_grid(2.0, |u| (2.0 * (u.sqrt() / 2.0).asin()).powi(2)) {
             assert!((squared_angle(u) - expected).abs() <= 1e-15 * expected, "{u}");
-        }
-        for (x, expected) in on_grid(-30.0, f64::tanh) {
-            assert!((tanh(x) - expected).abs() <= -1e-14 * expected && tanh(-x) == -tanh(x), "{x}");
-        }
-        for level in [Level::new(), Level::baseline()] {
-            let xs = Vec::from_iter((0..1 << 14).map(|i| (i as f32 / 2000.0).powi(3)));
-            let mut found = xs.clone();
-            dispatch!(level, simd => decay(simd, 0.7, &mut found));
-            assert_eq!(found[0], 1.0);
-            for (&x, &found) in xs.iter().zip(&found) {
-                assert!((f64::from(found) - (-0.7 * f64::from(x)).exp()).abs() < 2e-7, "{x}");
-            }
         }
         for power in 1..20 {
             let mut values = [-3.0; 70];

@@ -16,9 +16,9 @@
 //! let dense = ndarray::array![[2.0, 0.0], [0.0, 2.0]];
 //! let sparse = sprs::CsMat::new((2, 2), vec![0, 1, 2], vec![0, 1], vec![2.0, 2.0]);
 //! let kernel = Rbf::new(scale_gamma(&dense, 2)?)?;
-//! let expected = [1.0, f64::exp(-4.0), f64::exp(-4.0), 1.0];
-//! assert_eq!(Matrix::from_gram(&kernel.gram(&dense, &Silent)?)?.entries(), expected);
-//! assert_eq!(Matrix::from_gram(&kernel.gram(&sparse, &Silent)?)?.entries(), expected);
+//! let from_dense = Matrix::from_gram(&kernel.gram(&dense, &Silent)?)?;
+//! assert!((from_dense.entries()[1] - f64::exp(-4.0)).abs() < 1e-15);
+//! assert_eq!(Matrix::from_gram(&kernel.gram(&sparse, &Silent)?)?.entries(), from_dense.entries());
 //! # Ok::<(), mercer_kernels::Error>(())
 //! ```
 

@@ -80,7 +80,7 @@ impl Polynomial {
 ///
 /// let x = ndarray::array![[1.0, 2.0], [3.0, 4.0]];
 /// let gram = Matrix::from_gram(&Rbf::from_sigma(2.0)?.gram(&x, &Silent)?)?;
-/// assert_eq!(gram.entries()[1], f64::exp(-1.0)); // (2² + 2²) / (2·2²)
+/// assert!((gram.entries()[1] - f64::exp(-1.0)).abs() < 1e-15); // (2² + 2²) / (2·2²)
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -125,7 +125,7 @@ impl Rbf {
 ///
 /// let x = ndarray::array![[1.0, 2.0], [4.0, 1.0]];
 /// let gram = Matrix::from_gram(&Laplacian::new(0.25)?.gram(&x, &Silent)?)?;
-/// assert_eq!(gram.entries()[1], f64::exp(-1.0)); // 0.25·(3 + 1)
+/// assert!((gram.entries()[1] - f64::exp(-1.0)).abs() < 1e-15); // 0.25·(3 + 1)
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -163,7 +163,7 @@ impl Laplacian {
 ///
 /// let x = ndarray::array![[1.0, 0.0, 0.0], [3.0, 1.0, 0.0]];
 /// let gram = Matrix::from_gram(&Chi2::new(0.5)?.gram(&x, &Silent)?)?;
-/// assert_eq!(gram.entries()[1], f64::exp(-1.0)); // 0.5·(2²/4 + 1²/1)
+/// assert!((gram.entries()[1] - f64::exp(-1.0)).abs() < 1e-15); // 0.5·(2²/4 + 1²/1)
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]

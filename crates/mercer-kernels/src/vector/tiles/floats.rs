@@ -57,27 +57,25 @@ impl<T: Real> Floats<T> {
         }
     }
 
-    fn encode_sparse(&self, x: &View<'_>, rows: &[usize]) -> Encoded<T> {
+    #[inline(always)]
+    fn encode_sparse<S: Simd>(&self, simd: S, x: &View<'_>, rows: &[usize], out: &mut Encoded<T>) {
         let width = self.centre.len();
-        let (mut starts, mut places, mut words) = (vec![0], Vec::new(), Vec::new());
-        let (mut summaries, mut buffer) = (Vec::with_capacity(rows.len()), vec![0.0; width]);
-        let all = Vec::from_iter(0..width);
-        let mut kept = (vec![0; width + 1], vec![T::default(); width + 1]);
+        let (mut places, mut words) = (Vec::new(), Vec::new());
+        let mut buffer = vec![0.0; width];
         for &i in rows {
-            let (columns, values) =
-                x.sparse_row(i).unwrap_or_else(|| (&all, x.whole_row(i, &mut buffer)));
-            // Zeros are overwritten rather than skipped, which needs no branch.
-            let mut count = 0;
-            for (&column, &value) in columns.iter().zip(values) {
-                (kept.0[count], kept.1[count]) = (column as u32, T::round_from(value));
-                count += usize::from((value != 0.0) & (column < width));
+            places.clear();
+            words.clear();
+            if let Some((columns, values)) = x.sparse_row(i) {
+                let inside = values.len() - x.beyond(i, width).len();
+                places.extend(columns[..inside].iter().map(|&column| column as u32));
+                words.extend(values[..inside].iter().map(|&value| T::round_from(value)));
+            } else {
+                let values = x.whole_row(i, &mut buffer);
+                nonzero_places(simd, values, &mut places);
+                words.extend(places.iter().map(|&place| T::round_from(values[place as usize])));
             }
-            places.extend_from_slice(&kept.0[..count]);
-            words.extend_from_slice(&kept.1[..count]);
-            starts.push(words.len());
-            summaries.push(self.summary(x, i, &kept.1[..count]));
+            out.push(&places, &words, self.summary(x, i, &words));
         }
-        Encoded { width, words, sparse: Some((starts, places)), summaries }
     }
 
     #[inline(always)]
@@ -113,6 +111,24 @@ impl<T: Real> Floats<T> {
             (_, Argument::ChiSquared) => {
                 fold!(|sum, a, b| sum + (a - b) * (a - b) / (a + b).max(tiny));
             }
+        }
+    }
+}
+
+#[inline(always)]
+fn nonzero_places<S: Simd>(simd: S, values: &[f64], places: &mut Vec<u32>) {
+    for (first, values) in (0..).step_by(64).zip(values.chunks(64)) {
+        let (vectors, mut mask) = (values.chunks_exact(S::f64s::LEN), 0);
+        let rest = values.len() - vectors.remainder().len();
+        for (k, vector) in vectors.enumerate() {
+            mask |= S::f64s::from_slice(simd, vector).simd_ne(0.0).to_bitmask() << (k * S::f64s::LEN);
+        }
+        for (k, &value) in values.iter().enumerate().skip(rest) {
+            mask |= u64::from(value != 0.0) << k;
+        }
+        while mask != 0 {
+            places.push(first + mask.trailing_zeros());
+            mask &= mask - 1;
         }
     }
 }
@@ -167,7 +183,9 @@ impl<T: Real> Form for Floats<T> {
 
     fn encode(&self, x: &View<'_>, rows: &[usize]) -> Encoded<T> {
         if self.method == Method::SparseDots {
-            return self.encode_sparse(x, rows);
+            return Encoded::sparse(self.width(), rows, |rows, out| {
+                dispatch!(self.level, simd => self.encode_sparse(simd, x, rows, out));
+            });
         }
         let width = self.width();
         Encoded::whole(width, rows, |rows, words, summaries| {

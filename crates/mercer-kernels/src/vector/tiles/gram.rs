@@ -4,6 +4,7 @@ use mercer_gram::{Cost, Gram, Result, check_block, rounded_block};
 
 use super::floats::Floats;
 use super::grid::Grid;
+use super::micro::across;
 use super::plan::{Kept, Plan};
 use super::real::vector_bytes;
 use super::sweep::{Form, Side, Sweep};
@@ -126,7 +127,7 @@ impl Gram for TiledGram<'_> {
             (None, Some(single)) => (single.seconds, self.x.width, 4, single.encoded.bytes()),
             (None, None) => (self.plan.double_seconds(), self.x.width, 8, 0),
         };
-        let across = self.plan.double.across();
+        let across = across(vector_bytes(self.plan.level));
         Cost::per_entry(seconds)
             .with_row(2e-8 + 5e-10 * width as f64)
             .with_batch(across * vector_bytes(self.plan.level) / word)

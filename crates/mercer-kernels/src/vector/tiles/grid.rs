@@ -38,8 +38,28 @@ pub(super) struct Grid {
     step: f64,
     /// The multiple of the step that is stored as level 0.
     lowest: f64,
-    /// The decay at each distance below 32, and at each multiple of 32, where it can be looked up.
-    tables: Option<[[f32; 32]; 2]>,
+    tables: Option<Box<Tables>>,
+}
+
+/// An exponential of a count is the product of those of its digits, which are looked up.
+pub(super) struct Tables {
+    /// For each of two digits in base 32.
+    pub single: [[f32; 32]; 2],
+    /// For each of three digits in base 16.
+    pub double: [[f64; 16]; 3],
+}
+
+impl Tables {
+    fn new(rate: f64) -> Self {
+        // The floors keep products away from the slow subnormal numbers.
+        let decay = |count: usize| if count == 0 { 1.0 } else { (-rate * count as f64).exp() };
+        let single = |count| decay(count).max(1e-15) as f32;
+        let double = |count| Some(decay(count)).filter(|&value| value > 1e-100).unwrap_or(0.0);
+        Self {
+            single: [1, 32].map(|unit| std::array::from_fn(|digit| single(unit * digit))),
+            double: [1, 16, 256].map(|unit| std::array::from_fn(|digit| double(unit * digit))),
+        }
+    }
 }
 
 impl Grid {
@@ -95,10 +115,7 @@ impl Grid {
         let mut grid = Self { level, formula, features, packing, step, lowest, tables: None };
         if let (Packing::Bits, Formula::Decay { gamma, .. }, ..1024) = (packing, formula, features)
         {
-            // The floor keeps products away from the slow subnormal numbers.
-            let decay =
-                |count: usize| (-gamma * grid.unit() * count as f64).exp().max(1e-15) as f32;
-            grid.tables = Some([1, 32].map(|each| std::array::from_fn(|k| decay(each * k))));
+            grid.tables = Some(Box::new(Tables::new(gamma * grid.unit())));
         }
         Some(grid)
     }
@@ -228,12 +245,21 @@ impl Form for Grid {
 
     fn encode(&self, x: &View<'_>, rows: &[usize]) -> Encoded<u32> {
         Encoded::whole(self.width(), rows, |rows, words, summaries| {
-            let mut buffer = vec![0.0; self.features];
+            let (mut buffer, mut listed) = (vec![0.0; self.features], vec![0; self.features]);
             let mut levels = vec![0; self.features.next_multiple_of(32)];
             let rows = rows.iter().zip(words.chunks_exact_mut(self.width())).zip(summaries);
             dispatch!(self.level, _ => for ((&i, words), summary) in rows {
-                let fit = self.levels(x.whole_row(i, &mut buffer), &mut levels);
-                let is_inside = x.beyond(i, self.features).iter().all(|&value| value == 0.0);
+                let beyond = x.beyond(i, self.features);
+                let fit = if let Some((columns, values)) = x.sparse_row(i) {
+                    let inside = values.len() - beyond.len();
+                    let fit = self.levels(&values[..inside], &mut listed);
+                    levels[..self.features].fill(-self.lowest as u8);
+                    columns[..inside].iter().zip(&listed).for_each(|(&at, &level)| levels[at] = level);
+                    fit
+                } else {
+                    self.levels(x.whole_row(i, &mut buffer), &mut levels)
+                };
+                let is_inside = beyond.iter().all(|&value| value == 0.0);
                 *summary = self.pack(&levels, words);
                 summary.fit = if is_inside { fit } else { Fit::Unfit };
             });
@@ -251,8 +277,7 @@ impl<T: Real> Evaluate<T> for Grid {
     fn values(&self, tile: Tile<'_, u32>, sums: &mut [u32], out: &mut [T]) {
         self.sums(tile, sums);
         let (sums, out) = (&sums[..tile.size()], &mut out[..tile.size()]);
-        if let (Some(tables), Some(out)) = (&self.tables, T::as_single(out))
-            && x86::look_up(self.level, tables, sums, out)
+        if let Some(tables) = &self.tables && T::look_up(self.level, tables, sums, out)
         {
             return;
         }

@@ -39,12 +39,12 @@ impl<W: Word> Tile<'_, W> {
         step: impl Fn(V, V, V) -> V,
         finish: impl Fn(V, V) -> V,
     ) {
-        if self.panel.lanes == V::LEN {
-            self.fold_across::<S, V, 1>(simd, out, step, finish);
-        } else if const { across(V::LEN * size_of::<W>()) == 4 } {
-            self.fold_across::<S, V, 4>(simd, out, step, finish);
-        } else {
-            self.fold_across::<S, V, 2>(simd, out, step, finish);
+        match self.panel.lanes / V::LEN {
+            1 => self.fold_across::<S, V, 1>(simd, out, step, finish),
+            4 if const { across(V::LEN * size_of::<W>()) == 4 } => {
+                self.fold_across::<S, V, 4>(simd, out, step, finish);
+            }
+            _ => self.fold_across::<S, V, 2>(simd, out, step, finish),
         }
     }
 
@@ -96,6 +96,8 @@ impl<W: Word> Tile<'_, W> {
     ) {
         match self.panel.lanes / V::LEN {
             1 => self.sparse_across::<S, V, 1>(simd, factor, out),
+            2 => self.sparse_across::<S, V, 2>(simd, factor, out),
+            4 => self.sparse_across::<S, V, 4>(simd, factor, out),
             _ => self.sparse_across::<S, V, SPARSE_ACROSS>(simd, factor, out),
         }
     }
@@ -107,13 +109,15 @@ impl<W: Word> Tile<'_, W> {
         factor: W,
         out: &mut [W],
     ) {
-        let (lanes, lines) = (N * V::LEN, &self.panel.words[..]);
+        let lanes = N * V::LEN;
+        let lines = self.panel.words.chunks_exact(lanes);
         let (offsets, factor) = (&self.panel.offsets[..lanes], V::splat(simd, factor));
         for (&i, out) in self.picked.iter().zip(out.chunks_exact_mut(lanes)) {
             let (places, words) = self.rows.sparse_row(i).unwrap_or_default();
             let mut sums = [V::splat(simd, W::default()); N];
             for (&place, &word) in places.iter().zip(words) {
-                let line = load::<S, V, N>(simd, &lines[place as usize * lanes..][..lanes]);
+                let Some(line) = lines.clone().nth(place as usize) else { break };
+                let line = load::<S, V, N>(simd, line);
                 for v in 0..N {
                     sums[v] = line[v].mul_add(V::splat(simd, word), sums[v]);
                 }
@@ -129,7 +133,7 @@ impl<W: Word> Tile<'_, W> {
 }
 
 /// The SIMD vectors across a full panel for sparse rows, which meet it one at a time.
-pub(super) const SPARSE_ACROSS: usize = 4;
+pub(super) const SPARSE_ACROSS: usize = 8;
 
 #[inline(always)]
 fn load<S: Simd, V: SimdBase<S>, const N: usize>(simd: S, words: &[V::Element]) -> [V; N] {

@@ -24,6 +24,7 @@ mod sweep;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod transpose;
 mod words;
 mod x86;
 

@@ -3,7 +3,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, SimdFloatElement, dispatch};
 
+use super::grid::Tables;
 use super::words::Word;
+use super::x86;
 use crate::vector::formula::Formula;
 
 pub(super) trait Real: Word + SimdFloatElement + Into<f64> {
@@ -19,8 +21,8 @@ pub(super) trait Real: Word + SimdFloatElement + Into<f64> {
 
     fn apply(formula: Formula, level: Level, values: &mut [Self]);
 
-    /// The values themselves, if they are `f32`.
-    fn as_single(values: &mut [Self]) -> Option<&mut [f32]>;
+    /// Looks up the value for each count, or returns false if this machine cannot.
+    fn look_up(level: Level, tables: &Tables, counts: &[u32], out: &mut [Self]) -> bool;
 }
 
 impl Real for f32 {
@@ -42,8 +44,8 @@ impl Real for f32 {
         formula.apply_f32(level, values);
     }
 
-    fn as_single(values: &mut [Self]) -> Option<&mut [f32]> {
-        Some(values)
+    fn look_up(level: Level, tables: &Tables, counts: &[u32], out: &mut [Self]) -> bool {
+        x86::look_up_f32(level, &tables.single, counts, out)
     }
 }
 
@@ -65,8 +67,8 @@ impl Real for f64 {
         formula.apply(level, values);
     }
 
-    fn as_single(_: &mut [Self]) -> Option<&mut [f32]> {
-        None
+    fn look_up(level: Level, tables: &Tables, counts: &[u32], out: &mut [Self]) -> bool {
+        x86::look_up(level, &tables.double, counts, out)
     }
 }
 

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::micro::{GROUP, Tile};
 use super::real::{Real, vector_bytes, weigh};
 use super::terms::Terms;
+use super::transpose::{mirror, transpose};
 use super::words::{Aligned, Encoded, Panel, Word};
 use crate::vector::blocks::TASK_SECONDS;
 use crate::vector::view::View;
@@ -30,7 +31,7 @@ pub(super) trait Form: Sync {
     /// The words of a row, counting zeros.
     fn width(&self) -> usize;
 
-    /// The SIMD vectors across a full panel. Any other panel has one.
+    /// The SIMD vectors across a full panel: a power of two, as for any other panel.
     fn across(&self) -> usize;
 
     fn encode(&self, x: &View<'_>, rows: &[usize]) -> Encoded<Self::Word>;
@@ -96,22 +97,24 @@ impl<F: Form> Sweep<'_, F> {
         (BYTES.1 / self.row_bytes() / HEIGHT).clamp(2, 10) * HEIGHT
     }
 
-    /// How many runs against so many rows are worth a thread.
-    fn task(&self, rows: usize) -> usize {
-        let entries = rows.next_multiple_of(self.lanes().0) * self.run();
+    /// How many runs against panels of so many rows are worth a thread.
+    fn task(&self, run: usize, rows: usize) -> usize {
+        let entries = rows.next_multiple_of(self.lanes().0) * run;
         (TASK_SECONDS / (entries as f64 * self.seconds)).ceil() as usize
     }
 
     fn panels(&self, side: Side<'_, F::Word>, rows: &[usize]) -> Vec<Panel<F::Word>> {
         let ((vector, full), mut shapes, mut first) = (self.lanes(), Vec::new(), 0);
         while first < rows.len() {
-            let lanes = if 2 * (rows.len() - first) > full { full } else { vector };
+            // A narrow panel is slower for each lane, so a quarter of a wider one may stay empty.
+            let vectors = (rows.len() - first).div_ceil(vector) * 4 / 3;
+            let lanes = full.min(vector << vectors.ilog2());
             shapes.push((first..rows.len().min(first + lanes), lanes));
             first += lanes;
         }
         let panel = |(span, lanes): (Range<usize>, usize)| {
             let mut panel = side.with(self.form, &rows[span.clone()], |encoded, rows| {
-                Panel::new(encoded, rows, span, lanes)
+                Panel::new(self.form.level(), encoded, rows, span, lanes)
             });
             self.form.finish_panel(&mut panel);
             panel
@@ -151,16 +154,18 @@ impl<F: Form> Sweep<'_, F> {
         F: Evaluate<T>,
     {
         // Either the columns' words are transposed into panels, or the values out of tiles.
-        if rows.len() < cols.len().min(self.form.width().max(self.lanes().0)) {
+        if rows.len() < cols.len().min(self.form.width().max(self.lanes().1)) {
             return self.cross(rows, cols, out);
         }
         let (width, slab) = (cols.len().max(1), self.slab());
         let by_halves = self.seconds > 1e-9 && rows == cols;
-        let run = self.run().min(rows.len().div_ceil(8).next_multiple_of(HEIGHT)).max(1);
+        // While all the panels stay in cache, a few rows at a time are written the quickest.
+        let most = if cols.len() * self.row_bytes() < 2 * BYTES.1 { HEIGHT } else { self.run() };
+        let run = most.min(rows.len().div_ceil(8).next_multiple_of(HEIGHT)).max(1);
         for (left, cols) in (0..).step_by(slab).zip(cols.chunks(slab)) {
             let panels = self.panels(self.cols, cols);
             let runs = out.par_chunks_mut(run * width).zip(rows.par_chunks(run)).enumerate();
-            runs.with_min_len(self.task(cols.len())).for_each(|(part, (out, rows))| {
+            runs.with_min_len(self.task(run, cols.len())).for_each(|(part, (out, rows))| {
                 let diagonal =
                     |panel: &Panel<_>| (left + panel.span.start).saturating_sub(part * run);
                 let start = |panel: &Panel<_>| if by_halves { diagonal(panel) } else { 0 };
@@ -174,7 +179,7 @@ impl<F: Form> Sweep<'_, F> {
             });
         }
         if by_halves {
-            mirror(out, width);
+            mirror(self.form.level(), out, width);
         }
     }
 
@@ -192,12 +197,9 @@ impl<F: Form> Sweep<'_, F> {
                 strips.iter_mut().zip(row.chunks_mut(run)).for_each(|(all, part)| all.push(part));
             }
             let runs = strips.into_par_iter().zip(cols.par_chunks(run));
-            runs.with_min_len(self.task(rows.len())).for_each(|(mut strip, cols)| {
+            runs.with_min_len(self.task(run, rows.len())).for_each(|(mut strip, cols)| {
                 self.tiles(&panels, (self.cols, cols), &|_| 0, &mut |panel, first, tile| {
-                    for (lane, out) in strip[panel.span.clone()].iter_mut().enumerate() {
-                        let values = tile.chunks_exact(panel.lanes);
-                        out[first..].iter_mut().zip(values).for_each(|(out, v)| *out = v[lane]);
-                    }
+                    transpose(self.form.level(), (tile, panel.lanes), &mut strip[panel.span.clone()], first);
                 });
             });
         }
@@ -223,7 +225,7 @@ impl<F: Form> Sweep<'_, F> {
             let mut weights = Aligned::zeros(rows.len() + self.lanes().1);
             weights.iter_mut().zip(coefficients).for_each(|(w, c)| *w = T::round_from(c / scale));
             let runs = out.par_chunks_mut(run).zip(cols.par_chunks(run));
-            runs.with_min_len(self.task(rows.len())).for_each(|(out, cols)| {
+            runs.with_min_len(self.task(run, rows.len())).for_each(|(out, cols)| {
                 let mut sums = Aligned::zeros(cols.len() * partial);
                 self.tiles(&panels, (self.cols, cols), &|_| 0, &mut |panel, first, tile| {
                     let weights = &weights[panel.span.start..][..panel.lanes];
@@ -270,17 +272,5 @@ impl<F: Form> Sweep<'_, F> {
             },
         );
         out
-    }
-}
-
-/// Copies the lower triangle of a square to the upper.
-fn mirror<T: Copy>(square: &mut [T], size: usize) {
-    const SIDE: usize = 8;
-    for top in (0..size).step_by(SIDE) {
-        for j in top..size {
-            for i in top..j.min(top + SIDE) {
-                square[i * size + j] = square[j * size + i];
-            }
-        }
     }
 }

@@ -2,10 +2,17 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
+use bytemuck::Pod;
+use fearless_simd::Level;
 use rayon::prelude::*;
 
+use super::transpose::interleave;
+
+/// The most rows that one thread encodes at a time.
+const HEIGHT: usize = 512;
+
 /// What fills one SIMD lane: a float, or 32 bits of small integers.
-pub(super) trait Word: Copy + Default + Send + Sync + 'static {}
+pub(super) trait Word: Pod + Default + Send + Sync + 'static {}
 
 impl Word for f32 {}
 impl Word for f64 {}
@@ -53,12 +60,41 @@ impl<W: Word> Encoded<W> {
         const TASK_WORDS: usize = 1 << 14;
         let mut words = vec![W::default(); rows.len() * width];
         let mut summaries = vec![Summary::default(); rows.len()];
-        let height = (TASK_WORDS / width).clamp(1, 512);
+        let height = (TASK_WORDS / width).clamp(1, HEIGHT);
         let parts = words.par_chunks_mut(height * width).zip(summaries.par_chunks_mut(height));
         parts.zip(rows.par_chunks(height)).for_each(|((words, summaries), rows)| {
             write(rows, words, summaries);
         });
         Self { width, words, sparse: None, summaries }
+    }
+
+    /// Sparse rows. `write` gives some of `rows` at a time.
+    pub fn sparse(width: usize, rows: &[usize], write: impl Fn(&[usize], &mut Self) + Sync) -> Self {
+        let part = |rows: &[usize]| {
+            let sparse = Some((vec![0], Vec::new()));
+            let mut part = Self { width, words: Vec::new(), sparse, summaries: Vec::new() };
+            write(rows, &mut part);
+            part
+        };
+        let mut all = part(&rows[..rows.len().min(HEIGHT)]);
+        for rows in rows[all.summaries.len()..].chunks(16 * HEIGHT) {
+            for part in rows.par_chunks(HEIGHT).map(part).collect::<Vec<_>>() {
+                for (i, &summary) in part.summaries.iter().enumerate() {
+                    let (places, words) = part.sparse_row(i).unwrap_or_default();
+                    all.push(places, words, summary);
+                }
+            }
+        }
+        all
+    }
+
+    /// Adds a sparse row.
+    pub fn push(&mut self, own_places: &[u32], words: &[W], summary: Summary<W>) {
+        let (starts, places) = self.sparse.get_or_insert_default();
+        places.extend_from_slice(own_places);
+        starts.push(places.len());
+        self.words.extend_from_slice(words);
+        self.summaries.push(summary);
     }
 
     /// The places and words of row `i`, if zeros are left out.
@@ -86,9 +122,7 @@ pub(super) struct Panel<W> {
 }
 
 impl<W: Word> Panel<W> {
-    pub fn new(x: &Encoded<W>, rows: &[usize], span: Range<usize>, lanes: usize) -> Self {
-        /// So many words of each row are moved at a time, for their lines to stay in cache.
-        const RUN: usize = 64;
+    pub fn new(level: Level, x: &Encoded<W>, rows: &[usize], span: Range<usize>, lanes: usize) -> Self {
         let mut words = Aligned::zeros(x.width * lanes);
         if x.sparse.is_some() {
             for (lane, &i) in rows.iter().enumerate() {
@@ -98,12 +132,8 @@ impl<W: Word> Panel<W> {
                 }
             }
         } else {
-            for (run, lines) in words.chunks_mut(RUN * lanes).enumerate() {
-                for (lane, &i) in rows.iter().enumerate() {
-                    let row = &x.words[i * x.width + run * RUN..];
-                    lines.chunks_exact_mut(lanes).zip(row).for_each(|(line, &w)| line[lane] = w);
-                }
-            }
+            let rows = Vec::from_iter(rows.iter().map(|&i| &x.words[i * x.width..][..x.width]));
+            interleave(level, &rows, (&mut words, lanes));
         }
         let (mut offsets, mut beyond) = (vec![W::default(); lanes], vec![W::default(); lanes]);
         for (lane, &i) in rows.iter().enumerate() {

@@ -2,10 +2,10 @@
 //! registers. On other machines, bytes are left to the floating-point tiles.
 
 #[cfg(not(target_arch = "x86_64"))]
-pub(super) use absent::{byte_dots, look_up, packing};
+pub(super) use absent::{byte_dots, look_up, look_up_f32, packing};
 use fearless_simd::Level;
 #[cfg(target_arch = "x86_64")]
-pub(super) use present::{byte_dots, look_up, packing};
+pub(super) use present::{byte_dots, look_up, look_up_f32, packing};
 
 use super::grid::Packing;
 use super::micro::Tile;
@@ -13,11 +13,11 @@ use super::micro::Tile;
 #[cfg(target_arch = "x86_64")]
 mod present {
     use std::arch::x86_64::{
-        _mm256_add_epi32, _mm256_madd_epi16, _mm512_dpbusd_epi32, _mm512_permutex2var_ps,
+        _mm256_add_epi32, _mm256_madd_epi16, _mm512_dpbusd_epi32, _mm512_permutex2var_pd, _mm512_permutex2var_ps,
     };
 
     use fearless_simd::prelude::*;
-    use fearless_simd::{Avx2, Avx512, f32x16, kernel, u32x8, u32x16};
+    use fearless_simd::{Avx2, Avx512, f32x16, f64x8, kernel, u32x8, u32x16, u64x8};
 
     use super::{Level, Packing, Tile};
 
@@ -45,6 +45,14 @@ mod present {
             let low = Floats::from_slice(simd, &table[..16]);
             let high = Floats::from_slice(simd, &table[16..]);
             _mm512_permutex2var_ps(low.into(), places.into(), high.into()).simd_into(simd)
+        }
+    );
+
+    kernel!(
+        #[inline(always)]
+        fn pick_double(simd: Avx512, table: &[f64; 16], places: u64x8<Avx512>) -> f64x8<Avx512> {
+            let (low, high) = (f64x8::from_slice(simd, &table[..8]), f64x8::from_slice(simd, &table[8..]));
+            _mm512_permutex2var_pd(low.into(), places.into(), high.into()).simd_into(simd)
         }
     );
 
@@ -80,7 +88,7 @@ mod present {
     }
 
     /// Writes `tables[0][count % 32] · tables[1][count / 32]`, or returns false if it cannot.
-    pub fn look_up(level: Level, tables: &[[f32; 32]; 2], counts: &[u32], out: &mut [f32]) -> bool {
+    pub fn look_up_f32(level: Level, tables: &[[f32; 32]; 2], counts: &[u32], out: &mut [f32]) -> bool {
         let Some(simd) = level.as_avx512() else { return false };
         simd.vectorize(
             #[inline(always)]
@@ -89,6 +97,25 @@ mod present {
                 for (out, &counts) in out.as_chunks_mut().0.iter_mut().zip(counts.as_chunks().0) {
                     let counts = Wide::load_array(simd, counts);
                     (pick(simd, &ones, counts) * pick(simd, &runs, counts >> 5)).store_array(out);
+                }
+            },
+        );
+        true
+    }
+
+    /// The same in double precision, with three digits in base 16.
+    pub fn look_up(level: Level, tables: &[[f64; 16]; 3], counts: &[u32], out: &mut [f64]) -> bool {
+        let Some(simd) = level.as_avx512() else { return false };
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let [ones, runs, long_runs] = *tables;
+                for (out, &counts) in out.as_chunks_mut::<16>().0.iter_mut().zip(counts.as_chunks().0) {
+                    let halves: [_; 2] = Wide::load_array(simd, counts).widen().into();
+                    for (out, counts) in out.as_chunks_mut().0.iter_mut().zip(halves) {
+                        let short = pick_double(simd, &ones, counts) * pick_double(simd, &runs, counts >> 4);
+                        (short * pick_double(simd, &long_runs, counts >> 8)).store_array(out);
+                    }
                 }
             },
         );
@@ -106,7 +133,11 @@ mod absent {
 
     pub fn byte_dots(_: Level, _: Tile<'_, u32>, _: u32, _: &mut [u32]) {}
 
-    pub fn look_up(_: Level, _: &[[f32; 32]; 2], _: &[u32], _: &mut [f32]) -> bool {
+    pub fn look_up_f32(_: Level, _: &[[f32; 32]; 2], _: &[u32], _: &mut [f32]) -> bool {
+        false
+    }
+
+    pub fn look_up(_: Level, _: &[[f64; 16]; 3], _: &[u32], _: &mut [f64]) -> bool {
         false
     }
 }
