@@ -93,7 +93,7 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
         let cross = self.kernel.cross(x, self.support, monitor)?;
         let width = self.support.count();
         if let Some(fused) = cross.fuse(self.expansion)? {
-            let height = (FUSED_ENTRIES / width.max(1)).max(CHUNK_ROWS);
+            let height = (FUSED_ENTRIES / width.max(1) + 1).next_multiple_of(2 * CHUNK_ROWS);
             let height = height.min(CHUNK_ENTRIES / outputs).clamp(1, count);
             let mut values = vec![0.0; height * outputs];
             for first in (0..count).step_by(height) {

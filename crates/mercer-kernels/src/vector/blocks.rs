@@ -14,9 +14,10 @@ use rayon::prelude::*;
 use super::formula::{Argument, Formula};
 use super::inverted::Inverted;
 use super::linear::Product;
+use super::nonlinear::check_histograms;
 use super::packed::{Packed, Probe, Slots};
 use super::tiles::{Plan, TiledCross, TiledGram};
-use super::vectors::{check_not_negative, overflow, squared_norms};
+use super::vectors::{overflow, squared_norms};
 use super::view::{Survey, View};
 use crate::Cross;
 use crate::kernel::check_rows;
@@ -45,8 +46,7 @@ impl Recipe {
     fn survey(self, x: &View<'_>) -> Result<Survey> {
         let survey = x.survey()?;
         if self.formula.argument() == Argument::ChiSquared && survey.range.0 < 0.0 {
-            let advice = "the chi2 kernel takes histograms or counts, which are not negative";
-            check_not_negative(x, advice)?;
+            check_histograms(x)?;
         }
         Ok(survey)
     }

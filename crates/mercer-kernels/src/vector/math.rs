@@ -20,7 +20,20 @@ pub(super) fn decay<S: Simd>(simd: S, gamma: f64, values: &mut [f64]) {
     /// `ln 2` in two parts, of which the first is short enough for `k` times it to be exact.
     const LN_2: (f64, f64) = (0.693_359_375, -2.121_944_400_546_905_8e-4);
     /// From the highest power down. The terms past `1 + r` interpolate at Chebyshev's nodes.
-    const SERIES: [f64; 12] = [2.510_038_319_586_702e-8, 2.762_008_545_501_841_4e-7, 2.755_726_846_483_162_7e-6, 2.480_152_130_224_108_2e-5, 0.000_198_412_698_630_505_06, 0.001_388_888_891_720_967, 0.008_333_333_333_330_063, 0.041_666_666_666_624_136, 0.166_666_666_666_666_69, 0.500_000_000_000_000_1, 1.0, 1.0];
+    const SERIES: [f64; 12] = [
+        2.510_038_319_586_702e-8,
+        2.762_008_545_501_841_4e-7,
+        2.755_726_846_483_162_7e-6,
+        2.480_152_130_224_108_2e-5,
+        0.000_198_412_698_630_505_06,
+        0.001_388_888_891_720_967,
+        0.008_333_333_333_330_063,
+        0.041_666_666_666_624_136,
+        0.166_666_666_666_666_69,
+        0.500_000_000_000_000_1,
+        1.0,
+        1.0,
+    ];
     in_fours::<S, S::f64s>(
         simd,
         values,
@@ -35,7 +48,8 @@ pub(super) fn decay<S: Simd>(simd: S, gamma: f64, values: &mut [f64]) {
             }
             let near_one = horner(simd, &SERIES, r);
             for v in 0..ABREAST {
-                let value = S::f64s::from_bits(near_one[v].to_bits() + (shifted[v].to_bits() << 52));
+                let value =
+                    S::f64s::from_bits(near_one[v].to_bits() + (shifted[v].to_bits() << 52));
                 x[v] = x[v].simd_lt(-707.0).select(S::f64s::splat(simd, 0.0), value);
             }
         },
@@ -193,7 +207,9 @@ mod tests {
         for level in [Level::new(), Level::baseline()] {
             let (mut found, expected): (Vec<f64>, Vec<f64>) = on_grid(-707.0, f64::exp).unzip();
             dispatch!(level, simd => decay(simd, -1.0, &mut found));
-            assert!(found.iter().zip(expected).all(|(a, b)| a.to_bits().abs_diff(b.to_bits()) <= 2));
+            assert!(
+                found.iter().zip(expected).all(|(a, b)| a.to_bits().abs_diff(b.to_bits()) <= 2)
+            );
             let mut ends = [0.0, 708.0, 1e300, f64::INFINITY];
             dispatch!(level, simd => decay(simd, 1.0, &mut ends));
             assert_eq!(ends, [1.0, 0.0, 0.0, 0.0]);

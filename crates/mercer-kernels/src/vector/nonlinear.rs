@@ -5,7 +5,8 @@ use mercer_gram::{Error, Gram, Monitor, Result};
 use super::Vectors;
 use super::blocks::Recipe;
 use super::formula::{Argument, Formula};
-use super::vectors::check_features;
+use super::scale::inverse_mean_distance;
+use super::vectors::{check_features, check_not_negative};
 use crate::{Cross, Kernel};
 
 /// Compares vectors by the products of up to `degree` of their features.
@@ -13,7 +14,8 @@ use crate::{Cross, Kernel};
 /// `k(x, z) = (γ x·z + coef0)^degree`
 ///
 /// `degree` is at least 1, `gamma` is positive (1 unless set) and `coef0` is finite (0 unless set).
-/// A negative `coef0` can make the kernel indefinite.
+/// A negative `coef0` can make the kernel indefinite. Small cases have an explicit
+/// [`feature_map`](Self::feature_map).
 ///
 /// An entry takes time in proportion to a row's non-zero values, and the Gram matrix holds at most
 /// one copy of them.
@@ -140,6 +142,11 @@ impl Laplacian {
         Ok(Self { gamma: positive("gamma", gamma)?, integers: true })
     }
 
+    /// A `γ` that suits `x`: the inverse of the mean distance among up to 128 evenly spaced rows.
+    pub fn scale_gamma(x: &impl Vectors) -> Result<f64> {
+        inverse_mean_distance(x, Argument::Manhattan)
+    }
+
     fn formula(self) -> Formula {
         Formula::Decay { distance: Argument::Manhattan, gamma: self.gamma }
     }
@@ -176,6 +183,12 @@ impl Chi2 {
     /// The kernel with this `γ`.
     pub fn new(gamma: f64) -> Result<Self> {
         Ok(Self { gamma: positive("gamma", gamma)?, integers: true })
+    }
+
+    /// A `γ` that suits `x`: the inverse of the mean distance among up to 128 evenly spaced rows.
+    pub fn scale_gamma(x: &impl Vectors) -> Result<f64> {
+        check_histograms(x)?;
+        inverse_mean_distance(x, Argument::ChiSquared)
     }
 
     fn formula(self) -> Formula {
@@ -263,6 +276,11 @@ macro_rules! kernel_from_formula {
 }
 
 kernel_from_formula!(Polynomial, Rbf, Laplacian, Chi2, Sigmoid);
+
+pub(super) fn check_histograms(x: &impl Vectors) -> Result<()> {
+    x.check_layout()?;
+    check_not_negative(x, "the chi2 kernel takes histograms or counts, which are not negative")
+}
 
 fn finite(name: &'static str, value: f64) -> Result<f64> {
     if value.is_finite() {

@@ -444,3 +444,12 @@ fn stored_distances_give_each_gaussian_kernel_to_the_last_bit() {
     assert!(Distances::within(cached - 1, &x, &Silent).unwrap().is_none());
     assert!(Distances::within(cached, &Array2::<f64>::ones((150, 2)), &Silent).unwrap().is_none());
 }
+
+#[test]
+fn a_scale_for_other_distances_is_the_inverse_of_their_mean() {
+    let x = array![[1.0, 0.0, 2.0], [3.0, 1.0, 0.0], [0.0, 0.0, 0.0]];
+    assert_eq!(Laplacian::scale_gamma(&x).unwrap(), 3.0 / (5.0 + 3.0 + 4.0));
+    assert_eq!(Chi2::scale_gamma(&sparse(&x, 7)).unwrap(), 3.0 / (4.0 + 3.0 + 4.0));
+    assert_eq!(Laplacian::scale_gamma(&array![[2.0], [2.0]]).unwrap(), 1.0);
+    assert!(matches!(Chi2::scale_gamma(&-x), Err(Error::Sample { index: 0, .. })));
+}

@@ -4,10 +4,12 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use mercer_gram::{Expansion, Result};
+use rayon::prelude::*;
 
 use super::floats::Floats;
 use super::grid::Grid;
-use super::plan::Plan;
+use super::once;
+use super::plan::{Plan, Single, norms};
 use super::sweep::{Form, Side, Sweep};
 use super::terms::Terms;
 use super::words::{Encoded, Fit};
@@ -25,23 +27,21 @@ pub(in crate::vector) struct TiledCross<'a> {
     x: View<'a>,
     y: View<'a>,
     plan: Plan,
+    single: OnceLock<Option<Single>>,
     double: OnceLock<Encoded<f64>>,
 }
 
 impl<'a> TiledCross<'a> {
     /// `plan` is for `y`.
     pub fn new(x: View<'a>, y: View<'a>, plan: Plan) -> Self {
-        Self { x, y, plan, double: OnceLock::new() }
+        Self { x, y, plan, single: OnceLock::new(), double: OnceLock::new() }
     }
 
     fn double(&self) -> Sweep<'_, Floats<f64>> {
         let form = &self.plan.double;
-        // Not `get_or_init`: a thread that waits for the encoding may come back here for other work.
-        if self.double.get().is_none() {
-            _ = self.double.set(form.encode(&self.y, &Vec::from_iter(0..self.y.count)));
-        }
         let rows = Side { x: &self.x, encoded: None };
-        let cols = Side { x: &self.y, encoded: self.double.get() };
+        let cols =
+            Side { x: &self.y, encoded: Some(once(&self.double, || form.encode_all(&self.y))) };
         Sweep { form, rows, cols, seconds: self.plan.double_seconds() }
     }
 
@@ -63,6 +63,22 @@ impl<'a> TiledCross<'a> {
             |place| encoded.summaries[place].fit <= precision,
             |places| work(sweep, places),
         );
+    }
+
+    /// Scores in single precision those rows that are not much longer than the longest of `y`.
+    fn in_single(&self, rest: &mut Rest<'_>, terms: &Terms) {
+        if rest.rows.is_empty() {
+            return;
+        }
+        let Some(Single { kept, norm }) = once(&self.single, || self.plan.single(&self.y)) else {
+            return;
+        };
+        let encoded = kept.form.encode(&self.x, &rest.rows);
+        let norms: Vec<f64> = norms(self.plan.level, &encoded).collect();
+        let rows = Side { x: &self.x, encoded: Some(&encoded) };
+        let cols = Side { x: &self.y, encoded: Some(&kept.encoded) };
+        let sweep = Sweep { form: &kept.form, rows, cols, seconds: kept.seconds };
+        rest.settle(|place| norms[place] <= 1.5 * norm, |places| sweep.sums::<f32>(places, terms));
     }
 }
 
@@ -122,21 +138,27 @@ impl Cross for TiledCross<'_> {
         if !(1..=MOST_OUTPUTS).contains(&expansion.outputs().len()) {
             return Ok(None);
         }
-        Ok(Some(Box::new(Fused { cross: self, terms: Terms::new(expansion) })))
+        let precision =
+            if self.plan.scores_in_single(expansion) { Fit::Single } else { Fit::Exact };
+        Ok(Some(Box::new(Fused { cross: self, terms: Terms::new(expansion), precision })))
     }
 }
 
 struct Fused<'a> {
     cross: &'a TiledCross<'a>,
     terms: Terms,
+    precision: Fit,
 }
 
 impl Cross for Fused<'_> {
     fn rows(&self, rows: Range<usize>, out: &mut [f64]) -> Result<()> {
-        let Self { cross, terms } = self;
+        let &Self { cross, ref terms, precision } = self;
         check_rows(&rows, cross.x.count, terms.outputs(), out)?;
         let mut rest = Rest::new(rows, terms.outputs(), out);
-        cross.on_grid(Fit::Exact, &mut rest, |sweep, rows| sweep.sums::<f64>(rows, terms));
+        cross.on_grid(precision, &mut rest, |sweep, rows| sweep.sums::<f64>(rows, terms));
+        if precision == Fit::Single {
+            cross.in_single(&mut rest, terms);
+        }
         rest.finish(|rows| cross.double().sums(rows, terms))
     }
 }

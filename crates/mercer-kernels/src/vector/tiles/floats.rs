@@ -121,7 +121,8 @@ fn nonzero_places<S: Simd>(simd: S, values: &[f64], places: &mut Vec<u32>) {
         let (vectors, mut mask) = (values.chunks_exact(S::f64s::LEN), 0);
         let rest = values.len() - vectors.remainder().len();
         for (k, vector) in vectors.enumerate() {
-            mask |= S::f64s::from_slice(simd, vector).simd_ne(0.0).to_bitmask() << (k * S::f64s::LEN);
+            mask |=
+                S::f64s::from_slice(simd, vector).simd_ne(0.0).to_bitmask() << (k * S::f64s::LEN);
         }
         for (k, &value) in values.iter().enumerate().skip(rest) {
             mask |= u64::from(value != 0.0) << k;

@@ -1,28 +1,36 @@
 //! A Gram matrix by tiles.
 
+use std::sync::OnceLock;
+
 use mercer_gram::{Cost, Gram, Result, check_block, rounded_block};
 
 use super::floats::Floats;
 use super::grid::Grid;
 use super::micro::across;
+use super::once;
 use super::plan::{Kept, Plan};
 use super::real::vector_bytes;
 use super::sweep::{Form, Side, Sweep};
-use super::words::Fit;
+use super::words::{Encoded, Fit};
 use crate::vector::blocks::{check_accumulate, check_diagonal, check_single};
 use crate::vector::formula::Argument;
 use crate::vector::view::View;
+
+/// A copy may take so many bytes, and an eighth of the data's, before the cache pays for it.
+const FREE_BYTES: usize = 4 << 20;
 
 pub(in crate::vector) struct TiledGram<'a> {
     x: View<'a>,
     plan: Plan,
     single: Option<Kept<Floats<f32>>>,
+    /// Kept only if it is small.
+    double: OnceLock<Encoded<f64>>,
 }
 
 impl<'a> TiledGram<'a> {
     pub fn new(x: View<'a>, plan: Plan) -> Self {
         let single = if plan.grid.is_none() { plan.single(&x) } else { None };
-        Self { x, plan, single }
+        Self { x, plan, single: single.map(|single| single.kept), double: OnceLock::new() }
     }
 
     fn sweep<'s, F: Form>(&'s self, kept: &'s Kept<F>) -> Sweep<'s, F> {
@@ -37,7 +45,10 @@ impl<'a> TiledGram<'a> {
     }
 
     fn double(&self) -> Sweep<'_, Floats<f64>> {
-        let (form, side) = (&self.plan.double, Side { x: &self.x, encoded: None });
+        let form = &self.plan.double;
+        let is_small = self.x.count * self.x.width <= FREE_BYTES / size_of::<f64>();
+        let encoded = is_small.then(|| once(&self.double, || form.encode_all(&self.x)));
+        let side = Side { x: &self.x, encoded };
         Sweep { form, rows: side, cols: side, seconds: self.plan.double_seconds() }
     }
 }
@@ -118,8 +129,6 @@ impl Gram for TiledGram<'_> {
     }
 
     fn cost(&self) -> Cost {
-        /// A copy may take so many bytes, and an eighth of the data's, before the cache pays for it.
-        const FREE_BYTES: usize = 4 << 20;
         let (seconds, width, word, bytes) = match (&self.plan.grid, &self.single) {
             (Some(grid), _) => {
                 (grid.kept.seconds, grid.kept.form.width(), 4, grid.kept.encoded.bytes())

@@ -85,13 +85,13 @@ impl Grid {
                 })
             })
         };
-        let (all, mut steps) = (Vec::from_iter(0..x.count), x.sample(16).try_fold(1, refine)?);
+        let mut steps = x.sample(16).try_fold(1, refine)?;
         loop {
             let grid = Self::new(level, formula, x.width, top / f64::from(steps), survey.range)?;
             if grid.seconds() > seconds {
                 return None;
             }
-            let encoded = grid.encode(x, &all);
+            let encoded = grid.encode_all(x);
             let Some(unfit) = encoded.summaries.iter().position(|row| row.fit == Fit::Unfit) else {
                 return Some((grid, encoded));
             };
@@ -275,9 +275,13 @@ impl Form for Grid {
 
 impl<T: Real> Evaluate<T> for Grid {
     fn values(&self, tile: Tile<'_, u32>, sums: &mut [u32], out: &mut [T]) {
-        self.sums(tile, sums);
+        match self.packing {
+            Packing::Bits => dispatch!(self.level, simd => self.count_bits(simd, tile, sums)),
+            _ => x86::byte_dots(self.level, tile, self.factor(), sums),
+        }
         let (sums, out) = (&sums[..tile.size()], &mut out[..tile.size()]);
-        if let Some(tables) = &self.tables && T::look_up(self.level, tables, sums, out)
+        if let Some(tables) = &self.tables
+            && T::look_up(self.level, tables, sums, out)
         {
             return;
         }
@@ -286,14 +290,5 @@ impl<T: Real> Evaluate<T> for Grid {
             *out = T::round_from(sum.cast_signed().into()) * unit;
         });
         T::apply(self.formula, self.level, out);
-    }
-}
-
-impl Grid {
-    fn sums(&self, tile: Tile<'_, u32>, sums: &mut [u32]) {
-        match self.packing {
-            Packing::Bits => dispatch!(self.level, simd => self.count_bits(simd, tile, sums)),
-            _ => x86::byte_dots(self.level, tile, self.factor(), sums),
-        }
     }
 }

@@ -1,6 +1,8 @@
 //! Which forms suit some vectors.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
+use mercer_gram::Expansion;
+use rayon::prelude::*;
 
 use super::floats::{Floats, Method};
 use super::grid::Grid;
@@ -9,6 +11,7 @@ use super::word_seconds;
 use super::words::{Encoded, Fit, Summary};
 use crate::vector::blocks::Recipe;
 use crate::vector::formula::{Argument, Formula};
+use crate::vector::packed::sum_of_terms;
 use crate::vector::view::{Survey, View};
 
 /// Rows are sparse when fewer than one value in this many is not zero.
@@ -22,6 +25,10 @@ const EMPTIEST: usize = 64;
 const ROUNDINGS: f64 = 16.0;
 /// A distance from a dot product errs by about this many roundings of the larger `‖x‖²`.
 const DOT_ROUNDINGS: f64 = 4.0;
+/// Scores may be computed in single precision from so many values of support vectors on...
+const LARGE_MODEL: usize = 1 << 17;
+/// ...if kernel values that all err by [`ROUNDINGS`] would move them by less than this.
+const SCORE_ERROR: f64 = 1e-3;
 
 /// The forms for some vectors.
 pub(in crate::vector) struct Plan {
@@ -41,6 +48,13 @@ pub(super) struct Kept<F: Form> {
     pub form: F,
     pub encoded: Encoded<F::Word>,
     pub seconds: f64,
+}
+
+/// Vectors in `f32`.
+pub(super) struct Single {
+    pub kept: Kept<Floats<f32>>,
+    /// The largest `‖x‖²`, as they are stored.
+    pub norm: f64,
 }
 
 pub(super) struct OnGrid {
@@ -120,8 +134,18 @@ impl Plan {
             && x.words.iter().all(|&value| value as i32 as f32 == value)
     }
 
+    /// Whether single precision is both worth having and good enough for this model's scores.
+    pub(super) fn scores_in_single(&self, expansion: &Expansion) -> bool {
+        let error = ROUNDINGS / f64::from(1 << 24) * self.formula.bound(self.survey.largest);
+        let is_tame = |betas| error * sum_of_terms(betas, betas, |a, b| a * b).sqrt() < SCORE_ERROR;
+        self.double.method != Method::SparseDots
+            && self.survey.nonzeros >= LARGE_MODEL
+            && self.is_in_range()
+            && expansion.outputs().all(|output| is_tame(output.coefficients))
+    }
+
     /// `x` in `f32`, unless that would cost too many digits or too much memory.
-    pub(super) fn single(&self, x: &View<'_>) -> Option<Kept<Floats<f32>>> {
+    pub(super) fn single(&self, x: &View<'_>) -> Option<Single> {
         let (argument, mut method) = (self.formula.argument(), self.double.method);
         let is_whole = method != Method::SparseDots;
         if !self.is_in_range()
@@ -136,8 +160,12 @@ impl Plan {
             method = Method::Dots;
         }
         let mut form = Floats::<f32>::new(self.level, self.formula, method, centre);
-        let mut encoded = form.encode(x, &Vec::from_iter(0..x.count));
-        let norm = if is_centred { largest_norm(&encoded) } else { self.survey.largest };
+        let mut encoded = form.encode_all(x);
+        let norm = if is_centred {
+            norms(self.level, &encoded).reduce(|| 0.0, f64::max)
+        } else {
+            self.survey.largest
+        };
         let is_distance = argument == Argument::SquaredDistance;
         let by_dots = DOT_ROUNDINGS * self.formula.slope(self.survey.largest) * norm;
         if method == Method::Dots && is_distance && by_dots > ROUNDINGS {
@@ -149,15 +177,17 @@ impl Plan {
             _ => self.term_roundings(norm),
         };
         let seconds = self.seconds + self.formula_seconds();
-        (roundings <= ROUNDINGS).then_some(Kept { form, encoded, seconds })
+        (roundings <= ROUNDINGS).then_some(Single { kept: Kept { form, encoded, seconds }, norm })
     }
 }
 
-/// The largest `‖x‖²` of whole rows.
-fn largest_norm(x: &Encoded<f32>) -> f64 {
-    let known = x.summaries.iter().map(|row| row.in_place).fold(0.0, f32::max);
-    let norm = |row: &[f32]| row.iter().map(|value| value * value).sum();
-    if known > 0.0 { known } else { x.words.chunks(x.width).map(norm).fold(0.0, f32::max) }.into()
+/// Each whole row's `‖x‖²`.
+pub(super) fn norms(level: Level, x: &Encoded<f32>) -> impl IndexedParallelIterator<Item = f64> {
+    let rows = x.words.par_chunks(x.width).zip(&x.summaries).with_min_len(4096);
+    rows.map(move |(row, summary)| match summary.in_place {
+        0.0 => dispatch!(level, _ => sum_of_terms(row, row, |a, b| a * b)),
+        known => known.into(),
+    })
 }
 
 /// The mean of a sample of the rows, and their mean squared distance from it.

@@ -36,6 +36,10 @@ pub(super) trait Form: Sync {
 
     fn encode(&self, x: &View<'_>, rows: &[usize]) -> Encoded<Self::Word>;
 
+    fn encode_all(&self, x: &View<'_>) -> Encoded<Self::Word> {
+        self.encode(x, &Vec::from_iter(0..x.count))
+    }
+
     fn finish_panel(&self, _panel: &mut Panel<Self::Word>) {}
 }
 
@@ -199,7 +203,12 @@ impl<F: Form> Sweep<'_, F> {
             let runs = strips.into_par_iter().zip(cols.par_chunks(run));
             runs.with_min_len(self.task(run, rows.len())).for_each(|(mut strip, cols)| {
                 self.tiles(&panels, (self.cols, cols), &|_| 0, &mut |panel, first, tile| {
-                    transpose(self.form.level(), (tile, panel.lanes), &mut strip[panel.span.clone()], first);
+                    transpose(
+                        self.form.level(),
+                        (tile, panel.lanes),
+                        &mut strip[panel.span.clone()],
+                        first,
+                    );
                 });
             });
         }

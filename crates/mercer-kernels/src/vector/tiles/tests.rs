@@ -237,7 +237,7 @@ fn the_values_choose_the_form() {
     assert_eq!(plan(&data((300, 64), rare), true).double.method, Method::SparseDots);
     let far = pixels + 1e9;
     let single = plan(&far, true).single(&far.slices().unwrap());
-    assert_eq!(single.map(|single| single.form.method), Some(Method::Dots));
+    assert_eq!(single.map(|single| single.kept.form.method), Some(Method::Dots));
 }
 
 #[test]
@@ -277,4 +277,32 @@ fn sums_of_the_wrong_shape_are_errors() {
         kernel.cross(&x, &x, &Silent).unwrap().fuse(&expansion(5).0).map(drop),
     ];
     assert!(results.iter().all(|result| matches!(result, Err(Error::Shape(_)))), "{results:?}");
+}
+
+#[test]
+fn a_large_model_scores_in_single_precision_only_where_that_is_harmless() {
+    let (y, kernel) = (data((2100, 64), f64::sqrt) + 1e6, Rbf::new(0.1).unwrap());
+    let mut x = y.select(Axis(0), &Vec::from_iter(0..20)) + 0.01;
+    x[[3, 0]] += 5.0;
+    let between = matrix(gaussian(0.1), &x, &y);
+    for (size, error) in [(1.0, 1e-5), (1e4, 1e-8)] {
+        let betas = ndarray::Array1::from_shape_fn(y.nrows(), |i| size * (i as f64).sin());
+        let (mut expansion, expected) = (Expansion::new(y.nrows()), between.dot(&betas));
+        expansion.push(betas.iter().copied().enumerate(), 0.0).unwrap();
+        assert_eq!(plan(&y, true).scores_in_single(&expansion), size == 1.0);
+        let predictor = Predictor::new(&kernel, &y, &expansion).unwrap();
+        let scores = predictor.decision_values(&x, &Silent).unwrap();
+        assert_within(&scores, &expected, error);
+        assert!((scores[3] - expected[3]).abs() < 1e-12 * size, "an outlier keeps every digit");
+        let alone = predictor.decision_values(&x.select(Axis(0), &[7]), &Silent).unwrap();
+        assert_eq!(alone, [scores[7]]);
+    }
+}
+
+#[test]
+fn rows_too_many_to_keep_in_double_precision_are_read_as_needed() {
+    let (x, kernel) = (data((9000, 60), f64::sqrt), Rbf::new(0.1).unwrap());
+    let (rows, cols) = ([8999, 0, 17], Vec::from_iter((0..9000).step_by(29)));
+    let expected = matrix(gaussian(0.1), &x.select(Axis(0), &rows), &x.select(Axis(0), &cols));
+    assert_within(&blocks(&kernel.gram(&x, &Silent).unwrap(), &rows, &cols)[0], &expected, 1e-14);
 }

@@ -68,7 +68,8 @@ pub(super) fn transpose<W: Word>(
     });
     for (lane, row) in rows.iter_mut().enumerate() {
         let done = if lane < in_fours { whole } else { 0 };
-        for (word, line) in row[first + done..].iter_mut().zip(lines[done * lanes..].chunks(lanes)) {
+        for (word, line) in row[first + done..].iter_mut().zip(lines[done * lanes..].chunks(lanes))
+        {
             *word = line[lane];
         }
     }

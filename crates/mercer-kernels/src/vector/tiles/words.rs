@@ -69,7 +69,11 @@ impl<W: Word> Encoded<W> {
     }
 
     /// Sparse rows. `write` gives some of `rows` at a time.
-    pub fn sparse(width: usize, rows: &[usize], write: impl Fn(&[usize], &mut Self) + Sync) -> Self {
+    pub fn sparse(
+        width: usize,
+        rows: &[usize],
+        write: impl Fn(&[usize], &mut Self) + Sync,
+    ) -> Self {
         let part = |rows: &[usize]| {
             let sparse = Some((vec![0], Vec::new()));
             let mut part = Self { width, words: Vec::new(), sparse, summaries: Vec::new() };
@@ -122,7 +126,13 @@ pub(super) struct Panel<W> {
 }
 
 impl<W: Word> Panel<W> {
-    pub fn new(level: Level, x: &Encoded<W>, rows: &[usize], span: Range<usize>, lanes: usize) -> Self {
+    pub fn new(
+        level: Level,
+        x: &Encoded<W>,
+        rows: &[usize],
+        span: Range<usize>,
+        lanes: usize,
+    ) -> Self {
         let mut words = Aligned::zeros(x.width * lanes);
         if x.sparse.is_some() {
             for (lane, &i) in rows.iter().enumerate() {

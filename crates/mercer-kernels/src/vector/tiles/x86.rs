@@ -13,7 +13,8 @@ use super::micro::Tile;
 #[cfg(target_arch = "x86_64")]
 mod present {
     use std::arch::x86_64::{
-        _mm256_add_epi32, _mm256_madd_epi16, _mm512_dpbusd_epi32, _mm512_permutex2var_pd, _mm512_permutex2var_ps,
+        _mm256_add_epi32, _mm256_madd_epi16, _mm512_dpbusd_epi32, _mm512_permutex2var_pd,
+        _mm512_permutex2var_ps,
     };
 
     use fearless_simd::prelude::*;
@@ -51,7 +52,8 @@ mod present {
     kernel!(
         #[inline(always)]
         fn pick_double(simd: Avx512, table: &[f64; 16], places: u64x8<Avx512>) -> f64x8<Avx512> {
-            let (low, high) = (f64x8::from_slice(simd, &table[..8]), f64x8::from_slice(simd, &table[8..]));
+            let (low, high) =
+                (f64x8::from_slice(simd, &table[..8]), f64x8::from_slice(simd, &table[8..]));
             _mm512_permutex2var_pd(low.into(), places.into(), high.into()).simd_into(simd)
         }
     );
@@ -88,7 +90,12 @@ mod present {
     }
 
     /// Writes `tables[0][count % 32] · tables[1][count / 32]`, or returns false if it cannot.
-    pub fn look_up_f32(level: Level, tables: &[[f32; 32]; 2], counts: &[u32], out: &mut [f32]) -> bool {
+    pub fn look_up_f32(
+        level: Level,
+        tables: &[[f32; 32]; 2],
+        counts: &[u32],
+        out: &mut [f32],
+    ) -> bool {
         let Some(simd) = level.as_avx512() else { return false };
         simd.vectorize(
             #[inline(always)]
@@ -110,10 +117,13 @@ mod present {
             #[inline(always)]
             || {
                 let [ones, runs, long_runs] = *tables;
-                for (out, &counts) in out.as_chunks_mut::<16>().0.iter_mut().zip(counts.as_chunks().0) {
+                for (out, &counts) in
+                    out.as_chunks_mut::<16>().0.iter_mut().zip(counts.as_chunks().0)
+                {
                     let halves: [_; 2] = Wide::load_array(simd, counts).widen().into();
                     for (out, counts) in out.as_chunks_mut().0.iter_mut().zip(halves) {
-                        let short = pick_double(simd, &ones, counts) * pick_double(simd, &runs, counts >> 4);
+                        let short = pick_double(simd, &ones, counts)
+                            * pick_double(simd, &runs, counts >> 4);
                         (short * pick_double(simd, &long_runs, counts >> 8)).store_array(out);
                     }
                 }
