@@ -4,12 +4,11 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use mercer_gram::{Expansion, Result};
-use rayon::prelude::*;
 
 use super::floats::Floats;
 use super::grid::Grid;
 use super::once;
-use super::plan::{Plan, Single, norms};
+use super::plan::{Plan, ROUNDINGS, Single};
 use super::sweep::{Form, Side, Sweep};
 use super::terms::Terms;
 use super::words::{Encoded, Fit};
@@ -65,20 +64,23 @@ impl<'a> TiledCross<'a> {
         );
     }
 
-    /// Scores in single precision those rows that are not much longer than the longest of `y`.
-    fn in_single(&self, rest: &mut Rest<'_>, terms: &Terms) {
-        if rest.rows.is_empty() {
+    /// Scores in single precision the rows whose kernel values then err by the `allowed` roundings
+    /// at most.
+    fn in_single(&self, allowed: f64, rest: &mut Rest<'_>, terms: &Terms) {
+        if rest.rows.is_empty() || allowed < 1.0 {
             return;
         }
-        let Some(Single { kept, norm }) = once(&self.single, || self.plan.single(&self.y)) else {
-            return;
-        };
+        let single = once(&self.single, || self.plan.single(&self.y)).as_ref();
+        let Some(single) = single.filter(|single| single.roundings() <= allowed) else { return };
+        let kept = &single.kept;
         let encoded = kept.form.encode(&self.x, &rest.rows);
-        let norms: Vec<f64> = norms(self.plan.level, &encoded).collect();
         let rows = Side { x: &self.x, encoded: Some(&encoded) };
         let cols = Side { x: &self.y, encoded: Some(&kept.encoded) };
         let sweep = Sweep { form: &kept.form, rows, cols, seconds: kept.seconds };
-        rest.settle(|place| norms[place] <= 1.5 * norm, |places| sweep.sums::<f32>(places, terms));
+        rest.settle(
+            |place| single.takes(&encoded, place),
+            |places| sweep.sums::<f32>(places, terms),
+        );
     }
 }
 
@@ -138,27 +140,26 @@ impl Cross for TiledCross<'_> {
         if !(1..=MOST_OUTPUTS).contains(&expansion.outputs().len()) {
             return Ok(None);
         }
-        let precision =
-            if self.plan.scores_in_single(expansion) { Fit::Single } else { Fit::Exact };
-        Ok(Some(Box::new(Fused { cross: self, terms: Terms::new(expansion), precision })))
+        let roundings = self.plan.allowed_roundings(expansion);
+        Ok(Some(Box::new(Fused { cross: self, terms: Terms::new(expansion), roundings })))
     }
 }
 
 struct Fused<'a> {
     cross: &'a TiledCross<'a>,
     terms: Terms,
-    precision: Fit,
+    /// By how many roundings of `f32` a kernel value may err.
+    roundings: f64,
 }
 
 impl Cross for Fused<'_> {
     fn rows(&self, rows: Range<usize>, out: &mut [f64]) -> Result<()> {
-        let &Self { cross, ref terms, precision } = self;
+        let &Self { cross, ref terms, roundings } = self;
+        let precision = if roundings >= ROUNDINGS { Fit::Single } else { Fit::Exact };
         check_rows(&rows, cross.x.count, terms.outputs(), out)?;
         let mut rest = Rest::new(rows, terms.outputs(), out);
         cross.on_grid(precision, &mut rest, |sweep, rows| sweep.sums::<f64>(rows, terms));
-        if precision == Fit::Single {
-            cross.in_single(&mut rest, terms);
-        }
+        cross.in_single(roundings, &mut rest, terms);
         rest.finish(|rows| cross.double().sums(rows, terms))
     }
 }

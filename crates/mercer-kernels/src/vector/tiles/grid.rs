@@ -124,6 +124,7 @@ impl Grid {
     pub fn seconds(&self) -> f64 {
         let operations = match (self.packing, vector_bytes(self.level)) {
             (Packing::Bits, 64) => 1.5,
+            (Packing::Bits, 32) => 13.0,
             (Packing::Bits, _) => 5.0,
             _ => 1.0,
         };

@@ -1,8 +1,7 @@
 //! Which forms suit some vectors.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use mercer_gram::Expansion;
-use rayon::prelude::*;
 
 use super::floats::{Floats, Method};
 use super::grid::Grid;
@@ -22,12 +21,15 @@ const WIDEST_SPARSE: usize = 4096;
 const EMPTIEST: usize = 64;
 
 /// Single precision is used while it moves no value by much more than this many times 2⁻²⁴.
-const ROUNDINGS: f64 = 16.0;
+pub(super) const ROUNDINGS: f64 = 16.0;
 /// A distance from a dot product errs by about this many roundings of the larger `‖x‖²`.
 const DOT_ROUNDINGS: f64 = 4.0;
-/// Scores may be computed in single precision from so many values of support vectors on...
-const LARGE_MODEL: usize = 1 << 17;
-/// ...if kernel values that all err by [`ROUNDINGS`] would move them by less than this.
+/// The error of a formula whose argument is exact.
+const FORMULA_ROUNDINGS: f64 = 2.0;
+
+/// Scores may be computed in single precision from so many support vectors on.
+const LARGE_MODEL: usize = 1024;
+/// By how much independent errors of the worst size in all kernel values may then move a score.
 const SCORE_ERROR: f64 = 1e-3;
 
 /// The forms for some vectors.
@@ -54,7 +56,24 @@ pub(super) struct Kept<F: Form> {
 pub(super) struct Single {
     pub kept: Kept<Floats<f32>>,
     /// The largest `‖x‖²`, as they are stored.
-    pub norm: f64,
+    norm: f64,
+    /// Whether they are whole numbers, which makes each argument exact.
+    is_exact: bool,
+}
+
+impl Single {
+    /// The worst error of a kernel value.
+    pub fn roundings(&self) -> f64 {
+        if self.is_exact { FORMULA_ROUNDINGS } else { ROUNDINGS }
+    }
+
+    /// Whether that also holds between these vectors and row `i` of others in the same form.
+    pub fn takes(&self, x: &Encoded<f32>, i: usize) -> bool {
+        let words = x.row(i);
+        let beyond = x.summaries[i].beyond;
+        f64::from(beyond) + sum_of_terms(words, words, |a, b| a * b) <= 1.5 * self.norm
+            && (!self.is_exact || (beyond == 0.0 && are_whole(words)))
+    }
 }
 
 pub(super) struct OnGrid {
@@ -128,20 +147,14 @@ impl Plan {
         }
     }
 
-    /// Whether every distance and dot product is a whole number that `f32` holds exactly.
-    fn has_whole_sums(&self, x: &Encoded<f32>) -> bool {
-        4.0 * self.survey.largest < f64::from(1 << 24)
-            && x.words.iter().all(|&value| value as i32 as f32 == value)
-    }
-
-    /// Whether single precision is both worth having and good enough for this model's scores.
-    pub(super) fn scores_in_single(&self, expansion: &Expansion) -> bool {
-        let error = ROUNDINGS / f64::from(1 << 24) * self.formula.bound(self.survey.largest);
-        let is_tame = |betas| error * sum_of_terms(betas, betas, |a, b| a * b).sqrt() < SCORE_ERROR;
-        self.double.method != Method::SparseDots
-            && self.survey.nonzeros >= LARGE_MODEL
-            && self.is_in_range()
-            && expansion.outputs().all(|output| is_tame(output.coefficients))
+    /// How many roundings of `f32` the kernel values of a model may err by.
+    pub(super) fn allowed_roundings(&self, expansion: &Expansion) -> f64 {
+        if expansion.support_vectors() < LARGE_MODEL || !self.is_in_range() {
+            return 0.0;
+        }
+        let length = |betas| sum_of_terms(betas, betas, |a, b| a * b).sqrt();
+        let longest = expansion.outputs().map(|o| length(o.coefficients)).fold(0.0, f64::max);
+        SCORE_ERROR * f64::from(1 << 24) / (longest * self.formula.bound(self.survey.largest))
     }
 
     /// `x` in `f32`, unless that would cost too many digits or too much memory.
@@ -161,33 +174,40 @@ impl Plan {
         }
         let mut form = Floats::<f32>::new(self.level, self.formula, method, centre);
         let mut encoded = form.encode_all(x);
-        let norm = if is_centred {
-            norms(self.level, &encoded).reduce(|| 0.0, f64::max)
-        } else {
-            self.survey.largest
-        };
+        let norm = if is_centred { largest_norm(&encoded) } else { self.survey.largest };
         let is_distance = argument == Argument::SquaredDistance;
         let by_dots = DOT_ROUNDINGS * self.formula.slope(self.survey.largest) * norm;
         if method == Method::Dots && is_distance && by_dots > ROUNDINGS {
             form.method = Method::Terms;
             encoded.summaries.fill(Summary::default());
         }
+        let is_exact = method == Method::SparseDots
+            && is_distance
+            && 8.0 * norm < f64::from(1 << 24)
+            && are_whole(&encoded.words);
         let roundings = match method {
-            Method::SparseDots if is_distance && !self.has_whole_sums(&encoded) => by_dots,
+            _ if is_exact => FORMULA_ROUNDINGS,
+            Method::SparseDots if is_distance => by_dots,
             _ => self.term_roundings(norm),
         };
         let seconds = self.seconds + self.formula_seconds();
-        (roundings <= ROUNDINGS).then_some(Single { kept: Kept { form, encoded, seconds }, norm })
+        (roundings <= ROUNDINGS).then_some(Single {
+            kept: Kept { form, encoded, seconds },
+            norm,
+            is_exact,
+        })
     }
 }
 
-/// Each whole row's `‖x‖²`.
-pub(super) fn norms(level: Level, x: &Encoded<f32>) -> impl IndexedParallelIterator<Item = f64> {
-    let rows = x.words.par_chunks(x.width).zip(&x.summaries).with_min_len(4096);
-    rows.map(move |(row, summary)| match summary.in_place {
-        0.0 => dispatch!(level, _ => sum_of_terms(row, row, |a, b| a * b)),
-        known => known.into(),
-    })
+fn are_whole(values: &[f32]) -> bool {
+    values.iter().all(|&value| value as i32 as f32 == value)
+}
+
+/// The largest `‖x‖²` of whole rows.
+fn largest_norm(x: &Encoded<f32>) -> f64 {
+    let known = x.summaries.iter().map(|row| row.in_place).fold(0.0, f32::max);
+    let norm = |row: &[f32]| row.iter().map(|value| value * value).sum();
+    if known > 0.0 { known } else { x.words.chunks(x.width).map(norm).fold(0.0, f32::max) }.into()
 }
 
 /// The mean of a sample of the rows, and their mean squared distance from it.

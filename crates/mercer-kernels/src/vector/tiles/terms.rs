@@ -5,6 +5,9 @@ use mercer_gram::Expansion;
 
 use super::real::Real;
 
+/// The sums that are held in registers at once.
+const RUN: usize = 32;
+
 pub(super) struct Terms {
     outputs: usize,
     starts: Vec<usize>,
@@ -40,6 +43,19 @@ impl Terms {
         sums: &mut [f64],
     ) {
         let rows = tile.chunks_exact(lanes).zip(self.starts[first..].windows(2));
+        if self.outputs == 1 && lanes.is_multiple_of(RUN) {
+            // The same sums in the same order, but in registers.
+            let runs = (0..).step_by(RUN).zip(sums[..lanes].as_chunks_mut::<RUN>().0);
+            return dispatch!(level, _ => for (lane, run) in runs {
+                let mut sums = *run;
+                for (values, ends) in rows.clone() {
+                    for &(_, coefficient) in &self.terms[ends[0]..ends[1]] {
+                        add_multiple(&mut sums, coefficient, &values[lane..][..RUN]);
+                    }
+                }
+                *run = sums;
+            });
+        }
         dispatch!(level, _ => for (values, ends) in rows {
             for &(output, coefficient) in &self.terms[ends[0]..ends[1]] {
                 add_multiple(&mut sums[output * lanes..][..lanes], coefficient, values);

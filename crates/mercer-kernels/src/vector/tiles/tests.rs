@@ -281,21 +281,25 @@ fn sums_of_the_wrong_shape_are_errors() {
 
 #[test]
 fn a_large_model_scores_in_single_precision_only_where_that_is_harmless() {
-    let (y, kernel) = (data((2100, 64), f64::sqrt) + 1e6, Rbf::new(0.1).unwrap());
-    let mut x = y.select(Axis(0), &Vec::from_iter(0..20)) + 0.01;
-    x[[3, 0]] += 5.0;
-    let between = matrix(gaussian(0.1), &x, &y);
-    for (size, error) in [(1.0, 1e-5), (1e4, 1e-8)] {
-        let betas = ndarray::Array1::from_shape_fn(y.nrows(), |i| size * (i as f64).sin());
-        let (mut expansion, expected) = (Expansion::new(y.nrows()), between.dot(&betas));
-        expansion.push(betas.iter().copied().enumerate(), 0.0).unwrap();
-        assert_eq!(plan(&y, true).scores_in_single(&expansion), size == 1.0);
-        let predictor = Predictor::new(&kernel, &y, &expansion).unwrap();
-        let scores = predictor.decision_values(&x, &Silent).unwrap();
-        assert_within(&scores, &expected, error);
-        assert!((scores[3] - expected[3]).abs() < 1e-12 * size, "an outlier keeps every digit");
-        let alone = predictor.decision_values(&x.select(Axis(0), &[7]), &Silent).unwrap();
-        assert_eq!(alone, [scores[7]]);
+    let counts = |u: f64| (2.0 * rare(u)).round();
+    let kernel = Rbf::new(0.1).unwrap().integer_forms(false);
+    // The last row of `x` is too long, or no longer of whole numbers.
+    for (y, change) in [(data((1100, 64), f64::sqrt) + 1e6, 5.0), (data((1100, 64), counts), 0.1)] {
+        let mut x = y.select(Axis(0), &Vec::from_iter(0..70));
+        x[[69, 0]] += change;
+        let between = matrix(gaussian(0.1), &x, &y);
+        for size in [1.0, 1e4] {
+            let betas = ndarray::Array1::from_shape_fn(y.nrows(), |i| size * (i as f64).sin());
+            let (mut expansion, expected) = (Expansion::new(y.nrows()), between.dot(&betas));
+            expansion.push(betas.iter().copied().enumerate(), 0.0).unwrap();
+            let predictor = Predictor::new(&kernel, &y, &expansion).unwrap();
+            let scores = predictor.decision_values(&x, &Silent).unwrap();
+            assert_within(&scores, &expected, 1e-5);
+            let is_double = |i: usize| (scores[i] - expected[i]).abs() < 1e-12 * size;
+            assert!(is_double(69) && (0..69).all(is_double) == (size > 1.0));
+            let alone = predictor.decision_values(&x.select(Axis(0), &[7]), &Silent).unwrap();
+            assert_eq!(alone, [scores[7]]);
+        }
     }
 }
 

@@ -101,6 +101,11 @@ impl<W: Word> Encoded<W> {
         self.summaries.push(summary);
     }
 
+    /// The words that row `i` stores.
+    pub fn row(&self, i: usize) -> &[W] {
+        self.sparse_row(i).map_or_else(|| &self.words[i * self.width..][..self.width], |row| row.1)
+    }
+
     /// The places and words of row `i`, if zeros are left out.
     #[inline(always)]
     pub fn sparse_row(&self, i: usize) -> Option<(&[u32], &[W])> {
