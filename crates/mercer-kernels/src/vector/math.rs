@@ -64,6 +64,7 @@ pub(super) fn decay<S: Simd>(simd: S, gamma: f64, values: &mut [f64]) {
 pub(super) fn decay_f32<S: Simd>(simd: S, gamma: f64, values: &mut [f32]) {
     const ROUND: f32 = (3 << 22) as f32;
     /// From the highest power down; fitted for the least largest relative error, with `p(0) = 1`.
+    #[expect(clippy::approx_constant, reason = "a fitted coefficient, which is only near ln 2")]
     const SERIES: [f32; 6] =
         [1.326_472_7e-3, 9.671_513e-3, 5.550_733_6e-2, 2.402_224_2e-1, 6.931_47e-1, 1.0];
     let (rate, limit) = ((-gamma * LOG2_E) as f32, (80.0 / LOG2_E / gamma) as f32);

@@ -49,7 +49,6 @@ impl<W: Word> Tile<'_, W> {
     }
 
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "loops of fixed length unroll into registers")]
     fn fold_across<S: Simd, V: SimdBase<S, Element = W>, const N: usize>(
         self,
         simd: S,

@@ -71,6 +71,9 @@ impl<W: Word> Side<'_, W> {
     }
 }
 
+/// Takes a panel, the place of a tile's first row, and the tile.
+type Visit<'a, W, T> = &'a mut dyn FnMut(&Panel<W>, usize, &[T]);
+
 /// The kernel between two sides, in one form.
 pub(super) struct Sweep<'a, F: Form> {
     pub form: &'a F,
@@ -134,7 +137,7 @@ impl<F: Form> Sweep<'_, F> {
         panels: &[Panel<F::Word>],
         (side, picked): (Side<'_, F::Word>, &[usize]),
         start: &dyn Fn(&Panel<F::Word>) -> usize,
-        visit: &mut dyn FnMut(&Panel<F::Word>, usize, &[T]),
+        visit: Visit<'_, F::Word, T>,
     ) where
         F: Evaluate<T>,
     {
