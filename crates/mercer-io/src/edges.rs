@@ -73,7 +73,7 @@ impl EdgeList {
                 })),
             };
             let (from, to) = (place(from)?, place(to)?);
-            let weight = weight.map_or(Ok(1.0), |column| table.number(&row, column));
+            let weight = weight.map_or(Ok(1.0), |column| table.number(row.cell(column)));
             match weight.map_err(fault)? {
                 ..0.0 => return Err(fault("the weight is negative".into())),
                 weight => edges.push((from, to, weight)),

@@ -21,6 +21,8 @@ pub enum Format {
     Libsvm,
     /// Bare rows of numbers, or NumPy's `.npy`.
     Matrix,
+    /// NumPy's `.npz` or, as in MNIST, IDX.
+    Array,
     /// Rows of cells between commas, tabs or semicolons, or an `.xlsx` workbook.
     Table,
     /// A JSON object on each line.
@@ -41,6 +43,7 @@ impl Format {
         Self::List,
         Self::Libsvm,
         Self::Matrix,
+        Self::Array,
         Self::Table,
         Self::JsonLines,
         Self::FastText,
@@ -56,6 +59,7 @@ impl Format {
             Self::List => "list",
             Self::Libsvm => "libsvm",
             Self::Matrix => "matrix",
+            Self::Array => "array",
             Self::Table => "table",
             Self::JsonLines => "jsonl",
             Self::FastText => "fasttext",
@@ -166,6 +170,9 @@ impl FromStr for Format {
     fn from_str(name: &str) -> Result<Self, UnknownName> {
         if ["csv", "tsv", "xlsx"].iter().any(|table| table.eq_ignore_ascii_case(name)) {
             return Ok(Self::Table);
+        }
+        if ["idx", "npy", "npz"].iter().any(|array| array.eq_ignore_ascii_case(name)) {
+            return Ok(Self::Array);
         }
         let formats = || Self::ALL.iter().copied();
         let unknown = || UnknownName {

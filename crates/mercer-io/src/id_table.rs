@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use crate::error::quote;
-use crate::{Error, Input, MAX_LENGTH, Result, number};
+use crate::{Error, Input, MAX_LENGTH, Result, array, number};
 
 /// In order of preference: a space or a comma is the likeliest to be part of a value.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b' '];
@@ -17,7 +17,7 @@ const TRIAL_ROWS: usize = 1000;
 ///
 /// The caller knows the ids, which leaves nothing to guess: the separator and the id column are
 /// those that find the most of them, and a row without one (a title, a header, another sample) is
-/// passed over.
+/// passed over. An [array](crate::array) instead has one value for each id, in their order.
 ///
 /// ```
 /// use mercer_io::{IdTable, Input};
@@ -40,6 +40,9 @@ pub struct IdTable {
 impl IdTable {
     /// Reads the values of `ids`. Rows that give one of them different values are an error.
     pub fn read<'a>(input: Input, ids: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        if input.is_array() {
+            return Self::from_array(input, &Vec::from_iter(ids));
+        }
         let name = input.name().to_owned();
         let ids = ids.into_iter().collect();
         let text = read_text(input)?;
@@ -54,6 +57,9 @@ impl IdTable {
     pub fn read_numbered(input: Input, count: usize) -> Result<Self> {
         let name = input.name().to_owned();
         let numbers: Vec<String> = (1..=count).map(|number| number.to_string()).collect();
+        if input.is_array() {
+            return Self::read(input, numbers.iter().map(String::as_str));
+        }
         let ids = numbers.iter().map(String::as_str).collect();
         let text = read_text(input)?;
         // Lone values such as `1,5` look like an id and a value, but not for most of the ids.
@@ -64,6 +70,23 @@ impl IdTable {
             return Self::from_rows(name, &text, &ids, layout);
         }
         Self::from_lines(name, &text, &numbers)
+    }
+
+    fn from_array(input: Input, ids: &[&str]) -> Result<Self> {
+        let mut table = Self::empty(input.name().to_owned(), b'\t');
+        let values = array::read_column(input)?;
+        if values.len() != ids.len() {
+            let (found, count) = (values.len(), ids.len());
+            let message = format!(
+                "found {found} values for {count} samples; give the file that belongs to them"
+            );
+            return Err(Error::in_file(&table.name, message));
+        }
+        (1..)
+            .zip(ids)
+            .zip(values)
+            .try_for_each(|((at, id), value)| table.insert(id, &value, at))?;
+        Ok(table)
     }
 
     fn from_lines(name: String, text: &str, ids: &[String]) -> Result<Self> {

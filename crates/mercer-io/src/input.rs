@@ -10,7 +10,7 @@ use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::lines::Lines;
-use crate::{Error, Format, Result, UnknownName};
+use crate::{Error, Format, Result, UnknownName, array};
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 
@@ -51,16 +51,26 @@ pub struct Input {
     rest: Stream,
     encoding: Encoding,
     format: Option<Format>,
+    /// The array of an `.npz` file that its path names.
+    member: Option<String>,
 }
 
 impl Input {
-    /// Opens a file, or standard input for the path `-`.
+    /// Opens a file, or standard input for the path `-`. A path such as `mnist.npz:x_test` names
+    /// one array of an `.npz` file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         if path == Path::new("-") {
             return Self::new("standard input", io::stdin());
         }
         let name = path.display().to_string();
+        if let Some((file, member)) = name.rsplit_once(':')
+            && !path.exists()
+            && file.to_lowercase().ends_with(".npz")
+        {
+            let member = Some(member.to_owned());
+            return Self::open(file).map(|input| Self { member, ..input });
+        }
         let file = File::open(path).map_err(|error| Error::io(&name, "cannot open", &error))?;
         Self::new(name, file)
     }
@@ -70,7 +80,7 @@ impl Input {
         let name = name.into();
         let mut rest = decompress(&name, Box::new(reader))?;
         let head = read_up_to(&name, &mut rest, HEAD_LENGTH)?;
-        Ok(Self { name, head, rest, encoding: Encoding::default(), format: None })
+        Ok(Self { name, head, rest, encoding: Encoding::default(), format: None, member: None })
     }
 
     /// Sets the encoding of text that has no byte-order mark. The default is UTF-8.
@@ -101,10 +111,18 @@ impl Input {
         if self.is_npy() {
             return Ok(Some(Format::Matrix));
         }
+        if self.is_array() {
+            return Ok(Some(Format::Array));
+        }
         if self.is_zip() {
             return Ok(Some(Format::Table));
         }
         Format::detect(self)
+    }
+
+    /// Whether it is an `.npy`, `.npz` or IDX file, which [`array::Reader`] reads.
+    pub fn is_array(&self) -> bool {
+        self.is_npy() || array::is_npz(&self.head) || array::is_idx(&self.head)
     }
 
     /// Whether the first 64 kB show that this is not text, but an image, a PDF or the like.
@@ -120,7 +138,14 @@ impl Input {
             text.truncate(text.rfind(['\n', '\r']).unwrap_or(text.len()));
         }
         let (name, rest) = (self.name.clone(), Box::new(io::empty()));
-        Self { name, head: text.into_bytes(), rest, encoding: Encoding::default(), format: None }
+        Self {
+            name,
+            head: text.into_bytes(),
+            rest,
+            encoding: Encoding::default(),
+            format: None,
+            member: None,
+        }
     }
 
     /// All the text as UTF-8, for a reader outside this crate. Invalid UTF-8 passes as it is.
@@ -134,6 +159,10 @@ impl Input {
         // Reading from memory cannot fail.
         let _ = decode(&self.head[..], self.encoding).read_to_end(&mut text);
         String::from_utf8_lossy(&text).into_owned()
+    }
+
+    pub(crate) fn member(&self) -> Option<&str> {
+        self.member.as_deref()
     }
 
     pub(crate) fn is_zip(&self) -> bool {

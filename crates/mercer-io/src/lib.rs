@@ -20,6 +20,7 @@
 //!
 //! Writers take any [`std::io::Write`]. Give them an [`Output`] to get a whole file or none.
 
+pub mod array;
 pub mod bed;
 pub mod document;
 mod edges;

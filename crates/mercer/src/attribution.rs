@@ -6,14 +6,15 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 
 use mercer_gram::{Event, Monitor, Silent};
 use mercer_kernels::Predictor;
+use mercer_kernels::vector::Rows;
 use sprs::{CsMat, CsVecView};
 
 use crate::classifier::drain;
-use crate::kernel::Built;
-use crate::space::Basis;
+use crate::space::{Basis, Encoder, Points, Sink, Space};
 use crate::tally::Tally;
 use crate::words::some_classes;
 use crate::{Dataset, Error, Model, Predictions, Result, Source};
@@ -40,11 +41,28 @@ const MOST_TERMS: usize = 20_000;
 /// ```
 pub struct Explainer<'a> {
     model: &'a Model,
-    predictor: Predictor<'a, CsMat<f64>>,
-    /// The number of columns that are terms. The next may hold unknown features; then comes the spare.
+    predictor: Scorer<'a>,
+    /// The number of columns that are terms. After them come unknown features, and the spare.
     terms: usize,
+    /// The name of each feature of vectors, and the factor that takes its weight to its own unit.
+    features: Vec<(String, f64)>,
+    is_scaled: bool,
     top: usize,
     class: Option<usize>,
+}
+
+enum Scorer<'a> {
+    Terms(Predictor<'a, CsMat<f64>>),
+    Vectors(Predictor<'a, Points>),
+}
+
+impl Scorer<'_> {
+    fn for_each_chunk(&self, x: &CsMat<f64>, monitor: &dyn Monitor, sink: Sink<'_>) -> Result<()> {
+        match self {
+            Self::Terms(predictor) => predictor.for_each_chunk(x, monitor, sink),
+            Self::Vectors(predictor) => predictor.for_each_chunk(&Points::from(x), monitor, sink),
+        }
+    }
 }
 
 /// What one term adds to one class's score.
@@ -53,7 +71,8 @@ pub struct Explainer<'a> {
 pub struct TermWeight<'a> {
     /// The class.
     pub class: &'a str,
-    /// A term in its commonest spelling, a word of a sequence, or a feature's number.
+    /// A term in its commonest spelling, a word of a sequence, a feature's number, a table's column,
+    /// or a category as in `island=Dream`.
     pub term: Cow<'a, str>,
     /// Above zero if the term speaks for the class.
     pub weight: f64,
@@ -76,9 +95,20 @@ pub struct Explanation<'a> {
 impl Model {
     /// Prepares to explain a model whose kernel compares vectors, or the terms of documents.
     pub fn explainer(&self) -> Result<Explainer<'_>> {
-        let (Built { kernel, .. }, support, terms) = match &self.basis {
-            Basis::Terms(space) => (&space.built, &space.samples, space.samples.cols()),
-            Basis::Vectors(space) => (&space.built, &space.samples, space.encoder.0.len()),
+        let (predictor, terms, features) = match &self.basis {
+            Basis::Terms(Space { built, samples, .. }) => {
+                let predictor = Predictor::new(&built.kernel, samples, &self.expansion)?;
+                (Scorer::Terms(predictor), samples.cols(), Vec::new())
+            }
+            Basis::Vectors(Space { encoder, built, samples }) => {
+                let predictor = Predictor::new(&built.kernel, samples, &self.expansion)?;
+                let factors = encoder.columns().map(|(input, _)| encoder.maps[input].factor);
+                (
+                    Scorer::Vectors(predictor),
+                    encoder.width(),
+                    encoder.names().zip(factors).collect(),
+                )
+            }
             _ => {
                 return Err(Error::usage(format!(
                     "kernel {} has no terms to weigh; that takes a kernel such as `linear` or \
@@ -87,8 +117,15 @@ impl Model {
                 )));
             }
         };
-        let predictor = Predictor::new(kernel, support, &self.expansion)?;
-        Ok(Explainer { model: self, predictor, terms, top: usize::MAX, class: None })
+        Ok(Explainer {
+            model: self,
+            predictor,
+            terms,
+            features,
+            is_scaled: false,
+            top: usize::MAX,
+            class: None,
+        })
     }
 
     pub(crate) fn find_class(&self, name: &str) -> Result<usize> {
@@ -106,16 +143,31 @@ impl<'a> Explainer<'a> {
         Self { top, ..self }
     }
 
+    /// Gives [`weights`](Self::weights) for the features as they were scaled, which makes them
+    /// comparable, instead of in their own units.
+    #[must_use]
+    pub fn scaled(self) -> Self {
+        Self { is_scaled: true, ..self }
+    }
+
     /// Speaks only of this class.
     pub fn class(self, name: &str) -> Result<Self> {
         Ok(Self { class: Some(self.model.find_class(name)?), ..self })
     }
 
     /// For each class in turn, the terms by what they add to its score as a record's only term,
-    /// from the highest down. With the linear kernel, these are the coefficients `w`.
+    /// from the highest down. With the linear kernel, these are the coefficients `w`, for each
+    /// feature in its own unit; the monitor then hears the intercepts that go with them.
     pub fn weights(&self, monitor: &dyn Monitor) -> Result<Vec<TermWeight<'a>>> {
         let classes = self.class.map_or(0..self.model.classes.len(), |only| only..only + 1);
-        let base = self.scores([vec![(self.spare(), 1.0)]])?;
+        let base = self.scores([vec![(self.terms, 1.0)]])?;
+        let is_linear = self.is_linear();
+        let unit = |term: usize| {
+            self.features
+                .get(term)
+                .filter(|_| is_linear && !self.is_scaled)
+                .map_or(1.0, |own| own.1)
+        };
         let mut lists = vec![Vec::new(); classes.len()];
         let step = (CHUNK / base.len()).clamp(1, 1 << 12);
         for first in (0..self.terms).step_by(step) {
@@ -124,17 +176,35 @@ impl<'a> Explainer<'a> {
             let scores = self.scores(terms.clone().map(|term| vec![(term, 1.0)]))?;
             for (list, class) in lists.iter_mut().zip(classes.clone()) {
                 let weights = scores.chunks(base.len()).map(|row| row[class] - base[class]);
-                list.extend(terms.clone().zip(weights).filter(|&(_, weight)| weight != 0.0));
+                let weights = terms.clone().zip(weights).map(|(term, w)| (term, w * unit(term)));
+                list.extend(weights.filter(|&(_, weight)| weight != 0.0));
                 if list.len() / 2 > self.top {
                     self.rank(list, |weight| weight);
                 }
             }
+        }
+        if is_linear {
+            self.note_intercepts(classes.clone(), monitor)?;
         }
         let named = classes.zip(lists).flat_map(|(class, mut list)| {
             self.rank(&mut list, |weight| weight);
             self.name(class, list)
         });
         Ok(named.collect())
+    }
+
+    /// The model's bias is for scaled features. With their own units goes the score of all zeros.
+    fn note_intercepts(&self, classes: Range<usize>, monitor: &dyn Monitor) -> Result<()> {
+        let Basis::Vectors(Space { encoder, .. }) = &self.model.basis else { return Ok(()) };
+        if self.is_scaled || encoder.is_plain() {
+            return Ok(());
+        }
+        let zeros = encoder.columns().map(|(input, _)| encoder.maps[input].apply(0.0));
+        let scores = self.scores([zeros.enumerate().collect()])?;
+        let all = classes.map(|at| format!("`{}` {}", self.model.classes[at], scores[at]));
+        let all = all.collect::<Vec<_>>().join(", ");
+        let note = format!("weights are for the columns' own units, with the intercepts {all}");
+        Ok(monitor.report(Event::Note(&note))?)
     }
 
     /// Shows `visit` why each record gets each of its labels; or, if it gets none, why the best
@@ -168,10 +238,18 @@ impl<'a> Explainer<'a> {
     ) -> Result<()> {
         let x = match &self.model.basis {
             Basis::Terms(space) => space.encode(data, true, monitor)?,
-            Basis::Vectors(space) => space.encode(data, true, monitor)?,
+            Basis::Vectors(space) => {
+                let points = space.encode(data, true, monitor)?;
+                space.encoder.check_samples(&points, monitor)?;
+                Cow::Owned(points.to_matrix(points.features()))
+            }
             _ => unreachable!("only these have an explainer"),
         };
-        let values = self.predictor.decision_values(&x, monitor)?;
+        let mut values = Vec::new();
+        self.predictor.for_each_chunk(&x, monitor, &mut |some| {
+            values.extend_from_slice(some);
+            Ok(())
+        })?;
         let mut predictions = Predictions::new(self.model, None);
         predictions.extend(&values, data)?;
         let outputs = values.chunks(self.model.rule.outputs());
@@ -221,7 +299,7 @@ impl<'a> Explainer<'a> {
             true => vec![(term, value)],
             false => {
                 let others = entries.iter().copied().filter(|other| other.0 != term);
-                others.chain([(self.spare(), value)]).collect()
+                others.chain([(row.dim(), value)]).collect()
             }
         };
         let mut lists = vec![Vec::new(); classes.len()];
@@ -243,14 +321,15 @@ impl<'a> Explainer<'a> {
             entries.extend(row);
             starts.push(entries.len());
         }
-        let (columns, values) = entries.into_iter().unzip();
-        let x = CsMat::new((starts.len() - 1, self.spare() + 1), starts, columns, values);
+        let (columns, values): (Vec<usize>, _) = entries.into_iter().unzip();
+        let width = columns.iter().fold(self.terms, |most, &column| most.max(column + 1));
+        let x = CsMat::new((starts.len() - 1, width), starts, columns, values);
         let mut scores = Vec::new();
-        self.predictor.for_each_chunk(&x, &Silent, |values| {
+        self.predictor.for_each_chunk(&x, &Silent, &mut |values| {
             values
                 .chunks(self.model.rule.outputs())
                 .for_each(|one| self.by_class(one, &mut scores));
-            Ok::<(), Error>(())
+            Ok(())
         })?;
         Ok(scores)
     }
@@ -281,8 +360,7 @@ impl<'a> Explainer<'a> {
         list.into_iter().map(move |(term, weight)| {
             let term = match &model.basis {
                 Basis::Terms(space) => Cow::from(&space.encoder.0.spellings()[term]),
-                Basis::Vectors(space) => Cow::from(space.encoder.0[term].to_string()),
-                _ => unreachable!("only these have an explainer"),
+                _ => Cow::from(self.features[term].0.clone()),
             };
             TermWeight { class: &model.classes[class], term, weight }
         })
@@ -290,10 +368,6 @@ impl<'a> Explainer<'a> {
 
     fn is_linear(&self) -> bool {
         self.model.kernel().is("linear")
-    }
-
-    fn spare(&self) -> usize {
-        self.terms + 1
     }
 }
 

@@ -3,7 +3,7 @@
 use mercer_gram::{Cost, Event, Gram, Monitor, check_block};
 use mercer_select::MercerCheck;
 
-use crate::data::{Content, Vectors};
+use crate::data::{Content, Form, Vectors};
 use crate::kernel::Choice;
 use crate::space::Basis;
 use crate::tally::Tally;
@@ -16,6 +16,13 @@ pub(crate) fn check(choice: &Choice, data: &Dataset, monitor: &dyn Monitor) -> R
             choice.check(Kind::KernelValues)?;
             monitor.report(Event::Note("every row begins with 0:row, so this is a matrix"))?;
             judge(&Unchecked { size: rows.len(), entries: &numbered_entries(rows)? }, monitor)
+        }
+        Content::Vectors(rows) if choice.spec.is_none() && matches!(rows.form, Form::Array) => {
+            let (rows, columns) = (rows.len(), rows.width().unwrap_or(0));
+            Err(Error::data(format!(
+                "a kernel matrix is square, but this has {rows} rows and {columns} columns; if \
+                 they are vectors, name a --kernel"
+            )))
         }
         content => {
             let basis = Basis::fit(choice, data, monitor)?;

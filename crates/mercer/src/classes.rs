@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use mercer_gram::{Event, Monitor, Warning, WarningKind};
 
+use crate::data::Content;
 use crate::labels::Naming;
 use crate::words::{excerpt, records, some_classes, some_of};
 use crate::{Dataset, Error, Kind, Labels, Result, Task, regression};
@@ -59,7 +60,20 @@ impl ClassWeights {
 /// The labels of a training set, with the positive class last if there are two.
 pub(crate) fn for_training(data: &Dataset, positive: Option<&str>) -> Result<Labels> {
     let Some(labels) = data.labels() else {
+        if let Content::Vectors(rows) = &data.content
+            && let Some(schema) = rows.schema()
+        {
+            let last = schema.title(schema.variables.len() - 1);
+            return Err(Error::usage(format!(
+                "the table has no column that plainly holds the labels; name it with \
+                 --label-column (the last is {last}), or give --labels"
+            )));
+        }
         return Err(Error::usage(match data.kind() {
+            Kind::Vectors => {
+                "the rows have no classes; give their file with --labels, or the number of their \
+                 column with --label-column"
+            }
             Kind::Documents => {
                 "the documents have no classes; give a folder that holds a folder for each class, \
                  --label-column NAME or --labels TABLE"

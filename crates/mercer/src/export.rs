@@ -10,7 +10,7 @@ use crate::features::Samples;
 use crate::kernel::Choice;
 use crate::space::{Basis, Precomputed};
 use crate::tally::Tally;
-use crate::{Dataset, Error, Features, KernelSpec, Kind, Result, Trainer};
+use crate::{Dataset, Error, Features, KernelSpec, Kind, Result, Scaling, Trainer};
 
 /// The most entries of a matrix that are held at once.
 const BLOCK_ENTRIES: usize = 1 << 22;
@@ -56,10 +56,16 @@ impl Exporter {
         self
     }
 
+    /// Sets how the features of vectors are scaled, as [`Trainer::scale`] does.
+    pub fn scale(mut self, scaling: Scaling) -> Self {
+        self.choice.scaling = Some(scaling);
+        self
+    }
+
     /// Shows each row of the Gram matrix of `data` to `visit`, in bounded memory.
     ///
     /// With `against`, those records are the columns and, as in training, they set the alphabet,
-    /// the vocabulary and `gamma=scale`.
+    /// the vocabulary, the scaling and `gamma=scale`.
     pub fn gram(
         &self,
         data: &Dataset,
@@ -114,7 +120,7 @@ impl Exporter {
     }
 }
 
-/// With the trainer's kernel, alphabet, text options and network.
+/// With the trainer's kernel, alphabet, scaling, text options and network.
 impl From<Trainer> for Exporter {
     fn from(trainer: Trainer) -> Self {
         Self { choice: trainer.choice }

@@ -4,7 +4,7 @@ use mercer_gram::Monitor;
 use mercer_kernels::string::Sequences;
 use sprs::CsMat;
 
-use crate::data::{Columns, Texts};
+use crate::data::Texts;
 use crate::labels::number;
 use crate::space::{Basis, Letters, Precomputed, Space};
 use crate::tally::Tally;
@@ -54,7 +54,8 @@ impl Features {
                 string_features(space, &x, is_new.then_some(&space.samples), monitor)?
             }
             Basis::Vectors(space) if spec.to_string() == "linear" => {
-                vector_features(&*space.encode(data, is_new, monitor)?, &space.encoder)
+                let x = space.encode(data, is_new, monitor)?;
+                (x.to_matrix(space.encoder.width()), space.encoder.names().collect())
             }
             Basis::Terms(space) if spec.to_string() == "linear" => {
                 let x = match samples {
@@ -117,17 +118,6 @@ fn string_features(
         _ => sprs::hstack(&parts.iter().map(CsMat::view).collect::<Vec<_>>()).into_csr(),
     };
     Ok((matrix, names))
-}
-
-fn vector_features(packed: &CsMat<f64>, columns: &Columns) -> (CsMat<f64>, Texts) {
-    let mut matrix = CsMat::empty(sprs::CSR, columns.0.len());
-    for row in packed.outer_iterator() {
-        let known = row.iter().filter(|&(column, _)| column < columns.0.len());
-        let (indices, values) = known.map(|(column, &value)| (column, value)).unzip();
-        matrix =
-            matrix.append_outer_csvec(sprs::CsVec::new(columns.0.len(), indices, values).view());
-    }
-    (matrix, columns.0.iter().map(u64::to_string).collect())
 }
 
 fn no_map(spec: &KernelSpec) -> Error {

@@ -26,8 +26,8 @@
 //! Nothing here prints. Long jobs take a [`Monitor`], which hears the log, the progress and the
 //! warnings, and can cancel; [`Silent`] ignores them. They run on the current `rayon` pool.
 //!
-//! The crates underneath are here as modules, for kernels and problems of your own. So is
-//! [`sprs`], whose sparse matrices hold vectors and features.
+//! The crates underneath are here as modules, for kernels and problems of your own. So are
+//! [`ndarray`] and [`sprs`], whose dense and sparse matrices hold vectors and features.
 
 mod alphabets;
 mod attribution;
@@ -55,6 +55,7 @@ mod plane;
 mod predictions;
 mod regression;
 mod review;
+mod scaling;
 mod selection;
 mod similarity;
 mod source;
@@ -71,12 +72,12 @@ pub use mercer_gram::{Event, Monitor, Silent, Warning, WarningKind};
 pub use mercer_kernels::string::Alphabet;
 pub use mercer_multiclass::Strategy;
 pub use mercer_solver::{Engine, Formulation, Solver, Task};
-pub use sprs;
 pub use {
     mercer_cache as cache, mercer_gram as gram, mercer_io as io, mercer_kernels as kernels,
     mercer_multiclass as multiclass, mercer_select as select, mercer_solver as solver,
     mercer_text as text,
 };
+pub use {ndarray, sprs};
 
 pub use attribution::{Explainer, Explanation, TermWeight};
 pub use cache_study::{Budget, CacheFindings, CacheStudy, Recommendation, Times, Trial};
@@ -98,6 +99,7 @@ pub use plane::Plane;
 pub use predictions::{Prediction, Predictions};
 pub use regression::Regressor;
 pub use review::Review;
+pub use scaling::Scaling;
 pub use selection::{Folding, Grid, Tuned, Tuner, Validation};
 pub use similarity::Similarity;
 pub use source::{Resolver, Source};

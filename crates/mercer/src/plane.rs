@@ -1,38 +1,46 @@
 //! A model of two features, as points that can be drawn.
 
-use mercer_gram::Monitor;
+use std::sync::Arc;
 
-use crate::data::{Content, Origins, Vectors};
-use crate::space::Basis;
+use mercer_gram::{Monitor, Silent};
+use mercer_kernels::Samples;
+use mercer_kernels::vector::Rows;
+
+use crate::data::{Content, Form, Origins, Values, Vectors};
+use crate::space::{Basis, Coding, Points, Space};
 use crate::{Dataset, Model, Result};
 
-/// The plane of a [`Model`] whose support vectors have just two features.
+/// The plane of a [`Model`] whose support vectors have just two features, in their own units.
 #[derive(Clone, Debug)]
 pub struct Plane<'a> {
     model: &'a Model,
-    features: [u64; 2],
+    coding: &'a Coding,
     support_vectors: Vec<([f64; 2], usize)>,
 }
 
 impl Model {
-    /// Its plane, if it has two features and gives each record one class.
+    /// Its plane, if it has two features that are numbers, and gives each record one class.
     pub fn plane(&self) -> Option<Plane<'_>> {
-        let Basis::Vectors(space) = &self.basis else { return None };
-        let features = space.encoder.0[..]
-            .try_into()
-            .ok()
-            .filter(|_| !self.is_multi_label() && !self.task.is_regression())?;
-        let place = |row| point(features, space.encoder.unpack(&space.samples, row));
-        let support_vectors =
-            self.labels.iter().enumerate().map(|(row, &class)| (place(row), class)).collect();
-        Some(Plane { model: self, features, support_vectors })
+        let Basis::Vectors(Space { encoder: coding, samples, .. }) = &self.basis else {
+            return None;
+        };
+        let is_axis = |input| coding.categories(input).is_none() && coding.maps[input].factor > 0.0;
+        if coding.inputs.len() != 2 || !(0..2).all(is_axis) || self.is_multi_label() || self.task.is_regression() {
+            return None;
+        }
+        let support_vectors = places(coding, samples).zip(self.labels.iter().copied()).collect();
+        Some(Plane { model: self, coding, support_vectors })
     }
 }
 
 impl Plane<'_> {
-    /// The numbers of the two features.
-    pub fn features(&self) -> [u64; 2] {
-        self.features
+    /// The names of the two features: those of a table's columns, or such as `Feature 1`.
+    pub fn features(&self) -> [String; 2] {
+        [0, 1].map(|axis| match &self.coding.schema {
+            Some(schema) if schema.has_header => schema.variables[axis].name.clone(),
+            Some(schema) => format!("Column {}", schema.variables[axis].name),
+            None => format!("Feature {}", self.coding.inputs.features()[axis]),
+        })
     }
 
     /// Each support vector, with its place in [`Model::classes`].
@@ -40,10 +48,11 @@ impl Plane<'_> {
         &self.support_vectors
     }
 
-    /// Where each record lies; nothing, unless they are vectors.
+    /// Where each record lies; nothing, unless they are vectors that the model takes.
     pub fn points(&self, data: &Dataset) -> Vec<[f64; 2]> {
-        let Content::Vectors(rows) = &data.content else { return Vec::new() };
-        (0..rows.len()).map(|row| point(self.features, rows.row(row))).collect()
+        let Basis::Vectors(space) = &self.model.basis else { return Vec::new() };
+        let points = space.encode(data, false, &Silent);
+        points.map_or(Vec::new(), |points| places(self.coding, &points).collect())
     }
 
     /// For each place in turn, the decision value of each subproblem.
@@ -67,18 +76,20 @@ impl Plane<'_> {
     }
 
     fn records(&self, places: &[[f64; 2]]) -> Dataset {
-        let mut rows = Vectors::default();
-        places.iter().for_each(|&place| rows.push(self.features.into_iter().zip(place)));
-        Dataset::new(Content::Vectors(rows), Origins::numbered(places.len()))
+        let (features, mut rows) = (self.coding.inputs.features(), Vectors::default());
+        if self.coding.is_dense {
+            rows = Vectors::dense(Form::Plain, 2, Values::Floats(places.concat()));
+        } else {
+            places.iter().for_each(|&place| rows.push(features.iter().copied().zip(place)));
+        }
+        Dataset::new(Content::Vectors(Arc::new(rows)), Origins::numbered(places.len()))
     }
 }
 
-fn point(features: [u64; 2], row: impl Iterator<Item = (u64, f64)>) -> [f64; 2] {
-    let mut point = [0.0; 2];
-    for (feature, value) in row {
-        if let Some(axis) = features.iter().position(|&own| own == feature) {
-            point[axis] = value;
-        }
-    }
-    point
+fn places(coding: &Coding, points: &Points) -> impl Iterator<Item = [f64; 2]> {
+    (0..points.count()).map(|row| {
+        let mut coded = [0.0; 2];
+        points.nonzeros(row).filter(|pair| pair.0 < 2).for_each(|(axis, x)| coded[axis] = x);
+        [0, 1].map(|axis| coded[axis] / coding.maps[axis].factor + coding.maps[axis].shift)
+    })
 }

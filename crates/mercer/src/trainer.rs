@@ -18,7 +18,7 @@ use crate::tally::Tally;
 use crate::words::some_of;
 use crate::{
     ClassWeights, Dataset, Error, Folding, KernelSpec, Kind, Labels, Model, Network, Result,
-    TextOptions, classes, one_class, regression,
+    Scaling, TextOptions, classes, one_class, regression,
 };
 
 /// A feature beyond this has not been scaled.
@@ -69,6 +69,14 @@ impl Trainer {
     /// Sets how documents are turned into terms.
     pub fn text(mut self, options: TextOptions) -> Self {
         self.choice.text = options;
+        self
+    }
+
+    /// Sets how the features of vectors are scaled. By default, tables and arrays from files are
+    /// standardised, images are divided by their largest value, and LIBSVM rows and matrices from
+    /// memory are left as they are. Cross-validation fits the scaling again in each fold.
+    pub fn scale(mut self, scaling: Scaling) -> Self {
+        self.choice.scaling = Some(scaling);
         self
     }
 
@@ -290,13 +298,22 @@ impl Trainer {
     }
 }
 
-pub(crate) fn check_vectors(vectors: &Vectors, monitor: &dyn Monitor) -> Result<()> {
+pub(crate) fn check_vectors(
+    choice: &Choice,
+    vectors: &Vectors,
+    monitor: &dyn Monitor,
+) -> Result<()> {
     let message = if vectors.are_numbered() {
         "every row begins with 0:row, as in a precomputed kernel; if it is one, give --kernel precomputed".into()
-    } else if let Some((feature, value)) = vectors.beyond(UNSCALED) {
+    } else if choice.scaling_for(vectors, None) == Scaling::None
+        && let Some((feature, value)) = vectors.beyond(UNSCALED)
+    {
+        let title = vectors.schema().map(|schema| schema.title(feature as usize - 1));
+        let title = title.unwrap_or_else(|| format!("feature {feature}"));
         format!(
-            "feature {feature} has the value {value}; large features drown the others and can \
-             stall the solver or overflow the kernel, so scale each to about [-1, 1]"
+            "{title} has the value {value}; large features drown the others and can \
+             stall the solver or overflow the kernel, so scale each to about [-1, 1], as \
+             --scale standard does"
         )
     } else {
         return Ok(());

@@ -11,9 +11,9 @@ use mercer::{Result, Source};
 #[command(next_help_heading = "Classes", group = ArgGroup::new("route").multiple(false))]
 #[command(group = ArgGroup::new("other").args(["negative", "genome"]).multiple(true))]
 pub struct Labelled {
-    /// FASTA, FASTQ, tables, JSON lines, `__label__` lines or LIBSVM files, plain or compressed,
-    /// or a folder with a folder of documents for each class; `-` is standard input. Each file or
-    /// folder whose records have no labels is one class, named after it
+    /// FASTA, FASTQ, tables, JSON lines, `__label__` lines, LIBSVM, .npy, .npz or IDX files, plain
+    /// or compressed, or a folder with a folder of documents for each class; `-` is standard input.
+    /// Each file or folder whose records have no labels is one class, named after it
     #[arg(required_unless_present_any = ["positive", "negative"], help_heading = None)]
     pub input: Vec<PathBuf>,
     /// A file or folder of the class that you are looking for; may be repeated
@@ -32,7 +32,7 @@ pub struct Labelled {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub label_separator: Option<String>,
     /// A table with two columns, id and class. The rows of a matrix go by their numbers, from 1,
-    /// or take a file with one class on each line
+    /// or take a file with one class on each line, or an .npy, .npz or IDX file
     #[arg(long, value_name = "TABLE", group = "route")]
     pub labels: Option<PathBuf>,
     /// Look a record up in a table by the part of its id that this pattern's first group matches:
@@ -52,8 +52,8 @@ pub struct Labelled {
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub struct Reading {
-    /// The input's format: fasta, fastq, list (one sequence a line), libsvm, matrix, table, jsonl,
-    /// fasttext, lines (one document a line) or text (one document) [default: from the content]
+    /// The input's format: fasta, fastq, list (one sequence a line), libsvm, matrix, array, table,
+    /// jsonl, fasttext, lines (one document a line) or text (one document) [default: from the content]
     #[arg(long, value_name = "NAME")]
     pub format: Option<Format>,
     /// The column, or JSON key, of the text, by name or by number from 1; may be repeated
@@ -66,6 +66,12 @@ pub struct Reading {
     /// The column of the ids, or of a graph's nodes [default: as in training, or `id`]
     #[arg(long, value_name = "COLUMN")]
     pub id_column: Option<String>,
+    /// A column that is not to be read; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    pub ignore_column: Vec<String>,
+    /// A column of categories that look like numbers, such as postcodes; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    pub categorical_column: Vec<String>,
     /// The text encoding, such as latin1, of files that are not UTF-8 or marked UTF-16
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<Encoding>,
@@ -82,6 +88,8 @@ impl Reading {
         let source = self.text_column.iter().fold(source, Source::text_column);
         let source = self.sequence_column.iter().fold(source, Source::sequence_column);
         let source = self.id_column.iter().fold(source, Source::id_column);
+        let source = self.ignore_column.iter().fold(source, Source::ignore_column);
+        let source = self.categorical_column.iter().fold(source, Source::categorical_column);
         match self.format {
             Some(format) => source.format(format),
             None => source,

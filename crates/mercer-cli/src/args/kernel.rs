@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{ArgAction, Args, ValueEnum};
 use mercer::io::{Encoding, Input};
 use mercer::text::{Language, Ngrams, Numbers, TermFrequency};
-use mercer::{Alphabet, KernelSpec, Kind, Network, Result, Source, TextOptions, Trainer};
+use mercer::{Alphabet, KernelSpec, Kind, Network, Result, Scaling, Source, TextOptions, Trainer};
 
 use super::help::KERNEL_HELP;
 
@@ -17,6 +17,11 @@ pub struct Kernel {
     /// DNA and RNA, window for protein, linear for documents, rbf for vectors]
     #[arg(long, value_name = "SPEC", long_help = KERNEL_HELP, action = ArgAction::Set, num_args = 1)]
     pub kernel: Vec<KernelSpec>,
+    /// How features are scaled: standard (to mean 0 and deviation 1), minmax (to 0 … 1), max (by
+    /// the largest magnitude) or none [default: standard for tables, max for images, none for LIBSVM
+    /// files]
+    #[arg(long, value_name = "HOW")]
+    pub scale: Option<Scaling>,
     /// dna, rna, protein, or the letters themselves [default: from the content]
     #[arg(long, value_name = "NAME")]
     pub alphabet: Option<Alphabet>,
@@ -72,10 +77,10 @@ pub enum StopWords {
 impl Kernel {
     /// Tells the source what these flags say of its records.
     pub fn apply(&self, mut source: Source) -> Source {
-        let nodes = self.graph.as_ref().map(|_| Kind::Nodes);
-        if let Some(kind) = nodes.or(self.kernel.iter().find_map(KernelSpec::kind)) {
-            source = source.kind(kind);
+        if self.graph.is_some() {
+            source = source.kind(Kind::Nodes);
         }
+        source = self.kernel.iter().fold(source, Source::for_kernel);
         if let Some(alphabet) = &self.alphabet {
             source = source.alphabet(alphabet.clone());
         }
@@ -94,6 +99,7 @@ impl Kernel {
         if let Some(alphabet) = &self.alphabet {
             trainer = trainer.alphabet(alphabet.clone());
         }
+        trainer = self.scale.into_iter().fold(trainer, Trainer::scale);
         if let Some(path) = &self.graph {
             let input = Input::open(path)?.with_encoding(encoding.unwrap_or_default());
             trainer = trainer.network(Network::read(input)?);

@@ -239,6 +239,9 @@ pub struct Gram {
     /// The training records, one for each column; may be repeated [default: INPUT itself]
     #[arg(long, value_name = "INPUT")]
     pub against: Vec<PathBuf>,
+    /// The column of a table's labels, which is no feature [default: one with a name like `label`]
+    #[arg(long, value_name = "COLUMN")]
+    pub label_column: Option<String>,
     /// Write here instead of to standard output: NumPy's format if it ends in .npy, else TSV
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -258,7 +261,7 @@ pub struct Gram {
 #[derive(Args)]
 pub struct Features {
     /// Use this model's kernel, and the columns that occur in its support vectors
-    #[arg(long, conflicts_with_all = ["kernel", "alphabet", "graph", "Text"])]
+    #[arg(long, conflicts_with_all = ["kernel", "scale", "alphabet", "graph", "Text"])]
     pub model: Option<PathBuf>,
     /// Write here instead of to standard output
     #[arg(short, long, value_name = "FILE")]

@@ -17,12 +17,15 @@ pub fn run(args: Gram, log: &Log) -> Result<()> {
     let mut output = create(args.output.as_deref(), inputs.chain(args.kernel.files()))?;
     log.make_way_for(&output);
     let exporter = Exporter::from(args.kernel.trainer(args.reading.encoding)?);
-    let source = |paths| args.kernel.apply(args.reading.apply(Source::files(paths)));
+    let source = |paths| {
+        let source = args.label_column.iter().fold(Source::files(paths), Source::label_column);
+        args.kernel.apply(args.reading.apply(source))
+    };
     let against = (!args.against.is_empty()).then(|| source(&args.against).read_unlabelled(log));
     let against = against.transpose()?;
     let data = match &against {
-        Some(training) if training.kind() == Kind::Documents => {
-            source(&args.input).kind(Kind::Documents)
+        Some(training) if matches!(training.kind(), Kind::Documents | Kind::Vectors) => {
+            source(&args.input).like(training)
         }
         _ => source(&args.input),
     };

@@ -35,6 +35,8 @@ struct Summary<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    features: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     graph: Option<String>,
     classes: &'a [String],
     class_sizes: &'a [usize],
@@ -84,6 +86,7 @@ impl<'a> Summary<'a> {
             kernel: model.kernel().to_string(),
             alphabet: model.alphabet().map(ToString::to_string),
             text: model.describe_text(),
+            features: model.describe_features(),
             graph: model.network().map(ToString::to_string),
             classes,
             class_sizes: &training.class_sizes[..classes.len()],
@@ -118,6 +121,7 @@ impl<'a> Summary<'a> {
             ("no_bias", self.no_bias.then_some("true")),
             ("alphabet", self.alphabet.as_deref()),
             ("text", self.text.as_deref()),
+            ("features", self.features.as_deref()),
             ("graph", self.graph.as_deref()),
             ("positive", self.positive),
             ("multiclass", self.multiclass.as_deref()),

@@ -125,6 +125,7 @@ pub fn settings(mut report: Report, model: &Model) -> Report {
         ("Kernel", Some(model.kernel().to_string())),
         ("Alphabet", model.alphabet().map(ToString::to_string)),
         ("Text", model.describe_text()),
+        ("Features", model.describe_features()),
         ("Graph", model.network().map(ToString::to_string)),
         ("Epsilon, from nu", training.epsilon.filter(|_| model.task() == Task::NuSvr).map(number)),
         ("Class weights", (!weights.is_empty()).then(|| weights.join(", "))),

@@ -50,7 +50,7 @@ fn strongest(model: &Model, log: &Log) -> Result<Vec<Plot>> {
         kind => match model.explainer() {
             Ok(explainer) => {
                 let noun = if kind == Kind::Vectors { "features" } else { "terms" };
-                (noun, explainer.top(TOP).weights(log)?)
+                (noun, explainer.scaled().top(TOP).weights(log)?)
             }
             Err(error) if error.is_usage() => return Ok(Vec::new()),
             Err(error) => return Err(error),
@@ -112,7 +112,7 @@ pub fn boundary(model: &Model, review: Option<&Review<'_>>) -> Result<Section> {
 }
 
 fn draw(model: &Model, plane: &Plane<'_>, boundary: Boundary) -> Result<Plot> {
-    let [x, y] = plane.features().map(|feature| format!("Feature {feature}"));
+    let [x, y] = plane.features();
     let boundary = boundary.features(x, y).margins(model.task().is_classification());
     let grid = boundary.grid();
     if model.multiclass().is_none() {

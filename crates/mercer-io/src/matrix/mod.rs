@@ -14,7 +14,7 @@ mod text;
 
 use std::io::{self, Write};
 
-use crate::{Input, Result, number};
+use crate::{Input, Result, array, number};
 
 /// A whole matrix of finite numbers.
 #[derive(Debug, Clone, PartialEq)]
@@ -70,14 +70,14 @@ pub struct Reader(Source);
 #[derive(Debug)]
 enum Source {
     Text(text::Rows),
-    Npy(npy::Rows),
+    Npy(Box<array::Reader>),
 }
 
 impl Reader {
-    /// Reads `input` as `.npy` if it begins as such, and otherwise as text.
+    /// Reads `input` as an [array](crate::array) if it begins as one, and otherwise as text.
     pub fn new(input: Input) -> Result<Self> {
-        Ok(Self(match input.is_npy() {
-            true => Source::Npy(npy::Rows::new(input)?),
+        Ok(Self(match input.is_array() {
+            true => Source::Npy(Box::new(array::Reader::new(input)?)),
             false => Source::Text(text::Rows::new(input.into_lines())),
         }))
     }
@@ -87,7 +87,10 @@ impl Reader {
         row.clear();
         match &mut self.0 {
             Source::Text(rows) => rows.read(row),
-            Source::Npy(rows) => rows.read(row),
+            Source::Npy(rows) => {
+                let found = rows.read(row)?;
+                rows.refuse(row, f64::is_nan).map(|()| found)
+            }
         }
     }
 

@@ -75,6 +75,18 @@ pub fn same_name(a: &str, b: &str) -> bool {
     letters(a).eq(letters(b))
 }
 
+/// Whether a cell says that its value is missing: it is empty, or `NA`, `N/A`, `NaN`, `null`, `?`,
+/// `.` or the like, in any letter case.
+pub fn is_missing(cell: &str) -> bool {
+    let marks = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "?", "."];
+    marks.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+}
+
+/// Whether a cell is a finite number, with a decimal point or comma.
+pub fn is_number(cell: &str) -> bool {
+    number::is_cell(cell)
+}
+
 /// What the caller knows of a table, which shows its header and its separator.
 #[derive(Debug, Clone, Default)]
 #[must_use]
@@ -125,6 +137,8 @@ pub struct Reader {
     ahead: VecDeque<Row>,
     /// The rest of a table in text.
     rest: Option<Splitter>,
+    /// Whether the first rows show that decimals follow a comma.
+    has_decimal_commas: bool,
 }
 
 impl Reader {
@@ -144,7 +158,9 @@ impl Reader {
             (None, shape, VecDeque::from(rows), Some(splitter))
         };
         ahead.drain(..shape.skipped);
-        Ok(Self { name, sheet, shape, ahead, rest })
+        let cells = ahead.iter().take(SAMPLE_ROWS).flat_map(Row::cells);
+        let has_decimal_commas = number::has_decimal_commas(cells);
+        Ok(Self { name, sheet, shape, ahead, rest, has_decimal_commas })
     }
 
     /// The sheet of a workbook that is read: the first that the hints fit best.
@@ -155,6 +171,14 @@ impl Reader {
     /// The columns' names. That of an index in front, as R and pandas write, is empty.
     pub fn header(&self) -> Option<&Row> {
         self.shape.header.as_ref()
+    }
+
+    /// Takes the first row for the header, if there is none and the row has all these names.
+    pub fn expect_header(&mut self, names: &[&str]) {
+        let has_all = |row: &mut Row| names.iter().all(|name| row.cells().any(|own| own == *name));
+        if self.shape.header.is_none() && !names.is_empty() {
+            self.shape.header = self.ahead.pop_front_if(has_all);
+        }
     }
 
     /// The number of columns.
@@ -172,9 +196,13 @@ impl Reader {
         self.ahead.iter().take(SAMPLE_ROWS)
     }
 
-    /// A cell as a finite number, with a decimal point or comma, or why it is not one.
-    pub(crate) fn number(&self, row: &Row, column: usize) -> Result<f64, String> {
-        number::parse_cell(row.cell(column), self.rest.as_ref().map_or(0, Splitter::separator))
+    /// A cell as a finite number, with a decimal point or comma, or why it is not one. A cell such
+    /// as `1,234` is one only if the table shows that it is not a thousand and more.
+    pub fn number(&self, cell: &str) -> Result<f64, String> {
+        match self.has_decimal_commas {
+            true => number::parse_among_commas(cell),
+            false => number::parse_cell(cell, self.rest.as_ref().map_or(0, Splitter::separator)),
+        }
     }
 
     /// Reads the next row into `row`. False at the end. Too many or too few cells are an error.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::{Hints, Row, same_name};
+use super::{Hints, Row, is_missing, same_name};
 use crate::number;
 
 /// The most rows above a header.
@@ -111,14 +111,39 @@ fn has_row_names(header: &Row, below: &[Row]) -> bool {
         && (names.iter().all(|name| number::is_cell(name)) || (width > 2 && below.len() > 3))
 }
 
+/// pandas numbers the columns that have no names from 0, after an index or before the labels.
+fn counts_columns(first: &Row) -> bool {
+    let index = usize::from(first.cell(0).is_empty());
+    let count = first.cells().skip(index).zip(0..).take_while(|(cell, at)| *cell == at.to_string());
+    let count = count.count();
+    count + 2 * index >= 5 && first.cells().skip(index + count).all(|cell| !number::is_cell(cell))
+}
+
+/// Whether there are several columns of numbers, and `first` has words, however long, above each.
+fn heads_numbers(first: &Row, below: &[Row], shift: usize) -> bool {
+    let is_numeric = |column: usize| {
+        let cells = below.iter().map(|row| row.cell(column + shift));
+        let mut cells = cells.filter(|cell| !is_missing(cell)).peekable();
+        cells.peek().is_some() && cells.all(number::is_cell)
+    };
+    if first.cells().any(number::is_cell) {
+        return false;
+    }
+    let names = first.cells().enumerate().filter(|(_, name)| !is_missing(name));
+    names.filter(|&(column, _)| is_numeric(column)).nth(1).is_some()
+}
+
 /// Whether `first` is made of names, one of them above numbers or above values that all recur.
 fn stands_out(first: &Row, below: &[Row], hints: &Hints) -> bool {
     let shift = usize::from(has_row_names(first, below));
+    if counts_columns(first) || heads_numbers(first, below, shift) {
+        return true;
+    }
     let mut differs = false;
     for (column, name) in first.cells().enumerate().filter(|(_, name)| !name.is_empty()) {
         let mut counts = HashMap::<&str, usize>::new();
         let values = below.iter().map(|row| row.cell(column + shift));
-        values.filter(|cell| !cell.is_empty()).for_each(|v| *counts.entry(v).or_default() += 1);
+        values.filter(|cell| !is_missing(cell)).for_each(|v| *counts.entry(v).or_default() += 1);
         let is_name = name.chars().count() <= 24
             && name.split_whitespace().count() <= 3
             && !number::is_cell(name);

@@ -17,7 +17,8 @@ use crate::Samples;
 /// same number of columns to be compared. Sparse ones need not: a column that one lacks is zero.
 pub trait Vectors: Samples + Rows {}
 
-/// How Mercer reads [`Vectors`]. It cannot be named outside the crate, which seals that trait.
+/// How kernels read [`Vectors`]. Implement both for rows that are stored, or computed, in a way of
+/// your own. A row must be the same each time that it is read.
 pub trait Rows {
     /// Whether the columns past the last are zero, rather than a mistake.
     const SPARSE: bool;

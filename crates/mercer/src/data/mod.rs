@@ -1,16 +1,20 @@
 //! Records in memory: their content, their names and their classes.
 
 mod origins;
+mod schema;
 mod subset;
 mod vectors;
 
 use std::fmt;
+use std::sync::Arc;
 
 use mercer_kernels::string::Sequences;
+use ndarray::ArrayView2;
 use sprs::CsMatView;
 
 pub(crate) use origins::{Origins, Texts};
-pub(crate) use vectors::{Columns, Vectors};
+pub(crate) use schema::{Schema, Variable};
+pub(crate) use vectors::{Columns, Form, Values, Vectors};
 
 use crate::{Error, Labels, Result};
 
@@ -24,7 +28,7 @@ pub enum Kind {
     Documents,
     /// Nodes of a [`Network`](crate::Network), known by their ids.
     Nodes,
-    /// Rows of numbers.
+    /// Rows of numbers, rows of a table, or images.
     Vectors,
     /// Rows of a precomputed matrix: a record's kernel value with each training record.
     KernelValues,
@@ -48,7 +52,7 @@ pub(crate) enum Content {
     Documents(Texts),
     /// A node is all in its id.
     Nodes,
-    Vectors(Vectors),
+    Vectors(Arc<Vectors>),
     KernelValues {
         width: usize,
         entries: Vec<f64>,
@@ -99,7 +103,35 @@ impl Dataset {
         for row in rows.to_csr().outer_iterator() {
             vectors.push(row.iter().map(|(column, &value)| (column as u64 + 1, value)));
         }
-        Ok(Self::new(Content::Vectors(vectors), Origins::numbered(rows.rows())))
+        Ok(Self::new(Content::Vectors(Arc::new(vectors)), Origins::numbered(rows.rows())))
+    }
+
+    /// One record for each row of a dense array, of any layout. NaN is a missing value, which takes
+    /// its column's mean in training. Nothing is scaled unless the [trainer](crate::Trainer::scale)
+    /// says so.
+    ///
+    /// ```
+    /// use mercer::{Dataset, Scaling, Silent, Trainer, ndarray::array};
+    ///
+    /// let x = array![[1.0, 900.0], [2.0, 100.0], [8.0, 200.0], [9.0, f64::NAN]];
+    /// let data = Dataset::from_array(x.view())?.with_labels(["low", "low", "high", "high"])?;
+    /// let model = Trainer::new().scale(Scaling::Standard).fit(&data, &Silent)?;
+    /// assert_eq!(model.scaling(), Some(Scaling::Standard));
+    /// # Ok::<(), mercer::Error>(())
+    /// ```
+    pub fn from_array<T: Copy + Into<f64>>(rows: ArrayView2<'_, T>) -> Result<Self> {
+        if rows.ncols() == 0 {
+            return Err(Error::data("the array has no columns"));
+        }
+        let mut vectors = Vectors::dense(Form::Plain, rows.ncols(), Values::default());
+        let mut values: Vec<f64> = Vec::new();
+        for row in rows.rows() {
+            values.clear();
+            values.extend(row.iter().map(|&value| value.into()));
+            check_finite(values.iter().find(|value| value.is_infinite()).copied().as_slice())?;
+            vectors.push_dense(&values);
+        }
+        Ok(Self::new(Content::Vectors(Arc::new(vectors)), Origins::numbered(rows.nrows())))
     }
 
     /// One record for each row of a precomputed matrix, which has a column for each of `width`

@@ -31,7 +31,7 @@ impl Dataset {
             Content::Sequences(all) => Content::Sequences(all.select(records)?),
             Content::Documents(all) => Content::Documents(all.select(records)),
             Content::Nodes => Content::Nodes,
-            Content::Vectors(all) => Content::Vectors(all.select(records)),
+            Content::Vectors(all) => Content::Vectors(all.select(records).into()),
             &Content::KernelValues { width, ref entries } => {
                 let rows = records.iter().flat_map(|row| &entries[row * width..][..width]);
                 Content::KernelValues { width, entries: rows.copied().collect() }

@@ -1,51 +1,237 @@
-//! Sparse vectors whose features have any 64-bit numbers, and their packing into a matrix.
+//! Vectors as they were read: dense or sparse, and a byte a value for as long as that is exact.
 
-use mercer_kernels::vector::scale_gamma;
+use std::ops::Range;
+use std::sync::Arc;
+
 use rayon::prelude::*;
-use sprs::CsMat;
 
-use crate::Result;
+use super::Schema;
 
-/// Rows of `(feature, value)` pairs, each in rising order of feature.
+/// Rows of values. The features of dense rows are numbered from 1, and NaN is a missing value.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Vectors {
-    ends: Vec<usize>,
-    features: Vec<u64>,
-    values: Vec<f64>,
+    pub form: Form,
+    shape: Shape,
+    values: Values,
+}
+
+/// What the rows are, which decides how they are scaled unless the user says.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Form {
+    /// LIBSVM rows, or a matrix from memory.
+    #[default]
+    Plain,
+    /// Measurements that have no names.
+    Array,
+    Images,
+    Table(Arc<Schema>),
+}
+
+#[derive(Clone, Debug)]
+enum Shape {
+    Dense {
+        rows: usize,
+        width: usize,
+    },
+    /// For each row, where its values end and its features begin. A row shares the features of the
+    /// one before it if they are the same.
+    Sparse {
+        rows: Vec<(usize, usize)>,
+        features: Vec<u64>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Values {
+    Bytes(Vec<u8>),
+    Floats(Vec<f64>),
 }
 
 /// The features that get a column of a matrix, in rising order.
 #[derive(Clone, Debug)]
-pub(crate) struct Columns(pub Vec<u64>);
+pub(crate) struct Columns {
+    features: Vec<u64>,
+    /// For each number up to the last feature, the first column that is not before it. Empty if
+    /// the features are far apart.
+    places: Vec<u32>,
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self::Sparse { rows: Vec::new(), features: Vec::new() }
+    }
+}
+
+impl Default for Values {
+    fn default() -> Self {
+        Self::Bytes(Vec::new())
+    }
+}
+
+impl Values {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Bytes(all) => all.len(),
+            Self::Floats(all) => all.len(),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, at: usize) -> f64 {
+        match self {
+            Self::Bytes(all) => all[at].into(),
+            Self::Floats(all) => all[at],
+        }
+    }
+
+    fn extend(&mut self, more: impl Iterator<Item = f64> + Clone) {
+        match self {
+            Self::Floats(all) => all.extend(more),
+            Self::Bytes(all) if more.clone().all(|value| f64::from(value as u8) == value) => {
+                all.extend(more.map(|value| value as u8));
+            }
+            Self::Bytes(all) => {
+                *self = Self::Floats(all.iter().copied().map(f64::from).chain(more).collect());
+            }
+        }
+    }
+
+    fn select(&self, ranges: impl Iterator<Item = Range<usize>> + Clone) -> Self {
+        fn gather<T: Copy>(
+            all: &[T],
+            ranges: impl Iterator<Item = Range<usize>> + Clone,
+        ) -> Vec<T> {
+            let mut some = Vec::with_capacity(ranges.clone().map(|range| range.len()).sum());
+            ranges.for_each(|range| some.extend_from_slice(&all[range]));
+            some
+        }
+        match self {
+            Self::Bytes(all) => Self::Bytes(gather(all, ranges)),
+            Self::Floats(all) => Self::Floats(gather(all, ranges)),
+        }
+    }
+}
 
 impl Vectors {
+    /// Dense rows. `values` holds whole ones.
+    pub fn dense(form: Form, width: usize, values: Values) -> Self {
+        let rows = values.len().checked_div(width).unwrap_or(0);
+        Self { form, shape: Shape::Dense { rows, width }, values }
+    }
+
+    /// Adds a sparse row, in rising order of feature.
     pub fn push(&mut self, row: impl IntoIterator<Item = (u64, f64)>) {
+        let before = self.len().checked_sub(1).map_or(0, |last| self.range(last).len());
+        let Shape::Sparse { rows, features } = &mut self.shape else {
+            unreachable!("dense rows take `push_dense`")
+        };
+        let mut start = features.len();
         for (feature, value) in row {
-            self.features.push(feature);
-            self.values.push(value);
+            features.push(feature);
+            self.values.extend([value].into_iter());
         }
-        self.ends.push(self.features.len());
+        if features[start - before..start] == features[start..] {
+            features.truncate(start);
+            start -= before;
+        }
+        rows.push((self.values.len(), start));
+    }
+
+    /// Adds a dense row of the right width.
+    pub fn push_dense(&mut self, row: &[f64]) {
+        self.count_dense(row.len());
+        self.values.extend(row.iter().copied());
+    }
+
+    /// [`push_dense`](Self::push_dense), with nothing to convert.
+    pub fn push_bytes(&mut self, row: &[u8]) {
+        self.count_dense(row.len());
+        match &mut self.values {
+            Values::Bytes(all) => all.extend_from_slice(row),
+            Values::Floats(all) => all.extend(row.iter().copied().map(f64::from)),
+        }
+    }
+
+    fn count_dense(&mut self, length: usize) {
+        match &mut self.shape {
+            Shape::Dense { rows, width } if *width == length => *rows += 1,
+            _ => unreachable!("the caller has checked the width"),
+        }
     }
 
     pub fn len(&self) -> usize {
-        self.ends.len()
+        match &self.shape {
+            Shape::Dense { rows, .. } => *rows,
+            Shape::Sparse { rows, .. } => rows.len(),
+        }
     }
 
-    pub fn row(&self, row: usize) -> impl Iterator<Item = (u64, f64)> {
-        let start = row.checked_sub(1).map_or(0, |before| self.ends[before]);
-        (start..self.ends[row]).map(|at| (self.features[at], self.values[at]))
+    /// The length of the rows, if they are dense.
+    pub fn width(&self) -> Option<usize> {
+        if let Shape::Dense { width, .. } = self.shape { Some(width) } else { None }
+    }
+
+    pub fn schema(&self) -> Option<&Arc<Schema>> {
+        if let Form::Table(schema) = &self.form { Some(schema) } else { None }
+    }
+
+    pub fn values(&self) -> &Values {
+        &self.values
+    }
+
+    pub fn into_floats(self) -> Vec<f64> {
+        match self.values {
+            Values::Bytes(all) => all.into_iter().map(f64::from).collect(),
+            Values::Floats(all) => all,
+        }
+    }
+
+    /// Where a row is in [`values`](Self::values).
+    #[inline]
+    pub fn range(&self, row: usize) -> Range<usize> {
+        match &self.shape {
+            Shape::Dense { width, .. } => row * width..(row + 1) * width,
+            Shape::Sparse { rows, .. } => {
+                row.checked_sub(1).map_or(0, |before| rows[before].0)..rows[row].0
+            }
+        }
+    }
+
+    /// The `(feature, value)` pairs that a row stores.
+    #[inline]
+    pub fn row(&self, row: usize) -> impl ExactSizeIterator<Item = (u64, f64)> {
+        let features = match &self.shape {
+            Shape::Dense { .. } => None,
+            Shape::Sparse { rows, features } => Some(&features[rows[row].1..]),
+        };
+        self.range(row).enumerate().map(move |(place, at)| {
+            (features.map_or(place as u64 + 1, |all| all[place]), self.values.get(at))
+        })
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
+        if let Some(width) = self.width() {
+            let values = self.values.select(rows.iter().map(|&row| self.range(row)));
+            return Self::dense(self.form.clone(), width, values);
+        }
         let mut some = Self::default();
         rows.iter().for_each(|&row| some.push(self.row(row)));
         some
     }
 
-    /// The value of `gamma=scale`.
-    pub fn scale(&self) -> Result<f64> {
-        let columns = self.columns();
-        Ok(scale_gamma(&self.pack(&columns), columns.span())?)
+    /// Keeps these places of dense rows, which rise, without a second copy.
+    pub fn retain(&mut self, places: &[usize]) {
+        fn retain<T>(all: &mut Vec<T>, is_kept: &[bool]) {
+            let mut is_kept = is_kept.iter().cycle();
+            all.retain(|_| is_kept.next() == Some(&true));
+        }
+        let Shape::Dense { width, .. } = &mut self.shape else { return };
+        let is_kept: Vec<_> = (0..*width).map(|at| places.binary_search(&at).is_ok()).collect();
+        match &mut self.values {
+            Values::Bytes(all) => retain(all, &is_kept),
+            Values::Floats(all) => retain(all, &is_kept),
+        }
+        *width = places.len();
     }
 
     /// Whether these look like the rows of a precomputed kernel, each starting with `0:row`.
@@ -55,59 +241,59 @@ impl Vectors {
 
     /// The first feature that has a value beyond `±bound`, with that value.
     pub fn beyond(&self, bound: f64) -> Option<(u64, f64)> {
-        let at = self.values.iter().position(|value| value.abs() > bound)?;
-        Some((self.features[at], self.values[at]))
+        let Values::Floats(_) = self.values else { return None };
+        (0..self.len()).flat_map(|row| self.row(row)).find(|(_, value)| value.abs() > bound)
     }
 
     /// The features that occur.
     pub fn columns(&self) -> Columns {
-        let mut features = self.features.clone();
+        let features = match &self.shape {
+            Shape::Dense { width, .. } => return Columns::new((1..=*width as u64).collect()),
+            Shape::Sparse { features, .. } => features,
+        };
+        let last = features.iter().copied().max().unwrap_or(0);
+        if last / 8 < features.len() as u64 {
+            let mut occurs = vec![false; last as usize + 1];
+            features.iter().for_each(|&feature| occurs[feature as usize] = true);
+            return Columns::new((0..=last).filter(|&at| occurs[at as usize]).collect());
+        }
+        let mut features = features.clone();
         features.par_sort_unstable();
         features.dedup();
         features.shrink_to_fit();
-        Columns(features)
-    }
-
-    /// The matrix of these columns and one more, which holds the length of the part of each row
-    /// that lies outside them. Against vectors that have no such part, dot products and Euclidean
-    /// distances are thus those of the whole rows.
-    pub fn pack(&self, columns: &Columns) -> CsMat<f64> {
-        let mut starts = vec![0];
-        let mut indices = Vec::with_capacity(self.values.len());
-        let mut values = Vec::with_capacity(self.values.len());
-        for row in 0..self.len() {
-            let mut outside = 0.0_f64;
-            for (feature, value) in self.row(row) {
-                match columns.find(feature) {
-                    Some(column) => {
-                        indices.push(column);
-                        values.push(value);
-                    }
-                    None => outside = outside.hypot(value),
-                }
-            }
-            if outside > 0.0 {
-                indices.push(columns.0.len());
-                values.push(outside);
-            }
-            starts.push(indices.len());
-        }
-        CsMat::new((self.len(), columns.0.len() + 1), starts, indices, values)
+        Columns::new(features)
     }
 }
 
 impl Columns {
-    /// The width of the dense matrix that holds them all: from feature 1, or 0 if that occurs.
-    pub fn span(&self) -> u64 {
-        self.0.last().map_or(0, |last| last.saturating_add(u64::from(self.0[0] == 0)))
+    /// `features` must rise.
+    pub fn new(features: Vec<u64>) -> Self {
+        let mut places = Vec::new();
+        let limit = (16 * features.len() as u64).min(u32::MAX.into());
+        if features.last().is_some_and(|&last| last < limit) {
+            (0..).zip(&features).for_each(|(column, &at)| places.resize(at as usize + 1, column));
+        }
+        Self { features, places }
     }
 
+    pub fn features(&self) -> &[u64] {
+        &self.features
+    }
+
+    pub fn len(&self) -> usize {
+        self.features.len()
+    }
+
+    /// The width of the dense matrix that holds them all: from feature 1, or 0 if that occurs.
+    pub fn span(&self) -> u64 {
+        self.features.last().map_or(0, |last| last.saturating_add(u64::from(self.features[0] == 0)))
+    }
+
+    #[inline]
     pub fn find(&self, feature: u64) -> Option<usize> {
-        // Most files use every feature from the first on.
-        let guess = feature.checked_sub(*self.0.first()?)? as usize;
-        if self.0.get(guess) == Some(&feature) {
-            return Some(guess);
+        match usize::try_from(feature).ok().and_then(|at| self.places.get(at)) {
+            Some(&column) => (self.features[column as usize] == feature).then_some(column as usize),
+            None => self.features.binary_search(&feature).ok(),
         }
-        self.0.binary_search(&feature).ok()
     }
 }

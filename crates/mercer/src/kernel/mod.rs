@@ -24,7 +24,8 @@ pub use spec::KernelSpec;
 pub(crate) use spec::Term;
 use vectors::Scale;
 
-use crate::{Error, Kind, Network, Result, Task, TextOptions};
+use crate::space::Points;
+use crate::{Error, Kind, Network, Result, Scaling, Task, TextOptions};
 
 /// What a user has said about the kernel. The data decides the rest.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +36,7 @@ pub(crate) struct Choice {
     pub network: Option<Arc<Network>>,
     /// It says what the labels mean, by which terms may be chosen.
     pub task: Option<Task>,
+    pub scaling: Option<Scaling>,
 }
 
 /// A kernel, and the specification from which it can be built again with no data.
@@ -61,6 +63,7 @@ impl Choice {
         let misfits = [
             (self.alphabet.is_some() && kind != Kind::Sequences).then_some("--alphabet"),
             (self.network.is_some() && kind != Kind::Nodes).then_some("--graph"),
+            (self.scaling.is_some() && kind != Kind::Vectors).then_some("--scale"),
             self.text.given().next().map(|(flag, _)| flag).filter(|_| kind != Kind::Documents),
         ];
         match misfits.into_iter().flatten().next() {
@@ -84,7 +87,18 @@ impl Built<Sequences> {
 impl Built<CsMat<f64>> {
     pub fn vectors(spec: &KernelSpec, scale: Scale<'_>) -> Result<Self> {
         Self::sum(spec.build_terms(|build, keys| match build {
-            Build::Vectors(build) => Some(build(keys, scale)),
+            Build::Vectors(build) => {
+                Some(build(keys, scale).map(|k| k as Box<dyn Kernel<CsMat<f64>>>))
+            }
+            _ => None,
+        })?)
+    }
+}
+
+impl Built<Points> {
+    pub fn points(spec: &KernelSpec, scale: Scale<'_>) -> Result<Self> {
+        Self::sum(spec.build_terms(|build, keys| match build {
+            Build::Vectors(build) => Some(build(keys, scale).map(|k| k as Box<dyn Kernel<Points>>)),
             _ => None,
         })?)
     }

@@ -6,8 +6,14 @@ use sprs::CsMat;
 
 use super::keys::Keys;
 use crate::Result;
+use crate::space::Points;
 
-pub(super) type VectorKernel = Box<dyn Kernel<CsMat<f64>>>;
+pub(super) type VectorKernel = Box<dyn OnVectors>;
+
+/// A kernel on the terms of documents, and on coded rows.
+pub(super) trait OnVectors: Kernel<CsMat<f64>> + Kernel<Points> {}
+
+impl<K: Kernel<CsMat<f64>> + Kernel<Points>> OnVectors for K {}
 
 /// Computes the value of `gamma=scale`.
 pub(super) type Scale<'a> = &'a dyn Fn() -> Result<f64>;

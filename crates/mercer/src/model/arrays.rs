@@ -42,6 +42,12 @@ impl Integers {
     }
 }
 
+impl FromIterator<u64> for Integers {
+    fn from_iter<I: IntoIterator<Item = u64>>(values: I) -> Self {
+        Self(ByteBuf::from(values.into_iter().flat_map(u64::to_le_bytes).collect::<Vec<_>>()))
+    }
+}
+
 /// Little-endian finite `f64`s in one byte string.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(transparent)]

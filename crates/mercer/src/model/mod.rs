@@ -4,6 +4,7 @@ mod arrays;
 mod container;
 mod layout;
 mod support;
+mod vectors;
 
 use std::fmt;
 use std::fs::File;
@@ -22,7 +23,7 @@ use layout::Body;
 use crate::data::Texts;
 use crate::selection::Finish;
 use crate::space::{Basis, Scorer};
-use crate::{Classifier, Error, Formulation, KernelSpec, Kind, ModelFault, Network, Result, Task};
+use crate::{Classifier, Error, Formulation, KernelSpec, Kind, ModelFault, Network, Result, Scaling, Task};
 
 /// All that prediction needs: the kernel, the support vectors, their coefficients and the classes.
 ///
@@ -172,6 +173,25 @@ impl Model {
             Basis::Strings(space) => Some(space.encoder.describe()),
             _ => None,
         }
+    }
+
+    /// How it scales features, if it takes vectors.
+    pub fn scaling(&self) -> Option<Scaling> {
+        if let Basis::Vectors(space) = &self.basis { Some(space.encoder.scaling) } else { None }
+    }
+
+    /// The number of its features and their scaling, in words, if it takes vectors.
+    pub fn describe_features(&self) -> Option<String> {
+        if let Basis::Vectors(space) = &self.basis { Some(space.encoder.describe()) } else { None }
+    }
+
+    /// Where files like the training file have what.
+    pub(crate) fn columns(&self) -> crate::source::Layout {
+        let mut layout = self.layout.clone();
+        if let Basis::Vectors(space) = &self.basis {
+            layout.table = space.encoder.schema.clone();
+        }
+        layout
     }
 
     /// The network, if the model takes nodes.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sprs::CsMat;
 
 use super::arrays::{Floats, Integers, SparseRows, Strings, require, saturate};
-use crate::data::Columns;
+use super::vectors::{self, Scaled};
 use crate::kernel::Built;
 use crate::space::{self, Basis, Letters, Nodes, Precomputed, Space, Terms};
 use crate::{Error, KernelSpec, Kind, Network, Result};
@@ -18,6 +18,7 @@ use crate::{Error, KernelSpec, Kind, Network, Result};
 pub(super) enum Support {
     Sequences { alphabet: String, usual_lengths: (usize, usize), sequences: Strings },
     Vectors(SparseRows),
+    Scaled(Box<Scaled>),
     Terms { text: StoredText, vocabulary: Vocabulary, rows: SparseRows },
     Strings { text: StoredText, strings: Strings },
     Nodes { names: Strings, edges: SparseRows, nodes: Integers },
@@ -57,9 +58,10 @@ impl Support {
                 usual_lengths: encoder.lengths.clone().into_inner(),
                 sequences: Strings::new(samples.iter()),
             },
-            Basis::Vectors(Space { encoder, samples, .. }) => Self::Vectors(SparseRows::new(
-                (0..samples.rows()).map(|row| encoder.unpack(samples, row)),
-            )),
+            Basis::Vectors(Space { encoder, samples, .. }) => match encoder.is_plain() {
+                true => Self::Vectors(vectors::plain_rows(encoder, samples)),
+                false => Self::Scaled(Box::new(Scaled::new(encoder, samples))),
+            },
             Basis::Terms(Space { encoder: Terms(pipeline), samples, .. }) => Self::Terms {
                 text: StoredText::new(pipeline.vectorizer()),
                 vocabulary: Vocabulary {
@@ -95,7 +97,9 @@ impl Support {
     }
 
     pub fn into_basis(self, spec: KernelSpec) -> Result<Basis> {
-        let vector_kernel = || Built::vectors(&spec, &|| Err(Error::data("gamma is missing")));
+        let no_gamma = || Err(Error::data("gamma is missing"));
+        let vector_kernel = || Built::vectors(&spec, &no_gamma);
+        let point_kernel = || Built::points(&spec, &no_gamma);
         Ok(match self {
             Self::Sequences { alphabet, usual_lengths: (low, high), sequences } => {
                 let alphabet: Alphabet = alphabet.parse()?;
@@ -105,12 +109,9 @@ impl Support {
                 Basis::Sequences(Space { encoder, built, samples })
             }
             Self::Vectors(rows) => {
-                let rows = rows.values()?;
-                let rises = |row| rows.row(row).is_sorted_by(|a, b| a.0 < b.0);
-                require((0..rows.len()).all(rises), "vectors")?;
-                let (encoder, samples) = Columns::of(&rows);
-                Basis::Vectors(Space { encoder, built: vector_kernel()?, samples })
+                Basis::Vectors(Space::plain(vectors::checked(&rows)?, point_kernel()?)?)
             }
+            Self::Scaled(scaled) => Basis::Vectors(scaled.into_space(point_kernel()?)?),
             Self::Terms { text, vocabulary, rows } => {
                 let vectorizer = text.into_vectorizer()?;
                 let (stop_list, idf) = (vectorizer.get_stop_list(), vocabulary.idf.values()?);

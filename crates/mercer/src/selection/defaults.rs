@@ -10,7 +10,7 @@ use super::grid::{C, range};
 use crate::data::Content;
 use crate::kernel::{Choice, default_for};
 use crate::regression::short;
-use crate::space::Nodes;
+use crate::space::{Coding, Nodes};
 use crate::{KernelSpec, Kind, Result, Task};
 
 /// `gkm` and `window` take time in letters × machines. Past this, a search would take hours.
@@ -133,7 +133,9 @@ impl Defaults<'_> {
             ("poly", _) => self.steps("degree", &[2.0, 3.0], 1.0, 1.0..=6.0),
             ("rbf", _) if term.values.contains_key("sigma") => return Ok(None),
             ("rbf", Content::Vectors(all)) => {
-                let middle = all.scale()?.log2().round().exp2();
+                let scaling = self.job.trainer.choice.scaling_for(all, Some(spec));
+                let fitted = Coding::fit(scaling, all, &Vec::from_iter(0..all.len()))?;
+                let middle = fitted.gamma()?.log2().round().exp2();
                 let values = [middle / 4.0, middle, middle * 4.0];
                 self.ratios("gamma", &values, 4.0, middle / 1024.0..=middle * 1024.0)
             }

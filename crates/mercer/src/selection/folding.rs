@@ -1,6 +1,7 @@
 //! From a user's wishes, and a dataset's groups, to folds.
 
 use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hasher};
 
 use mercer_gram::{Event, Monitor, Warning, WarningKind};
 use mercer_kernels::string::Alphabet;
@@ -186,9 +187,17 @@ fn keys(data: &Dataset) -> Vec<Vec<u8>> {
         Content::Sequences(all) => all.iter().map(<[u8]>::to_ascii_uppercase).collect(),
         Content::Documents(all) => all.iter().map(|text| text.trim().into()).collect(),
         Content::Nodes => data.ids().map(Vec::from).collect(),
+        // A hash, as the rows themselves would be a second copy of the data.
         Content::Vectors(all) => {
-            let bytes = |(at, value): (u64, f64)| [at.to_le_bytes(), value.to_le_bytes()];
-            records.map(|row| all.row(row).flat_map(bytes).flatten().collect()).collect()
+            let hash = |row| {
+                let (mut bytes, mut hasher) = (Vec::new(), DefaultHasher::new());
+                for (feature, value) in all.row(row).filter(|&(_, value)| value != 0.0) {
+                    bytes.extend([feature.to_le_bytes(), value.to_le_bytes()].as_flattened());
+                }
+                hasher.write(&bytes);
+                hasher.finish().to_le_bytes().into()
+            };
+            records.map(hash).collect()
         }
         // Keys would be a second copy of the matrix.
         Content::KernelValues { .. } => records.map(|row| row.to_le_bytes().into()).collect(),

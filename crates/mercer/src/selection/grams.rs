@@ -13,15 +13,15 @@ use sprs::CsMat;
 
 use super::Job;
 use super::grid::{is_balanced, with_values};
-use crate::data::{Columns, Content};
+use crate::data::Content;
 use crate::kernel::{Built, Choice, Term};
-use crate::space::{Basis, Strings, Terms};
+use crate::space::{Basis, Coding, Fitted, Points, Strings, Terms};
 use crate::text_options::View;
-use crate::{Error, KernelSpec, Kind, Result, Task, alphabets};
+use crate::{Error, KernelSpec, Kind, Result, Scaling, Task, alphabets};
 
-/// Whether a kernel takes anything from the training records: a vocabulary, `gamma=scale`, or the
-/// number of letters.
-pub(super) fn is_fitted(spec: &KernelSpec, kind: Kind) -> bool {
+/// Whether a kernel takes anything from the training records: a vocabulary, a scaling,
+/// `gamma=scale`, or the number of letters.
+pub(super) fn is_fitted(spec: &KernelSpec, job: &Job<'_>) -> bool {
     let is_scaled = |term: &Term| {
         let gamma = term.values.get("gamma");
         term.entry.keys().any(|key| key == "gamma")
@@ -30,10 +30,13 @@ pub(super) fn is_fitted(spec: &KernelSpec, kind: Kind) -> bool {
     };
     let counts_letters =
         |term: &Term| term.entry.name == "mismatch" && !term.values.contains_key("letters");
-    match kind {
-        Kind::Documents => spec.takes(Kind::Vectors) || spec.terms.iter().any(counts_letters),
-        Kind::Vectors => spec.terms.iter().any(is_scaled),
-        Kind::Sequences | Kind::Nodes | Kind::KernelValues => false,
+    match &job.data.content {
+        Content::Documents(_) => spec.takes(Kind::Vectors) || spec.terms.iter().any(counts_letters),
+        Content::Vectors(all) => {
+            spec.terms.iter().any(is_scaled)
+                || Coding::is_learnt(job.trainer.choice.scaling_for(all, Some(spec)), all)
+        }
+        Content::Sequences(_) | Content::Nodes | Content::KernelValues { .. } => false,
     }
 }
 
@@ -43,7 +46,6 @@ pub(super) struct Grams<'a> {
     pub kernels: Vec<KernelSpec>,
     pub alphabet: Option<Alphabet>,
     monitor: ProgressOnly<'a>,
-    packed: OnceLock<CsMat<f64>>,
     /// For `diffusion`, which has defaults of its own, and for the other kernels.
     counts: [OnceLock<Counts>; 2],
     /// As characters, and as words.
@@ -67,6 +69,8 @@ impl Monitor for ProgressOnly<'_> {
 struct Shared {
     /// The fold's weighted terms, in the places of [`Grams::counts`].
     weighed: [OnceLock<CsMat<f64>>; 2],
+    /// The fold's vectors, if standardised and if not: kernels may differ in their default.
+    coded: [OnceLock<(Fitted, Points)>; 2],
     /// Only during a run of several Gaussian kernels.
     distances: Option<OnceLock<Option<Distances>>>,
 }
@@ -88,7 +92,6 @@ impl<'a> Grams<'a> {
             kernels,
             alphabet: data.sequences().map(choose).transpose()?,
             monitor: ProgressOnly(monitor),
-            packed: OnceLock::new(),
             counts: Default::default(),
             strings: Default::default(),
         })
@@ -102,7 +105,7 @@ impl<'a> Grams<'a> {
         &self,
         spec: KernelSpec,
         train: &[usize],
-        Shared { weighed, distances }: &Shared,
+        Shared { weighed, coded, distances }: &Shared,
         lend: &mut dyn FnMut(&dyn Gram) -> mercer_gram::Result<()>,
     ) -> Result<()> {
         let (Job { data, labels, trainer, .. }, monitor) = (self.job, &self.monitor);
@@ -114,8 +117,12 @@ impl<'a> Grams<'a> {
                 lend(&*built.kernel.gram(all, monitor)?)
             }
             (Content::Vectors(all), _) => {
-                let built = Built::vectors(&spec, &|| all.select(train).scale())?;
-                let x = self.packed.get_or_init(|| Columns::of(all).1);
+                let scaling = choice.scaling_for(all, Some(&spec));
+                let (fitted, x) = once(&coded[usize::from(scaling == Scaling::Standard)], || {
+                    let fitted = Coding::fit(scaling, all, train)?;
+                    fitted.points(all).map(|points| (fitted, points))
+                })?;
+                let built = Built::points(&spec, &|| fitted.gamma())?;
                 let bytes = (FOR_DISTANCES * trainer.solver.cache_bytes() as f64) as u64;
                 if let (Some(cell), Some(kernel)) = (distances, gaussian(&built.spec))
                     && let Some(stored) = once(cell, || Ok(Distances::within(bytes, x, monitor)?))?
@@ -181,7 +188,7 @@ impl GramSource for Grams<'_> {
     }
 
     fn is_fitted(&self, candidate: &Candidate) -> bool {
-        is_fitted(&self.spec(candidate), self.job.data.kind())
+        is_fitted(&self.spec(candidate), self.job)
     }
 
     fn is_balanced(&self, candidate: &Candidate) -> bool {

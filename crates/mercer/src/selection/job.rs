@@ -70,7 +70,7 @@ impl<'a> Job<'a> {
         }
         let (labels, values, targets) = Self::read_labels(trainer, data, monitor)?;
         if let Content::Vectors(vectors) = &data.content {
-            check_vectors(vectors, monitor)?;
+            check_vectors(&trainer.choice, vectors, monitor)?;
         }
         let (metric, all) = (trainer.judging.metric, Metric::all_for(&targets));
         if let Some(metric) = metric.filter(|metric| !all.contains(metric)) {
@@ -219,7 +219,7 @@ impl<'a> Job<'a> {
     ) -> Result<OutOfFold> {
         let spec = self.trainer.choice.spec.clone().unwrap_or_else(|| built.bare());
         let grams;
-        let source: &dyn GramSource = if is_fitted(&spec, self.data.kind()) {
+        let source: &dyn GramSource = if is_fitted(&spec, self) {
             let note = "what the kernel takes from the data is fitted again in each fold";
             monitor.report(Event::Note(note))?;
             grams = Grams::new(self, vec![spec], monitor)?;

@@ -51,16 +51,24 @@ impl Columns<'_> {
             true => self.choose_nodes(&mut choice)?,
             false => self.choose_content(&mut choice)?,
         }
+        if choice.kind != Kind::Vectors && !asked.categorical.is_empty() {
+            let kind = choice.kind;
+            return Err(Error::usage(format!("--categorical-column does not apply to {kind}")));
+        }
         let rest = self.rest(&choice);
         let has_lists = self.source.separator().is_some();
         if !with_labels || !matches!(self.source.route, Route::Default) {
             choice.label = None;
+        } else if choice.label.is_none() && choice.kind == Kind::Vectors {
+            let is_lone = self.source.paths.len() == 1;
+            if let (Some(name), true, false) = (&learnt.label, is_lone, rest.is_empty()) {
+                return Err(self.refusal(format!("no column `{name}`, which held the labels in training; name theirs with --label-column, or give --labels")));
+            }
         } else if choice.label.is_none() {
             let is_lone = self.source.paths.len() == 1;
-            let has_header = self.columns.iter().any(|column| column.name.is_some());
             match rest[..] {
                 [only]
-                    if (is_lone || !has_header)
+                    if (is_lone || !self.has_header())
                         && (is_nodes || has_lists || self.is_like_labels(only)) =>
                 {
                     choice.label = Some(only);
@@ -107,6 +115,9 @@ impl Columns<'_> {
             choice.kind = kind_of(asked);
             return Ok(());
         }
+        if *kind == Some(Kind::Vectors) || (kind.is_none() && !asked.categorical.is_empty()) {
+            return self.choose_features(choice);
+        }
         let places = by_name(learnt)?;
         if places.iter().any(Option::is_some) {
             if let Some((_, name)) =
@@ -121,8 +132,10 @@ impl Columns<'_> {
                 (kind_of(learnt), places.into_iter().flatten().collect());
             return Ok(());
         }
-        let taken: Vec<_> = choice.id.into_iter().chain(choice.label).chain(choice.group).collect();
-        let found = match (self.usual(TEXT, &taken), self.usual(SEQUENCE, &taken), kind) {
+        let mut taken = self.places(&asked.ignored);
+        taken.extend(choice.id.into_iter().chain(choice.label).chain(choice.group));
+        let usual = |names| self.usual(names, &taken).filter(|&at| !self.is_aside(choice, at));
+        let found = match (usual(TEXT), usual(SEQUENCE), kind) {
             (Some(text), None, _) | (Some(text), _, Some(Kind::Documents)) => {
                 Some((Kind::Documents, text))
             }
@@ -134,15 +147,19 @@ impl Columns<'_> {
                 choice.kind = kind_of(learnt);
                 return Ok(());
             }
-            (None, None, _) => self.by_looks(choice),
+            (None, None, _) => match self.by_looks(choice) {
+                None if self.are_features(choice) => return self.choose_features(choice),
+                found => found,
+            },
         };
         let Some((kind, place)) = found else {
             let trained =
                 learnt.content().next().map(|name| format!(" (in training it was `{name}`)"));
             return Err(self.refusal(format!(
                 "no column that plainly holds text or sequences{}; name it with --text-column or \
-                 --sequence-column, and the labels' with --label-column. Give vectors in LIBSVM \
-                 format, and plain text with --format lines or --format text",
+                 --sequence-column, and the labels' with --label-column. To learn from numbers \
+                 and categories, leave text out with --ignore-column. Give plain text with \
+                 --format lines or --format text",
                 trained.unwrap_or_default()
             )));
         };

@@ -1,16 +1,18 @@
 //! The columns of a table, or the keys of JSON lines: their names, and what their cells are like.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use mercer_io::table::same_name;
+use mercer_io::table::{is_missing, same_name};
 
 use super::Source;
 use super::layout::{Layout, is_among};
+use super::tabulator::Look;
 use crate::words::excerpt;
 use crate::{Error, Kind, Result};
 
 /// The most columns that a message lists.
 const LISTED: usize = 20;
+const FEATURE: &str = "feature";
 
 /// A column, and what its first cells are like.
 pub(super) struct Column {
@@ -23,14 +25,21 @@ pub(super) struct Column {
     /// Whether most of its cells are numbers.
     pub has_numbers: bool,
     pub holds: Option<Kind>,
+    pub look: Option<Look>,
+    pub is_numeric: bool,
+    pub is_mostly_empty: bool,
 }
 
 impl Column {
     pub fn new(name: Option<&str>, cells: &[impl AsRef<str>], classes: &[String]) -> Self {
+        let is_mostly_empty =
+            2 * cells.iter().filter(|c| is_missing(c.as_ref())).count() > cells.len();
         let cells: Vec<&str> = cells.iter().map(AsRef::as_ref).filter(|c| !c.is_empty()).collect();
-        let distinct: HashSet<_> = cells.iter().copied().collect();
+        let mut distinct = HashMap::<&str, usize>::new();
+        cells.iter().for_each(|cell| *distinct.entry(cell).or_default() += 1);
+        let look = Look::of(distinct.iter().map(|(cell, count)| (*cell, *count)));
         let length = cells.iter().map(|cell| cell.len()).sum::<usize>() / cells.len().max(1);
-        let known = distinct.iter().all(|value| classes.iter().any(|class| class == value));
+        let known = distinct.keys().all(|value| classes.iter().any(|class| class == value));
         let most =
             |test: fn(&str) -> bool| 2 * cells.iter().filter(|c| test(c)).count() > cells.len();
         let holds = if most(|c| c.len() > 5 && c.bytes().all(|letter| letter.is_ascii_uppercase()))
@@ -49,6 +58,9 @@ impl Column {
             recurs: length > 0 && (known || (2 * distinct.len() <= cells.len() && length <= 40)),
             has_numbers: most(|cell| cell.parse::<f64>().is_ok()),
             holds,
+            look,
+            is_numeric: look == Some(Look::Numbers),
+            is_mostly_empty,
         }
     }
 }
@@ -75,12 +87,24 @@ pub(super) struct Columns<'a> {
 impl Columns<'_> {
     /// The columns that have no use yet, but for empty ones and an index.
     pub fn rest(&self, choice: &Choice) -> Vec<usize> {
+        let ignored = self.places(&self.source.asked.ignored);
         let is_free = |&place: &usize| {
             let Column { name, length, .. } = &self.columns[place];
-            name.as_ref().map_or(*length > 0, |name| !name.is_empty())
+            name.as_ref().map_or(*length > 0, |name| !name.is_empty() && name != "Unnamed: 0")
+                && !ignored.contains(&place)
                 && role(choice, place).is_none()
         };
         (0..self.columns.len()).filter(is_free).collect()
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.columns.iter().any(|column| column.name.is_some())
+    }
+
+    /// The columns of those names or numbers that are there.
+    pub fn places(&self, names: &[String]) -> Vec<usize> {
+        let place = |name: &String| self.find(name).ok().flatten().or_else(|| self.numbered(name));
+        names.iter().filter_map(place).collect()
     }
 
     /// The column of this name or, failing that, of this name in another letter case.
@@ -124,19 +148,26 @@ impl Columns<'_> {
     }
 
     pub fn layout(&self, choice: &Choice) -> Layout {
-        let mut text: Vec<_> = choice.content.iter().map(|&place| self.key(place)).collect();
+        let content = choice.content.iter().filter(|_| choice.kind != Kind::Vectors);
+        let mut text: Vec<_> = content.map(|&place| self.key(place)).collect();
         let sequence = text.pop_if(|_| choice.kind == Kind::Sequences);
         let (id, label) = (choice.id.map(|at| self.key(at)), choice.label.map(|at| self.key(at)));
-        Layout { text, sequence, id, label, separator: None, group: None }
+        Layout { text, sequence, id, label, ..Layout::default() }
     }
 
     /// How each column is read, for the log.
     pub fn describe(&self, choice: &Choice) -> String {
         let (used, unused): (Vec<_>, Vec<_>) =
             (0..self.columns.len()).partition(|&place| role(choice, place).is_some());
-        let with_role =
-            |&at: &usize| Some(format!("{} is the {}", self.title(at), role(choice, at)?));
-        let used = used.iter().filter_map(with_role).collect::<Vec<_>>().join(", ");
+        let with_role = |&at: &usize| {
+            let role = role(choice, at).filter(|&role| role != FEATURE)?;
+            Some(format!("{} is the {role}", self.title(at)))
+        };
+        let features = (choice.kind == Kind::Vectors).then(|| match choice.content.len() {
+            1 => "1 column of features".to_owned(),
+            count => format!("{count} columns of features"),
+        });
+        let used = used.iter().filter_map(with_role).chain(features).collect::<Vec<_>>().join(", ");
         match &unused[..] {
             [] => used,
             _ => format!("{used}; not used: {}", list(unused.iter().map(|&at| self.title(at)))),
@@ -172,11 +203,12 @@ fn role(choice: &Choice, place: usize) -> Option<&'static str> {
         Kind::Nodes if choice.id == Some(place) => Some("node"),
         _ if choice.label == Some(place) => Some("label"),
         _ if choice.group == Some(place) => Some("group"),
-        _ => (choice.id == Some(place)).then_some("id"),
+        _ if choice.id == Some(place) => Some("id"),
+        _ => choice.content.contains(&place).then_some(FEATURE),
     }
 }
 
-fn list(items: impl ExactSizeIterator<Item = String>) -> String {
+pub(super) fn list(items: impl ExactSizeIterator<Item = String>) -> String {
     let more = if items.len() > LISTED { ", …" } else { "" };
     items.take(LISTED).collect::<Vec<_>>().join(", ") + more
 }

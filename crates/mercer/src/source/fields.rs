@@ -1,12 +1,16 @@
 //! Records from the rows of a table or from JSON lines.
 
+use std::sync::Arc;
+
 use mercer_gram::{Event, Monitor};
 use mercer_io::json::{self, Field};
 use mercer_io::{Format, Input, sequence, table};
 
 use super::columns::{Choice, Column, Columns};
 use super::labeller::Clue;
-use super::{Layout, Source, warn};
+use super::tabulator::Tabulator;
+use super::{Layout, Source, features, warn};
+use crate::data::Schema;
 use crate::words::excerpt;
 use crate::{Error, Kind, Result};
 
@@ -16,13 +20,16 @@ enum Rows {
 }
 
 pub(super) struct Fields {
-    name: String,
+    name: Arc<str>,
     rows: Rows,
     choice: Choice,
     /// The alphabet's letters, which a sequence may hold besides the usual ones.
     letters: String,
     pub layout: Layout,
+    /// Reads the features, if the records are vectors.
+    pub tabulator: Option<Tabulator>,
     /// The record at hand.
+    pub values: Vec<f64>,
     pub content: String,
     pub id: String,
     pub group: Option<String>,
@@ -44,7 +51,9 @@ impl Fields {
                 Rows::Json(Box::new(json::Reader::new(input)?), Default::default())
             }
             _ => {
-                let reader = table::Reader::with_hints(input, &source.hints())?;
+                let hints = source.hints_for(&input);
+                let mut reader = table::Reader::with_hints(input, &hints)?;
+                reader.expect_header(&Vec::from_iter(source.learnt.features().map(String::as_str)));
                 Rows::Table(Box::new(reader), Default::default())
             }
         };
@@ -58,6 +67,7 @@ impl Fields {
             monitor.report(Event::Note(&note))?;
         }
         let layout = columns.layout(&choice);
+        let tabulator = (choice.kind == Kind::Vectors).then(|| columns.tabulator(&choice));
         let is_name = |name: &&String| name.parse::<usize>().is_err();
         if let (None, Some(then), Some(now)) = (
             source.asked.content().next(),
@@ -73,7 +83,9 @@ impl Fields {
         let (content, id, labels) = Default::default();
         let letters = source.letters().to_owned();
         Ok(Self {
-            name,
+            name: name.into(),
+            tabulator: tabulator.transpose()?,
+            values: Vec::new(),
             rows,
             choice,
             letters,
@@ -84,6 +96,23 @@ impl Fields {
             labels,
             is_list: false,
         })
+    }
+
+    /// Reads on with the columns and the categories of the file before.
+    pub fn continue_with(&mut self, before: Tabulator) -> Result<()> {
+        let Some(own) = self.tabulator.as_ref().filter(|_| !self.choice.content.is_empty()) else {
+            return Ok(());
+        };
+        let order = features::align(&before.outline, &own.outline);
+        let order = order.map_err(|fault| Error::data(format!("{} {fault}", self.name)))?;
+        self.choice.content = order.into_iter().map(|at| self.choice.content[at]).collect();
+        self.tabulator = Some(before);
+        Ok(())
+    }
+
+    /// The features, with the categories that have been met so far.
+    pub fn schema(&self) -> Option<Arc<Schema>> {
+        self.tabulator.as_ref().map(|tabulator| Arc::new(tabulator.schema()))
     }
 
     pub fn kind(&self) -> Kind {
@@ -117,11 +146,33 @@ impl Fields {
         Ok(found)
     }
 
+    fn take_features(&mut self) -> Result<(), String> {
+        let origin = (&self.name, self.line());
+        let Some(tabulator) = &mut self.tabulator else { return Ok(()) };
+        self.values.clear();
+        for (variable, &place) in self.choice.content.iter().enumerate() {
+            self.values.push(match &self.rows {
+                Rows::Table(reader, row) => {
+                    let cell = row.cell(place);
+                    tabulator.read(variable, cell, || reader.number(cell), origin)?
+                }
+                Rows::Json(..) => {
+                    let cell = self.rows.text(place)?.unwrap_or_default();
+                    let value = cell.trim().parse().ok().filter(|value: &f64| value.is_finite());
+                    let fault = || format!("`{}` is not a finite number", excerpt(&cell));
+                    tabulator.read(variable, cell.trim(), || value.ok_or_else(fault), origin)?
+                }
+            });
+        }
+        Ok(())
+    }
+
     fn take(&mut self) -> Result<(), String> {
+        self.take_features()?;
         let Self { rows, choice, content, id, labels, .. } = self;
         content.clear();
         let mut is_present = false;
-        for &place in &choice.content {
+        for &place in choice.content.iter().filter(|_| choice.kind != Kind::Vectors) {
             let Some(text) = rows.text(place)? else { continue };
             content.push_str(if content.is_empty() || text.trim().is_empty() { "" } else { "\n" });
             content.push_str(text.trim());
@@ -218,7 +269,7 @@ impl Rows {
         match (self.field(place), self) {
             (Some(Field::One(text)), _) => Ok(Some(text)),
             (Some(_), Self::Json(reader, _)) => Err(format!(
-                "`{}` is an array or an object; make it a string",
+                "`{}` is an array or an object; make it a string or a number",
                 reader.keys()[place]
             )),
             _ => Ok(None),

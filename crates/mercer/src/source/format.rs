@@ -25,6 +25,7 @@ impl Source {
         let detected = input.format();
         let has_options = self.asked.options().next().is_some();
         Ok(match detected {
+            Ok(Some(own)) if input.is_array() => own,
             Ok(Some(Format::JsonLines)) if has_options || !self.is_prose_in_braces(path, input) => {
                 Format::JsonLines
             }
@@ -40,6 +41,9 @@ impl Source {
                 }
             }
             _ if has_options => Format::Table,
+            Err(_) | Ok(Some(Format::Matrix | Format::List)) if self.learnt.table.is_some() => {
+                Format::Table
+            }
             _ if self.kind == Some(Kind::Documents) => {
                 self.format_of_documents(path, input, with_labels, monitor)?
             }
@@ -50,6 +54,7 @@ impl Source {
             Err(_) | Ok(Some(Format::Libsvm | Format::Matrix)) if self.has_header(input) => {
                 Format::Table
             }
+            Err(_) | Ok(Some(Format::Matrix)) if self.is_spaced(input, true) => Format::Table,
             detected => detected?.unwrap_or(match self.kind {
                 Some(Kind::Vectors) => Format::Libsvm,
                 Some(Kind::KernelValues) => Format::Matrix,
@@ -116,6 +121,29 @@ impl Source {
         self.kind == Some(Kind::Documents)
             && has_ending(path, &["txt", "md"])
             && document::read(input.preview()).is_ok_and(ends_none)
+    }
+
+    pub(super) fn hints_for(&self, input: &Input) -> table::Hints {
+        if self.is_spaced(input, false) { self.hints().spaces() } else { self.hints() }
+    }
+
+    /// Whether it is a table with numbers that only spaces separate, as R and NumPy write them.
+    fn is_spaced(&self, input: &Input, needs_header: bool) -> bool {
+        let has_numbers = |table: table::Reader| {
+            let is_numeric = |at| {
+                let cells = || table.sample().map(|row| row.cell(at));
+                2 * cells().filter(|cell| table::is_number(cell)).count() > cells().len()
+            };
+            table.is_regular()
+                && (table.header().is_some() || !needs_header)
+                && (0..table.width()).any(is_numeric)
+        };
+        matches!(self.kind, None | Some(Kind::Vectors))
+            && self.asked.content().next().is_none()
+            && !input.is_binary()
+            && self.preview(input).is_none_or(|table| table.width() < 2)
+            && table::Reader::with_hints(input.preview(), &self.hints().spaces())
+                .is_ok_and(has_numbers)
     }
 
     fn preview(&self, input: &Input) -> Option<table::Reader> {

@@ -15,7 +15,7 @@ use crate::{Error, Labels, Result, Task};
 
 /// Endings that are no part of a class's name.
 const ENDINGS: &str = "gz bgz zst bz2 fa fasta fas fsa fna faa ffn frn mfa afa aln pep seq fq fastq \
-                       txt tsv csv npy xlsx json jsonl ndjson bed narrowpeak broadpeak";
+                       txt tsv csv npy npz xlsx json jsonl ndjson bed narrowpeak broadpeak";
 
 const FLAGS: &str = "the labels are a row of 0s and 1s; list the names or the numbers of those that \
                      apply instead, as in [\"grain\", \"ship\"] or [1, 4]";

@@ -1,8 +1,11 @@
 //! The names of the columns that hold the content, the id and the labels.
 
+use std::sync::Arc;
+
 use mercer_io::table::{Hints, same_name};
 
 use super::{Route, Source};
+use crate::data::Schema;
 use crate::{Error, Kind, Result};
 
 /// Names that say what a column holds. Of several that a table has, only the first here is plain.
@@ -29,6 +32,9 @@ pub(super) const ID: &[&str] = &["id", "_id", "doc_id", "seq_id", "accession"];
 pub(super) const NODE: &[&str] =
     &["node", "nodes", "node_id", "id", "name", "vertex", "protein", "gene"];
 
+/// So many of a model's features are enough to show a header.
+const HINTED: usize = 8;
+
 /// Columns by their names or, in a table without a header, by their numbers from 1. A model keeps
 /// those of its training file, so that files like it need no options.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -43,6 +49,13 @@ pub(crate) struct Layout {
     /// Only ever asked for: a model has no use for it.
     #[serde(skip)]
     pub group: Option<String>,
+    #[serde(skip)]
+    pub ignored: Vec<String>,
+    #[serde(skip)]
+    pub categorical: Vec<String>,
+    /// The features of a model's table, which its file has with their scaling.
+    #[serde(skip)]
+    pub table: Option<Arc<Schema>>,
 }
 
 impl Layout {
@@ -57,6 +70,14 @@ impl Layout {
             .chain(self.id.iter().map(|name| ("--id-column", name)))
             .chain(self.label.iter().map(|name| ("--label-column", name)))
             .chain(self.group.iter().map(|name| ("--groups", name)))
+            .chain(self.ignored.iter().map(|name| ("--ignore-column", name)))
+            .chain(self.categorical.iter().map(|name| ("--categorical-column", name)))
+    }
+
+    /// The names of a model's features, if its table had a header.
+    pub(super) fn features(&self) -> impl Iterator<Item = &String> {
+        let named = self.table.iter().filter(|schema| schema.has_header);
+        named.flat_map(|schema| &schema.variables).map(|variable| &variable.name)
     }
 }
 
@@ -85,6 +106,7 @@ impl Source {
 
     pub(super) fn hints(&self) -> Hints {
         let names = self.asked.options().chain(self.learnt.options()).map(|(_, name)| name);
+        let names = names.chain(self.learnt.features().take(HINTED));
         let hints = Hints::new().names(names.filter(|name| name.parse::<usize>().is_err()));
         match self.kind {
             Some(Kind::Nodes) => hints.usual_names([NODE, LABEL].concat()).spaces().comments(),
@@ -94,7 +116,8 @@ impl Source {
 
     /// Whether a header's cell names a column of text or of sequences.
     pub(super) fn is_content(&self, cell: &str) -> bool {
-        let mut names = self.asked.content().chain(self.learnt.content());
+        let features = self.learnt.features().take(HINTED);
+        let mut names = self.asked.content().chain(self.learnt.content()).chain(features);
         names.any(|name| same_name(name, cell)) || is_among(TEXT, cell) || is_among(SEQUENCE, cell)
     }
 

@@ -2,6 +2,7 @@
 
 mod choose;
 mod columns;
+mod features;
 mod fields;
 mod folder;
 mod format;
@@ -11,8 +12,10 @@ mod layout;
 mod nodes;
 mod reader;
 mod resolver;
+mod rows;
 mod spelling;
 mod stream;
+mod tabulator;
 
 use std::path::{Path, PathBuf};
 
@@ -26,10 +29,10 @@ pub(crate) use layout::Layout;
 pub use resolver::Resolver;
 pub(crate) use stream::{Limit, Stream};
 
-use crate::data::Texts;
+use crate::data::{Content, Texts};
 use crate::labels::Naming;
 use crate::words::excerpt;
-use crate::{Dataset, Error, Kind, Model, Result, Task};
+use crate::{Dataset, Error, KernelSpec, Kind, Model, Result, Task};
 
 /// Files of sequences, documents, nodes, vectors or precomputed kernel values, plain or compressed,
 /// and folders of documents. `-` is standard input.
@@ -40,6 +43,7 @@ use crate::{Dataset, Error, Kind, Model, Result, Task};
 ///
 /// Columns of tables and keys of JSON lines go by name, in any letter case, and columns also by
 /// number, from 1. Where none is named, those with names like `text`, `label` and `id` are taken.
+/// A table that has no text or sequences holds vectors: its other columns are numbers or categories.
 ///
 /// ```no_run
 /// let source = mercer::Source::files(["uniprot.fa.gz"]);
@@ -56,6 +60,8 @@ pub struct Source {
     format: Option<Format>,
     encoding: Encoding,
     kind: Option<Kind>,
+    /// Whether the kernel is known to be one that takes vectors.
+    has_vector_kernel: bool,
     alphabet: Option<Alphabet>,
     /// Whether the records are for a trained model, so that a `0:row` matrix need not be square.
     is_new_data: bool,
@@ -92,6 +98,7 @@ impl Source {
             format: None,
             encoding: Encoding::default(),
             kind: None,
+            has_vector_kernel: false,
             alphabet: None,
             is_new_data: false,
             asked: Layout::default(),
@@ -126,7 +133,8 @@ impl Source {
         Ok(Self { route: Route::Pattern(compile("--label-pattern", pattern)?), ..self })
     }
 
-    /// The class is in a table of id and class. Numbered rows may also have one class on each line.
+    /// The class is in a table of id and class. Numbered rows may also have one class on each line,
+    /// and any records one in each row of an `.npy`, `.npz` or IDX file.
     pub fn labels_from_table(self, path: impl AsRef<Path>) -> Self {
         Self { route: Route::Table(path.as_ref().to_owned()), ..self }
     }
@@ -158,6 +166,18 @@ impl Source {
     /// The ids, or the names of nodes, are in this column.
     pub fn id_column(mut self, column: impl Into<String>) -> Self {
         self.asked.id = Some(column.into());
+        self
+    }
+
+    /// This column is not read.
+    pub fn ignore_column(mut self, column: impl Into<String>) -> Self {
+        self.asked.ignored.push(column.into());
+        self
+    }
+
+    /// This column holds categories, even if they are numbers or very many.
+    pub fn categorical_column(mut self, column: impl Into<String>) -> Self {
+        self.asked.categorical.push(column.into());
         self
     }
 
@@ -195,6 +215,24 @@ impl Source {
         Self { task, ..self }
     }
 
+    /// Says that the records are for this kernel, which may tell their [kind](Self::kind). A square
+    /// of bare numbers is a kernel matrix, unless the kernel takes vectors.
+    pub fn for_kernel(self, spec: &KernelSpec) -> Self {
+        let has_vector_kernel = spec.takes(Kind::Vectors);
+        Self { kind: self.kind.or(spec.kind()), has_vector_kernel, ..self }
+    }
+
+    /// Says that these records are to be compared with `training`: they are of its kind and, if it
+    /// is a table, have its columns.
+    pub fn like(mut self, training: &Dataset) -> Self {
+        if let Content::Vectors(rows) = &training.content {
+            self.learnt =
+                Layout { table: rows.schema().cloned(), ..training.origins.layout.clone() };
+            (self.asked, self.is_new_data) = (Layout::default(), true);
+        }
+        self.kind(training.kind())
+    }
+
     /// Admits an alphabet's digits and signs, which would else be taken for damage to the file.
     pub fn alphabet(self, alphabet: Alphabet) -> Self {
         Self { alphabet: Some(alphabet), ..self }
@@ -204,7 +242,7 @@ impl Source {
     /// of its training file and, if it is precomputed, with a column for each of its training records.
     pub fn for_model(self, model: &Model) -> Self {
         let (kind, alphabet) = (Some(model.kind()), model.alphabet().cloned());
-        let (learnt, classes) = (model.layout.clone(), model.classes().to_vec());
+        let (learnt, classes) = (model.columns(), model.classes().to_vec());
         let is_multi_label = model.is_multi_label();
         Self { kind, alphabet, is_new_data: true, learnt, classes, is_multi_label, ..self }
             .task(model.task())

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::Seek;
 use std::path::Path;
+use std::sync::Arc;
 
 use mercer_gram::Monitor;
 use mercer_io::{Format, Input, document, libsvm, matrix, sequence};
@@ -12,7 +13,8 @@ use super::Source;
 use super::fields::Fields;
 use super::folder::Documents;
 use super::labeller::Clue;
-use crate::data::{Content, Origins, Texts, Vectors};
+use super::rows::{self, Rows};
+use crate::data::{Content, Form, Origins, Texts};
 use crate::{Dataset, Error, Kind, Result};
 
 pub(super) struct File {
@@ -30,6 +32,7 @@ pub(super) enum Reader {
     Vectors(libsvm::Reader, libsvm::Record),
     GramRows(libsvm::Reader, libsvm::Record),
     Matrix(matrix::Reader, Vec<f64>),
+    Rows(Box<Rows>),
     Fields(Box<Fields>),
     Lines(document::Reader, document::Record),
     LabelledLines(document::Reader, document::Record),
@@ -81,7 +84,12 @@ impl File {
                 Reader::GramRows(libsvm::Reader::new(input), Default::default())
             }
             Format::Libsvm => Reader::Vectors(libsvm::Reader::new(input), Default::default()),
-            Format::Matrix => Reader::Matrix(matrix::Reader::new(input)?, Vec::new()),
+            Format::Matrix | Format::Array if source.kind == Some(Kind::KernelValues) => {
+                Reader::Matrix(matrix::Reader::new(input)?, Vec::new())
+            }
+            Format::Matrix | Format::Array => {
+                Reader::Rows(Box::new(Rows::new(input, with_labels, monitor)?))
+            }
             Format::Table | Format::JsonLines => {
                 Reader::Fields(Box::new(Fields::new(source, input, with_labels, monitor)?))
             }
@@ -114,6 +122,11 @@ impl File {
         if let Reader::Folder(folder) = &self.reader {
             return Some(folder.share_unread());
         }
+        if let Reader::Rows(rows) = &self.reader
+            && let Some(share) = rows.share_unread()
+        {
+            return Some(share);
+        }
         let mut gauge = self.gauge.as_ref()?;
         let (position, length) = (gauge.stream_position().ok()?, gauge.metadata().ok()?.len());
         Some(1.0 - position as f64 / length.max(1) as f64)
@@ -139,8 +152,12 @@ impl File {
                 (record.id(), Clue::Header(record), record.line(), record.sequence().len())
             }
             (Reader::Vectors(_, record), _, Content::Vectors(vectors)) => {
-                vectors.push(record.features().iter().copied());
+                rows::sparse(vectors, &self.name)?.push(record.features().iter().copied());
                 ("", Clue::Label(record.label()), record.line(), record.features().len())
+            }
+            (Reader::Rows(rows), _, Content::Vectors(vectors)) => {
+                let (clue, line, size) = rows.add_to(vectors, &self.name)?;
+                ("", clue, line, size)
             }
             (Reader::GramRows(_, record), _, Content::KernelValues { width, entries }) => {
                 let row = record.features().iter().map(|&(_, value)| value);
@@ -156,10 +173,17 @@ impl File {
                 match content {
                     Content::Sequences(sequences) => sequences.push(fields.content.as_bytes()),
                     Content::Documents(documents) => documents.push(&fields.content),
+                    Content::Vectors(all) => {
+                        // The schema follows when the categories are known.
+                        let form = Form::Table(all.schema().cloned().unwrap_or_default());
+                        rows::dense(all, form, fields.values.len(), &self.name)?
+                            .push_dense(&fields.values);
+                    }
                     _ => {}
                 }
                 fields.group.iter().for_each(|name| data.origins.groups.push(name));
-                (&*fields.id, fields.clue(), fields.line(), fields.content.len())
+                let size = fields.content.len() + fields.values.len();
+                (&*fields.id, fields.clue(), fields.line(), size)
             }
             (Reader::Lines(_, record), _, Content::Documents(all)) => {
                 ("", Clue::None, record.line(), add(all, record.text()))
@@ -193,6 +217,7 @@ impl Reader {
             Self::Vectors(reader, record) => reader.read(record)?,
             Self::GramRows(reader, record) => reader.read_gram_row(record)?,
             Self::Matrix(reader, row) => reader.read(row)?,
+            Self::Rows(rows) => rows.advance()?,
             Self::Fields(fields) => fields.advance()?,
             Self::Lines(reader, record) | Self::LabelledLines(reader, record) => {
                 reader.read(record)?
@@ -223,7 +248,9 @@ impl Reader {
         let content = match (self, kind) {
             (Self::Sequences(..), _) | (_, Kind::Sequences) => Content::Sequences(Sequences::new()),
             (Self::Resolved(..), _) => Content::Sequences(Sequences::new()),
-            (Self::Vectors(..), _) => Content::Vectors(Vectors::default()),
+            (Self::Vectors(..) | Self::Rows(_), _) | (_, Kind::Vectors) => {
+                Content::Vectors(Arc::default())
+            }
             (Self::GramRows(..) | Self::Matrix(..), _) => {
                 Content::KernelValues { width: 0, entries: Vec::new() }
             }

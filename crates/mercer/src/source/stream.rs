@@ -1,12 +1,14 @@
 //! Reads files one after another, into one dataset or into batches.
 
+use std::sync::Arc;
+
 use mercer_gram::{Event, Monitor};
 use mercer_io::libsvm;
 
 use super::Source;
 use super::labeller::{Clue, Labeller};
 use super::reader::{File, Reader, Seen};
-use crate::data::{Content, Origins};
+use crate::data::{Content, Form, Origins};
 use crate::{Dataset, Error, Result};
 
 /// A batch ends when it reaches either of these.
@@ -80,18 +82,29 @@ impl<'a, 's> Stream<'a, 's> {
     }
 
     pub fn read_all(&mut self) -> Result<Dataset> {
-        let mut all: Option<Dataset> = None;
+        let (mut all, mut tabulator) = (None::<Dataset>, None);
         while let Some(mut file) = self.open_next()? {
             if !self.source.is_new_data
                 && let Reader::GramRows(reader, _) = file.reader
             {
                 return self.read_gram(file.name, reader);
             }
+            if let (Reader::Fields(fields), Some(before)) = (&mut file.reader, tabulator.take()) {
+                fields.continue_with(before)?;
+            }
             let data = all.get_or_insert_with(|| file.reader.empty_dataset());
             self.fill(&mut file, data, Limit { records: usize::MAX, values: usize::MAX })?;
+            if let (Reader::Fields(fields), 1..) = (file.reader, file.records) {
+                tabulator = fields.tabulator;
+            }
         }
         self.refuse_empty_files()?;
-        all.ok_or_else(|| Error::data("the input holds no records"))
+        let mut all = all.ok_or_else(|| Error::data("the input holds no records"))?;
+        if let (Some(tabulator), Content::Vectors(rows)) = (tabulator, &mut all.content) {
+            tabulator.finish(Arc::make_mut(rows), self.monitor)?;
+        }
+        self.source.settle_square(&mut all, self.monitor)?;
+        Ok(all)
     }
 
     pub fn next_batch(&mut self, limit: Limit) -> Result<Option<Batch>> {
@@ -139,6 +152,11 @@ impl<'a, 's> Stream<'a, 's> {
                 Some(size) => values += size,
                 None => more = false,
             }
+        }
+        if let (Reader::Fields(fields), Content::Vectors(rows)) = (&file.reader, &mut data.content)
+            && let Some(schema) = fields.schema().filter(|_| rows.len() > first)
+        {
+            Arc::make_mut(rows).form = Form::Table(schema);
         }
         file.records += data.len() - first;
         data.origins.files.push((file.name.clone(), first..data.len()));

@@ -11,6 +11,7 @@ mod terms;
 mod vectors;
 
 use std::borrow::{Borrow, Cow};
+use std::sync::Arc;
 
 use mercer_gram::{Event, Expansion, Gram, Monitor};
 use mercer_kernels::{Cross, Predictor, Samples};
@@ -20,8 +21,9 @@ pub(crate) use precomputed::Precomputed;
 pub(crate) use sequences::Letters;
 pub(crate) use strings::Strings;
 pub(crate) use terms::Terms;
+pub(crate) use vectors::{Affine, Coding, Fitted, Points};
 
-use crate::data::{Columns, Content};
+use crate::data::Content;
 use crate::kernel::{Built, Choice};
 use crate::text_options::View;
 use crate::{Dataset, Error, KernelSpec, Kind, Result, classes};
@@ -66,7 +68,7 @@ pub(crate) enum Basis {
     Terms(Space<Terms>),
     Strings(Space<Strings>),
     Nodes(Space<Nodes>),
-    Vectors(Space<Columns>),
+    Vectors(Space<Arc<Coding>>),
     Precomputed(Precomputed),
 }
 
@@ -78,7 +80,7 @@ impl Basis {
             Content::Sequences(all) => {
                 Self::Sequences(Letters::fit(choice, all, &data.origins, monitor)?)
             }
-            Content::Vectors(all) => Self::Vectors(Columns::fit(choice, all)?),
+            Content::Vectors(all) => Self::Vectors(Space::fit(choice, all, monitor)?),
             Content::Documents(all) => {
                 let (spec, all) = (choice.spec_or("linear")?, all.iter().collect::<Vec<_>>());
                 match spec.view()? {

@@ -1,0 +1,139 @@
+//! Chooses among the arrays of an `.npz` file, which is a zip archive of `.npy` files.
+
+use std::fmt::Display;
+use std::io::{Cursor, Read};
+
+use zip::ZipArchive;
+
+use super::Header;
+use crate::error::quote;
+use crate::input::read_error;
+use crate::{Error, Input, Result};
+
+/// The most bytes of the file, and of an unpacked array.
+const LIMIT: u64 = 4 << 30;
+/// Enough of an array for its header.
+const HEADER: u64 = 1 << 14;
+/// How the names of labels begin. NumPy calls a second array `arr_1`.
+const LABELS: [&str; 5] = ["y", "label", "target", "class", "arr_1"];
+
+struct Archive {
+    name: String,
+    /// The array that the user named.
+    asked: Option<String>,
+    zip: ZipArchive<Cursor<Vec<u8>>>,
+    members: Vec<Member>,
+}
+
+#[derive(Clone)]
+struct Member {
+    index: usize,
+    name: String,
+    /// Empty unless it holds numbers or text.
+    shape: Vec<usize>,
+}
+
+impl Member {
+    fn is_column(&self) -> bool {
+        matches!(self.shape[..], [_] | [_, 1])
+    }
+}
+
+/// Whether the name of a zip archive's first entry, which begins at byte 30, ends in `.npy`.
+pub(crate) fn is_npz(head: &[u8]) -> bool {
+    let Some(&[low, high]) = head.get(26..28) else { return false };
+    let name = head.get(30..30 + usize::from(u16::from_le_bytes([low, high])));
+    head.starts_with(b"PK\x03\x04") && name.is_some_and(|name| name.ends_with(b".npy"))
+}
+
+/// The array of the records, and that of their labels with its name. Another file is itself.
+pub(super) fn records(input: Input) -> Result<(Input, Option<(String, Input)>)> {
+    if !is_npz(input.head()) {
+        return Ok((input, None));
+    }
+    let mut archive = Archive::read(input)?;
+    let rows = archive.choose("records", |one| one.shape.len() > 1 && !one.is_column())?;
+    let fits = |one: &&Member| {
+        let name = one.name.to_lowercase();
+        (one.index != rows.index && one.is_column() && one.shape.first() == rows.shape.first())
+            && (LABELS.iter().any(|start| name.starts_with(start)) || name.contains("label"))
+    };
+    let labels = match &archive.members.iter().filter(fits).cloned().collect::<Vec<_>>()[..] {
+        [only] => Some((only.name.clone(), archive.unpack(only.index, LIMIT)?)),
+        _ => None,
+    };
+    Ok((archive.unpack(rows.index, LIMIT)?, labels))
+}
+
+/// The array that has one value for each record. Another file is itself.
+pub(super) fn column(input: Input) -> Result<Input> {
+    if !is_npz(input.head()) {
+        return Ok(input);
+    }
+    let mut archive = Archive::read(input)?;
+    let index = archive.choose("labels", Member::is_column)?.index;
+    archive.unpack(index, LIMIT)
+}
+
+impl Archive {
+    fn read(input: Input) -> Result<Self> {
+        let (name, asked) = (input.name().to_owned(), input.member().map(str::to_owned));
+        let mut bytes = Vec::new();
+        let mut stream = input.into_bytes().take(LIMIT + 1);
+        stream.read_to_end(&mut bytes).map_err(|error| read_error(&name, &error))?;
+        if bytes.len() as u64 > LIMIT {
+            return Err(too_large(&name));
+        }
+        let zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&name, error))?;
+        let mut this = Self { name, asked, zip, members: Vec::new() };
+        for index in 0..this.zip.len() {
+            let Some(Ok(entry)) = this.zip.name_for_index(index) else { continue };
+            let Some(name) = entry.strip_suffix(".npy").map(str::to_owned) else { continue };
+            let header = Header::read(this.unpack(index, HEADER)?);
+            let shape = header.map(|(header, _)| header.shape).unwrap_or_default();
+            this.members.push(Member { index, name, shape });
+        }
+        Ok(this)
+    }
+
+    /// The one that was named, the only one, or the only one that fits.
+    fn choose(&self, what: &str, fits: impl Fn(&Member) -> bool) -> Result<Member> {
+        let is_meant = |one: &&Member| match &self.asked {
+            Some(name) => one.name == *name,
+            None => self.members.len() == 1 || fits(one),
+        };
+        let meant: Vec<_> = self.members.iter().filter(is_meant).collect();
+        let fault = match (&meant[..], &self.asked) {
+            ([only], _) => return Ok((*only).clone()),
+            (_, Some(name)) => format!("there is no array {}", quote(name)),
+            ([], None) => format!("no array is shaped like {what}"),
+            ([first, ..], None) => format!(
+                "several arrays could be the {what}; name one, as in {}:{}",
+                self.name, first.name
+            ),
+        };
+        let all = self.members.iter().take(20);
+        let all: Vec<_> = all.map(|one| format!("{} {:?}", quote(&one.name), one.shape)).collect();
+        Err(Error::in_file(&self.name, format!("{fault}\n  its arrays: {}", all.join(", "))))
+    }
+
+    /// The first `most` bytes of an entry.
+    fn unpack(&mut self, index: usize, most: u64) -> Result<Input> {
+        let entry = self.zip.by_index(index).map_err(|error| damaged(&self.name, error))?;
+        if most == LIMIT && entry.size() >= LIMIT {
+            return Err(too_large(&self.name));
+        }
+        let mut bytes = Vec::new();
+        entry.take(most).read_to_end(&mut bytes).map_err(|error| damaged(&self.name, error))?;
+        Input::new(self.name.clone(), Cursor::new(bytes))
+    }
+}
+
+fn damaged(name: &str, cause: impl Display) -> Error {
+    let message = format!("the file is cut short or damaged ({cause}); copy or download it again");
+    Error::in_file(name, message)
+}
+
+fn too_large(name: &str) -> Error {
+    Error::in_file(name, "the .npz file is over the limit of 4 GiB when unpacked; save it as .npy")
+}

@@ -1,0 +1,114 @@
+//! Vectors are filled in, scaled and one-hot coded.
+
+mod coding;
+mod points;
+mod summary;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use mercer_gram::{Event, Monitor, Warning, WarningKind};
+
+pub(crate) use coding::{Affine, Coding, Fitted};
+pub(crate) use points::Points;
+
+use super::{Encoder, Space};
+use crate::data::{Content, Vectors};
+use crate::kernel::{Built, Choice};
+use crate::words::excerpt;
+use crate::{Dataset, Kind, Result};
+
+/// What errors call rows that come from no file.
+const OWN: &str = "the input";
+
+impl Space<Arc<Coding>> {
+    pub fn fit(choice: &Choice, all: &Arc<Vectors>, monitor: &dyn Monitor) -> Result<Self> {
+        let spec = choice.spec_or("rbf")?;
+        let scaling = choice.scaling_for(all, Some(&spec));
+        let fitted = Coding::fit(scaling, all, &Vec::from_iter(0..all.len()))?;
+        let mut note = format!("features: {}", fitted.coding.describe());
+        if fitted.missing > 0 {
+            note += &format!("; missing numbers ({}) take their column's mean", fitted.missing);
+        }
+        if fitted.unshifted > 0 {
+            note += &format!("; {} are divided but not shifted, to stay sparse", fitted.unshifted);
+        }
+        monitor.report(Event::Note(&note))?;
+        let built = Built::points(&spec, &|| fitted.gamma())?;
+        Self::new(fitted.coding, all, built)
+    }
+
+    pub fn new(coding: Coding, rows: &Arc<Vectors>, built: Built<Points>) -> Result<Self> {
+        let encoder = Arc::new(coding);
+        Ok(Self { samples: Points::new(&encoder, rows, OWN)?, encoder, built })
+    }
+
+    /// Sparse rows as they are, in the columns that occur.
+    pub fn plain(rows: Vectors, built: Built<Points>) -> Result<Self> {
+        Self::new(Coding::plain(rows.columns()), &Arc::new(rows), built)
+    }
+}
+
+impl Fitted {
+    /// All the rows, of which it was fitted to some.
+    pub fn points(&self, all: &Arc<Vectors>) -> Result<Points> {
+        Points::new(&Arc::new(self.coding.clone()), all, OWN)
+    }
+}
+
+impl Encoder for Arc<Coding> {
+    type Samples = Points;
+    const KIND: Kind = Kind::Vectors;
+
+    fn encode<'d>(&self, data: &'d Dataset, _: &dyn Monitor) -> Result<Option<Cow<'d, Points>>> {
+        let Content::Vectors(rows) = &data.content else { return Ok(None) };
+        Ok(Some(Cow::Owned(Points::new(self, rows, data.origins.parts()[0].0)?)))
+    }
+
+    fn keep(self, samples: Points, kept: &[usize]) -> Result<(Self, Points)> {
+        let rows = samples.select(&self, kept);
+        if samples.is_coded() {
+            let samples = Points::coded(rows, self.width());
+            return Ok((self, samples));
+        }
+        let coding = if self.is_plain() { Arc::new(Coding::plain(rows.columns())) } else { self };
+        let samples = Points::new(&coding, &Arc::new(rows), OWN)?;
+        Ok((coding, samples))
+    }
+
+    fn check_samples(&self, x: &Points, monitor: &dyn Monitor) -> Result<()> {
+        let warn = |kind, message: &str, samples: Vec<usize>| match samples.is_empty() {
+            true => Ok(()),
+            false => {
+                monitor.report(Event::Warning(&Warning::new(kind, message).with_samples(samples)))
+            }
+        };
+        let (mut missing, mut unseen) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        x.each_gap(|row, input, category| match category {
+            Some(name) => unseen.entry((input, name)).or_default().push(row),
+            None if missing.last() == Some(&row) => {}
+            None => missing.push(row),
+        });
+        let message = "a missing number takes its column's mean in training, and a missing \
+                       category counts as none";
+        warn(WarningKind::Other, message, missing)?;
+        for ((input, name), rows) in unseen {
+            let what = match name {
+                "" => "further categories that training did not; they count".to_owned(),
+                _ => format!("the category `{}`, which training did not; it counts", excerpt(name)),
+            };
+            let message = format!("{} has {what} as none", self.title(input));
+            warn(WarningKind::UnlikeTraining, &message, rows)?;
+        }
+
+        let is_foreign = |&row: &usize| {
+            let mut own = x.rows().row(row).filter(|&(_, value)| value != 0.0).peekable();
+            own.peek().is_some() && own.all(|(feature, _)| self.inputs.find(feature).is_none())
+        };
+        let message = "rows that share no feature with the model's support vectors get scores that \
+                       mean little";
+        let foreign = (0..x.rows().len()).filter(is_foreign).collect();
+        Ok(warn(WarningKind::UnlikeTraining, message, foreign)?)
+    }
+}
