@@ -1,5 +1,6 @@
 //! The binary, run as a user runs it.
 
+mod arrays;
 #[path = "../../../mercer-report/tests/report/browser.rs"]
 mod browser;
 mod cache;
@@ -18,6 +19,7 @@ mod predict;
 mod probability;
 mod process;
 mod report;
+mod tables;
 mod tasks;
 mod text;
 mod train;

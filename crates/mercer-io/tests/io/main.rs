@@ -1,5 +1,6 @@
 //! Every reader and writer, on inline bytes.
 
+mod array;
 mod document;
 mod edges;
 mod id_table;

@@ -1,0 +1,257 @@
+//! Tables of numbers and categories, and scaling.
+
+use crate::desk::{Desk, assert_close};
+
+const PENGUINS: &str = include_str!("../../../../data/penguins.csv");
+const TRAIN: &str = "t.csv --label-column species";
+
+/// The header, and the Adelie and Chinstrap penguins.
+fn rows() -> Vec<Vec<&'static str>> {
+    let lines = PENGUINS.lines().filter(|line| !line.starts_with("Gentoo"));
+    lines.map(|line| line.split(',').collect()).collect()
+}
+
+/// The table, with each row made anew from its number and its cells.
+fn table(row: impl Fn(usize, &[&str]) -> String) -> String {
+    rows().iter().enumerate().map(|(number, cells)| row(number, cells) + "\n").collect()
+}
+
+/// The table with one more column.
+fn with_column(name: &str, cell: impl Fn(usize) -> String) -> String {
+    table(|n, cells| format!("{},{}", cells.join(","), if n == 0 { name.into() } else { cell(n) }))
+}
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.write("t.csv", table(|_, cells| cells.join(",")));
+    desk
+}
+
+fn scores(desk: &Desk, file: &str) -> Vec<f64> {
+    desk.ok(&format!("predict m {file}")).numbers("score")
+}
+
+/// From scikit-learn's `SimpleImputer`, scaler and `SVC`, with 0 or 1 for each category.
+#[test]
+fn scores_are_those_of_scikit_learn() {
+    let desk = desk();
+    for (flag, expected) in [
+        ("", [-1.550057, -1.054332, 1.825954]),
+        ("--scale minmax", [-1.27424, -1.0, 1.530595]),
+        ("--scale max", [-1.28962, -1.115674, 1.096183]),
+    ] {
+        desk.ok(&format!("train {TRAIN} {flag} --tolerance 1e-7 -o m")).says(&[
+            "`species` is the label",
+            "numeric: `bill_length_mm`,",
+            "one-hot: `island` (3), `sex` (2)",
+            "10 missing values",
+        ]);
+        let found = scores(&desk, "t.csv");
+        assert_close(&[found[0], found[3], found[219]], &expected, 1e-4);
+    }
+}
+
+#[test]
+fn every_form_of_a_table_gives_the_same_model() {
+    let desk = desk();
+    let (objective, expected) = (desk.objective(TRAIN), scores(&desk, "t.csv"));
+    let index = |n: usize| if n == 0 { String::new() } else { n.to_string() };
+    let quoted = |cells: &[&str]| Vec::from_iter(cells.iter().map(|cell| format!("{cell:?}")));
+    let header = rows().remove(0);
+    let json = |_, cells: &[&str]| {
+        let pairs = header.iter().zip(cells).filter(|(_, cell)| **cell != "NA");
+        let value = |cell: &str| cell.parse().map_or(format!("{cell:?}"), |x: f64| x.to_string());
+        let pairs = pairs.map(|(key, cell)| format!("{key:?}: {}", value(cell)));
+        format!("{{{}}}", Vec::from_iter(pairs).join(", "))
+    };
+    let headless = |text: String| text.split_once('\n').unwrap().1.to_owned();
+    let forms = [
+        (table(|_, cells| cells.join(";").replace('.', ",")), "species"),
+        (table(|_, cells| cells.join("\t").replace('.', ",").replace("NA", "")), "SPECIES"),
+        (
+            format!("Palmer, 2009\n\n{}", table(|_, cells| cells.join(",").replace("NA", "?"))),
+            "species",
+        ),
+        (
+            table(|n, cells| format!("{},{}", index(n), cells.join(",").replace("NA", "."))),
+            "species",
+        ),
+        (table(|n, cells| format!("{} {}", index(n), quoted(cells).join(" "))), "species"),
+        (with_column("name", |n| format!("bird {n}")), "species"),
+        (headless(table(|_, cells| cells.join(","))), "1"),
+        (headless(table(json)), "species"),
+    ];
+    for (text, label) in forms {
+        desk.write("form", &text);
+        let found = desk.objective(&format!("form --label-column {label}"));
+        assert_close(&[found], &[objective], 1e-5);
+        assert_close(&scores(&desk, "form"), &expected, 1e-4);
+        assert_close(&scores(&desk, "t.csv"), &expected, 1e-4);
+        assert_eq!(desk.ok("eval m form --json").json()["records"], 220, "{text}");
+    }
+}
+
+#[test]
+fn several_files_are_one_table() {
+    let desk = desk();
+    let objective = desk.objective(TRAIN);
+    let part = |species: &str, order: [usize; 7]| {
+        let row = |cells: &[&str]| order.map(|at| cells[at]).join(",");
+        table(|n, cells| if n == 0 || cells[0] == species { row(cells) } else { String::new() })
+    };
+    desk.write("a.csv", part("Adelie", [1, 2, 3, 4, 5, 6, 7]));
+    desk.write("c.csv", part("Chinstrap", [7, 6, 5, 4, 3, 2, 1]));
+    assert_close(&[desk.objective("a.csv c.csv")], &[objective], 1e-5);
+    desk.fails(1, "train a.csv t.csv -o n", &["t.csv", "only one has `species`"]);
+}
+
+#[test]
+fn new_rows_are_matched_by_name() {
+    let desk = desk();
+    desk.train(TRAIN);
+    let expected = scores(&desk, "t.csv");
+    let reversed = |cells: &[&str]| Vec::from_iter(cells[1..].iter().rev().copied()).join(",");
+    desk.write(
+        "new",
+        table(|n, cells| format!("x{n},{}", reversed(cells))).replace("year", "Year"),
+    );
+    assert_eq!(scores(&desk, "new"), expected);
+    desk.write("new", table(|n, cells| if n == 0 { String::new() } else { cells[1..].join(",") }));
+    assert_eq!(scores(&desk, "new"), expected);
+
+    desk.write("new", table(|_, cells| cells[..6].join(",")));
+    desk.fails(1, "predict m new", &["new has no column `sex`, `year`"]);
+    let header = rows()[0].join(",");
+    desk.write(
+        "new",
+        format!("{header}\n,Ross,40,18,190,3700,male,2008\n,,40,18,190,3700,male,2008"),
+    );
+    let run = desk.ok("predict m new");
+    run.says(&["`island` has the category `Ross`", "new, line 2", "missing category"]);
+    assert_eq!(run.numbers("score")[0], run.numbers("score")[1]);
+    desk.write("new", format!("{header}\n,Dream,long,18,190,3700,male,2008\n"));
+    desk.fails(1, "predict m new", &["new, line 2", "`bill_length_mm` holds numbers", "`long`"]);
+    desk.fails(1, "predict m data/heart_scale", &["trained on a table"]);
+}
+
+#[test]
+fn a_stray_word_does_not_make_numbers_categories() {
+    let desk = Desk::new();
+    // In the last case, the word is the only cell of its column among the first 500 rows.
+    for (stray, first) in [(2, 0), (700, 0), (3, 600)] {
+        let cell = |n: usize| match n {
+            _ if n == stray => "n.d.".into(),
+            _ if n < first => String::new(),
+            _ => (n % 4).to_string(),
+        };
+        let rows = (2..800).map(|n| format!("{},{},{}\n", n % 2, n % 7, cell(n)));
+        desk.write("t", format!("label,a,b\n{}", rows.collect::<String>()));
+        let place = format!("t, line {stray}:");
+        desk.fails(1, "train t -o n", &[&place, "`b` holds numbers", "`n.d.`"]);
+    }
+    desk.ok("train t --categorical-column b -o m").says(&["`b` (5)"]);
+    desk.ok("train t --ignore-column b -o m").says(&["not used: `b`"]);
+}
+
+#[test]
+fn doubtful_columns_are_named() {
+    let desk = desk();
+    let train = |name, cell: &dyn Fn(usize) -> String, flags: &str| {
+        desk.write("u", with_column(name, cell));
+        desk.ok(&format!("train u --label-column species {flags} -o m"))
+    };
+    train("ring", &|n| format!("R{n}"), "").says(&[
+        "`ring` is not used",
+        "every row",
+        "10, from 7",
+    ]);
+    train("ring", &|n| format!("R{n}"), "--id-column ring").says(&["`ring` is the id"]);
+    assert_eq!(desk.ok("predict m u").column("id")[1], "R2");
+    train("row", &|n| n.to_string(), "").says(&["`row` counts the rows"]);
+    train("eggs", &|n| ["1", "2", "more"][n % 3].into(), "").says(&["`eggs` (3)", "`more`"]);
+    train("comment", &|n| if n < 3 { "not seen again" } else { "" }.into(), "").says(&["numeric"]);
+    desk.fails(2, "train t.csv -o n", &["--label-column"]);
+    desk.fails(2, &format!("train {TRAIN} --ignore-column wing -o n"), &["no column `wing`"]);
+    desk.fails(2, "train pos.fa neg.fa --scale max -o n", &["--scale does not apply"]);
+}
+
+#[test]
+fn each_fold_is_fitted_to_its_own_rows() {
+    let desk = desk();
+    // Only the second fold has the island Torgersen, and only the first the year 2007.
+    let is_first = |cells: &[&str]| cells[7] == "2007" && cells[1] != "Torgersen";
+    let part =
+        |first| table(|n, c| if n == 0 || is_first(c) == first { c.join(",") } else { "".into() });
+    desk.write("first", part(true));
+    desk.write("second", part(false));
+    desk.write(
+        "folds",
+        table(|n, cells| if n == 0 { "fold".into() } else { is_first(cells).to_string() }),
+    );
+    for flags in ["", "--scale minmax --kernel linear", "--scale none --kernel rbf:gamma=1e-5"] {
+        let flags = format!("--label-column species --tolerance 1e-7 {flags}");
+        desk.ok(&format!("cv t.csv {flags} --folds folds --predictions held"));
+        let held = crate::desk::Run { code: None, out: desk.text("held"), log: String::new() };
+        desk.train(&format!("first {flags}"));
+        let found =
+            held.numbers("score").into_iter().zip(rows().split_off(1)).filter(|x| !is_first(&x.1));
+        assert_close(&Vec::from_iter(found.map(|x| x.0)), &scores(&desk, "second"), 1e-4);
+    }
+}
+
+#[test]
+fn weights_are_in_the_columns_own_units() {
+    let desk = desk();
+    desk.train(&format!("{TRAIN} --kernel linear"));
+    let run = desk.ok("weights m --class Chinstrap");
+    let weight = |name: &str| {
+        let at = run.column("term").iter().position(|&own| own == name);
+        at.map_or(0.0, |at| run.numbers("weight")[at])
+    };
+    let intercept: f64 = run.log.split_whitespace().last().unwrap().parse().unwrap();
+    let term = |(name, cell): (&&str, &&str)| match cell.parse::<f64>() {
+        Ok(value) => weight(name) * value,
+        Err(_) => weight(&format!("{name}={cell}")),
+    };
+    let (rows, scores) = (rows(), scores(&desk, "t.csv"));
+    let by_hand = [1, 220].map(|n| intercept + rows[0].iter().zip(&rows[n]).map(term).sum::<f64>());
+    assert_close(&by_hand, &[scores[0], scores[219]], 1e-3);
+    assert!(desk.ok("explain m t.csv").column("term").contains(&"bill_length_mm"));
+}
+
+#[test]
+fn features_and_matrices_are_those_of_the_coded_rows() {
+    let desk = Desk::new();
+    desk.write("t", "kind,size,colour\na,1,red\nb,5,blue\na,NA,red\nb,9,blue\n");
+    desk.write("new", "colour,size\nblue,3\n");
+    let flags = "--label-column kind --kernel linear --scale minmax";
+    let run = desk.ok(&format!("features t {flags} --names names"));
+    assert_eq!(run.out, "-1 3:1\n1 1:0.5 2:1\n-1 1:0.5 3:1\n1 1:1 2:1\n");
+    assert_eq!(desk.text("names"), "column\tname\n1\tsize\n2\tcolour=blue\n3\tcolour=red\n");
+    assert_eq!(
+        desk.ok(&format!("gram new --against t {flags}")).matrix(),
+        [[0.0, 1.125, 0.125, 1.25]]
+    );
+    desk.write("two", "label,length,mass\na,1,700\nb,5,100\na,2,900\nb,9,300\n");
+    desk.train("two");
+    desk.ok("report m two -o page.html");
+    assert!(desk.text("page.html").contains(">mass<"));
+}
+
+#[test]
+fn sparse_rows_are_scaled_as_a_table_is_unless_they_would_fill_memory() {
+    let desk = Desk::new();
+    desk.write("sparse", "0 1:2\n1 2:40 3:1\n0 1:3 3:1\n1 2:10\n");
+    desk.write("t", "label,a,b,c\n0,2,0,0\n1,0,40,1\n0,3,0,1\n1,0,10,0\n");
+    for scale in ["standard", "minmax", "max", "none"] {
+        let flags = format!("--scale {scale} --kernel poly:coef0=1");
+        let (objective, expected) = (desk.objective(&format!("t {flags}")), scores(&desk, "t"));
+        assert_close(&[desk.objective(&format!("sparse {flags}"))], &[objective], 1e-6);
+        assert_close(&scores(&desk, "sparse"), &expected, 1e-5);
+    }
+    let rows = (0..5000).map(|n| format!("{} 1:{} {}:1\n", n % 2, 10 + n % 2, n + 2));
+    desk.write("wide", rows.collect::<String>());
+    let run = desk.ok("features wide --kernel linear --scale standard");
+    run.says(&["5000 are divided but not shifted"]);
+    assert!(run.out.starts_with("0 1:-1 2:70.7") && run.out.matches(':').count() == 10_000);
+}
