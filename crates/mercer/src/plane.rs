@@ -25,7 +25,11 @@ impl Model {
             return None;
         };
         let is_axis = |input| coding.categories(input).is_none() && coding.maps[input].factor > 0.0;
-        if coding.inputs.len() != 2 || !(0..2).all(is_axis) || self.is_multi_label() || self.task.is_regression() {
+        if coding.inputs.len() != 2
+            || !(0..2).all(is_axis)
+            || self.is_multi_label()
+            || self.task.is_regression()
+        {
             return None;
         }
         let support_vectors = places(coding, samples).zip(self.labels.iter().copied()).collect();

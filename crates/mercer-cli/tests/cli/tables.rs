@@ -255,3 +255,40 @@ fn sparse_rows_are_scaled_as_a_table_is_unless_they_would_fill_memory() {
     run.says(&["5000 are divided but not shifted"]);
     assert!(run.out.starts_with("0 1:-1 2:70.7") && run.out.matches(':').count() == 10_000);
 }
+
+#[test]
+fn a_column_of_numbers_is_a_target_in_any_dialect() {
+    let desk = Desk::new();
+    // The price is 0.5 × size + 2, and 1.25 more if the colour is red.
+    let row = |n: usize| {
+        let (size, is_red) = (n as f64 * 1.5, n.is_multiple_of(3));
+        let price = 0.5 * size + 2.0 + if is_red { 1.25 } else { 0.0 };
+        format!("{size};{};{price}\n", if is_red { "red" } else { "blue" })
+    };
+    let text = format!("size;colour;price\n{}", (0..12).map(row).collect::<String>());
+    desk.write("new", "colour,size\nred,100\n");
+    for text in [text.replace(';', ","), text.replace('.', ",")] {
+        desk.write("t", text);
+        desk.train(
+            "t --label-column price --task svr --kernel linear -C 100 --epsilon 0 --tolerance 1e-8",
+        );
+        assert_close(&desk.ok("predict m new").numbers("value"), &[53.25], 1e-3);
+        assert!(desk.ok("eval m t --json").json()["rmse"].as_f64().unwrap() < 1e-4);
+        let run = desk.ok("weights m --class higher");
+        let size = run.column("term").iter().position(|&term| term == "size").unwrap();
+        assert_close(&[run.numbers("weight")[size]], &[0.5], 1e-4);
+    }
+}
+
+#[test]
+fn one_class_needs_no_labels() {
+    let desk = Desk::new();
+    desk.write("t", table(|_, cells| cells[1..].join(",")));
+    desk.ok("train t --task one-class --nu 0.1 -o m").says(&["7 columns of features"]);
+    let header = rows()[0][1..].join(",");
+    desk.write(
+        "new",
+        format!("{header}\nDream,41,18,192,3800,male,2008\nDream,41,18,192,9000,male,2008\n"),
+    );
+    assert_eq!(desk.ok("predict m new").column("label"), ["inlier", "outlier"]);
+}

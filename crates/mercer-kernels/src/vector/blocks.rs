@@ -69,6 +69,7 @@ impl Recipe {
     }
 
     pub fn cross<'a>(self, x: View<'a>, y: View<'a>) -> Result<Box<dyn Cross + 'a>> {
+        let x = x.against(y.width);
         self.survey(&x)?;
         // The form of storage follows `y` alone, so that a score does not depend on its batch.
         let survey = self.survey(&y).map_err(blame_other_side)?;

@@ -29,8 +29,30 @@ pub trait Rows {
     /// The `(column, value)` pairs of row `i` that are not zero, by rising column.
     fn nonzeros(&self, i: usize) -> impl Iterator<Item = (usize, f64)>;
 
+    /// Whether kernels are to read the rows with [`write_row`](Self::write_row) as they need them.
+    /// If not, they keep a copy of the values that are not zero.
+    fn is_whole(&self) -> bool {
+        false
+    }
+
+    /// Writes row `i` with its zeros. `out` has a place for each column.
+    fn write_row(&self, i: usize, out: &mut [f64]) {
+        out.fill(0.0);
+        self.nonzeros(i).for_each(|(column, value)| out[column] = value);
+    }
+
     /// The same rows, as slices.
-    fn slices(&self) -> Result<View<'_>>;
+    #[doc(hidden)]
+    fn slices(&self) -> Result<View<'_>>
+    where
+        Self: Vectors + Sized,
+    {
+        self.check_layout()?;
+        if !self.is_whole() {
+            return Ok(View::sparse_copy(self));
+        }
+        Ok(View { count: self.count(), width: self.features(), layout: Layout::Computed(self) })
+    }
 
     /// Checks that `nonzeros` would give rows.
     fn check_layout(&self) -> Result<()> {

@@ -21,6 +21,18 @@ pub enum Layout<'a> {
     Double(Cow<'a, [f64]>),
     Single(Cow<'a, [f32]>),
     Sparse { starts: Cow<'a, [usize]>, columns: Cow<'a, [usize]>, values: Cow<'a, [f64]> },
+    Computed(&'a dyn Computed),
+}
+
+/// Rows that are written out each time that they are read.
+pub trait Computed: Sync {
+    fn write(&self, i: usize, out: &mut [f64]);
+}
+
+impl<S: Vectors> Computed for S {
+    fn write(&self, i: usize, out: &mut [f64]) {
+        self.write_row(i, out);
+    }
 }
 
 /// What one pass over all the values finds.
@@ -34,12 +46,38 @@ pub(super) struct Survey {
 }
 
 impl View<'_> {
-    /// The bytes that the values and their indices take.
+    pub(super) fn sparse_copy(x: &impl Vectors) -> Self {
+        let (mut starts, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+        for i in 0..x.count() {
+            for (column, value) in x.nonzeros(i) {
+                columns.push(column);
+                values.push(value);
+            }
+            starts.push(values.len());
+        }
+        let layout = Layout::Sparse {
+            starts: starts.into(),
+            columns: columns.into(),
+            values: values.into(),
+        };
+        View { count: x.count(), width: x.features(), layout }
+    }
+
+    /// The same rows, in a layout that can be compared with rows of this width.
+    pub(super) fn against(self, width: usize) -> Self {
+        match self.layout {
+            Layout::Computed(_) if self.width != width => Self::sparse_copy(&self),
+            _ => self,
+        }
+    }
+
+    /// The bytes that the values and their indices take: at least one each, if they are computed.
     pub(super) fn bytes(&self) -> usize {
         match &self.layout {
             Layout::Double(values) => size_of_val(&**values),
             Layout::Single(values) => size_of_val(&**values),
             Layout::Sparse { values, .. } => 2 * size_of_val(&**values),
+            Layout::Computed(_) => self.count.saturating_mul(self.width),
         }
     }
 
@@ -59,6 +97,7 @@ impl View<'_> {
                 let row = &values[i * self.width..][..self.width];
                 buffer.iter_mut().zip(row).for_each(|(out, &value)| *out = value.into());
             }
+            Layout::Computed(rows) => rows.write(i, buffer),
             Layout::Sparse { .. } => {
                 buffer.fill(0.0);
                 let (columns, values) = self.sparse_row(i).unwrap_or_default();
@@ -88,9 +127,9 @@ impl View<'_> {
     pub(super) fn survey(&self) -> Result<Survey> {
         const TASK_BYTES: usize = 1 << 18;
         let height = (TASK_BYTES * self.count / self.bytes().max(1)).max(1);
-        let is_single = matches!(self.layout, Layout::Single(_));
+        let is_written = matches!(self.layout, Layout::Single(_) | Layout::Computed(_));
         let part = |part: usize| {
-            let mut buffer = vec![0.0; if is_single { self.width } else { 0 }];
+            let mut buffer = vec![0.0; if is_written { self.width } else { 0 }];
             let mut survey = Survey::default();
             dispatch!(Level::new(), _ => {
                 for i in part * height..self.count.min((part + 1) * height) {
@@ -155,10 +194,16 @@ impl Rows for View<'_> {
     fn nonzeros(&self, i: usize) -> impl Iterator<Item = (usize, f64)> {
         let (columns, values) = self.sparse_row(i).unwrap_or_default();
         let is_sparse = matches!(self.layout, Layout::Sparse { .. });
+        let mut computed = Vec::new();
+        if let Layout::Computed(rows) = self.layout {
+            computed.resize(self.width, 0.0);
+            rows.write(i, &mut computed);
+        }
         let entry = move |k: usize| match &self.layout {
             Layout::Double(all) => (k, all[i * self.width + k]),
             Layout::Single(all) => (k, all[i * self.width + k].into()),
             Layout::Sparse { .. } => (columns[k], values[k]),
+            Layout::Computed(_) => (k, computed[k]),
         };
         let length = if is_sparse { values.len() } else { self.width };
         (0..length).map(entry).filter(|&(_, value)| value != 0.0)
@@ -173,6 +218,7 @@ impl Rows for View<'_> {
                 columns: Cow::Borrowed(columns),
                 values: Cow::Borrowed(values),
             },
+            Layout::Computed(rows) => Layout::Computed(*rows),
         };
         Ok(View { layout, ..*self })
     }

@@ -23,7 +23,9 @@ use layout::Body;
 use crate::data::Texts;
 use crate::selection::Finish;
 use crate::space::{Basis, Scorer};
-use crate::{Classifier, Error, Formulation, KernelSpec, Kind, ModelFault, Network, Result, Scaling, Task};
+use crate::{
+    Classifier, Error, Formulation, KernelSpec, Kind, ModelFault, Network, Result, Scaling, Task,
+};
 
 /// All that prediction needs: the kernel, the support vectors, their coefficients and the classes.
 ///

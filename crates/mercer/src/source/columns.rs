@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mercer_io::table::{is_missing, same_name};
+use mercer_io::table::{is_missing, is_number, same_name};
 
 use super::Source;
 use super::layout::{Layout, is_among};
@@ -56,7 +56,7 @@ impl Column {
             example: cells.first().map_or(String::new(), |cell| cell.chars().take(24).collect()),
             length,
             recurs: length > 0 && (known || (2 * distinct.len() <= cells.len() && length <= 40)),
-            has_numbers: most(|cell| cell.parse::<f64>().is_ok()),
+            has_numbers: most(is_number),
             holds,
             look,
             is_numeric: look == Some(Look::Numbers),

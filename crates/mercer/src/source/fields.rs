@@ -35,6 +35,8 @@ pub(super) struct Fields {
     pub group: Option<String>,
     labels: Vec<String>,
     is_list: bool,
+    /// Whether the labels are numbers, which may have decimal commas.
+    has_values: bool,
 }
 
 impl Fields {
@@ -95,6 +97,7 @@ impl Fields {
             group: None,
             labels,
             is_list: false,
+            has_values: source.task.is_regression(),
         })
     }
 
@@ -169,7 +172,7 @@ impl Fields {
 
     fn take(&mut self) -> Result<(), String> {
         self.take_features()?;
-        let Self { rows, choice, content, id, labels, .. } = self;
+        let Self { rows, choice, content, id, labels, has_values, .. } = self;
         content.clear();
         let mut is_present = false;
         for &place in choice.content.iter().filter(|_| choice.kind != Kind::Vectors) {
@@ -196,7 +199,12 @@ impl Fields {
                 return Err(format!("the record has no `{key}`; add its label, or `[]` for none"));
             }
             None => {}
-            Some(Field::One(cell)) => labels.push(cell.trim().to_owned()),
+            Some(Field::One(cell)) => labels.push(match &*rows {
+                Rows::Table(reader, _) if *has_values && cell.contains(',') => {
+                    reader.number(cell.trim())?.to_string()
+                }
+                _ => cell.trim().to_owned(),
+            }),
             Some(Field::List(list)) => labels.extend(list.iter().map(|one| one.trim().to_owned())),
             Some(_) => {
                 return Err("labels are strings, numbers, booleans or an array of those".into());

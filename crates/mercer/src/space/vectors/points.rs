@@ -13,6 +13,11 @@ use crate::data::{Columns, Form, Values, Vectors};
 use crate::words::some_of;
 use crate::{Error, Result};
 
+/// Dense rows are read whole unless their categories make them over so many times as wide.
+const WIDEST_CODING: usize = 16;
+/// Sparse rows are read whole if they store one value in so many.
+const EMPTIEST: usize = 4;
+
 /// The samples of vector kernels. The first columns are those of a [`Coding`]. Features that it
 /// does not know come after them, as they are.
 #[derive(Clone, Debug)]
@@ -20,6 +25,8 @@ pub(crate) struct Points {
     rows: Arc<Vectors>,
     view: View,
     width: usize,
+    /// If dense rows are only scaled, each column's fill, shift and factor, in lists that vectorise.
+    direct: Option<[Vec<f64>; 3]>,
 }
 
 #[derive(Clone, Debug)]
@@ -62,7 +69,12 @@ impl Points {
                 map: Affine::IDENTITY,
                 categories: None,
             }));
-            return Ok(Self { rows: rows.clone(), view: View::Dense(steps), width });
+            let is_direct = steps.iter().all(|s| s.categories.is_none() && s.place == s.column);
+            let parts: [fn(&Affine) -> f64; 3] =
+                [|map| map.fill, |map| map.shift, |map| map.factor];
+            let direct = is_direct
+                .then(|| parts.map(|part| steps.iter().map(|step| part(&step.map)).collect()));
+            return Ok(Self { rows: rows.clone(), view: View::Dense(steps), width, direct });
         }
         if coding.schema.is_some() {
             return Err(misfit(
@@ -76,12 +88,12 @@ impl Points {
         let (shifted, width) =
             (zeros.filter(|zero| zero.1 != 0.0).collect(), known + unknown.len());
         let view = View::Sparse { coding: coding.clone(), shifted, unknown: Columns::new(unknown) };
-        Ok(Self { rows: rows.clone(), view, width })
+        Ok(Self { rows: rows.clone(), view, width, direct: None })
     }
 
     /// Vectors of so many columns that need no coding. Their features count from 1.
     pub fn coded(rows: Vectors, width: usize) -> Self {
-        Self { rows: Arc::new(rows), view: View::Coded, width }
+        Self { rows: Arc::new(rows), view: View::Coded, width, direct: None }
     }
 
     pub fn is_coded(&self) -> bool {
@@ -250,16 +262,62 @@ impl Rows for Points {
         }
         .into_iter()
     }
+
+    fn is_whole(&self) -> bool {
+        let stored = self.rows.values().len();
+        let (values, ratio) = match &self.view {
+            View::Dense(_) => (stored, WIDEST_CODING),
+            View::Sparse { shifted, .. } => (stored.max(self.count() * shifted.len()), EMPTIEST),
+            View::Coded => (stored, EMPTIEST),
+        };
+        self.count().saturating_mul(self.width) <= values.saturating_mul(ratio)
+    }
+
+    fn write_row(&self, i: usize, out: &mut [f64]) {
+        let range = self.rows.range(i);
+        match (&self.direct, &self.view, self.rows.values()) {
+            (Some(maps), _, Values::Bytes(all)) => scale(maps, &all[range], out),
+            (Some(maps), _, Values::Floats(all)) => scale(maps, &all[range], out),
+            (None, View::Dense(steps), values) => {
+                out.fill(0.0);
+                let pairs =
+                    steps.iter().map(|step| step.code(values.get(range.start + step.place)));
+                pairs.flatten().for_each(|(column, value)| out[column] = value);
+            }
+            (None, ..) => {
+                out.fill(0.0);
+                self.nonzeros(i).for_each(|(column, value)| out[column] = value);
+            }
+        }
+    }
+}
+
+impl Step {
+    /// The column that a value sets, and what it becomes.
+    #[inline]
+    fn code(&self, value: f64) -> Option<(usize, f64)> {
+        match &self.categories {
+            None => Some((self.column, self.map.apply(value))),
+            Some(all) => all[value as usize].map(|at| (self.column + at, 1.0)),
+        }
+    }
+}
+
+fn scale<T: Copy + Into<f64>>(
+    [fills, shifts, factors]: &[Vec<f64>; 3],
+    row: &[T],
+    out: &mut [f64],
+) {
+    let maps = fills.iter().zip(shifts).zip(factors);
+    for ((out, &value), ((&fill, &shift), &factor)) in out.iter_mut().zip(row).zip(maps) {
+        *out = Affine { fill, shift, factor }.apply(value.into());
+    }
 }
 
 fn code_dense<T: Copy + Into<f64>>(steps: &[Step], row: &[T]) -> Vec<(usize, f64)> {
     let (mut pairs, mut count) = (vec![(0, 0.0); steps.len()], 0);
     for step in steps {
-        let value: f64 = row[step.place].into();
-        let pair = match &step.categories {
-            None => (step.column, step.map.apply(value)),
-            Some(all) => all[value as usize].map_or((0, 0.0), |at| (step.column + at, 1.0)),
-        };
+        let pair = step.code(row[step.place].into()).unwrap_or((0, 0.0));
         // A zero is overwritten by the next value, as a branch here could not be predicted.
         pairs[count] = pair;
         count += usize::from(pair.1 != 0.0);
