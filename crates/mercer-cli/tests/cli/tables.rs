@@ -292,3 +292,39 @@ fn one_class_needs_no_labels() {
     );
     assert_eq!(desk.ok("predict m new").column("label"), ["inlier", "outlier"]);
 }
+
+#[test]
+fn two_rows_far_from_the_origin_are_parted() {
+    let desk = Desk::new();
+    desk.write("t", "a,b,label\n1,99999,0\n2,99999,1\n");
+    desk.ok("train t --kernel poly:degree=2,coef0=1 -o m");
+    assert_eq!(desk.ok("predict m t").column("label"), ["0", "1"]);
+    desk.ok("train t --kernel poly:degree=2,gamma=1 --scale none -o m")
+        .says(&["warning: `b` has the value 99999", "--scale standard"]);
+}
+
+/// The margin is hard at this C, so the optimum has every row on or beyond it, and no duality gap.
+#[test]
+fn unscaled_columns_and_a_large_c_give_the_optimum() {
+    let desk = desk();
+    let model = desk.train(&format!("{TRAIN} --kernel linear --scale none -C 100000"));
+    assert_eq!(model["converged"], true);
+    let sides =
+        rows().split_off(1).into_iter().map(|row| if row[0] == "Adelie" { -1.0 } else { 1.0 });
+    let margins = scores(&desk, "t.csv").into_iter().zip(sides).map(|(score, side)| score * side);
+    assert_close(&[margins.fold(f64::INFINITY, f64::min)], &[1.0], 2e-3);
+    let weights = desk.ok("weights m --class Chinstrap").numbers("weight");
+    let primal = weights.iter().map(|w| w * w / 2.0).sum::<f64>();
+    assert_close(&[model["objective"].as_f64().unwrap().abs() / primal], &[1.0], 5e-3);
+}
+
+#[test]
+fn two_hundred_thousand_rows_train_in_a_small_cache() {
+    let desk = Desk::new();
+    let row = |n: usize| format!("{},{},{}\n", n % 2, n % 2 * 1000 + n % 251, n % 241);
+    desk.write("t", format!("label,a,b\n{}", (0..200_000).map(row).collect::<String>()));
+    desk.write("new", "a,b\n100,100\n1100,100\n");
+    let model = desk.train("t --kernel rbf:gamma=0.05 --cache-size 32MB");
+    assert_eq!((&model["records"], &model["converged"]), (&200_000.into(), &true.into()));
+    assert_eq!(desk.ok("predict m new").column("label"), ["0", "1"]);
+}

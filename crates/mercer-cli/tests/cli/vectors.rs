@@ -133,7 +133,7 @@ fn a_matrix_of_the_wrong_shape_is_refused() {
         desk.write(name, matrix);
     }
     desk.fails(2, "train good -o m", &["--labels"]);
-    desk.fails(1, "train wide --labels list -o m", &["2 rows and 3 columns"]);
+    desk.fails(1, "train wide --labels list --kernel precomputed -o m", &["2 rows and 3 columns"]);
     desk.fails(1, "train skew --labels list -o m", &["skew, line 2", "symmetric"]);
     desk.train("good --labels list");
     desk.fails(1, "predict m wide", &["wide has 3 columns", "2 records"]);
