@@ -46,7 +46,7 @@ fn main() -> Result<()> {
     // In a live solver.
     let solver = Solver::new().cache_policy(KEEP_FREE).cache_size(budget.bytes(data.len()));
     let model = trainer.clone().solver(solver).fit(&data, &Silent)?;
-    println!("objective {:.6}", model.training().objective);
+    println!("objective {:.6}", model.training().unwrap().objective);
 
     // Beside others. The study also checks that the live runs count what the replays do.
     let policies = [PolicyKind::LRU, PolicyKind::HINTED, KEEP_FREE];

@@ -24,7 +24,7 @@ fn main() -> mercer::Result<()> {
     }
 
     let model = tuned.fit(&Silent)?;
-    println!("the winner: {}, {}", model.kernel(), model.training().formulation);
+    println!("the winner: {}, {}", model.kernel(), model.training().unwrap().formulation);
     let evaluation = model.classifier()?.evaluate(&test, &Silent)?;
     if let Some(auroc) = evaluation.ranking().and_then(|ranking| ranking.auroc()) {
         println!("its AUROC on the test records: {auroc:.3}");

@@ -12,6 +12,7 @@ import dna
 import explaining
 import machine
 import protein
+import reducing
 import reuters
 import taxonomy
 import text
@@ -29,6 +30,7 @@ PARTS = {
     "taxonomy": taxonomy.compare,
     "reuters": reuters.table,
     "text": text.compare,
+    "reduce": reducing.compare,
     "cache": cache.compare,
     "select": tuning.compare,
 }

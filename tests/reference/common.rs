@@ -68,7 +68,7 @@ pub fn fit(trainer: &Trainer, data: &Dataset) -> Model {
     let mut file = Vec::new();
     trainer.fit(data, &Silent).unwrap().write(&mut file).unwrap();
     let model = Model::read(&file[..]).unwrap();
-    assert!(model.training().converged, "{trainer:?} did not converge");
+    assert!(model.training().unwrap().converged, "{trainer:?} did not converge");
     model
 }
 
@@ -116,7 +116,12 @@ pub fn assert_all_near(what: &str, found: &[f64], expected: &[f64], tolerance: f
 
 #[track_caller]
 pub fn assert_objective(model: &Model, expected: f64) {
-    assert_near("the objective", model.training().objective, expected, 1e-5 * expected.abs());
+    assert_near(
+        "the objective",
+        model.training().unwrap().objective,
+        expected,
+        1e-5 * expected.abs(),
+    );
 }
 
 /// `expected` has four decimals, which is enough to give the exact number of records.

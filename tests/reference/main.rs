@@ -7,6 +7,7 @@
 mod choice;
 mod common;
 mod dna;
+mod exchange;
 mod hard;
 mod libsvm;
 mod long;

@@ -13,7 +13,7 @@ const ROWS: usize = 40;
 /// Checks a two-class model of sequences on its training records, whose ids must differ.
 #[track_caller]
 pub fn assert_optimal(model: &Model, data: &Dataset) {
-    let (labels, c) = (data.labels().unwrap(), model.training().c().unwrap());
+    let (labels, c) = (data.labels().unwrap(), model.training().unwrap().c().unwrap());
     let sign =
         |class: &usize| if labels.classes()[*class] == model.classes()[1] { 1.0 } else { -1.0 };
     let y: Vec<f64> = labels.indices().unwrap().iter().map(sign).collect();

@@ -97,7 +97,7 @@ impl Case {
                 assert_near("the bias", bias(&model), -number_after(&theirs, "rho "), within);
                 assert_all_near("the test scores", &scores(&model, test), &expected, within);
                 if task == Task::NuSvr {
-                    let epsilon = model.training().epsilon.unwrap();
+                    let epsilon = model.training().unwrap().epsilon.unwrap();
                     assert_near("epsilon", epsilon, number_after(&log, "epsilon = "), 1e-4);
                 }
             }

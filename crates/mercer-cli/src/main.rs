@@ -57,6 +57,8 @@ fn run(cli: Cli, log: &Log) -> Result<()> {
         Command::Negatives(args) => commands::negatives::run(args, log),
         Command::Motifs(args) => commands::motifs::run(args, log),
         Command::Gram(args) => commands::gram::run(args, log),
+        Command::Convert(args) => commands::convert::run(args),
+        Command::Reduce(args) => commands::reduce::run(args, log),
         Command::CacheBench(args) => commands::cache_bench::run(*args, log),
         Command::Features(args) => commands::features::run(args, log),
     }

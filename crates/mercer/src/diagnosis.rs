@@ -2,7 +2,7 @@
 
 use mercer_select::{Diagnosis, Inspector};
 
-use crate::{Model, Result, Task};
+use crate::{Error, Model, Result, Task};
 
 /// A training record that may be mislabelled.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,7 +20,8 @@ pub struct Suspect<'a> {
 
 impl Model {
     /// The margin, the support vectors that are free and at the bound, the training records by
-    /// their slack, and the reasons to doubt the fit. It needs no data.
+    /// their slack, and the reasons to doubt the fit. It needs no data, but the model must know its
+    /// [training](Self::training).
     ///
     /// ```
     /// use mercer::{Dataset, Silent, Trainer};
@@ -36,7 +37,9 @@ impl Model {
     /// # Ok::<(), mercer::Error>(())
     /// ```
     pub fn diagnose(&self) -> Result<Diagnosis> {
-        let training = &self.training;
+        let training = self.training().ok_or_else(|| {
+            Error::usage("a reduced model, or one from another program, has no fit to diagnose")
+        })?;
         let inspector = Inspector::new(self.rule, &training.class_sizes, training.records);
         let inspector = inspector.task(self.task);
         // Where the bound is not known, a slack still tells that it is reached.

@@ -48,7 +48,9 @@ pub enum ModelFault {
     #[error("cannot read the model: {0}")]
     Unreadable(io::Error),
     /// The file is something else.
-    #[error("this is not a Mercer model; give a file that `mercer train` wrote, then the input")]
+    #[error(
+        "this is not a model of Mercer, LIBSVM or LS-GKM; give the model first, then the input"
+    )]
     NotAModel,
     /// The file ends too soon.
     #[error("the model file is cut short; copy it again, or train again")]

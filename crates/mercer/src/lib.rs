@@ -92,7 +92,7 @@ pub use features::Features;
 pub use importances::{Importances, LetterExplainer, Mode};
 pub use kernel::KernelSpec;
 pub use labels::Labels;
-pub use model::{Model, SupportVector, Training};
+pub use model::{Agreement, Model, Reduction, SupportVector, Training};
 pub use motifs::{Motif, Motifs};
 pub use network::Network;
 pub use plane::Plane;

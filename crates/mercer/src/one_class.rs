@@ -13,6 +13,8 @@ const INLIER: &str = "inlier";
 const OUTLIER: &str = "outlier";
 /// A share of support vectors that passes ν by more than this is worth a warning.
 const EXCESS: f64 = 0.25;
+/// The classes of a model whose records had no label.
+pub(crate) const SIDES: [&str; 2] = [OUTLIER, INLIER];
 
 /// Two classes: the outliers, and the records to learn from. Those are of the `positive` class, or
 /// else all.

@@ -64,19 +64,24 @@ impl<'a> Predictions<'a> {
 
     /// Takes the decision values of the next records of `data`.
     pub(crate) fn extend(&mut self, values: &[f64], data: &Dataset) -> Result<()> {
-        let rule = self.model.rule;
-        for values in values.chunks(rule.outputs()) {
+        for values in values.chunks(self.model.rule.outputs()) {
             if !values.iter().all(|value| value.is_finite()) {
                 let reason = "has no finite score, as the kernel overflows; scale the data";
                 return Err(data.error(self.decisions.len(), reason));
             }
-            let start = self.scores.len();
-            self.scores.resize(start + rule.classes(), 0.0);
-            self.decisions.push(match self.model.calibration() {
-                Some(calibration) => calibration.decide(values, &mut self.scores[start..])?,
-                None => rule.decide(values, &mut self.scores[start..])?,
-            });
+            self.push(values)?;
         }
+        Ok(())
+    }
+
+    /// Takes one record's decision values, which must be finite.
+    pub(crate) fn push(&mut self, values: &[f64]) -> Result<()> {
+        let (rule, start) = (self.model.rule, self.scores.len());
+        self.scores.resize(start + rule.classes(), 0.0);
+        self.decisions.push(match self.model.calibration() {
+            Some(calibration) => calibration.decide(values, &mut self.scores[start..])?,
+            None => rule.decide(values, &mut self.scores[start..])?,
+        });
         Ok(())
     }
 

@@ -204,7 +204,7 @@ impl Trainer {
                 None => Vec::new(),
             },
             slacks: fit.slacks().to_vec(),
-            training: Training {
+            training: Some(Training {
                 records: data.len(),
                 class_sizes,
                 formulation: job.formulation,
@@ -214,7 +214,7 @@ impl Trainer {
                 converged: fit.converged(),
                 tolerance: Some(self.solver.get_tolerance()),
                 profile,
-            },
+            }),
             expansion: fit.into_expansion(),
         })
     }

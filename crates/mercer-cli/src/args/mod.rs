@@ -5,6 +5,7 @@ mod explain;
 mod help;
 mod input;
 mod kernel;
+mod models;
 mod regions;
 mod report;
 mod select;
@@ -23,6 +24,7 @@ pub use explain::{LetterFormat, Mode, MotifFormat, Motifs, WeightFormat, format_
 use help::*;
 use input::{Labelled, Reading};
 use kernel::Kernel;
+pub use models::{Convert, ModelFormat, Reduce};
 pub use regions::{Negatives, NegativesFormat};
 pub use report::Report;
 use select::{CV_EXAMPLES, Groups, Judging, Subset, TUNE_EXAMPLES};
@@ -83,6 +85,12 @@ pub enum Command {
     /// Write each record's feature vector, in LIBSVM format
     #[command(after_help = FEATURES_EXAMPLES)]
     Features(Features),
+    /// Write a model in LIBSVM's format
+    #[command(after_help = models::CONVERT_EXAMPLES)]
+    Convert(Convert),
+    /// Make a model with fewer support vectors, which predicts faster
+    #[command(after_help = models::REDUCE_EXAMPLES)]
+    Reduce(Reduce),
     /// Find which cache policy, and how much memory, a problem needs
     #[command(after_help = CACHE_BENCH_EXAMPLES)]
     CacheBench(Box<CacheBench>),
@@ -120,7 +128,7 @@ pub struct Fitting {
 
 #[derive(Args)]
 pub struct Predict {
-    /// A model from `mercer train`
+    /// A model from `mercer train`, LIBSVM or LS-GKM
     pub model: PathBuf,
     /// Records of the kind that it was trained on, plain or compressed; `-` is standard input.
     /// A model of a graph needs none: it then classifies every node
@@ -148,7 +156,7 @@ pub struct Predict {
 
 #[derive(Args)]
 pub struct Eval {
-    /// A model from `mercer train`
+    /// A model from `mercer train`, LIBSVM or LS-GKM
     pub model: PathBuf,
     /// Write here instead of to standard output
     #[arg(short, long, value_name = "FILE")]
@@ -169,7 +177,7 @@ pub struct Eval {
 
 #[derive(Args)]
 pub struct Inspect {
-    /// A model from `mercer train`
+    /// A model from `mercer train`, LIBSVM or LS-GKM
     pub model: PathBuf,
     /// Write here instead of to standard output
     #[arg(short, long, value_name = "FILE")]

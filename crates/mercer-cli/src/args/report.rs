@@ -22,7 +22,7 @@ Examples:
 // The model is always given, so the input never has to be.
 #[command(mut_arg("input", |input| input.required_unless_present("model")))]
 pub struct Report {
-    /// A model from `mercer train`
+    /// A model from `mercer train`, LIBSVM or LS-GKM
     pub model: PathBuf,
     /// Where to save the page
     #[arg(short, long, value_name = "HTML")]

@@ -42,7 +42,9 @@ struct Suspect<'a> {
 impl<'a> Findings<'a> {
     pub fn new(model: &'a Model, diagnosis: &'a Diagnosis, top: usize) -> Self {
         let (records, machines) = (diagnosis.records, &diagnosis.machines);
-        let stopped = (!model.training().converged)
+        let stopped = model
+            .training()
+            .is_some_and(|own| !own.converged)
             .then(|| Warning { kind: "not_converged", message: NOT_CONVERGED.into() });
         let warning = |&concern| Warning { kind: kind(concern), message: format!("{concern}") };
         let suspect = |mercer::Suspect { id, label, looks_like, doubt, .. }| Suspect {

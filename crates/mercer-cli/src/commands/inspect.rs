@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use mercer::io::tsv;
-use mercer::{Formulation, Model, Result};
+use mercer::{Formulation, Model, Result, Training};
 use serde::Serialize;
 
 use super::diagnosis::Findings;
@@ -16,8 +16,9 @@ pub fn run(args: Inspect) -> Result<()> {
     if args.support_vectors {
         write_support_vectors(&model, &mut output)?;
     } else {
-        let diagnosis = model.diagnose()?;
-        let summary = Summary::new(&model, Findings::new(&model, &diagnosis, args.top));
+        let diagnosis = model.training().map(|_| model.diagnose()).transpose()?;
+        let findings = diagnosis.as_ref().map(|all| Findings::new(&model, all, args.top));
+        let summary = Summary::new(&model, findings);
         match args.json {
             true => super::write_json(&mut output, &summary)?,
             false => summary.write_tables(&mut output)?,
@@ -39,8 +40,8 @@ struct Summary<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     graph: Option<String>,
     classes: &'a [String],
-    class_sizes: &'a [usize],
-    class_weights: &'a [f64],
+    class_sizes: Option<&'a [usize]>,
+    class_weights: Option<&'a [f64]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     positive: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,16 +52,16 @@ struct Summary<'a> {
     hard_margin: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     no_bias: bool,
-    records: usize,
+    records: Option<usize>,
     support_vectors: usize,
-    objective: f64,
+    objective: Option<f64>,
     bias: Bias,
-    converged: bool,
+    converged: Option<bool>,
     probability: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     threshold: Option<f64>,
     #[serde(flatten)]
-    findings: Findings<'a>,
+    findings: Option<Findings<'a>>,
 }
 
 #[derive(Serialize)]
@@ -71,14 +72,14 @@ enum Bias {
 }
 
 impl<'a> Summary<'a> {
-    fn new(model: &'a Model, findings: Findings<'a>) -> Self {
-        let (training, form) = (model.training(), model.training().formulation);
+    fn new(model: &'a Model, findings: Option<Findings<'a>>) -> Self {
+        let (training, form) = (model.training(), model.training().map(|own| own.formulation));
         let classes = if model.task().is_regression() { &[] } else { model.classes() };
         let parameters = [
-            ("c", training.c()),
-            ("lambda", form.get("lambda")),
-            ("nu", form.get("nu")),
-            ("epsilon", training.epsilon),
+            ("c", training.and_then(Training::c)),
+            ("lambda", form.and_then(|own| own.get("lambda"))),
+            ("nu", form.and_then(|own| own.get("nu"))),
+            ("epsilon", training.and_then(|own| own.epsilon)),
         ];
         let biases: Vec<f64> = model.expansion().outputs().map(|output| output.bias).collect();
         Self {
@@ -89,22 +90,22 @@ impl<'a> Summary<'a> {
             features: model.describe_features(),
             graph: model.network().map(ToString::to_string),
             classes,
-            class_sizes: &training.class_sizes[..classes.len()],
-            class_weights: &training.class_weights[..classes.len()],
+            class_sizes: training.map(|own| &own.class_sizes[..classes.len()]),
+            class_weights: training.map(|own| &own.class_weights[..classes.len()]),
             positive: classes.get(1).filter(|_| model.multiclass().is_none()).map(String::as_str),
             multiclass: model.multiclass().map(|strategy| strategy.to_string()),
             parameters: parameters.into_iter().filter_map(|(key, v)| Some((key, v?))).collect(),
-            hard_margin: form == Formulation::HardMargin,
-            no_bias: !form.has_bias(),
-            records: training.records,
+            hard_margin: form == Some(Formulation::HardMargin),
+            no_bias: form.is_some_and(|own| !own.has_bias()),
+            records: training.map(|own| own.records),
             support_vectors: model.expansion().support_vectors(),
-            objective: training.objective,
+            objective: training.map(|own| own.objective),
             bias: if let [bias] = biases[..] {
                 Bias::One(bias)
             } else {
                 Bias::EachSubproblem(biases)
             },
-            converged: training.converged,
+            converged: training.map(|own| own.converged),
             probability: model.calibration().is_some(),
             threshold: model.threshold(),
             findings,
@@ -132,32 +133,36 @@ impl<'a> Summary<'a> {
         let has_classes = !self.classes.is_empty();
         let mut numbers =
             Vec::from_iter(has_classes.then_some(("classes", self.classes.len() as f64)));
-        numbers.push(("records", self.records as f64));
+        numbers.extend(self.records.map(|count| ("records", count as f64)));
         numbers.push(("support_vectors", self.support_vectors as f64));
-        numbers.extend(self.parameters.iter().copied().chain([("objective", self.objective)]));
+        numbers.extend(self.parameters.iter().copied());
+        numbers.extend(self.objective.map(|value| ("objective", value)));
         for (name, value) in numbers {
             table.text(name)?.number(value)?.end_row()?;
         }
         if let Bias::One(bias) = self.bias {
             table.text("bias")?.number(bias)?.end_row()?;
         }
-        table.row(["converged", &self.converged.to_string()])?;
+        self.converged.map_or(Ok(()), |own| table.row(["converged", &own.to_string()]))?;
         table.row(["probability", &self.probability.to_string()])?;
         if let Some(threshold) = self.threshold {
             table.text("threshold")?.number(threshold)?.end_row()?;
         }
-        self.findings.write_figures(&mut table)?;
+        self.findings.iter().try_for_each(|all| all.write_figures(&mut table))?;
 
         if has_classes {
             table.end_row()?;
             table.row(["class", "records", "weight"])?;
         }
-        for ((name, &size), &weight) in
-            self.classes.iter().zip(self.class_sizes).zip(self.class_weights)
-        {
-            table.text(name)?.number(size as f64)?.number(weight)?.end_row()?;
+        for (at, name) in self.classes.iter().enumerate() {
+            match self.class_sizes.zip(self.class_weights) {
+                Some((sizes, weights)) => {
+                    table.text(name)?.number(sizes[at] as f64)?.number(weights[at])?.end_row()?;
+                }
+                None => table.row([name, "NA", "NA"])?,
+            }
         }
-        self.findings.write_tables(&mut table)
+        self.findings.iter().try_for_each(|all| all.write_tables(&mut table))
     }
 }
 
@@ -169,11 +174,12 @@ fn write_support_vectors(model: &Model, out: impl Write) -> io::Result<()> {
     let columns = ["id", "alpha", "slack", side, "positive", "negative"];
     table.row(&columns[..if has_subproblems { 6 } else { 4 }])?;
     for vector in model.support_vectors() {
-        table
-            .text(vector.id)?
-            .number(vector.alpha)?
-            .number(vector.slack)?
-            .text(vector.label.unwrap_or("(rest)"))?;
+        table.text(vector.id)?.number(vector.alpha)?;
+        match vector.slack {
+            Some(slack) => table.number(slack)?,
+            None => table.text("NA")?,
+        };
+        table.text(vector.label.unwrap_or("(rest)"))?;
         if has_subproblems {
             table.text(vector.positive)?.text(vector.negative.unwrap_or("(rest)"))?;
         }

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 pub mod cache_bench;
+pub mod convert;
 pub mod cv;
 mod diagnosis;
 pub mod eval;
@@ -12,6 +13,7 @@ mod letters;
 pub mod motifs;
 pub mod negatives;
 pub mod predict;
+pub mod reduce;
 pub mod report;
 pub mod train;
 pub mod tune;

@@ -33,7 +33,11 @@ pub(super) fn save(model: &Model, mut output: Output, log: &Log) -> Result<()> {
     model.write(&mut output)?;
     let name = output.name().to_owned();
     output.commit()?;
-    let (support, objective) = (model.expansion().support_vectors(), model.training().objective);
-    log.note(format_args!("saved {name}: {support} support vectors, objective {objective:.6}"));
+    let support = model.expansion().support_vectors();
+    let objective = model.training().map(|own| format!(", objective {:.6}", own.objective));
+    log.note(format_args!(
+        "saved {name}: {support} support vectors{}",
+        objective.unwrap_or_default()
+    ));
     Ok(())
 }

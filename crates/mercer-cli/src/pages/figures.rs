@@ -60,6 +60,12 @@ pub fn largest(sizes: &[usize]) -> Vec<usize> {
     places
 }
 
+/// A model's [`largest`] classes, or its first if it does not know their sizes.
+pub fn featured(model: &mercer::Model) -> Vec<usize> {
+    let even = vec![1; model.classes().len()];
+    largest(model.training().map_or(&even, |training| &training.class_sizes))
+}
+
 /// A message of the log, begun with a capital and ended with a stop.
 pub fn sentence(message: &str) -> String {
     let message = message.replace("\n  ", ". ");

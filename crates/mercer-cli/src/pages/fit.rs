@@ -16,7 +16,7 @@ pub fn margin(diagnosis: &Diagnosis) -> Option<f64> {
 }
 
 pub fn section(model: &Model, diagnosis: &Diagnosis) -> Section {
-    let (slack, records) = (diagnosis.records, model.training().records);
+    let (slack, records) = (diagnosis.records, model.training().map_or(0, |own| own.records));
     let (task, others) = (model.task(), [slack.outside, slack.on_margin, slack.misclassified]);
     let mut rows: Vec<_> = match task {
         Task::Svr | Task::NuSvr => {
@@ -46,7 +46,7 @@ pub fn section(model: &Model, diagnosis: &Diagnosis) -> Section {
             "The model rests on its support vectors: the training records on {edge}, \
              or outside. Slack is how far outside."
         );
-        let slacks = model.support_vectors().map(|vector| vector.slack);
+        let slacks = model.support_vectors().filter_map(|vector| vector.slack);
         let plot =
             Histogram::new("Slack of the support vectors", "Slack").series("records", slacks);
         return Section::new("The support vectors", guide).plot(plot.draw()).table(table);
@@ -68,7 +68,7 @@ pub fn section(model: &Model, diagnosis: &Diagnosis) -> Section {
 fn slacks(model: &Model) -> Plot {
     let mut sides = [Vec::new(), Vec::new()];
     for vector in model.support_vectors() {
-        sides[usize::from(vector.label == Some(vector.positive))].push(vector.slack);
+        sides[usize::from(vector.label == Some(vector.positive))].extend(vector.slack);
     }
     let [negative, positive] = sides;
     let histogram = Histogram::new("Slack of the support vectors", "Slack").mark("boundary", 1.0);
@@ -117,24 +117,29 @@ pub fn formulation(report: Report, formulation: Formulation) -> Report {
 
 pub fn settings(mut report: Report, model: &Model) -> Report {
     let (training, classes) = (model.training(), model.classes());
-    let weights = classes.iter().zip(&training.class_weights).filter(|one| *one.1 != 1.0);
+    let weights = classes.iter().zip(training.iter().flat_map(|own| &own.class_weights));
+    let weights = weights.filter(|one| *one.1 != 1.0);
     let weights: Vec<_> = weights.map(|(name, weight)| format!("{name}={weight}")).collect();
     let is_pair = model.multiclass().is_none() && !model.task().is_regression();
-    report = formulation(report, training.formulation);
+    report = match training {
+        Some(own) => formulation(report, own.formulation),
+        None => report.setting("Task", model.task().to_string()),
+    };
+    let epsilon = training.and_then(|own| own.epsilon).filter(|_| model.task() == Task::NuSvr);
     let settings = [
         ("Kernel", Some(model.kernel().to_string())),
         ("Alphabet", model.alphabet().map(ToString::to_string)),
         ("Text", model.describe_text()),
         ("Features", model.describe_features()),
         ("Graph", model.network().map(ToString::to_string)),
-        ("Epsilon, from nu", training.epsilon.filter(|_| model.task() == Task::NuSvr).map(number)),
+        ("Epsilon, from nu", epsilon.map(number)),
         ("Class weights", (!weights.is_empty()).then(|| weights.join(", "))),
         ("Positive class", is_pair.then(|| classes[1].clone())),
         ("Scheme", model.multiclass().map(|strategy| strategy.to_string())),
         ("Probabilities", model.calibration().map(|_| "Platt scaling".into())),
         ("Threshold", model.threshold().map(|threshold| threshold.to_string())),
-        ("Tolerance", training.tolerance.map(|tolerance| tolerance.to_string())),
-        ("Objective", Some(training.objective.to_string())),
+        ("Tolerance", training.and_then(|own| Some(own.tolerance?.to_string()))),
+        ("Objective", training.map(|own| own.objective.to_string())),
     ];
     for (name, value) in settings {
         report = value.into_iter().fold(report, |report, value| report.setting(name, value));

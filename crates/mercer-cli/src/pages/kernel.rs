@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use mercer::{Kind, Model, Plane, Result, Review, Silent, Task, TermWeight};
 use mercer_report::{Bars, Boundary, GramImage, Plot, Section};
 
-use super::figures::{count, largest};
+use super::figures::{count, featured};
 use crate::log::Log;
 
 /// How many words or terms are shown for a class.
@@ -38,7 +38,7 @@ pub fn section(model: &Model, review: Option<&Review<'_>>, log: &Log) -> Result<
 
 fn strongest(model: &Model, log: &Log) -> Result<Vec<Plot>> {
     let (classes, is_pair) = (model.classes(), model.multiclass().is_none());
-    let featured = if is_pair { vec![0, 1] } else { largest(&model.training().class_sizes) };
+    let featured = if is_pair { vec![0, 1] } else { featured(model) };
     let names = featured.iter().map(|&class| classes[class].as_str());
     let (noun, mut weights): (_, Vec<TermWeight<'_>>) = match model.kind() {
         Kind::Sequences if model.word_length().is_some() => {

@@ -33,10 +33,13 @@ pub fn of_model(
     review: Option<&Review<'_>>,
     log: &Log,
 ) -> Result<Report> {
-    let diagnosis = model.diagnose()?;
-    let (mut report, records) = (Report::new(name), count(model.training().records));
+    let diagnosis = model.training().map(|_| model.diagnose()).transpose()?;
+    let (mut report, records) = (Report::new(name), model.training().map(|own| count(own.records)));
     let what = describe(model.task(), model.classes(), model.is_multi_label());
-    let mut subtitle = format!("{what}, learnt from {records} {}", model.kind());
+    let mut subtitle = match &records {
+        Some(records) => format!("{what}, learnt from {records} {}", model.kind()),
+        None => format!("{what}, for {}, reduced or from another program", model.kind()),
+    };
     let has_sides = model.task().is_classification();
     let outcomes = review.filter(|_| !model.task().is_regression());
     let outcomes = outcomes.map(|review| self::outcomes(model, review));
@@ -55,49 +58,57 @@ pub fn of_model(
             report =
                 regression::headlines(report, metrics).section(regression::section(&all, whose));
         }
-    } else {
+    } else if let Some((records, diagnosis)) = records.zip(diagnosis.as_ref()) {
         report = report.headline("Training records", records);
         if has_sides && model.multiclass().is_none() {
             report = report.headline("Misclassified", count(diagnosis.records.misclassified));
         }
     }
-    let label = if diagnosis.machines.len() > 1 { "Median margin" } else { "Margin" };
     report = report
         .subtitle(subtitle)
         .headline("Support vectors", count(model.expansion().support_vectors()));
-    if has_sides {
-        report = report.headline(label, margin(&diagnosis).map_or("none".into(), number));
+    if let Some(diagnosis) = diagnosis.as_ref().filter(|_| has_sides) {
+        let label = if diagnosis.machines.len() > 1 { "Median margin" } else { "Margin" };
+        report = report.headline(label, margin(diagnosis).map_or("none".into(), number));
     }
 
+    let suspects = match &diagnosis {
+        Some(diagnosis) => suspects(model, diagnosis),
+        None => Section::new("Suspect records", "Records of the input to check by hand."),
+    };
+    let suspects = outcomes.iter().map(Outcomes::mistakes).fold(suspects, Section::table);
+    let report = with_model(report, model, diagnosis.as_ref(), review, log)?.section(suspects);
+    Ok(fit::settings(report, model))
+}
+
+fn suspects(model: &Model, diagnosis: &Diagnosis) -> Section {
     let guide = "Records to check by hand. Doubt ranks the training records by how much \
                  the model has to bend for them; it is no probability. A hard record can be as doubtful as a \
                  mislabelled one.";
-    let suspects = fit::suspects("Most likely mislabelled in training", model.suspects(&diagnosis));
-    let suspects = match has_sides {
+    let suspects = fit::suspects("Most likely mislabelled in training", model.suspects(diagnosis));
+    match model.task().is_classification() {
         true => Section::new("Suspect records", guide).table(suspects),
-        false => regression::outliers(model, model.suspects(&diagnosis)),
-    };
-    let suspects = outcomes.iter().map(Outcomes::mistakes).fold(suspects, Section::table);
-    let report = with_model(report, model, &diagnosis, review, log)?.section(suspects);
-    Ok(fit::settings(report, model))
+        false => regression::outliers(model, model.suspects(diagnosis)),
+    }
 }
 
 /// Adds the warnings about a model, and the sections on what it has learnt.
 fn with_model(
     report: Report,
     model: &Model,
-    diagnosis: &Diagnosis,
+    diagnosis: Option<&Diagnosis>,
     review: Option<&Review<'_>>,
     log: &Log,
 ) -> Result<Report> {
-    let stopped = (!model.training().converged).then(|| NOT_CONVERGED.to_owned());
-    let warnings = stopped.into_iter().chain(diagnosis.concerns.iter().map(ToString::to_string));
-    Ok(warnings
+    let stopped = model.training().filter(|own| !own.converged).map(|_| NOT_CONVERGED.to_owned());
+    let concerns = diagnosis.iter().flat_map(|all| &all.concerns);
+    let warnings = stopped.into_iter().chain(concerns.map(ToString::to_string));
+    let report = warnings
         .fold(report, |report, warning| report.warning(sentence(&warning)))
         .section(kernel::boundary(model, review)?)
         .section(motifs::section(model, log)?)
-        .section(kernel::section(model, review, log)?)
-        .section(fit::section(model, diagnosis)))
+        .section(kernel::section(model, review, log)?);
+    Ok(diagnosis.map(|all| fit::section(model, all)).into_iter().fold(report, Report::section))
 }
 
 fn describe(task: mercer::Task, classes: &[String], is_multi_label: bool) -> String {

@@ -3,7 +3,7 @@
 use mercer::{Model, Motif, Result};
 use mercer_report::{Logo, Plot, Section};
 
-use super::figures::{count, largest};
+use super::figures::{count, featured};
 use crate::log::Log;
 
 /// How many motifs are shown, of one class and of each of several.
@@ -19,7 +19,7 @@ pub fn section(model: &Model, log: &Log) -> Result<Section> {
     };
     let name = |class: usize| Some(model.classes()[class].as_str());
     let classes = match model.multiclass() {
-        Some(_) => largest(&model.training().class_sizes).into_iter().map(name).collect(),
+        Some(_) => featured(model).into_iter().map(name).collect(),
         None => vec![None],
     };
     for class in classes {

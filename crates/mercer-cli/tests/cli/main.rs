@@ -8,6 +8,7 @@ mod check;
 mod cv;
 mod desk;
 mod documents;
+mod exchange;
 mod explain;
 mod export;
 mod faults;

@@ -116,8 +116,8 @@ fn each_fault_of_a_model_file_has_its_message() {
         (flipped, "damaged"),
         (pack(&newer), "format version 23"),
         (pack(&boastful), "the model file is"),
-        (desk.bytes("pos.fa"), "not a Mercer model"),
-        (pack(&desk.bytes("pos.fa")), "not a Mercer model"),
+        (desk.bytes("pos.fa"), "not a model of Mercer"),
+        (pack(&desk.bytes("pos.fa")), "not a model of Mercer"),
     ];
     for (bytes, words) in cases {
         desk.write("bad", bytes);

@@ -50,6 +50,12 @@ fn gzip(bytes: &[u8], level: Compression) -> io::Result<Vec<u8>> {
     encoder.finish()
 }
 
+/// Whether the first bytes of a file show that it is something else.
+pub(super) fn is_foreign(head: &[u8]) -> bool {
+    let marks = expect(GZIP_MARK, head).and_then(|()| expect(MARK, MultiGzDecoder::new(head)));
+    matches!(marks, Err(ModelFault::NotAModel))
+}
+
 /// Memory grows with the bytes that really arrive, never with a length that the file claims.
 pub(super) fn read<T: DeserializeOwned>(mut reader: impl Read) -> Result<T, ModelFault> {
     expect(GZIP_MARK, &mut reader)?;

@@ -8,16 +8,16 @@ use std::collections::{BTreeMap, HashSet};
 use mercer_gram::Expansion;
 use mercer_kernels::string::Substitution;
 use mercer_multiclass::{Calibration, Platt, Rule};
-use mercer_select::GramProfile;
 use serde::{Deserialize, Serialize};
 
+use super::Model;
 use super::arrays::{Floats, Integers, SparseRows, Strings, require, saturate};
 use super::support::Support;
-use super::{Model, Training};
+use super::training::StoredTraining;
 use crate::kernel::Term;
 use crate::selection::Finish;
 use crate::source::Layout;
-use crate::{Formulation, KernelSpec, Result, Task};
+use crate::{KernelSpec, Result, Task};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Body {
@@ -30,7 +30,8 @@ pub(super) struct Body {
     ids: Strings,
     labels: Integers,
     functions: Functions,
-    training: StoredTraining,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    training: Option<StoredTraining>,
     #[serde(default)]
     columns: Layout,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,34 +66,9 @@ struct Functions {
     slacks: Floats,
 }
 
-#[derive(Serialize, Deserialize)]
-struct StoredTraining {
-    /// Absent where it is the sum of the class sizes.
-    records: Option<usize>,
-    class_sizes: Integers,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    c: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    lambda: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    nu: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    epsilon: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    hard_margin: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    no_bias: Option<bool>,
-    class_weights: Floats,
-    objective: f64,
-    converged: bool,
-    tolerance: Option<f64>,
-    /// The variance and the overlap.
-    profile: Option<(f64, f64)>,
-}
-
 impl Body {
     pub fn new(model: &Model) -> Self {
-        let (outputs, training) = (model.expansion.outputs(), &model.training);
+        let outputs = model.expansion.outputs();
         let terms = outputs.clone().map(|output| {
             output
                 .indices
@@ -113,21 +89,7 @@ impl Body {
                 biases: Floats::new(&outputs.map(|output| output.bias).collect::<Vec<_>>()),
                 slacks: Floats::new(&model.slacks),
             },
-            training: StoredTraining {
-                records: Some(training.records),
-                class_sizes: Integers::new(&training.class_sizes),
-                c: training.c(),
-                lambda: training.formulation.get("lambda"),
-                nu: training.formulation.get("nu"),
-                epsilon: training.epsilon,
-                hard_margin: (training.formulation == Formulation::HardMargin).then_some(true),
-                no_bias: (!training.formulation.has_bias()).then_some(true),
-                class_weights: Floats::new(&training.class_weights),
-                objective: training.objective,
-                converged: training.converged,
-                tolerance: training.tolerance,
-                profile: training.profile.map(|gram| (gram.variance(), gram.overlap())),
-            },
+            training: model.training().map(StoredTraining::new),
             columns: model.layout.clone(),
             calibration: model.calibration().map(Sigmoids::new),
             threshold: model.threshold(),
@@ -177,42 +139,9 @@ impl Body {
         }
         let slacks = functions.slacks.values()?;
         let terms: usize = expansion.outputs().map(|output| output.indices.len()).sum();
-        require(slacks.len() == terms, "slacks")?;
+        require(slacks.len() == if training.is_some() { terms } else { 0 }, "slacks")?;
 
-        let formulation = training.formulation(task);
-        require(formulation.is_some(), "task and parameters")?;
-        let formulation = formulation.unwrap_or(Formulation::new(task));
-        let StoredTraining {
-            records,
-            class_sizes,
-            epsilon,
-            class_weights,
-            objective,
-            converged,
-            tolerance,
-            profile,
-            ..
-        } = training;
-        let profile = profile.map(|(variance, overlap)| GramProfile::new(variance, overlap));
-        let profile = profile.transpose()?;
-        let class_sizes = class_sizes.below(usize::MAX / classes.len())?;
-        let class_weights = class_weights.values()?;
-        require(
-            [class_sizes.len(), class_weights.len()] == [classes.len(); 2],
-            "class sizes and weights",
-        )?;
-        let records = records.unwrap_or_else(|| class_sizes.iter().sum());
-        let training = Training {
-            records,
-            class_sizes,
-            formulation,
-            epsilon,
-            class_weights,
-            objective,
-            converged,
-            tolerance,
-            profile,
-        };
+        let training = training.map(|own| own.into_training(task, classes.len())).transpose()?;
         require(threshold.is_none_or(f64::is_finite), "scores and threshold")?;
         let calibration = calibration.map(|all| all.into_calibration(rule)).transpose()?;
         Ok(Model {
@@ -228,25 +157,6 @@ impl Body {
             training,
             layout: columns,
         })
-    }
-}
-
-impl StoredTraining {
-    /// `None` unless it holds just the parameters that the task has.
-    fn formulation(&self, task: Task) -> Option<Formulation> {
-        let is_hard = self.hard_margin == Some(true);
-        let mut formulation =
-            if is_hard { Formulation::HardMargin } else { Formulation::new(task) };
-        if self.no_bias == Some(true) {
-            formulation = formulation.without_bias()?;
-        }
-        let values = [self.c, self.lambda, self.nu, self.epsilon.filter(|_| task != Task::NuSvr)];
-        let stored = Formulation::PARAMETERS.into_iter().zip(values);
-        let stored = Vec::from_iter(stored.filter_map(|(name, value)| Some((name, value?))));
-        for &(name, value) in &stored {
-            formulation = formulation.with(name, value)?;
-        }
-        (formulation.task() == task && formulation.parameters().eq(stored)).then_some(formulation)
     }
 }
 

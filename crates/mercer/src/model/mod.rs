@@ -2,23 +2,29 @@
 
 mod arrays;
 mod container;
+mod export;
+mod import;
 mod layout;
+mod reduce;
 mod support;
+mod svm;
+mod training;
 mod vectors;
 
 use std::fmt;
 use std::fs::File;
-use std::io::{Read, Write};
-
+use std::io::{Cursor, Read, Write};
 use std::path::Path;
 
 use mercer_gram::Expansion;
-use mercer_io::Output;
+use mercer_io::svm_model::SvmModel;
+use mercer_io::{Input, Output};
 use mercer_kernels::string::Alphabet;
 use mercer_multiclass::{Calibration, Rule, Strategy};
 
 pub(crate) use container::VERSION;
 use layout::Body;
+pub use reduce::{Agreement, Reduction};
 
 use crate::data::Texts;
 use crate::selection::Finish;
@@ -26,6 +32,9 @@ use crate::space::{Basis, Scorer};
 use crate::{
     Classifier, Error, Formulation, KernelSpec, Kind, ModelFault, Network, Result, Scaling, Task,
 };
+
+/// So many bytes of a file show whether it is Mercer's own.
+const HEAD: u64 = 1 << 16;
 
 /// All that prediction needs: the kernel, the support vectors, their coefficients and the classes.
 ///
@@ -46,9 +55,9 @@ pub struct Model {
     pub(crate) ids: Texts,
     /// The class of each support vector; none if records have several labels.
     pub(crate) labels: Vec<usize>,
-    /// The slack of each term of the expansion.
+    /// The slack of each term of the expansion; none without `training`.
     pub(crate) slacks: Vec<f64>,
-    pub(crate) training: Training,
+    pub(crate) training: Option<Training>,
     /// The columns of the training file.
     pub(crate) layout: crate::source::Layout,
 }
@@ -95,8 +104,9 @@ pub struct SupportVector<'a> {
     /// Its dual coefficient, between 0 and its C.
     pub alpha: f64,
     /// 0 on the margin, between 0 and 1 inside it, and above 1 if it is misclassified. In regression,
-    /// the error beyond ε; in a one-class model, how far it scores below zero.
-    pub slack: f64,
+    /// the error beyond ε; in a one-class model, how far it scores below zero. Only a model that knows
+    /// its [training](Model::training) has it.
+    pub slack: Option<f64>,
     /// The class that the subproblem scores above zero.
     pub positive: &'a str,
     /// The class that it scores below zero, or `None` for all the rest.
@@ -104,14 +114,25 @@ pub struct SupportVector<'a> {
 }
 
 impl Model {
-    /// Reads a model file.
+    /// Reads a model file: Mercer's own, LIBSVM's or LS-GKM's.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let model = File::open(path).map_err(ModelFault::Unreadable).and_then(Self::decode);
-        model.map_err(|fault| Error::Model { name: path.display().to_string(), fault })
+        let name = path.as_ref().display().to_string();
+        let refuse = |fault| Error::Model { name: name.clone(), fault };
+        let unreadable = |error| refuse(ModelFault::Unreadable(error));
+        // The file may be a pipe, so nothing is read twice.
+        let (mut file, mut head) = (File::open(path).map_err(unreadable)?, Vec::new());
+        (&mut file).take(HEAD).read_to_end(&mut head).map_err(unreadable)?;
+        if !container::is_foreign(&head) {
+            return Self::decode(head.chain(file)).map_err(refuse);
+        }
+        let input = Input::new(&name, Cursor::new(head).chain(file))?;
+        match SvmModel::is_format_of(&input) {
+            true => import::read(input),
+            false => Err(refuse(ModelFault::NotAModel)),
+        }
     }
 
-    /// Reads the bytes of a model file.
+    /// Reads the bytes of a model file of Mercer's own.
     pub fn read(reader: impl Read) -> Result<Self> {
         Self::decode(reader).map_err(|fault| Error::Model { name: "the stream".into(), fault })
     }
@@ -204,7 +225,8 @@ impl Model {
         }
     }
 
-    /// The classes. Of two, the second is the positive one; more are in sorted order.
+    /// The classes. Of two, the second is the positive one; more are in sorted order, or in that
+    /// of a LIBSVM model's file.
     ///
     /// A one-class model has `outlier` and `inlier`, or the name of the class that it learnt. A
     /// regression has `lower` and `higher`: the ways in which a record or a term moves the value.
@@ -237,9 +259,10 @@ impl Model {
         &self.expansion
     }
 
-    /// The settings and the outcome of training.
-    pub fn training(&self) -> &Training {
-        &self.training
+    /// The settings and the outcome of training. A [reduced](Self::reduce) model has none, nor has
+    /// one from another program.
+    pub fn training(&self) -> Option<&Training> {
+        self.training.as_ref()
     }
 
     /// The support vectors of each subproblem in turn.
@@ -247,14 +270,14 @@ impl Model {
         let terms = self.expansion.outputs().enumerate().flat_map(|(problem, output)| {
             output.indices.iter().zip(output.coefficients).map(move |term| (problem, term))
         });
-        terms.zip(&self.slacks).map(|((problem, (&index, beta)), &slack)| {
+        terms.enumerate().map(|(term, (problem, (&index, beta)))| {
             let (negative, positive) = self.rule.sides(problem);
             let class = self.labels.get(index).copied().or((*beta > 0.0).then_some(positive));
             SupportVector {
                 id: &self.ids[index],
                 label: class.map(|class| self.classes[class].as_str()),
                 alpha: beta.abs(),
-                slack,
+                slack: self.slacks.get(term).copied(),
                 positive: &self.classes[positive],
                 negative: negative.map(|class| self.classes[class].as_str()),
             }

@@ -16,13 +16,33 @@ use crate::{Error, KernelSpec, Kind, Network, Result};
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Support {
-    Sequences { alphabet: String, usual_lengths: (usize, usize), sequences: Strings },
+    Sequences {
+        alphabet: String,
+        usual_lengths: (usize, usize),
+        sequences: Strings,
+    },
     Vectors(SparseRows),
     Scaled(Box<Scaled>),
-    Terms { text: StoredText, vocabulary: Vocabulary, rows: SparseRows },
-    Strings { text: StoredText, strings: Strings },
-    Nodes { names: Strings, edges: SparseRows, nodes: Integers },
-    Precomputed { width: usize, columns: Integers },
+    Terms {
+        text: StoredText,
+        vocabulary: Vocabulary,
+        rows: SparseRows,
+    },
+    Strings {
+        text: StoredText,
+        strings: Strings,
+    },
+    Nodes {
+        names: Strings,
+        edges: SparseRows,
+        nodes: Integers,
+    },
+    Precomputed {
+        width: usize,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        or_more: bool,
+        columns: Integers,
+    },
 }
 
 /// Every setting, so that a default may change without changing what an old model predicts.
@@ -90,8 +110,8 @@ impl Support {
                     nodes: Integers::new(samples),
                 }
             }
-            Basis::Precomputed(Precomputed { width, columns, .. }) => {
-                Self::Precomputed { width: *width, columns: Integers::new(columns) }
+            &Basis::Precomputed(Precomputed { width, or_more, ref columns, .. }) => {
+                Self::Precomputed { width, or_more, columns: Integers::new(columns) }
             }
         }
     }
@@ -136,9 +156,14 @@ impl Support {
                 let built = Built::nodes(&spec, network.graph())?;
                 Basis::Nodes(Space { encoder: Nodes(Arc::new(network)), built, samples })
             }
-            Self::Precomputed { width, columns } => {
+            Self::Precomputed { width, or_more, columns } => {
                 require(spec.takes(Kind::KernelValues), "columns")?;
-                Basis::Precomputed(Precomputed { spec, width, columns: columns.below(width)? })
+                Basis::Precomputed(Precomputed {
+                    spec,
+                    width,
+                    or_more,
+                    columns: columns.below(width)?,
+                })
             }
         })
     }

@@ -27,7 +27,7 @@ use crate::{ClassWeights, Dataset, Error, Formulation, KernelSpec, Model, Result
 /// let data = Dataset::from_documents(texts).with_labels(["a", "a", "a", "b", "b", "b"])?;
 /// let tuned = Tuner::new(Trainer::new()).grid("C=1,10".parse()?).search(&data, &Silent)?;
 /// assert_eq!(tuned.tuning().trials().len(), 2);
-/// assert_eq!(tuned.fit(&Silent)?.training().c(), Some(1.0)); // of equals, the smaller
+/// assert_eq!(tuned.fit(&Silent)?.training().unwrap().c(), Some(1.0)); // of equals, the smaller
 /// # Ok::<(), mercer::Error>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -12,6 +12,8 @@ pub(crate) struct Precomputed {
     pub spec: KernelSpec,
     /// The number of training records.
     pub width: usize,
+    /// Whether there may have been more: a LIBSVM model shows only the last support vector's number.
+    pub or_more: bool,
     /// The columns of the samples.
     pub columns: Vec<usize>,
 }
@@ -25,7 +27,7 @@ impl Precomputed {
                  is square; if the rows are vectors, give them in LIBSVM format"
             )));
         }
-        Ok(Self { spec: choice.spec_or("precomputed")?, width, columns })
+        Ok(Self { spec: choice.spec_or("precomputed")?, width, or_more: false, columns })
     }
 
     pub fn keep(self, kept: &[usize]) -> Self {
@@ -39,14 +41,16 @@ impl Precomputed {
         )
     }
 
-    fn entries<'d>(&self, data: &'d Dataset) -> Result<&'d [f64]> {
+    fn entries<'d>(&self, data: &'d Dataset) -> Result<(usize, &'d [f64])> {
+        let fits = |width: usize| width == self.width || (self.or_more && width > self.width);
         match &data.content {
-            Content::KernelValues { width, entries } if *width == self.width => Ok(entries),
+            Content::KernelValues { width, entries } if fits(*width) => Ok((*width, entries)),
             Content::KernelValues { width, .. } => Err(Error::data(format!(
-                "{} has {width} columns, but the model was trained on {} records; give a row for \
+                "{} has {width} columns, but the model was trained on {}{} records; give a row for \
                  each new record and a column for each training record",
                 data.origins.parts()[0].0,
-                self.width
+                self.width,
+                if self.or_more { " or more" } else { "" }
             ))),
             _ => Err(wrong_kind(data, self.kind())),
         }
@@ -67,7 +71,7 @@ impl AnySpace for Precomputed {
     }
 
     fn gram<'a>(&'a self, data: &'a Dataset, _: &dyn Monitor) -> Result<Box<dyn Gram + 'a>> {
-        let entries = self.entries(data)?;
+        let (_, entries) = self.entries(data)?;
         if self.size() == self.width {
             return Ok(Box::new(Matrix::new(self.width, entries)?));
         }
@@ -88,7 +92,8 @@ impl AnySpace for Precomputed {
     fn scorer<'a>(&'a self, expansion: &'a Expansion) -> Result<Scorer<'a>> {
         Ok(Box::new(move |data, _, _, sink| {
             let mut values = vec![0.0; expansion.outputs().len()];
-            self.entries(data)?.chunks(self.width).try_for_each(|row| {
+            let (width, entries) = self.entries(data)?;
+            entries.chunks(width).try_for_each(|row| {
                 let row: Vec<f64> = self.columns.iter().map(|&column| row[column]).collect();
                 expansion.evaluate(&row, &mut values)?;
                 sink(&values)

@@ -1,0 +1,15 @@
+//! `mercer convert`.
+
+use mercer::{Model, Result};
+
+use crate::args::{Convert, ModelFormat};
+use crate::settings::create;
+
+pub fn run(args: Convert) -> Result<()> {
+    let mut output = create(args.output.as_deref(), [args.model.as_path()])?;
+    let model = Model::load(&args.model)?;
+    match args.to {
+        ModelFormat::Libsvm => model.to_libsvm()?.write(&mut output)?,
+    }
+    Ok(output.commit()?)
+}

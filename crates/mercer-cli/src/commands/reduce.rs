@@ -1,0 +1,85 @@
+//! `mercer reduce`.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use mercer::io::{Output, tsv};
+use mercer::{Error, Event, Model, Monitor, Result, Source, Warning, WarningKind};
+use serde::Serialize;
+
+use crate::args::Reduce;
+use crate::log::Log;
+use crate::settings::create;
+
+/// A reduced model that agrees on less than this share of the input deserves a warning.
+const CLOSE: f64 = 0.95;
+
+pub fn run(args: Reduce, log: &Log) -> Result<()> {
+    if args.output == Path::new("-") {
+        return Err(Error::Usage("-o needs a file, as the agreement is printed".into()));
+    }
+    let source = args.reading.apply(Source::files(&args.input));
+    let output = create(Some(&args.output), source.paths().chain([args.model.as_path()]))?;
+    let full = Model::load(&args.model)?;
+    let before = full.expansion().support_vectors();
+    let reduction =
+        full.reduce(args.vectors.map_or(before.div_ceil(10), NonZeroUsize::get), log)?;
+    let (compared_on, agreement) = match args.input.is_empty() {
+        true => ("support_vectors", reduction.agreement),
+        false => ("input", reduction.agreement_on(&source, log)?),
+    };
+    if !args.input.is_empty() && agreement.same_labels.is_some_and(|share| share < CLOSE) {
+        let message = "the two models label over 5% of the input differently; keep more --vectors";
+        log.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+    }
+    super::train::save(&reduction.model, output, log)?;
+
+    let summary = Summary {
+        full_support_vectors: before,
+        support_vectors: reduction.model.expansion().support_vectors(),
+        compared_on,
+        records: agreement.records,
+        agreement: agreement.same_labels,
+        rms_difference: agreement.rms_difference,
+        largest_difference: agreement.largest_difference,
+    };
+    let mut out = Output::stdout();
+    match args.json {
+        true => super::write_json(&mut out, &summary)?,
+        false => summary.write_table(&mut out)?,
+    }
+    Ok(out.commit()?)
+}
+
+#[derive(Serialize)]
+struct Summary {
+    full_support_vectors: usize,
+    support_vectors: usize,
+    compared_on: &'static str,
+    records: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    agreement: Option<f64>,
+    rms_difference: f64,
+    largest_difference: f64,
+}
+
+impl Summary {
+    fn write_table(&self, out: impl Write) -> io::Result<()> {
+        let mut table = tsv::Writer::new(out);
+        table.row(["property", "value"])?;
+        table.row(["full_support_vectors", &self.full_support_vectors.to_string()])?;
+        table.row(["support_vectors", &self.support_vectors.to_string()])?;
+        table.row(["compared_on", self.compared_on])?;
+        table.row(["records", &self.records.to_string()])?;
+        let figures = [
+            ("agreement", self.agreement),
+            ("rms_difference", Some(self.rms_difference)),
+            ("largest_difference", Some(self.largest_difference)),
+        ];
+        for (name, value) in figures {
+            value.map_or(Ok(()), |value| table.text(name)?.rounded(value, 4)?.end_row())?;
+        }
+        Ok(())
+    }
+}
