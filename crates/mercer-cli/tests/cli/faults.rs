@@ -87,6 +87,13 @@ fn a_positional_kernel_names_the_record_of_another_length() {
     let aligned = "--kernel window:pairs=aligned";
     desk.append("pos.fa", ">odd\nACGTACGTACGT\n");
     desk.fails(1, &format!("gram pos.fa {aligned}"), &["`odd` (pos.fa, line 25)"]);
+    desk.write("first.fa", format!(">odd\nACGT\n{}", desk.text("neg.fa")));
+    desk.fails(1, "gram first.fa --kernel degree", &["`odd` (first.fa, line 1)", "has 4 letters"]);
+    desk.write("even.fa", crate::desk::fasta("e", "", "CCACGTGG", 8));
+    for kernel in ["degree", "degree:shift=2,rbf=1", "window:k=3,pairs=aligned"] {
+        desk.train(&format!("even.fa neg.fa --kernel {kernel}"));
+        desk.fails(1, "predict m first.fa -o out", &["`odd` (first.fa, line 1)", "have 51"]);
+    }
 }
 
 #[test]

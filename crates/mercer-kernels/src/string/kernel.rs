@@ -52,7 +52,7 @@ impl StringKernel {
     }
 
     /// Encodes the user's sequences and warns of those that are not read whole. For a positional
-    /// kernel they must have `length` letters, or else as many as the first.
+    /// kernel they must have `length` letters, or else as many as most of them.
     pub(super) fn read(
         &self,
         x: &Sequences,
@@ -87,9 +87,17 @@ impl StringKernel {
     }
 
     pub(super) fn check_lengths(&self, codes: &[Vec<u8>], length: Option<usize>) -> Result<()> {
-        let others = if length.is_some() { "the training sequences have" } else { "the first has" };
-        let length = length.or(codes.first().map(Vec::len)).filter(|_| self.is_positional());
-        let Some(length) = length else { return Ok(()) };
+        if !self.is_positional() {
+            return Ok(());
+        }
+        let others = if length.is_some() { "the training sequences have" } else { "others have" };
+        // The majority's length, if one has a majority (Boyer and Moore's vote).
+        let vote = |(leader, lead): (usize, usize), own: usize| match lead {
+            _ if own == leader => (leader, lead + 1),
+            0 => (own, 1),
+            _ => (leader, lead - 1),
+        };
+        let length = length.unwrap_or_else(|| codes.iter().map(Vec::len).fold((0, 0), vote).0);
         let Some(odd) = codes.iter().position(|codes| codes.len() != length) else { return Ok(()) };
         let own = codes[odd].len();
         let reason = format!(

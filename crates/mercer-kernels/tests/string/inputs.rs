@@ -48,6 +48,8 @@ fn a_positional_kernel_names_the_sequence_of_another_length() {
     let (ragged, even) =
         (Sequences::from_iter(["ACGT", "AC-T", "ACG"]), Sequences::from_iter(["ACG"]));
     assert!(matches!(kernel.gram(&ragged, &Silent).err(), Some(Error::Sample { index: 2, .. })));
+    let first = Sequences::from_iter(["ACG", "ACGT", "AC-T"]);
+    assert!(matches!(kernel.gram(&first, &Silent).err(), Some(Error::Sample { index: 0, .. })));
     assert!(matches!(
         kernel.cross(&ragged, &even, &Silent).err(),
         Some(Error::Sample { index: 0, .. })

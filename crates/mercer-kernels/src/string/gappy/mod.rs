@@ -92,7 +92,9 @@ string_kernel!(GappyKernel);
 impl GappyKernel {
     /// Starts a kernel that counts pairs of words of `alphabet`.
     pub fn builder(alphabet: Alphabet, gappy: Gappy) -> StringKernelBuilder<Gappy> {
-        StringKernel::builder(alphabet, Spectrum::new(gappy.k)).with_gaps(gappy).0
+        StringKernel::builder(alphabet, Spectrum::new(gappy.k.clamp(1, WORD_BITS as usize)))
+            .with_gaps(gappy)
+            .0
     }
 
     fn map(&self) -> Result<Map> {
@@ -124,9 +126,9 @@ impl StringKernelBuilder<Gappy> {
     pub fn build(self) -> Result<GappyKernel> {
         let (builder, gappy @ Gappy { k, m }) = self.with_gaps(());
         let options = builder.build()?;
-        let longest = (1_usize << WORD_BITS).ilog(options.comparison.letters);
-        if k > longest as usize {
-            let reason = format!("must be at most {longest} for {}, not {k}", options.alphabet);
+        let longest = (1_usize << WORD_BITS).ilog(options.comparison.letters) as usize;
+        if !(1..=longest).contains(&k) {
+            let reason = format!("must be from 1 to {longest} for {}, not {k}", options.alphabet);
             return Err(Error::parameter("k", reason));
         }
         if m > MAX_GAP {
