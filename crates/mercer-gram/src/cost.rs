@@ -15,6 +15,9 @@ pub struct Cost {
     pub batch: usize,
     /// For one product with the [`Operator`](crate::Operator), if there is one.
     pub product: Option<f64>,
+    /// For [`restrict`](crate::Gram::restrict) to all the samples and a first product, if products
+    /// with fewer samples are cheaper in proportion.
+    pub restrict: Option<f64>,
     /// For each entry of the diagonal, where that is too much to ignore.
     pub diagonal: f64,
     /// The bytes that it holds only to save time. They count against a solver's cache size.
@@ -24,7 +27,15 @@ pub struct Cost {
 impl Cost {
     /// Entries that take `seconds` each, in blocks of any shape, and no operator.
     pub fn per_entry(seconds: f64) -> Self {
-        Self { entry: seconds, row: 0.0, batch: 1, product: None, diagonal: 0.0, cached: 0 }
+        Self {
+            entry: seconds,
+            row: 0.0,
+            batch: 1,
+            product: None,
+            restrict: None,
+            diagonal: 0.0,
+            cached: 0,
+        }
     }
 
     /// Adds a fixed cost for each row.
@@ -43,6 +54,12 @@ impl Cost {
     #[must_use]
     pub fn with_product(self, seconds: f64) -> Self {
         Self { product: Some(seconds), ..self }
+    }
+
+    /// Says that a solver can have cheaper products with fewer samples, and what that costs for all.
+    #[must_use]
+    pub fn with_restrict(self, seconds: f64) -> Self {
+        Self { restrict: Some(seconds), ..self }
     }
 
     /// Says that each entry of the diagonal takes `seconds`, so that a solver may do without it.

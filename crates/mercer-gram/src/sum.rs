@@ -95,13 +95,14 @@ impl<G: Gram> Gram for Sum<G> {
 
     fn cost(&self) -> Cost {
         let costs = self.parts().map(|(_, gram)| gram.cost());
-        costs.fold(Cost::per_entry(0.0).with_product(0.0), |sum, term| Cost {
+        costs.fold(Cost::per_entry(0.0).with_product(0.0).with_restrict(0.0), |sum, term| Cost {
             entry: sum.entry + term.entry,
             row: sum.row + term.row,
             diagonal: sum.diagonal + term.diagonal,
             cached: sum.cached + term.cached,
             batch: sum.batch.max(term.batch),
             product: sum.product.zip(term.product).map(|(a, b)| a + b),
+            restrict: sum.restrict.zip(term.restrict).map(|(a, b)| a + b),
         })
     }
 }

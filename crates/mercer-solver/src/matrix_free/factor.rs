@@ -38,6 +38,21 @@ impl Factor {
         Self { level, height, width: 0, panels: Vec::new() }
     }
 
+    /// These rows of factors as wide as this one, and then zeros up to `height`.
+    pub fn of_rows<'a>(
+        &self,
+        rows: impl Iterator<Item = (&'a Self, usize)> + Clone,
+        height: usize,
+    ) -> Self {
+        let panel = |p: usize| {
+            let mut lines = Vec::with_capacity(height);
+            lines.extend(rows.clone().map(|(factor, row)| factor.panels[p][row]));
+            lines.resize(height, Line::default());
+            lines
+        };
+        Self { height, panels: (0..self.in_use().len()).map(panel).collect(), ..*self }
+    }
+
     pub fn bytes(&self) -> u64 {
         (self.panels.len() * self.height * size_of::<Line>()) as u64
     }

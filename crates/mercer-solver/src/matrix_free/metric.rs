@@ -11,6 +11,7 @@ use crate::report::Pulse;
 
 /// The metric's state beside `A`, which the parts hold. `A` has a column of ones for each fixed
 /// sum, and then the columns of `U`.
+#[derive(Clone)]
 pub(super) struct Metric {
     sigma: f64,
     /// The number of fixed sums.
@@ -44,6 +45,16 @@ pub(super) enum Lesson {
 impl Metric {
     pub fn new(sigma: f64, sums: usize, capacity: usize) -> Self {
         Self { sigma, sums, capacity, h: DMatrix::zeros(sums, sums), b: DVector::zeros(sums) }
+    }
+
+    /// The most bytes that it takes for so many variables.
+    pub fn bytes(&self, variables: usize) -> u64 {
+        super::panel_bytes(variables) * (self.capacity / PANEL) as u64
+    }
+
+    /// Goes on with the multipliers of a descent that has got further.
+    pub fn take_multipliers(&mut self, further: &Self) {
+        self.b.copy_from(&further.b);
     }
 
     /// Leaves in the parts the `d` that minimises `gᵀd + ½ dᵀMd` in the box, with the sums kept.

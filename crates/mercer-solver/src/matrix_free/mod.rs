@@ -11,6 +11,7 @@ mod factor;
 mod metric;
 mod operators;
 mod part;
+mod shrink;
 mod step;
 
 use std::collections::VecDeque;
@@ -87,6 +88,13 @@ struct Descent<'a> {
     precision: Precision,
     /// The latest objectives, less the present one.
     objectives: VecDeque<f64>,
+    tolerance: f64,
+    /// The largest violation so far.
+    worst_violation: f64,
+    /// The bytes for its metric and those of the descents inside it.
+    budget: u64,
+    /// If it is inside others, the bytes that their metrics hold.
+    outer_bytes: Option<u64>,
 }
 
 impl<'a> Descent<'a> {
@@ -106,25 +114,43 @@ impl<'a> Descent<'a> {
             largest,
             precision: first_precision(largest),
             objectives: VecDeque::from([0.0]),
+            tolerance: solver.tolerance,
+            worst_violation: 0.0,
+            budget: bytes,
+            outer_bytes: None,
         })
     }
 
     fn run(&mut self, operators: &mut Operators, work: &mut Work) -> Result<Outcome> {
-        let Task { solver, problem, pulse, .. } = self.task;
-        let (tolerance, fixed_sum) = (solver.tolerance, !problem.totals.is_empty());
         if self.parts.iter().any(|part| part.beta.iter().any(|&beta| beta != 0.0)) {
             self.refresh_gradient(operators, work)?;
         }
+        let stop = self.descend(operators, work)?;
+        let (beta, gradient) =
+            (self.collect(|part| &part.beta), self.collect(|part| &part.gradient));
+        Ok(Outcome { beta, gradient, stop })
+    }
+
+    fn descend(&mut self, operators: &mut Operators, work: &mut Work) -> Result<Stop> {
+        let Task { solver, problem, pulse, .. } = self.task;
+        let (tolerance, fixed_sum) = (self.tolerance, !problem.totals.is_empty());
+        let (variables, mut may_shrink) =
+            (self.parts.iter().map(|part| part.rows.len()).sum::<usize>(), true);
         let widest = problem.widest();
         let (mut milestone, mut waited) = (f64::INFINITY, 0);
         let stop = loop {
             let (extremes, largest_beta) = self.survey();
             let violation = extremes[0].violation(fixed_sum).max(extremes[1].violation(fixed_sum));
             pulse.advance(violation, tolerance)?;
+            self.worst_violation = self.worst_violation.max(violation);
             if violation <= milestone / 2.0 {
                 (milestone, waited) = (violation, 0);
             }
             if violation <= tolerance || waited > PATIENCE {
+                let stop = if violation <= tolerance { Stop::Converged } else { Stop::Stalled };
+                if self.outer_bytes.is_some() {
+                    break stop; // Only the outermost descent can judge rounding.
+                }
                 let error = gradient_error(
                     self.precision,
                     self.largest,
@@ -136,7 +162,6 @@ impl<'a> Descent<'a> {
                     self.refresh_gradient(operators, work)?;
                     continue;
                 }
-                let stop = if violation <= tolerance { Stop::Converged } else { Stop::Stalled };
                 break if error > tolerance { Stop::Rounding } else { stop };
             }
             if work.products >= solver.max_iterations.unwrap_or(PRODUCTS) {
@@ -146,7 +171,15 @@ impl<'a> Descent<'a> {
             // A step changes the gradient by about the violation, so variables that are further
             // than that from moving can be left out of it. They are still surveyed.
             let ranges = extremes.map(|ends| ends.range(fixed_sum));
-            each(&mut self.parts, 2 * problem.len(), |part| part.select(ranges[part.group]));
+            each(&mut self.parts, 2 * variables, |part| part.select(ranges[part.group]));
+            if may_shrink && self.should_shrink(operators, violation, work) {
+                match self.shrink(operators, work)? {
+                    Some(Stop::Converged) => {}
+                    Some(_) => (milestone, waited, may_shrink) = (0.0, PATIENCE + 1, false),
+                    None => may_shrink = false,
+                }
+                continue;
+            }
             // An exact step leaves a violation of at most 2σ‖d‖∞, so a smaller σ gains nothing.
             let floor = tolerance / (2.0 * if largest_beta > 0.0 { largest_beta } else { widest });
             let step = self.metric.step(&mut self.parts, floor, pulse)?;
@@ -159,10 +192,13 @@ impl<'a> Descent<'a> {
                 Lesson::Indefinite => SETBACK,
             };
         };
-        work.metric_bytes = self.parts.iter().map(|part| part.factor.bytes()).sum();
-        let (beta, gradient) =
-            (self.collect(|part| &part.beta), self.collect(|part| &part.gradient));
-        Ok(Outcome { beta, gradient, stop })
+        let bytes = self.outer_bytes.unwrap_or(0) + self.metric_bytes();
+        work.metric_bytes = work.metric_bytes.max(bytes);
+        Ok(stop)
+    }
+
+    fn metric_bytes(&self) -> u64 {
+        self.parts.iter().map(|part| part.factor.bytes()).sum()
     }
 
     /// Each group's extremes, and the largest `|β|`.

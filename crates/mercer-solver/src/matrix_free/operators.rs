@@ -4,7 +4,7 @@ use mercer_gram::{Error, Gram, Operator, Precision, Result};
 
 /// A Gram matrix's operator and its vectors, made when first needed and kept for the next problem.
 pub(crate) struct Operators<'a> {
-    gram: &'a dyn Gram,
+    pub gram: &'a dyn Gram,
     current: Option<(Precision, Box<dyn Operator + 'a>)>,
     v: Vec<f64>,
     product: Vec<f64>,

@@ -94,6 +94,49 @@ impl Part {
         parts
     }
 
+    /// New parts that hold only the chosen variables of these, in the same order.
+    pub fn of_chosen(parts: &[Self]) -> Vec<Self> {
+        let mut fewer = Vec::new();
+        for group in parts.chunk_by(|a, b| a.group == b.group) {
+            let chosen =
+                group.iter().flat_map(|part| part.step.chosen.iter().map(move |&i| (part, i)));
+            let chosen: Vec<(&Self, usize)> = chosen.collect();
+            let size = chosen.len().div_ceil(chosen.len().div_ceil(PART).max(1)).max(1);
+            fewer.par_extend(chosen.par_chunks(size).map(Self::of_members));
+        }
+        fewer
+    }
+
+    /// A part of at least one variable, each given by its part and its place there.
+    fn of_members(members: &[(&Self, usize)]) -> Self {
+        let (first, length) = (members[0].0, members.len().next_multiple_of(LANES));
+        let padded = |array: fn(&Self) -> &[f64]| {
+            (0..length).map(|k| members.get(k).map_or(0.0, |&(part, i)| array(part)[i])).collect()
+        };
+        let is_counted =
+            |k| members.get(k).is_some_and(|&(part, i): &(&Self, usize)| part.counted[i]);
+        let mut part = Self {
+            level: first.level,
+            group: first.group,
+            variables: members.iter().map(|&(part, i)| part.variables[i]).collect(),
+            rows: members.iter().map(|&(part, i)| part.rows[i]).collect(),
+            beta: padded(|part| &part.beta),
+            gradient: padded(|part| &part.gradient),
+            lo: padded(|part| &part.lo),
+            hi: padded(|part| &part.hi),
+            residual: vec![0.0; length],
+            factor: first
+                .factor
+                .of_rows(members.iter().map(|&(part, i)| (&part.factor, i)), length),
+            counted: (0..length).map(is_counted).collect(),
+            pull: Vec::new(),
+            survey: (Extremes::NONE, 0.0),
+            step: Step::new(first.level),
+        };
+        part.take_stock();
+        part
+    }
+
     /// Takes over the rows of `A` from the same variables' part in another problem.
     pub fn inherit(&mut self, earlier: Self) {
         (self.factor, self.counted) = (earlier.factor, earlier.counted);
@@ -193,6 +236,11 @@ impl Part {
             let moved = if change <= lo - beta { lo } else { beta + change };
             self.beta[i] = if change >= hi - beta { hi } else { moved };
         }
+        self.add_to_gradient(length, q);
+    }
+
+    /// Follows a change of `length·d` in β, given `q = K·d` by row.
+    pub fn add_to_gradient(&mut self, length: f64, q: &[f64]) {
         for ((g, residual), &row) in
             self.gradient.iter_mut().zip(&mut self.residual).zip(&self.rows)
         {

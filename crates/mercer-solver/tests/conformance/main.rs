@@ -8,4 +8,5 @@ mod forms;
 mod reduce;
 mod refusals;
 mod reports;
+mod shrinking;
 mod vectors;

@@ -114,6 +114,7 @@ impl Gram for CountGram {
             .with_row(1e-8 * each + 1e-11 * width)
             .with_batch(LANES)
             .with_product(2e-9 * counts + 3e-10 * width)
+            .with_restrict(3e-8 * self.size() as f64)
     }
 }
 

@@ -313,7 +313,11 @@ impl<'a> Planner<'a> {
         }
         let best = self.best_rows(index.zip(estimate.as_ref()), sharing);
         let (rows, cost, _) = best.expect("every kernel has a direct route or a table");
-        (rows, in_seconds(cost, estimate.map(|estimate| self.product(&estimate))))
+        let mut cost = in_seconds(cost, estimate.as_ref().map(|estimate| self.product(estimate)));
+        // Fewer sequences make a product cheaper only if most of it goes to their words.
+        let by_words = estimate.filter(|estimate| self.product(estimate) > 3.0 * estimate.apply);
+        cost.restrict = by_words.map(|estimate| 1e-9 * estimate.build);
+        (rows, cost)
     }
 
     /// The way to rows and the costs, if the index is unlikely to repay building it. It can then
