@@ -13,6 +13,7 @@ use super::convolution::{Convolution, Layout, WordTable};
 use super::table::gather_weighted;
 use crate::string::centre::Dealer;
 use crate::string::definition::Comparison;
+use crate::string::simd::ahead::read_ahead;
 use crate::string::simd::walsh::Real;
 use crate::string::words::strands;
 
@@ -95,7 +96,9 @@ impl Sorted {
             }
             // Loads that run ahead of the stores do not have to wait for them.
             let (groups, rest) = self.row(row).as_chunks::<8>();
-            for &group in groups {
+            for group in groups {
+                read_ahead(group);
+                let group = *group;
                 let values = group.map(|entry| values[entry.sequence()]);
                 group
                     .into_iter()
@@ -118,7 +121,9 @@ impl Sorted {
                 continue;
             }
             let (groups, rest) = self.row(row).as_chunks::<8>();
-            for &group in groups {
+            for group in groups {
+                read_ahead(group);
+                let group = *group;
                 let values = group.map(|entry| entries[entry.place(last)].into());
                 group.into_iter().zip(values).for_each(|(entry, v)| sums[entry.sequence()] += v);
             }

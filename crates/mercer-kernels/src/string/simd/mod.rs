@@ -2,6 +2,7 @@
 //!
 //! [`Level`]: fearless_simd::Level
 
+pub mod ahead;
 pub mod axes;
 pub mod close;
 pub mod columns;

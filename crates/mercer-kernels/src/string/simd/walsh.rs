@@ -59,12 +59,11 @@ pub fn mix<T: Real>(level: Level, row: &mut [T], xi: usize, own: &[[T; 16]], sha
     dispatch!(level, simd => mix_with(simd, row, xi, own, shared));
 }
 
-/// How many vectors to transform at once in registers, when `left` remain. The passes are as few as
-/// the registers allow, and about equal.
+/// How many vectors to transform at once in registers, when `left` remain. The passes are about
+/// equal. One of 32 vectors would spill, even with AVX-512, and take twice as long as two passes.
 #[inline(always)]
-fn radix<S: Simd>(left: usize) -> usize {
-    let most = if S::u8s::LEN == 64 { 5 } else { 4 };
-    1 << left.ilog2().div_ceil(left.ilog2().div_ceil(most))
+fn radix(left: usize) -> usize {
+    1 << left.ilog2().div_ceil(left.ilog2().div_ceil(4))
 }
 
 #[inline(always)]
@@ -76,12 +75,11 @@ fn along_with<S: Simd, T: Real>(simd: S, row: &mut [T], size: usize) {
         _ => first_pass::<S, T, 8>(simd, row),
     }
     while stride < size {
-        let radix = radix::<S>(size / stride);
+        let radix = radix(size / stride);
         match radix {
             2 => strided_pass::<S, T, 2>(simd, row, stride),
             4 => strided_pass::<S, T, 4>(simd, row, stride),
             8 => strided_pass::<S, T, 8>(simd, row, stride),
-            32 if lanes * size_of::<T>() == 64 => strided_pass::<S, T, 32>(simd, row, stride),
             _ => strided_pass::<S, T, 16>(simd, row, stride),
         }
         stride *= radix;
@@ -92,12 +90,11 @@ fn along_with<S: Simd, T: Real>(simd: S, row: &mut [T], size: usize) {
 fn across_with<S: Simd, T: Real>(simd: S, rows: &mut [&mut [T]]) {
     let mut stride = 1;
     while stride < rows.len() {
-        let radix = radix::<S>(rows.len() / stride);
+        let radix = radix(rows.len() / stride);
         match radix {
             2 => rows_pass::<S, T, 2>(simd, rows, stride),
             4 => rows_pass::<S, T, 4>(simd, rows, stride),
             8 => rows_pass::<S, T, 8>(simd, rows, stride),
-            32 if S::u8s::LEN == 64 => rows_pass::<S, T, 32>(simd, rows, stride),
             _ => rows_pass::<S, T, 16>(simd, rows, stride),
         }
         stride *= radix;
@@ -174,7 +171,6 @@ fn butterflies<S: Simd, V: SimdBase<S>, const R: usize>(x: &mut [V; R]) {
     butterfly_step::<S, V, R, 2>(x);
     butterfly_step::<S, V, R, 4>(x);
     butterfly_step::<S, V, R, 8>(x);
-    butterfly_step::<S, V, R, 16>(x);
 }
 
 #[inline(always)]
