@@ -7,10 +7,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+import accuracy
 import cache
 import dna
 import explaining
+import homology
 import machine
+import million
 import protein
 import reducing
 import reuters
@@ -26,6 +29,10 @@ PARTS = {
     "prediction": dna.prediction,
     "growth": dna.growth,
     "explain": explaining.compare,
+    "million": million.growth,
+    "accuracy": accuracy.figures,
+    "fastsk": accuracy.fastsk,
+    "homology": homology.tasks,
     "protein": protein.compare,
     "taxonomy": taxonomy.compare,
     "reuters": reuters.table,

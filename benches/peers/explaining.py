@@ -110,7 +110,7 @@ def _modisco(bench: Bench, model: Path) -> None:
 
 
 def _consensus(matrix: str) -> str:
-    rows = re.findall(r"^\s*([\d.]+)\s+([\d.]+)\s+([\d.]+)\s+([\d.]+)", matrix, re.M)
+    rows = re.findall(r"^\s*([\d.]+)\s+([\d.]+)\s+([\d.]+)\s+([\d.]+)", matrix, re.MULTILINE)
     return "".join(max(zip(map(float, row), "ACGT", strict=True))[1] for row in rows)
 
 
