@@ -359,7 +359,9 @@ pub fn choose_fold(
             Index::AllWords => (8.0 * outputs * planner.slots(), through_tables),
             Index::SeenWords => {
                 let masks = planner.masks?;
-                let time = masks * (planner.words + SCORED) * (2.0 * HASH + outputs);
+                // Look-ups take three times as long once the tables have outgrown the cache.
+                let look_up = 2.0 * HASH * (1.0 + masks * planner.seen_words() / 1e6).min(3.0);
+                let time = masks * (planner.words + SCORED) * (look_up + outputs);
                 if time > SCORED * planner.words * pair(comparison)? {
                     return None; // comparing with the support vectors is quicker
                 }
