@@ -123,7 +123,11 @@ impl<'a> Outcomes<'a> {
 
     /// Adds the sections on ranking and on answers. `whose` says which records these are.
     pub fn show(&self, report: Report, whose: &str) -> Report {
-        report.section(self.ranking(whose)).section(self.answers())
+        // One class alone has no ranking.
+        if self.task == Task::Two && self.counts.iter().any(|class| class.support == 0) {
+            return report.section(self.answers(&format!("{whose} ")));
+        }
+        report.section(self.ranking(whose)).section(self.answers(""))
     }
 
     /// The mistakes that the model was surest of.
@@ -171,10 +175,12 @@ impl<'a> Outcomes<'a> {
             .plot(noted(curves.precision_recall().draw()))
     }
 
-    fn answers(&self) -> Section {
-        let guide = "Where the two distributions of scores overlap, no threshold is right for \
-                     all. Precision is the share of a class's predictions that are right, and \
-                     recall the share of its records that are found.";
+    fn answers(&self, preface: &str) -> Section {
+        let guide = format!(
+            "{preface}Where the two distributions of scores overlap, no threshold is right for \
+             all. Precision is the share of a class's predictions that are right, and recall the \
+             share of its records that are found."
+        );
         let mut section = Section::new("Right and wrong answers", guide).plot(self.scores());
         if self.task != Task::Labels {
             let cells = self.cells.iter().map(|(&(truth, given), &n)| (truth, given, n));

@@ -102,22 +102,21 @@ fn held_out_values_are_those_of_training_without_the_fold() {
 fn documents_and_nodes_take_every_task() {
     let desk = Desk::new();
     let moods = [("awful dull", 1.0), ("plain fair", 3.0), ("superb lovely", 5.0)];
-    let row = |i: usize| format!("{} film, take {i},{}\n", moods[i % 3].0, moods[i % 3].1);
-    let rows = (0..30).map(|i| row(i).replacen(',', "", 1));
+    let row =
+        |i: usize| format!("{} {},{}\n", moods[i % 3].0, ["film", "play"][i % 2], moods[i % 3].1);
+    let rows = (0..30).map(row);
     desk.write("reviews.csv", format!("text,stars\n{}", rows.collect::<String>()));
     let stars = Vec::from_iter((0..30).map(|i| moods[i % 3].1));
     desk.write("path", (1..30).map(|i| format!("n{} n{i}\n", i - 1)).collect::<String>());
     let places = (0..30).map(|i| format!("n{i},{}\n", f64::from(i) / 10.0));
     desk.write("nodes.csv", format!("node,label\n{}", places.collect::<String>()));
     for task in ["svr", "nu-svr"] {
-        let model = desk.train(&format!("reviews.csv --task {task} -C 10"));
-        let tube = model["epsilon"].as_f64().unwrap() + 0.01;
-        assert!(tube < 0.5, "{model}");
-        assert_close(&desk.ok("predict m reviews.csv").numbers("value"), &stars, tube);
+        desk.train(&format!("reviews.csv --task {task} -C 10"));
+        assert_close(&desk.ok("predict m reviews.csv").numbers("value"), &stars, 0.11);
         let figures = desk.ok(&format!("cv nodes.csv --graph path --task {task} --json")).json();
         assert!(figures["pearson"].as_f64().unwrap() > 0.8, "{figures}");
     }
-    desk.train("reviews.csv --label-column stars --task one-class --positive-label 5");
+    desk.train("reviews.csv --label-column stars --task one-class --positive-label 5 --no-idf");
     assert_eq!(desk.ok("eval m reviews.csv --json").json()["auroc"], 1.0);
     desk.train("reviews.csv --label-column stars --task nu-svc");
     assert_eq!(desk.ok("eval m reviews.csv --json").json()["accuracy"], 1.0);
@@ -131,7 +130,10 @@ fn one_class_goes_through_every_command() {
     assert_eq!(desk.ok("predict m neg.fa").column("label"), ["outlier"; 12]);
     let sides = "--positive pos.fa --negative neg.fa";
     assert_eq!(desk.ok(&format!("eval m {sides} --json")).json()["auroc"], 1.0);
-    desk.ok(&format!("report m {sides} -o page.html"));
+    for (input, has_curves) in [(sides, true), ("pos.fa", false)] {
+        desk.ok(&format!("report m {input} -o page.html"));
+        assert_eq!(desk.text("page.html").contains("ROC curve"), has_curves);
+    }
 
     // Known outliers judge the model, but never shape it.
     let options = format!("{TWO_FILES} --task one-class");
