@@ -8,24 +8,33 @@ use zip::{CompressionMethod, ZipWriter};
 
 use crate::{number, tsv};
 
+/// The bytes of a line that are written at once.
+const PIECE: usize = 1 << 13;
+
 /// Writes a line as GkmExplain does: id, score, and each position's values joined by `,`, the
-/// positions by `;`.
+/// positions by `;`. Like GkmExplain's, the values have six digits.
 pub fn write_gkmexplain<'a>(
     mut out: impl Write,
     id: &str,
     score: f64,
     rows: impl IntoIterator<Item = &'a [f64]>,
 ) -> io::Result<()> {
-    tsv::Writer::new(&mut out).text(id)?.number(score)?.text("")?;
-    for (position, row) in rows.into_iter().enumerate() {
-        for (letter, &value) in row.iter().enumerate() {
-            if position + letter > 0 {
-                out.write_all(if letter == 0 { b";" } else { b"," })?;
-            }
-            number::write_single(&mut out, value as f32)?;
+    let mut text = Vec::with_capacity(2 * PIECE);
+    tsv::Writer::new(&mut text).text(id)?.number(score)?;
+    let mut separator = b'\t';
+    for row in rows {
+        if text.len() > PIECE {
+            out.write_all(&text)?;
+            text.clear();
         }
+        for &value in row {
+            text.push(std::mem::replace(&mut separator, b','));
+            number::push_six_digits(&mut text, value);
+        }
+        separator = b';';
     }
-    out.write_all(b"\n")
+    text.extend(if separator == b'\t' { &b"\t\n"[..] } else { b"\n" });
+    out.write_all(&text)
 }
 
 /// An `.npz` file whose one array, `arr_0`, holds a matrix of single-precision numbers for each

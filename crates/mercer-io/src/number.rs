@@ -75,3 +75,43 @@ pub(crate) fn write_single(out: &mut impl Write, value: f32) -> io::Result<()> {
     let text = buffer.format(value);
     out.write_all(text.strip_suffix(".0").unwrap_or(text).as_bytes())
 }
+
+/// Appends `0`, or six digits as in `-1.23456e-04`. Finding the shortest exact spelling takes
+/// several times as long, which counts where a file holds millions of numbers.
+#[inline]
+pub(crate) fn push_six_digits(text: &mut Vec<u8>, value: f64) {
+    /// What brings a number with the exponent `i − 17` to six digits before the point.
+    const SCALES: [f64; 23] = [
+        1e22, 1e21, 1e20, 1e19, 1e18, 1e17, 1e16, 1e15, 1e14, 1e13, 1e12, 1e11, 1e10, 1e9, 1e8,
+        1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1e0,
+    ];
+    let size = value.abs();
+    if size == 0.0 {
+        return text.push(b'0');
+    }
+    if !(1e-16..1e5).contains(&size) {
+        return text.extend(format!("{value:.5e}").bytes());
+    }
+    // The binary exponent times log₁₀ 2 is the decimal one, or one less.
+    let low = (((((size.to_bits() >> 52) as i32 - 1023) * 78_913) >> 18) + 17) as usize;
+    let place = low + usize::from(size * SCALES[low] >= 999_999.5);
+    let (digits, exponent) = ((size * SCALES[place] + 0.5) as u32, place.abs_diff(17) as u32);
+    let digit = |number: u32, unit: u32| b'0' + (number / unit % 10) as u8;
+    let [a, b, c, d, e, f] = [100_000, 10_000, 1000, 100, 10, 1].map(|unit| digit(digits, unit));
+    let sign = if place < 17 { b'-' } else { b'+' };
+    text.push(b'-');
+    text.truncate(text.len() - usize::from(value > 0.0));
+    text.extend_from_slice(&[
+        a,
+        b'.',
+        b,
+        c,
+        d,
+        e,
+        f,
+        b'e',
+        sign,
+        digit(exponent, 10),
+        digit(exponent, 1),
+    ]);
+}

@@ -145,7 +145,7 @@ fn every_format_holds_the_same_values() {
     let line = desk.ok("explain m probe.fa --mode hypothetical --to gkmexplain").out;
     let positions = line.trim_end().split('\t').nth(2).unwrap().split(';');
     let cells = positions.flat_map(|own| own.split(',')).map(|cell| cell.parse().unwrap());
-    assert_eq!(cells.collect::<Vec<f64>>(), table);
+    assert_close(&cells.collect::<Vec<f64>>(), &table, 1e-6);
 
     desk.ok("explain m probe.fa -o why.npz").says(&["modisco motifs", "coded as A: 1 in all"]);
     let (header, values) = array(&desk.bytes("why.npz"), table.len());

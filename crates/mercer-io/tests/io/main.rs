@@ -4,6 +4,7 @@ mod array;
 mod document;
 mod edges;
 mod id_table;
+mod importance;
 mod input;
 mod libsvm;
 mod matrix;

@@ -8,11 +8,14 @@ use super::counting::krawtchouk;
 use super::definition::{Comparison, Similarity};
 use super::importance::Support;
 use super::simd::axes::Axes;
+use super::simd::walsh;
 use super::words::for_each_number;
 use super::{Sequences, StringKernel};
 
 /// The most words in a table, which then takes 128 MiB: DNA words of 12 letters, or protein of 5.
 const MAX_WORDS: usize = 1 << 24;
+/// The entries that one task transforms, which fit in the second-level cache.
+const TASK: usize = 1 << 16;
 
 impl StringKernel {
     /// The length of the words that it compares.
@@ -99,6 +102,7 @@ impl<'a> Dense<'a> {
     /// Along one axis, such a matrix treats the constant vector in one way and all vectors at right
     /// angles to it in another. The reflection that swaps the first letter with the constant vector
     /// therefore diagonalises it, and an eigenvalue depends only on the number of other letters.
+    /// For four letters the Walsh–Hadamard transform does the same, in place.
     pub fn convolve<const N: usize>(self, table: Vec<f64>, profiles: [&[f64]; N]) -> [Vec<f64>; N] {
         let Comparison { letters, length, .. } = *self.comparison;
         if profiles.iter().all(|profile| profile.iter().skip(1).all(|&c| c == 0.0)) {
@@ -116,16 +120,22 @@ impl<'a> Dense<'a> {
             (1..letters).for_each(|_| others.extend_from_slice(&more));
         }
         let mut spare = Vec::new();
-        let mut spectrum = self.along_axes(&reflection, table, &mut spare);
+        let is_walsh = letters == 4 && length >= 3;
+        let mut transform = |table| match is_walsh {
+            true => hadamard(table),
+            false => self.along_axes(&reflection, table, &mut spare),
+        };
+        let scale = if is_walsh { 1.0 / self.words as f64 } else { 1.0 };
+        let mut spectrum = transform(table);
         std::array::from_fn(|n| {
             let eigenvalue = |j| -> f64 {
                 let terms = profiles[n].iter().enumerate();
-                terms.map(|(m, c)| c * krawtchouk(letters, length, m, j)).sum()
+                terms.map(|(m, c)| scale * c * krawtchouk(letters, length, m, j)).sum()
             };
             let eigenvalues: Vec<f64> = (0..=length).map(eigenvalue).collect();
             let mut own = if n + 1 < N { spectrum.clone() } else { std::mem::take(&mut spectrum) };
             own.iter_mut().zip(&others).for_each(|(x, &j)| *x *= eigenvalues[usize::from(j)]);
-            self.along_axes(&reflection, own, &mut spare)
+            transform(own)
         })
     }
 
@@ -172,4 +182,17 @@ impl<'a> Dense<'a> {
             Similarity::Markers(_) => unreachable!("markers have no table of words"),
         }
     }
+}
+
+/// The Walsh–Hadamard transform of a power of two entries, at least 64.
+fn hadamard(mut table: Vec<f64>) -> Vec<f64> {
+    let (level, width) = (Level::new(), table.len().min(TASK));
+    table.par_chunks_mut(width).for_each(|row| walsh::along(level, row, width));
+    let height = table.len() / width;
+    let mut rows: Vec<_> =
+        table.chunks_mut(width).map(|row| row.chunks_mut(width / height)).collect();
+    let next_of_each = |_| rows.iter_mut().flat_map(Iterator::next).collect();
+    let stripes: Vec<Vec<&mut [f64]>> = (0..height).map(next_of_each).collect();
+    stripes.into_par_iter().for_each(|mut stripe| walsh::across(level, &mut stripe));
+    table
 }

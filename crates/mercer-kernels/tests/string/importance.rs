@@ -232,3 +232,29 @@ fn a_words_score_is_that_of_the_word_as_a_sequence() {
         assert_close(&found, &sums(&kernel, support, &BETAS, &words.iter().collect()));
     }
 }
+
+#[test]
+fn a_sweep_through_large_tables_gives_what_pairs_of_words_give() {
+    let kernels = [
+        dna(Gkm::new(7, 4).centre_weighted(4.0, 9)),
+        dna(Gkm::new(10, 6)),
+        dna(Window::new(9, Score::transitions(0.4, 0.1))),
+    ];
+    let few = [DNA[3], "", "TGA-CTCAGCAA-T", "ACG", DNA[0], ""];
+    // Enough letters for several sweeps, the last of which is cut within one sequence.
+    let long = DNA[3].repeat(20_000);
+    let many: Sequences = few.iter().cycle().take(12_000).copied().chain([&long[..]]).collect();
+    for builder in kernels {
+        let kernel = builder.normalize(false).build().unwrap();
+        let new = || Importance::new(&kernel, &DNA[..3].iter().collect(), &BETAS).unwrap();
+        for values in [Importance::observed, Importance::hypothetical] {
+            let wanted = values(&mut new(), &few.iter().collect(), &Silent).unwrap();
+            let found = values(&mut new(), &many, &Silent).unwrap();
+            let (short, long) = found.split_at(2000 * wanted.len());
+            short.chunks(wanted.len()).for_each(|own| assert_close(own, &wanted));
+            let repeats: Vec<_> = long.chunks(4 * DNA[3].len()).skip(1).take(4000).collect();
+            let last = long.chunks(4 * DNA[3].len()).skip(11_000).take(8999);
+            repeats.iter().copied().chain(last).for_each(|own| assert_close(own, repeats[0]));
+        }
+    }
+}

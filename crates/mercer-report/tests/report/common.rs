@@ -1,7 +1,7 @@
 //! Making one plot of each kind, and reading plots back.
 
 use mercer_report::{
-    Axis, Bars, Boundary, Chart, ConfusionMatrix, Curves, GramImage, HeatMap, Histogram, Plot,
+    Axis, Bars, Boundary, Chart, ConfusionMatrix, Curves, GramImage, HeatMap, Histogram, Logo, Plot,
 };
 use roxmltree::{Document, Node};
 
@@ -61,6 +61,8 @@ pub fn one_of_each(name: &str, values: &[f64]) -> Vec<Plot> {
         boundary.draw(
             &(0..places).filter_map(|i| values.get(i * n / places).copied()).collect::<Vec<_>>(),
         ),
+        Logo::new(name, name, "A<", each()).draw(),
+        Logo::of_probabilities(name, "GT", values).draw(),
         Plot::panels(name, n, [boundary.thumbnail().draw_regions(&labels)]),
     ]
 }

@@ -65,7 +65,6 @@ type Odds = Vec<(usize, Vec<f32>)>;
 /// Sites under a matrix.
 struct Fit {
     members: Vec<(Site, Placed)>,
-    counts: Vec<Vec<f64>>,
     /// The columns from the first that tells something to the last.
     span: Range<usize>,
     /// The nats that it saves.
@@ -103,12 +102,12 @@ impl Sites {
                 continue;
             }
             left.retain(is_free);
-            let group = Group {
-                columns: fit.counts[fit.span].iter().map(|counts| self.estimate(counts)).collect(),
-                sites: fit.members.len(),
-                weight: fit.members.iter().map(|(site, _)| site.weight).sum(),
-            };
-            groups.push(group);
+            let (sites, weight) =
+                (fit.members.len(), fit.members.iter().map(|(site, _)| site.weight).sum());
+            let share = |own: f64| if weight > 0.0 { own * sites as f64 / weight } else { 1.0 };
+            let counts = self.count(&fit.members, share);
+            let columns = counts[fit.span].iter().map(|counts| self.estimate(counts)).collect();
+            groups.push(Group { columns, sites, weight });
             failures = 0;
         }
         groups.sort_by(|a, b| b.weight.total_cmp(&a.weight));
@@ -132,7 +131,7 @@ impl Sites {
             self.text[seed.start..][..self.length].iter().enumerate().map(trusted).collect();
         let ways = (2 * Self::slack(self.length) + 1) * (1 + usize::from(self.both_strands));
         let (placing, all) = ((ways as f64).ln(), sites.len() as f64 + 1.0);
-        let mut fit = Fit { members: Vec::new(), counts: Vec::new(), span: 0..0, saving: 0.0 };
+        let mut fit = Fit { members: Vec::new(), span: 0..0, saving: 0.0 };
         for round in 0..ROUNDS {
             let mut scored = self.place_all(sites, &odds);
             let share = fit.members.len().max(2 * FEWEST) as f64;
@@ -154,7 +153,7 @@ impl Sites {
                 break;
             }
 
-            let counts = self.count(&members);
+            let counts = self.count(&members, |_| 1.0);
             let savings: Vec<f64> = counts.iter().map(|counts| self.saving(counts)).collect();
             let span = best_span(&savings);
             let telling = span.clone().filter(|&column| savings[column] > 0.0);
@@ -165,7 +164,7 @@ impl Sites {
             let taken = members.len() as f64;
             let naming = -taken * (taken / all).ln() - (all - taken) * (1.0 - taken / all).ln();
             let saving = telling.map(|at| savings[at]).sum::<f64>() - taken * placing - naming;
-            fit = Fit { members, counts, span, saving };
+            fit = Fit { members, span, saving };
         }
         fit
     }
@@ -217,14 +216,16 @@ impl Sites {
         placed.first + if placed.reversed { self.length + 2 * FLANK - 1 - column } else { column }
     }
 
-    fn count(&self, members: &[(Site, Placed)]) -> Vec<Vec<f64>> {
+    /// The letters in each column, where `share` tells from its weight how much a site counts.
+    fn count(&self, members: &[(Site, Placed)], share: impl Fn(f64) -> f64) -> Vec<Vec<f64>> {
         let letters = self.background.len();
         let mut counts = vec![vec![0.0; letters]; self.length + 2 * FLANK];
-        for &(_, placed) in members {
+        for &(site, placed) in members {
             for (column, counts) in counts.iter_mut().enumerate() {
                 let code = usize::from(self.text[self.place(placed, column)]);
                 if code < letters {
-                    counts[if placed.reversed { letters - 1 - code } else { code }] += 1.0;
+                    counts[if placed.reversed { letters - 1 - code } else { code }] +=
+                        share(site.weight);
                 }
             }
         }

@@ -33,11 +33,13 @@ pub struct Motifs {
 pub struct Motif {
     /// The commonest letter at each position: in lower case where it has less than half.
     pub consensus: String,
-    /// For each position in turn, the probability of each letter of the alphabet.
+    /// For each position in turn, the probability of each letter of the alphabet. Each site counts
+    /// by its weight.
     pub probabilities: Vec<f64>,
     /// The number of sites that were aligned.
     pub sites: usize,
-    /// The sum, over the sites, of how far the word's weight is above the mean.
+    /// The sum, over the sites, of how far the word's weight is above that of the best word that is
+    /// no site.
     pub weight: f64,
 }
 
@@ -96,7 +98,11 @@ fn sites(weights: &WordWeights<'_>, monitor: &dyn Monitor) -> Result<Sites> {
     let site = |start| Site { start, weight: along[start] - mean };
     let mut sites: Vec<Site> = (0..along.len()).filter(is_peak).map(site).collect();
     sites.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    sites.truncate((SITES_EACH * sequences).max(count / LETTERS_EACH).min(MOST_SITES));
+    // Any sequence has some peaks, so a site counts only as far as it stands out from those.
+    let most = (SITES_EACH * sequences).max(count / LETTERS_EACH).min(MOST_SITES);
+    let floor = sites.get(most).map_or(0.0, |site| site.weight);
+    sites.truncate(most);
+    sites.iter_mut().for_each(|site| site.weight -= floor);
 
     let mut counts = vec![1.0; letters];
     let known = score.support.iter().flatten().filter_map(|&letter| vocabulary.code(letter));

@@ -6,6 +6,7 @@
 
 mod pairs;
 mod support;
+mod sweep;
 mod tables;
 
 use std::fmt;
@@ -19,6 +20,7 @@ use super::{Sequences, StringKernel};
 use crate::Kernel;
 use support::Strand;
 pub(super) use support::Support;
+use sweep::Sweep;
 use tables::Tables;
 
 /// The importance of each letter to the sum `Σᵢ βᵢ·K(supportᵢ, x)`.
@@ -95,6 +97,15 @@ impl Importance {
 
         let letters = self.kernel.comparison.letters;
         let mut values = vec![0.0; x.total_letters() * letters];
+        let sweep = self.tables.as_ref().and_then(|own| Sweep::new(&self.kernel.comparison, own));
+        if let Some(sweep) = sweep {
+            groups(x, &codes, values.as_chunks_mut().0).into_par_iter().try_for_each(
+                |(own, rows)| {
+                    sweep.add(&own, only_own, rows);
+                    monitor.report(Event::progress("explaining", 0.0))
+                },
+            )?;
+        }
         let mut rest = &mut values[..];
         let outs: Vec<_> =
             x.iter().flat_map(|own| rest.split_off_mut(..own.len() * letters)).collect();
@@ -109,7 +120,7 @@ impl Importance {
                     terms.map(|(beta, cosine)| beta * slope(gamma, cosine)).collect();
                 let cost = pairs::cost(&self.kernel.comparison, &self.support, codes[i].len());
                 self.add(self.tables_within(cost, &own).as_ref(), &own, &codes[i], rows);
-            } else {
+            } else if sweep.is_none() {
                 self.add(self.tables.as_ref(), &self.coefficients, &codes[i], rows);
             }
             let scale = scales[i] * self.kernel.comparison.factor();
@@ -162,6 +173,24 @@ impl Importance {
             }
         }
     }
+}
+
+/// Some sequences' codes, each with its first row, and their rows.
+type Group<'a> = (Vec<(&'a [u8], usize)>, &'a mut [[f64; 4]]);
+
+/// Cuts the sequences into as many groups as they need sweeps.
+fn groups<'a>(x: &Sequences, codes: &'a [Vec<u8>], mut rows: &'a mut [[f64; 4]]) -> Vec<Group<'a>> {
+    let (mut groups, mut own, mut letters) = (Vec::new(), Vec::new(), 0);
+    for (typed, codes) in x.iter().zip(codes) {
+        own.push((&codes[..], letters));
+        letters += typed.len();
+        if letters >= sweep::LETTERS || letters == rows.len() {
+            let taken;
+            (taken, rows) = rows.split_at_mut(std::mem::take(&mut letters));
+            groups.push((std::mem::take(&mut own), taken));
+        }
+    }
+    groups
 }
 
 /// The rise of `exp(gamma·(K − 1))` from `K = 0` to `K = cosine`, for each unit of `K`.

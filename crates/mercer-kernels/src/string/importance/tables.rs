@@ -15,7 +15,7 @@ use crate::string::words::for_each_number;
 
 pub enum Tables {
     /// `A` and `B` of each word.
-    Words(Vec<[f64; 2]>),
+    Words { a: Vec<f64>, b: Vec<f64> },
     /// The markers, and the weight of each: at each position, if the kernel is positional.
     Markers(Vec<Marker>, Vec<f64>),
 }
@@ -42,8 +42,8 @@ impl Tables {
         let dense = Dense::new(comparison)?;
         let counts = dense.counts(support, coefficients);
         let Similarity::Hamming(profile) = &comparison.similarity else {
-            let share = |weight| [weight / length as f64, 0.0];
-            return Some(Self::Words(dense.weigh(counts).into_iter().map(share).collect()));
+            let a = dense.weigh(counts).into_iter().map(|weight| weight / length as f64).collect();
+            return Some(Self::Words { a, b: vec![0.0; dense.words] });
         };
         let (mut a, mut b) = (vec![0.0; length + 1], vec![0.0; length + 1]);
         for (h, (same, other)) in shares(profile, length).into_iter().enumerate().rev() {
@@ -51,7 +51,7 @@ impl Tables {
             b[h] = a[h + 1] - other - (letters - 1) as f64 * b[h + 1];
         }
         let [a, b] = dense.convolve(counts, [&a, &b]);
-        Some(Self::Words(a.into_iter().zip(b).map(|(a, b)| [a, b]).collect()))
+        Some(Self::Words { a, b })
     }
 
     /// Adds to the row of each letter of a strand.
@@ -59,27 +59,26 @@ impl Tables {
         let Comparison { letters, length, .. } = *comparison;
         match self {
             // With the size a constant, the loops over bases unroll.
-            Self::Words(table) if letters == 4 => add_words(table, 4, length, x, rows),
-            Self::Words(table) => add_words(table, letters, length, x, rows),
+            Self::Words { a, b } if letters == 4 => add_words(a, b, 4, length, x, rows),
+            Self::Words { a, b } => add_words(a, b, letters, length, x, rows),
             Self::Markers(markers, weights) => add_markers(comparison, markers, weights, x, rows),
         }
     }
 }
 
 #[inline(always)]
-fn add_words(table: &[[f64; 2]], letters: usize, length: usize, x: &Strand, rows: &mut [f64]) {
+fn add_words(a: &[f64], b: &[f64], letters: usize, length: usize, x: &Strand, rows: &mut [f64]) {
     let mut words = Vec::with_capacity(x.weights.len());
     for_each_number(x.codes(), length, letters, |start, word| words.push((start, word)));
     for offset in 0..length {
         let (stride, codes) = (letters.pow((length - 1 - offset) as u32), x.codes());
         for &(start, word) in &words {
             let first = word - usize::from(codes[start + offset]) * stride;
-            let entry = |letter: usize| table[first + letter * stride];
-            let common: f64 = (0..letters).map(|letter| entry(letter)[1]).sum();
+            let common: f64 = (0..letters).map(|letter| b[first + letter * stride]).sum();
             let (row, weight) =
                 (&mut rows[(start + offset) * letters..][..letters], x.weights[start]);
             for (letter, value) in row.iter_mut().enumerate() {
-                *value += f64::from(weight) * (entry(letter)[0] - common);
+                *value += f64::from(weight) * (a[first + letter * stride] - common);
             }
         }
     }
