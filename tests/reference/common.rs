@@ -37,7 +37,7 @@ pub fn labelled(path: impl AsRef<Path>) -> Dataset {
 }
 
 /// A text file, plain or gzipped.
-fn text(path: &Path) -> String {
+pub fn text(path: &Path) -> String {
     let output = Command::new("gzip").arg("-dcf").arg(path).output().expect("gzip is not on PATH");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()

@@ -9,6 +9,7 @@ mod common;
 mod dna;
 mod exchange;
 mod hard;
+mod importance;
 mod libsvm;
 mod long;
 mod optimality;
