@@ -48,16 +48,18 @@ impl Features {
         monitor: &dyn Monitor,
     ) -> Result<Self> {
         let (spec, is_new) = (basis.space().spec(), samples == Samples::New);
-        let (matrix, names) = match basis {
+        let polynomial = spec.polynomial()?;
+        let is_mapped = polynomial.is_some() || spec.to_string() == "linear";
+        let (mut matrix, mut names) = match basis {
             Basis::Sequences(space) => {
                 let x = space.encode(data, is_new, monitor)?;
                 string_features(space, &x, is_new.then_some(&space.samples), monitor)?
             }
-            Basis::Vectors(space) if spec.to_string() == "linear" => {
+            Basis::Vectors(space) if is_mapped => {
                 let x = space.encode(data, is_new, monitor)?;
                 (x.to_matrix(space.encoder.width()), space.encoder.names().collect())
             }
-            Basis::Terms(space) if spec.to_string() == "linear" => {
+            Basis::Terms(space) if is_mapped => {
                 let x = match samples {
                     Samples::Own => space.samples.clone(),
                     Samples::New => space.encode(data, true, monitor)?.into_owned(),
@@ -67,6 +69,17 @@ impl Features {
             Basis::Precomputed(_) => return Err(Precomputed::has_no_kernel()),
             _ => return Err(no_map(spec)),
         };
+        if let Some((weight, kernel)) = polynomial {
+            let map = kernel.feature_map(names.len())?;
+            // A bare number could not be told from the constant 1.
+            let spell = |name: &str| match number(name) {
+                Some(_) => format!("x{name}"),
+                None => name.to_owned(),
+            };
+            names = map.names(&Vec::from_iter(names.iter().map(spell)))?.into_iter().collect();
+            matrix = map.transform(&matrix)?;
+            matrix.scale(weight.sqrt());
+        }
         let own: Option<Vec<f64>> = classes.iter().map(|name| number(name)).collect();
         let numbers = own.unwrap_or_else(|| match classes.len() {
             2 if !data.labels().is_some_and(Labels::is_multi_label) => vec![-1.0, 1.0],
@@ -124,7 +137,7 @@ fn no_map(spec: &KernelSpec) -> Error {
     let other = if spec.takes(crate::Kind::Nodes) {
         "`mercer gram` writes its matrix"
     } else {
-        "`linear` has one"
+        "`linear` and `poly` have one"
     };
     Error::usage(format!("kernel {spec} has no explicit feature map; {other}"))
 }

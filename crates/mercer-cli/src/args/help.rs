@@ -126,6 +126,8 @@ Vectors, and documents by their terms:
   linear
   poly:degree=3,gamma=scale,coef0=0
   rbf:gamma=scale       or rbf:sigma=S
+  laplacian:gamma=scale like rbf, on the sum of absolute differences
+  chi2:gamma=scale      for histograms, which have no negative value
   sigmoid:gamma=scale,coef0=0
   diffusion:t=1         for counts, such as those of terms
 Nodes, with --graph EDGES:

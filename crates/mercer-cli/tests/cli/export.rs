@@ -69,6 +69,20 @@ fn vectors_take_gamma_from_the_training_side() {
 }
 
 #[test]
+fn a_polynomial_has_a_column_for_each_product() {
+    let desk = Desk::new();
+    desk.write("rows", "0 1:1 5:3\n1 5:2\n");
+    let run =
+        desk.ok("features rows --kernel poly:degree=2,gamma=1,coef0=2,weight=4 --names names");
+    let last = &sparse_rows(&run.out)[1];
+    let mut values = Vec::from_iter(last.values().copied());
+    values.sort_by(f64::total_cmp);
+    assert_close(&values, &[4.0, 8.0, 8.0], 1e-12);
+    assert!(desk.text("names").ends_with("1\t1\n2\tx1\n3\tx5\n4\tx1^2\n5\tx1*x5\n6\tx5^2\n"));
+    desk.fails(1, "features data/heart_scale --kernel poly:degree=20", &["lower the degree"]);
+}
+
+#[test]
 fn a_kernel_without_a_map_names_one_that_has() {
     let desk = Desk::new();
     desk.fails(2, "features pos.fa -o x", &["spectrum"]);

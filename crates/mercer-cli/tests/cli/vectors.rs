@@ -147,3 +147,16 @@ fn a_large_c_converges_by_default() {
         assert_eq!(model["converged"], true, "C = {c}");
     }
 }
+
+#[test]
+fn laplacian_and_chi2_scale_by_their_own_mean_distance() {
+    let desk = Desk::new();
+    desk.write("train", "0 1:1 3:2\n1 1:3 2:1\n");
+    desk.write("test", "0 1:1 3:2 7:1 8:1\n");
+    for (kernel, mean) in [("laplacian", 5.0_f64), ("chi2", 4.0)] {
+        let found = desk.ok(&format!("gram test --against train --kernel {kernel}")).matrix();
+        assert_close(&found[0], &[(-2.0 / mean).exp(), (-1.0 - 2.0 / mean).exp()], 1e-12);
+    }
+    desk.write("signed", "0 1:1\n1 1:-3\n");
+    desk.fails(1, "train signed --kernel chi2 -o m", &["line 2", "negative"]);
+}

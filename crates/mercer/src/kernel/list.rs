@@ -31,6 +31,8 @@ pub(super) const KERNELS: &[Entry] = &[
     entry("linear", &[], &[Vectors(vectors::linear)]),
     entry("poly", &["degree", "gamma", "coef0"], &[Vectors(vectors::poly)]),
     entry("rbf", &["gamma", "sigma"], &[Vectors(vectors::rbf)]),
+    entry("laplacian", &["gamma"], &[Vectors(vectors::laplacian)]),
+    entry("chi2", &["gamma"], &[Vectors(vectors::chi2)]),
     entry("sigmoid", &["gamma", "coef0"], &[Vectors(vectors::sigmoid)]),
     entry("diffusion", &["t"], &[Vectors(vectors::diffusion)]),
     entry("graph", &["beta"], &[Graph]),

@@ -4,6 +4,7 @@ mod keys;
 mod list;
 mod sequences;
 mod spec;
+mod spread;
 mod strings;
 mod vectors;
 
@@ -13,6 +14,7 @@ use mercer_io::{Input, SubstitutionMatrix};
 use mercer_kernels::graph::{Graph, GraphKernel};
 use mercer_kernels::string::{Alphabet, Sequences, StringKernel, Substitution};
 use mercer_kernels::text::Symbols;
+use mercer_kernels::vector::Polynomial;
 use mercer_kernels::{Kernel, KernelSum, Samples};
 use sprs::CsMat;
 
@@ -22,6 +24,7 @@ pub(crate) use sequences::default_for;
 use sequences::{Mapped, words};
 pub use spec::KernelSpec;
 pub(crate) use spec::Term;
+pub(crate) use spread::Spread;
 use vectors::Scale;
 
 use crate::space::Points;
@@ -163,6 +166,15 @@ impl KernelSpec {
             Build::Mapped(build) => Some(build(keys, alphabet)),
             _ => Some(Err(keys.error("it has no explicit feature map; `spectrum` has one"))),
         })
+    }
+
+    /// The kernel and its weight, if this is one `poly` whose `gamma` is known.
+    pub(crate) fn polynomial(&self) -> Result<Option<(f64, Polynomial)>> {
+        if self.terms.len() > 1 || !self.is("poly") {
+            return Ok(None);
+        }
+        let no_gamma = |_| Err(Error::data("gamma is missing"));
+        Ok(self.build_terms(|_, keys| Some(vectors::polynomial(keys, &no_gamma)))?.1.pop())
     }
 
     pub(crate) fn graph_terms(&self, graph: &Graph) -> Result<Terms<GraphKernel>> {

@@ -116,7 +116,7 @@ fn basis(file: &SvmModel) -> Result<Basis> {
     if let Some(&(_, name, keys)) = VECTOR_KERNELS.iter().find(|kernel| kernel.0 == kind) {
         let pairs = keys.iter().map(|key| Ok(format!("{key}={}", parameter(file, key)?)));
         let spec = format!("{name}:{}", pairs.collect::<Result<Vec<_>>>()?.join(",")).parse()?;
-        let built = Built::points(&spec, &|| Err(Error::data("gamma is missing")))?;
+        let built = Built::points(&spec, &|_| Err(Error::data("gamma is missing")))?;
         let mut rows = Vectors::default();
         vectors(file)?.into_iter().for_each(|row| rows.push(row.iter().copied()));
         return Ok(Basis::Vectors(Space::plain(rows, built)?));

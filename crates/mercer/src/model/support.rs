@@ -117,7 +117,7 @@ impl Support {
     }
 
     pub fn into_basis(self, spec: KernelSpec) -> Result<Basis> {
-        let no_gamma = || Err(Error::data("gamma is missing"));
+        let no_gamma = |_| Err(Error::data("gamma is missing"));
         let vector_kernel = || Built::vectors(&spec, &no_gamma);
         let point_kernel = || Built::points(&spec, &no_gamma);
         Ok(match self {

@@ -8,7 +8,7 @@ use mercer_select::Axis;
 use super::Job;
 use super::grid::{C, range};
 use crate::data::Content;
-use crate::kernel::{Choice, default_for};
+use crate::kernel::{Choice, Spread, default_for};
 use crate::regression::short;
 use crate::space::{Coding, Nodes};
 use crate::{KernelSpec, Kind, Result, Task};
@@ -132,10 +132,17 @@ impl Defaults<'_> {
             ("gappy", _) => self.steps("m", &[4.0, 8.0], 4.0, 4.0..=20.0),
             ("poly", _) => self.steps("degree", &[2.0, 3.0], 1.0, 1.0..=6.0),
             ("rbf", _) if term.values.contains_key("sigma") => return Ok(None),
-            ("rbf", Content::Vectors(all)) => {
+            (name @ ("rbf" | "laplacian" | "chi2"), Content::Vectors(all)) => {
                 let scaling = self.job.trainer.choice.scaling_for(all, Some(spec));
                 let fitted = Coding::fit(scaling, all, &Vec::from_iter(0..all.len()))?;
-                let middle = fitted.gamma()?.log2().round().exp2();
+                let spread = match name {
+                    "laplacian" => Spread::Manhattan,
+                    "chi2" => Spread::ChiSquared,
+                    _ => Spread::Variance,
+                };
+                let scale = spread.gamma(&fitted.points(all)?, None, || fitted.gamma());
+                let middle =
+                    scale.map_err(|error| self.job.data.name_record(error))?.log2().round().exp2();
                 let values = [middle / 4.0, middle, middle * 4.0];
                 self.ratios("gamma", &values, 4.0, middle / 1024.0..=middle * 1024.0)
             }

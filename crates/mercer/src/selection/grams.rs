@@ -122,7 +122,8 @@ impl<'a> Grams<'a> {
                     let fitted = Coding::fit(scaling, all, train)?;
                     fitted.points(all).map(|points| (fitted, points))
                 })?;
-                let built = Built::points(&spec, &|| fitted.gamma())?;
+                let built =
+                    Built::points(&spec, &|by| by.gamma(x, Some(train), || fitted.gamma()))?;
                 let bytes = (FOR_DISTANCES * trainer.solver.cache_bytes() as f64) as u64;
                 if let (Some(cell), Some(kernel)) = (distances, gaussian(&built.spec))
                     && let Some(stored) = once(cell, || Ok(Distances::within(bytes, x, monitor)?))?
@@ -140,7 +141,8 @@ impl<'a> Grams<'a> {
                     let pipeline = Terms::learn(counts, train, Some(labels))?;
                     Ok(pipeline.weigh(counts)?.into_matrix())
                 })?;
-                let built = Built::vectors(&spec, &|| Terms::scale(&Terms::rows(x, train)))?;
+                let by_variance = || Terms::scale(&Terms::rows(x, train));
+                let built = Built::vectors(&spec, &|by| by.gamma(x, Some(train), by_variance))?;
                 lend(&*built.kernel.gram(x, monitor)?)
             }
             (Content::Documents(all), _) => {

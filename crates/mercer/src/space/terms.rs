@@ -28,7 +28,7 @@ impl Terms {
         let counts = Self::count(choice, spec, documents, monitor)?;
         let pipeline = Self::learn(&counts, &Vec::from_iter(0..counts.len()), labels)?;
         let samples = matrix(pipeline.weigh(&counts)?, monitor)?;
-        let built = Built::vectors(spec, &|| Self::scale(&samples))?;
+        let built = Built::vectors(spec, &|by| by.gamma(&samples, None, || Self::scale(&samples)))?;
         let encoder = Self(pipeline);
         monitor.report(Event::Note(&format!("text: {}", encoder.describe())))?;
         Ok(Space { encoder, built, samples })

@@ -35,8 +35,9 @@ impl Space<Arc<Coding>> {
             note += &format!("; {} are divided but not shifted, to stay sparse", fitted.unshifted);
         }
         monitor.report(Event::Note(&note))?;
-        let built = Built::points(&spec, &|| fitted.gamma())?;
-        Self::new(fitted.coding, all, built)
+        let samples = fitted.points(all)?;
+        let built = Built::points(&spec, &|by| by.gamma(&samples, None, || fitted.gamma()))?;
+        Ok(Self { samples, encoder: Arc::new(fitted.coding), built })
     }
 
     pub fn new(coding: Coding, rows: &Arc<Vectors>, built: Built<Points>) -> Result<Self> {
