@@ -19,3 +19,4 @@ mod suspects;
 mod tasks;
 mod taxonomy;
 mod text;
+mod vectors;

@@ -203,6 +203,12 @@ impl<R> RowCache<R> {
         self.held.place(row).is_some()
     }
 
+    /// The row, if it is here. This counts no request.
+    #[inline]
+    pub fn peek(&self, row: usize) -> Option<&R> {
+        self.held.place(row).map(|place| &self.rows[place])
+    }
+
     /// Whether a row has been requested or offered since the cache was cleared, and not shrunk.
     #[inline]
     pub fn knows(&self, row: usize) -> bool {

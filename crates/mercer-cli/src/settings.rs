@@ -60,6 +60,7 @@ impl args::Training {
         let engine = match self.solver {
             args::Solver::Auto => Engine::Auto,
             args::Solver::Smo => Engine::Smo,
+            args::Solver::Block => Engine::Block,
             args::Solver::MatrixFree | args::Solver::Coordinate if self.no_shrinking => {
                 return Err(Error::Usage(
                     "--no-shrinking does not apply to --solver matrix-free or coordinate".into(),

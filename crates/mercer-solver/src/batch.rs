@@ -12,7 +12,7 @@ use crate::plan::Plan;
 use crate::report::{Pulse, Stop, Summary, Work};
 use crate::smo::Store;
 use crate::source::Source;
-use crate::{Engine, Problem, Solution, Solver, coordinate, matrix_free, smo};
+use crate::{Engine, Problem, Solution, Solver, block, coordinate, matrix_free, smo};
 
 const STAGE: &str = "solving";
 
@@ -33,8 +33,9 @@ impl Task<'_> {
         diagonal.fold(0.0, |largest, entry| entry.abs().max(largest))
     }
 
-    /// Under `auto`, a slow `coordinate` or `smo` hands over to `matrix-free`, and a stalled
-    /// `matrix-free` to `smo`, which then has the last word. Each goes on from the other's β.
+    /// Under `auto`, a slow `coordinate`, `smo` or `block` hands over to `matrix-free`, and a stalled
+    /// `matrix-free` to `smo` or `block`, which then has the last word. Each goes on from the
+    /// other's β.
     pub fn solve(
         self,
         plan: &Plan,
@@ -43,6 +44,7 @@ impl Task<'_> {
     ) -> Result<Solution> {
         self.problem.check_rows(self.source.gram.size())?;
         let ((mut beta, mut known), mut work) = (chain.start(self.problem), Work::default());
+        let by_rows = if plan.by_rows == Engine::Block { block::solve } else { smo::solve };
         if let Some(reads) = plan.coordinate {
             let outcome = coordinate::solve(self, reads, beta, &mut work)?;
             if outcome.stop != Stop::Stalled {
@@ -50,8 +52,8 @@ impl Task<'_> {
             }
             (beta, work.unfinished_fits) = (outcome.beta, 1);
         }
-        if let (Engine::Smo, Some(patience)) = (plan.engine, plan.patience) {
-            let outcome = smo::solve(self, plan.budget, patience, beta, known.take(), &mut work)?;
+        if let (Engine::Smo | Engine::Block, Some(patience)) = (plan.engine, plan.patience) {
+            let outcome = by_rows(self, plan.budget, patience, beta, known.take(), &mut work)?;
             if !matches!(outcome.stop, Stop::Stalled | Stop::Iterations) {
                 return Solution::new(self.problem, outcome, work);
             }
@@ -59,8 +61,8 @@ impl Task<'_> {
         }
         if plan.engine == Engine::MatrixFree || work.slow_fits > 0 {
             let outcome = matrix_free::solve(self, operators, &mut chain.learned, beta, &mut work)?;
-            if outcome.stop == Stop::Stalled || plan.engine == Engine::Smo {
-                chain.learned = None; // `smo` needs the memory.
+            if outcome.stop == Stop::Stalled || plan.engine == plan.by_rows {
+                chain.learned = None; // Rows need the memory.
             }
             if outcome.stop != Stop::Stalled || self.solver.engine == Engine::MatrixFree {
                 return Solution::new(self.problem, outcome, work);
@@ -71,7 +73,7 @@ impl Task<'_> {
         let full =
             lacking.then(|| Source::new(source.gram, source.sharing, &Silent)).transpose()?;
         let task = Task { source: full.as_ref().unwrap_or(source), ..self };
-        let outcome = smo::solve(task, plan.budget, f64::INFINITY, beta, known, &mut work)?;
+        let outcome = by_rows(task, plan.budget, f64::INFINITY, beta, known, &mut work)?;
         Solution::new(self.problem, outcome, work)
     }
 }
@@ -101,7 +103,7 @@ pub(crate) fn solve<T: Send>(
     let work = || {
         let (mut kept, mut summary) = (Vec::new(), Summary::default());
         let (pulse, mut operators) = (Pulse::new(&report), Operators::new(gram));
-        let store = RefCell::new(Store::new(solver.cache_policy, plan.budget, None));
+        let store = RefCell::new(Store::new(solver.cache_policy, &plan, None));
         loop {
             let first = next.fetch_add(length, Relaxed);
             if first >= count {

@@ -18,6 +18,7 @@
 //! [`Formulation`] names any of them. The [`Perceptron`] is the baseline that has no margin.
 
 mod batch;
+mod block;
 mod chain;
 mod coordinate;
 mod forms;

@@ -30,8 +30,9 @@ pub struct Observation {
 type Problems<'a> = &'a (dyn Fn(usize) -> Result<Problem> + Sync);
 
 impl Solver {
-    /// Solves `count` problems by `smo`, one after another, through one cache with the
-    /// [policy](Self::cache_policy) and the [size](Self::cache_size) that are set.
+    /// Solves `count` problems one after another, through one cache with the
+    /// [policy](Self::cache_policy) and the [size](Self::cache_size) that are set. The engine is
+    /// `smo`, unless `block` was chosen.
     ///
     /// A matrix that is [in memory](Gram::as_slice) is an error, as it needs no cache.
     pub fn observe(
@@ -88,7 +89,7 @@ impl Solver {
             let report = |within: f64| {
                 monitor.report(Event::progress("solving", (done.get() + within) / count as f64))
             };
-            let store = RefCell::new(Store::new(solver.cache_policy, plan.budget, trace));
+            let store = RefCell::new(Store::new(solver.cache_policy, &plan, trace));
             let (mut objective, mut converged) = (0.0, true);
             for index in 0..count {
                 store.borrow_mut().cache.begin(index)?;

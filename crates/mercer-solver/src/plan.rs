@@ -5,6 +5,7 @@
 
 use mercer_gram::{Cost, Error, Gram, Result};
 
+use crate::block::Layout;
 use crate::source::Sharing;
 use crate::{Engine, Problem, Solver, matrix_free};
 
@@ -23,6 +24,10 @@ const READ: f64 = 5e-9;
 /// In fewer dimensions the support vectors are nearly dependent. That slows `coordinate`, while the
 /// metric of `matrix-free` can learn much of the matrix.
 const WIDE: usize = 1000;
+/// The fewest variables for which `block` beats `smo`.
+const LARGE: f64 = 2000.0;
+/// The seconds for an entry below which the steps of `smo` are a large part of its time.
+const QUICK: f64 = 5e-8;
 /// Problems run at once only while each has room for this many rows in double precision.
 const ROWS_FOR_A_WORKER: u64 = 64;
 
@@ -59,8 +64,10 @@ impl Workload {
 pub(crate) struct Plan {
     /// How many vectors `coordinate` may read before `engine` takes over, if it goes first.
     pub coordinate: Option<f64>,
-    /// `Smo` or `MatrixFree`.
+    /// `Smo`, `Block` or `MatrixFree`.
     pub engine: Engine,
+    /// `Smo` or `Block`: the engine that works on rows, first or when another has stalled.
+    pub by_rows: Engine,
     pub sharing: Sharing,
     /// How many problems run at once.
     pub workers: usize,
@@ -79,6 +86,13 @@ impl Plan {
     ) -> Result<Self> {
         let (cost, workload) = (gram.cost(), Workload::sample(count, problem)?);
         let (mut sharing, rows) = share_rows(gram, &cost, &workload, solver.cache_size);
+        let is_large = workload.variables >= LARGE && gram.as_slice().is_none();
+        let suits_block = is_large && solver.cache_policy.is_none() && cost.entry < QUICK;
+        let row_engine = match solver.engine {
+            Engine::Auto if suits_block && sharing != Sharing::Whole => Engine::Block,
+            Engine::Block => Engine::Block,
+            _ => Engine::Smo,
+        };
         if solver.cache_policy.is_some() && sharing != Sharing::Alone {
             sharing = Sharing::Nothing;
         }
@@ -106,23 +120,30 @@ impl Plan {
         };
         let engine = match solver.engine {
             other @ (Engine::MatrixFree | Engine::Coordinate) if !solver.shrinking => {
-                let reason = format!("can be turned off only for the solver smo, not for {other}");
+                let reason = format!(
+                    "can be turned off only for the solvers smo and block, not for {other}"
+                );
                 return Err(Error::parameter("shrinking", reason));
             }
             other @ (Engine::MatrixFree | Engine::Coordinate) if !any_engine => {
-                let reason = format!("applies only to the solver smo, as {other} keeps no rows");
+                let reason =
+                    format!("applies only to the solvers smo and block, as {other} keeps no rows");
                 return Err(Error::parameter("a cache policy", reason));
             }
             _ if coordinate.is_some() && product.is_some() => Engine::MatrixFree,
             Engine::Auto if product.is_some_and(|one| by_products(one) < by_rows) => {
                 Engine::MatrixFree
             }
-            Engine::Auto | Engine::Coordinate => Engine::Smo,
+            Engine::Auto | Engine::Coordinate => row_engine,
             chosen => chosen,
         };
 
         let (sharing, each) = match engine {
             Engine::MatrixFree => (Sharing::Alone, metric.unwrap_or(u64::MAX)),
+            Engine::Block => {
+                let own = Layout::new(solver, &cost, workload.largest).bytes(workload.largest);
+                (sharing, own + ROWS_FOR_A_WORKER * 8 * workload.largest as u64)
+            }
             _ => (sharing, ROWS_FOR_A_WORKER * 8 * longest as u64),
         };
         let spare = solver.cache_size - sharing.bytes(gram.size());
@@ -133,6 +154,7 @@ impl Plan {
         Ok(Self {
             coordinate,
             engine,
+            by_rows: row_engine,
             sharing,
             workers: workers as usize,
             budget: spare / workers,

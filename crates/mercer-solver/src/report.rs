@@ -5,9 +5,10 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
+use mercer_cache::Statistics;
 use mercer_gram::{Event, Monitor, Result, Warning, WarningKind};
 
-use crate::Solution;
+use crate::{Engine, Solution};
 
 /// Where an engine ended.
 pub(crate) struct Outcome {
@@ -20,7 +21,7 @@ pub(crate) struct Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stop {
     Converged,
-    /// `smo` used up its steps.
+    /// `smo` or `block` used up its steps.
     Iterations,
     /// `coordinate` used up its steps.
     Steps,
@@ -34,17 +35,21 @@ pub(crate) enum Stop {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Work {
     pub smo_fits: u64,
+    pub block_fits: u64,
     pub matrix_free_fits: u64,
     pub coordinate_fits: u64,
     /// Fits that `coordinate` handed over.
     pub unfinished_fits: u64,
-    /// Fits that `smo` handed over to `matrix-free`.
+    /// Fits that `smo` or `block` handed over to `matrix-free`.
     pub slow_fits: u64,
-    /// Fits that `matrix-free` handed over to `smo`.
+    /// Fits that `matrix-free` handed over to one of them.
     pub stalled_fits: u64,
     /// Fits that went on in double precision.
     pub confirmed_fits: u64,
     pub iterations: u64,
+    /// The working sets of `block`, and the kernel values that it asked for.
+    pub rounds: u64,
+    pub entries: u64,
     pub products: u64,
     /// The steps of `coordinate`, and its passes over all the vectors.
     pub steps: u64,
@@ -56,11 +61,24 @@ pub(crate) struct Work {
 }
 
 impl Work {
+    /// Counts what a cache did between two looks at it.
+    pub fn add_requests(&mut self, before: Statistics, now: Statistics) {
+        self.hits += now.hits - before.hits;
+        self.misses += now.misses - before.misses;
+        self.cache_bytes = self.cache_bytes.max(now.peak_bytes);
+    }
+
+    /// The engine that worked on rows, if any did.
+    fn by_rows(&self) -> Engine {
+        if self.block_fits > 0 { Engine::Block } else { Engine::Smo }
+    }
+
     /// The sum of two efforts. Memory adds up only if they ran `at_once`.
     pub fn join(self, other: Self, at_once: bool) -> Self {
         let memory = |a: u64, b: u64| if at_once { a + b } else { a.max(b) };
         Self {
             smo_fits: self.smo_fits + other.smo_fits,
+            block_fits: self.block_fits + other.block_fits,
             matrix_free_fits: self.matrix_free_fits + other.matrix_free_fits,
             coordinate_fits: self.coordinate_fits + other.coordinate_fits,
             unfinished_fits: self.unfinished_fits + other.unfinished_fits,
@@ -68,6 +86,8 @@ impl Work {
             stalled_fits: self.stalled_fits + other.stalled_fits,
             confirmed_fits: self.confirmed_fits + other.confirmed_fits,
             iterations: self.iterations + other.iterations,
+            rounds: self.rounds + other.rounds,
+            entries: self.entries + other.entries,
             products: self.products + other.products,
             steps: self.steps + other.steps,
             passes: self.passes + other.passes,
@@ -81,18 +101,22 @@ impl Work {
 
 impl fmt::Display for Work {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut smo = format!("smo: {} iterations", self.iterations);
+        let (engine, row_fits) = (self.by_rows(), self.smo_fits + self.block_fits);
+        let mut rows = format!("{engine}: {} iterations", self.iterations);
+        if self.block_fits > 0 {
+            rows += &format!(" in {} rounds, {} kernel values", self.rounds, self.entries);
+        }
         if self.misses > 0 {
             let rate = 100.0 * self.hits as f64 / (self.hits + self.misses) as f64;
-            smo += &format!(", {} of cached rows, hit rate {rate:.1}%", size(self.cache_bytes));
+            rows += &format!(", {} of cached rows, hit rate {rate:.1}%", size(self.cache_bytes));
         }
         let (products, metric) = (self.products, size(self.metric_bytes));
         let matrix_free = format!("matrix-free: {products} products, a metric of {metric}");
-        let fits =
-            |count: u64| match self.smo_fits.max(self.matrix_free_fits).max(self.coordinate_fits) {
-                1 => "it".to_owned(),
-                _ => count.to_string(),
-            };
+        let fits = |count: u64| match row_fits.max(self.matrix_free_fits).max(self.coordinate_fits)
+        {
+            1 => "it".to_owned(),
+            _ => count.to_string(),
+        };
         if self.coordinate_fits > 0 {
             write!(f, "coordinate: {} steps, {} passes over the data", self.steps, self.passes)?;
             if self.unfinished_fits == 0 {
@@ -102,12 +126,12 @@ impl fmt::Display for Work {
         }
         let (slow, stalled) = (fits(self.slow_fits), fits(self.stalled_fits));
         match (self.slow_fits, self.stalled_fits) {
-            (0, 0) => f.write_str(if self.smo_fits > 0 { &smo } else { &matrix_free })?,
-            (0, _) => write!(f, "{matrix_free}; {stalled} stalled, and handed over to {smo}")?,
+            (0, 0) => f.write_str(if row_fits > 0 { &rows } else { &matrix_free })?,
+            (0, _) => write!(f, "{matrix_free}; {stalled} stalled, and handed over to {rows}")?,
             (_, back) => {
-                write!(f, "{smo}; {slow} took too long, and handed over to {matrix_free}")?;
+                write!(f, "{rows}; {slow} took too long, and handed over to {matrix_free}")?;
                 if back > 0 {
-                    write!(f, "; {stalled} stalled, and handed back to smo")?;
+                    write!(f, "; {stalled} stalled, and handed back to {engine}")?;
                 }
             }
         }
@@ -160,6 +184,7 @@ impl Summary {
         let Some((violation, stop)) = self.worst else { return Ok(()) };
         let gap = format!("a violation of {violation:.3e}, above the tolerance of {tolerance:e}");
         let scale = "Scale the data, normalise the kernel, lower C or raise the tolerance";
+        let engine = self.work.by_rows();
         let cause = match stop {
             Stop::Stalled => format!(
                 "matrix-free stalled at {gap}. The kernel may be indefinite, or C too large: \
@@ -171,9 +196,9 @@ impl Summary {
                  {tolerance:e}. {scale}"
             ),
             _ if untried => format!(
-                "smo reached its limit of iterations at {gap}. {scale}; or try the solver matrix-free"
+                "{engine} reached its limit of iterations at {gap}. {scale}; or try the solver matrix-free"
             ),
-            _ => format!("smo reached its limit of iterations at {gap}. {scale}"),
+            _ => format!("{engine} reached its limit of iterations at {gap}. {scale}"),
         };
         let place = if problems > 1 { format!(" in {} of{many}", self.failures) } else { many };
         let message = format!("the solver did not converge{place}: {cause}");

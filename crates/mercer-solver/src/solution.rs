@@ -106,14 +106,16 @@ impl Solution {
     pub fn engine(&self) -> Engine {
         if self.work.matrix_free_fits > self.work.stalled_fits {
             Engine::MatrixFree
-        } else if self.work.coordinate_fits > self.work.smo_fits {
+        } else if self.work.coordinate_fits > self.work.smo_fits + self.work.block_fits {
             Engine::Coordinate
+        } else if self.work.block_fits > 0 {
+            Engine::Block
         } else {
             Engine::Smo
         }
     }
 
-    /// The number of steps that [`Engine::Smo`] and [`Engine::Coordinate`] took.
+    /// The number of steps that [`Engine::Smo`], [`Engine::Block`] and [`Engine::Coordinate`] took.
     pub fn iterations(&self) -> u64 {
         self.work.iterations + self.work.steps
     }

@@ -18,6 +18,9 @@ pub enum Engine {
     Auto,
     /// Sequential minimal optimisation on cached rows. It works on any symmetric matrix.
     Smo,
+    /// `smo` on working sets of hundreds of variables, whose entries are computed in large blocks:
+    /// the fastest for thousands of vectors. It works on any symmetric matrix.
+    Block,
     /// Projected gradient steps that need only products `K·v`, from [`Gram::operator`].
     MatrixFree,
     /// Dual coordinate descent on the explicit vectors of [`Gram::features`]: the fastest for text.
@@ -26,12 +29,13 @@ pub enum Engine {
 }
 
 impl Engine {
-    const ALL: [Self; 4] = [Self::Auto, Self::Smo, Self::MatrixFree, Self::Coordinate];
+    const ALL: [Self; 5] = [Self::Auto, Self::Smo, Self::Block, Self::MatrixFree, Self::Coordinate];
 
     fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
             Self::Smo => "smo",
+            Self::Block => "block",
             Self::MatrixFree => "matrix-free",
             Self::Coordinate => "coordinate",
         }
@@ -118,27 +122,28 @@ impl Solver {
         self.cache_size
     }
 
-    /// Puts all of `smo`'s rows under one policy, as [`observe`](Self::observe) studies it.
+    /// Puts all the rows of `smo` or `block` under one policy, as [`observe`](Self::observe) studies it.
     ///
     /// Rows are then computed only on demand, and each thread has a cache of its own. Without this,
     /// `smo` uses LRU, computes ahead where batches are cheaper, and lets problems share whole rows.
     /// The solution is the same. It makes [`Engine::Auto`] choose `smo`, and is an error with the
-    /// other engines.
+    /// engines that keep no rows.
     #[must_use]
     pub fn cache_policy(self, policy: PolicyKind) -> Self {
         Self { cache_policy: Some(policy), ..self }
     }
 
-    /// Whether `smo` sets aside the variables that have settled on a bound.
+    /// Whether `smo` and `block` set aside the variables that have settled on a bound.
     ///
-    /// Turning it off makes [`Engine::Auto`] choose `smo`, and is an error with the other engines.
+    /// Turning it off makes [`Engine::Auto`] choose one of them, and is an error with the others.
     #[must_use]
     pub fn shrinking(self, shrinking: bool) -> Self {
         Self { shrinking, ..self }
     }
 
     /// The most steps for an engine on one problem. By default `smo` may take ten million, or a
-    /// hundred for each variable if that is more, and `matrix-free` 5,000. `coordinate` hands over.
+    /// hundred for each variable if that is more; `block` five hundred for each; and `matrix-free`
+    /// 5,000. `coordinate` hands over.
     #[must_use]
     pub fn max_iterations(self, steps: u64) -> Self {
         Self { max_iterations: Some(steps), ..self }

@@ -6,6 +6,7 @@ use mercer_cache::{Hint, PolicyKind, RowCache};
 use mercer_gram::{Cost, Error, Event, Gram, Monitor, Result};
 use rayon::prelude::*;
 
+use crate::lanes::Lanes;
 use crate::report::size;
 
 /// The estimated seconds of work between two chances to cancel.
@@ -109,8 +110,14 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// [`Gram::block_f32`], through the recent rows if they are shared.
+    /// [`Gram::block_f32`], through the rows that are shared.
     pub fn block_f32(&self, rows: &[usize], cols: &[usize], out: &mut [f32]) -> Result<()> {
+        if let Some(whole) = &self.whole {
+            for (&row, out) in rows.iter().zip(out.chunks_mut(cols.len().max(1))) {
+                gather(&whole[row * self.diagonal.len()..], cols, out);
+            }
+            return Ok(());
+        }
         let Some(recent) = &self.recent else { return self.gram.block_f32(rows, cols, out) };
         let mut missing = Vec::new();
         for (&row, out) in rows.iter().zip(out.chunks_mut(cols.len().max(1))) {
@@ -192,6 +199,18 @@ fn mirror(matrix: &mut [f32], n: usize) {
 
 pub(crate) fn gather<T: Copy>(row: &[T], cols: &[usize], out: &mut [T]) {
     out.iter_mut().zip(cols).for_each(|(out, &j)| *out = row[j]);
+}
+
+/// Checks the block of these rows and columns.
+pub(crate) fn check_finite<T: Lanes>(rows: &[usize], cols: &[usize], block: &[T]) -> Result<()> {
+    let is_finite = |entry: &T| (*entry).into().is_finite();
+    // The scan without an early exit is the one that vectorises.
+    if !block.iter().fold(true, |all, entry| all & is_finite(entry))
+        && let Some(at) = block.iter().position(|entry| !is_finite(entry))
+    {
+        return Err(not_finite(rows[at / cols.len()], block[at].into()));
+    }
+    Ok(())
 }
 
 pub(crate) fn not_finite(sample: usize, value: f64) -> Error {

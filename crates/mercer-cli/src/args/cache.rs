@@ -14,13 +14,14 @@ policy computes less. A recommendation follows the table.
 
 Examples:
   mercer cache-bench a9a --report cache.html
+  mercer cache-bench a9a -C 100 --solver block --shrinking on
   mercer cache-bench proteins.fa --label-from header --kernel mismatch --cache-size 2%,50MB
   Record the requests once, then try policies and sizes with no kernel work:
     mercer cache-bench a9a --repeats 0 --record a9a.csv
     mercer cache-bench --replay a9a.csv --cache-policy lru,hinted --cache-size 0.1%,1%";
 
 /// What says how a trace is made, and so does not apply to one that has been.
-const RECORDING: [&str; 12] = [
+const RECORDING: [&str; 13] = [
     "input",
     "kernel",
     "alphabet",
@@ -31,6 +32,7 @@ const RECORDING: [&str; 12] = [
     "seed",
     "Groups",
     "Reading",
+    "solver",
     "record",
     "repeats",
 ];
@@ -47,6 +49,9 @@ pub struct CacheBench {
     /// Also write a page with the miss curves and the access pattern
     #[arg(long, value_name = "HTML")]
     pub report: Option<PathBuf>,
+    /// The solver whose requests for rows are studied
+    #[arg(long, value_name = "NAME", default_value = "smo")]
+    pub solver: RowSolver,
     /// The policies to try, with commas: none, lru, fifo, random, lfu, s3-fifo, frequency, hinted
     /// [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
@@ -79,6 +84,14 @@ pub struct CacheBench {
     pub subset: Subset,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum RowSolver {
+    /// Asks for two rows in each step
+    Smo,
+    /// Asks for the rows that changed in each round
+    Block,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

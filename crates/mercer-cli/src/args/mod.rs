@@ -343,11 +343,11 @@ pub struct Training {
     /// The memory that the solver may use besides the data, such as 2GB
     #[arg(long, value_name = "SIZE", default_value = "500MB", value_parser = size)]
     pub cache_size: ByteSize,
-    /// Use smo, and put its rows under this policy: none, lru, fifo, random, lfu, s3-fifo,
+    /// Use smo unless --solver is block, and put its rows under this policy: none, lru, fifo, random, lfu, s3-fifo,
     /// frequency or hinted. `mercer cache-bench` compares them
     #[arg(long, value_name = "NAME")]
     pub cache_policy: Option<PolicyKind>,
-    /// Use smo, and keep every record in play to the end
+    /// Use smo or block, and keep every record in play to the end
     #[arg(long)]
     pub no_shrinking: bool,
 }
@@ -366,6 +366,8 @@ pub enum Solver {
     Auto,
     /// Two records at a time, on cached rows; works with every kernel
     Smo,
+    /// Hundreds of records at a time; for large tables, and works with every kernel
+    Block,
     /// All records at once; for large sets, with word and linear kernels
     MatrixFree,
     /// One record at a time; for text and other wide data, with the linear kernel

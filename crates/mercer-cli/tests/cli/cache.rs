@@ -48,6 +48,20 @@ fn every_policy_and_size_trains_the_same_model() {
 }
 
 #[test]
+fn block_is_studied_and_recommended_by_name() {
+    let (desk, input) = (desk(), "ring.svm -C 10 --solver block");
+    let line = format!("cache-bench {input} --cache-size 20% --repeats 1 --record t.csv --json");
+    let findings = desk.ok(&line).json();
+    assert_eq!(findings["solver"], "block");
+    assert!(findings["recommendation"]["text"].as_str().unwrap().contains("--solver block"));
+    assert!(findings["trials"][1]["hit_rate"].as_f64().unwrap() > 0.0);
+    let replayed = desk.ok("cache-bench --replay t.csv --cache-size 20% --json").json();
+    assert_eq!(counts(&replayed), counts(&findings));
+    desk.ok(&format!("train {input} --cache-policy hinted -o m")).says(&["by block", "hit rate"]);
+    desk.fails(2, "cache-bench --replay t.csv --solver block", &["--solver"]);
+}
+
+#[test]
 fn a_study_crosses_policies_sizes_and_shrinking() {
     let line = "cache-bench ring.svm -C 10 --cache-size 5%,32kB --repeats 2 --json";
     let findings = desk().ok(line).json();

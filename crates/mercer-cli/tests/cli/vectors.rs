@@ -54,10 +54,12 @@ fn gamma_scale_counts_features_that_never_occur() {
 fn unscaled_rows_end_soundly_or_with_advice() {
     let desk = Desk::new();
     desk.write("rows", "0 1:1 2:99999\n1 1:2 2:99999\n");
-    desk.ok("train rows --kernel poly:degree=2,gamma=1 -o m")
-        .says(&["warning: feature 2", "scale"]);
-    assert_close(&desk.ok("predict m rows").numbers("score"), &[-1.0, 1.0], 1e-2);
-    desk.fails(1, "train rows --kernel poly:degree=200,gamma=1 -o x", &["scale"]);
+    for solver in ["auto", "block"] {
+        let train = format!("train rows --solver {solver} --kernel poly:gamma=1");
+        desk.ok(&format!("{train},degree=2 -o m")).says(&["warning: feature 2", "scale"]);
+        assert_close(&desk.ok("predict m rows").numbers("score"), &[-1.0, 1.0], 1e-2);
+        desk.fails(1, &format!("{train},degree=200 -o x"), &["scale"]);
+    }
 }
 
 #[test]

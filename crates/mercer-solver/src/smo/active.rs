@@ -10,7 +10,7 @@ use crate::problem::Extremes;
 
 /// Arrays by position, with the first group's variables before the second's.
 #[derive(Default)]
-pub(super) struct Active {
+pub(crate) struct Active {
     pub variables: Vec<usize>,
     pub gradient: Vec<f64>,
     pub diagonal: Vec<f64>,
@@ -46,6 +46,18 @@ impl Active {
         if group == 0 { 0..self.split } else { self.split..self.len() }
     }
 
+    /// Where a variable is, if it is active.
+    pub fn position(&self, variable: usize) -> Option<usize> {
+        let within = |all: Range<usize>| {
+            Some(all.start + self.variables[all].binary_search(&variable).ok()?)
+        };
+        within(self.positions(0)).or_else(|| within(self.positions(1)))
+    }
+
+    pub fn is_free(&self, position: usize) -> bool {
+        self.up[position] == self.down[position]
+    }
+
     /// Takes note of the new value of the variable at a position.
     pub fn moved(&mut self, problem: &Problem, position: usize, beta: f64) {
         self.up[position] = up(problem, self.variables[position], beta);
@@ -59,6 +71,20 @@ impl Active {
         (g + self.down[position] - range.up).max(range.down - (g + self.up[position]))
     }
 
+    /// How many variables have a [`violation`](Self::violation) of zero or more.
+    #[inline(always)]
+    pub fn count_unpressed(&self, ranges: &[Extremes; 2]) -> usize {
+        let mut count = 0;
+        for (group, range) in ranges.iter().enumerate() {
+            let [gradient, up, down] =
+                [&self.gradient, &self.up, &self.down].map(|all| &all[self.positions(group)]);
+            for ((g, up), down) in gradient.iter().zip(up).zip(down) {
+                count += usize::from((g + down >= range.up) | (g + up <= range.down));
+            }
+        }
+        count
+    }
+
     /// What a cache policy is told of the variable at a position, given the `largest` violation.
     pub fn hints(
         &self,
@@ -68,7 +94,7 @@ impl Active {
     ) -> impl Fn(usize) -> Hint {
         let scale = largest.max(f64::MIN_POSITIVE).recip();
         move |position| {
-            let state = if self.up[position] == self.down[position] {
+            let state = if self.is_free(position) {
                 State::Free
             } else if beta[self.variables[position]] == 0.0 {
                 State::Zero
@@ -79,12 +105,21 @@ impl Active {
         }
     }
 
-    pub fn retain(&mut self, positions: &[usize]) {
-        self.split = positions.partition_point(|&position| position < self.split);
-        self.variables = pick(&self.variables, positions);
-        for values in [&mut self.gradient, &mut self.diagonal, &mut self.up, &mut self.down] {
-            *values = pick(values, positions);
+    /// The variables at these positions, which rise.
+    pub fn pick(&self, positions: &[usize]) -> Self {
+        Self {
+            variables: pick(&self.variables, positions),
+            gradient: pick(&self.gradient, positions),
+            diagonal: pick(&self.diagonal, positions),
+            up: pick(&self.up, positions),
+            down: pick(&self.down, positions),
+            split: positions.partition_point(|&position| position < self.split),
         }
+    }
+
+    /// Writes the gradient into one that is by variable.
+    pub fn save_gradient(&self, all: &mut [f64]) {
+        self.variables.iter().zip(&self.gradient).for_each(|(&i, &g)| all[i] = g);
     }
 }
 

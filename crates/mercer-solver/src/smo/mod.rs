@@ -8,19 +8,20 @@
 mod active;
 mod passes;
 mod rows;
+mod step;
 mod store;
 
-use fearless_simd::dispatch;
 use mercer_cache::Hint;
 use mercer_gram::{Cost, Precision, Result};
 
-use self::active::Active;
-use self::rows::{Entry, Rows};
+pub(crate) use self::active::Active;
+pub(crate) use self::passes::{add_row, add_rows};
+pub(crate) use self::rows::Entry;
+use self::rows::Rows;
+pub(crate) use self::step::Ends;
 pub(crate) use self::store::Store;
 use crate::batch::Task;
-use crate::lanes::Lanes;
 use crate::precision::{first_precision, gradient_error, needs_confirming};
-use crate::problem::Extremes;
 use crate::report::{Outcome, Stop, Work};
 
 /// The fewest and the most steps between two looks at what can be set aside.
@@ -39,6 +40,11 @@ const SHARED_ERROR: f64 = 64.0;
 
 /// Some β, and the gradient there by the rows that `smo` starts with.
 pub(crate) type Known = (Vec<f64>, Vec<f64>);
+
+/// The estimated seconds for a step on so many variables.
+pub(crate) fn step_seconds(variables: usize) -> f64 {
+    STEP + TOUCH * variables as f64
+}
 
 /// Solves from a feasible `beta`, with `budget` bytes for rows. It has stalled once its steps have
 /// taken an estimated `patience` seconds. Rows do not count, as their cost depends on the cache.
@@ -80,15 +86,13 @@ struct Shelf {
 
 struct Smo<'a, T> {
     task: Task<'a>,
-    fixed_sum: bool,
     beta: Vec<f64>,
     /// By variable. It is as old as a variable's shelf; the active ones' is in `active`.
     gradient: Vec<f64>,
     active: Active,
     rows: Rows<'a, T>,
     shelves: Vec<Shelf>,
-    /// For each group, its extremes and the position of the variable that most wants to rise.
-    extremes: [(Extremes, usize); 2],
+    ends: Ends,
     /// The largest kernel value met.
     largest: f64,
 }
@@ -104,13 +108,12 @@ impl<'a, T: Entry> Smo<'a, T> {
     ) -> Result<Self> {
         let mut smo = Self {
             task,
-            fixed_sum: !task.problem.totals.is_empty(),
             beta,
             gradient,
             active: Active::default(),
             rows: Rows::new(task, budget),
             shelves: Vec::new(),
-            extremes: [(Extremes::NONE, 0); 2],
+            ends: Ends::NONE,
             largest,
         };
         if smo.beta != then {
@@ -129,7 +132,7 @@ impl<'a, T: Entry> Smo<'a, T> {
         let (mut review, mut touched) = (work.iterations + REVIEW.0, 0);
         let endured = if self.rows.combines_rows() { SHARED_ERROR } else { 1.0 };
         let stop = loop {
-            let (group, violation) = self.worst_group();
+            let (group, violation) = self.ends.worst();
             if violation <= solver.tolerance {
                 if self.shelves.is_empty() {
                     break Stop::Converged;
@@ -162,17 +165,17 @@ impl<'a, T: Entry> Smo<'a, T> {
                 review = work.iterations + (work.iterations / 8).clamp(REVIEW.0, REVIEW.1);
                 continue;
             }
-            let moved = if self.fixed_sum { self.move_pair(group)? } else { self.move_one()? };
+            let moved = if self.ends.fixed_sum { self.move_pair(group)? } else { self.move_one()? };
             if !moved {
                 break Stop::Rounding;
             }
             if self.rows.cached.wants_hints() {
-                let hint = self.active.hints(&self.beta, self.ranges(), self.worst_group().1);
+                let hint = self.active.hints(&self.beta, self.ends.ranges(), self.ends.worst().1);
                 self.rows.cached.send_hints(&self.rows.columns, hint)?;
             }
             work.iterations += 1;
             touched += self.active.len() as u64;
-            *patience -= STEP + TOUCH * self.active.len() as f64;
+            *patience -= step_seconds(self.active.len());
             if self.active.len() > 10_000 {
                 pulse.beat()?;
             }
@@ -186,7 +189,7 @@ impl<'a, T: Entry> Smo<'a, T> {
     }
 
     fn finish(mut self, stop: Stop) -> Outcome {
-        self.save_gradient();
+        self.active.save_gradient(&mut self.gradient);
         Outcome { beta: self.beta, gradient: self.gradient, stop }
     }
 
@@ -194,19 +197,10 @@ impl<'a, T: Entry> Smo<'a, T> {
         gradient_error(T::PRECISION, self.largest, &self.beta)
     }
 
-    fn worst_group(&self) -> (usize, f64) {
-        let [first, second] = self.extremes.map(|(ends, _)| ends.violation(self.fixed_sum));
-        if second > first { (1, second) } else { (0, first) }
-    }
-
-    fn ranges(&self) -> [Extremes; 2] {
-        self.extremes.map(|(ends, _)| ends.range(self.fixed_sum))
-    }
-
     fn fetch(&mut self, position: usize) -> Result<()> {
-        let ranges = self.ranges();
+        let ranges = self.ends.ranges();
         let hint = if self.rows.cached.wants_hints() {
-            self.active.hints(&self.beta, ranges, self.worst_group().1)(position)
+            self.active.hints(&self.beta, ranges, self.ends.worst().1)(position)
         } else {
             Hint::default()
         };
@@ -215,71 +209,38 @@ impl<'a, T: Entry> Smo<'a, T> {
 
     /// Takes the best step along `eᵢ − eⱼ`. Returns whether anything moved.
     fn move_pair(&mut self, group: usize) -> Result<bool> {
-        let i = self.extremes[group].1;
+        let i = self.ends.rising(group);
         self.fetch(i)?;
-        let (Active { gradient, down, diagonal, .. }, all) =
-            (&self.active, self.active.positions(group));
-        let arrays = [gradient, down, diagonal].map(|values| &values[all.clone()]);
-        let (row, first) = (&self.rows.row(i)[all.clone()], [gradient[i], diagonal[i]]);
-        let second = dispatch!(self.task.solver.level, simd => passes::find_second(simd, arrays, row, first));
-        let Some(second) = second else { return Ok(false) };
-        let (j, between): (usize, f64) = (all.start + second, row[second].into());
-        let (slope, curvature) =
-            (gradient[j] - gradient[i], diagonal[i] + diagonal[j] - 2.0 * between);
-        self.largest = self.largest.max(between.abs());
+        let row = self.rows.row(i);
+        let Some((j, wanted)) = self.active.partner(self.task, group, i, row) else {
+            return Ok(false);
+        };
+        self.largest = self.largest.max(row[j].into().abs());
         self.fetch(j)?;
-
-        let step = line_minimum(slope, curvature).min(self.room(i, 1.0)).min(self.room(j, -1.0));
-        let moved = self.shift(i, step) | self.shift(j, -step);
-        let rows = [self.rows.row(i), self.rows.row(j)];
-        self.extremes = update(self.task, &mut self.active, rows, step);
-        Ok(moved)
+        let step = self.active.move_pair(self.task.problem, &mut self.beta, [i, j], wanted);
+        let Some(step) = step else { return Ok(false) };
+        self.ends = self.active.update(self.task, [self.rows.row(i), self.rows.row(j)], step);
+        Ok(true)
     }
 
     /// Takes the best step along the steepest axis. Returns whether anything moved.
     fn move_one(&mut self) -> Result<bool> {
-        let (Active { gradient, down, .. }, (ends, rising)) = (&self.active, self.extremes[0]);
-        let falling = || gradient.iter().zip(down).position(|(g, down)| g + down == ends.down);
-        let steepest = if ends.down > -ends.up { falling() } else { Some(rising) };
-        let Some(i) = steepest else { return Ok(false) };
-        let (slope, direction) = (gradient[i].abs(), -gradient[i].signum());
+        let Some((i, wanted)) = self.active.steepest(&self.ends) else { return Ok(false) };
         self.fetch(i)?;
-
-        let step =
-            direction * line_minimum(slope, self.active.diagonal[i]).min(self.room(i, direction));
-        let moved = self.shift(i, step);
+        let step = self.active.move_one(self.task.problem, &mut self.beta, i, wanted);
+        let Some(step) = step else { return Ok(false) };
         let nothing = vec![T::default(); self.active.len()];
-        self.extremes = update(self.task, &mut self.active, [self.rows.row(i), &nothing], step);
-        Ok(moved)
-    }
-
-    fn bound(&self, position: usize, direction: f64) -> f64 {
-        let bounds = if direction > 0.0 { &self.task.problem.hi } else { &self.task.problem.lo };
-        bounds[self.active.variables[position]]
-    }
-
-    fn room(&self, position: usize, direction: f64) -> f64 {
-        (self.bound(position, direction) - self.beta[self.active.variables[position]]).abs()
-    }
-
-    /// Moves a variable, landing on its bound exactly. Returns whether its value changed.
-    fn shift(&mut self, position: usize, step: f64) -> bool {
-        let (variable, arrives) =
-            (self.active.variables[position], step.abs() >= self.room(position, step));
-        let old = self.beta[variable];
-        let new = if arrives { self.bound(position, step) } else { old + step };
-        self.beta[variable] = new;
-        self.active.moved(self.task.problem, position, new);
-        new != old
+        self.ends = self.active.update(self.task, [self.rows.row(i), &nothing], step);
+        Ok(true)
     }
 
     /// Sets aside the variables that are pressed against a bound, if there are enough of them.
     fn shrink(&mut self) -> Result<()> {
-        let ranges = self.ranges();
+        let ranges = self.ends.ranges();
         let stays = |&position: &usize| self.active.violation(position, &ranges) >= 0.0;
         let all = 0..self.active.len();
         let share = if self.rows.are_shared_whole() { STAYING_WHOLE } else { STAYING };
-        if all.clone().filter(stays).count() as f64 >= share * all.len() as f64 {
+        if self.active.count_unpressed(&ranges) as f64 >= share * all.len() as f64 {
             return Ok(());
         }
         let (staying, leaving): (Vec<usize>, Vec<usize>) = all.partition(stays);
@@ -294,19 +255,19 @@ impl<'a, T: Entry> Smo<'a, T> {
                 let active = staying.iter().map(|&position| self.active.variables[position]);
                 let then = active.map(|i| (i, self.beta[i])).collect();
                 self.shelves.push(Shelf { variables: leaving.collect(), then });
-                self.save_gradient();
+                self.active.save_gradient(&mut self.gradient);
             }
         }
-        self.active.retain(&staying);
+        self.active = self.active.pick(&staying);
         self.rows.retain(&staying)?;
-        self.find_extremes();
+        self.ends = self.active.ends(self.task);
         Ok(())
     }
 
     /// Makes every variable active, with its gradient up to date.
     fn restore(&mut self) -> Result<()> {
         let Task { problem, source, .. } = self.task;
-        self.save_gradient();
+        self.active.save_gradient(&mut self.gradient);
         for Shelf { variables, then } in std::mem::take(&mut self.shelves) {
             let changed = then.into_iter().filter(|&(i, old)| self.beta[i] != old);
             let (rows, changes): (Vec<_>, Vec<_>) =
@@ -319,7 +280,7 @@ impl<'a, T: Entry> Smo<'a, T> {
         }
         self.active = Active::all(problem, &self.beta, &self.gradient, &source.diagonal);
         self.rows.reset(self.active.variables.iter().map(|&i| problem.row(i)).collect())?;
-        self.find_extremes();
+        self.ends = self.active.ends(self.task);
         Ok(())
     }
 
@@ -329,42 +290,4 @@ impl<'a, T: Entry> Smo<'a, T> {
             if self.rows.combines_rows() { Cost::per_entry(TOUCH) } else { self.task.source.cost };
         cost.block(self.active.len() + 16, self.beta.len())
     }
-
-    fn save_gradient(&mut self) {
-        for (&i, &g) in self.active.variables.iter().zip(&self.active.gradient) {
-            self.gradient[i] = g;
-        }
-    }
-
-    fn find_extremes(&mut self) {
-        let nothing = vec![0.0_f32; self.active.len()];
-        self.extremes = update(self.task, &mut self.active, [&nothing, &nothing], 0.0);
-    }
-}
-
-/// How far to go down a slope. Without curvature, as on an indefinite matrix, all the way.
-fn line_minimum(slope: f64, curvature: f64) -> f64 {
-    if curvature > 0.0 { slope / curvature } else { f64::INFINITY }
-}
-
-/// Adds `step` times the difference of two rows to the gradient, and finds each group's extremes.
-fn update<T: Lanes>(
-    task: Task,
-    active: &mut Active,
-    rows: [&[T]; 2],
-    step: f64,
-) -> [(Extremes, usize); 2] {
-    [0, 1].map(|group| {
-        let all = active.positions(group);
-        if all.is_empty() {
-            return (Extremes::NONE, 0);
-        }
-        let gradient = &mut active.gradient[all.clone()];
-        let bounds = [&active.up[all.clone()], &active.down[all.clone()]];
-        let rows = rows.map(|row| &row[all.clone()]);
-        let (extremes, first) = dispatch!(task.solver.level, simd => {
-            passes::update_and_find_first(simd, gradient, bounds, rows, step)
-        });
-        (extremes, first.saturating_add(all.start))
-    })
 }

@@ -103,7 +103,7 @@ pub(super) fn find_second<S: Simd, T: Lanes>(
 
 /// Adds `coefficient · row` to `sums`.
 #[inline(always)]
-pub(super) fn add_row<T: Lanes>(sums: &mut [f64], coefficient: f64, row: &[T]) {
+pub(crate) fn add_row<T: Lanes>(sums: &mut [f64], coefficient: f64, row: &[T]) {
     for (sum, &entry) in sums.iter_mut().zip(row) {
         *sum += coefficient * entry.into();
     }
@@ -111,7 +111,7 @@ pub(super) fn add_row<T: Lanes>(sums: &mut [f64], coefficient: f64, row: &[T]) {
 
 /// [`add_row`] for four rows in turn. Memory delivers them faster side by side.
 #[inline(always)]
-pub(super) fn add_rows<T: Lanes>(sums: &mut [f64], factors: [f64; 4], [a, b, c, d]: [&[T]; 4]) {
+pub(crate) fn add_rows<T: Lanes>(sums: &mut [f64], factors: [f64; 4], [a, b, c, d]: [&[T]; 4]) {
     for ((((sum, &a), &b), &c), &d) in sums.iter_mut().zip(a).zip(b).zip(c).zip(d) {
         let first = *sum + factors[0] * a.into() + factors[1] * b.into();
         *sum = first + factors[2] * c.into() + factors[3] * d.into();

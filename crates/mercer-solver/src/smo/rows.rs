@@ -9,10 +9,10 @@ use super::store::Cached;
 use crate::batch::Task;
 use crate::lanes::{Lanes, pick};
 use crate::precision::{gradient_error, needs_confirming};
-use crate::source::{Sharing, Source, gather, not_finite};
+use crate::source::{Sharing, Source, check_finite, gather};
 
 /// A precision in which rows can be had.
-pub(super) trait Entry: Lanes + 'static {
+pub(crate) trait Entry: Lanes + Sync + 'static {
     const PRECISION: Precision;
     fn in_memory<'a>(source: &'a Source<'_>) -> Option<&'a [Self]>;
     fn block(source: &Source<'_>, rows: &[usize], cols: &[usize], out: &mut [Self]) -> Result<()>;
@@ -227,13 +227,7 @@ impl<'a, T: Entry> Rows<'a, T> {
         self.task.pulse.beat()?;
         let mut block = vec![T::default(); rows.len() * cols.len()];
         T::block(self.task.source, rows, cols, &mut block)?;
-        let is_finite = |entry: &T| (*entry).into().is_finite();
-        // The scan without an early exit is the one that vectorises.
-        if !block.iter().fold(true, |all, entry| all & is_finite(entry))
-            && let Some(at) = block.iter().position(|entry| !is_finite(entry))
-        {
-            return Err(not_finite(rows[at / cols.len()], block[at].into()));
-        }
+        check_finite(rows, cols, &block)?;
         Ok(block)
     }
 

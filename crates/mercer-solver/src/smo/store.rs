@@ -7,7 +7,9 @@ use std::rc::Rc;
 use mercer_cache::{Hint, PolicyKind, RowCache, Statistics, Trace};
 use mercer_gram::Result;
 
+use crate::Engine;
 use crate::lanes::pick;
+use crate::plan::Plan;
 use crate::report::Work;
 
 /// After each step the policy hears of the variables that moved, and of this many others in turn.
@@ -24,8 +26,11 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    pub fn new(policy: Option<PolicyKind>, budget: u64, trace: Option<Trace>) -> Self {
-        let mut cache = RowCache::new(policy.unwrap_or(PolicyKind::LRU).make(), budget);
+    pub fn new(policy: Option<PolicyKind>, plan: &Plan, trace: Option<Trace>) -> Self {
+        // `block` goes round its free variables, so the row that waited longest is needed next.
+        let default =
+            if plan.by_rows == Engine::Block { PolicyKind::FREQUENCY } else { PolicyKind::LRU };
+        let mut cache = RowCache::new(policy.unwrap_or(default).make(), plan.budget);
         if let Some(trace) = trace {
             cache = cache.recording(trace);
         }
@@ -141,10 +146,7 @@ impl<'a, T: Copy + 'static> Cached<'a, T> {
 
     /// Adds this problem's requests to `work`.
     pub fn count(&self, work: &mut Work) {
-        let now = self.store.cache.statistics();
-        work.hits += now.hits - self.before.hits;
-        work.misses += now.misses - self.before.misses;
-        work.cache_bytes = work.cache_bytes.max(now.peak_bytes);
+        work.add_requests(self.before, self.store.cache.statistics());
     }
 
     fn start_over(&mut self, columns: &[usize]) {

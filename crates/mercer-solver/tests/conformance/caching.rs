@@ -65,8 +65,11 @@ fn a_replay_counts_what_the_live_run_does() {
     let (gram, specs) = batch();
     let problem = |index: usize| Ok(specs[index].problem());
     // The tight tolerance takes the solver on to double precision.
-    for (count, shrinking, tolerance) in [(7, true, 1e-3), (7, false, 1e-3), (2, true, 1e-6)] {
-        let solver = Solver::new().shrinking(shrinking).tolerance(tolerance);
+    let runs = [(7, true, 1e-3), (7, false, 1e-3), (2, true, 1e-6)];
+    let by_smo = runs.map(|run| (Engine::Smo, run));
+    let by_block = runs[..2].iter().map(|&run| (Engine::Block, run));
+    for (engine, (count, shrinking, tolerance)) in by_smo.into_iter().chain(by_block) {
+        let solver = Solver::new().engine(engine).shrinking(shrinking).tolerance(tolerance);
         let (first, trace) = solver.record(&gram, count, problem, &Silent).unwrap();
         let has = |wanted: fn(&Record) -> bool| trace.records().iter().any(wanted);
         assert_eq!(has(|record| matches!(record, Record::Shorten { .. })), shrinking);
@@ -158,7 +161,7 @@ fn a_policy_needs_rows_that_are_computed() {
     let (solver, problem) = (Solver::new().cache_policy(PolicyKind::FIFO), specs[0].problem());
     for engine in [Engine::MatrixFree, Engine::Coordinate] {
         let error = solver.engine(engine).solve(&gram, &problem, &Silent).unwrap_err();
-        assert!(error.to_string().contains("applies only to the solver smo"), "{error}");
+        assert!(error.to_string().contains("applies only to the solvers smo and block"), "{error}");
     }
     let error = solver.observe(&gram.matrix(), 1, |_| Ok(problem.clone()), &Silent).unwrap_err();
     assert!(error.to_string().contains("needs no cache"), "{error}");

@@ -28,7 +28,7 @@ fn folds(labels: &[bool], cs: &[f64]) -> Vec<Spec> {
 fn rising_values_of_c_take_less_work_than_apart() {
     let (x, labels) = points(300, 21);
     let (gram, specs) = (Computed::new(&x, rbf), folds(&labels, &[0.01, 0.03, 0.1, 0.3, 1.0]));
-    for engine in [Engine::Smo, Engine::MatrixFree] {
+    for engine in [Engine::Smo, Engine::Block, Engine::MatrixFree] {
         let [apart, chained] =
             [1, 5].map(|n| solve(Solver::new().engine(engine), &gram, &specs, n));
         let work =

@@ -32,6 +32,7 @@ fn engines_agree_on_every_shape_of_problem() {
                 let best = objective(solver(Engine::Smo).tolerance(1e-6));
                 for solver in [
                     solver(Engine::Smo),
+                    solver(Engine::Block),
                     solver(Engine::MatrixFree),
                     solver(Engine::Coordinate),
                     Solver::new().shrinking(false),

@@ -11,7 +11,8 @@ use mercer_solver::{Engine, Problem, Solution, Solver};
 
 use crate::vectors::Vectors;
 
-pub const ENGINES: [Engine; 3] = [Engine::Smo, Engine::MatrixFree, Engine::Coordinate];
+pub const ENGINES: [Engine; 4] =
+    [Engine::Smo, Engine::Block, Engine::MatrixFree, Engine::Coordinate];
 pub const TOLERANCE: f64 = 1e-3;
 
 pub type Point = [f64; 4];

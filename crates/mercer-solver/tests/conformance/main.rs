@@ -1,5 +1,6 @@
 //! One suite for every engine. Truth is the optimality conditions, checked in double precision.
 
+mod block;
 mod caching;
 mod chains;
 mod engines;

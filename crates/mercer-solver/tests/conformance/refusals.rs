@@ -23,7 +23,7 @@ fn bad_settings() {
     assert_refused(with(matrix_free.shrinking(false), &gram), "shrinking");
     gram.cost = Cost::per_entry(1e-9);
     assert_refused(with(matrix_free, &gram), "use smo or auto");
-    assert_refused("newton".parse::<Engine>(), "auto, smo, matrix-free");
+    assert_refused("newton".parse::<Engine>(), "auto, smo, block, matrix-free");
 }
 
 #[test]

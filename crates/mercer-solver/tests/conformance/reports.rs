@@ -10,7 +10,7 @@ use crate::fixtures::*;
 #[test]
 fn a_fit_gives_rising_progress_and_one_note() {
     let (x, labels) = points(200, 1);
-    for (engine, figure) in ENGINES.into_iter().zip(["hit rate", "products", "passes"]) {
+    for (engine, figure) in ENGINES.into_iter().zip(["hit rate", "rounds", "products", "passes"]) {
         let log = Log::default();
         let svc = Svc::new().solver(Solver::new().engine(engine)).monitor(&log);
         svc.fit(&Computed::new(&x, rbf), &labels).unwrap();

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use mercer_cache::{PolicyKind, Statistics, Trace};
+use mercer_solver::Engine;
 
 use crate::KernelSpec;
 
@@ -16,6 +17,7 @@ pub struct CacheFindings {
     pub(super) enough: Vec<u64>,
     pub(super) trials: Vec<Trial>,
     pub(super) kernel: Option<KernelSpec>,
+    pub(super) engine: Option<Engine>,
     pub(super) plain: Times,
 }
 
@@ -77,6 +79,11 @@ impl CacheFindings {
     /// The kernel, unless the traces came from a file.
     pub fn kernel(&self) -> Option<&KernelSpec> {
         self.kernel.as_ref()
+    }
+
+    /// The engine that was studied, unless the traces came from a file.
+    pub fn engine(&self) -> Option<Engine> {
+        self.engine
     }
 
     /// The times of solving as the trainer would, with whatever engine it chooses.

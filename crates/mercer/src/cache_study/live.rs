@@ -34,6 +34,12 @@ impl CacheStudy {
         data: &Dataset,
         monitor: &dyn Monitor,
     ) -> Result<CacheFindings> {
+        if !matches!(self.engine, Engine::Smo | Engine::Block) {
+            return Err(Error::usage(format!(
+                "a cache study needs smo or block, not {}",
+                self.engine
+            )));
+        }
         let job = Job::new(trainer, data, monitor)?;
         job.check_scale(monitor)?;
         job.check_nu(None, false)?;
@@ -42,7 +48,8 @@ impl CacheStudy {
             let gram = trainer.gram(&job, &basis, tally)?;
             let work = Work { gram: &gram, problems: &job.subproblems()?, solver: trainer.solver };
             let findings = self.measure(&work, monitor)?;
-            Ok(CacheFindings { kernel: Some(basis.space().spec().clone()), ..findings })
+            let (kernel, engine) = (Some(basis.space().spec().clone()), Some(self.engine));
+            Ok(CacheFindings { kernel, engine, ..findings })
         })
     }
 
@@ -56,7 +63,8 @@ impl CacheStudy {
         }
         let (mut traces, mut objectives) = (Vec::new(), [0.0; 2]);
         for shrinking in self.modes() {
-            let solver = work.smo(shrinking).cache_policy(PolicyKind::LRU);
+            let solver =
+                work.solver.engine(self.engine).shrinking(shrinking).cache_policy(PolicyKind::LRU);
             let (seen, trace) = solver.record(work.gram, count, problem, monitor)?;
             let (mode, requests) = (if shrinking { "with" } else { "without" }, trace.requests());
             let note =
@@ -64,8 +72,9 @@ impl CacheStudy {
             monitor.report(Event::Note(&note))?;
             if !seen.converged {
                 let message = format!(
-                    "{mode} shrinking, smo did not converge, so the figures are those of an \
-                     unfinished run; scale the data, lower C or raise the tolerance"
+                    "{mode} shrinking, {} did not converge, so the figures are those of an \
+                     unfinished run; scale the data, lower C or raise the tolerance",
+                    self.engine
                 );
                 monitor
                     .report(Event::Warning(&Warning::new(WarningKind::NotConverged, message)))?;
@@ -108,7 +117,12 @@ impl CacheStudy {
                     plain.add(start.elapsed());
                 }
                 let Trial { shrinking, budget, policy, statistics, .. } = trials[at];
-                let solver = work.smo(shrinking).cache_policy(policy).cache_size(budget);
+                let solver = work
+                    .solver
+                    .engine(self.engine)
+                    .shrinking(shrinking)
+                    .cache_policy(policy)
+                    .cache_size(budget);
                 let start = Instant::now();
                 let live = solver.observe(work.gram, count, problem, &hushed)?;
                 let elapsed = start.elapsed();
@@ -126,12 +140,6 @@ impl CacheStudy {
             }
         }
         Ok(())
-    }
-}
-
-impl Work<'_> {
-    fn smo(&self, shrinking: bool) -> Solver {
-        self.solver.engine(Engine::Smo).shrinking(shrinking)
     }
 }
 

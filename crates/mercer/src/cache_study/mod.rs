@@ -8,6 +8,7 @@ use std::time::Instant;
 use mercer_cache::{PolicyKind, Trace, TraceError, TraceReader};
 use mercer_gram::{Event, Monitor};
 use mercer_io::Input;
+use mercer_solver::Engine;
 
 pub use self::findings::{CacheFindings, Recommendation, Times, Trial};
 use crate::{Error, Result};
@@ -38,8 +39,8 @@ impl Budget {
 
 /// Crosses cache policies, budgets, and shrinking on and off.
 ///
-/// It records the row requests of `smo` once with shrinking and once without, and replays them for
-/// the counts. Then it trains again for the times, and checks that each run counts the same.
+/// It records the row requests of an engine once with shrinking and once without, and replays them
+/// for the counts. Then it trains again for the times, and checks that each run counts the same.
 ///
 /// ```
 /// use mercer::cache::PolicyKind;
@@ -58,6 +59,7 @@ impl Budget {
 pub struct CacheStudy {
     policies: Vec<PolicyKind>,
     budgets: Vec<Budget>,
+    engine: Engine,
     shrinking: Option<bool>,
     repeats: Option<usize>,
 }
@@ -67,6 +69,7 @@ impl Default for CacheStudy {
         Self {
             policies: PolicyKind::ALL.into(),
             budgets: Vec::new(),
+            engine: Engine::Smo,
             shrinking: None,
             repeats: None,
         }
@@ -94,6 +97,11 @@ impl CacheStudy {
     /// to evict no row that is needed again; but at least two rows, and at most 2 GB.
     pub fn budgets(self, budgets: impl IntoIterator<Item = Budget>) -> Self {
         Self { budgets: budgets.into_iter().collect(), ..self }
+    }
+
+    /// Sets the engine whose requests are studied: [`Engine::Smo`], the default, or [`Engine::Block`].
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
     }
 
     /// Studies only runs with shrinking, or only those without.
@@ -169,7 +177,14 @@ impl CacheStudy {
                 }
             }
         }
-        Ok(CacheFindings { traces, enough, trials, kernel: None, plain: Times::default() })
+        Ok(CacheFindings {
+            traces,
+            enough,
+            trials,
+            kernel: None,
+            engine: None,
+            plain: Times::default(),
+        })
     }
 
     /// The budgets in bytes, rising.

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use mercer::cache::TraceWriter;
 use mercer::io::{Input, Output};
-use mercer::{CacheStudy, Error, Result};
+use mercer::{CacheStudy, Engine, Error, Result};
 
 use self::summary::Summary;
 use super::write_json;
-use crate::args::{CacheBench, Shrinking};
+use crate::args::{CacheBench, RowSolver, Shrinking};
 use crate::log::Log;
 use crate::settings::create;
 
@@ -59,7 +59,11 @@ pub fn run(args: CacheBench, log: &Log) -> Result<()> {
 }
 
 fn study(args: &CacheBench) -> CacheStudy {
-    let mut study = CacheStudy::new().budgets(args.cache_size.iter().copied());
+    let engine = match args.solver {
+        RowSolver::Smo => Engine::Smo,
+        RowSolver::Block => Engine::Block,
+    };
+    let mut study = CacheStudy::new().engine(engine).budgets(args.cache_size.iter().copied());
     if !args.cache_policy.is_empty() {
         study = study.policies(args.cache_policy.iter().copied());
     }

@@ -5,12 +5,13 @@ use std::io::{self, Write};
 use bytesize::ByteSize;
 use mercer::cache::{PolicyKind, Record, Statistics, Trace};
 use mercer::io::tsv;
-use mercer::{Budget, CacheFindings, Recommendation, Trial};
+use mercer::{Budget, CacheFindings, Engine, Recommendation, Trial};
 use serde::Serialize;
 
 #[derive(Serialize)]
 pub struct Summary {
     pub kernel: Option<String>,
+    solver: Option<String>,
     pub samples: usize,
     pub problems: usize,
     pub gram_bytes: u64,
@@ -75,6 +76,7 @@ impl Summary {
         };
         Self {
             kernel: findings.kernel().map(ToString::to_string),
+            solver: findings.engine().map(|engine| engine.to_string()),
             samples,
             problems,
             gram_bytes,
@@ -164,7 +166,8 @@ fn problems(trace: &Trace) -> usize {
 fn in_words(advice: Recommendation<'_>, findings: &CacheFindings, problems: usize) -> String {
     let Trial { policy, shrinking, statistics, ref times, .. } = *advice.trial;
     let is_cached = policy != PolicyKind::NONE;
-    let mut flags = format!("--cache-policy {policy}");
+    let solver = if findings.engine() == Some(Engine::Block) { "--solver block " } else { "" };
+    let mut flags = format!("{solver}--cache-policy {policy}");
     if is_cached {
         flags += &format!(" --cache-size {}", size_flag(advice.cache_size));
     }
