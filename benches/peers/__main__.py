@@ -20,6 +20,7 @@ import reuters
 import taxonomy
 import text
 import tuning
+import vectors
 from bench import Bench
 from mercer_cli import ROOT, Mercer, build
 from report import BenchError, Report
@@ -40,6 +41,7 @@ PARTS = {
     "reduce": reducing.compare,
     "cache": cache.compare,
     "select": tuning.compare,
+    "vectors": vectors.compare,
 }
 
 
@@ -67,6 +69,16 @@ def arguments() -> argparse.Namespace:
         "--mercer", type=Path, metavar="PATH", help="a binary, instead of building one"
     )
     parser.add_argument(
+        "--timer", type=Path, metavar="PATH", help="the same for mercer-timer"
+    )
+    parser.add_argument(
+        "--problems",
+        type=names,
+        default=vectors.PROBLEMS,
+        metavar="NAMES",
+        help=f"what the part vectors runs: some of {','.join(vectors.PROBLEMS)}",
+    )
+    parser.add_argument(
         "--lite",
         type=names,
         default=["CTCF"],
@@ -86,6 +98,8 @@ def arguments() -> argparse.Namespace:
     args = parser.parse_args()
     for name in {*args.only}.difference(PARTS) | {*args.lite}.difference(dna.SETS):
         parser.error(f"unknown part or set: {name}")
+    for name in {*args.problems}.difference(vectors.PROBLEMS):
+        parser.error(f"unknown problem: {name}")
     if args.runs < 1 or (args.limit is not None and args.limit < 20):
         parser.error("--runs must be at least 1, and --limit at least 20")
     if not args.data.is_dir():
@@ -104,9 +118,8 @@ def main() -> int:
     for peer, version in machine.peer_versions().items():
         report.note(f"{peer}: {version or 'not found'}")
     with tempfile.TemporaryDirectory(prefix="mercer-peers-") as work:
-        bench = Bench(
-            args.data, Path(work), mercer, report, args.limit, frozenset(args.lite)
-        )
+        choices = (frozenset(args.lite), args.problems, args.timer)
+        bench = Bench(args.data, Path(work), mercer, report, args.limit, *choices)
         for part in args.only:
             try:
                 PARTS[part](bench)

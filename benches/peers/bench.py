@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 import fasta
-from mercer_cli import Mercer
+from mercer_cli import Mercer, build
 from report import Report
 
 
@@ -18,6 +18,11 @@ class Bench:
     report: Report
     limit: int | None
     lite_sets: frozenset[str]
+    problems: list[str]
+    given_timer: Path | None
+
+    def timer(self) -> Path:
+        return self.given_timer or build("mercer-timer")
 
     def records(self, name: str) -> Iterator[fasta.Record]:
         """A data file's records; under --limit, evenly spaced ones."""

@@ -50,7 +50,8 @@ def kernlab_version() -> str | None:
 
 
 def peer_versions() -> dict[str, str | None]:
-    packages = ("gkmsvm-lite", "fastsk", "scipy", "scikit-learn", "PyStemmer")
+    packages = ["gkmsvm-lite", "fastsk", "scipy", "PyStemmer"]
+    packages += ["scikit-learn", "scikit-learn-intelex"]
     return {
         "gkmtrain": program_version("gkmtrain"),
         "gkmpredict": program_version("gkmpredict"),

@@ -3,6 +3,7 @@
 import json
 import subprocess
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from process import Timing, Word, run
@@ -12,9 +13,10 @@ ROOT = Path(__file__).resolve().parents[2]
 HEADER_LABELS = ("--label-from", "header")
 
 
-def build() -> Path:
-    """Builds the release binary, and returns where cargo put it."""
-    command = ["cargo", "build", "--release", "--package", "mercer-cli"]
+@cache
+def build(name: str = "mercer") -> Path:
+    """Builds a release binary, and returns where cargo put it."""
+    command = ["cargo", "build", "--release", "--workspace", "--bin", name]
     command.append("--message-format=json-render-diagnostics")
     done = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=False)
     for message in map(json.loads, done.stdout.splitlines()):

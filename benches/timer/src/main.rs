@@ -1,0 +1,132 @@
+//! Times a fit and a prediction on vectors that are already in memory, and prints JSON.
+
+use std::error::Error;
+use std::fs::{self, File};
+use std::io::Read;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Instant;
+
+use clap::Parser;
+use mercer_gram::{Event, Silent};
+use mercer_kernels::vector::{Linear, Rbf};
+use mercer_kernels::{Kernel, Predictor, Samples};
+use mercer_multiclass::{Multiclass, Strategy};
+use mercer_solver::Solver;
+use ndarray::{Array2, Axis};
+use sprs::CsMat;
+
+type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+#[derive(Parser)]
+struct Args {
+    /// Holds train.f32 and test.f32, rows of little-endian floats, and train.u8 and test.u8, their
+    /// classes from 0
+    folder: PathBuf,
+    #[arg(long)]
+    c: f64,
+    /// Of the RBF kernel; without it the kernel is linear, and the rows are stored sparse
+    #[arg(long)]
+    gamma: Option<f64>,
+    /// Hold no vectors as bits or bytes
+    #[arg(long)]
+    no_integers: bool,
+    #[arg(long, default_value_t = 1e-3)]
+    tolerance: f64,
+    #[arg(long, default_value_t = 1_000_000_000)]
+    cache_bytes: u64,
+    #[arg(long, default_value_t = 1)]
+    threads: usize,
+}
+
+struct Set<S> {
+    x: S,
+    classes: Vec<usize>,
+}
+
+impl Set<Array2<f32>> {
+    /// Reads row by row, so that the peak memory holds the data once.
+    fn read(stem: &Path) -> Result<Self> {
+        let classes =
+            Vec::from_iter(fs::read(stem.with_extension("u8"))?.into_iter().map(usize::from));
+        let mut file = File::open(stem.with_extension("f32"))?;
+        let width = file.metadata()?.len() as usize / 4 / classes.len().max(1);
+        let (mut values, mut row) = (Vec::with_capacity(classes.len() * width), vec![0; 4 * width]);
+        for _ in &classes {
+            file.read_exact(&mut row)?;
+            values.extend(row.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+        }
+        Ok(Self { x: Array2::from_shape_vec((classes.len(), width), values)?, classes })
+    }
+
+    fn sparse(self) -> Set<CsMat<f64>> {
+        Set { x: CsMat::csr_from_dense(self.x.mapv(f64::from).view(), 0.0), classes: self.classes }
+    }
+}
+
+fn sparse_rows(x: &CsMat<f64>, rows: &[usize]) -> CsMat<f64> {
+    let rows = rows.iter().filter_map(|&i| x.outer_view(i));
+    rows.fold(CsMat::zero((0, x.cols())), CsMat::append_outer_csvec)
+}
+
+/// `select` copies some of the training rows.
+fn measure<S: Samples>(
+    args: &Args,
+    kernel: &dyn Kernel<S>,
+    [train, test]: [Set<S>; 2],
+    select: impl Fn(&S, &[usize]) -> S,
+) -> Result<serde_json::Value> {
+    let classes = train.classes.iter().max().map_or(0, |last| last + 1);
+    let note = OnceLock::new();
+    let monitor = |event: &Event<'_>| {
+        if let Event::Note(text) = event {
+            note.get_or_init(|| text.to_string());
+        }
+        ControlFlow::Continue(())
+    };
+    let solver = Solver::new().tolerance(args.tolerance).cache_size(args.cache_bytes);
+    let machine = Multiclass::new(Strategy::OneVsOne).c(args.c).solver(solver).monitor(&monitor);
+
+    let start = Instant::now();
+    let fit = machine.fit(&kernel.gram(&train.x, &Silent)?, &train.classes, classes)?;
+    let support = select(&train.x, fit.support_vectors());
+    let fit_seconds = start.elapsed().as_secs_f64();
+
+    let start = Instant::now();
+    let (rule, mut scores, mut predicted) = (fit.rule(), vec![0.0; classes], Vec::new());
+    let predictor = Predictor::new(kernel, &support, fit.expansion())?;
+    predictor.for_each_chunk(&test.x, &Silent, |chunk| {
+        for values in chunk.chunks(rule.outputs()) {
+            predicted.push(rule.decide(values, &mut scores)?.best);
+        }
+        Result::Ok(())
+    })?;
+    let predict_seconds = start.elapsed().as_secs_f64();
+
+    let right = predicted.iter().zip(&test.classes).filter(|(a, b)| a == b).count();
+    Ok(serde_json::json!({
+        "fit": fit_seconds,
+        "predict": predict_seconds,
+        "objective": fit.objective(),
+        "converged": fit.converged(),
+        "support": support.count(),
+        "accuracy": right as f64 / predicted.len() as f64,
+        "note": note.get(),
+    }))
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads).build()?;
+    let sets = [Set::read(&args.folder.join("train"))?, Set::read(&args.folder.join("test"))?];
+    let facts = pool.install(|| match args.gamma {
+        Some(gamma) => {
+            let kernel = Rbf::new(gamma)?.integer_forms(!args.no_integers);
+            measure(&args, &kernel, sets, |x, rows| x.select(Axis(0), rows))
+        }
+        None => measure(&args, &Linear::new(), sets.map(Set::sparse), sparse_rows),
+    })?;
+    println!("{facts}");
+    Ok(())
+}
