@@ -58,7 +58,8 @@ fn carry(last: &Problem, solution: &Solution, next: &Problem) -> Option<(Vec<f64
     let mut beta = Vec::from_iter((0..then.len()).map(|i| then[i].clamp(next.lo[i], next.hi[i])));
     next.meet_sums(&mut beta);
 
-    // Any other gradient has rounding errors that the row engines do not know of, and they would grow too.
+    // Any other gradient has rounding errors that the row engines do not know of, and they
+    // would grow too.
     let by_same_rows = matches!(solution.engine(), Engine::Smo | Engine::Block)
         && solution.work.confirmed_fits == 0;
     let terms = solution.gradient().iter().zip(&last.p).zip(&next.p);

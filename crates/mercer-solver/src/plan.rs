@@ -26,6 +26,13 @@ const READ: f64 = 5e-9;
 const WIDE: usize = 1000;
 /// The fewest variables for which `block` beats `smo`.
 const LARGE: f64 = 2000.0;
+/// The same where entries come in tiles.
+const LARGE_IN_TILES: f64 = 500.0;
+/// The fewest rows in a batch that is a tile.
+const TILE: usize = 8;
+/// Costly tiles are worth sharing once each entry lies in this many problems. Pairs of classes
+/// make it less than two.
+const OVERLAP: f64 = 3.0;
 /// The seconds for an entry below which the steps of `smo` are a large part of its time.
 const QUICK: f64 = 5e-8;
 /// Problems run at once only while each has room for this many rows in double precision.
@@ -59,6 +66,14 @@ impl Workload {
         }
         Ok(all)
     }
+
+    /// Whether entries come in tiles that each problem computes faster than it would read shared rows.
+    fn works_apart(&self, solver: &Solver, cost: &Cost, samples: usize) -> bool {
+        let by_entries = cost.product.is_none() && cost.row < LARGE * cost.entry;
+        let is_tiled = by_entries && cost.batch >= TILE && cost.entry < QUICK;
+        let overlap = self.problems * (self.variables / samples as f64).powi(2);
+        is_tiled && (overlap < OVERLAP || !Layout::new(solver, cost, self.largest).is_costly)
+    }
 }
 
 pub(crate) struct Plan {
@@ -86,14 +101,20 @@ impl Plan {
     ) -> Result<Self> {
         let (cost, workload) = (gram.cost(), Workload::sample(count, problem)?);
         let (mut sharing, rows) = share_rows(gram, &cost, &workload, solver.cache_size);
-        let is_large = workload.variables >= LARGE && gram.as_slice().is_none();
-        let suits_block = is_large && solver.cache_policy.is_none() && cost.entry < QUICK;
+        let works_apart = workload.works_apart(solver, &cost, gram.size());
+        let is_large = match works_apart {
+            true => workload.variables >= LARGE_IN_TILES,
+            false => workload.variables >= LARGE && sharing != Sharing::Whole,
+        };
+        let is_quick = cost.entry < QUICK && gram.as_slice().is_none();
         let row_engine = match solver.engine {
-            Engine::Auto if suits_block && sharing != Sharing::Whole => Engine::Block,
+            Engine::Auto if is_large && is_quick && solver.cache_policy.is_none() => Engine::Block,
             Engine::Block => Engine::Block,
             _ => Engine::Smo,
         };
-        if solver.cache_policy.is_some() && sharing != Sharing::Alone {
+        let is_apart =
+            solver.cache_policy.is_some() || (works_apart && row_engine == Engine::Block);
+        if is_apart && sharing != Sharing::Alone {
             sharing = Sharing::Nothing;
         }
         let any_engine = solver.shrinking && solver.cache_policy.is_none();

@@ -19,7 +19,7 @@ use mercer::Task;
 use mercer::cache::PolicyKind;
 
 use cache::CACHE_BENCH_EXAMPLES;
-pub use cache::{CacheBench, Shrinking};
+pub use cache::{CacheBench, RowSolver, Shrinking};
 pub use explain::{LetterFormat, Mode, MotifFormat, Motifs, WeightFormat, format_of};
 use help::*;
 use input::{Labelled, Reading};
@@ -343,8 +343,8 @@ pub struct Training {
     /// The memory that the solver may use besides the data, such as 2GB
     #[arg(long, value_name = "SIZE", default_value = "500MB", value_parser = size)]
     pub cache_size: ByteSize,
-    /// Use smo unless --solver is block, and put its rows under this policy: none, lru, fifo, random, lfu, s3-fifo,
-    /// frequency or hinted. `mercer cache-bench` compares them
+    /// Use smo unless --solver is block, and put its rows under this policy: none, lru, fifo,
+    /// random, lfu, s3-fifo, frequency or hinted. `mercer cache-bench` compares them
     #[arg(long, value_name = "NAME")]
     pub cache_policy: Option<PolicyKind>,
     /// Use smo or block, and keep every record in play to the end

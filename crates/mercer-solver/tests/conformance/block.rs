@@ -195,6 +195,24 @@ fn auto_takes_block_for_many_quick_entries() {
 }
 
 #[test]
+fn tiles_are_shared_only_if_they_are_costly_and_in_many_problems() {
+    let (x, labels) = points(600, 39);
+    let spec = Spec::svc(&labels, 0.1);
+    for (seconds, count, engine, shared) in [
+        (CHEAP, 12, Engine::Block, false),
+        (COSTLY, 2, Engine::Block, false),
+        (COSTLY, 12, Engine::Smo, true),
+    ] {
+        let (mut gram, log) = (gram_at(&x, rbf, seconds), Log::default());
+        gram.cost = gram.cost.with_batch(64);
+        let (problem, keep) = (|_| Ok(spec.problem()), |_, all: Solution| all);
+        let all = Solver::new().solve_each(&gram, count, problem, keep, &log).unwrap();
+        spec.check(&mut Dense(&gram, Precision::Double), x.len(), &all[count - 1]);
+        assert_eq!((all[0].engine(), only(&log.notes).contains("shared")), (engine, shared));
+    }
+}
+
+#[test]
 fn a_monitor_cancels_between_rounds() {
     let (mut x, labels) = points(5000, 38);
     x.iter_mut().for_each(|x| x[3] *= 1e4);

@@ -185,8 +185,14 @@ mod tests {
 
     fn advise(trials: &[Trial], plain: &[f64]) -> (&'static str, u64, bool) {
         let (traces, plain) = (vec![Trace::new(1, true).unwrap()], Times(plain.into()));
-        let all =
-            CacheFindings { traces, enough: vec![0], trials: trials.into(), kernel: None, plain };
+        let all = CacheFindings {
+            traces,
+            enough: vec![0],
+            trials: trials.into(),
+            kernel: None,
+            engine: None,
+            plain,
+        };
         let advice = all.recommendation();
         (advice.trial.policy.name(), advice.cache_size, advice.plain_is_quicker)
     }
