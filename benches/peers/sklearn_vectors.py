@@ -5,6 +5,7 @@ Usage: sklearn_vectors.py THREADS gemm
        sklearn_vectors.py THREADS oneDAL|scikit-learn FOLDER C GAMMA CACHE_MB STEP LIMIT
 
 Fits on every STEP-th row, and prints JSON: `null` if that takes over LIMIT seconds.
+Only a fit on all the rows goes on to predict.
 """
 
 import json
@@ -65,6 +66,8 @@ def measure(threads: int, peer: str, folder: str, *words: str) -> dict[str, floa
     model.fit(x, y)
     fitted = time.perf_counter()
     alarm.cancel()
+    if step > 1:
+        return {"fit": fitted - start}
     predicted = model.predict(tests)
     return {
         "fit": fitted - start,

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any
 
 import liblinear
 import machine
@@ -44,6 +45,9 @@ PIXELS = 784
 # Records whose scores are within the solvers' tolerance of zero fall on either side.
 ACCURACY_TOLERANCE = 2e-3
 NO_LIMIT = 86400.0
+# Beyond this many seconds, scikit-learn is first tried on a third of the rows. All of
+# them are taken to need at least THIRD times as long; quadratic growth would be 9.
+LONG, THIRD = 15.0, 5.0
 
 # For each number of threads, and with bits and bytes or not: each problem's ratio.
 Ratios = defaultdict[tuple[int, bool], list[float]]
@@ -118,11 +122,10 @@ def _rbf(bench: Bench, name: str, ratios: Ratios) -> None:
 def _peers(bench: Bench, problem: Problem, folder: Path) -> dict[int, list[Fit]]:
     """For each number of threads, the peers that may be the fastest."""
 
-    def fit(peer: str, threads: int, step: int, limit: float) -> Fit | None:
-        numbers = (problem.c, problem.gamma, CACHE_MB, step, limit / step)
-        words: list[Word] = [threads, peer, folder, *map(str, numbers)]
-        facts = json.loads(run_script("sklearn_vectors.py", *words).stdout)
-        return Fit(**facts) if facts else None
+    def run(peer: str, threads: int, step: int, limit: float) -> Any:
+        numbers = map(str, (problem.c, problem.gamma, CACHE_MB, step, limit))
+        done = run_script("sklearn_vectors.py", threads, peer, folder, *numbers)
+        return json.loads(done.stdout)
 
     peers: dict[int, list[Fit]] = defaultdict(list)
     if machine.package_version("scikit-learn") is None:
@@ -131,17 +134,20 @@ def _peers(bench: Bench, problem: Problem, folder: Path) -> dict[int, list[Fit]]
         bench.report.skip(f"{problem.data}, the faster peer", "oneDAL")
     else:
         for threads in THREADS:
-            if done := fit("oneDAL", threads, 1, NO_LIMIT):
-                bench.report.note(f"oneDAL, n_jobs={threads}: {done}")
-                peers[threads].append(done)
-    # scikit-learn has one thread. A third of the rows take at most a third of its time.
+            done = Fit(**run("oneDAL", threads, 1, NO_LIMIT))
+            bench.report.note(f"oneDAL, n_jobs={threads}: {done}")
+            peers[threads].append(done)
+    # scikit-learn has one thread, so it counts only if it beats oneDAL's one.
     limit = max((done[0].fit for done in peers.values()), default=NO_LIMIT)
-    if fit("scikit-learn", 1, 3, limit) and (done := fit("scikit-learn", 1, 1, limit)):
+    is_long = bool(peers) and limit > LONG
+    is_hopeless = is_long and not run("scikit-learn", 1, 3, limit / THIRD)
+    if not is_hopeless and (facts := run("scikit-learn", 1, 1, limit)):
+        done = Fit(**facts)
         bench.report.note(f"scikit-learn: {done}")
         for threads in THREADS:
             peers[threads].append(done)
     else:
-        bench.report.note(f"scikit-learn: stopped, as its fit takes over {limit:.1f} s")
+        bench.report.note(f"scikit-learn: stopped, as slower than {limit:.1f} s")
     return peers
 
 
