@@ -37,7 +37,7 @@ fn an_lsgkm_model_works_in_every_command() {
     desk.write("m", GAPPED);
     assert_eq!(desk.ok("eval m --positive pos.fa --negative neg.fa --json").json()["auroc"], 1.0);
     assert!(desk.ok("inspect m").out.contains("gkm:l=6,k=4,d=2,filter=none"));
-    assert!(desk.ok("weights m --top 1").out.contains("GGG"));
+    assert!(desk.ok("weights m --top 1").out.contains("CCC"));
     desk.ok("report m -o page.html");
     assert!(desk.text("page.html").contains("Top words"));
 }
@@ -73,8 +73,8 @@ fn each_fault_of_a_foreign_model_has_its_message() {
 #[test]
 fn convert_gives_every_reason_why_a_model_does_not_fit() {
     let desk = Desk::new();
-    desk.write("words", "a 1:1\nb 2:1\nc 3:1\n");
-    desk.write("numbers", "1 1:1\n2 2:1\n3 3:1\n");
+    desk.write("words", "a 1:1\nb 2:1\nc 3:1\n".repeat(2));
+    desk.write("numbers", "1 1:1\n2 2:1\n3 3:1\n".repeat(2));
     let cases: [(&str, &[&str]); 6] = [
         (TWO_FILES, &["sequences", "mercer gram", "`negative`"]),
         ("words --multiclass ovr --scale max", &["--scale max", "`a`", "--multiclass ovo"]),

@@ -28,6 +28,7 @@ const SAVED: &[(&str, &str)] = &[
     ("v1-sum", "dna.fa"),
     ("v1-sites", "sites.fa"),
     ("v1-precomputed", "matrix.tsv"),
+    ("v1-reduced", "vectors.txt"),
 ];
 
 fn saved(name: &str) -> Vec<u8> {

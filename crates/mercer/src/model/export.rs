@@ -17,7 +17,7 @@ use crate::{Error, Result, Scaling};
 
 /// How to get rows that LIBSVM can take.
 const VIA_FEATURES: &str =
-    "write the rows with `mercer features INPUT --model MODEL`, and train on those";
+    "write the rows with `mercer features INPUT --kernel linear`, and train on those";
 
 impl Model {
     /// The model as `svm-predict` reads it, or all the reasons why that format cannot hold it.

@@ -55,7 +55,8 @@ fn translate(file: &SvmModel) -> Result<Model> {
             false => file.support_vectors.iter().map(|(own, _)| own[0]).enumerate().collect(),
         };
         let terms = terms.into_iter().filter(|term| term.1 != 0.0);
-        expansion.push(terms.map(|(at, beta)| (at, pairs.sign() * beta)), -pairs.sign() * rho)?;
+        expansion
+            .push(terms.map(|(at, beta)| (at, pairs.sign() * beta)), 0.0 - pairs.sign() * rho)?;
     }
 
     // A sigmoid that falls contradicts its decision function, so such a model has no probabilities.
