@@ -56,6 +56,8 @@ fn run(cli: Cli, log: &Log) -> Result<()> {
         Command::Explain(args) => commands::explain::run(args, log),
         Command::Negatives(args) => commands::negatives::run(args, log),
         Command::Motifs(args) => commands::motifs::run(args, log),
+        Command::Variants(args) => commands::variants::run(args, log),
+        Command::Scan(args) => commands::scan::run(args, log),
         Command::Gram(args) => commands::gram::run(args, log),
         Command::Convert(args) => commands::convert::run(args),
         Command::Reduce(args) => commands::reduce::run(args, log),

@@ -10,7 +10,9 @@
 //! ```
 //!
 //! [`Regions`] makes a [`Source`](mercer::Source) of BED files and a [`Genome`], and draws
-//! [`Negatives`] for peaks; [`shuffle_dinucleotides`] makes them where there is no genome.
+//! [`Negatives`] for peaks; [`shuffle_dinucleotides`] makes them where there is no genome. A
+//! [`VariantScorer`] gives the [`Effect`] of each [`Variant`] in a batch, from memory or from a
+//! [`VcfReader`]. A [`Scanner`] scores windows along whole chromosomes.
 
 mod bits;
 mod genome;
@@ -20,9 +22,14 @@ mod packed;
 mod peaks;
 mod random;
 mod regions;
+mod scan;
 mod shuffle;
+mod track;
+mod variants;
 
 pub use genome::Genome;
 pub use negatives::{Match, Negative, Negatives};
 pub use regions::Regions;
+pub use scan::Scanner;
 pub use shuffle::shuffle_dinucleotides;
+pub use variants::{Effect, Pair, PairReader, Variant, VariantScorer, VcfReader};

@@ -9,6 +9,7 @@ mod models;
 mod regions;
 mod report;
 mod select;
+mod variants;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -29,6 +30,7 @@ pub use regions::{Negatives, NegativesFormat};
 pub use report::Report;
 use select::{CV_EXAMPLES, Groups, Judging, Subset, TUNE_EXAMPLES};
 pub use select::{Cv, Results, Tune};
+pub use variants::{Scan, Variants};
 
 /// Classify DNA, RNA, proteins, text, networks and vectors with support vector machines
 #[derive(Parser)]
@@ -79,6 +81,12 @@ pub enum Command {
     /// Draw background regions that match peaks, or shuffle sequences
     #[command(after_help = regions::NEGATIVES_EXAMPLES)]
     Negatives(Negatives),
+    /// Tell how much each variant changes the score
+    #[command(after_help = variants::VARIANTS_EXAMPLES, override_usage = variants::VARIANTS_USAGE)]
+    Variants(Variants),
+    /// Score windows along whole chromosomes, as a bedGraph
+    #[command(after_help = variants::SCAN_EXAMPLES)]
+    Scan(Scan),
     /// Write the kernel's value for each pair of records, or check that it is a kernel
     #[command(after_help = GRAM_EXAMPLES)]
     Gram(Gram),

@@ -15,8 +15,10 @@ pub mod negatives;
 pub mod predict;
 pub mod reduce;
 pub mod report;
+pub mod scan;
 pub mod train;
 pub mod tune;
+pub mod variants;
 pub mod weights;
 
 use std::io::{self, Write};

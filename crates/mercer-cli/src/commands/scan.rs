@@ -1,0 +1,36 @@
+//! `mercer scan`.
+
+use std::num::NonZeroUsize;
+
+use mercer::io::tsv;
+use mercer::{Model, Result};
+use mercer_genome::Scanner;
+
+use crate::args::Scan;
+use crate::log::Log;
+use crate::settings::create;
+
+pub fn run(args: Scan, log: &Log) -> Result<()> {
+    let mut output = create(args.output.as_deref(), [&*args.model, &*args.fasta])?;
+    log.make_way_for(&output);
+    let model = Model::load(&args.model)?;
+    let new = if args.exact { Scanner::exact } else { Scanner::new };
+    let [width, step] = [args.width, args.step].map(|given| given.map(NonZeroUsize::get));
+    let scanner = new(&model, args.class.as_deref())?.with_windows(width, step)?;
+    let scanner = args.only.iter().map(|name| name.trim()).fold(scanner, Scanner::only);
+    let scanner = args.exclude.iter().map(|name| name.trim()).fold(scanner, Scanner::exclude);
+
+    let mut track = tsv::Writer::new(&mut output);
+    scanner.scan_file(
+        &args.fasta,
+        args.encoding.unwrap_or_default(),
+        log,
+        |name, bases, score| {
+            // Six decimals keep a genome's track small.
+            let score = if args.exact { score } else { (score * 1e6).round() / 1e6 };
+            track.text(name)?.number(bases.start as f64)?.number(bases.end as f64)?;
+            Ok(track.number(score)?.end_row()?)
+        },
+    )?;
+    Ok(output.commit()?)
+}

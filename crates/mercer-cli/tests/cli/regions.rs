@@ -1,0 +1,225 @@
+//! BED files as input, and their negatives.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::desk::{Desk, Run, bases};
+
+pub const QUICK: &str = "--genome g.fa --kernel spectrum:k=4";
+
+/// Two chromosomes of 30,000 bases. Stretches of 500 take turns to be plain, rich in GC and in
+/// lower case; `chr2` has a run of N, and an IUPAC code.
+pub fn chromosome(name: &str) -> String {
+    let stretch = |part: usize| {
+        let plain = bases(&format!("{name} {part}"), 500);
+        match part % 3 {
+            _ if (name, part) == ("chr2", 40) => "N".repeat(499) + "R",
+            0 => plain,
+            1 => plain.replace('A', "G"),
+            _ => plain.to_lowercase(),
+        }
+    };
+    (0..60).map(stretch).collect()
+}
+
+/// Adds `g.fa`, and `peaks.bed` with twelve peaks of several lengths on each chromosome.
+pub fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.write("g.fa", ["chr1", "chr2"].map(|c| format!(">{c} x\n{}\n", chromosome(c))).concat());
+    let peak = |n: usize| {
+        let start = 100 + 1430 * (n / 2);
+        format!("chr{}\t{start}\t{}\tp{n}\t{n}\n", 1 + n % 2, start + 60 + 9 * n)
+    };
+    desk.write("peaks.bed", (0..24).map(peak).collect::<String>());
+    desk
+}
+
+pub fn parse(id: &str) -> (&str, Range<usize>) {
+    let (name, range) = id.split_once(':').unwrap();
+    let (start, end) = range.split_once('-').unwrap();
+    (name, start.parse().unwrap()..end.parse().unwrap())
+}
+
+fn letters(id: &str) -> String {
+    let (name, range) = parse(id);
+    chromosome(name)[range].to_owned()
+}
+
+fn ids(bed: &str) -> Vec<String> {
+    let cells = bed.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    cells.map(|cells| format!("{}:{}-{}", cells[0], cells[1], cells[2])).collect()
+}
+
+fn predict(desk: &Desk, options: &str) -> Run {
+    desk.ok(&format!("predict m --genome g.fa {options}"))
+}
+
+#[test]
+fn negatives_match_their_peaks_and_keep_clear() {
+    let desk = desk();
+    desk.write("black.bed", "1\t18000\t26000\nchrX\t0\t5\n");
+    let line = "negatives peaks.bed --genome g.fa --blacklist black.bed --per-peak 2";
+    let run = desk.ok(line);
+    run.says(&["negatives: 48 for 24 peaks", "GC: ", "repeats: "]);
+    let mut taken = ids(&desk.text("peaks.bed"));
+    taken.extend(["chr1:18000-26000".into(), "chr2:20000-20500".into()]);
+    for (id, row) in ids(&run.out).into_iter().zip(run.out.lines()) {
+        let peak = row.rsplit('\t').next().unwrap();
+        let ((name, range), own, theirs) = (parse(&id), letters(&id), letters(peak));
+        assert_eq!((name, own.len()), (parse(peak).0, theirs.len()));
+        for counted in ["GCgc", "acgt"] {
+            let count = |text: &str| text.matches(|c| counted.contains(c)).count();
+            assert!(50 * count(&own).abs_diff(count(&theirs)) <= own.len(), "{row}");
+        }
+        for (other, theirs) in taken.iter().map(|id| parse(id)) {
+            assert!(other != name || theirs.end <= range.start || range.end <= theirs.start);
+        }
+        taken.push(id);
+    }
+
+    let fasta: String =
+        ids(&run.out).iter().map(|id| format!(">{id}\n{}\n", letters(id))).collect();
+    assert_eq!(desk.ok(&format!("{line} --to fasta")).out, fasta);
+    assert_ne!(desk.ok(&format!("{line} --seed 1")).out, run.out);
+    // Neither the order of the peaks nor an index changes them.
+    desk.write("peaks.bed", desk.text("peaks.bed").lines().rev().collect::<Vec<_>>().join("\n"));
+    desk.write("g.fa.fai", "chr1\t30000\t8\t30000\t30001\nchr2\t30000\t30017\t30000\t30001\n");
+    assert_eq!(desk.ok(line).says(&["through its index"]).out, run.out);
+}
+
+#[test]
+fn too_little_background_is_counted() {
+    let desk = desk();
+    desk.write("black.bed", "chr1\t0\t30000\n");
+    let line = "negatives peaks.bed --genome g.fa --blacklist black.bed";
+    desk.ok(line).says(&["warning: only 12 of 24 negatives", "`chr1:"]);
+    desk.append("black.bed", "chr2\t0\t29000\n");
+    desk.fails(1, &format!("{line} -o n.bed"), &["of 24 negatives", "--tolerance"]);
+}
+
+#[test]
+fn shuffles_keep_dinucleotides_and_are_all_equally_likely() {
+    let desk = Desk::new();
+    let pairs = |text: &str| {
+        let mut pairs: Vec<_> = text.as_bytes().windows(2).map(<[u8]>::to_vec).collect();
+        pairs.sort();
+        pairs
+    };
+    let (before, after) = (desk.text("pos.fa"), desk.ok("negatives pos.fa").out);
+    assert_eq!(after.lines().count(), 24);
+    for (old, new) in before.lines().zip(after.lines()).skip(1).step_by(2) {
+        assert!(old != new && pairs(old) == pairs(new));
+    }
+
+    // Its shuffles are found here by trying every sequence.
+    let sequence = "AACAGCCAG";
+    desk.write("one.fa", format!(">s\n{sequence}\n"));
+    let spell = |n: usize| (0..9).map(|at| ['A', 'C', 'G'][n / 3_usize.pow(at) % 3]).collect();
+    let possible = (0..3_usize.pow(9)).map(spell).filter(|s: &String| pairs(s) == pairs(sequence));
+    let mut counts: HashMap<_, _> = possible.map(|one| (one, 0)).collect();
+    let run = desk.ok(&format!("negatives one.fa --per-peak {}", 400 * counts.len()));
+    run.out.lines().skip(1).step_by(2).for_each(|one| *counts.get_mut(one).unwrap() += 1);
+    assert!(counts.len() > 5 && counts.values().all(|n| (320..480).contains(n)), "{counts:?}");
+}
+
+#[test]
+fn peaks_alone_train_as_their_sequences_and_those_of_their_negatives_do() {
+    let desk = desk();
+    let peaks = ids(&desk.text("peaks.bed"));
+    desk.write(
+        "p.fa",
+        peaks.iter().map(|id| format!(">{id}\n{}\n", letters(id))).collect::<String>(),
+    );
+    desk.ok("negatives peaks.bed --genome g.fa --seed 3 -o n.fa");
+    desk.ok("negatives peaks.bed --genome g.fa --seed 3 -o n.bed");
+    let expected = desk.train("--positive p.fa --negative n.fa --kernel spectrum:k=4");
+    let all = desk.text("peaks.bed");
+    let (first, rest) = all.split_at(all.find("chr2").unwrap());
+    desk.write("a.bed", first);
+    desk.write("b.bed", rest);
+    for input in [
+        "peaks.bed --seed 3",
+        "--positive peaks.bed --seed 3",
+        "a.bed b.bed --pool --seed 3",
+        "--positive a.bed --positive b.bed --negative n.bed",
+        "--positive peaks.bed --negative n.fa",
+    ] {
+        assert_eq!(desk.train(&format!("{input} {QUICK}")), expected, "{input}");
+    }
+    assert_eq!(predict(&desk, "peaks.bed").out, desk.ok("predict m p.fa").out);
+    let judged = desk.ok("eval m --positive p.fa --negative n.fa").out;
+    assert_eq!(desk.ok("eval m peaks.bed --genome g.fa --seed 3").out, judged);
+    desk.ok("report m peaks.bed --genome g.fa -o m.html");
+
+    let classes = desk.train(&format!("peaks.bed n.bed --class-per-file {QUICK}"));
+    assert_eq!(classes["classes"], serde_json::json!(["n", "peaks"]));
+}
+
+#[test]
+fn drawn_negatives_obey_the_split_by_chromosome() {
+    let desk = desk();
+    desk.train(&format!("peaks.bed --exclude chr2 {QUICK}"));
+    let support = desk.ok("inspect m --support-vectors");
+    assert!(support.column("id").iter().all(|id| id.starts_with("chr1:")));
+    assert_eq!(desk.ok("eval m peaks.bed --genome g.fa --only chr2 --json").json()["records"], 24);
+
+    desk.ok(&format!("cv peaks.bed --groups chromosome --predictions held.tsv {QUICK}"));
+    let held = Run { code: None, out: desk.text("held.tsv"), log: String::new() };
+    let mut folds: Vec<_> =
+        held.column("id").into_iter().map(|id| parse(id).0).zip(held.column("fold")).collect();
+    assert_eq!(folds.len(), 48);
+    folds.sort();
+    folds.dedup();
+    assert_eq!(folds.len(), 2);
+}
+
+#[test]
+fn windows_are_centred_merged_and_ranked() {
+    let desk = desk();
+    desk.train(&format!("peaks.bed {QUICK}"));
+    let rows = [
+        "1 1000 1400 weak 5 . 9 -1 -1 20",
+        "1 1000 1400 strong 1000 . 3 -1 -1 119",
+        "1 1100 1300 touching 1000 . 4 -1 -1 119",
+        "1 2000 2101 middle 7 . 1 -1 -1 -1",
+        "2 0 10 first 1 . 1 -1 -1 2",
+        "2 29990 30000 last 1 . 1 -1 -1 5",
+    ];
+    desk.write("s.narrowPeak", rows.join("\n"));
+    let all = ["1:1069-1169", "1:1169-1269", "1:2000-2100", "2:0-100", "2:29900-30000"];
+    assert_eq!(predict(&desk, "s.narrowPeak --width 100").column("id"), all);
+    assert_eq!(predict(&desk, "s.narrowPeak --width 100 --top 3").column("id"), all[..3]);
+    assert_eq!(predict(&desk, "s.narrowPeak --top 1").column("id"), ["1:1100-1300"]);
+}
+
+#[test]
+fn regions_that_do_not_fit_the_genome_are_counted() {
+    let desk = desk();
+    let line = format!("train peaks.bed {QUICK} -o m");
+    desk.append("peaks.bed", "chrUn\t0\t90\n");
+    desk.ok(&line).says(&["warning: peaks.bed: 1 of 25 regions", "`chrUn`"]);
+    desk.append("peaks.bed", "chr1\t29990\t30001\nchr2\t40000\t40100\n");
+    desk.fails(1, &line, &["line 26", "30000 bases", "2 of 27 regions", "build"]);
+    desk.write("peaks.bed", "2L\t0\t90\n");
+    desk.fails(1, &line, &["1 of 1 region", "`2L`", "`chr1`, `chr2`"]);
+}
+
+#[test]
+fn flags_that_do_not_apply_to_regions_are_refused() {
+    let desk = desk();
+    desk.write("bare.bed", "chr1 0 90\nchr1 200 290\n");
+    for (options, word) in [
+        ("peaks.bed", "--genome"),
+        ("pos.fa neg.fa --width 9", "--genome"),
+        ("peaks.bed bare.bed --genome g.fa", "--pool"),
+        ("bare.bed --genome g.fa --top 1", "column 5"),
+        ("pos.fa --genome g.fa", "shuffles"),
+        ("--positive pos.fa --negative neg.fa --genome g.fa", "only to BED"),
+        ("--positive peaks.bed --negative bare.bed --genome g.fa --blacklist bare.bed", "draws"),
+        ("peaks.bed --genome g.fa --format fasta", "--format"),
+    ] {
+        desk.fails(2, &format!("train {options} -o m"), &[word]);
+    }
+    desk.fails(2, "train peaks.bed --genome g.fa -o g.fa", &["is an input"]);
+    desk.fails(2, "negatives peaks.bed", &["--genome"]);
+}

@@ -1,0 +1,267 @@
+//! A model's score along whole chromosomes.
+
+use std::collections::HashSet;
+use std::ops::{ControlFlow, Range};
+use std::path::Path;
+
+use mercer::{Classifier, Dataset, Error, Event, Model, Monitor, Result, WordWeights};
+use mercer_io::{Encoding, Format, IndexedFasta, Input, sequence};
+use rayon::prelude::*;
+
+use crate::Genome;
+use crate::genome::bare_name;
+use crate::messages::{counted, note, quote, some_names, warn};
+use crate::track::Track;
+
+/// About how many letters one thread takes at a time, and how many such pieces are held at once.
+const PIECE: usize = 1 << 16;
+const PIECES: usize = 32;
+const STEP: usize = 50;
+
+/// Scores windows along sequences.
+///
+/// The windows start at 0 and at each step after it. A window's score goes to its central step of
+/// bases, so that the intervals make a bedGraph. Windows that hold an N are left out.
+///
+/// ```
+/// use mercer::{Dataset, Silent, Trainer};
+/// use mercer_genome::Scanner;
+///
+/// let sequences = ["TTGACTCATT", "CTGACTCAGG", "GGGCCCGGCC", "CCGGGGCGCG"];
+/// let data = Dataset::from_sequences(sequences).with_labels(["site", "site", "none", "none"])?;
+/// let model = Trainer::new().kernel("spectrum:k=4".parse()?).fit(&data, &Silent)?;
+///
+/// let mut track = Vec::new();
+/// let scanner = Scanner::exact(&model, None)?.with_windows(None, Some(8))?;
+/// scanner.scan(b"GGGGCCCGGTGACTCAGG", &Silent, |bases, score| Ok(track.push((bases, score > 0.0))))?;
+/// assert_eq!(track, [(1..9, false), (9..17, true)]);
+/// # Ok::<(), mercer::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Scanner<'a> {
+    track: Track<'a>,
+    method: Method<'a>,
+    width: usize,
+    step: usize,
+    only: Vec<String>,
+    exclude: Vec<String>,
+}
+
+#[derive(Debug)]
+enum Method<'a> {
+    Words(Box<WordWeights<'a>>),
+    Exact(Classifier<'a>),
+}
+
+impl<'a> Scanner<'a> {
+    /// A window's score is the sum of its words' [weights](WordWeights), which costs one look-up for
+    /// each base. A model with only one score needs no class.
+    pub fn new(model: &'a Model, class: Option<&str>) -> Result<Self> {
+        let track = Track::new(model, class)?;
+        if model.word_length().is_none() {
+            let kernel = model.kernel();
+            return Err(Error::Usage(format!("kernel {kernel} has no word weights; use --exact")));
+        }
+        let weights = model.word_weights(track.class())?;
+        Ok(Self::with(track, Method::Words(Box::new(weights))))
+    }
+
+    /// A window's score is what `predict` gives for it.
+    pub fn exact(model: &'a Model, class: Option<&str>) -> Result<Self> {
+        Ok(Self::with(Track::new(model, class)?, Method::Exact(model.classifier()?)))
+    }
+
+    fn with(track: Track<'a>, method: Method<'a>) -> Self {
+        let (width, step) = (track.length, STEP.min(track.length));
+        Self { track, method, width, step, only: Vec::new(), exclude: Vec::new() }
+    }
+
+    /// Sets the length of the windows, by default the model's
+    /// [`sequence_length`](Model::sequence_length), and the step between them, by default 50.
+    pub fn with_windows(self, width: Option<usize>, step: Option<usize>) -> Result<Self> {
+        let width = width.unwrap_or(self.track.length);
+        let scanner = Self { width, step: step.unwrap_or(STEP.min(width)), ..self };
+        scanner.check().map(|()| scanner)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.track.check_width(self.width)?;
+        if (1..=self.width).contains(&self.step) {
+            return Ok(());
+        }
+        Err(Error::Usage(format!("--step must be from 1 to the width, which is {}", self.width)))
+    }
+
+    /// Adds a chromosome to those that alone are scanned in a file.
+    #[must_use]
+    pub fn only(mut self, chromosome: impl Into<String>) -> Self {
+        self.only.push(chromosome.into());
+        self
+    }
+
+    /// Leaves a chromosome of a file out.
+    #[must_use]
+    pub fn exclude(mut self, chromosome: impl Into<String>) -> Self {
+        self.exclude.push(chromosome.into());
+        self
+    }
+
+    /// Shows `visit` each window's central bases and its score, in order.
+    pub fn scan(
+        &self,
+        sequence: &[u8],
+        monitor: &dyn Monitor,
+        mut visit: impl FnMut(Range<usize>, f64) -> Result<()>,
+    ) -> Result<()> {
+        self.check()?;
+        let (width, step, count) = (self.width, self.step, self.windows(sequence.len()));
+        let each = match &self.method {
+            Method::Words(_) => PIECE.max(4 * width) / step,
+            Method::Exact(_) => PIECE / width,
+        };
+        let (each, letters) = (each.max(1), self.track.letters());
+        for first in (0..count).step_by(each * PIECES) {
+            let progress = Event::progress("scanning", first as f64 / count as f64);
+            monitor.report(progress)?;
+            // The pieces' own progress only gives the monitor its chance to cancel.
+            let pulse = |event: &Event<'_>| -> ControlFlow<()> {
+                monitor.event(if let Event::Progress(_) = event { &progress } else { event })
+            };
+            let starts: Vec<_> = (first..count).step_by(each).take(PIECES).collect();
+            let pieces = starts.par_iter().map(|&first| {
+                let last = count.min(first + each) - 1;
+                self.score(&sequence[first * step..last * step + width], &letters, &pulse)
+            });
+            for (first, scores) in starts.iter().zip(pieces.collect::<Result<Vec<_>>>()?) {
+                for (start, score) in scores {
+                    let start = first * step + start + (width - step) / 2;
+                    visit(start..start + step, score)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn windows(&self, length: usize) -> usize {
+        length.checked_sub(self.width).map_or(0, |spare| spare / self.step + 1)
+    }
+
+    /// The start and the score of each window that holds only known letters.
+    fn score(
+        &self,
+        piece: &[u8],
+        letters: &[bool; 256],
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<(usize, f64)>> {
+        let (width, mut starts, mut from) = (self.width, Vec::new(), 0_usize);
+        for run in piece.split(|&letter| !letters[usize::from(letter)]) {
+            let end = (from + run.len() + 1).saturating_sub(width);
+            starts.extend((from.next_multiple_of(self.step)..end).step_by(self.step));
+            from += run.len() + 1;
+        }
+        let scores = match &self.method {
+            _ if starts.is_empty() => Vec::new(),
+            Method::Exact(classifier) => {
+                self.track.doubt_width(width, monitor)?;
+                let windows = starts.iter().map(|&start| &piece[start..start + width]);
+                self.track.scores(classifier, &Dataset::from_sequences(windows), monitor)?
+            }
+            Method::Words(weights) => {
+                // Each weight gives way to the sum of those before it.
+                let (mut sums, mut sum) = (weights.along(piece, monitor)?, 0.0);
+                for slot in &mut sums {
+                    (*slot, sum) = (sum, sum + if slot.is_nan() { 0.0 } else { *slot });
+                }
+                sums.push(sum);
+                let words = width + 1 - weights.length();
+                starts.iter().map(|&start| sums[start + words] - sums[start]).collect()
+            }
+        };
+        Ok(starts.into_iter().zip(scores).collect())
+    }
+
+    /// Scans the chromosomes of a FASTA file, one in memory at a time, and shows `visit` each one's
+    /// name too. `-` is standard input.
+    pub fn scan_file(
+        &self,
+        path: impl AsRef<Path>,
+        encoding: Encoding,
+        monitor: &dyn Monitor,
+        mut visit: impl FnMut(&str, Range<usize>, f64) -> Result<()>,
+    ) -> Result<()> {
+        let (path, Self { width, step, .. }) = (path.as_ref(), self);
+        note(monitor, format!("windows: {width} bases, every {step}"))?;
+        let (mut names, mut windows, mut scored) = (Vec::new(), 0, 0);
+        let mut scan = |name: &str, sequence: &[u8]| {
+            windows += self.windows(sequence.len());
+            self.scan(sequence, monitor, |bases, score| {
+                scored += 1;
+                visit(name, bases, score)
+            })
+        };
+        if !self.only.is_empty() && IndexedFasta::open(path)?.is_some() {
+            let genome = Genome::open(path, monitor)?;
+            for (name, length) in genome.chromosomes() {
+                names.push(name.to_owned());
+                if self.wants(name) {
+                    scan(name, &genome.fetch(name, 0..length)?)?;
+                }
+            }
+        } else {
+            let input = Input::open(path)?.with_encoding(encoding).with_format(Format::Fasta);
+            let (mut reader, mut record) = (sequence::Reader::new(input)?, Default::default());
+            let mut seen = HashSet::new();
+            while reader.read(&mut record)? {
+                names.push(record.id().to_owned());
+                if !seen.insert(record.id().to_owned()) {
+                    let reason = format!("{} comes twice; rename one", quote(record.id()));
+                    return Err(
+                        mercer_io::Error::at_line(reader.name(), record.line(), reason).into()
+                    );
+                } else if self.wants(record.id()) {
+                    scan(record.id(), record.sequence())?;
+                }
+            }
+        }
+        self.check_names(&names, monitor)?;
+        if scored == 0 {
+            return Err(Error::Data(format!(
+                "{} has no window of {width} letters that are all among {}; give longer sequences \
+                 of those, or a smaller --width",
+                path.display(),
+                self.track.alphabet.letters()
+            )));
+        }
+        let (unknown, scored) = (windows - scored, counted(scored, "window"));
+        note(
+            monitor,
+            format!("scored {scored}, and left out {unknown} that hold an unknown letter"),
+        )
+    }
+
+    fn wants(&self, chromosome: &str) -> bool {
+        let is_in = |names: &[String]| names.iter().any(|n| bare_name(n) == bare_name(chromosome));
+        (self.only.is_empty() || is_in(&self.only)) && !is_in(&self.exclude)
+    }
+
+    fn check_names(&self, known: &[String], monitor: &dyn Monitor) -> Result<()> {
+        for (option, names) in [("--only", &self.only), ("--exclude", &self.exclude)] {
+            let is_absent =
+                |name: &&str| !known.iter().any(|own| bare_name(own) == bare_name(name));
+            let absent: Vec<_> = names.iter().map(String::as_str).filter(is_absent).collect();
+            if absent.is_empty() {
+                continue;
+            }
+            let message = format!(
+                "{option}: there is no chromosome {}; the chromosomes are {}",
+                some_names(absent.iter().copied()),
+                some_names(known.iter().map(String::as_str))
+            );
+            if absent.len() == names.len() {
+                return Err(Error::Usage(message));
+            }
+            warn(monitor, message)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,97 @@
+//! The letters that are scored for a variant.
+
+use std::ops::Range;
+
+use mercer::{Error, Result};
+
+use super::{Pair, Variant};
+use crate::Genome;
+use crate::bits::is_base;
+use crate::messages::quote;
+
+/// What a model needs on each side of an allele.
+#[derive(Clone, Copy)]
+pub struct Flanks {
+    pub width: usize,
+    /// The length of its words.
+    pub word: usize,
+    pub is_positional: bool,
+}
+
+/// Each field holds REF's letters and then ALT's.
+pub struct Edit {
+    /// What the full score is of.
+    pub windows: [Vec<u8>; 2],
+    /// The letters of the words that cover the variant.
+    pub words: [Vec<u8>; 2],
+    pub is_clipped: bool,
+}
+
+impl Edit {
+    pub fn in_genome(genome: &Genome, variant: &Variant, flanks: Flanks) -> Result<Self> {
+        let Flanks { width, word, is_positional } = flanks;
+        let alleles = [variant.reference.as_bytes(), variant.alternate.as_bytes()];
+        let place = genome.place(&variant.chromosome)?;
+        let fault = |cause: String| {
+            Error::Data(format!("variant {}: {cause}", quote(&variant.to_string())))
+        };
+        let site = site(genome, place, variant.position, alleles[0].len()).ok_or_else(|| {
+            fault(format!("it is past the end of the chromosome in {}", genome.name()))
+        })?;
+        if !alleles[1].iter().all(|&letter| is_base(letter)) {
+            return Err(fault("ALT must hold only A, C, G and T".into()));
+        }
+
+        let spare = width.saturating_sub(site.len());
+        let left = spare.div_ceil(2).max(width / 4);
+        let right = if is_positional { width } else { (spare / 2).max(width / 4) };
+        let start = site.start.saturating_sub(left.max(word - 1));
+        let end = genome.length(place).min(site.end + right.max(word - 1));
+        let bases = genome.bases(place, start..end)?;
+        let (before, rest) = bases.split_at(site.start - start);
+        let (found, after) = rest.split_at(site.len());
+        if !is_same(found, alleles[0]) {
+            let found = quote(&String::from_utf8_lossy(found));
+            return Err(fault(format!("{} has {found} there, not REF", genome.name())));
+        }
+
+        let join = |allele: &[u8], left: usize, right: usize| {
+            [&before[before.len().saturating_sub(left)..], allele, &after[..right.min(after.len())]]
+                .concat()
+        };
+        let mut windows = alleles.map(|allele| join(allele, left, right));
+        if is_positional {
+            for window in &mut windows {
+                window.splice(..0, std::iter::repeat_n(b'N', left.saturating_sub(before.len())));
+                window.resize(width, b'N');
+            }
+        }
+        Ok(Self {
+            windows,
+            words: alleles.map(|allele| join(allele, word - 1, word - 1)),
+            is_clipped: !is_positional && (before.len() < left || after.len() < right),
+        })
+    }
+
+    pub fn between(pair: &Pair, word: usize) -> Self {
+        let ((reference, alternate), windows) =
+            (pair.difference(), [pair.reference.clone(), pair.alternate.clone()]);
+        let around = |all: &[u8], site: Range<usize>| {
+            all[site.start.saturating_sub(word - 1)..all.len().min(site.end + word - 1)].to_vec()
+        };
+        let words = [around(&windows[0], reference), around(&windows[1], alternate)];
+        Self { windows, words, is_clipped: false }
+    }
+}
+
+/// The bases of a REF at a position that counts from 1, if they lie on the chromosome.
+pub fn site(genome: &Genome, place: usize, position: usize, length: usize) -> Option<Range<usize>> {
+    let start = position.checked_sub(1)?;
+    Some(start..start.checked_add(length)?).filter(|site| site.end <= genome.length(place))
+}
+
+/// Whether an allele is the genome's bases, in which every IUPAC code has become N.
+pub fn is_same(bases: &[u8], allele: &[u8]) -> bool {
+    let is_alike = |(a, b): (&u8, &u8)| a.eq_ignore_ascii_case(b) || !(is_base(*a) || is_base(*b));
+    bases.len() == allele.len() && bases.iter().zip(allele).all(is_alike)
+}

@@ -1,0 +1,128 @@
+//! BED, VCF and indexed FASTA.
+
+use std::fs;
+use std::io::Write;
+
+use flate2::{Compression, GzBuilder};
+use mercer_io::{IndexedFasta, Result, bed, vcf};
+
+use crate::{assert_error, input, saved_forms};
+
+fn regions(bytes: impl AsRef<[u8]>) -> Result<Vec<bed::Record>> {
+    let (mut reader, mut record) = (bed::Reader::new(input(bytes)), bed::Record::default());
+    let mut all = Vec::new();
+    while reader.read(&mut record)? {
+        all.push(record.clone());
+    }
+    Ok(all)
+}
+
+fn sites(bytes: impl AsRef<[u8]>) -> Result<Vec<String>> {
+    let (mut reader, mut site) = (vcf::Reader::new(input(bytes))?, vcf::Record::default());
+    let mut all = Vec::new();
+    while reader.read(&mut site)? {
+        let alleles: Vec<_> = site.alternates().map(|allele| allele.unwrap_or("?")).collect();
+        let vcf::Record { chromosome, position, id, reference, .. } = &site;
+        all.push(format!("{chromosome} {position} {id} {reference} {}", alleles.join(",")));
+    }
+    Ok(all)
+}
+
+#[test]
+fn every_layout_of_bed_gives_the_same_regions() {
+    for text in [
+        "chr1\t5\t100000\nchr2\t0\t7\n",
+        "browser hide all\ntrack name=\"a b\"\n# note\nchr1 5  100000\nchr2 0 7 x\n",
+        "chrom\tchromStart\tchromEnd\nchr1\t5\t100000\ta name\nchr2\t0\t7\t.\n",
+        "\"chr1\"\t5\t1e+05\n\"chr2\"\t0.0\t7\n",
+        "chr1,5,100000\n,,\nchr2,0,7\n",
+    ] {
+        for bytes in saved_forms(text) {
+            let all = regions(bytes).unwrap();
+            let all: Vec<_> = all.iter().map(|r| (r.chromosome.as_str(), r.start, r.end)).collect();
+            assert_eq!(all, [("chr1", 5, 100_000), ("chr2", 0, 7)], "{text}");
+        }
+    }
+}
+
+#[test]
+fn only_narrowpeak_has_a_summit() {
+    let read = |rest: &str| {
+        let one = regions(format!("chr1 100 200 {rest}")).unwrap().remove(0);
+        (one.score, one.signal, one.summit)
+    };
+    assert_eq!(read("p 9 . 2.5 -1 -1 30"), (Some(9.0), Some(2.5), Some(130)));
+    assert_eq!(read("p . . 2.5 -1 -1 -1"), (None, Some(2.5), None));
+    assert_eq!(read("p 9 . 2.5 -1 -1 30 0.5 0.7 100 200"), (Some(9.0), Some(2.5), Some(130)));
+    assert_eq!(read("gene 9 + 100 200 0 2 10,20, 0,80,"), (Some(9.0), None, None));
+}
+
+#[test]
+fn a_bad_region_is_named() {
+    assert_error(regions("chr1 1 2\nchr1 5\n"), Some(2), "a start and an end");
+    assert_error(regions("chr1 9 2\n"), Some(1), "before the start");
+    assert_error(regions("chr1 -1 2\n"), Some(1), "`-1` is not a whole number");
+    assert_error(regions("chr1 1 1.23E+08\n"), Some(1), "not a whole number");
+    assert_error(regions("chr1 100 200 p 0 . 1 1 1 150\n"), Some(1), "offset from the start");
+}
+
+#[test]
+fn every_form_of_vcf_gives_the_same_sites() {
+    let rows = "1\t5\trs1\ta\tg,<DEL>,*,ATT\t.\tPASS\tA=b c\n1 9 . CA C,]2:3]C,.C,N\n";
+    for header in ["", "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\n", "chr pos id ref alt\n"]
+    {
+        for bytes in saved_forms(&format!("{header}{rows}")) {
+            assert_eq!(sites(bytes).unwrap(), ["1 5 rs1 A G,?,?,ATT", "1 9 . CA C,?,?,?"]);
+        }
+    }
+}
+
+#[test]
+fn a_bad_site_is_named() {
+    assert_error(sites("1 5 . A G\n1 6 A G\n"), Some(2), "under five columns");
+    assert_error(sites("1 x . A G\n"), Some(1), "POS `x`");
+    assert_error(sites("1 5 . - G\n"), Some(1), "the base before it");
+    assert_error(sites("1 5 A G rs1\n"), Some(1), "ALT `rs1`");
+    assert_error(sites("#CHROM POS ID ALT REF\n1 5 . A G\n"), Some(1), "in that order");
+    assert_error(sites("BCF\x02\x02\0\0"), None, "bcftools");
+}
+
+#[test]
+fn an_index_gives_any_piece_of_a_plain_or_bgzipped_file_unless_it_is_stale() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let text = ">a first\r\nACGTA\r\nCGTac\r\ngN\r\n>b\r\nTTTTT\r\nG\r\n";
+    // Blocks of ten bytes, and their index.
+    let (mut packed, mut offsets) = (Vec::new(), Vec::new());
+    for (block, bytes) in text.as_bytes().chunks(10).enumerate() {
+        offsets.extend([packed.len() as u64, 10 * block as u64]);
+        let header = GzBuilder::new().extra(*b"BC\x02\0\0\0");
+        let mut encoder = header.write(&mut packed, Compression::fast());
+        encoder.write_all(bytes).and_then(|()| encoder.try_finish()).unwrap();
+    }
+    offsets[1] = offsets.len() as u64 / 2 - 1;
+    let gzi: Vec<u8> = offsets[1..].iter().flat_map(|number| number.to_le_bytes()).collect();
+    fs::write(path("g.fa.gz.gzi"), gzi).unwrap();
+
+    for (name, bytes) in [("g.fa", text.as_bytes()), ("g.fa.gz", &packed)] {
+        fs::write(path(name), bytes).unwrap();
+        assert!(IndexedFasta::open(path(name)).unwrap().is_none());
+        fs::write(path(&format!("{name}.fai")), "a\t12\t10\t5\t7\nb\t6\t32\t5\t7\n").unwrap();
+        let mut file = IndexedFasta::open(path(name)).unwrap().unwrap();
+        for (index, all) in ["ACGTACGTacgN", "TTTTTG"].into_iter().enumerate() {
+            for (start, end) in (0..=all.len()).flat_map(|end| (0..=end).map(move |s| (s, end))) {
+                let mut piece = Vec::new();
+                file.read(index, start..end, &mut piece).unwrap();
+                assert_eq!(piece, &all.as_bytes()[start..end]);
+            }
+        }
+    }
+    for changed in
+        [text.replace(">b", ">c"), text.replace('\r', ""), text.replace("TT\r\nG", "TT\r\nGG")]
+    {
+        fs::write(path("g.fa"), changed).unwrap();
+        let mut file = IndexedFasta::open(path("g.fa")).unwrap().unwrap();
+        let error = file.read(1, 0..2, &mut Vec::new()).unwrap_err();
+        assert!(error.to_string().contains("out of date"), "{error}");
+    }
+}
