@@ -12,6 +12,7 @@ import cache
 import dna
 import explaining
 import homology
+import genome
 import machine
 import million
 import protein
@@ -34,6 +35,7 @@ PARTS = {
     "accuracy": accuracy.figures,
     "fastsk": accuracy.fastsk,
     "homology": homology.tasks,
+    "genome": genome.compare,
     "protein": protein.compare,
     "taxonomy": taxonomy.compare,
     "reuters": reuters.table,

@@ -63,6 +63,16 @@ def _train_lsgkm(task: Task) -> gkm_peers.Trained:
     return gkm_peers.lsgkm_train(task.positive, task.negative, prefix)
 
 
+def nfe2_model(bench: Bench) -> Path:
+    task = _task(bench, "NFE2")
+    _train_mercer(bench, task)
+    return task.model
+
+
+def nfe2_lsgkm_model(bench: Bench) -> Path:
+    return _train_lsgkm(_task(bench, "NFE2")).model
+
+
 def training(bench: Bench) -> None:
     report = bench.report
     mean_target, each_target = (800, 500) if machine.has_avx512() else (500, 300)

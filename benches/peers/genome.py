@@ -1,0 +1,116 @@
+"""Variants and scans on a chromosome arm, with the NFE2 model."""
+
+import csv
+import shutil
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+
+import dna
+import fasta
+import gkm_peers
+from bench import Bench
+from process import Timing, run
+from report import BenchError
+
+GENOME = "genome_dm3/chr2R.fa.gz"
+WIDTH = 200
+
+# The variants whose two windows the peer scores.
+PEER_SAMPLE = 150
+
+TRANSITIONS = {"A": "G", "G": "A", "C": "T", "T": "C"}
+
+
+def compare(bench: Bench) -> None:
+    _variants(bench)
+    _scan(bench)
+
+
+def _snvs(bench: Bench) -> Iterator[str]:
+    """A transition at every 20th base, after the first window."""
+    pieces = zip(count(1, 20), fasta.windows(bench.data / GENOME, 20))
+    for position, piece in pieces:
+        if position > WIDTH and piece[0] in TRANSITIONS:
+            alleles = f"{piece[0]}\t{TRANSITIONS[piece[0]]}"
+            yield f"chr2R\t{position}\t.\t{alleles}\t.\t.\t.\n"
+
+
+def _time_variants(bench: Bench, size: int, table: Path) -> Timing:
+    vcf = bench.work / "snvs.vcf"
+    with vcf.open("w") as file:
+        file.write("##fileformat=VCFv4.3\n")
+        file.write("#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n")
+        file.writelines(islice(_snvs(bench), size))
+    options = ("--genome", bench.data / GENOME, "--width", WIDTH, "-o", table)
+    timing = bench.mercer.time("variants", dna.nfe2_model(bench), vcf, *options)
+    rows = sum(1 for _ in fasta.lines(table)) - 1
+    if rows != size:
+        raise BenchError(f"Mercer gave {rows} rows for {size} variants")
+    rate = size / timing.seconds
+    bench.report.note(f"Mercer on {size:,}: {timing}; {rate:,.0f} a second")
+    return timing
+
+
+def _start_of_genome(bench: Bench, length: int) -> str:
+    return next(fasta.windows(bench.data / GENOME, length))
+
+
+def _variants(bench: Bench) -> None:
+    report, size = bench.report, bench.limit or 1_000_000
+    report.heading(f"Variants: the NFE2 model on {size:,} SNVs of fly chr2R")
+    table = bench.work / "effects.tsv"
+    tenth = _time_variants(bench, size // 10, table)
+    ours = _time_variants(bench, size, table)
+    growth = ours.peak_mb / tenth.peak_mb
+    report.at_most("variants, peak memory of all over a tenth", growth, 1.1)
+
+    what = "variant rate, against LS-GKM"
+    if not gkm_peers.has_lsgkm():
+        report.skip(what, "LS-GKM")
+        return
+    with table.open() as file:
+        rows = list(islice(csv.DictReader(file, delimiter="\t"), PEER_SAMPLE))
+    bases = _start_of_genome(bench, int(rows[-1]["pos"]) + WIDTH)
+    windows, scores = [], []
+    for row in rows:
+        at = int(row["pos"]) - 1
+        left, right = bases[at - WIDTH // 2 : at], bases[at + 1 : at + WIDTH // 2]
+        windows += [left + row["ref"] + right, left + row["alt"] + right]
+        scores += [float(row["ref_score"]), float(row["alt_score"])]
+    model = dna.nfe2_lsgkm_model(bench)
+    first = fasta.write_numbered(bench.work / "one-variant.fa", windows[:2])
+    _, loading = gkm_peers.lsgkm_predict(model, first, bench.mercer.runs)
+    sample = fasta.write_numbered(bench.work / "variants.fa", windows)
+    peer_scores, theirs = gkm_peers.lsgkm_predict(model, sample)
+    peer_rate = (len(rows) - 1) / (theirs.seconds - loading.seconds)
+    report.note(f"LS-GKM on one variant: {loading}")
+    report.note(
+        f"LS-GKM on {len(rows)}: {theirs}; {peer_rate:.1f} a second once loaded"
+    )
+    report.check_scores(scores, peer_scores)
+    report.at_least(what, size / ours.seconds / peer_rate, 2000)
+
+
+def _scan(bench: Bench) -> None:
+    report, genome, model = bench.report, bench.data / GENOME, dna.nfe2_model(bench)
+    report.heading(f"Scan: the NFE2 model along chr2R, {WIDTH} bases every 50")
+    track = bench.work / "chr2R.bedGraph"
+    ours = bench.mercer.time("scan", model, genome, "--width", WIDTH, "-o", track)
+    report.note(f"Mercer: {ours}")
+
+    window = _start_of_genome(bench, WIDTH)
+    words = (window[end - 11 : end] for end in range(11, WIDTH + 1))
+    listed = fasta.write_numbered(bench.work / "words.fa", words)
+    expected = sum(bench.mercer.scores(model, listed))
+    found = float(next(fasta.lines(track)).split()[3])
+    report.check("the first window, against its words", abs(found - expected), 1e-4)
+
+    what = "scan, against decompressing"
+    if shutil.which("gzip") is None:
+        report.skip(what, "gzip")
+        return
+    # Testing an archive unpacks all of it, and writes nothing.
+    theirs = run("gzip", "-t", genome, runs=bench.mercer.runs)
+    report.note(f"gzip -t: {theirs}")
+    report.at_most(what, ours.seconds / theirs.seconds, 10)
