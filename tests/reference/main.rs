@@ -8,6 +8,7 @@ mod choice;
 mod common;
 mod dna;
 mod exchange;
+mod genome;
 mod hard;
 mod importance;
 mod libsvm;

@@ -171,6 +171,10 @@ fn drawn_negatives_obey_the_split_by_chromosome() {
     folds.sort();
     folds.dedup();
     assert_eq!(folds.len(), 2);
+
+    desk.ok(&format!("tune peaks.bed --exclude chr1 --folds 2 --grid C=1,9 {QUICK} -o m"));
+    let support = desk.ok("inspect m --support-vectors");
+    assert!(support.column("id").iter().all(|id| id.starts_with("chr2:")));
 }
 
 #[test]

@@ -100,6 +100,22 @@ fn a_positional_model_gets_windows_of_its_own_length() {
 }
 
 #[test]
+fn a_regression_gives_its_values() {
+    let desk = trained("--kernel spectrum:k=4");
+    let all = chromosome("chr1");
+    let record = |n: usize| format!(">r{n} {}\n{}\n", n % 7, &all[250 * n..][..60]);
+    desk.write("assay.fa", (0..30).map(record).collect::<String>());
+    desk.ok("train assay.fa --label-from header --task svr --kernel spectrum:k=4 -o m");
+    let (_, alternate) = windows(|_| (30, 29));
+    desk.write("cut.txt", [&alternate[..4], &[all[..60].to_owned()]].concat().join("\n"));
+    let values = desk.ok("predict m cut.txt").numbers("value");
+    let run = desk.ok("variants m v.vcf --genome g.fa --background 0");
+    assert_close(&run.numbers("alt_score")[..4], &values[..4], 1e-9);
+    let track = desk.ok("scan m g.fa --exact --step 60").out;
+    assert_close(&[track.split_whitespace().nth(3).unwrap().parse().unwrap()], &values[4..], 1e-9);
+}
+
+#[test]
 fn percentiles_are_ranks_in_the_background() {
     let desk = trained("--kernel spectrum:k=4");
     let run = desk.ok("variants m v.vcf --genome g.fa --background v.vcf");
