@@ -11,8 +11,8 @@ import accuracy
 import cache
 import dna
 import explaining
-import homology
 import genome
+import homology
 import machine
 import million
 import protein

@@ -220,7 +220,7 @@ impl<'a> Job<'a> {
         if broken > 0 {
             log.line(format_args!(
                 "warning: at {broken} of the {variants} variants, the window holds an unknown \
-                 letter or passes the end of the chromosome; the words there are left out"
+                 letter or passes the end of the chromosome, so their scores are less reliable"
             ));
         }
         log.note(format_args!("variants scored: {variants}"));
