@@ -27,17 +27,17 @@ fn against<const N: usize>(degree: Degree, x: &[u8], ys: &[[u8; N]]) -> [f64; N]
 
 #[inline(always)]
 fn diagonal<const N: usize>(d: u16, x: &[u8], ys: &[[u8; N]]) -> [f64; N] {
-    let (mut runs, mut totals) = ([0_u16; N], [0.0; N]);
+    let (mut runs, mut totals, span) = ([0_u16; N], [0.0; N], 2 * d + 1);
     for (x, ys) in x.chunks(STRETCH).zip(ys.chunks(STRETCH)) {
         let mut sums = [0_u32; N];
         for (&letter, others) in x.iter().zip(ys) {
             // Two unknown letters do not match.
             let longest = if letter == UNKNOWN { 0 } else { d };
-            for lane in 0..N {
-                let run = if others[lane] == letter { runs[lane].wrapping_add(1) } else { 0 };
-                runs[lane] = run.min(longest);
-                let weight = runs[lane].wrapping_mul((2 * d + 1).wrapping_sub(runs[lane]));
-                sums[lane] = sums[lane].wrapping_add(u32::from(weight));
+            // With no branch and no check, this becomes vector code.
+            for ((run, sum), &other) in runs.iter_mut().zip(&mut sums).zip(others) {
+                let agrees = u16::from(other == letter).wrapping_neg();
+                *run = run.wrapping_add(1).min(longest) & agrees;
+                *sum = sum.wrapping_add(u32::from(run.wrapping_mul(span.wrapping_sub(*run))));
             }
         }
         (0..N).for_each(|lane| totals[lane] += f64::from(sums[lane]));
