@@ -13,7 +13,7 @@ use crate::libsvm::{number_after, run};
 const TOLERANCE: f64 = 1e-7;
 
 /// Engines that need only the rows of a matrix.
-const BY_ROWS: &[Engine] = &[Engine::Auto, Engine::Smo];
+const BY_ROWS: &[Engine] = &[Engine::Auto, Engine::Smo, Engine::Block];
 
 /// Records to train on and to test, and what follows each one's label in a file for LIBSVM.
 struct Case {
@@ -114,6 +114,28 @@ fn on_vectors() {
     heart.assert_agrees("sigmoid:gamma=0.03,coef0=-0.5", "-t 3 -g 0.03 -r -0.5", BY_ROWS);
     let all = [BY_ROWS, &[Engine::MatrixFree, Engine::Coordinate]].concat();
     heart.assert_agrees("linear", "-t 0", &all);
+}
+
+#[test]
+fn on_vectors_with_kernels_that_libsvm_lacks() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let heart = fs::read_to_string(in_repository("data/heart_scale")).unwrap();
+    fs::write(&file, heart.replace(":-", ":")).unwrap(); // `chi2` takes no negative value
+    let all = Source::files([file.path()]).read(&Silent).unwrap();
+    for kernel in ["laplacian:gamma=0.5", "chi2:gamma=2"] {
+        Case::precomputed(kernel, &all, 4).assert_agrees(kernel, "-t 4", BY_ROWS);
+    }
+}
+
+#[test]
+fn on_short_sequences() {
+    let mut random = Random(2);
+    let all = Vec::from_iter((0..120).map(|_| random.sequence(b"ACGT", 16)));
+    let labels = all.iter().map(|one| if one[7] < b'G' { "a" } else { "b" });
+    let all = Dataset::from_sequences(&all).with_labels(labels).unwrap();
+    for kernel in ["window:k=4", "degree:d=3", "gappy", "subsequence:k=3"] {
+        Case::precomputed(kernel, &all, 2).assert_agrees(kernel, "-t 4", BY_ROWS);
+    }
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn desk() -> (Desk, Vec<f64>) {
 fn the_worked_case_has_three_support_vectors() {
     let desk = Desk::new();
     desk.write("points", WORKED_CASE);
-    for solver in ["auto", "smo", "matrix-free", "coordinate"] {
+    for solver in ["auto", "smo", "block", "matrix-free", "coordinate"] {
         let options = format!("points --kernel linear --hard-margin --solver {solver}");
         let model = desk.train(&format!("{options} --tolerance 1e-8"));
         let figures = ["margin", "bias", "objective"].map(|key| model[key].as_f64().unwrap());
@@ -72,7 +72,9 @@ fn a_regression_goes_through_every_command() {
     assert!(desk.text("model.html").contains("Predicted against true"));
     let tuned = desk.ok(&format!("tune {SVR} --grid C=0.0001,1 --json --report tune.html")).json();
     assert_eq!((&tuned["metric"], &tuned["best"]["c"]), (&json!("rmse"), &json!(1.0)));
-    desk.ok(&format!("cache-bench {SVR}"));
+    for solver in ["smo", "block"] {
+        desk.ok(&format!("cache-bench {SVR} --solver {solver} --repeats 1"));
+    }
     desk.fails(2, "predict m gc.fa --threshold 1", &["--threshold", "regression"]);
 }
 
