@@ -17,6 +17,9 @@ const SAMPLES_FOR_A_FOLD: usize = 8;
 
 /// Scores samples with a trained [`Expansion`]: by a folded model where the kernel has one, and
 /// else against the support vectors. Make it once and call it for each batch of a stream.
+///
+/// A [vector](crate::vector) kernel with 1,024 or more support vectors may work in single precision,
+/// if the estimated error of a decision value is under 0.001.
 pub struct Predictor<'a, S: Samples + ?Sized> {
     kernel: &'a dyn Kernel<S>,
     support: &'a S,

@@ -25,6 +25,7 @@ const SAVED: &[(&str, &str)] = &[
     ("v1-nu-svr", "vectors.txt"),
     ("v1-svr", "dna.fa"),
     ("v1-one-class", "dna.fa"),
+    ("v1-distances", "counts.txt"),
     ("v1-sum", "dna.fa"),
     ("v1-sites", "sites.fa"),
     ("v1-precomputed", "matrix.tsv"),
