@@ -27,7 +27,7 @@ pub fn desk() -> Desk {
     let desk = Desk::new();
     desk.write("g.fa", ["chr1", "chr2"].map(|c| format!(">{c} x\n{}\n", chromosome(c))).concat());
     let peak = |n: usize| {
-        let start = 100 + 1430 * (n / 2);
+        let start = 280 + 1000 * (n / 2);
         format!("chr{}\t{start}\t{}\tp{n}\t{n}\n", 1 + n % 2, start + 60 + 9 * n)
     };
     desk.write("peaks.bed", (0..24).map(peak).collect::<String>());
