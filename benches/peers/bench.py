@@ -10,7 +10,8 @@ from mercer_cli import Mercer, build
 from report import Report
 
 
-@dataclass(frozen=True)
+# Parts cache their results by this object, so it is hashed by identity.
+@dataclass(frozen=True, eq=False)
 class Bench:
     data: Path
     work: Path
