@@ -27,14 +27,17 @@ pub fn write_gkmexplain<'a>(
             out.write_all(&text)?;
             text.clear();
         }
-        for &value in row {
-            text.push(std::mem::replace(&mut separator, b','));
-            number::push_six_digits(&mut text, value);
-        }
-        separator = b';';
+        push_row(&mut text, std::mem::replace(&mut separator, b';'), row);
     }
     text.extend(if separator == b'\t' { &b"\t\n"[..] } else { b"\n" });
     out.write_all(&text)
+}
+
+fn push_row(text: &mut Vec<u8>, mut separator: u8, row: &[f64]) {
+    for &value in row {
+        text.push(std::mem::replace(&mut separator, b','));
+        number::push_six_digits(text, value);
+    }
 }
 
 /// An `.npz` file whose one array, `arr_0`, holds a matrix of single-precision numbers for each

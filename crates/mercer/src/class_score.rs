@@ -45,7 +45,7 @@ impl Model {
     }
 
     /// The subproblems that are for or against a class, each with its factor in the class's score.
-    pub(crate) fn shares_of(&self, class: usize) -> Vec<(usize, f64)> {
+    fn shares_of(&self, class: usize) -> Vec<(usize, f64)> {
         let is_pair = self.multiclass().is_none();
         let sign = |problem| match self.rule.sides(problem) {
             (_, positive) if positive == class => Some((problem, 1.0)),

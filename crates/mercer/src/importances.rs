@@ -9,7 +9,7 @@ use mercer_kernels::string::{Importance, Sequences};
 
 use crate::class_score::ClassScore;
 use crate::classifier::drain;
-use crate::space::Scorer;
+use crate::space::{Encoder, Scorer};
 use crate::tally::Tally;
 use crate::{Dataset, Error, Model, Predictions, Result, Source};
 
@@ -54,7 +54,6 @@ pub enum Mode {
 /// ```
 pub struct LetterExplainer<'a> {
     model: &'a Model,
-    scorer: Scorer<'a>,
     letters: &'a [u8],
     mode: Mode,
     class: Option<usize>,
@@ -83,21 +82,26 @@ impl<'a> Importances<'a> {
     }
 }
 
-/// One record's score for one class.
+/// A record, and a class to explain it for.
 struct Job {
     record: usize,
     class: usize,
-    score: f64,
 }
 
 /// What gives one class's values.
 enum Method<'a> {
-    /// One for each term of the kernel.
-    Sharing(Vec<Importance>),
+    /// One for each term of the kernel, and the bias.
+    Sharing(Vec<Importance>, f64),
     Mutating(ClassScore<'a>),
 }
 
-type Methods<'a> = HashMap<usize, Method<'a>>;
+/// What is built when it is first needed, and kept from one batch to the next.
+#[derive(Default)]
+struct Tools<'a> {
+    methods: HashMap<usize, Method<'a>>,
+    scorer: Option<Scorer<'a>>,
+}
+
 type Visit<'v> = &'v mut dyn FnMut(&Importances<'_>) -> Result<()>;
 
 impl Model {
@@ -111,9 +115,8 @@ impl Model {
                 self.kernel()
             )));
         }
-        let scorer = self.basis.space().scorer(&self.expansion)?;
         let (letters, class) = (alphabet.letters().as_bytes(), self.class_or_only(None).ok());
-        Ok(LetterExplainer { model: self, scorer, letters, mode, class })
+        Ok(LetterExplainer { model: self, letters, mode, class })
     }
 }
 
@@ -130,10 +133,8 @@ impl<'a> LetterExplainer<'a> {
         monitor: &dyn Monitor,
         mut visit: impl FnMut(&Importances<'_>) -> Result<()>,
     ) -> Result<()> {
-        let methods = &mut Methods::new();
-        Tally::run(data, monitor, |tally| {
-            self.explain_batch(data, true, methods, tally, &mut visit)
-        })
+        let tools = &mut Tools::default();
+        Tally::run(data, monitor, |tally| self.explain_batch(data, true, tools, tally, &mut visit))
     }
 
     /// [`explain`](Self::explain) for files of any size, which it reads in batches.
@@ -143,9 +144,9 @@ impl<'a> LetterExplainer<'a> {
         monitor: &dyn Monitor,
         mut visit: impl FnMut(&Importances<'_>) -> Result<()>,
     ) -> Result<()> {
-        let methods = &mut Methods::new();
+        let tools = &mut Tools::default();
         drain(self.model, source, monitor, &mut |data, starts_file, monitor| {
-            self.explain_batch(data, starts_file, methods, monitor, &mut visit)
+            self.explain_batch(data, starts_file, tools, monitor, &mut visit)
         })
     }
 
@@ -153,7 +154,7 @@ impl<'a> LetterExplainer<'a> {
         &self,
         data: &Dataset,
         starts_file: bool,
-        methods: &mut Methods<'a>,
+        tools: &mut Tools<'a>,
         monitor: &dyn Monitor,
         visit: Visit<'_>,
     ) -> Result<()> {
@@ -165,7 +166,7 @@ impl<'a> LetterExplainer<'a> {
                 x[record].len()
             )));
         }
-        let jobs = self.jobs(data, starts_file, monitor)?;
+        let jobs = self.jobs(data, &x, starts_file, tools, monitor)?;
         let size = |job: &Job| x[job.record].len() * self.letters.len();
         let (mut rest, mut done) = (&jobs[..], 0);
         while !rest.is_empty() {
@@ -183,11 +184,14 @@ impl<'a> LetterExplainer<'a> {
                 let own = chunk.iter().filter(|job| job.class == class);
                 let own: Sequences = own.map(|job| &x[job.record]).collect();
                 let part = part(monitor, done..done + own.len(), jobs.len());
-                results.insert(class, (self.values(class, &own, methods, &part)?, 0));
+                let (values, scores) = self.values(class, &own, tools, &part)?;
+                results.insert(class, (values, scores.into_iter(), 0));
                 done += own.len();
             }
-            for job @ &Job { record, class, score } in chunk {
-                let (values, used) = results.get_mut(&class).expect("each class has its values");
+            for job @ &Job { record, class } in chunk {
+                let (values, scores, used) =
+                    results.get_mut(&class).expect("each class has its values");
+                let score = scores.next().expect("each job has a score");
                 let (id, class) = (&data.origins.ids[record], &self.model.classes[class]);
                 let values = &values[*used..][..size(job)];
                 visit(&Importances { id, class, score, sequence: &x[record], values })?;
@@ -197,28 +201,45 @@ impl<'a> LetterExplainer<'a> {
         Ok(())
     }
 
-    /// Scores the records, with the warnings of prediction, and finds the classes to explain.
-    fn jobs(&self, data: &Dataset, starts_file: bool, monitor: &dyn Monitor) -> Result<Vec<Job>> {
+    /// Gives the warnings of prediction, and finds the classes to explain.
+    fn jobs(
+        &self,
+        data: &Dataset,
+        x: &Sequences,
+        starts_file: bool,
+        tools: &mut Tools<'a>,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<Job>> {
         let (model, mut jobs, mut record) = (self.model, Vec::new(), 0);
+        if let Some(class) = self.class
+            && let Method::Sharing(terms, _) = self.method(class, tools)?
+        {
+            let encoder = &model.sequence_space()?.encoder;
+            if starts_file {
+                encoder.check_files(data, monitor)?;
+            }
+            encoder.check_samples(x, monitor)?;
+            terms.iter().try_for_each(|term| term.check(x, monitor))?;
+            return Ok((0..x.len()).map(|record| Job { record, class }).collect());
+        }
+        let scorer = match &mut tools.scorer {
+            Some(scorer) => scorer,
+            none => none.insert(model.basis.space().scorer(&model.expansion)?),
+        };
         let no_progress = |event: &Event<'_>| match event {
             Event::Progress(_) => monitor.event(&Event::progress("explaining", 0.0)),
             other => monitor.event(other),
         };
-        (self.scorer)(data, starts_file, &no_progress, &mut |values| {
+        scorer(data, starts_file, &no_progress, &mut |values| {
             let mut predictions = Predictions::new(model, None);
             predictions.extend(values, data)?;
-            let outputs = values.chunks(model.expansion.outputs().len());
-            for (values, prediction) in outputs.zip(predictions.iter()) {
+            for prediction in predictions.iter() {
                 let mut classes = self.class.map_or_else(|| prediction.places(), |only| vec![only]);
                 if let ([], scores) = (&classes[..], prediction.scores) {
                     classes
                         .extend((0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])));
                 }
-                for class in classes {
-                    let shares = model.shares_of(class).into_iter();
-                    let score = shares.map(|(problem, share)| share * values[problem]).sum();
-                    jobs.push(Job { record, class, score });
-                }
+                jobs.extend(classes.into_iter().map(|class| Job { record, class }));
                 record += 1;
             }
             Ok(())
@@ -226,21 +247,26 @@ impl<'a> LetterExplainer<'a> {
         Ok(jobs)
     }
 
+    /// The sequences' values, and their scores.
     fn values(
         &self,
         class: usize,
         x: &Sequences,
-        methods: &mut Methods<'a>,
+        tools: &mut Tools<'a>,
         monitor: &dyn Monitor,
-    ) -> Result<Vec<f64>> {
-        let method = match methods.entry(class) {
-            Entry::Occupied(kept) => kept.into_mut(),
-            Entry::Vacant(place) => place.insert(self.method(class)?),
+    ) -> Result<(Vec<f64>, Vec<f64>)> {
+        let (mut total, mut scores) = (Vec::new(), Vec::new());
+        let add = |sums: &mut Vec<f64>, more: Vec<f64>| match sums.is_empty() {
+            true => *sums = more,
+            false => sums.iter_mut().zip(more).for_each(|(sum, value)| *sum += value),
         };
-        let mut total = Vec::new();
-        match method {
-            Method::Mutating(score) => total = mutate(score, x, monitor)?,
-            Method::Sharing(terms) => {
+        let bias = match self.method(class, tools)? {
+            Method::Mutating(score) => {
+                scores = score.sums(x)?;
+                total = mutate(score, x, &scores, monitor)?;
+                score.bias
+            }
+            Method::Sharing(terms, bias) => {
                 let count = terms.len();
                 for (number, term) in terms.iter_mut().enumerate() {
                     let part = part(monitor, number..number + 1, count);
@@ -248,29 +274,32 @@ impl<'a> LetterExplainer<'a> {
                         Mode::Observed => term.observed(x, &part)?,
                         _ => term.hypothetical(x, &part)?,
                     };
-                    match number {
-                        0 => total = values,
-                        _ => total.iter_mut().zip(values).for_each(|(sum, value)| *sum += value),
-                    }
+                    add(&mut scores, term.sums(x, &values));
+                    add(&mut total, values);
                 }
+                *bias
             }
+        };
+        if tools.methods.len() > KEPT {
+            tools.methods.remove(&class);
         }
-        if methods.len() > KEPT {
-            methods.remove(&class);
-        }
-        Ok(total)
+        Ok((total, scores.into_iter().map(|sum| sum + bias).collect()))
     }
 
-    fn method(&self, class: usize) -> Result<Method<'a>> {
+    fn method<'t>(&self, class: usize, tools: &'t mut Tools<'a>) -> Result<&'t mut Method<'a>> {
+        let place = match tools.methods.entry(class) {
+            Entry::Occupied(kept) => return Ok(kept.into_mut()),
+            Entry::Vacant(place) => place,
+        };
         let score = self.model.class_score(class)?;
         if self.mode == Mode::Mutagenesis {
-            return Ok(Method::Mutating(score.folded()?));
+            return Ok(place.insert(Method::Mutating(score.folded()?)));
         }
         let terms = score.word_terms().into_iter().flatten().map(|(weight, kernel)| {
             let coefficients: Vec<f64> = score.coefficients.iter().map(|b| weight * b).collect();
             Ok(Importance::new(&kernel, &score.support, &coefficients)?)
         });
-        Ok(Method::Sharing(terms.collect::<Result<_>>()?))
+        Ok(place.insert(Method::Sharing(terms.collect::<Result<_>>()?, score.bias)))
     }
 }
 
@@ -286,10 +315,15 @@ fn part(monitor: &dyn Monitor, steps: Range<usize>, all: usize) -> impl Monitor 
 }
 
 /// The change in the score for each letter of the alphabet, at each position of each sequence.
-fn mutate(score: &ClassScore<'_>, x: &Sequences, monitor: &dyn Monitor) -> Result<Vec<f64>> {
+fn mutate(
+    score: &ClassScore<'_>,
+    x: &Sequences,
+    sums: &[f64],
+    monitor: &dyn Monitor,
+) -> Result<Vec<f64>> {
     let (alphabet, letters) = (score.alphabet(), score.alphabet().letters().as_bytes());
     let (mut values, mut first) = (vec![0.0; x.total_letters() * letters.len()], 0);
-    for (sequence, before) in x.iter().zip(score.sums(x)?) {
+    for (sequence, before) in x.iter().zip(sums) {
         let edit = |at: usize| (at / letters.len(), letters[at % letters.len()]);
         let changes =
             |&at: &usize| alphabet.code(sequence[edit(at).0]) != alphabet.code(edit(at).1);

@@ -98,6 +98,24 @@ fn the_letters_share_the_score() {
 }
 
 #[test]
+fn every_mode_gives_the_scores_and_the_warnings_of_prediction() {
+    let gapped = PROBE.replace("TTg", "T-Tg");
+    for kernel in ["gkm:l=6,k=4,unknown=A", "gkm:l=6,k=4,rbf=2+spectrum:k=3 --no-bias"] {
+        let desk = with_probe(kernel);
+        desk.write("odd.fa", as_fasta([&gapped, "AC", PROBE]));
+        let predicted = desk.ok("predict m odd.fa");
+        for mode in ["observed", "hypothetical", "ism"] {
+            let run = desk.ok(&format!("explain m odd.fa --mode {mode} --to gkmexplain"));
+            let score = |line: &str| line.split('\t').nth(1).unwrap().parse().unwrap();
+            let scores: Vec<f64> = run.out.lines().map(score).collect();
+            assert_close(&scores, &predicted.numbers("score"), 1e-9);
+            let warnings = predicted.log.lines().filter(|line| line.starts_with("warning"));
+            run.says(&["has no features"]).says(&warnings.collect::<Vec<_>>());
+        }
+    }
+}
+
+#[test]
 fn mutagenesis_equals_prediction_on_the_edited_sequence() {
     for kernel in ["gkm:l=7,k=5", "gkm:l=6,k=4,centre=5,rbf=2", "gappy", "subsequence:k=3"] {
         let desk = with_probe(kernel);

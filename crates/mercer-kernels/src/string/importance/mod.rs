@@ -85,6 +85,26 @@ impl Importance {
         self.values(x, true, monitor)
     }
 
+    /// Gives the errors and the warnings that [`observed`](Self::observed) would, without its work.
+    pub fn check(&self, x: &Sequences, monitor: &dyn Monitor) -> Result<()> {
+        self.kernel.read(x, self.support.length(), monitor).map(drop)
+    }
+
+    /// Each sequence's sum `Σᵢ βᵢ·K(supportᵢ, x)`, from its observed or hypothetical importances.
+    pub fn sums(&self, x: &Sequences, values: &[f64]) -> Vec<f64> {
+        let code = |letter: usize| self.kernel.encoder.encode(&[letter as u8]).pop();
+        let codes: [usize; 256] = std::array::from_fn(|at| code(at).unwrap_or(UNKNOWN).into());
+        let total: f64 = self.coefficients.iter().sum();
+        let empty = self.gamma.map_or(0.0, |gamma| total * (-gamma).exp());
+        let mut rows = values.chunks_exact(self.kernel.comparison.letters);
+        let sum = |sequence: &[u8]| {
+            let own = sequence.iter().zip(&mut rows);
+            own.filter_map(|(&letter, row)| row.get(codes[usize::from(letter)]))
+                .fold(empty, |sum, value| sum + value)
+        };
+        x.iter().map(sum).collect()
+    }
+
     fn values(&mut self, x: &Sequences, only_own: bool, monitor: &dyn Monitor) -> Result<Vec<f64>> {
         let codes = self.kernel.read(x, self.support.length(), monitor)?;
         let scales = self.kernel.scales(&codes)?;
