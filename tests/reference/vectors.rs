@@ -1,7 +1,10 @@
-//! The RBF kernel on whole sets of vectors. Objectives are summed over the pairs of classes; the
-//! benchmark in `benches/peers` checks those of the slower problems.
+//! Whole sets of vectors. Objectives are summed over the pairs of classes; the benchmark in
+//! `benches/peers` checks those of the slower problems.
 
-use mercer::{Silent, Source};
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+
+use mercer::{Event, Silent, Source};
 
 use crate::common::*;
 
@@ -32,4 +35,20 @@ fn letter() {
 #[test]
 fn w8a() {
     assert_solves("w8a/w8a.gz", 10.0, 0.05, -9521.054, None);
+}
+
+/// The objective is the one that `matrix-free` and `block` reach.
+#[test]
+fn linear_on_w8a_goes_by_coordinate() {
+    let Some(folder) = data_set("w8a") else { return };
+    let train = Source::files([folder.join("w8a.gz")]).read(&Silent).unwrap();
+    let notes = Mutex::new(String::new());
+    let monitor = |event: &Event<'_>| {
+        if let Event::Note(note) = event {
+            notes.lock().unwrap().push_str(note);
+        }
+        ControlFlow::Continue(())
+    };
+    assert_objective(&trainer("linear").fit(&train, &monitor).unwrap(), -1486.8204);
+    assert!(notes.into_inner().unwrap().contains("solved by coordinate"));
 }

@@ -24,6 +24,10 @@ const READ: f64 = 5e-9;
 /// In fewer dimensions the support vectors are nearly dependent. That slows `coordinate`, while the
 /// metric of `matrix-free` can learn much of the matrix.
 const WIDE: usize = 1000;
+/// The same for very sparse vectors, whose steps are cheap: the most that the metric can learn.
+const WIDE_IF_SPARSE: usize = 128;
+/// Vectors are that sparse if reading one takes under this many seconds for each dimension.
+const SPARSE: f64 = 1e-10;
 /// The fewest variables for which `block` beats `smo`.
 const LARGE: f64 = 2000.0;
 /// The same where entries come in tiles.
@@ -129,9 +133,15 @@ impl Plan {
         let read = |product| product / (2 * gram.size().max(1)) as f64 + READ;
         let by_steps =
             |one| problems * read(one) * (COORDINATE.0 * variables + COORDINATE.1 * touched);
+        let is_wide = |one: f64, dimension: usize| {
+            dimension >= WIDE
+                || (dimension > WIDE_IF_SPARSE && read(one) < SPARSE * dimension as f64)
+        };
         let suits_coordinate = any_engine
-            && cost.product.is_some_and(|one| by_steps(one) < by_rows)
-            && gram.features().is_some_and(|features| features.dimension() >= WIDE);
+            && cost.product.is_some_and(|one| {
+                by_steps(one) < by_rows
+                    && gram.features().is_some_and(|features| is_wide(one, features.dimension()))
+            });
         let coordinate = match (solver.engine, suits_coordinate) {
             (Engine::Coordinate, _) | (Engine::Auto, true) => {
                 let one = cost.product.unwrap_or(0.0);

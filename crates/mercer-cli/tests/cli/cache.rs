@@ -20,12 +20,16 @@ const COUNTS: [&str; 8] = [
 
 /// Also holds `ring.svm`: 200 points in two classes that overlap. Its Gram matrix takes 160 kB.
 fn desk() -> Desk {
+    desk_of(200)
+}
+
+fn desk_of(points: u32) -> Desk {
     let desk = Desk::new();
     let line = |i: u32| {
         let (x, y) = ((f64::from(i) * 1.7).sin(), (f64::from(i) * 0.9).cos());
         format!("{} 1:{x} 2:{y}\n", u32::from(x * x + y * y + 0.1 * f64::from(i % 5) > 1.2))
     };
-    desk.write("ring.svm", (0..200).map(line).collect::<String>());
+    desk.write("ring.svm", (0..points).map(line).collect::<String>());
     desk
 }
 
@@ -49,7 +53,8 @@ fn every_policy_and_size_trains_the_same_model() {
 
 #[test]
 fn block_is_studied_and_recommended_by_name() {
-    let (desk, input) = (desk(), "ring.svm -C 10 --solver block");
+    // Points that make just one working set need no rows.
+    let (desk, input) = (desk_of(1200), "ring.svm -C 10 --solver block");
     let line = format!("cache-bench {input} --cache-size 20% --repeats 1 --record t.csv --json");
     let findings = desk.ok(&line).json();
     assert_eq!(findings["solver"], "block");
