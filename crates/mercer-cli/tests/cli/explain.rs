@@ -257,3 +257,12 @@ fn random_sequences_have_no_motifs() {
     desk.train(&with_kernel("gkm:l=8,k=5"));
     assert!(!desk.ok("motifs m").says(&["no motifs"]).out.contains("MOTIF"));
 }
+
+#[test]
+fn words_shorter_than_the_site_find_it_too() {
+    let desk = Desk::new();
+    let files = "--positive data/dna/train.pos.fa.gz --negative data/dna/train.neg.fa.gz";
+    desk.train(&format!("{files} --kernel spectrum:k=5"));
+    let log = desk.ok("motifs m --top 3").log.to_uppercase();
+    assert!(log.contains("GCATACTT") || log.contains("AAGTATGC"), "{log}");
+}

@@ -137,9 +137,11 @@ impl Sites {
             let share = fit.members.len().max(2 * FEWEST) as f64;
             let bar = placing + (all / share - 1.0).max(1.0).ln();
             if round == 0 {
-                // A short word cannot clear the bar alone, so its closest sites are let in.
+                // A short word cannot clear the bar alone, so all its copies are let in, or else
+                // its closest sites.
                 scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-                let clear = scored.partition_point(|one| f64::from(one.0) > bar);
+                let copies = scored.first().map_or(bar, |best| f64::from(best.0) - 1e-3);
+                let clear = scored.partition_point(|one| f64::from(one.0) > bar.min(copies));
                 scored.truncate(clear.max(2 * FEWEST));
             } else {
                 scored.retain(|one| f64::from(one.0) > bar);
