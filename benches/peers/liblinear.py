@@ -79,7 +79,7 @@ def _liblinear(bench: Bench, name: str) -> Callable[[str], Trial]:
 
     def trial(tolerance: str) -> Trial:
         seconds, objective = train(tolerance)
-        return seconds - reading, abs(objective / best - 1)
+        return max(0.0, seconds - reading), abs(objective / best - 1)
 
     return trial
 

@@ -22,11 +22,11 @@ from threadpoolctl import threadpool_limits
 
 def gemm() -> float:
     """The best GFLOP/s of NumPy's BLAS in single precision."""
-    a = np.ones((3072, 3072), np.float32)
-    out, seconds = np.empty_like(a), []
-    for _ in range(4):
+    a, b, out = np.ones((3, 2048, 2048), np.float32)
+    seconds = []
+    for _ in range(15):
         start = time.perf_counter()
-        np.matmul(a, a + 1, out=out)
+        np.matmul(a, b, out=out)
         seconds.append(time.perf_counter() - start)
     return 2e-9 * len(a) ** 3 / min(seconds)
 

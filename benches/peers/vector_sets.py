@@ -74,6 +74,9 @@ def write(name: str, source: Path, folder: Path, limit: int) -> None:
         step = max(1, len(y) // limit)
         x[::step].astype("<f4").tofile(folder / f"{part}.f32")
         np.searchsorted(classes, y[::step]).astype("u1").tofile(folder / f"{part}.u8")
+        if (name, part) == ("large", "train"):
+            np.save(folder / "train.npy", x[::step])
+            np.save(folder / "labels.npy", y[::step])
 
 
 if __name__ == "__main__":

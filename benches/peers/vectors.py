@@ -1,6 +1,7 @@
 """The RBF kernel on vectors in memory, against oneDAL and scikit-learn."""
 
 import json
+import os
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ import liblinear
 import machine
 import timer
 from bench import Bench
-from process import Word, run_script
+from process import Word, run, run_script
 from report import BenchError
 from timer import CACHE_MB, Fit
 
@@ -95,7 +96,8 @@ def _rbf(bench: Bench, name: str, ratios: Ratios) -> None:
             if problem.objective and bench.limit is None:
                 report.check_objective(fit.objective, problem.objective)
     report.note(fit.note)
-    _check_memory(bench, name, folder, max(f.peak_mb for f in ours.values()), CACHE_MB)
+    peak_mb = max(fit.peak_mb for fit in ours.values())
+    _check_memory(bench, name, peak_mb, timer.data_mb(folder), CACHE_MB)
     if name == "fashion":
         for threads in THREADS:
             _gemm_share(bench, ours[threads, False], threads)
@@ -122,7 +124,7 @@ def _rbf(bench: Bench, name: str, ratios: Ratios) -> None:
 def _peers(bench: Bench, problem: Problem, folder: Path) -> dict[int, list[Fit]]:
     """For each number of threads, the peers that may be the fastest."""
 
-    def run(peer: str, threads: int, step: int, limit: float) -> Any:
+    def ask(peer: str, threads: int, step: int, limit: float) -> Any:
         numbers = map(str, (problem.c, problem.gamma, CACHE_MB, step, limit))
         done = run_script("sklearn_vectors.py", threads, peer, folder, *numbers)
         return json.loads(done.stdout)
@@ -134,14 +136,14 @@ def _peers(bench: Bench, problem: Problem, folder: Path) -> dict[int, list[Fit]]
         bench.report.skip(f"{problem.data}, the faster peer", "oneDAL")
     else:
         for threads in THREADS:
-            done = Fit(**run("oneDAL", threads, 1, NO_LIMIT))
+            done = Fit(**ask("oneDAL", threads, 1, NO_LIMIT))
             bench.report.note(f"oneDAL, n_jobs={threads}: {done}")
             peers[threads].append(done)
     # scikit-learn has one thread, so it counts only if it beats oneDAL's one.
     limit = max((done[0].fit for done in peers.values()), default=NO_LIMIT)
     is_long = bool(peers) and limit > LONG
-    is_hopeless = is_long and not run("scikit-learn", 1, 3, limit / THIRD)
-    if not is_hopeless and (facts := run("scikit-learn", 1, 1, limit)):
+    is_hopeless = is_long and not ask("scikit-learn", 1, 3, limit / THIRD)
+    if not is_hopeless and (facts := ask("scikit-learn", 1, 1, limit)):
         done = Fit(**facts)
         bench.report.note(f"scikit-learn: {done}")
         for threads in THREADS:
@@ -155,6 +157,9 @@ def _gemm_share(bench: Bench, fit: Fit, threads: int) -> None:
     if machine.package_version("scikit-learn") is None:
         bench.report.skip("the rate of GEMM", "scikit-learn")
         return
+    if machine.has_avx512():
+        # OpenBLAS falls back on AVX2 for a processor that it does not know.
+        os.environ.setdefault("OPENBLAS_CORETYPE", "SkylakeX")
     limit = float(run_script("sklearn_vectors.py", threads, "gemm").stdout)
     rate = 2e-9 * PIXELS * fit.kernel_values() / fit.fit
     what = f"fashion, {_setting(threads, False)}, {rate:.0f} GFLOP/s"
@@ -166,13 +171,27 @@ def _large(bench: Bench) -> None:
     folder, cache_mb = timer.prepare(bench, LARGE.data), 200
     fit = timer.time(bench, folder, *LARGE.words(), "--threads", 2, cache_mb=cache_mb)
     bench.report.note(f"Mercer: {fit}")
-    _check_memory(bench, "500,000 rows", folder, fit.peak_mb, cache_mb)
+    data_mb = timer.data_mb(folder)
+    _check_memory(bench, "500,000 rows", fit.peak_mb, data_mb, cache_mb)
+
+    done = run(
+        bench.mercer.binary,
+        *("train", folder / "train.npy", "--labels", folder / "labels.npy"),
+        *("--kernel", f"rbf:gamma={LARGE.gamma}", "-C", str(LARGE.c)),
+        *("--scale", "none", "--cache-size", f"{cache_mb}MB", "--threads", 2),
+        *("-o", folder / "model"),
+    )
+    bench.report.note(f"mercer train: {done}")
+    bench.report.check_objective(
+        bench.mercer.objective(folder / "model"), fit.objective
+    )
+    # The command holds the values in double precision.
+    _check_memory(bench, "the same by command", done.peak_mb, 2 * data_mb, cache_mb)
 
 
 def _check_memory(
-    bench: Bench, name: str, folder: Path, peak_mb: float, cache_mb: int
+    bench: Bench, name: str, peak_mb: float, data_mb: float, cache_mb: int
 ) -> None:
-    data_mb = timer.data_mb(folder)
     what = f"{peak_mb:.0f} MB over {data_mb:.0f} of data and {cache_mb} of cache"
     bench.report.at_most(
         f"{name}, peak of {what}", peak_mb / (data_mb + cache_mb), 1.25
