@@ -96,22 +96,11 @@ pub(crate) fn push_six_digits(text: &mut Vec<u8>, value: f64) {
     let low = (((((size.to_bits() >> 52) as i32 - 1023) * 78_913) >> 18) + 17) as usize;
     let place = low + usize::from(size * SCALES[low] >= 999_999.5);
     let (digits, exponent) = ((size * SCALES[place] + 0.5) as u32, place.abs_diff(17) as u32);
-    let digit = |number: u32, unit: u32| b'0' + (number / unit % 10) as u8;
-    let [a, b, c, d, e, f] = [100_000, 10_000, 1000, 100, 10, 1].map(|unit| digit(digits, unit));
+    let pair = |number: u32| [b'0' + (number / 10) as u8, b'0' + (number % 10) as u8];
+    let ([a, b], [c, d]) = (pair(digits / 10_000), pair(digits / 100 % 100));
+    let ([e, f], [tens, ones]) = (pair(digits % 100), pair(exponent));
     let sign = if place < 17 { b'-' } else { b'+' };
     text.push(b'-');
     text.truncate(text.len() - usize::from(value > 0.0));
-    text.extend_from_slice(&[
-        a,
-        b'.',
-        b,
-        c,
-        d,
-        e,
-        f,
-        b'e',
-        sign,
-        digit(exponent, 10),
-        digit(exponent, 1),
-    ]);
+    text.extend_from_slice(&[a, b'.', b, c, d, e, f, b'e', sign, tens, ones]);
 }
