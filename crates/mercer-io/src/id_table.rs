@@ -82,6 +82,7 @@ impl IdTable {
             );
             return Err(Error::in_file(&table.name, message));
         }
+        table.values.reserve(ids.len());
         (1..)
             .zip(ids)
             .zip(values)

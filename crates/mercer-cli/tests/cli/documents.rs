@@ -208,8 +208,7 @@ fn what_is_not_plain_is_refused() {
     let desk = Desk::new();
     write_folder(&desk);
     for (content, options, code, words) in [
-        ("a,b,label\n1,2,x\n3,4,y\n", "", 2, &["--text-column", "`a`, `b`, `label`"][..]),
-        ("abstract,body,label\na b,c d,x\n", "", 2, &["--text-column"]),
+        ("abstract,body,label\na b,c d,x\n", "", 2, &["--text-column", "`body`, `label`"][..]),
         ("text,x,y\na b,1,2\n", "", 2, &["--label-column", "`text`, `x`, `y`"]),
         ("text,label\na b,x\n", "--text-column body", 2, &["no column `body`", "`text`"]),
         ("text,label\na b,x\n", "--text-column 1 --label-column text", 2, &["second time"]),

@@ -170,6 +170,9 @@ fn doubtful_columns_are_named() {
     train("row", &|n| n.to_string(), "").says(&["`row` counts the rows"]);
     train("eggs", &|n| ["1", "2", "more"][n % 3].into(), "").says(&["`eggs` (3)", "`more`"]);
     train("comment", &|n| if n < 3 { "not seen again" } else { "" }.into(), "").says(&["numeric"]);
+    let rows = (1..=12).map(|n| format!("{},{}\n", n % 2, 2 * n)).collect::<String>();
+    desk.write("sum", format!("label,a\n{rows}Total,156\n"));
+    desk.ok("train sum -o m").says(&["the last row is the sum of the others"]);
     desk.fails(2, "train t.csv -o n", &["--label-column"]);
     desk.fails(2, &format!("train {TRAIN} --ignore-column wing -o n"), &["no column `wing`"]);
     desk.fails(2, "train pos.fa neg.fa --scale max -o n", &["--scale does not apply"]);

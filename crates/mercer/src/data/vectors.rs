@@ -91,7 +91,10 @@ impl Values {
                 all.extend(more.map(|value| value as u8));
             }
             Self::Bytes(all) => {
-                *self = Self::Floats(all.iter().copied().map(f64::from).chain(more).collect());
+                let mut floats = Vec::new();
+                _ = floats.try_reserve_exact(all.capacity());
+                floats.extend(all.iter().copied().map(f64::from).chain(more));
+                *self = Self::Floats(floats);
             }
         }
     }
@@ -117,6 +120,21 @@ impl Vectors {
     pub fn dense(form: Form, width: usize, values: Values) -> Self {
         let rows = values.len().checked_div(width).unwrap_or(0);
         Self { form, shape: Shape::Dense { rows, width }, values }
+    }
+
+    /// Makes room to grow to so many times the size, if that can be had. Room that is never used
+    /// takes no memory, whereas growing later holds the values twice.
+    pub fn expect(&mut self, times: f64) {
+        fn widen<T>(all: &mut Vec<T>, times: f64) {
+            _ = all.try_reserve_exact((all.len() as f64 * (times - 1.0)) as usize);
+        }
+        match &mut self.values {
+            Values::Bytes(all) => widen(all, times),
+            Values::Floats(all) => widen(all, times),
+        }
+        if let Shape::Sparse { features, .. } = &mut self.shape {
+            widen(features, times);
+        }
     }
 
     /// Adds a sparse row, in rising order of feature.

@@ -11,6 +11,11 @@ use super::reader::{File, Reader, Seen};
 use crate::data::{Content, Form, Origins};
 use crate::{Dataset, Error, Result};
 
+/// So many values of a file tell how many it has in all, to within a factor of two.
+const TELLING: usize = 1 << 20;
+/// A header may claim any number of records, so room is made for at most this multiple.
+const MOST_GROWTH: f64 = 2048.0;
+
 /// A batch ends when it reaches either of these.
 #[derive(Clone, Copy)]
 pub(crate) struct Limit {
@@ -148,9 +153,16 @@ impl<'a, 's> Stream<'a, 's> {
     fn fill(&mut self, file: &mut File, data: &mut Dataset, limit: Limit) -> Result<bool> {
         let (first, mut values, mut more) = (data.len(), 0, true);
         while more && data.len() < limit.records && values < limit.values {
+            let was_small = values < TELLING;
             match self.read_record(file, data)? {
                 Some(size) => values += size,
                 None => more = false,
+            }
+            if (was_small && values >= TELLING && limit.values == usize::MAX)
+                && let Content::Vectors(rows) = &mut data.content
+                && let Some(unread) = file.share_unread()
+            {
+                Arc::make_mut(rows).expect((2.0 / (1.0 - unread)).min(MOST_GROWTH));
             }
         }
         if let (Reader::Fields(fields), Content::Vectors(rows)) = (&file.reader, &mut data.content)

@@ -236,6 +236,13 @@ impl Tabulator {
             ));
         }
         self.log(&kept, monitor)?;
+        let numeric = kept.iter().copied().filter(|&at| self.columns[at].holds == Holds::Numbers);
+        if ends_in_totals(vectors, numeric) {
+            warn(
+                monitor,
+                "the last row is the sum of the others; if it is a total, remove it".to_owned(),
+            )?;
+        }
         let mut schema = self.schema();
         if kept.len() < self.columns.len() {
             schema.variables = kept.iter().map(|&at| schema.variables[at].clone()).collect();
@@ -313,4 +320,22 @@ impl Column {
 fn counts_rows(vectors: &Vectors, variable: usize) -> bool {
     let value = |row| vectors.values().get(vectors.range(row).start + variable);
     vectors.len() > FEW && (1..vectors.len()).all(|row| value(row) == value(row - 1) + 1.0)
+}
+
+/// Whether most of the last row's numbers are the sums of their columns, and above any other cell.
+fn ends_in_totals(vectors: &Vectors, variables: impl Iterator<Item = usize>) -> bool {
+    let Some(last) = vectors.len().checked_sub(1).filter(|&last| last > FEW) else { return false };
+    let value = |row, variable| vectors.values().get(vectors.range(row).start + variable);
+    let is_total = |&variable: &usize| {
+        let (total, mut sum) = (value(last, variable), 0.0);
+        for cell in (0..last).map(|row| value(row, variable)).filter(|cell| !cell.is_nan()) {
+            if cell.abs() >= total.abs() {
+                return false;
+            }
+            sum += cell;
+        }
+        (sum - total).abs() < 1e-4 * total.abs()
+    };
+    let filled = Vec::from_iter(variables.filter(|&variable| !value(last, variable).is_nan()));
+    2 * filled.iter().copied().filter(is_total).count() > filled.len()
 }
