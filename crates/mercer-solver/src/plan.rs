@@ -28,6 +28,8 @@ const WIDE: usize = 1000;
 const WIDE_IF_SPARSE: usize = 128;
 /// Vectors are that sparse if reading one takes under this many seconds for each dimension.
 const SPARSE: f64 = 1e-10;
+/// That matters from this many variables on, as the metric costs time for each.
+const MANY: f64 = 2000.0;
 /// The fewest variables for which `block` beats `smo`.
 const LARGE: f64 = 2000.0;
 /// The same where entries come in tiles.
@@ -134,8 +136,8 @@ impl Plan {
         let by_steps =
             |one| problems * read(one) * (COORDINATE.0 * variables + COORDINATE.1 * touched);
         let is_wide = |one: f64, dimension: usize| {
-            dimension >= WIDE
-                || (dimension > WIDE_IF_SPARSE && read(one) < SPARSE * dimension as f64)
+            let is_sparse = read(one) < SPARSE * dimension as f64;
+            dimension >= WIDE || (dimension > WIDE_IF_SPARSE && is_sparse && variables >= MANY)
         };
         let suits_coordinate = any_engine
             && cost.product.is_some_and(|one| {
