@@ -74,7 +74,7 @@ fn each_fault_of_a_foreign_model_has_its_message() {
 fn convert_gives_every_reason_why_a_model_does_not_fit() {
     let desk = Desk::new();
     desk.write("words", "a 1:1\nb 2:1\nc 3:1\n".repeat(2));
-    desk.write("numbers", "1 1:1\n2 2:1\n3 3:1\n".repeat(2));
+    desk.write("numbers", "1 1:1\n2 1:0.5 2:1\n3 2:0.3 3:1\n".repeat(2));
     let cases: [(&str, &[&str]); 6] = [
         (TWO_FILES, &["sequences", "mercer gram", "`negative`"]),
         ("words --multiclass ovr --scale max", &["--scale max", "`a`", "--multiclass ovo"]),

@@ -74,7 +74,7 @@ enum Source {
 }
 
 impl Reader {
-    /// Reads `input` as an [array](crate::array) if it begins as one, and otherwise as text.
+    /// Reads `input` as an [`array`](mod@crate::array) if it begins as one, and otherwise as text.
     pub fn new(input: Input) -> Result<Self> {
         Ok(Self(match input.is_array() {
             true => Source::Npy(Box::new(array::Reader::new(input)?)),
