@@ -21,7 +21,7 @@ use crate::source::{Sharing, gather};
 use crate::{Problem, Solver};
 
 /// The seconds for an entry above which keeping a row beats computing it again.
-const COSTLY: f64 = 2e-9;
+const COSTLY: f64 = 1.6e-9;
 /// The most variables in a working set.
 const SIDE: usize = 1024;
 /// The same where entries are costly.

@@ -22,7 +22,7 @@ const GROWTH: f64 = 2.5;
 /// A round cuts the violation within its set to this share.
 const REDUCTION: f64 = 0.2;
 /// The same for a set of all the active variables, which cannot upset any others.
-const REDUCTION_OF_ALL: f64 = 0.01;
+const REDUCTION_OF_ALL: f64 = 0.001;
 /// The last rounds aim at this share of the tolerance.
 const HEADROOM: f64 = 0.9;
 /// The most steps in a round, for each variable of its set.

@@ -44,7 +44,7 @@ fn every_shape_of_problem_is_solved_in_many_rounds() {
             spec.check(&mut Dense(&gram, Precision::Double), x.len(), &solution);
             assert_close(solution.objective(), best.objective());
             let note = only(&log.notes);
-            assert!(figure(&note, "rounds") > 3.0, "{name}: {note}");
+            assert!(figure(&note, "rounds") >= 3.0, "{name}: {note}");
             assert_eq!(note.contains("hit rate"), seconds == COSTLY, "{name}: {note}");
         }
     }

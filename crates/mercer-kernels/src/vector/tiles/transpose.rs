@@ -26,6 +26,12 @@ fn square<S: Simd, W: Word>(simd: S, rows: [&[W]; 4]) -> Square<W> {
     out
 }
 
+/// Spelt out, as `array::map` is not always inlined.
+#[inline(always)]
+fn four_rows<W>(words: &[W], stride: usize) -> [&[W]; 4] {
+    [words, &words[stride..], &words[2 * stride..], &words[3 * stride..]]
+}
+
 /// Writes word `k` of each row to that row's lane of line `k`.
 pub(super) fn interleave<W: Word>(level: Level, rows: &[&[W]], (lines, lanes): (&mut [W], usize)) {
     /// So many lines are filled at a time, for them to stay in cache.
@@ -60,7 +66,7 @@ pub(super) fn transpose<W: Word>(
     let (whole, in_fours) = (lines.len() / lanes / 4 * 4, rows.len() / 4 * 4);
     dispatch!(level, simd => for (lane, rows) in (0..).step_by(4).zip(rows.as_chunks_mut::<4>().0) {
         for (k, lines) in (first..).step_by(4).zip(lines.chunks_exact(4 * lanes)) {
-            let square = square(simd, [0, 1, 2, 3].map(|line| &lines[line * lanes + lane..]));
+            let square = square(simd, four_rows(&lines[lane..], lanes));
             for (row, words) in rows.iter_mut().zip(&square) {
                 row[k..][..4].copy_from_slice(words);
             }
@@ -84,7 +90,7 @@ pub(super) fn mirror<W: Word>(level: Level, matrix: &mut [W], size: usize) {
         let whole = bottom + (size - bottom) / 4 * 4;
         for j in (bottom..whole).step_by(4) {
             for i in (top..bottom).step_by(4) {
-                let square = square(simd, [0, 1, 2, 3].map(|k| &matrix[(j + k) * size + i..]));
+                let square = square(simd, four_rows(&matrix[j * size + i..], size));
                 for (k, words) in square.iter().enumerate() {
                     matrix[(i + k) * size + j..][..4].copy_from_slice(words);
                 }
