@@ -44,10 +44,13 @@ struct Reference {
     auroc: f64,
 }
 
-/// Each engine must give the reference, and the scores of the one before.
+/// Each engine must give the reference, and the scores of the one before. `smo` takes quadratic
+/// time, so it runs only on the smaller sets.
 fn assert_engines_give(reference: Reference, [train, test]: [Dataset; 2], expected: &[f64]) {
     let mut previous: Option<Vec<f64>> = None;
-    for engine in [Engine::Smo, Engine::MatrixFree] {
+    for engine in
+        [Engine::Smo, Engine::MatrixFree].into_iter().skip(usize::from(train.len() > 2000))
+    {
         println!("{engine}");
         let model = fit(&trainer(LS_GKM).solver(Solver::new().engine(engine)), &train);
         assert_objective(&model, reference.objective);
