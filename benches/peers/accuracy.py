@@ -51,12 +51,12 @@ def figures(bench: Bench) -> None:
 
 
 def fastsk(bench: Bench) -> None:
-    bench.report.heading("FastSK's sets of DNA, after `mercer tune` with no option")
+    bench.report.heading("FastSK's sets of DNA, after `mercer tune --groups overlap`")
     found = []
     for name, published in FASTSK.items():
         parts = _parts(bench, f"fastsk_dna/{name}.")
         title = f"{name} (FastSK {published:.3f})"
-        found += _show(bench, title, parts, ("auroc",), "tune")
+        found += _show(bench, title, parts, ("auroc",), "tune", "--groups", "overlap")
     target = round(100 * statistics.mean(FASTSK.values()), 2)
     what = "FastSK's sets, mean test AUROC"
     bench.report.at_least(what, 100 * statistics.mean(found), target, "%")

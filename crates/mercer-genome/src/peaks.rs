@@ -63,20 +63,26 @@ pub struct Peak<'a> {
 
 impl Peak<'_> {
     pub fn id(&self) -> String {
-        id(&self.record.chromosome, &self.range)
+        id(&self.record.chromosome, &self.range) + if self.record.is_reverse { "(-)" } else { "" }
     }
 
     /// Its header is the id and the region's name.
     pub fn cut_from(&self, genome: &Genome, line: u64) -> Result<sequence::Record> {
         let header = format!("{} {}", self.id(), self.record.name);
-        Ok(sequence::Record::new(&header, genome.bases(self.place, self.range.clone())?, line))
+        let mut bases = genome.bases(self.place, self.range.clone())?;
+        if self.record.is_reverse {
+            bases = bases.into_iter().rev().map(complement).collect();
+        }
+        Ok(sequence::Record::new(&header, bases, line))
     }
 
-    /// Centres it on its summit or its middle, as far as the chromosome's ends allow.
+    /// Centres it on its summit or its middle, as far as the chromosome's ends allow. That base has
+    /// the same place in the sequence on either strand, as positional kernels need.
     fn resize(&mut self, width: usize, genome: &Genome) {
         let length = genome.length(self.place);
-        let centre = self.record.summit.unwrap_or(self.range.start + self.range.len() / 2);
-        let start = centre.saturating_sub(width / 2).min(length.saturating_sub(width));
+        let half = |bases: usize| bases.saturating_sub(usize::from(self.record.is_reverse)) / 2;
+        let centre = self.record.summit.unwrap_or(self.range.start + half(self.range.len()));
+        let start = centre.saturating_sub(half(width)).min(length.saturating_sub(width));
         self.range = start..start + width.min(length);
     }
 
@@ -85,6 +91,11 @@ impl Peak<'_> {
         let key = |peak: &Self| (peak.record.score, peak.record.signal);
         key(other).partial_cmp(&key(self)).unwrap_or(Ordering::Equal)
     }
+}
+
+/// A genome holds only these letters and N.
+fn complement(base: u8) -> u8 {
+    b"ACGTacgt".iter().position(|&own| own == base).map_or(base, |at| b"TGCAtgca"[at])
 }
 
 pub fn id(chromosome: &str, range: &Range<usize>) -> String {
@@ -106,6 +117,11 @@ pub fn choose<'a>(
         let has_summits = peaks.iter().any(|peak| peak.record.summit.is_some());
         let centres = if has_summits { "summits" } else { "middles" };
         story += &format!(", as {width} bases around their {centres}");
+    } else if 2 * peaks.iter().filter(|peak| peak.range.len() <= 1).count() > peaks.len() {
+        return Err(Error::Usage(format!(
+            "{name} holds points, such as summits, not regions; give --width to take the bases \
+             around each"
+        )));
     }
     let mut ranked: Vec<usize> = (0..peaks.len()).collect();
     let position = |at: usize| (peaks[at].place, peaks[at].range.start, peaks[at].range.end);
@@ -136,10 +152,24 @@ pub fn choose<'a>(
         ranked.truncate(top);
         story += &format!("; kept the {top} strongest");
     }
-    if peaks.iter().any(|peak| peak.record.is_reverse) {
-        story += "; all are read from the plus strand, whatever column 6 says";
+    let reversed = ranked.iter().filter(|&&at| peaks[at].record.is_reverse).count();
+    if reversed > 0 {
+        story += &format!("; {reversed} are read from the minus strand");
     }
     note(monitor, story)?;
     ranked.sort_unstable();
     Ok(ranked.into_iter().map(|at| peaks[at].clone()).collect())
+}
+
+/// How many of `peaks` share a base with any of `others`.
+pub fn count_overlapping(peaks: &[Peak<'_>], others: &[Peak<'_>]) -> usize {
+    let ends = |peak: &Peak<'_>| ((peak.place, peak.range.start), (peak.place, peak.range.end));
+    let (mut starts, mut stops): (Vec<_>, Vec<_>) = others.iter().map(ends).unzip();
+    starts.sort_unstable();
+    stops.sort_unstable();
+    // More have begun before its end than have ended by its start.
+    let overlaps = |&(start, end): &(_, _)| {
+        starts.partition_point(|&own| own < end) > stops.partition_point(|&own| own <= start)
+    };
+    peaks.iter().map(ends).filter(overlaps).count()
 }

@@ -6,18 +6,18 @@ use mercer::{Error, Monitor, Resolver, Result, Source};
 use mercer_io::{Encoding, Format, IndexedFasta, Input, sequence};
 
 use crate::Genome;
-use crate::messages::warn;
+use crate::messages::{counted, note, warn};
 use crate::negatives::{Matching, Negatives};
-use crate::peaks::{BedFile, Peak, choose};
+use crate::peaks::{BedFile, Peak, choose, count_overlapping};
 
 /// What messages call the negatives that were drawn.
 const DRAWN: &str = "the drawn negatives";
 
 /// How the regions of BED and narrowPeak files are cut from a genome, and negatives drawn for them.
 ///
-/// A record's id is `chrom:start-end`, counted from 0 and without the end, and the rest of its
-/// header is the region's name. FASTA files among the input are taken as they are. No file is read
-/// until the [`Source`] is.
+/// A record's id is `chrom:start-end`, counted from 0 and without the end, with `(-)` after it
+/// if it is read from the minus strand. The rest of its header is the region's name.
+/// FASTA files among the input are taken as they are. No file is read until the [`Source`] is.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Regions {
@@ -124,14 +124,16 @@ impl Regions {
         let mut barred = vec![Vec::new(); genome.chromosomes().len()];
         all.iter().chain(peaks).for_each(|peak| barred[peak.place].push(peak.range.clone()));
         for BedFile { name, records } in blacklists {
-            let mut is_used = false;
+            let mut used = 0;
             for record in records {
                 let Some(place) = genome.find(&record.chromosome) else { continue };
                 barred[place].push(record.start..record.end);
-                is_used = true;
+                used += 1;
             }
-            if !is_used {
-                warn(monitor, format!("the blacklist {name} has no region in {}", genome.name()))?;
+            let (all, genome) = (counted(records.len(), "region"), genome.name());
+            match used {
+                0 => warn(monitor, format!("the blacklist {name} has no region in {genome}"))?,
+                _ => note(monitor, format!("blacklist {name}: {used} of {all} are in {genome}"))?,
             }
         }
         self.matching.draw(peaks, &barred, genome, monitor)
@@ -239,7 +241,7 @@ impl Resolver for Plan {
         monitor: &dyn Monitor,
     ) -> Result<Vec<Vec<sequence::Record>>> {
         let (pools, blacklists, genome) = self.open(encoding, monitor)?;
-        let mut resolved = Vec::new();
+        let (mut resolved, mut positives) = (Vec::new(), Vec::new());
         for (index, pool) in pools.iter().enumerate() {
             let mut records = pool.sequences.clone();
             if pool.files.is_empty() {
@@ -261,6 +263,28 @@ impl Resolver for Plan {
                 resolved.push(
                     drawn.map(|one| sequence::Record::new(&one.id(), one.bases, 0)).collect(),
                 );
+            }
+            let (name, kept) = (&pool.name, peaks.len());
+            match self.purpose {
+                Use::Files if kept < top.unwrap_or(usize::MAX).min(all.len()) => {
+                    let message = format!(
+                        "{name}: {} of {} are left out, as their windows overlap those of stronger \
+                         ones; without --width, each is taken as it is",
+                        all.len() - kept,
+                        counted(all.len(), "region")
+                    );
+                    warn(monitor, message)?;
+                }
+                Use::Sides if index == 0 => positives = peaks,
+                Use::Sides if let shared @ 1.. = count_overlapping(&peaks, &positives) => {
+                    let message = format!(
+                        "{name}: {shared} of {} overlap a positive region; remove them, or let \
+                         `mercer negatives` draw others",
+                        counted(kept, "negative")
+                    );
+                    warn(monitor, message)?;
+                }
+                _ => {}
             }
         }
         Ok(resolved)

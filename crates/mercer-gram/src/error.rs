@@ -28,6 +28,15 @@ pub enum Error {
         /// The rest of the sentence.
         reason: String,
     },
+    /// No margin parts the two sides of a problem. A caller that knows their names should show them.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Inseparable {
+        /// The problem's place among those that were solved together.
+        problem: usize,
+        /// The cause, and what to do.
+        reason: String,
+    },
     /// Lengths or indices do not fit together.
     #[error("{0}")]
     Shape(String),
@@ -48,6 +57,11 @@ impl Error {
     /// An [`Error::Sample`], such as `sample(3, "has a negative self-kernel")`.
     pub fn sample(index: usize, reason: impl Into<String>) -> Self {
         Self::Sample { index, reason: reason.into() }
+    }
+
+    /// An [`Error::Inseparable`].
+    pub fn inseparable(problem: usize, reason: impl Into<String>) -> Self {
+        Self::Inseparable { problem, reason: reason.into() }
     }
 }
 

@@ -45,12 +45,14 @@ pub struct Reader {
     lines: Lines,
     /// False if a header gives the fifth column another meaning.
     has_scores: bool,
+    /// Whether a header makes the fourth column a length, as MACS and R's GRanges do.
+    has_lengths: bool,
 }
 
 impl Reader {
     /// Reads `input` as BED, whatever it looks like.
     pub fn new(input: Input) -> Self {
-        Self { lines: input.into_lines(), has_scores: true }
+        Self { lines: input.into_lines(), has_scores: true, has_lengths: false }
     }
 
     /// The name that errors give the file.
@@ -71,9 +73,16 @@ impl Reader {
             };
             if cells.get(1).is_some_and(|cell| position(cell).is_none()) && names(1, "start") {
                 self.has_scores = names(4, "score");
+                self.has_lengths = names(3, "length") || names(3, "width");
                 continue;
             }
             parse(&cells, record).map_err(|reason| self.lines.error(reason))?;
+            if self.has_lengths && position(&record.name) == Some(record.end - record.start + 1) {
+                return Err(self.lines.error(
+                    "the length in column 4 shows that this table counts from 1, but BED counts \
+                     from 0; give MACS's narrowPeak file, or take 1 from each start",
+                ));
+            }
             record.score = record.score.filter(|_| self.has_scores);
             record.line = self.lines.number();
             return Ok(true);

@@ -51,8 +51,9 @@ impl IdTable {
 
     /// Reads values for `count` samples that have no ids, and are known as `1`, `2` and so on.
     ///
-    /// The file is either a table of those numbers and their values, or one value a line in the
-    /// samples' order, with or without a header. A first line that the count of lines makes a header
+    /// The file is either a table of those numbers (or of 0, 1 and so on) and their values, or one
+    /// value a line in the samples' order, with or without a header.
+    /// A first line that the count of lines makes a header
     /// but that looks like a value, or the reverse, is an error: every value could be one line off.
     pub fn read_numbered(input: Input, count: usize) -> Result<Self> {
         let name = input.name().to_owned();
@@ -67,9 +68,26 @@ impl IdTable {
         let blank = text.lines().filter_map(|line| line.strip_suffix(char::from(layout.separator)));
         let blank: HashSet<_> = blank.filter_map(|cell| known(cell, &ids)).collect();
         if layout.ids_found > 0 && 2 * (layout.ids_found + blank.len()) > count.min(TRIAL_ROWS) {
-            return Self::from_rows(name, &text, &ids, layout);
+            let ids = ids.into_iter().chain(["0"]).collect();
+            return Self::from_rows(name, &text, &ids, layout)?.counted_from_one(count);
         }
         Self::from_lines(name, &text, &numbers)
+    }
+
+    /// pandas' index counts from 0. If the table has more rows than there are samples, nothing tells
+    /// whether the first sample is its 0 or its 1.
+    fn counted_from_one(mut self, count: usize) -> Result<Self> {
+        let Some(line) = self.line("0") else { return Ok(self) };
+        if self.contains(&count.to_string()) {
+            let message = format!(
+                "the table has rows for both 0 and {count}, so every value could be one off; keep \
+                 only the rows of the {count} samples"
+            );
+            return Err(Error::at_line(&self.name, line, message));
+        }
+        let next = |id: String| id.parse().map_or(id, |number: usize| (number + 1).to_string());
+        self.values = self.values.into_iter().map(|(id, value)| (next(id), value)).collect();
+        Ok(self)
     }
 
     fn from_array(input: Input, ids: &[&str]) -> Result<Self> {
@@ -262,6 +280,9 @@ impl IdTable {
 }
 
 fn read_text(input: Input) -> Result<String> {
+    if input.is_zip() {
+        return Err(Error::in_file(input.name(), "a workbook is not read here; save it as CSV"));
+    }
     let mut lines = input.into_lines();
     let mut text = String::new();
     while lines.advance()? {

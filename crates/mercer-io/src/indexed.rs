@@ -16,6 +16,7 @@ const PAGE: u64 = 1 << 13;
 const BLOCK: u64 = 1 << 16;
 /// How far before a sequence its header is looked for.
 const HEADER: u64 = 1 << 12;
+const REINDEX: &str = "run `samtools faidx` again, or delete the .fai file";
 
 /// A FASTA file with a `.fai` index beside it: plain, or compressed by bgzip and with a `.gzi` too.
 ///
@@ -39,6 +40,11 @@ struct Entry {
 }
 
 impl Entry {
+    /// The offset after its last base.
+    fn end(&self) -> u64 {
+        self.length.checked_sub(1).map_or(self.offset, |last| self.offset_of(last) + 1)
+    }
+
     fn offset_of(&self, base: u64) -> u64 {
         let lines = (base / self.line_bases).saturating_mul(self.line_bytes);
         lines.saturating_add(self.offset + base % self.line_bases).min(1 << 62)
@@ -62,8 +68,15 @@ impl IndexedFasta {
             [0x1f, 0x8b, .., b'B', b'C'] if gzi.is_file() => Some(read_blocks(&gzi)?),
             _ => return Ok(None),
         };
-        let pages = Pages { file, blocks, start: 0, page: Vec::new() };
-        Ok(Some(Self { name, entries: read_entries(&fai)?, pages }))
+        let mut pages = Pages { file, blocks, start: 0, page: Vec::new() };
+        let entries = read_entries(&fai)?;
+        let (end, mut rest) = (entries.iter().map(Entry::end).max().unwrap_or(0), Vec::new());
+        // A block that cannot be read is an error only once it is needed.
+        if pages.copy(end..end + HEADER, &mut rest).is_ok() && rest.trim_ascii().starts_with(b">") {
+            let message = format!("the file has more sequences than its index lists; {REINDEX}");
+            return Err(Error::in_file(&name, message));
+        }
+        Ok(Some(Self { name, entries, pages }))
     }
 
     /// Where the `.fai` and the `.gzi` of a file would be.
@@ -97,7 +110,7 @@ impl IndexedFasta {
                 &self.name,
                 format!(
                     "{} is not where the index says, so the index is out of date or the file is \
-                     damaged; run `samtools faidx` again, or delete the .fai file",
+                     damaged; {REINDEX}",
                     quote(&entry.name)
                 ),
             )),

@@ -19,6 +19,7 @@ pub(crate) struct Lines {
     line: String,
     number: u64,
     after_carriage_return: bool,
+    is_ended: bool,
 }
 
 impl Lines {
@@ -26,7 +27,15 @@ impl Lines {
     pub fn new(name: String, stream: Stream, encoding: &'static Encoding) -> Self {
         let stream = BufReader::with_capacity(1 << 16, stream);
         let line = String::new();
-        Self { name, stream, encoding, line, number: 0, after_carriage_return: false }
+        Self {
+            name,
+            stream,
+            encoding,
+            line,
+            number: 0,
+            after_carriage_return: false,
+            is_ended: true,
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -41,6 +50,11 @@ impl Lines {
 
     pub fn number(&self) -> u64 {
         self.number
+    }
+
+    /// Whether the current line has an ending, which the last of a file may lack.
+    pub fn is_ended(&self) -> bool {
+        self.is_ended
     }
 
     pub fn error(&self, message: impl Into<String>) -> Error {
@@ -72,7 +86,8 @@ impl Lines {
         let mut bytes = mem::take(&mut self.line).into_bytes();
         bytes.clear();
         self.number += 1;
-        if !self.read_line(&mut bytes)? && bytes.is_empty() {
+        self.is_ended = self.read_line(&mut bytes)?;
+        if !self.is_ended && bytes.is_empty() {
             self.number -= 1;
             return Ok(false);
         }

@@ -53,6 +53,22 @@ pub(crate) fn has_decimal_commas<'a>(cells: impl Iterator<Item = &'a str>) -> bo
     has_comma
 }
 
+/// Whether a column holds both `650` and `1.150`. What writes decimals either gives every number
+/// three of them, or none a last zero.
+pub(crate) fn has_thousands_points<'a>(column: impl Iterator<Item = &'a str>) -> bool {
+    let (mut has_whole, mut has_last_zero) = (false, false);
+    for (cell, value) in column.filter_map(|cell| Some((cell, parse(cell).ok()?))) {
+        match cell.split_once('.') {
+            None if value.abs() < 1000.0 => has_whole |= value != 0.0,
+            Some((_, rest)) if may_be_thousands(rest, value) => {
+                has_last_zero |= rest.ends_with('0')
+            }
+            _ => return false,
+        }
+    }
+    has_whole && has_last_zero
+}
+
 fn may_be_thousands(fraction: &str, value: f64) -> bool {
     fraction.len() == 3 && (1.0..1000.0).contains(&value.abs())
 }

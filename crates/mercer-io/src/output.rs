@@ -5,6 +5,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 
 use crate::{Error, Result};
 
@@ -27,6 +29,7 @@ enum Sink {
     Stdout(io::Stdout),
     Direct(File),
     Atomic(AtomicWriteFile),
+    Gzip(Box<GzEncoder<Sink>>),
 }
 
 impl Output {
@@ -52,6 +55,13 @@ impl Output {
         }
     }
 
+    /// As [`create`](Self::create), but what is written is compressed with gzip.
+    pub fn create_gzip(path: impl AsRef<Path>) -> Result<Self> {
+        let Self { name, writer } = Self::create(path)?;
+        let encoder = GzEncoder::new(writer.into_parts().0, Compression::default());
+        Ok(Self::new(name, Sink::Gzip(Box::new(encoder))))
+    }
+
     fn new(name: String, sink: Sink) -> Self {
         Self { name, writer: BufWriter::with_capacity(1 << 16, sink) }
     }
@@ -68,10 +78,7 @@ impl Output {
 
     /// Writes what is left, and puts the file in place.
     pub fn commit(mut self) -> Result<()> {
-        let done = self.writer.flush().and_then(|()| match self.writer.into_parts().0 {
-            Sink::Atomic(file) => file.commit(),
-            Sink::Stdout(_) | Sink::Direct(_) => Ok(()),
-        });
+        let done = self.writer.flush().and_then(|()| self.writer.into_parts().0.commit());
         done.map_err(|error| Error::io(&self.name, "cannot write", &error))
     }
 
@@ -127,6 +134,15 @@ impl Sink {
             Self::Stdout(out) => out,
             Self::Direct(file) => file,
             Self::Atomic(file) => file,
+            Self::Gzip(encoder) => encoder,
+        }
+    }
+
+    fn commit(mut self) -> io::Result<()> {
+        match self {
+            Self::Atomic(file) => file.commit(),
+            Self::Gzip(encoder) => encoder.finish()?.commit(),
+            Self::Stdout(_) | Self::Direct(_) => self.flush(),
         }
     }
 }

@@ -73,6 +73,13 @@ impl SvmModel {
         let (mut model, total) = Self::read_header(&mut lines)?;
         let coefficients = model.label.len().max(2) - 1;
         while lines.advance_to_text()? {
+            // Any part of a sequence or of a row would pass for a whole one.
+            if !lines.is_ended() {
+                return Err(lines.error(
+                    "the last line has no ending, so the file may be cut short; copy it again or, \
+                     if it is whole, end the line",
+                ));
+            }
             let vector = support_vector(lines.line(), coefficients);
             model.support_vectors.push(vector.map_err(|reason| lines.error(reason))?);
         }

@@ -72,8 +72,11 @@ impl Reader {
             if bare.starts_with("##") {
                 continue;
             }
-            let mut cells = line.split_ascii_whitespace().map(|cell| cell.trim_matches('"'));
-            let cells: [&str; 5] = std::array::from_fn(|_| cells.next().unwrap_or_default());
+            // Between tabs, a cell may be empty or hold a space.
+            let cells = match first_cells(line.split('\t')) {
+                [.., ""] => first_cells(line.split_ascii_whitespace()),
+                cells => cells,
+            };
             let is = |at: usize, name: &str| cells[at].eq_ignore_ascii_case(name);
             if is(1, "POS") && !(is(3, "REF") && is(4, "ALT")) {
                 return Err(self.lines.error(format!("{COLUMNS}; put the columns in that order")));
@@ -86,6 +89,10 @@ impl Reader {
         }
         Ok(false)
     }
+}
+
+fn first_cells<'a>(mut cells: impl Iterator<Item = &'a str>) -> [&'a str; 5] {
+    std::array::from_fn(|_| cells.next().unwrap_or_default().trim_ascii().trim_matches('"'))
 }
 
 fn parse(cells: [&str; 5], record: &mut Record) -> Result<(), String> {
@@ -118,7 +125,7 @@ fn parse(cells: [&str; 5], record: &mut Record) -> Result<(), String> {
         return Err(fault("ALT", allele));
     }
     chromosome.clone_into(&mut record.chromosome);
-    id.clone_into(&mut record.id);
+    if id.is_empty() { "." } else { id }.clone_into(&mut record.id);
     reference.clone_into(&mut record.reference);
     alternates.clone_into(&mut record.alternates);
     record.reference.make_ascii_uppercase();

@@ -114,7 +114,7 @@ pub(crate) fn solve<T: Send>(
                 store.borrow_mut().cache.begin(index)?;
                 let (source, problem) = (&source, problem(index)?);
                 let task = Task { solver, source, problem: &problem, pulse: &pulse, store: &store };
-                let solution = task.read_out(|task| {
+                let solution = task.read_out(index, |task| {
                     let dual = task.solve(&plan, &mut operators, &mut chain)?;
                     if index + 1 < end {
                         chain.extend(task.problem.clone(), &dual);

@@ -95,7 +95,7 @@ impl Solver {
                 store.borrow_mut().cache.begin(index)?;
                 let (problem, pulse) = (&problem(index)?, &Pulse::new(&report));
                 let task = Task { solver, source, problem, pulse, store: &store };
-                let solution = task.read_out(|task| {
+                let solution = task.read_out(index, |task| {
                     task.solve(&plan, &mut Operators::new(gram), &mut Chain::default())
                 })?;
                 objective += solution.objective();

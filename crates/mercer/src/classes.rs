@@ -17,7 +17,7 @@ const MOST_ALONE: f64 = 0.8;
 /// Above this share, they may be names.
 const MANY_ALONE: f64 = 0.5;
 /// How R, pandas, spreadsheets and databases write a missing value.
-const MISSING: [&str; 6] = ["NA", "<NA>", "NaN", "N/A", "#N/A", "NULL"];
+const MISSING: [&str; 7] = ["NA", "<NA>", "NaN", "N/A", "#N/A", "NULL", "?"];
 
 /// Factors on C for the classes.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -51,6 +51,7 @@ mod model;
 mod motifs;
 mod network;
 mod one_class;
+mod overlaps;
 mod plane;
 mod predictions;
 mod regression;

@@ -1,6 +1,6 @@
 //! Which records a one-class model takes for its own.
 
-use mercer_gram::{Event, Monitor, Silent, Warning, WarningKind};
+use mercer_gram::{Event, Expansion, Monitor, Silent, Warning, WarningKind};
 
 use crate::labels::{Naming, POSITIVE, number};
 use crate::selection::{Finish, Job};
@@ -97,6 +97,20 @@ pub(crate) fn warn_of_refusals(
          may be called outliers far more often than nu = {nu} suggests. Measure that with `mercer \
          cv`; then try a broader kernel, or a threshold (--target-precision, with known outliers)"
     );
+    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
+}
+
+/// The bias is the plane's distance from the origin, times ‖w‖.
+pub(crate) fn warn_of_no_plane(
+    expansion: &Expansion,
+    tolerance: f64,
+    monitor: &dyn Monitor,
+) -> Result<()> {
+    if expansion.outputs().all(|output| output.bias.abs() > tolerance) {
+        return Ok(());
+    }
+    let message = "the records surround the origin, so no plane parts them from it and the scores \
+                   are noise; use the rbf kernel, or --scale none";
     Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
 }
 

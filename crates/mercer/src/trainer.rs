@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mercer_gram::{Event, Gram, Monitor, Warning, WarningKind};
 use mercer_kernels::string::Alphabet;
-use mercer_multiclass::{Fit, Strategy};
+use mercer_multiclass::{Fit, Rule, Strategy};
 use mercer_select::Metric;
 use mercer_solver::{Formulation, Solver, Task};
 
@@ -15,7 +15,7 @@ use crate::model::Training;
 use crate::selection::{Finish, Job, Judging};
 use crate::space::Basis;
 use crate::tally::Tally;
-use crate::words::some_of;
+use crate::words::{excerpt, some_of};
 use crate::{
     ClassWeights, Dataset, Error, Folding, KernelSpec, Kind, Labels, Model, Network, Result,
     Scaling, TextOptions, classes, one_class, regression,
@@ -180,6 +180,9 @@ impl Trainer {
         })?;
 
         let support = fit.support_vectors();
+        if task == Task::OneClass {
+            one_class::warn_of_no_plane(fit.expansion(), self.solver.get_tolerance(), monitor)?;
+        }
         if task == Task::OneClass && !self.judging.is_needed() {
             one_class::warn_of_refusals(job.formulation, support.len(), data.len(), monitor)?;
         }
@@ -281,7 +284,8 @@ impl Trainer {
             (Some(values), _) => machine.fit_values(gram, values),
             (_, Some(indices)) => machine.fit(gram, indices, classes.len()),
             (_, None) => machine.fit_sets(gram, &labels.to_sets(), classes.len()),
-        }?;
+        };
+        let fit = fit.map_err(|error| name_sides(error.into(), strategy, classes))?;
         if let (Formulation::NuSvr { .. }, Some(epsilon)) = (formulation, fit.epsilon()) {
             let note = format!("this nu gives epsilon = {}", regression::short(epsilon, 6));
             monitor.report(Event::Note(&note))?;
@@ -295,6 +299,21 @@ impl Trainer {
             ));
         }
         Ok(fit)
+    }
+}
+
+/// Says which of several subproblems has no margin.
+fn name_sides(error: Error, strategy: Strategy, classes: &[String]) -> Error {
+    match (&error, Rule::new(strategy, classes.len())) {
+        (&Error::Kernel(mercer_gram::Error::Inseparable { problem, .. }), Ok(rule))
+            if rule.outputs() > 1 =>
+        {
+            let name = |class: usize| format!("`{}`", excerpt(&classes[class]));
+            let (negative, positive) = rule.sides(problem);
+            let other = negative.map_or_else(|| "the rest".into(), name);
+            Error::data(format!("{} against {other}: {error}", name(positive)))
+        }
+        _ => error,
     }
 }
 

@@ -126,8 +126,9 @@ pub struct Subset {
 #[command(next_help_heading = "Choosing records")]
 pub struct Groups {
     /// Records that belong together, and so share a fold: `chromosome`, from ids such as
-    /// chr1:100-200; a column of the input; or a table of id and group, such as MMseqs2's clusters
-    #[arg(long, value_name = "chromosome|COLUMN|TABLE")]
+    /// chr1:100-200; `overlap`, for DNA that was cut from overlapping places;
+    /// a column of the input; or a table of id and group, such as MMseqs2's clusters
+    #[arg(long, value_name = "chromosome|overlap|COLUMN|TABLE")]
     pub groups: Option<String>,
     /// Use only these groups, such as chr1,chr3; without --groups, they are chromosomes
     #[arg(long, value_name = "GROUPS", value_delimiter = ',')]
@@ -173,6 +174,7 @@ impl Groups {
             None => source,
             Some(path) if is_file(Path::new(path)) => source.groups_from_table(path),
             Some("chromosome") => source.groups_from_chromosomes(),
+            Some("overlap") => source.groups_from_overlaps(),
             Some(column) => source.group_column(column),
         }
     }

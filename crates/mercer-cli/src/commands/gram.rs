@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::args::Gram;
 use crate::log::Log;
-use crate::settings::create;
+use crate::settings::{create, ending};
 
 pub fn run(args: Gram, log: &Log) -> Result<()> {
     let inputs = args.input.iter().chain(&args.against).map(|path| path.as_path());
@@ -43,8 +43,7 @@ pub fn run(args: Gram, log: &Log) -> Result<()> {
     }
 
     let (rows, columns) = (data.len(), against.as_ref().unwrap_or(&data).len());
-    let ending = args.output.as_ref().and_then(|path| path.extension());
-    let mut writer = match ending.is_some_and(|ending| ending.eq_ignore_ascii_case("npy")) {
+    let mut writer = match ending(args.output.as_deref()).is_some_and(|ending| ending == "npy") {
         true => Writer::npy(&mut output, rows, columns)?,
         false => Writer::tsv(&mut output),
     };

@@ -1,7 +1,6 @@
 //! `mercer negatives`.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use mercer::io::tsv;
 use mercer::{Error, Kind, Result, Source};
@@ -9,15 +8,14 @@ use mercer_genome::{Regions, shuffle_dinucleotides};
 
 use crate::args::{Negatives, NegativesFormat};
 use crate::log::Log;
-use crate::settings::create;
+use crate::settings::{create, ending};
 
 pub fn run(args: Negatives, log: &Log) -> Result<()> {
-    let ends_in = |endings: &[&str]| {
-        let ending = args.output.as_deref().and_then(Path::extension).unwrap_or_default();
-        endings.iter().any(|known| ending.eq_ignore_ascii_case(known))
+    let by_name = match ending(args.output.as_deref()).as_deref() {
+        Some("fa" | "fasta" | "fna") => Some(NegativesFormat::Fasta),
+        Some("bed") => Some(NegativesFormat::Bed),
+        _ => None,
     };
-    let by_name = (ends_in(&["fa", "fasta", "fna"]).then_some(NegativesFormat::Fasta))
-        .or(ends_in(&["bed"]).then_some(NegativesFormat::Bed));
     match (args.peaks.regions(), args.to.or(by_name)) {
         (Some(regions), format) => draw(&args, regions, format, log),
         (None, Some(NegativesFormat::Bed)) => Err(Error::Usage(

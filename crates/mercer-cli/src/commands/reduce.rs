@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::args::Reduce;
 use crate::log::Log;
-use crate::settings::create;
+use crate::settings::create_model;
 
 /// A reduced model that agrees on less than this share of the input deserves a warning.
 const CLOSE: f64 = 0.95;
@@ -20,7 +20,7 @@ pub fn run(args: Reduce, log: &Log) -> Result<()> {
         return Err(Error::Usage("-o needs a file, as the agreement is printed".into()));
     }
     let source = args.reading.apply(Source::files(&args.input));
-    let output = create(Some(&args.output), source.paths().chain([args.model.as_path()]))?;
+    let output = create_model(&args.output, source.paths().chain([args.model.as_path()]))?;
     let full = Model::load(&args.model)?;
     let before = full.expansion().support_vectors();
     let reduction =

@@ -5,7 +5,7 @@ use mercer::{Error, Model, Result};
 
 use crate::args::{Fitting, Train};
 use crate::log::Log;
-use crate::settings::create;
+use crate::settings::create_model;
 
 pub fn run(args: Train, log: &Log) -> Result<()> {
     let Fitting { kernel, training, judging, subset, .. } = &args.fitting;
@@ -20,7 +20,7 @@ pub fn run(args: Train, log: &Log) -> Result<()> {
         }
     }
     let (source, trainer) = args.fitting.prepare(None)?;
-    let output = create(Some(&args.output), source.paths().chain(kernel.files()))?;
+    let output = create_model(&args.output, source.paths().chain(kernel.files()))?;
 
     let data = source.read(log)?;
     let (tolerance, threads) = (training.problem.tolerance, rayon::current_num_threads());

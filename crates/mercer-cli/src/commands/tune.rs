@@ -12,7 +12,7 @@ use super::cv::{Figures, headline, spread, write_figures, write_predictions};
 use crate::args::Tune;
 use crate::log::Log;
 use crate::pages;
-use crate::settings::create;
+use crate::settings::create_model;
 
 pub fn run(args: Tune, log: &Log) -> Result<()> {
     let (source, trainer) = args.fitting.prepare(args.results.metric)?;
@@ -22,7 +22,7 @@ pub fn run(args: Tune, log: &Log) -> Result<()> {
     let tuner = args.search.random.iter().fold(tuner, |tuner, points| tuner.random(points.get()));
     tuner.check()?;
     let inputs = || source.paths().chain(args.fitting.kernel.files());
-    let model_file = args.output.as_deref().map(|path| create(Some(path), inputs())).transpose()?;
+    let model_file = args.output.as_deref().map(|path| create_model(path, inputs())).transpose()?;
     let predictions = args.results.create_predictions(args.output.as_deref(), inputs())?;
     let page = args.results.open_page(args.output.as_deref(), inputs())?;
     if model_file.iter().chain(&predictions).any(Output::is_stdout) {

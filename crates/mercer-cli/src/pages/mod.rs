@@ -10,7 +10,7 @@ mod regression;
 mod search;
 mod validation;
 
-use mercer::select::{Diagnosis, Ranking};
+use mercer::select::{Confusion, Diagnosis, Ranking};
 use mercer::{Evaluation, Model, Result, Review, Strategy};
 use mercer_report::{Report, Section};
 
@@ -142,11 +142,14 @@ fn outcomes<'a>(model: &'a Model, review: &'a Review<'_>) -> Outcomes<'a> {
 fn metrics(evaluation: &Evaluation) -> Vec<(&'static str, Option<f64>)> {
     let (confusion, ranking) = (evaluation.confusion(), evaluation.ranking());
     let labels = evaluation.label_metrics();
+    // Without records of the second of two classes, its F1 is 0 however good the model is.
+    let has_both =
+        |all: &&Confusion| !matches!(all.per_class(), [a, b] if a.support * b.support == 0);
     vec![
         ("AUROC", ranking.and_then(Ranking::auroc)),
         ("AUPRC", ranking.and_then(Ranking::auprc)),
         ("Accuracy", confusion.and_then(|all| all.accuracy())),
-        ("Macro F1", confusion.and_then(|all| all.macro_f1())),
+        ("Macro F1", confusion.filter(has_both).and_then(|all| all.macro_f1())),
         ("Coverage", confusion.and_then(|all| all.coverage()).filter(|&share| share < 1.0)),
         ("Break-even", labels.and_then(|all| all.break_even())),
         ("Micro F1", labels.and_then(|all| all.micro_f1())),

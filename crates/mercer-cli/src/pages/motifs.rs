@@ -11,8 +11,8 @@ const TOP: [usize; 2] = [6, 2];
 
 pub fn section(model: &Model, log: &Log) -> Result<Section> {
     let guide = "The words that the model weighs highest, aligned with the letters around them in \
-                 the support vectors. The taller a stack, the more its sites agree. `mercer motifs` \
-                 writes them all as a MEME file.";
+                 the support vectors. The taller a stack, the more its sites agree. The command \
+                 “mercer motifs” writes them all as a MEME file.";
     let mut section = Section::new("Motifs", guide);
     let (Some(alphabet), Some(_)) = (model.alphabet(), model.word_length()) else {
         return Ok(section);

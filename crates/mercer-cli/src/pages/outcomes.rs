@@ -166,10 +166,14 @@ impl<'a> Outcomes<'a> {
                 count(present)
             )),
         };
-        let guide = format!(
+        let mut guide = format!(
             "{whose} The curves try every threshold on the score: the nearer to the top, the \
              better. For a rare class, go by precision and recall."
         );
+        if self.scale == Scale::Votes {
+            guide +=
+                " The scores are votes, so the curves have few steps; --probability refines them.";
+        }
         Section::new("How well the scores rank", guide)
             .plot(noted(curves.roc().draw()))
             .plot(noted(curves.precision_recall().draw()))

@@ -80,3 +80,16 @@ fn a_square_is_a_matrix_unless_the_kernel_takes_vectors() {
         assert_eq!(desk.ok("predict m square").column("label"), ["a", "b"]);
     }
 }
+
+#[test]
+fn pixels_that_are_divided_already_get_a_warning() {
+    let (desk, mut pixels) = (desk(), pixels());
+    pixels[0] = 255;
+    desk.write("bytes", npy("|u1", "(18, 2, 3)", &pixels));
+    let floats: Vec<_> =
+        pixels.iter().flat_map(|&x| (f32::from(x) / 255.0).to_le_bytes()).collect();
+    desk.write("floats", npy("<f4", "(18, 2, 3)", &floats));
+    desk.train("bytes --labels labels");
+    desk.ok("predict m floats -q").says(&["divides pixels by 255"]);
+    assert_eq!(desk.ok("predict m bytes -q").log, "");
+}

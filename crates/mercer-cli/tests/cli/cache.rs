@@ -178,5 +178,5 @@ fn advice_and_outputs_do_not_mislead() {
     let run = desk.ok(&format!("{study} --cache-size 0.75% --repeats 1"));
     assert!(run.out.contains("none --no-shrinking (but no cache that was tried"), "{}", run.out);
     desk.fails(2, &format!("{study} --record t.csv -o ./t.csv"), &["two outputs"]);
-    desk.fails(2, &format!("{study} --record t.csv.gz"), &["plain CSV"]);
+    desk.fails(2, &format!("{study} --record t.csv.zst"), &["only with gzip"]);
 }

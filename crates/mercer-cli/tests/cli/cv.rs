@@ -208,7 +208,7 @@ fn groups_and_samples_choose_the_records() {
     assert_eq!(sizes.to_string().matches('5').count(), 2, "{sizes}");
 
     desk.ok("predict m peaks.tsv --exclude chr1,chrY").says(&["warning", "no group `chrY`"]);
-    desk.fails(2, &format!("train {PEAKS} --exclude 1 -o x"), &["no group `1`", "`chr1`"]);
+    desk.fails(2, &format!("train {PEAKS} --exclude 9 -o x"), &["no group `9`", "`chr1`"]);
     desk.fails(1, &format!("train {PEAKS} --only chr1 --exclude chr1 -o x"), &["no record"]);
     desk.fails(2, &format!("train {PEAKS} --groups donor -o x"), &["--groups applies only"]);
     desk.fails(2, &format!("train {PEAKS} --folds 3 -o x"), &["mercer cv"]);
@@ -244,4 +244,33 @@ fn chromosomes_and_folds_are_known_however_they_are_spelt() {
     assert_eq!(run.says(&["(8)", "parts records of one group"]).json()["records"], 8);
     desk.write("folds", folds(["1", "2", "NA"]));
     desk.fails(1, "cv t.csv --folds folds", &["line 10", "the fold `NA`"]);
+}
+
+#[test]
+fn overlapping_windows_get_a_warning_or_share_a_fold() {
+    let desk = Desk::new();
+    let flip = |base| ['T', 'G', 'C', 'A']["ACGT".find(base).unwrap()];
+    // Three windows on each of 20 peaks, the last of which overlaps only the middle one.
+    let windows = |step: usize| {
+        let window = |n: usize| {
+            let own = &bases(&format!("peak {}", n / 3), 200)[n % 3 * step..][..60];
+            let own = if n.is_multiple_of(4) {
+                own.chars().rev().map(flip).collect()
+            } else {
+                own.to_lowercase()
+            };
+            format!(">w{n} {}\n{own}\n", n / 3 % 2)
+        };
+        desk.write("w.fa", (0..60).map(window).collect::<String>());
+    };
+    let line = "cv w.fa --label-from header --kernel spectrum:k=8";
+    windows(28);
+    desk.ok(line).says(&["60 of the 60 sequences overlap", "--groups overlap"]);
+    let held = held_out(&desk, &format!("{line} --groups overlap"));
+    held.says(&["of 20 groups"]);
+    assert!(held.column("fold").chunks(3).all(|own| own[0] == own[1] && own[1] == own[2]));
+    // An overlap of 31 bases is too short.
+    windows(29);
+    assert!(!desk.ok(line).log.contains("overlap"));
+    desk.fails(2, "cv data/heart_scale --groups overlap", &["DNA or RNA"]);
 }

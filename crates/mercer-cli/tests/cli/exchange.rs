@@ -57,6 +57,7 @@ fn each_fault_of_a_foreign_model_has_its_message() {
         (LINEAR.replace("linear", "precomputed"), "the number of a record"),
         (GAPPED.replace("GGGGCGGGGG", "1:1"), "must be a sequence"),
         (GAPPED.replace("L 6", "L 6.5"), "6.5"),
+        (GAPPED.replace("CGGGGG\n", "CGG"), "cut short"),
         (
             "svm_type c_svc\nkernel_type linear\nnr_class 1\ntotal_sv 0\nrho\nlabel 1\nnr_sv 0\nSV\n"
                 .into(),

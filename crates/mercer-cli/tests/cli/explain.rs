@@ -177,7 +177,7 @@ fn every_format_holds_the_same_values() {
 
     desk.write("odd.fa", format!("><b>&\n{PROBE}\n"));
     desk.ok("explain m odd.fa -o why.svg");
-    assert!(desk.text("why.svg").contains("&lt;b&gt;&amp;: positive"));
+    assert!(desk.text("why.svg").contains("&lt;b&gt;&amp;: class positive"));
 }
 
 #[test]

@@ -227,3 +227,55 @@ fn flags_that_do_not_apply_to_regions_are_refused() {
     desk.fails(2, "train peaks.bed --genome g.fa -o g.fa", &["is an input"]);
     desk.fails(2, "negatives peaks.bed", &["--genome"]);
 }
+
+#[test]
+fn minus_strand_regions_are_read_backwards() {
+    let desk = desk();
+    desk.train("peaks.bed --genome g.fa --kernel spectrum:k=4,strands=1");
+    desk.write("sites.bed", "chr1\t1100\t1101\ta\t0\t-\nchr1\t3100\t3101\tb\t0\t+\n");
+    let run = predict(&desk, "sites.bed --width 40");
+    // Each site is base 20 of its sequence.
+    assert_eq!(run.column("id"), ["chr1:1081-1121(-)", "chr1:3080-3120"]);
+    let flip = |base| ['T', 'G', 'C', 'A']["ACGT".find(base).unwrap()];
+    let minus: String = letters("chr1:1081-1121").to_uppercase().chars().rev().map(flip).collect();
+    desk.write("cut.fa", format!(">a\n{minus}\n>b\n{}\n", letters("chr1:3080-3120")));
+    assert_eq!(run.column("score"), desk.ok("predict m cut.fa").column("score"));
+    desk.fails(2, "predict m sites.bed --genome g.fa", &["summits", "--width"]);
+}
+
+#[test]
+fn regions_that_are_dropped_or_on_both_sides_are_counted() {
+    let desk = desk();
+    // The first only touches a peak, and the second shares one base with it.
+    desk.write("n.bed", "chr1\t200\t280\nchr1\t339\t400\nchr2\t29000\t29100\n");
+    let run = desk.ok(&format!("train --positive peaks.bed --negative n.bed {QUICK} -o m"));
+    run.says(&["warning: n.bed: 1 of 3 negatives overlap a positive"]);
+    predict(&desk, "n.bed --width 200 -q").says(&["warning: n.bed: 1 of 3 regions are left out"]);
+}
+
+#[test]
+fn a_table_that_counts_from_one_and_an_old_index_are_refused() {
+    let desk = desk();
+    desk.write("macs.xls", "# MACS\nchr\tstart\tend\tlength\nchr1\t601\t940\t340\n");
+    desk.fails(1, "negatives macs.xls --genome g.fa", &["line 3", "counts from 1"]);
+    desk.write("g.fa.fai", "chr1\t30000\t8\t30000\t30001\n");
+    desk.fails(1, "negatives peaks.bed --genome g.fa", &["more sequences than its index"]);
+}
+
+#[test]
+fn a_chromosome_is_excluded_under_either_name() {
+    let desk = desk();
+    let objective = |name| desk.objective(&format!("peaks.bed {QUICK} --exclude {name}"));
+    assert_eq!(objective("2"), objective("chr2"));
+}
+
+#[test]
+fn an_output_that_ends_in_gz_is_compressed() {
+    let desk = desk();
+    for name in ["n.fa", "n.fa.gz"] {
+        desk.ok(&format!("negatives peaks.bed --genome g.fa -o {name}"));
+    }
+    assert!(desk.bytes("n.fa.gz").starts_with(&[0x1f, 0x8b]));
+    desk.ok(&format!("train peaks.bed {QUICK} -o m.gz"));
+    assert_eq!(desk.ok("predict m.gz n.fa.gz").out, desk.ok("predict m.gz n.fa").out);
+}

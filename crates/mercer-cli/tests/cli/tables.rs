@@ -331,3 +331,41 @@ fn two_hundred_thousand_rows_train_in_a_small_cache() {
     assert_eq!((&model["records"], &model["converged"]), (&200_000.into(), &true.into()));
     assert_eq!(desk.ok("predict m new").column("label"), ["0", "1"]);
 }
+
+#[test]
+fn formatted_numbers_are_not_silently_misread() {
+    let desk = desk();
+    desk.write("t.csv", with_column("share", |n| format!("{}%", n % 30)));
+    desk.ok(&format!("train {TRAIN} -q -o m")).says(&["`share` has values such as `1%`"]);
+    desk.write("t.csv", "species;mass\na;650\nb;1.150\na;700\nb;1.205\n");
+    desk.fails(1, &format!("train {TRAIN} -o m"), &["line 3", "`1.150` could be"]);
+}
+
+#[test]
+fn a_comment_that_recurs_is_a_category() {
+    let desk = desk();
+    desk.write("t.csv", with_column("comment", |n| ["fine", "a bit thin"][n % 2].into()));
+    desk.ok(&format!("train {TRAIN} -o m")).says(&["numeric: `bill_length_mm`", "`comment` (2)"]);
+}
+
+#[test]
+fn categories_survive_being_rewritten() {
+    let desk = desk();
+    for (before, after) in [(["True", "False"], ["TRUE", "false"]), (["1", "2"], ["1.0", "2.0"])] {
+        desk.write("t.csv", with_column("zone", |n| before[n % 2].into()));
+        desk.write("new.csv", with_column("zone", |n| after[n % 2].into()));
+        desk.train(&format!("{TRAIN} --categorical-column zone"));
+        assert_eq!(scores(&desk, "new.csv"), scores(&desk, "t.csv"));
+    }
+}
+
+#[test]
+fn the_headers_of_pandas_and_numpy_are_headers() {
+    let desk = Desk::new();
+    desk.write("t.txt", "# a b c species\n0.5 1.5 2.5 x\n0.6 1.4 2.2 x\n3.5 0.1 0.2 y\n");
+    desk.train("t.txt --label-column species");
+    desk.write("bare.csv", "0.5,1.5,2.5,x\n0.6,1.4,2.2,x\n3.5,0.1,0.2,y\n");
+    desk.train("bare.csv --label-column 4");
+    desk.write("new.csv", "0,1,2\n0.5,1.5,2.5\n0.6,1.4,2.2\n3.5,0.1,0.2\n");
+    assert_eq!(scores(&desk, "new.csv"), scores(&desk, "bare.csv"));
+}

@@ -41,6 +41,8 @@ fn a_hard_margin_says_when_no_plane_separates() {
         let line = format!("{command} data/heart_scale --kernel linear --hard-margin");
         desk.fails(1, &line, &["no plane separates", "-C"]);
     }
+    desk.write("three", "a 1:-9\nb 1:0\nc 1:1\nb 1:2\n");
+    desk.fails(1, "train three --kernel linear --hard-margin -o x", &["`c` against `b`: no plane"]);
     let model = desk.train("data/heart_scale --kernel rbf:gamma=1 --hard-margin");
     assert_eq!(model["at_bound"], 0);
     assert_eq!(desk.ok("eval m data/heart_scale --json").json()["accuracy"], 1.0);
@@ -221,4 +223,12 @@ fn values_that_cannot_be_learnt_are_named() {
     desk.write("rows", "0.001 1:1\n0.002 1:2\n0.004 1:3\n");
     desk.fails(2, "train rows --task svr -o m", &["--epsilon 0.0001"]);
     desk.fails(1, "train rows -o m", &["--task svr"]);
+}
+
+#[test]
+fn one_class_warns_of_records_that_surround_the_origin() {
+    let desk = Desk::new();
+    let line = "train data/heart_scale --task one-class --scale standard -q -o m";
+    desk.ok(&format!("{line} --kernel linear")).says(&["surround the origin"]);
+    assert!(!desk.ok(line).log.contains("origin"));
 }

@@ -209,3 +209,22 @@ fn a_scan_scores_as_its_windows_and_their_words_do() {
     desk.fails(2, "scan m long.fa --step 61", &["--step"]);
     desk.fails(1, "scan m long.fa --only short", &["no window"]);
 }
+
+#[test]
+fn gaps_and_empty_cells_do_not_change_a_variant() {
+    let desk = trained("--kernel spectrum:k=4");
+    desk.write("ref.fa", ">v\nACGTTGACTCAGGCAT\n");
+    let line = "variants m --ref ref.fa --alt alt.fa --background 0";
+    let delta = |alternate: &str| {
+        desk.write("alt.fa", format!(">v\n{alternate}\n"));
+        desk.ok(line).numbers("deltasvm")
+    };
+    assert_eq!(delta("ACGTTGA--CAGGCAT"), delta("ACGTTGACAGGCAT"));
+    desk.write("alt.fa", ">v\n");
+    desk.fails(1, line, &["alt.fa", "`v` is empty"]);
+
+    let line = "variants m v.vcf --genome g.fa --background 0";
+    let whole = desk.ok(line).out;
+    desk.write("v.vcf", desk.text("v.vcf").replace("\t.\t", "\t\t"));
+    assert_eq!(desk.ok(line).out, whole);
+}

@@ -162,3 +162,26 @@ fn laplacian_and_chi2_scale_by_their_own_mean_distance() {
     desk.write("signed", "0 1:1\n1 1:-3\n");
     desk.fails(1, "train signed --kernel chi2 -o m", &["line 2", "negative"]);
 }
+
+#[test]
+fn labels_under_an_index_from_zero_are_not_shifted() {
+    let desk = Desk::new();
+    desk.write("x", "0 1:1\n0 1:2\n0 1:5\n0 1:6\n");
+    desk.write("y.csv", ",0\n0,low\n1,low\n2,high\n3,high\n");
+    desk.train("x --labels y.csv");
+    assert_eq!(desk.ok("predict m x").column("label"), ["low", "low", "high", "high"]);
+    desk.append("y.csv", "4,high\n");
+    desk.fails(1, "train x --labels y.csv -o m", &["both 0 and 4"]);
+}
+
+#[test]
+fn rows_that_may_be_one_feature_off_get_a_warning() {
+    let desk = Desk::new();
+    desk.write("x", "1 1:1 2:0.5\n-1 1:0.2 2:1\n");
+    desk.train("x");
+    desk.write("zero", "1 0:1 1:0.5\n");
+    desk.ok("predict m zero -q").says(&["count from 0"]);
+    desk.write("wide.csv", "1,1,0.5\n-1,0.2,1\n");
+    desk.ok("predict m wide.csv -q").says(&["3 values", "--label-column"]);
+    assert_eq!(desk.ok("predict m x -q").log, "");
+}

@@ -74,12 +74,15 @@ impl Edit {
     }
 
     pub fn between(pair: &Pair, word: usize) -> Self {
-        let ((reference, alternate), windows) =
-            (pair.difference(), [pair.reference.clone(), pair.alternate.clone()]);
+        let windows = [pair.reference.clone(), pair.alternate.clone()];
+        // Words reach across the gaps of an alignment.
+        let bare = |all: &[u8]| Vec::from_iter(all.iter().copied().filter(|b| !b"-.".contains(b)));
+        let bare = Pair::new("", bare(&pair.reference), bare(&pair.alternate));
+        let (reference, alternate) = bare.difference();
         let around = |all: &[u8], site: Range<usize>| {
             all[site.start.saturating_sub(word - 1)..all.len().min(site.end + word - 1)].to_vec()
         };
-        let words = [around(&windows[0], reference), around(&windows[1], alternate)];
+        let words = [around(&bare.reference, reference), around(&bare.alternate, alternate)];
         Self { windows, words, is_clipped: false }
     }
 }

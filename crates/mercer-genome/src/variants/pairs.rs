@@ -69,6 +69,15 @@ impl PairReader {
                     )));
                 }
             }
+            for (record, reader) in [&reference, &alternate].into_iter().zip(&self.readers) {
+                if record.sequence().is_empty() {
+                    let id = quote(record.id());
+                    let reason = format!("{id} is empty; give each allele with its flanks");
+                    return Err(
+                        mercer_io::Error::at_line(reader.name(), record.line(), reason).into()
+                    );
+                }
+            }
             if reference.id() != alternate.id() {
                 renamed.push((pairs.len(), alternate.id().to_owned(), alternate.line()));
             }

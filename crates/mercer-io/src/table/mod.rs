@@ -158,8 +158,11 @@ impl Reader {
             (None, shape, VecDeque::from(rows), Some(splitter))
         };
         ahead.drain(..shape.skipped);
-        let cells = ahead.iter().take(SAMPLE_ROWS).flat_map(Row::cells);
-        let has_decimal_commas = number::has_decimal_commas(cells);
+        let sample = || ahead.iter().take(SAMPLE_ROWS);
+        let has_thousands = |at| number::has_thousands_points(sample().map(|row| row.cell(at)));
+        let has_semicolons = rest.as_ref().is_some_and(|rest| rest.separator() == b';');
+        let has_decimal_commas = number::has_decimal_commas(sample().flat_map(Row::cells))
+            || (has_semicolons && (0..shape.width).any(has_thousands));
         Ok(Self { name, sheet, shape, ahead, rest, has_decimal_commas })
     }
 

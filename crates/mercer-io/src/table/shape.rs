@@ -112,11 +112,16 @@ fn has_row_names(header: &Row, below: &[Row]) -> bool {
 }
 
 /// pandas numbers the columns that have no names from 0, after an index or before the labels.
-fn counts_columns(first: &Row) -> bool {
+/// Under five such numbers could be a record, unless those below them all have decimals.
+fn counts_columns(first: &Row, below: &[Row]) -> bool {
     let index = usize::from(first.cell(0).is_empty());
     let count = first.cells().skip(index).zip(0..).take_while(|(cell, at)| *cell == at.to_string());
     let count = count.count();
-    count + 2 * index >= 5 && first.cells().skip(index + count).all(|cell| !number::is_cell(cell))
+    let has_decimals = |cell: &str| cell.contains(['.', ',']) || is_missing(cell);
+    let is_measured = |row: &Row| row.cells().skip(index).take(count).all(has_decimals);
+    let least = if !below.is_empty() && below.iter().all(is_measured) { 3 } else { 5 };
+    count + 2 * index >= least
+        && first.cells().skip(index + count).all(|cell| !number::is_cell(cell))
 }
 
 /// Whether there are several columns of numbers, and `first` has words, however long, above each.
@@ -136,7 +141,7 @@ fn heads_numbers(first: &Row, below: &[Row], shift: usize) -> bool {
 /// Whether `first` is made of names, one of them above numbers or above values that all recur.
 fn stands_out(first: &Row, below: &[Row], hints: &Hints) -> bool {
     let shift = usize::from(has_row_names(first, below));
-    if counts_columns(first) || heads_numbers(first, below, shift) {
+    if counts_columns(first, below) || heads_numbers(first, below, shift) {
         return true;
     }
     let mut differs = false;

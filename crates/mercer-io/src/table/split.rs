@@ -225,6 +225,10 @@ impl Splitter {
                         ""
                     }
                 }
+                // NumPy's `savetxt` puts this before its header.
+                (None, Some(_)) if self.lines.number() == 1 => {
+                    line.strip_prefix("# ").unwrap_or(line)
+                }
                 _ => line,
             };
             self.ahead.push_back(kept.to_owned());

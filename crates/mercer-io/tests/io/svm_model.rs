@@ -9,6 +9,10 @@ const THREE_CLASSES: &str = "svm_type c_svc\nkernel_type rbf\ngamma 0.5\nnr_clas
 fn every_saved_form_reads_alike_and_is_written_as_the_clean_one() {
     for form in saved_forms(THREE_CLASSES) {
         assert!(SvmModel::is_format_of(&input(&form)));
+        if form.ends_with(b"0.25") {
+            assert!(SvmModel::read(input(&form)).unwrap_err().to_string().contains("cut short"));
+            continue;
+        }
         let model = SvmModel::read(input(&form)).unwrap();
         assert_eq!(model.label, [7, -1, 2]);
         assert_eq!(model.support_vectors[1], (vec![-1.0, 3.0], Sample::Vector(Vec::new())));

@@ -63,9 +63,9 @@ impl fmt::Display for Concern {
                  smaller gamma or degree, shorter words or more mismatches, and scale the columns"
             }
             Self::NearlyAllSupportVectors => {
-                "nearly all the records are support vectors, so the model has found little that \
-                 they share. Cross-validate it; try a larger C if most are at the bound, and a \
-                 broader kernel if most are free"
+                "nearly all the records are support vectors. That is usual with long words, but \
+                 can also mean that the model has found little that they share. Cross-validate it; \
+                 try a larger C if most are at the bound, and a broader kernel if most are free"
             }
             Self::TinyMargin => {
                 "the margin is tiny beside the spread of the records, so small changes to a record \

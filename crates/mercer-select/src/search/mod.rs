@@ -38,6 +38,7 @@ pub struct Search<'a> {
     kernels: Vec<Vec<Axis>>,
     metric: Metric,
     mind_labels: bool,
+    will_calibrate: bool,
     random: Option<(usize, u64)>,
 }
 
@@ -62,6 +63,7 @@ impl<'a> Search<'a> {
             kernels: Vec::new(),
             metric,
             mind_labels: false,
+            will_calibrate: false,
             random: None,
         }
     }
@@ -85,6 +87,12 @@ impl<'a> Search<'a> {
     /// against it. Leave this off if probabilities or a threshold will be fitted.
     pub fn mind_labels(self, mind_labels: bool) -> Self {
         Self { mind_labels, ..self }
+    }
+
+    /// Says that probabilities or a threshold will be fitted, so that a winner whose scores all have
+    /// one sign needs no warning.
+    pub fn will_calibrate(self, will_calibrate: bool) -> Self {
+        Self { will_calibrate, ..self }
     }
 
     /// Tries only so many distinct points of each kernel's grid, which may then be very fine. It
@@ -296,8 +304,10 @@ impl<'a> Search<'a> {
         let grid = &tuning.grids[best.point.candidate.kernel];
         for (place, end) in grid.edges(best, trials) {
             let axis = &grid.axes[place];
-            // Of two values, the better is always at an end.
-            if if axis.grows() { axis.beyond(&end).is_some() } else { axis.values.len() > 2 } {
+            // Of two values, the better is always at an end. The bounds of C only save time, while
+            // those of other keys may be all that is valid.
+            let has_room = axis.beyond(&end).is_some() || axis.name() == "C";
+            if if axis.grows() { has_room } else { axis.values.len() > 2 } {
                 let name = axis.name();
                 let message = format!(
                     "the best {name}, {end}, is at the edge of the grid: try values beyond it"
@@ -306,6 +316,7 @@ impl<'a> Search<'a> {
             }
         }
         if self.settings.targets.is_binary()
+            && !self.will_calibrate
             && tuning.out_of_fold.confusion()?.per_class().iter().any(|class| class.predicted == 0)
         {
             let has_weights = self.formulation.task().is_classification();

@@ -27,11 +27,15 @@ pub(crate) enum Readout {
 }
 
 impl Task<'_> {
-    /// The decision function, given a way to `solve` a dual problem.
-    pub fn read_out(self, mut solve: impl FnMut(Task<'_>) -> Result<Solution>) -> Result<Solution> {
+    /// The decision function, given a way to `solve` a dual problem. An error names it by `index`.
+    pub fn read_out(
+        self,
+        index: usize,
+        mut solve: impl FnMut(Task<'_>) -> Result<Solution>,
+    ) -> Result<Solution> {
         match self.problem.readout {
             Readout::Plain => solve(self),
-            Readout::Hulls { reduced } => self.read_hulls(reduced, solve),
+            Readout::Hulls { reduced } => self.read_hulls(index, reduced, solve),
             Readout::Tube { epsilon } => {
                 // The tolerance is for targets that span 1 or more, so smaller ones are magnified.
                 let range = range_of_targets(self.problem);
@@ -46,6 +50,7 @@ impl Task<'_> {
     /// is solved. Until it is at ±1 or beyond, the problem is magnified, and solving goes on.
     fn read_hulls(
         self,
+        index: usize,
         reduced: bool,
         mut solve: impl FnMut(Task<'_>) -> Result<Solution>,
     ) -> Result<Solution> {
@@ -65,7 +70,7 @@ impl Task<'_> {
                 || (square < least * largest && square < least * self.variance()?)
                 || !(dual.converged() || height > dual.violation)
             {
-                return Err(inseparable(reduced, dual.converged()));
+                return Err(Error::inseparable(index, no_margin(reduced, dual.converged())));
             }
             if !dual.converged() || height >= (dual.violation / self.solver.tolerance).max(0.5) {
                 return Ok(as_soft_margin(dual.scaled(height.recip()), &problem, reduced));
@@ -120,16 +125,16 @@ fn join_halves(mut solution: Solution, given: f64) -> Solution {
     solution
 }
 
-fn inseparable(reduced: bool, converged: bool) -> Error {
+fn no_margin(reduced: bool, converged: bool) -> String {
     let cause = match converged {
         true => "the convex hulls of two classes meet, to within 1/10,000 of the records' spread",
         false => "the solver gave up before it found one",
     };
-    Error::Limit(match reduced {
+    match reduced {
         true => format!("this nu leaves no margin, as {cause}: raise nu, or try a richer kernel"),
         false => format!(
             "no plane separates the classes: {cause}. Give a soft margin with -C instead, or try \
              a richer kernel"
         ),
-    })
+    }
 }

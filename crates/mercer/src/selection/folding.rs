@@ -12,9 +12,11 @@ use crate::classes::is_missing;
 use crate::data::Content;
 use crate::labels::number;
 use crate::words::{excerpt, some_of};
-use crate::{Dataset, Error, Labels, Result};
+use crate::{Dataset, Error, Labels, Result, overlaps};
 
 const USUAL_FOLDS: usize = 5;
+/// Overlaps are worth a warning if more than one sequence in so many has one.
+const MANY_OVERLAP: usize = 10;
 /// The names of the fold that is never held out, besides the −1 of scikit-learn's `PredefinedSplit`.
 const NEVER: [&str; 3] = ["", "train", "training"];
 
@@ -101,7 +103,10 @@ impl Folding {
             note += &format!(", seed {}", self.seed);
         }
         monitor.report(Event::Note(&format!("cross-validation: {note}")))?;
-        folds.check_duplicates(keys(job.data), monitor)?;
+        let copies = folds.check_duplicates(keys(job.data), monitor)?;
+        if job.groups.is_none() && splitter.is_some() {
+            check_overlaps(job.data, copies.len(), monitor)?;
+        }
         check_groups(job, &folds, monitor)?;
         Ok(folds)
     }
@@ -151,6 +156,23 @@ fn given(data: &Dataset, monitor: &dyn Monitor) -> Result<Folds> {
     monitor.report(Event::Note(&format!("held out in turn: {}", some_of(&sizes, sizes.len()))))?;
     let fold = |own: &[usize]| Some(own[0]).filter(|&fold| is_held(&names.classes()[fold]));
     Ok(Folds::given(&names.iter().map(fold).collect::<Vec<_>>())?)
+}
+
+/// Warns if many sequences overlap, besides the `copies` that have had their warning.
+fn check_overlaps(data: &Dataset, copies: usize, monitor: &dyn Monitor) -> Result<()> {
+    let Some(firsts) = data.sequences().and_then(overlaps::groups) else { return Ok(()) };
+    let mut sizes = vec![0; firsts.len()];
+    firsts.iter().for_each(|&first| sizes[first] += 1);
+    let joined: usize = sizes.iter().filter(|&&size| size > 1).sum();
+    if joined.saturating_sub(copies) * MANY_OVERLAP <= data.len() {
+        return Ok(());
+    }
+    let message = format!(
+        "{joined} of the {} sequences overlap another, which flatters the figures and favours long \
+         exact words; keep them together with --groups overlap",
+        data.len()
+    );
+    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
 }
 
 /// Warns of groups that keep nothing together.

@@ -205,6 +205,7 @@ impl Tuner {
         let judging = &self.trainer.judging;
         let mut search = Search::of(job.settings(monitor), formulation, own.clone())
             .metric(job.metric)
+            .will_calibrate(judging.is_needed())
             .mind_labels(judging.metric.is_none() && !judging.is_needed());
         for (spec, mut axes) in kernels.iter().zip(self.given_axes(&kernels)?) {
             if self.grids.is_empty() {

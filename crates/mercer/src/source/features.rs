@@ -28,7 +28,9 @@ impl Columns<'_> {
         let numbers = others.filter(|&at| self.columns[at].is_numeric).count();
         let column = &self.columns[place];
         let is_digits = column.is_numeric && self.source.alphabet.is_none();
-        self.source.kind.is_none() && numbers > 1 && (is_digits || column.is_mostly_empty)
+        let is_category = column.recurs && self.source.alphabet.is_none();
+        let is_feature = is_digits || is_category || column.is_mostly_empty;
+        self.source.kind.is_none() && numbers > 1 && is_feature
     }
 
     pub fn choose_features(&self, choice: &mut Choice) -> Result<()> {

@@ -10,7 +10,7 @@ use regex::Regex;
 use super::{Source, warn};
 use crate::data::Texts;
 use crate::words::{records, some_classes};
-use crate::{Dataset, Error, Labels, Result};
+use crate::{Dataset, Error, Labels, Result, overlaps};
 
 /// In order of preference: `peak7_chr1:10-20(+)`; `peak7::2L:10-20`, as bedtools writes it; and
 /// `hg19_chr1_10_20_+`.
@@ -23,6 +23,7 @@ const CHROMOSOMES: [&str; 3] = [
 #[derive(Clone, Debug, Default)]
 pub(super) struct Selection {
     pub by_chromosome: bool,
+    by_overlap: bool,
     groups: Option<PathBuf>,
     folds: Option<PathBuf>,
     only: Vec<String>,
@@ -45,6 +46,14 @@ impl Source {
     /// unless there is a column named `chromosome`.
     pub fn groups_from_chromosomes(mut self) -> Self {
         self.selection.by_chromosome = true;
+        self
+    }
+
+    /// Sequences of DNA or RNA are one group if they overlap by 32 bases or more, on either strand,
+    /// as windows that slide over one peak do. These groups are found last, so that
+    /// [`only`](Self::only) and [`exclude`](Self::exclude) still name the others.
+    pub fn groups_from_overlaps(mut self) -> Self {
+        self.selection.by_overlap = true;
         self
     }
 
@@ -111,10 +120,20 @@ impl Source {
             data.origins.groups = chromosomes(&data)?;
         }
         data.origins.folds = folds.unwrap_or_default();
-        if !self.selects() {
-            return Ok(data);
+        if self.selects() {
+            data = self.keep_wanted(data, monitor)?;
         }
+        if selection.by_overlap {
+            let firsts = data.sequences().and_then(overlaps::groups).ok_or_else(|| {
+                Error::usage("--groups overlap applies only to sequences of DNA or RNA")
+            })?;
+            data.origins.groups = firsts.iter().map(usize::to_string).collect();
+        }
+        Ok(data)
+    }
 
+    fn keep_wanted(&self, mut data: Dataset, monitor: &dyn Monitor) -> Result<Dataset> {
+        let (selection, total) = (&self.selection, data.len());
         if selection.names_groups() {
             data = data.select(&self.in_wanted_groups(&data, monitor)?)?;
         }
@@ -140,8 +159,16 @@ impl Source {
             0 => chromosomes(data)?.iter().collect(),
             _ => data.origins.groups.iter().collect(),
         };
-        let (Selection { only, exclude, .. }, known) = (&self.selection, groups.classes());
-        for (option, names) in [("--only", only), ("--exclude", exclude)] {
+        let known = groups.classes();
+        let are_chromosomes = self.selection.by_chromosome || data.origins.groups.len() == 0;
+        let respell = |name: &String| {
+            let bare = name.strip_prefix("chr").unwrap_or(name);
+            let is_same = |own: &&String| own.strip_prefix("chr").unwrap_or(own) == bare;
+            known.iter().find(is_same).filter(|_| are_chromosomes).unwrap_or(name).clone()
+        };
+        let [only, exclude] = [&self.selection.only, &self.selection.exclude]
+            .map(|names| Vec::from_iter(names.iter().map(respell)));
+        for (option, names) in [("--only", &only), ("--exclude", &exclude)] {
             let absent: Vec<_> = names.iter().filter(|n| !known.contains(n)).cloned().collect();
             if absent.is_empty() {
                 continue;

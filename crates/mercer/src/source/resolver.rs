@@ -53,9 +53,10 @@ impl Source {
         if is_told || !matches!(self.kind, None | Some(Kind::Sequences)) || !bed::is_plain(input) {
             return Ok(());
         }
+        let otherwise =
+            if self.kind.is_none() { " (or, if it is a table, --format table)" } else { "" };
         Err(Error::usage(format!(
-            "{} holds regions of a genome, not their sequences; give --genome FASTA (or, if it is \
-             a table, --format table)",
+            "{} holds regions of a genome, not their sequences; give --genome FASTA{otherwise}",
             input.name()
         )))
     }

@@ -37,6 +37,8 @@ struct Column {
     is_named: bool,
     missing: usize,
     places: HashMap<String, usize>,
+    /// A model's categories by their [`plain`] spellings, or `None` where two share one.
+    aliases: HashMap<String, Option<usize>>,
     categories: Vec<Category>,
     /// The most categories that are kept.
     room: usize,
@@ -94,6 +96,16 @@ fn is_missing_number(cell: &str) -> bool {
     is_missing(cell) || cell == "None"
 }
 
+/// What is left of a category when a program has rewritten it, as `1` to `1.0` or `True` to `TRUE`.
+/// Single letters are codes, whose case may count.
+fn plain(name: &str) -> String {
+    match name.strip_suffix(".0").filter(|whole| is_number(whole)) {
+        Some(whole) => whole.to_owned(),
+        None if name.len() > 1 => name.to_lowercase(),
+        None => name.to_owned(),
+    }
+}
+
 impl Tabulator {
     /// For training. Each column comes with the look of its first cells, and whether the user named
     /// it as categorical.
@@ -119,7 +131,14 @@ impl Tabulator {
             };
             let room = names.len() + MOST_UNSEEN;
             let mut column = Column { holds: Holds::Categories, room, ..Column::default() };
-            names.iter().for_each(|name| _ = column.add(name, (&"".into(), 0)));
+            for name in names {
+                let place = column.add(name, (&"".into(), 0));
+                column
+                    .aliases
+                    .entry(plain(name))
+                    .and_modify(|own| *own = None)
+                    .or_insert(Some(place));
+            }
             column
         });
         Self { columns: columns.collect(), outline, is_settled: true }
@@ -146,8 +165,9 @@ impl Tabulator {
                 Err(reason) => return Err(self.stray(variable, &reason)),
             },
             Holds::Categories if !is_missing(cell) => {
-                let place = match column.places.get(cell) {
-                    Some(&place) => place,
+                let alias = || *column.aliases.get(&plain(cell))?;
+                let place = match column.places.get(cell).copied().or_else(alias) {
+                    Some(place) => place,
                     None if column.categories.len() < column.room => column.add(cell, origin),
                     None if self.is_settled => match column.places.get("") {
                         Some(&place) => place,
@@ -219,6 +239,13 @@ impl Tabulator {
                      category; if the word means unknown, write NA"
                     ),
                 )?;
+            } else if let Some(example) = column.formatted_number() {
+                let message = format!(
+                    "{title} has values such as `{example}`, and each is taken for a category; if \
+                     they are amounts or dates, write plain numbers, and else name the column with \
+                     --categorical-column"
+                );
+                warn(monitor, message)?;
             } else if let Some([a, b]) = column.twins() {
                 let advice = "if they are one, spell them alike";
                 warn(monitor, format!("`{a}` and `{b}` are two categories of {title}; {advice}"))?;
@@ -303,6 +330,17 @@ impl Column {
              --ignore-column",
             excerpt(&self.categories[0].name)
         ))
+    }
+
+    /// An example, if its many categories are mostly like `3,750.0`, `45%`, `$12` or `2024-05-01`.
+    fn formatted_number(&self) -> Option<String> {
+        let is_alike = |name: &&str| {
+            let first = name.chars().find(|c| c.is_alphanumeric());
+            first.is_some_and(|first| first.is_ascii_digit()) && !is_number(name)
+        };
+        let alike = Vec::from_iter(self.categories.iter().map(|one| &*one.name).filter(is_alike));
+        let are_most = alike.len() > FEW.max(self.categories.len() / 2);
+        (are_most && !self.is_named).then(|| excerpt(alike[0]))
     }
 
     /// Two categories that differ only in letter case. Single letters are codes, which may.

@@ -22,10 +22,6 @@ pub fn run(args: CacheBench, log: &Log) -> Result<()> {
     let source = args.subset.apply(args.problem.weigh(source));
     args.subset.groups.refuse_if_idle()?;
     check_distinct(&args)?;
-    let ending = args.record.as_deref().and_then(Path::extension);
-    if ending.is_some_and(|ending| ["gz", "zst", "bz2"].iter().any(|packed| ending == *packed)) {
-        return Err(Error::Usage("--record writes plain CSV; compress it afterwards".into()));
-    }
     let inputs: Vec<&Path> =
         source.paths().chain(args.kernel.files()).chain(args.replay.as_deref()).collect();
     let open = |path: Option<&Path>| create(path, inputs.iter().copied());

@@ -39,7 +39,7 @@ impl Sink for Logos {
                 "one picture holds up to {MOST} logos; give fewer records, or another format"
             )));
         }
-        let title = format!("{}: {} {:.3}", one.id, one.class, one.score);
+        let title = format!("{}: class {}, score {:.3}", one.id, one.class, one.score);
         let logo =
             Logo::new(title, self.words().1, self.alphabet.letters(), one.values.iter().copied());
         self.plots.push(logo.draw());

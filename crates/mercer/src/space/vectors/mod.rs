@@ -14,7 +14,7 @@ pub(crate) use coding::{Affine, Coding, Fitted};
 pub(crate) use points::Points;
 
 use super::{Encoder, Space};
-use crate::data::{Content, Vectors};
+use crate::data::{Content, Values, Vectors};
 use crate::kernel::{Built, Choice};
 use crate::words::excerpt;
 use crate::{Dataset, Kind, Result};
@@ -48,6 +48,32 @@ impl Space<Arc<Coding>> {
     /// Sparse rows as they are, in the columns that occur.
     pub fn plain(rows: Vectors, built: Built<Points>) -> Result<Self> {
         Self::new(Coding::plain(rows.columns()), &Arc::new(rows), built)
+    }
+}
+
+impl Coding {
+    /// Why new rows that fit may yet not be numbered or scaled as those of training were.
+    fn doubt(&self, rows: &Vectors) -> Option<String> {
+        let last = self.inputs.features().last().copied().unwrap_or(0);
+        let is_zero_based = |row| rows.row(row).next().is_some_and(|(feature, _)| feature == 0);
+        let divides_by_white = |map: &Affine| map.shift == 0.0 && map.factor == 255_f64.recip();
+        let is_unit = || matches!(rows.values(), Values::Floats(_)) && rows.beyond(1.0).is_none();
+        match rows.width() {
+            None if self.inputs.find(0).is_none() && (0..rows.len()).any(is_zero_based) => Some(
+                "the rows have a feature 0, but the model has none; if they count from 0, as \
+                 scikit-learn's do by default, every feature is one off"
+                    .into(),
+            ),
+            Some(width) if !self.is_dense && width as u64 > last => Some(format!(
+                "the rows have {width} values, but the model's features end at {last}; if one is \
+                 the label, name it with --label-column"
+            )),
+            Some(_) if self.maps.iter().all(divides_by_white) && is_unit() => Some(
+                "the model divides pixels by 255, but none here is above 1; give them from 0 to 255"
+                    .into(),
+            ),
+            _ => None,
+        }
     }
 }
 
@@ -101,6 +127,10 @@ impl Encoder for Arc<Coding> {
             };
             let message = format!("{} has {what} as none", self.title(input));
             warn(WarningKind::UnlikeTraining, &message, rows)?;
+        }
+
+        if let Some(message) = self.doubt(x.rows()) {
+            warn(WarningKind::UnlikeTraining, &message, (0..x.rows().len()).collect())?;
         }
 
         let is_foreign = |&row: &usize| {
