@@ -30,7 +30,7 @@ pub mod text;
 pub mod vector;
 
 pub use kernel::{Cross, Folded, Kernel, Samples};
-pub use mercer_gram::{Error, Result};
+pub use mercer_gram::{self as gram, Error, Result};
 pub use pairwise::Pairwise;
 pub use predictor::Predictor;
 pub use sum::KernelSum;

@@ -11,6 +11,7 @@ pub(crate) struct Machine {
     bias: f64,
     epsilon: Option<f64>,
     objective: f64,
+    iterations: u64,
     converged: bool,
 }
 
@@ -31,6 +32,7 @@ impl Machine {
             bias,
             epsilon,
             objective: solution.objective(),
+            iterations: solution.iterations() + solution.products(),
             converged: solution.converged(),
         }
     }
@@ -51,6 +53,7 @@ pub struct Fit {
     rule: Rule,
     epsilon: Option<f64>,
     objective: f64,
+    iterations: Vec<u64>,
     converged: bool,
 }
 
@@ -73,13 +76,15 @@ impl Fit {
             rule,
             epsilon: None,
             objective: 0.0,
+            iterations: Vec::new(),
             converged: true,
         };
-        for Machine { terms, bias, epsilon, objective, converged } in machines {
+        for Machine { terms, bias, epsilon, objective, iterations, converged } in machines {
             fit.expansion.push(terms.iter().map(|term| (places[term.sample], term.beta)), bias)?;
             fit.slacks.extend(terms.iter().map(|term| term.slack));
             fit.epsilon = epsilon;
             fit.objective += objective;
+            fit.iterations.push(iterations);
             fit.converged &= converged;
         }
         Ok(fit)
@@ -121,6 +126,11 @@ impl Fit {
     /// The sum of the subproblems' dual objectives.
     pub fn objective(&self) -> f64 {
         self.objective
+    }
+
+    /// For each subproblem, the steps of all its engines. One of `matrix-free` is a product.
+    pub fn iterations(&self) -> &[u64] {
+        &self.iterations
     }
 
     /// Whether every subproblem reached the tolerance.

@@ -37,6 +37,7 @@ mod solver;
 mod source;
 
 pub use forms::{Formulation, HardMargin, NuSvc, NuSvr, OneClass, Penalty, Svc, Svr, Task};
+pub use mercer_gram as gram;
 pub use observe::Observation;
 pub use perceptron::{Perceptron, PerceptronFit};
 pub use problem::Problem;

@@ -58,7 +58,11 @@ impl ClassWeights {
 }
 
 /// The labels of a training set, with the positive class last if there are two.
-pub(crate) fn for_training(data: &Dataset, positive: Option<&str>) -> Result<Labels> {
+pub(crate) fn for_training(
+    data: &Dataset,
+    positive: Option<&str>,
+    is_lenient: bool,
+) -> Result<Labels> {
     let Some(labels) = data.labels() else {
         if let Content::Vectors(rows) = &data.content
             && let Some(schema) = rows.schema()
@@ -86,7 +90,7 @@ pub(crate) fn for_training(data: &Dataset, positive: Option<&str>) -> Result<Lab
             _ => "the rows have no classes; give them with --labels FILE, one on each line",
         }));
     };
-    check_sense(labels)?;
+    check_sense(labels, is_lenient)?;
     let mut labels = labels.clone();
     if let Some(name) = positive {
         let count = labels.classes().len();
@@ -116,7 +120,7 @@ pub(crate) fn for_terms(data: &Dataset, task: Task) -> Result<Option<Cow<'_, Lab
     values.map(|values| regression::quantiles(&values).map(Cow::Owned)).transpose()
 }
 
-fn check_sense(labels: &Labels) -> Result<()> {
+fn check_sense(labels: &Labels, is_lenient: bool) -> Result<()> {
     let (classes, total) = (labels.classes(), labels.len());
     if labels.is_multi_label() {
         return match labels.iter().all(|own| own == labels.of(0)) {
@@ -149,7 +153,7 @@ fn check_sense(labels: &Labels) -> Result<()> {
     let alone = counts.iter().filter(|&&count| count == 1).count();
     // UniProt's descriptions name the organism so. Some recur, as `Uncharacterized protein` does.
     let most = if classes.iter().all(|class| class.contains(" OS=")) { 0.0 } else { MOST_ALONE };
-    if total <= 2 || alone as f64 <= most * total as f64 {
+    if is_lenient || total <= 2 || alone as f64 <= most * total as f64 {
         return Ok(());
     }
     let label = excerpt(&classes[labels.of(0)[0]]);

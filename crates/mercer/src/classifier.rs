@@ -5,6 +5,7 @@ use std::fmt;
 use mercer_gram::{Event, Monitor, Warning, WarningKind};
 
 use crate::evaluation::Outcomes;
+use crate::predictions::check_finite;
 use crate::source::{Labeller, Limit, Stream};
 use crate::space::Scorer;
 use crate::tally::Tally;
@@ -38,6 +39,24 @@ impl<'a> Classifier<'a> {
     /// Predicts records that are in memory.
     pub fn predict(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Predictions<'a>> {
         Tally::run(data, monitor, |tally| self.score(data, true, tally))
+    }
+
+    /// Shows `visit` each record's decision values, one for each output of the model's
+    /// [expansion](Model::expansion), before any vote, probability or threshold.
+    pub fn decision_values(
+        &self,
+        data: &Dataset,
+        monitor: &dyn Monitor,
+        mut visit: impl FnMut(&[f64]) -> Result<()>,
+    ) -> Result<()> {
+        let (outputs, mut records) = (self.model.rule.outputs(), 0..);
+        Tally::run(data, monitor, |tally| {
+            (self.scorer)(data, true, tally, &mut |all| {
+                all.chunks(outputs).zip(&mut records).try_for_each(|(values, record)| {
+                    check_finite(values, data, record).and_then(|()| visit(values))
+                })
+            })
+        })
     }
 
     /// Predicts files of any size in constant memory, and shows each batch of records to `visit`,

@@ -13,7 +13,7 @@ pub(crate) const NEGATIVE: &str = "negative";
 /// The class of each record, by name; or its labels, where records may have several or none.
 ///
 /// Classes are kept in sorted order, numbers first and by value, so that nothing depends on the
-/// order of the records.
+/// order of the records; unless they were [given in order](crate::Dataset::with_classes).
 ///
 /// ```
 /// let labels: mercer::Labels = ["10", "9", "10"].into_iter().collect();
@@ -87,6 +87,20 @@ impl Labels {
             ends: None,
             ..Collector::default().finish()
         }
+    }
+
+    /// Classes in this order. With `ends`, records have sets of labels, whatever their sizes.
+    pub(crate) fn in_order(
+        classes: Vec<String>,
+        indices: Vec<usize>,
+        ends: Option<Vec<usize>>,
+    ) -> Result<Self> {
+        crate::data::check_distinct("class", classes.iter().map(String::as_str))?;
+        if let Some(index) = indices.iter().find(|&&index| index >= classes.len()) {
+            let count = classes.len();
+            return Err(Error::data(format!("there is no place {index} among {count} classes")));
+        }
+        Ok(Self { classes, indices, ends, ..Collector::default().finish() })
     }
 
     /// The names of the classes.

@@ -82,7 +82,7 @@ impl Plane<'_> {
     fn records(&self, places: &[[f64; 2]]) -> Dataset {
         let (features, mut rows) = (self.coding.inputs.features(), Vectors::default());
         if self.coding.is_dense {
-            rows = Vectors::dense(Form::Plain, 2, Values::Floats(places.concat()));
+            rows = Vectors::dense(Form::Plain, 2, Values::Floats(places.concat().into()));
         } else {
             places.iter().for_each(|&place| rows.push(features.iter().copied().zip(place)));
         }

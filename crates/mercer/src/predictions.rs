@@ -65,10 +65,7 @@ impl<'a> Predictions<'a> {
     /// Takes the decision values of the next records of `data`.
     pub(crate) fn extend(&mut self, values: &[f64], data: &Dataset) -> Result<()> {
         for values in values.chunks(self.model.rule.outputs()) {
-            if !values.iter().all(|value| value.is_finite()) {
-                let reason = "has no finite score, as the kernel overflows; scale the data";
-                return Err(data.error(self.decisions.len(), reason));
-            }
+            check_finite(values, data, self.decisions.len())?;
             self.push(values)?;
         }
         Ok(())
@@ -130,4 +127,11 @@ impl<'a> Predictions<'a> {
     pub(crate) fn is_multi_label(&self) -> bool {
         self.model.is_multi_label()
     }
+}
+
+pub(crate) fn check_finite(values: &[f64], data: &Dataset, record: usize) -> Result<()> {
+    if values.iter().all(|value| value.is_finite()) {
+        return Ok(());
+    }
+    Err(data.error(record, "has no finite score, as the kernel overflows; scale the data"))
 }

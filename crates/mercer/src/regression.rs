@@ -128,14 +128,18 @@ pub(crate) fn check_given(labels: Option<&Labels>) -> Result<&Labels> {
 }
 
 /// The targets of a training set.
-pub(crate) fn for_training(data: &Dataset, monitor: &dyn Monitor) -> Result<Vec<f64>> {
+pub(crate) fn for_training(
+    data: &Dataset,
+    is_lenient: bool,
+    monitor: &dyn Monitor,
+) -> Result<Vec<f64>> {
     let numbers = check_given(data.labels())?.numbers();
     let values = numbers.map_err(|(record, reason)| data.error(record, reason))?;
     let (low, high) = range(&values, data);
     if low > high {
         return Err(Error::data("there is no record with a weight above zero to train on"));
     }
-    if low == high {
+    if low == high && !is_lenient {
         return Err(Error::data(format!("every value is {low}, so there is nothing to learn")));
     }
     if let Some(record) = values.iter().position(|value| value.abs() > 1e100) {

@@ -45,6 +45,7 @@ pub struct Trainer {
     pub(crate) strategy: Option<Strategy>,
     pub(crate) solver: Solver,
     pub(crate) judging: Judging,
+    pub(crate) is_lenient: bool,
 }
 
 impl Trainer {
@@ -139,6 +140,13 @@ impl Trainer {
         self
     }
 
+    /// Whether to train on targets that look like a mistake, and are refused by default: labels
+    /// that are nearly all different, a class with no weight, or values that a constant fits. A
+    /// program that fits many subsets unattended may want that.
+    pub fn lenient(self, is_lenient: bool) -> Self {
+        Self { is_lenient, ..self }
+    }
+
     /// Trains. The monitor hears every value that was chosen, the progress, and warnings that name
     /// the records they concern.
     pub fn fit(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Model> {
@@ -207,6 +215,7 @@ impl Trainer {
                 None => Vec::new(),
             },
             slacks: fit.slacks().to_vec(),
+            iterations: Some(fit.iterations().to_vec()),
             training: Some(Training {
                 records: data.len(),
                 class_sizes,
@@ -291,8 +300,8 @@ impl Trainer {
             monitor.report(Event::Note(&note))?;
         }
         // At β = 0 the violation is 2, so a tolerance of that much is met before the first step.
-        if fit.converged() && fit.support_vectors().is_empty() && formulation.task() != Task::NuSvr
-        {
+        let may_be_constant = self.is_lenient || formulation.task() == Task::NuSvr;
+        if fit.converged() && fit.support_vectors().is_empty() && !may_be_constant {
             return Err(Error::usage(
                 "the tolerance is so large that nothing is learnt; give a --tolerance well below 2, \
                  such as 0.001",

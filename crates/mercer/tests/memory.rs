@@ -1,9 +1,9 @@
 //! Records that come from memory. The command line's tests cover files.
 
 use std::ops::ControlFlow;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use mercer::{Dataset, Error, Event, Silent, Trainer, WarningKind};
+use mercer::{Dataset, Error, Event, Scaling, Silent, Trainer, WarningKind};
 use sprs::CsMat;
 
 fn scores(trainer: &Trainer, train: &Dataset, test: &Dataset) -> Vec<f64> {
@@ -59,4 +59,42 @@ fn a_monitor_hears_of_records_by_name_and_can_cancel() {
     let [warning] = &heard.into_inner().unwrap()[..] else { panic!("there should be one warning") };
     assert_eq!(warning.kind, WarningKind::NoFeatures);
     assert!(warning.message.ends_with("1 record: `tiny`"), "{warning}");
+}
+
+#[test]
+fn rows_that_are_lent_keep_their_names_and_their_classes_order() {
+    // With the classes at 0, 2 and 4 on a line, the pairs are parted at 1, 2 and 3.
+    let entries: Arc<[f64]> = [0.0, 7.0, 2.0, 7.0, 4.0, 7.0].into();
+    let data = Dataset::from_rows(2, entries.clone()).unwrap().with_feature_names(["x", "y"]);
+    let data = data.unwrap().with_classes(["z", "a", "m"], &[0, 1, 2]).unwrap();
+    assert_eq!(Arc::strong_count(&entries), 2);
+    let trainer = Trainer::new().kernel("linear".parse().unwrap()).scale(Scaling::None);
+    assert!(trainer.fit(&data, &Silent).is_err(), "each record is a class of its own");
+
+    let model = trainer.lenient(true).fit(&data, &Silent).unwrap();
+    assert_eq!(model.classes(), ["z", "a", "m"]);
+    assert!(model.feature_names().unwrap().eq(["x", "y"]));
+    assert_eq!(model.vectors().unwrap().to_dense().as_slice().unwrap(), &entries[..]);
+    assert_eq!(model.iterations().unwrap().len(), 3);
+    let (new, mut values) = (Dataset::from_rows(2, [6.0, 7.0]).unwrap(), Vec::new());
+    let keep = |own: &[f64]| {
+        values.extend(own.iter().map(|value| (1e3 * value).round() / 1e3));
+        Ok(())
+    };
+    model.classifier().unwrap().decision_values(&new, &Silent, keep).unwrap();
+    assert_eq!(values, [5.0, 2.0, 3.0]);
+}
+
+#[test]
+fn names_and_places_that_do_not_fit_are_errors() {
+    let two = || Dataset::from_rows(2, [1.0, 2.0, 3.0, 4.0]).unwrap();
+    assert!(Dataset::from_rows(3, [1.0; 4]).is_err() && Dataset::from_rows(0, []).is_err());
+    assert!(Dataset::from_rows(1, [f64::INFINITY]).is_err());
+    assert!(
+        two().with_feature_names(["x"]).is_err() && two().with_feature_names(["x"; 2]).is_err()
+    );
+    assert!(two().with_classes(["a", "b"], &[0, 2]).is_err());
+    assert!(two().with_classes(["a", "a"], &[0, 1]).is_err());
+    let sets = two().with_class_sets(["a", "b"], [vec![1, 1], vec![0]]).unwrap();
+    assert!(sets.labels().unwrap().is_multi_label() && sets.labels().unwrap().of(0) == [1]);
 }

@@ -1,10 +1,12 @@
 //! Records in memory: their content, their names and their classes.
 
+mod numbers;
 mod origins;
 mod schema;
 mod subset;
 mod vectors;
 
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -12,6 +14,7 @@ use mercer_kernels::string::Sequences;
 use ndarray::ArrayView2;
 use sprs::CsMatView;
 
+pub(crate) use numbers::Numbers;
 pub(crate) use origins::{Origins, Texts};
 pub(crate) use schema::{Schema, Variable};
 pub(crate) use vectors::{Columns, Form, Values, Vectors};
@@ -55,7 +58,7 @@ pub(crate) enum Content {
     Vectors(Arc<Vectors>),
     KernelValues {
         width: usize,
-        entries: Vec<f64>,
+        entries: Numbers,
     },
 }
 
@@ -100,7 +103,9 @@ impl Dataset {
     pub fn from_vectors(rows: CsMatView<'_, f64>) -> Result<Self> {
         check_finite(rows.data())?;
         let mut vectors = Vectors::default();
-        for row in rows.to_csr().outer_iterator() {
+        vectors.least_span = rows.cols() as u64;
+        let turned = rows.is_csc().then(|| rows.to_csr());
+        for row in turned.as_ref().map_or(rows, |all| all.view()).outer_iterator() {
             vectors.push(row.iter().map(|(column, &value)| (column as u64 + 1, value)));
         }
         Ok(Self::new(Content::Vectors(Arc::new(vectors)), Origins::numbered(rows.rows())))
@@ -134,16 +139,53 @@ impl Dataset {
         Ok(Self::new(Content::Vectors(Arc::new(vectors)), Origins::numbered(rows.nrows())))
     }
 
+    /// [`from_array`](Self::from_array) without a copy, for rows of `width` values that stand end to
+    /// end. `entries` may be a `Vec`, an `Arc<[f64]>`, or another program's memory.
+    pub fn from_rows(
+        width: usize,
+        entries: impl AsRef<[f64]> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let all = entries.as_ref();
+        check_finite(all.iter().find(|value| value.is_infinite()).copied().as_slice())?;
+        let origins = Origins::numbered(count_rows(width, all)?);
+        let values = Values::Floats(Numbers::Shared(Arc::new(entries)));
+        let vectors = Vectors::dense(Form::Plain, width, values);
+        Ok(Self::new(Content::Vectors(Arc::new(vectors)), origins))
+    }
+
     /// One record for each row of a precomputed matrix, which has a column for each of `width`
-    /// training records.
-    pub fn from_kernel_values(width: usize, entries: Vec<f64>) -> Result<Self> {
-        check_finite(&entries)?;
-        if width == 0 || !entries.len().is_multiple_of(width) {
-            let count = entries.len();
-            return Err(Error::data(format!("{count} entries do not make rows of {width}")));
-        }
-        let origins = Origins::numbered(entries.len() / width);
+    /// training records. It is not copied.
+    pub fn from_kernel_values(
+        width: usize,
+        entries: impl AsRef<[f64]> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        check_finite(entries.as_ref())?;
+        let origins = Origins::numbered(count_rows(width, entries.as_ref())?);
+        let entries = Numbers::Shared(Arc::new(entries));
         Ok(Self::new(Content::KernelValues { width, entries }, origins))
+    }
+
+    /// Makes dense rows a table with these names for its columns, by which a model then finds them
+    /// in files. Like any table, it is standardised unless the [trainer](crate::Trainer::scale)
+    /// says otherwise.
+    pub fn with_feature_names(
+        mut self,
+        names: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self> {
+        let variable = |(place, name): (_, _)| Variable { name, place, categories: None };
+        let variables = Vec::from_iter(names.into_iter().map(Into::into).enumerate().map(variable));
+        let width = variables.len();
+        check_distinct("feature", variables.iter().map(|one| one.name.as_str()))?;
+        match &mut self.content {
+            Content::Vectors(rows) if rows.width() == Some(width) && rows.schema().is_none() => {
+                let schema = Schema { variables, has_header: true, width, label: None };
+                Arc::make_mut(rows).form = Form::Table(Arc::new(schema));
+                Ok(self)
+            }
+            _ => Err(Error::data(format!(
+                "the records are not dense rows of {width} unnamed values"
+            ))),
+        }
     }
 
     /// Names the records.
@@ -166,6 +208,39 @@ impl Dataset {
         sets: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
     ) -> Result<Self> {
         self.labelled(Labels::from_sets(sets))
+    }
+
+    /// Gives each record the class at its place in `names`. A model keeps them in that order.
+    ///
+    /// ```
+    /// let data = mercer::Dataset::from_documents(["hot", "ice", "sun"]);
+    /// let data = data.with_classes(["warm", "cold"], &[0, 1, 0])?;
+    /// assert_eq!(data.labels().unwrap().classes(), ["warm", "cold"]);
+    /// # Ok::<(), mercer::Error>(())
+    /// ```
+    pub fn with_classes(
+        self,
+        names: impl IntoIterator<Item = impl Into<String>>,
+        places: &[usize],
+    ) -> Result<Self> {
+        let names = names.into_iter().map(Into::into).collect();
+        self.labelled(Labels::in_order(names, places.to_vec(), None)?)
+    }
+
+    /// Gives each record the labels at any number of places in `names`. A model keeps them in that
+    /// order, and learns to say of each whether it applies.
+    pub fn with_class_sets(
+        self,
+        names: impl IntoIterator<Item = impl Into<String>>,
+        sets: impl IntoIterator<Item = impl IntoIterator<Item = usize>>,
+    ) -> Result<Self> {
+        let (mut places, mut ends) = (Vec::new(), Vec::new());
+        for set in sets {
+            places.extend(BTreeSet::from_iter(set));
+            ends.push(places.len());
+        }
+        let names = names.into_iter().map(Into::into).collect();
+        self.labelled(Labels::in_order(names, places, Some(ends))?)
     }
 
     fn labelled(self, labels: Labels) -> Result<Self> {
@@ -262,4 +337,19 @@ fn check_finite(values: &[f64]) -> Result<()> {
         Some(bad) => Err(Error::data(format!("the matrix holds {bad}; entries must be finite"))),
         None => Ok(()),
     }
+}
+
+fn count_rows(width: usize, entries: &[f64]) -> Result<usize> {
+    let count = entries.len();
+    let rows = count.checked_div(width).filter(|rows| rows * width == count);
+    rows.ok_or_else(|| Error::data(format!("{count} entries do not make rows of {width}")))
+}
+
+pub(crate) fn check_distinct<'a>(
+    what: &str,
+    mut names: impl Iterator<Item = &'a str>,
+) -> Result<()> {
+    let mut seen = HashSet::new();
+    let twice = names.find(|&name| !seen.insert(name));
+    twice.map_or(Ok(()), |name| Err(Error::data(format!("the {what} `{name}` is named twice"))))
 }

@@ -34,7 +34,7 @@ impl Dataset {
             Content::Vectors(all) => Content::Vectors(all.select(records).into()),
             &Content::KernelValues { width, ref entries } => {
                 let rows = records.iter().flat_map(|row| &entries[row * width..][..width]);
-                Content::KernelValues { width, entries: rows.copied().collect() }
+                Content::KernelValues { width, entries: Vec::from_iter(rows.copied()).into() }
             }
         };
         Ok(Self {

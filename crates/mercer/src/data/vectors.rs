@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Schema;
+use super::{Numbers, Schema};
 
 /// Rows of values. The features of dense rows are numbered from 1, and NaN is a missing value.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Vectors {
     pub form: Form,
+    /// The columns of the sparse matrix that they came from, of which the last may be empty.
+    pub least_span: u64,
     shape: Shape,
     values: Values,
 }
@@ -44,7 +46,7 @@ enum Shape {
 #[derive(Clone, Debug)]
 pub(crate) enum Values {
     Bytes(Vec<u8>),
-    Floats(Vec<f64>),
+    Floats(Numbers),
 }
 
 /// The features that get a column of a matrix, in rising order.
@@ -86,7 +88,7 @@ impl Values {
 
     fn extend(&mut self, more: impl Iterator<Item = f64> + Clone) {
         match self {
-            Self::Floats(all) => all.extend(more),
+            Self::Floats(all) => all.to_mut().extend(more),
             Self::Bytes(all) if more.clone().all(|value| f64::from(value as u8) == value) => {
                 all.extend(more.map(|value| value as u8));
             }
@@ -94,7 +96,7 @@ impl Values {
                 let mut floats = Vec::new();
                 _ = floats.try_reserve_exact(all.capacity());
                 floats.extend(all.iter().copied().map(f64::from).chain(more));
-                *self = Self::Floats(floats);
+                *self = Self::Floats(floats.into());
             }
         }
     }
@@ -110,7 +112,7 @@ impl Values {
         }
         match self {
             Self::Bytes(all) => Self::Bytes(gather(all, ranges)),
-            Self::Floats(all) => Self::Floats(gather(all, ranges)),
+            Self::Floats(all) => Self::Floats(gather(all, ranges).into()),
         }
     }
 }
@@ -119,7 +121,7 @@ impl Vectors {
     /// Dense rows. `values` holds whole ones.
     pub fn dense(form: Form, width: usize, values: Values) -> Self {
         let rows = values.len().checked_div(width).unwrap_or(0);
-        Self { form, shape: Shape::Dense { rows, width }, values }
+        Self { form, least_span: 0, shape: Shape::Dense { rows, width }, values }
     }
 
     /// Makes room to grow to so many times the size, if that can be had. Room that is never used
@@ -130,7 +132,7 @@ impl Vectors {
         }
         match &mut self.values {
             Values::Bytes(all) => widen(all, times),
-            Values::Floats(all) => widen(all, times),
+            Values::Floats(all) => widen(all.to_mut(), times),
         }
         if let Shape::Sparse { features, .. } = &mut self.shape {
             widen(features, times);
@@ -166,7 +168,7 @@ impl Vectors {
         self.count_dense(row.len());
         match &mut self.values {
             Values::Bytes(all) => all.extend_from_slice(row),
-            Values::Floats(all) => all.extend(row.iter().copied().map(f64::from)),
+            Values::Floats(all) => all.to_mut().extend(row.iter().copied().map(f64::from)),
         }
     }
 
@@ -200,7 +202,7 @@ impl Vectors {
     pub fn into_floats(self) -> Vec<f64> {
         match self.values {
             Values::Bytes(all) => all.into_iter().map(f64::from).collect(),
-            Values::Floats(all) => all,
+            Values::Floats(mut all) => std::mem::take(all.to_mut()),
         }
     }
 
@@ -232,7 +234,7 @@ impl Vectors {
             let values = self.values.select(rows.iter().map(|&row| self.range(row)));
             return Self::dense(self.form.clone(), width, values);
         }
-        let mut some = Self::default();
+        let mut some = Self { least_span: self.least_span, ..Self::default() };
         rows.iter().for_each(|&row| some.push(self.row(row)));
         some
     }
@@ -247,7 +249,7 @@ impl Vectors {
         let is_kept: Vec<_> = (0..*width).map(|at| places.binary_search(&at).is_ok()).collect();
         match &mut self.values {
             Values::Bytes(all) => retain(all, &is_kept),
-            Values::Floats(all) => retain(all, &is_kept),
+            Values::Floats(all) => retain(all.to_mut(), &is_kept),
         }
         *width = places.len();
     }

@@ -1,4 +1,4 @@
-//! A model as LIBSVM's programs read it.
+//! A model as other programs read it.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -6,12 +6,13 @@ use mercer_io::svm_model::{Sample, SvmModel};
 use mercer_kernels::Samples;
 use mercer_kernels::vector::Rows;
 use mercer_multiclass::Strategy;
+use sprs::CsMat;
 
 use super::Model;
 use super::svm::{Pairs, TASKS, VECTOR_KERNELS, column};
 use crate::kernel::Term;
 use crate::labels::number;
-use crate::space::Basis;
+use crate::space::{Basis, Space};
 use crate::words::{excerpt, some_of};
 use crate::{Error, Result, Scaling};
 
@@ -73,6 +74,22 @@ impl Model {
             file.prob_b.push(-pairs.sign() * sigmoid.intercept());
         }
         Ok(file)
+    }
+
+    /// A row for each support vector of the [`expansion`](Self::expansion), if the model takes
+    /// vectors and neither scales nor codes them. Column 0 is feature 1.
+    pub fn vectors(&self) -> Option<CsMat<f64>> {
+        let Basis::Vectors(Space { encoder, samples, .. }) = &self.basis else { return None };
+        let is_coded = encoder.columns().any(|(_, category)| category.is_some());
+        if is_coded || encoder.scaling != Scaling::None {
+            return None;
+        }
+        let column = |&feature: &u64| usize::try_from(feature).ok()?.checked_sub(1);
+        let places = encoder.inputs.features().iter().map(column).collect::<Option<Vec<_>>>()?;
+        let (starts, mut columns, values) = samples.to_matrix(places.len()).into_raw_storage();
+        columns.iter_mut().for_each(|column| *column = places[*column]);
+        let shape = (samples.count(), places.last().map_or(0, |last| last + 1));
+        Some(CsMat::new(shape, starts, columns, values))
     }
 
     fn has_vectors(&self) -> bool {

@@ -76,6 +76,7 @@ fn translate(file: &SvmModel) -> Result<Model> {
         ids: (1..=labels.len()).map(|place| place.to_string()).collect(),
         labels,
         slacks: Vec::new(),
+        iterations: None,
         training: None,
         layout: Layout::default(),
     })

@@ -154,6 +154,7 @@ impl Body {
             ids,
             labels,
             slacks,
+            iterations: None,
             training,
             layout: columns,
         })

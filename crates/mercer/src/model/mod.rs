@@ -57,6 +57,8 @@ pub struct Model {
     pub(crate) labels: Vec<usize>,
     /// The slack of each term of the expansion; none without `training`.
     pub(crate) slacks: Vec<f64>,
+    /// The steps for each subproblem, which the file does not hold.
+    pub(crate) iterations: Option<Vec<u64>>,
     pub(crate) training: Option<Training>,
     /// The columns of the training file.
     pub(crate) layout: crate::source::Layout,
@@ -208,6 +210,13 @@ impl Model {
         if let Basis::Vectors(space) = &self.basis { Some(space.encoder.describe()) } else { None }
     }
 
+    /// The names of the columns that it reads, if it was trained on a table with a header.
+    pub fn feature_names(&self) -> Option<impl ExactSizeIterator<Item = &str>> {
+        let Basis::Vectors(space) = &self.basis else { return None };
+        let schema = space.encoder.schema.as_ref().filter(|schema| schema.has_header)?;
+        Some(schema.variables.iter().map(|variable| variable.name.as_str()))
+    }
+
     /// Where files like the training file have what.
     pub(crate) fn columns(&self) -> crate::source::Layout {
         let mut layout = self.layout.clone();
@@ -226,7 +235,7 @@ impl Model {
     }
 
     /// The classes. Of two, the second is the positive one; more are in sorted order, or in that
-    /// of a LIBSVM model's file.
+    /// of a LIBSVM model's file or of [`Dataset::with_classes`](crate::Dataset::with_classes).
     ///
     /// A one-class model has `outlier` and `inlier`, or the name of the class that it learnt. A
     /// regression has `lower` and `higher`: the ways in which a record or a term moves the value.
@@ -263,6 +272,11 @@ impl Model {
     /// one from another program.
     pub fn training(&self) -> Option<&Training> {
         self.training.as_ref()
+    }
+
+    /// The solver's steps for each subproblem. Only a model that has just been trained knows them.
+    pub fn iterations(&self) -> Option<&[u64]> {
+        self.iterations.as_deref()
     }
 
     /// The support vectors of each subproblem in turn.

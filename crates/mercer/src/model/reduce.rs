@@ -75,6 +75,7 @@ impl Model {
             ids: kept.iter().map(|&at| &self.ids[at]).collect(),
             labels: kept.iter().filter_map(|&at| self.labels.get(at).copied()).collect(),
             slacks: Vec::new(),
+            iterations: None,
             training: None,
             layout: self.layout.clone(),
         };

@@ -100,7 +100,7 @@ impl Scaled {
         require(!coding.is_plain(), "scales")?;
         let rows = match self.rows {
             StoredRows::Bytes(all) => dense(&coding, Values::Bytes(all.into_vec()))?,
-            StoredRows::Floats(all) => dense(&coding, Values::Floats(all.values()?))?,
+            StoredRows::Floats(all) => dense(&coding, Values::Floats(all.values()?.into()))?,
             StoredRows::Sparse(rows) => checked(&rows)?,
             StoredRows::Coded(rows) => {
                 let (rows, width) = (checked(&rows)?, coding.width());

@@ -114,7 +114,7 @@ impl<'a> Job<'a> {
         let positive = trainer.positive_label.as_deref();
         match trainer.choice.task {
             Some(task) if task.is_regression() => {
-                let values = regression::for_training(data, monitor)?;
+                let values = regression::for_training(data, trainer.is_lenient, monitor)?;
                 let targets = Targets::values(&values)?;
                 return Ok((regression::quantiles(&values)?, Some(values), targets));
             }
@@ -131,10 +131,12 @@ impl<'a> Job<'a> {
             Some(_) => {}
             None => data.labels().map_or(Ok(()), |labels| regression::suggest(labels, monitor))?,
         }
-        let labels = classes::for_training(data, positive)?;
+        let labels = classes::for_training(data, positive, trainer.is_lenient)?;
         monitor.report(Event::Note(&classes::describe(&labels)))?;
         classes::warn_of_doubts(&labels, monitor)?;
-        classes::check_weights(&labels, data.weights.as_deref())?;
+        if !trainer.is_lenient {
+            classes::check_weights(&labels, data.weights.as_deref())?;
+        }
         let targets = labels.targets()?;
         Ok((labels, None, targets))
     }
@@ -158,7 +160,7 @@ impl<'a> Job<'a> {
 
     /// Judges the parameters of a regression against its targets.
     pub fn check_scale(&self, monitor: &dyn Monitor) -> Result<()> {
-        let Some(values) = &self.values else { return Ok(()) };
+        let (Some(values), false) = (&self.values, self.trainer.is_lenient) else { return Ok(()) };
         regression::check_scale(
             (self.formulation, &self.trainer.form),
             (values, self.data),

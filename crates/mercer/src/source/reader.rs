@@ -161,12 +161,12 @@ impl File {
             }
             (Reader::GramRows(_, record), _, Content::KernelValues { width, entries }) => {
                 let row = record.features().iter().map(|&(_, value)| value);
-                push_row(width, entries, row, &self.name, record.line())?;
+                push_row(width, entries.to_mut(), row, &self.name, record.line())?;
                 ("", Clue::Label(record.label()), record.line(), *width)
             }
             (Reader::Matrix(reader, row), _, Content::KernelValues { width, entries }) => {
                 let line = reader.line().unwrap_or(0);
-                push_row(width, entries, row.iter().copied(), &self.name, line)?;
+                push_row(width, entries.to_mut(), row.iter().copied(), &self.name, line)?;
                 ("", Clue::None, line, *width)
             }
             (Reader::Fields(fields), kind, content) if kind == fields.kind() => {
@@ -252,7 +252,7 @@ impl Reader {
                 Content::Vectors(Arc::default())
             }
             (Self::GramRows(..) | Self::Matrix(..), _) => {
-                Content::KernelValues { width: 0, entries: Vec::new() }
+                Content::KernelValues { width: 0, entries: Vec::new().into() }
             }
             (_, Kind::Nodes) => Content::Nodes,
             _ => Content::Documents(Texts::default()),

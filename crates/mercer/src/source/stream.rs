@@ -219,7 +219,7 @@ impl<'a, 's> Stream<'a, 's> {
             .iter()
             .try_for_each(|label| self.register(&mut origins, "", Clue::Label(label), 0))?;
         origins.files.push((name, 0..labels.len()));
-        let (width, entries) = (matrix.columns(), matrix.into_values());
+        let (width, entries) = (matrix.columns(), matrix.into_values().into());
         Ok(Dataset::new(Content::KernelValues { width, entries }, origins))
     }
 }

@@ -44,7 +44,7 @@ impl Precomputed {
     fn entries<'d>(&self, data: &'d Dataset) -> Result<(usize, &'d [f64])> {
         let fits = |width: usize| width == self.width || (self.or_more && width > self.width);
         match &data.content {
-            Content::KernelValues { width, entries } if fits(*width) => Ok((*width, entries)),
+            Content::KernelValues { width, entries } if fits(*width) => Ok((*width, &entries[..])),
             Content::KernelValues { width, .. } => Err(Error::data(format!(
                 "{} has {width} columns, but the model was trained on {}{} records; give a row for \
                  each new record and a column for each training record",

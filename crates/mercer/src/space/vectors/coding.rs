@@ -135,7 +135,7 @@ impl Coding {
             let occurs = || summaries.iter().map(|own| own.count > 0);
             moments = moments.into_iter().zip(occurs()).filter(|x| x.1).map(|x| x.0).collect();
             let own = inputs.features().iter().zip(occurs()).filter(|x| x.1).map(|x| *x.0);
-            features = Columns::new(own.collect()).span();
+            features = Columns::new(own.collect()).span().max(vectors.least_span);
         }
         let coding = Self { inputs, is_dense, schema: schema.map(Arc::new), scaling, maps };
         Ok(Fitted { coding, spread: spread(&moments, features), missing, unshifted })
