@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import accuracy
+import bindings
 import cache
 import dna
 import explaining
@@ -44,6 +45,7 @@ PARTS = {
     "cache": cache.compare,
     "select": tuning.compare,
     "vectors": vectors.compare,
+    "python": bindings.compare,
 }
 
 

@@ -16,7 +16,7 @@ HEADER_LABELS = ("--label-from", "header")
 @cache
 def build(name: str = "mercer") -> Path:
     """Builds a release binary, and returns where cargo put it."""
-    command = ["cargo", "build", "--release", "--workspace", "--bin", name]
+    command = ["cargo", "build", "--release", "--bin", name]
     command.append("--message-format=json-render-diagnostics")
     done = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=False)
     for message in map(json.loads, done.stdout.splitlines()):

@@ -9,6 +9,7 @@ mod models;
 mod regions;
 mod report;
 mod select;
+mod shell;
 mod variants;
 
 use std::num::NonZeroUsize;
@@ -30,6 +31,7 @@ pub use regions::{Negatives, NegativesFormat};
 pub use report::Report;
 use select::{CV_EXAMPLES, Groups, Judging, Subset, TUNE_EXAMPLES};
 pub use select::{Cv, Results, Tune};
+pub use shell::{Completions, Manual};
 pub use variants::{Scan, Variants};
 
 /// Classify DNA, RNA, proteins, text, networks and vectors with support vector machines
@@ -102,6 +104,12 @@ pub enum Command {
     /// Find which cache policy, and how much memory, a problem needs
     #[command(after_help = CACHE_BENCH_EXAMPLES)]
     CacheBench(Box<CacheBench>),
+    /// Write a script with which a shell completes commands and options
+    #[command(after_help = shell::COMPLETIONS_EXAMPLES)]
+    Completions(Completions),
+    /// Write the manual pages, for `man`
+    #[command(after_help = shell::MANUAL_EXAMPLES)]
+    Manual(Manual),
 }
 
 #[derive(Args)]

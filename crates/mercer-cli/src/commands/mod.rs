@@ -16,6 +16,7 @@ pub mod predict;
 pub mod reduce;
 pub mod report;
 pub mod scan;
+pub mod shell;
 pub mod train;
 pub mod tune;
 pub mod variants;

@@ -21,6 +21,7 @@ mod probability;
 mod process;
 mod regions;
 mod report;
+mod shell;
 mod tables;
 mod tasks;
 mod text;

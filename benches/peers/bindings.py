@@ -1,0 +1,81 @@
+"""What the Python package adds to a fit, and what a second Dask worker saves."""
+
+import importlib.util
+import json
+from collections.abc import Callable
+from statistics import median
+from typing import Any
+
+import timer
+from bench import Bench
+from mercer_cli import HEADER_LABELS
+from process import Word, run, run_script
+from vectors import ACCURACY_TOLERANCE, RBF
+
+OVERHEAD, SPEED_UP = 1.05, 1.7
+
+
+def compare(bench: Bench) -> None:
+    bench.report.heading("Python")
+    if importlib.util.find_spec("mercer") is None:
+        bench.report.skip("python", "the package mercer")
+        return
+    for name in ("a9a", "letter", "generated"):
+        _vectors(bench, name)
+    _sequences(bench)
+    if importlib.util.find_spec("distributed") is None:
+        bench.report.skip("two workers", "Dask")
+        return
+    file = bench.unpack("foxa1_large/train.fa.gz")
+    facts = _python("workers", file, bench.mercer.runs)
+    bench.report.check("models that differ", facts.pop("unequal"), 0)
+    for setting, seconds in facts.items():
+        bench.report.note(f"20 models, {setting}: {seconds:.2f} s")
+    ratio = facts["1 worker"] / facts["2 workers"]
+    bench.report.at_least("two workers against one", ratio, SPEED_UP)
+
+
+def _python(*words: Word) -> Any:
+    return json.loads(run_script("python_fits.py", *words).stdout)
+
+
+def _in_turns(
+    bench: Bench, name: str, rust: Callable[[], float], python: Callable[[], float]
+) -> None:
+    """The ratio is taken within each turn, as the machine's speed drifts."""
+    turns = [(rust(), python()) for _ in range(bench.mercer.runs)]
+    ours, theirs = median(t[1] for t in turns), median(t[0] for t in turns)
+    bench.report.note(f"{name}: Rust {theirs:.3f} s, Python {ours:.3f} s")
+    ratio = median(python / rust for rust, python in turns)
+    bench.report.at_most(f"{name}, Python against Rust", ratio, OVERHEAD)
+
+
+def _vectors(bench: Bench, name: str) -> None:
+    problem, folder = RBF[name], timer.prepare(bench, RBF[name].data)
+    settings = (str(problem.c), str(problem.gamma), timer.CACHE_MB)
+
+    def rust() -> Any:
+        return json.loads(run(bench.timer(), folder, *problem.words()).stdout)
+
+    def python() -> Any:
+        return _python("vectors", folder, *settings)
+
+    difference = abs(rust()["accuracy"] - python()["accuracy"])
+    bench.report.check(f"{name}, accuracy", difference, ACCURACY_TOLERANCE)
+    _in_turns(bench, name, lambda: rust()["fit"], lambda: python()["fit"])
+
+
+def _sequences(bench: Bench) -> None:
+    file = bench.unpack("foxa1_large/train.fa.gz")
+    ours, theirs = bench.work / "python.model", bench.work / "command.model"
+
+    def rust() -> float:
+        words = ("train", file, *HEADER_LABELS, "-o", theirs, "--threads", 1)
+        return run(bench.mercer.binary, *words).seconds
+
+    def python() -> float:
+        return float(_python("sequences", file, ours))
+
+    rust(), python()
+    bench.report.check_objective(*map(bench.mercer.objective, (ours, theirs)))
+    _in_turns(bench, "FOXA1", rust, python)

@@ -1,0 +1,44 @@
+//! `mercer completions` and `mercer manual`, both from the definition of the command line.
+
+use std::io::Write;
+
+use clap::{Command, CommandFactory};
+use clap_mangen::Man;
+use mercer::io::{self, Output};
+use mercer::{Error, Result};
+
+use crate::args::{Cli, Completions, Manual};
+
+pub fn completions(args: Completions) -> Result<()> {
+    // The generator would panic on a closed pipe.
+    let (mut script, mut output) = (Vec::new(), Output::stdout());
+    clap_complete::generate(args.shell, &mut Cli::command(), "mercer", &mut script);
+    output.write_all(&script)?;
+    Ok(output.commit()?)
+}
+
+pub fn manual(args: Manual) -> Result<()> {
+    let mut root = Cli::command().disable_help_subcommand(true);
+    root.build();
+    let Some(folder) = args.output else {
+        let command = args.command.map_or(Ok(&root), |name| {
+            let refusal = format!("there is no command `{name}`; `mercer --help` lists them");
+            root.find_subcommand(name).ok_or(Error::Usage(refusal))
+        })?;
+        return write(&page(command), Output::stdout());
+    };
+    std::fs::create_dir_all(&folder).map_err(|error| {
+        io::Error::in_file(&folder.display().to_string(), format!("cannot be a folder: {error}"))
+    })?;
+    let mut pages = [&root].into_iter().chain(root.get_subcommands()).map(page);
+    pages.try_for_each(|page| write(&page, Output::create(folder.join(page.get_filename()))?))
+}
+
+fn page(command: &Command) -> Man {
+    Man::new(command.clone()).source(concat!("mercer ", env!("CARGO_PKG_VERSION")))
+}
+
+fn write(page: &Man, mut output: Output) -> Result<()> {
+    page.render(&mut output)?;
+    Ok(output.commit()?)
+}

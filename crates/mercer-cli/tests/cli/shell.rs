@@ -1,0 +1,33 @@
+//! Completions and manual pages.
+
+use std::process::Command;
+
+use crate::desk::Desk;
+
+#[test]
+#[cfg(unix)]
+fn bash_completes_commands_and_options() {
+    let desk = Desk::new();
+    desk.write("script", desk.ok("completions bash").out);
+    for (before, word, expected) in [("", "vari", "variants\n"), ("train", "--ker", "--kernel\n")] {
+        let ask = format!(
+            "source script; COMP_WORDS=(mercer {before} {word}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
+             _mercer mercer {word} '{before}'; echo ${{COMPREPLY[*]}}"
+        );
+        let done = Command::new("bash").args(["-c", &ask]).current_dir(desk.path("")).output();
+        assert_eq!(String::from_utf8(done.unwrap().stdout).unwrap(), expected);
+    }
+    desk.fails(2, "completions csh", &["zsh"]);
+}
+
+#[test]
+fn each_command_has_a_manual_page() {
+    let desk = Desk::new();
+    desk.ok("manual -o man/man1");
+    assert_eq!(desk.text("man/man1/mercer.1"), desk.ok("manual").out);
+    let page = desk.ok("manual cache-bench").out;
+    assert_eq!(desk.text("man/man1/mercer-cache-bench.1"), page);
+    assert!(page.contains(".TH mercer-cache-bench 1") && page.contains(r"\-\-threads"), "{page}");
+    desk.fails(2, "manual trian", &["no command `trian`"]);
+    desk.fails(1, "manual -o pos.fa", &["pos.fa", "folder"]);
+}

@@ -1,0 +1,74 @@
+"""Support vector machines with fast string kernels.
+
+`SVC`, `NuSVC`, `SVR`, `NuSVR` and `OneClassSVM` stand in for scikit-learn's. `SequenceSVC`,
+`SequenceSVR` and `TextSVC` take lists of strings. `Model` opens any file of the `mercer` command.
+`mercer.kernels` has the kernels, and `mercer.distributed` spreads jobs over a Dask cluster.
+
+>>> import mercer
+>>> X = ["TTGACTCATT", "CTGACTCAGG", "GGGCCCGGCC", "CCGGGGCGCG"]
+>>> svc = mercer.SequenceSVC(kernel="spectrum:k=4").fit(X, ["bound", "bound", "free", "free"])
+>>> svc.predict(["AATGAGTCAA"]).tolist()
+['bound']
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._core import VERSION as __version__
+
+_HOMES = {
+    "SVC": "_vectors",
+    "SVR": "_vectors",
+    "Fasta": "_fasta",
+    "Genome": "_variants",
+    "MercerWarning": "_job",
+    "Model": "_model",
+    "Motif": "_sequence_tools",
+    "NuSVC": "_vectors",
+    "NuSVR": "_vectors",
+    "OneClassSVM": "_vectors",
+    "SequenceSVC": "_strings",
+    "SequenceSVR": "_strings",
+    "TextSVC": "_strings",
+    "read_fasta": "_fasta",
+}
+
+__all__ = [
+    "SVC",
+    "SVR",
+    "Fasta",
+    "Genome",
+    "MercerWarning",
+    "Model",
+    "Motif",
+    "NuSVC",
+    "NuSVR",
+    "OneClassSVM",
+    "SequenceSVC",
+    "SequenceSVR",
+    "TextSVC",
+    "__version__",
+    "kernels",
+    "read_fasta",
+]
+
+if TYPE_CHECKING:
+    from . import kernels
+    from ._fasta import Fasta, read_fasta
+    from ._job import MercerWarning
+    from ._model import Model
+    from ._sequence_tools import Motif
+    from ._strings import SequenceSVC, SequenceSVR, TextSVC
+    from ._variants import Genome
+    from ._vectors import SVC, SVR, NuSVC, NuSVR, OneClassSVM
+else:
+    # The command starts through this package, and must not wait a second for scikit-learn.
+    def __getattr__(name: str) -> object:
+        if name in ("distributed", "kernels"):
+            return import_module(f".{name}", __name__)
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+    def __dir__() -> list[str]:
+        return sorted(__all__)

@@ -1,0 +1,91 @@
+from typing import TypeAlias, TypedDict, final
+
+from ._job import Job
+from ._records import Records
+from ._settings import Settings
+from ._types import Array, Floats, Path
+from ._variants import Columns, Scoring, Site
+
+_Csr: TypeAlias = tuple[tuple[Floats, Array, Array], tuple[int, int]]
+
+class _Terms(TypedDict):
+    function: Array
+    vector: Array
+    coefficient: Floats
+    biases: Floats
+    ids: list[str]
+    classes: list[int]
+
+class _Trial(TypedDict):
+    value: float | None
+    folds: list[float | None]
+    score: float | None
+    merit: float | None
+    failure: str | None
+
+VERSION: str
+
+@final
+class Model:
+    task: str
+    kind: str
+    kernel: str
+    alphabet: tuple[str, str] | None
+    classes: list[str]
+    multiclass: str | None
+    has_probabilities: bool
+    threshold: float | None
+    feature_names: list[str] | None
+    parameters: dict[str, float]
+    converged: bool
+    iterations: list[int]
+    @staticmethod
+    def load(path: Path, job: Job) -> Model: ...
+    @staticmethod
+    def from_bytes(bytes: bytes, job: Job) -> Model: ...
+    def save(self, path: Path, job: Job) -> None: ...
+    def to_bytes(self, job: Job) -> bytes: ...
+    def terms(self) -> _Terms: ...
+    def vectors(self, job: Job) -> _Csr | None: ...
+    def predict(self, records: Records, job: Job) -> tuple[Array, Floats]: ...
+    def decide(self, records: Records, with_values: bool, job: Job) -> tuple[Array, Floats]: ...
+
+@final
+class Genome:
+    def __new__(cls, path: Path, job: Job) -> Genome: ...
+
+@final
+class Vcf:
+    def __new__(cls, path: Path, genome: Genome, job: Job) -> Vcf: ...
+    def next_batch(self, job: Job) -> list[Site] | None: ...
+
+def command(arguments: list[str]) -> int: ...
+def panic(job: Job) -> None: ...
+def read_sequences(
+    path: Path, encoding: str | None, job: Job
+) -> tuple[list[str], list[str], list[str]]: ...
+def train(records: Records, settings: Settings, job: Job) -> Model: ...
+def search(
+    records: Records,
+    settings: Settings,
+    key: str,
+    values: list[float],
+    metric: str | None,
+    job: Job,
+) -> tuple[str, list[_Trial]]: ...
+def gram(rows: Records, columns: Records | None, settings: Settings, job: Job) -> Floats: ...
+def features(records: Records, settings: Settings, job: Job) -> tuple[_Csr, list[str]]: ...
+def importances(
+    model: Model, records: Records, mode: str, name: str | None, job: Job
+) -> list[Floats]: ...
+def word_weights(model: Model, name: str | None, job: Job) -> tuple[Array, Floats]: ...
+def term_weights(model: Model, name: str, job: Job) -> tuple[list[str], list[float]]: ...
+def motifs(
+    model: Model, name: str | None, job: Job
+) -> list[tuple[str, list[float], int, float]]: ...
+def variant_effects(
+    model: Model, genome: Genome, sites: list[Site], scoring: Scoring, job: Job
+) -> Columns: ...
+def pair_effects(
+    model: Model, pairs: list[tuple[str, str]], scoring: Scoring, job: Job
+) -> Columns: ...

@@ -1,0 +1,238 @@
+"""What all estimators share: training, the model's file, and targets."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, check_random_state, column_or_1d, compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
+
+from . import _core
+from ._job import Job
+from ._model import Model
+from ._records import Classes, Content, Records, Sets, memory
+from ._settings import Settings, real, whole
+from ._types import Array, Data, Floats, Path
+
+
+@dataclass(frozen=True)
+class Problem:
+    records: Records
+    settings: Settings
+    classes: Array | None = None
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Estimator(BaseEstimator, ABC):
+    tol: float = 1e-3
+    shrinking: bool = True
+    cache_size: float = 200
+    verbose: bool | int = False
+    max_iter: int = -1
+    n_jobs: int | None = None
+
+    #: The task that it trains, and those whose models it can load.
+    _tasks: ClassVar[tuple[str, ...]]
+    _kinds: ClassVar[tuple[str, ...]]
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Trains, without the GIL and until Ctrl-C. `sample_weight` multiplies each record's C."""
+        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
+            delattr(self, name)
+        problem = self._problem(X, y, sample_weight)
+        handle = _core.train(problem.records, problem.settings, self._job())
+        self.model_ = Model._of(handle, problem.classes)
+        steps = np.minimum(handle.iterations, np.iinfo(np.int32).max).astype(np.int32)
+        self.n_iter_ = int(steps[0]) if problem.classes is None else steps
+        self.fit_status_ = int(not handle.converged)
+        return self
+
+    def save(self, path: Path) -> None:
+        """Writes the model file that the `mercer` command reads."""
+        self._model().save(path)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """An estimator that predicts with a model file of Mercer, LIBSVM or LS-GKM.
+
+        Its kernel, C, nu and epsilon are the file's. It lacks the attributes that tell of the
+        training data, such as `support_`. `Model.load` opens a model of any kind.
+        """
+        model = Model.load(path)
+        if not cls._holds(model._handle):
+            raise ValueError(
+                f"{path} holds {model!r}, which {cls.__name__} cannot stand for; "
+                "open it with mercer.Model.load"
+            )
+        estimator, handle = cls(), model._handle
+        known = {"kernel": model.kernel, "probability": handle.has_probabilities}
+        known |= {"alphabet": handle.alphabet and handle.alphabet[0], **handle.parameters}
+        estimator.set_params(**{key: known[key] for key in estimator.get_params().keys() & known})
+        estimator.model_ = model
+        return estimator
+
+    @classmethod
+    def _holds(cls, handle: _core.Model) -> bool:
+        return handle.task in cls._tasks and handle.kind in cls._kinds
+
+    @abstractmethod
+    def _content(self, X: Data) -> Content: ...
+
+    def _settings(self) -> Settings:
+        megabytes = real("cache_size", self.cache_size)
+        if not 0 < megabytes < 2**43:
+            raise ValueError(f"cache_size must be a number of megabytes above 0, not {megabytes}")
+        limit = whole("max_iter", self.max_iter, least=-1)
+        return Settings(
+            task=self._tasks[0],
+            tolerance=real("tol", self.tol),
+            cache_bytes=int(megabytes * 2**20),
+            shrinking=bool(self.shrinking),
+            max_iterations=None if limit == -1 else limit,
+        )
+
+    def _problem(self, X: Data, y: Data, sample_weight: Data) -> Problem:
+        if y is None and self.__sklearn_tags__().target_tags.required:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        content, settings = self._content(X), self._settings()
+        weights = None
+        if sample_weight is not None:
+            given = np.asarray(sample_weight)
+            given = np.broadcast_to(given, given.shape or content.count)
+            weights = check_array(given, ensure_2d=False, input_name="sample_weight")
+            if weights.shape != (content.count,):
+                raise ValueError(
+                    f"sample_weight has the shape {weights.shape}, but X has {content.count} rows"
+                )
+            if not weights.any():
+                raise ValueError("every sample weight is zero; at least one must be above zero")
+        return self._with_targets(content, y, weights, settings)
+
+    def _with_targets(
+        self, content: Content, y: Data, weights: Floats | None, settings: Settings
+    ) -> Problem:
+        return Problem(Records(content, weights=_memory(weights)), settings)
+
+    def _job(self) -> Job:
+        return Job(self.n_jobs, bool(self.verbose))
+
+    def _model(self) -> Model:
+        check_is_fitted(self)
+        return self.model_
+
+    def _parts(self) -> tuple[Model, Job]:
+        return self._model(), self._job()
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    @property
+    def support_(self) -> Array:
+        """The places of the support vectors in the training data, class by class."""
+        if not hasattr(self, "fit_status_"):
+            raise AttributeError("support_ is set by fit")
+        return self._model()._dual.support
+
+    @property
+    def n_support_(self) -> Array:
+        """The number of support vectors in each class."""
+        return self._model()._dual.sizes
+
+    @property
+    def dual_coef_(self) -> Any:
+        """The coefficient of each support vector in each decision function."""
+        return self._model()._dual.coefficients
+
+    @property
+    def intercept_(self) -> Floats:
+        """The constant of each decision function."""
+        return self._model()._dual.intercepts
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Classifier(ClassifierMixin, Estimator):
+    probability: bool = False
+    class_weight: dict[Any, float] | str | None = None
+    random_state: int | np.random.RandomState | None = None
+
+    @property
+    def classes_(self) -> Array:
+        """The classes."""
+        return self._model().classes
+
+    def _has_probabilities(self) -> bool:
+        # scikit-learn 1.9 gives its own default as the word "deprecated".
+        return bool(self.probability) and str(self.probability) != "deprecated"
+
+    def _weighs_classes(self) -> bool:
+        return self.class_weight is not None
+
+    def _settings(self) -> Settings:
+        seed = 0
+        if self.random_state is not None and self._has_probabilities():
+            seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        return replace(super()._settings(), probability=self._has_probabilities(), seed=seed)
+
+    def _with_targets(
+        self, content: Content, y: Data, weights: Floats | None, settings: Settings
+    ) -> Problem:
+        y = column_or_1d(y, warn=True)
+        check_classification_targets(y)
+        _check_count(y, content)
+        classes, places = np.unique(y, return_inverse=True)
+        if len(classes) < 2:
+            raise ValueError(f"y has {len(classes)} class, but training needs at least two")
+        self.class_weight_ = compute_class_weight(self.class_weight, classes=classes, y=y)
+        is_weighed = self._weighs_classes()
+        if is_weighed and self.class_weight == "balanced":
+            settings = replace(settings, balanced=True)
+        elif is_weighed:
+            weights = self.class_weight_[places] * (1.0 if weights is None else weights)
+        targets = Classes([str(one) for one in classes], memory(places, np.uintp))
+        return Problem(Records(content, targets, _memory(weights)), settings, classes)
+
+    def _with_sets(
+        self, content: Content, y: Data, weights: Floats | None, settings: Settings
+    ) -> Problem:
+        """`y` has a column of 0 and 1 for each label."""
+        given = sparse.csr_array(check_array(y, "csr", input_name="y"), copy=True)
+        given.eliminate_zeros()
+        _check_count(given, content)
+        if np.any(given.data != 1):
+            raise ValueError("a y with several columns must hold only 0 and 1")
+        if self.class_weight not in (None, "balanced"):
+            raise ValueError("with several labels a record, class_weight can only be 'balanced'")
+        classes = np.arange(given.shape[1])
+        names = [str(one) for one in getattr(y, "columns", classes)]
+        sets = [own.tolist() for own in np.split(given.indices, given.indptr[1:-1])]
+        settings = replace(settings, balanced=self.class_weight is not None)
+        labels = np.array(y.columns) if hasattr(y, "columns") else classes
+        return Problem(Records(content, Sets(names, sets), _memory(weights)), settings, labels)
+
+
+class Regressor(RegressorMixin, Estimator):
+    def _with_targets(
+        self, content: Content, y: Data, weights: Floats | None, settings: Settings
+    ) -> Problem:
+        y = column_or_1d(
+            check_array(y, ensure_2d=False, dtype=np.float64, input_name="y"), warn=True
+        )
+        _check_count(y, content)
+        return Problem(Records(content, memory(y), _memory(weights)), settings)
+
+
+def _memory(weights: Floats | None) -> Array | None:
+    return None if weights is None else memory(weights)
+
+
+def _check_count(y: Any, content: Content) -> None:
+    if y.shape[0] != content.count:
+        raise ValueError(
+            f"X and y have inconsistent numbers of samples: {content.count} and {y.shape[0]}"
+        )

@@ -1,0 +1,106 @@
+"""How a call into Rust runs, and what becomes of its messages."""
+
+import inspect
+import logging
+import operator
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+import joblib
+from sklearn.exceptions import ConvergenceWarning
+
+_LOG = logging.getLogger("mercer")
+_HOME = os.path.dirname(__file__) + os.sep
+_held: ContextVar[list[Warning] | None] = ContextVar("held", default=None)
+
+#: The flags that messages name, as parameters.
+_PARAMETERS = {
+    "-C": "C",
+    "--alphabet": "alphabet",
+    "--char-ngrams": "char_ngram_range",
+    "--class": "label",
+    "--encoding": "encoding",
+    "--epsilon": "epsilon",
+    "--kernel": "kernel",
+    "--language": "language",
+    "--min-df": "min_df",
+    "--multiclass": "multiclass",
+    "--ngrams": "ngram_range",
+    "--nu": "nu",
+    "--numbers": "numbers",
+    "--tf": "tf",
+    "--tolerance": "tol",
+    "--top-terms": "top_terms",
+    "--width": "width",
+}
+
+
+class MercerWarning(UserWarning):
+    """A doubt about the input or the result, such as letters outside the alphabet."""
+
+    __module__ = "mercer"
+
+
+@dataclass(frozen=True)
+class Job:
+    """`advises` says whether doubts are warnings, or only lines of the log."""
+
+    n_jobs: int | None = None
+    verbose: bool = False
+    advises: bool = True
+
+    @property
+    def threads(self) -> int:
+        if self.n_jobs is None:
+            # The workers of joblib and Dask set this, so that they do not fight over cores.
+            limit = os.environ.get("OMP_NUM_THREADS", "")
+            return int(limit) if limit.isdecimal() and int(limit) else int(joblib.cpu_count())
+        count = operator.index(self.n_jobs)
+        if count == 0:
+            raise ValueError("n_jobs cannot be 0; give a number of threads, or -1 for all cores")
+        return count if count > 0 else max(1, int(joblib.cpu_count()) + 1 + count)
+
+    def hear(self, kind: str, message: str) -> None:
+        message = self.reword(message)
+        if kind == "not converged":
+            warn(ConvergenceWarning(message))
+        elif kind == "warning" and self.advises:
+            warn(MercerWarning(message))
+        elif self.verbose:
+            print(f"[Mercer] {message}")
+        else:
+            _LOG.info(message)
+
+    @staticmethod
+    def reword(message: str) -> str:
+        def parameter(flag: re.Match[str]) -> str:
+            return f"`{_PARAMETERS[flag[0]]}`" if flag[0] in _PARAMETERS else flag[0]
+
+        return re.sub(r"(?<!\S)(-C|--[a-z-]+)\b", parameter, message)
+
+
+def warn(warning: Warning) -> None:
+    """Warns at the first line outside this package."""
+    if (held := _held.get()) is not None:
+        held.append(warning)
+        return
+    level, frame = 1, inspect.currentframe()
+    while frame is not None and frame.f_code.co_filename.startswith(_HOME):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(warning, stacklevel=level)
+
+
+@contextmanager
+def holding_warnings() -> Iterator[list[Warning]]:
+    """Collects Mercer's warnings in this thread alone, which `catch_warnings` cannot."""
+    held: list[Warning] = []
+    token = _held.set(held)
+    try:
+        yield held
+    finally:
+        _held.reset(token)

@@ -1,0 +1,109 @@
+"""Records in the forms that Rust reads. An array is copied only if its layout calls for that."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy import sparse
+
+from ._types import Array, Data
+
+
+def memory(array: Data, dtype: DTypeLike = np.float64) -> Array:
+    """The bytes of an array, row by row."""
+    return np.require(array, dtype, ["C", "A", "E"]).reshape(-1).view(np.uint8)
+
+
+def strings(X: Data) -> list[str]:
+    """The strings of a list, an array, a series, or a table of one column."""
+    if isinstance(X, str | bytes | os.PathLike):
+        raise TypeError("X must be a list of strings, not one; mercer.read_fasta reads a file")
+    if getattr(X, "ndim", 1) != 1:
+        if X.ndim != 2 or X.shape[1] != 1 or sparse.issparse(X):
+            raise ValueError(f"X must be one column of strings, but it has the shape {X.shape}")
+        X = np.asarray(X, dtype=object)[:, 0]
+    found = list(X)
+    for place, one in enumerate(found):
+        if isinstance(one, bytes):
+            found[place] = one.decode()
+        elif not isinstance(one, str):
+            raise TypeError(f"X must hold strings, but X[{place}] is of type {type(one).__name__}")
+    return found
+
+
+class Dense:
+    def __init__(self, X: Array, names: Iterable[str] | None = None) -> None:
+        self.count, self.width = X.shape
+        self.entries = memory(X)
+        self.names = None if names is None else list(names)
+
+
+class Sparse:
+    def __init__(self, X: Any) -> None:
+        if not X.has_canonical_format:
+            X = X.copy()
+            X.sum_duplicates()
+        self.count, self.shape = X.shape[0], X.shape
+        self.starts, self.columns = memory(X.indptr, np.uintp), memory(X.indices[: X.nnz], np.uintp)
+        self.values = memory(X.data[: X.nnz])
+
+
+class KernelValues:
+    def __init__(self, X: Array) -> None:
+        self.count, self.width = X.shape
+        self.kernel_values = memory(X)
+
+
+class Sequences:
+    def __init__(self, X: Data) -> None:
+        self.sequences = strings(X)
+        self.count = len(self.sequences)
+
+
+class Documents:
+    def __init__(self, X: Data) -> None:
+        self.documents = strings(X)
+        self.count = len(self.documents)
+
+
+class Nodes:
+    def __init__(self, X: Data) -> None:
+        self.nodes = strings(X)
+        self.count = len(self.nodes)
+
+
+@dataclass(frozen=True)
+class Table:
+    path: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Classes:
+    names: list[str]
+    places: Array
+
+
+@dataclass(frozen=True)
+class Sets:
+    names: list[str]
+    sets: list[list[int]]
+
+
+Content = Dense | Sparse | KernelValues | Sequences | Documents | Nodes | Table
+
+
+@dataclass(frozen=True)
+class Records:
+    content: Content
+    targets: Classes | Sets | Array | None = None
+    weights: Array | None = None
+    folds: Array | None = None
+
+
+def vectors(X: Any, names: Iterable[str] | None = None) -> Dense | Sparse:
+    """`X` has been checked: it is an array of two dimensions, or sparse by rows."""
+    return Sparse(X) if sparse.issparse(X) else Dense(X, names)

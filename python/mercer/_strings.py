@@ -1,0 +1,219 @@
+"""Estimators on lists of strings."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils.metaestimators import available_if
+
+from ._estimator import Classifier, Estimator, Problem, Regressor
+from ._records import Content, Documents, Sequences
+from ._sequence_tools import SequenceTools
+from ._settings import Settings, Text, real, whole
+from ._types import Array, Data, Floats
+from .kernels import Kernel
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class OnStrings(Estimator):
+    kernel: str | Kernel | None = None
+    C: float = 1.0
+    cache_size: float = 500
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+    def _settings(self) -> Settings:
+        if not isinstance(self.kernel, str | Kernel | None):
+            raise TypeError(f"kernel must be a string or a Kernel, not {self.kernel!r}")
+        kernel = None if self.kernel is None else str(self.kernel)
+        return replace(super()._settings(), kernel=kernel, c=real("C", self.C))
+
+    def predict(self, X: Data) -> Array:
+        """Each record's class or value; for several labels a record, a matrix of 0 and 1."""
+        model, job = self._parts()
+        return model._predict(X, job)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class OnSequences(OnStrings, SequenceTools):
+    alphabet: str | None = None
+
+    _kinds = ("sequences",)
+
+    def _content(self, X: Data) -> Content:
+        return Sequences(X)
+
+    def _settings(self) -> Settings:
+        return replace(super()._settings(), alphabet=self.alphabet)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class OfClasses(Classifier, OnStrings):
+    cache_size: float = 500
+    multiclass: str | None = None
+
+    _tasks = ("svc", "nu-svc")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def _settings(self) -> Settings:
+        return replace(super()._settings(), multiclass=self.multiclass)
+
+    def _with_targets(
+        self, content: Content, y: Data, weights: Floats | None, settings: Settings
+    ) -> Problem:
+        has_columns = np.ndim(y) == 2 and np.shape(y)[1] > 1
+        method = self._with_sets if has_columns else super()._with_targets
+        return method(content, y, weights, settings)
+
+    def decision_function(self, X: Data) -> Floats:
+        """The scores of `mercer predict`: one for each record, which is above zero for the second
+        of two classes, or else one for each class. With `probability=True` they are log-odds."""
+        model, job = self._parts()
+        return model._decision_function(X, job)
+
+    @available_if(Classifier._has_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Data) -> Floats:
+        """The probability of each class, by Platt's method. It needs `probability=True`."""
+        model, job = self._parts()
+        return model._predict_proba(X, job)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SequenceSVC(OfClasses, OnSequences):
+    """Classifies DNA, RNA, proteins or other sequences. `X` is a list of strings.
+
+    `y` holds a class for each, or a column of 0 and 1 for each label.
+
+    Parameters
+    ----------
+    kernel : str or Kernel, default=None
+        Such as `mercer.kernels.Gkm(l=10, k=6)` or "gkm:l=10,k=6". `None` is `gkm` for DNA and
+        RNA, `window` for proteins, and `spectrum` for other letters.
+    C : float, default=1.0
+        The cost of a training error.
+    alphabet : str, default=None
+        "dna", "rna", "protein", or the letters. `None` tells it from the sequences.
+    multiclass : {"ovr", "ovo"}, default=None
+        How more than two classes are split. `None` is one-vs-rest.
+    class_weight : dict or "balanced", default=None
+        Factors on C for the classes.
+    probability : bool, default=False
+        Whether to fit probabilities, on five folds that `random_state` draws.
+    cache_size : float, default=500
+        The solver's megabytes.
+    tol, shrinking, max_iter, verbose, n_jobs
+        As in `SVC`.
+
+    Attributes
+    ----------
+    model_, classes_, support_, n_support_, dual_coef_, intercept_, n_iter_, fit_status_
+        As in `SVC`, but that one-vs-rest has a row of `dual_coef_` for each class.
+    """
+
+    __module__ = "mercer"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SequenceSVR(Regressor, OnSequences):
+    """Predicts a number from a sequence. `X` is a list of strings.
+
+    Parameters
+    ----------
+    epsilon : float, default=0.1
+        The largest error that costs nothing, in the units of `y`.
+    kernel, C, alphabet, cache_size, tol, shrinking, max_iter, verbose, n_jobs
+        As in `SequenceSVC`.
+    """
+
+    __module__ = "mercer"
+    kernel: str | Kernel | None = None
+    cache_size: float = 500
+    epsilon: float = 0.1
+
+    _tasks = ("svr", "nu-svr")
+
+    def _settings(self) -> Settings:
+        return replace(super()._settings(), epsilon=real("epsilon", self.epsilon))
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TextSVC(OfClasses):
+    """Classifies documents. `X` is a list of strings, and the vocabulary is part of the model.
+
+    `y` holds a class for each, or a column of 0 and 1 for each label. A parameter that is `None`
+    has the default of the `mercer` command.
+
+    Parameters
+    ----------
+    kernel : str or Kernel, default=None
+        `None` is `linear`, on tf-idf.
+    language : str, default=None
+        Such as "english": words are then stemmed, and stop words dropped.
+    stem, drop_stop_words : bool, default=None
+        Turn those off.
+    numbers : str, default=None
+        What becomes of numbers, as `--numbers` says.
+    ngram_range, char_ngram_range : (int, int), default=None
+        The least and the greatest length of n-grams of words, and of characters.
+    min_df : int, default=None
+        The fewest training documents that must hold a term.
+    top_terms : int, default=None
+        How many terms to keep, by information gain.
+    tf : {"log", "raw", "binary"}, default=None
+        What repeats of a term weigh.
+    idf : bool, default=None
+        Whether rare terms weigh more.
+    C, multiclass, class_weight, probability, cache_size, tol, shrinking, max_iter, verbose, n_jobs
+        As in `SequenceSVC`.
+    """
+
+    __module__ = "mercer"
+    language: str | None = None
+    stem: bool | None = None
+    drop_stop_words: bool | None = None
+    numbers: str | None = None
+    ngram_range: tuple[int, int] | None = None
+    char_ngram_range: tuple[int, int] | None = None
+    min_df: int | None = None
+    top_terms: int | None = None
+    tf: str | None = None
+    idf: bool | None = None
+
+    _kinds = ("documents",)
+
+    def _content(self, X: Data) -> Content:
+        return Documents(X)
+
+    def _settings(self) -> Settings:
+        text = Text(
+            language=self.language,
+            stem=self.stem,
+            drop_stop_words=self.drop_stop_words,
+            numbers=self.numbers,
+            word_ngrams=_lengths("ngram_range", self.ngram_range),
+            char_ngrams=_lengths("char_ngram_range", self.char_ngram_range),
+            min_df=None if self.min_df is None else whole("min_df", self.min_df),
+            top_terms=None if self.top_terms is None else whole("top_terms", self.top_terms),
+            term_frequency=self.tf,
+            idf=self.idf,
+        )
+        return replace(super()._settings(), text=text)
+
+    def term_weights(self, *, label: Hashable = None) -> tuple[Array, Floats]:
+        """The terms, and what each adds to the score of the class `label`, from the highest down.
+        Of two classes the second is the default."""
+        return self._model().term_weights(label=label)
+
+
+def _lengths(name: str, pair: tuple[int, int] | None) -> str | None:
+    if pair is not None and np.shape(pair) != (2,):
+        raise ValueError(f"{name} must be two lengths, such as (1, 2), not {pair!r}")
+    return None if pair is None else f"{pair[0]}-{pair[1]}"

@@ -1,0 +1,112 @@
+"""Genomes, and variants in batches."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._job import Job, MercerWarning, warn
+from ._settings import whole
+from ._types import Array, Path
+
+#: The chromosome, the position, the id, REF and ALT.
+Site: TypeAlias = tuple[str, int, str, str, str]
+Variants: TypeAlias = Path | Iterable[Sequence[Any]]
+Columns: TypeAlias = dict[str, Array]
+
+
+class Genome:
+    """A reference genome in a FASTA file: plain, compressed, or indexed by `samtools faidx`.
+
+    It is read when it is first needed, so keep it for several calls. It pickles as its path.
+    """
+
+    __module__ = "mercer"
+
+    def __init__(self, path: Path) -> None:
+        self.path = os.path.abspath(path)
+
+    @cached_property
+    def _bases(self) -> _core.Genome:
+        return _core.Genome(self.path, Job())
+
+    def __reduce__(self) -> tuple[type["Genome"], tuple[str]]:
+        return Genome, (self.path,)
+
+    def __repr__(self) -> str:
+        return f"Genome({self.path!r})"
+
+
+@dataclass(frozen=True)
+class Scoring:
+    name: str | None
+    width: int | None
+    background: int
+    seed: int
+
+    def __post_init__(self) -> None:
+        whole("width", 1 if self.width is None else self.width)
+        whole("background", self.background, least=0)
+        whole("seed", self.seed, least=0)
+
+
+def as_genome(genome: Genome | Path) -> Genome:
+    return genome if isinstance(genome, Genome) else Genome(genome)
+
+
+def batches(variants: Variants, genome: Genome, size: int) -> Iterator[list[Site]]:
+    """The variants, so many at a time. If there are none, there is one empty batch."""
+    if isinstance(variants, str | os.PathLike):
+        sites = _read(variants, genome)
+    else:
+        is_frame = hasattr(variants, "columns")
+        sites = map(_site, np.asarray(variants, dtype=object) if is_frame else variants)
+    yield list(islice(sites, size))
+    while batch := list(islice(sites, size)):
+        yield batch
+
+
+def _read(path: Path, genome: Genome) -> Iterator[Site]:
+    job = Job(n_jobs=1)
+    vcf = _core.Vcf(path, genome._bases, job)
+    while (batch := vcf.next_batch(job)) is not None:
+        yield from batch
+
+
+def _site(variant: Sequence[Any]) -> Site:
+    if len(variant) != 4:
+        raise ValueError(f"a variant is (chromosome, position, ref, alt), not {variant!r}")
+    chromosome, position, reference, alternate = variant
+    return str(chromosome), whole("a variant's position", position), ".", reference, alternate
+
+
+def table(parts: Iterable[tuple[Columns, Columns]]) -> Columns:
+    """Joins each batch's own columns and its effects."""
+    rows = [own | effects for own, effects in parts]
+    columns = {name: np.concatenate([row.pop(name) for row in rows]) for name in list(rows[0])}
+    is_whole = columns.pop("is_whole")
+    if not is_whole.all():
+        warn(
+            MercerWarning(
+                f"at {np.sum(~is_whole)} of the {len(is_whole)} variants, the window holds an "
+                "unknown letter or passes the end of the chromosome, so their scores are less "
+                "reliable"
+            )
+        )
+    return columns
+
+
+def score(
+    model: _core.Model, genome: Genome, sites: list[Site], scoring: Scoring, job: Job
+) -> tuple[Columns, Columns]:
+    names = ("chrom", "pos", "id", "ref", "alt")
+    own = {
+        name: np.array([site[at] for site in sites], np.int64 if name == "pos" else object)
+        for at, name in enumerate(names)
+    }
+    return own, _core.variant_effects(model, genome._bases, sites, scoring, job)

@@ -1,0 +1,172 @@
+"""Runs shards on a cluster, a few at a time, and keeps what they give."""
+
+import os
+import pathlib
+import pickle
+import tempfile
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+import cloudpickle
+import joblib
+from distributed import Client, LocalCluster, as_completed
+
+from .. import __version__
+from .._job import holding_warnings, warn
+from .._types import Path
+
+Result = TypeVar("Result")
+
+#: So many shards are on the cluster for each of its threads.
+_AHEAD = 2
+
+
+@dataclass(frozen=True)
+class Shard:
+    """`title` goes before its warnings. `identity`, if given, stands for `work` in a checkpoint."""
+
+    title: str
+    work: Any
+    identity: Any = None
+
+
+def run(
+    function: Callable[[Any, Any], Result],
+    common: Any,
+    shards: Iterable[Shard],
+    client: Client | None,
+    checkpoint: Path | None,
+    identity: Any = None,
+) -> list[Result]:
+    """`function(common, shard.work)` for each shard, in order.
+
+    `identity`, if given, stands for `common` in the checkpoint.
+    """
+    job = [__version__, function.__name__, common if identity is None else identity]
+    store = _Store(checkpoint, job)
+    outcomes: dict[int, tuple[Result, list[Warning]]] = {}
+    titles: list[str] = []
+    with ExitStack() as stack:
+        cluster = None
+        for place, shard in enumerate(shards):
+            titles.append(shard.title)
+            file = store.file(shard)
+            if file is not None and file.exists():
+                outcomes[place] = store.read(file)
+                continue
+            # A job that is all in its checkpoint starts no cluster.
+            if cluster is None:
+                connected = stack.enter_context(_connected(client))
+                cluster = stack.enter_context(_Cluster(connected, function, common, outcomes))
+            cluster.submit(place, shard, file)
+    for place, title in enumerate(titles):
+        for warning in outcomes[place][1]:
+            warn(type(warning)(f"{title}: {warning}"))
+    return [outcomes[place][0] for place in range(len(titles))]
+
+
+@contextmanager
+def _connected(client: Client | None) -> Iterator[Client]:
+    if client is not None:
+        yield client
+        return
+    cluster = LocalCluster(
+        n_workers=joblib.cpu_count(),
+        threads_per_worker=1,
+        # Dask would give each an equal share, and kill the one that has a large data set.
+        memory_limit=0,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    )
+    with cluster, Client(cluster, set_as_default=False) as own:
+        yield own
+
+
+class _Cluster:
+    """Leaving it waits for all that was submitted, or after an error cancels that."""
+
+    def __init__(
+        self, client: Client, function: Callable[[Any, Any], Any], common: Any, outcomes: Any
+    ) -> None:
+        self.client, self.function, self.outcomes = client, function, outcomes
+        self.running: dict[Any, tuple[int, str, pathlib.Path | None]] = {}
+        self.finished = as_completed(loop=client.loop)
+        # Scattered data dies with its worker. The scheduler can run a task again.
+        self.common = self._submit(pickle.loads, cloudpickle.dumps(common))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        try:
+            while self.running and kind is None:
+                self._collect()
+        finally:
+            self.client.cancel([self.common, *self.running])
+
+    def submit(self, place: int, shard: Shard, file: pathlib.Path | None) -> None:
+        # As bytes, a list of a million strings is not searched for tasks.
+        future = self._submit(_work, self.function, self.common, cloudpickle.dumps(shard.work))
+        self.running[future] = place, shard.title, file
+        self.finished.add(future)
+        # A cluster that is still growing needs some work to see.
+        limit = _AHEAD * max(4, sum(self.client.nthreads().values()))
+        while len(self.running) >= limit or self.finished.has_ready():
+            self._collect()
+
+    def _submit(self, *task: Any) -> Any:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self.client.submit(*task, pure=False)
+
+    def _collect(self) -> None:
+        future = next(self.finished)
+        place, title, file = self.running.pop(future)
+        try:
+            self.outcomes[place] = future.result()
+        except Exception as error:
+            error.add_note(f"This came from {title}.")
+            raise
+        if file is not None:
+            _Store.write(file, self.outcomes[place])
+
+
+def _work(function: Callable[[Any, Any], Any], common: Any, work: bytes) -> Any:
+    with holding_warnings() as held:
+        return function(common, pickle.loads(work)), held
+
+
+class _Store:
+    """A file for each finished shard, named after a hash of all that it was made from."""
+
+    def __init__(self, folder: Path | None, job: Any) -> None:
+        self.folder = None if folder is None else pathlib.Path(folder)
+        if self.folder is not None:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self.job = joblib.hash(job, "sha1")
+
+    def file(self, shard: Shard) -> pathlib.Path | None:
+        if self.folder is None:
+            return None
+        own = shard.work if shard.identity is None else shard.identity
+        return self.folder / f"{joblib.hash([self.job, own], 'sha1')}.shard"
+
+    @staticmethod
+    def read(file: pathlib.Path) -> Any:
+        try:
+            return pickle.loads(file.read_bytes())
+        except (pickle.UnpicklingError, EOFError) as error:
+            raise ValueError(f"{file} is damaged; delete it, and run again") from error
+
+    @staticmethod
+    def write(file: pathlib.Path, outcome: Any) -> None:
+        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+            with open(os.path.join(folder, file.name), "wb") as draft:
+                cloudpickle.dump(outcome, draft)
+                draft.flush()
+                os.fsync(draft.fileno())
+            os.replace(draft.name, file)

@@ -1,0 +1,132 @@
+//! Runs Rust code on threads of its own, while the caller's thread listens for Python's signals.
+
+use std::io;
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::time::Duration;
+
+use mercer::{Error, Event, ModelFault, Monitor, Result, WarningKind};
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+const THREAD_NAME: &str = "mercer";
+/// How long Ctrl-C may go unnoticed.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+/// `mercer._job.Job`.
+#[derive(FromPyObject)]
+pub struct Job {
+    threads: usize,
+    hear: Py<PyAny>,
+    reword: Py<PyAny>,
+}
+
+struct Relay<'a> {
+    messages: Sender<(&'static str, String)>,
+    is_cancelled: &'a AtomicBool,
+}
+
+impl Monitor for Relay<'_> {
+    fn event(&self, event: &Event<'_>) -> ControlFlow<()> {
+        let message = match event {
+            Event::Note(note) => Some(("note", (*note).to_owned())),
+            Event::Warning(warning) if warning.kind == WarningKind::NotConverged => {
+                Some(("not converged", warning.to_string()))
+            }
+            Event::Warning(warning) => Some(("warning", warning.to_string())),
+            _ => None,
+        };
+        message.into_iter().for_each(|message| _ = self.messages.send(message));
+        match self.is_cancelled.load(Ordering::Relaxed) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
+    }
+}
+
+impl Job {
+    /// Does `work` without the GIL. An exception from a signal or a warning cancels it, and a panic
+    /// becomes a `RuntimeError`.
+    ///
+    /// The threads end with the work, which keeps a forked process from waiting on its parent's.
+    pub fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&dyn Monitor) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads);
+        let pool = pool.thread_name(|_| THREAD_NAME.into()).build().map_err(|error| {
+            PyRuntimeError::new_err(format!("cannot start the threads: {error}; lower n_jobs"))
+        })?;
+        let (is_cancelled, mut outcome) = (AtomicBool::new(false), None);
+        py.detach(|| {
+            let (messages, inbox) = channel();
+            let relay = Relay { messages, is_cancelled: &is_cancelled };
+            pool.in_place_scope(|scope| {
+                let outcome = &mut outcome;
+                scope.spawn(move |_| {
+                    *outcome = Some(catch_unwind(AssertUnwindSafe(|| work(&relay))));
+                });
+                loop {
+                    let heard = match inbox.recv_timeout(PATIENCE) {
+                        Ok(message) => Python::attach(|py| self.hear.call1(py, message).map(drop)),
+                        Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals()),
+                        Err(RecvTimeoutError::Disconnected) => return Ok::<_, PyErr>(()),
+                    };
+                    heard.inspect_err(|_| is_cancelled.store(true, Ordering::Relaxed))?;
+                }
+            })
+        })?;
+        match outcome.expect("the scope waits for the work") {
+            Ok(Ok(value)) => Ok(value),
+            Ok(Err(error)) => Err(self.exception(py, &error)?),
+            Err(panic) => {
+                let text = panic.downcast_ref::<String>().map(String::as_str);
+                let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("unknown");
+                Err(PyRuntimeError::new_err(format!("a bug in Mercer; please report it: {cause}")))
+            }
+        }
+    }
+
+    fn exception(&self, py: Python<'_>, error: &Error) -> PyResult<PyErr> {
+        let message: String = self.reword.call1(py, (error.to_string(),))?.extract(py)?;
+        let kind = match error {
+            Error::File(error) => error.io_kind(),
+            Error::Write(error) | Error::Model { fault: ModelFault::Unreadable(error), .. } => {
+                Some(error.kind())
+            }
+            _ => None,
+        };
+        Ok(match kind {
+            Some(kind) => io::Error::new(kind, message).into(),
+            None => PyValueError::new_err(message),
+        })
+    }
+}
+
+/// A job's panic is raised as an exception, so it need not be printed too.
+pub fn hush_panics() {
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |info| {
+        let is_in_job = std::thread::current().name() == Some(THREAD_NAME);
+        if !is_in_job || std::env::var_os("RUST_BACKTRACE").is_some() {
+            print(info);
+        }
+    }));
+}
+
+/// Panics inside a job, for the test of what a user would then see.
+#[pyfunction]
+pub fn panic(py: Python<'_>, job: Job) -> PyResult<()> {
+    job.run(py, |_| rayon::join(|| Ok(()), || panic!("on purpose")).0)
+}
+
+/// Parses a setting that may be absent.
+pub fn parse<T: std::str::FromStr<Err: std::fmt::Display>>(
+    text: &Option<String>,
+) -> Result<Option<T>> {
+    let parsed = text.as_deref().map(str::parse).transpose();
+    parsed.map_err(|error: T::Err| Error::Usage(error.to_string()))
+}

@@ -1,0 +1,48 @@
+//! `mercer._core`: arrays and lists in, library calls, arrays out.
+//!
+//! The public API is the Python code in `mercer/`, and `mercer/_core.pyi` describes this module to it.
+
+mod explaining;
+mod genome;
+mod job;
+mod kernel;
+mod model;
+mod records;
+mod training;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+/// As in the command, so that a job costs the same from either.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Runs the `mercer` command, and gives its exit status.
+#[pyfunction]
+fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| mercer_cli::main(arguments))
+}
+
+#[pymodule]
+mod _core {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        command,
+        explaining::{importances, motifs, term_weights, word_weights},
+        genome::{Genome, Vcf, pair_effects, variant_effects},
+        job::panic,
+        kernel::{features, gram},
+        model::Model,
+        records::read_sequences,
+        training::{search, train},
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        crate::job::hush_panics();
+        module.add("VERSION", env!("CARGO_PKG_VERSION"))
+    }
+}

@@ -1,0 +1,143 @@
+"""Python and the command share model files, and give the same scores from them."""
+
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.datasets import load_svmlight_file
+
+import mercer
+from support import DATA, GENOME, VCF, command, dna, table, texts, write_fasta
+
+# The command writes six digits.
+DIGITS = {"rtol": 1e-5, "atol": 1e-6}
+
+
+@pytest.fixture
+def model(tmp_path):
+    return tmp_path / "saved.model"
+
+
+def test_sequences_both_ways(bound, model, tmp_path):
+    X = dna("test", 10)[0]
+    bound.save(model)
+    written = table("predict", model, write_fasta(tmp_path / "new.fa", X))
+    assert_allclose(bound.decision_function(X), written.score, **DIGITS)
+
+    train = write_fasta(tmp_path / "train.fa", *dna("train", 150))
+    command("train", train, "--label-from", "header", "--kernel", "gkm:l=7,k=5", "-o", model)
+    loaded = mercer.SequenceSVC.load(model)
+    assert_array_equal(loaded.decision_function(X), bound.decision_function(X))
+    assert_array_equal(loaded.predict(X), bound.predict(X))
+    assert (loaded.kernel, loaded.C, loaded.alphabet) == (bound.model_.kernel, 1, "dna")
+    assert not hasattr(loaded, "support_")
+
+
+def test_variants(bound, model):
+    bound.save(model)
+    written = table("variants", model, VCF, "--genome", GENOME, "--background", 200, "--seed", 3)
+    found = pd.DataFrame(bound.variant_scores(VCF, GENOME, background=200, seed=3))
+    assert len(found) > 0
+    pd.testing.assert_frame_equal(found, written.drop(columns="model"), check_dtype=False, **DIGITS)
+
+
+def test_regression(model, tmp_path):
+    X = dna("train", 20)[0]
+    values = [one.upper().count("G") / 10 for one in X]
+    fitted = mercer.SequenceSVR(kernel="spectrum:k=2", epsilon=0.05).fit(X, values)
+    fitted.save(model)
+    written = table("predict", model, write_fasta(tmp_path / "new.fa", X))
+    assert_allclose(fitted.predict(X), written.value, **DIGITS)
+    assert mercer.SequenceSVR.load(model).epsilon == 0.05
+    with pytest.raises(ValueError, match="SVC cannot stand for"):
+        mercer.SVC.load(model)
+
+
+def test_text_with_options_and_probabilities(model, tmp_path):
+    X, y = texts("train", 4)
+    file = tmp_path / "train.jsonl"
+    file.write_text(
+        "".join(json.dumps({"text": a, "label": b}) + "\n" for a, b in zip(X, y, strict=True))
+    )
+    options = "--language english --ngrams 1-2 --min-df 2 --tf raw --no-idf --probability"
+    command("train", file, *options.split(), "-o", model)
+    written = table("predict", model, file, "--all-probabilities")
+    svc = mercer.TextSVC(language="english", ngram_range=(1, 2), min_df=2, tf="raw", idf=False)
+    for one in (svc.set_params(probability=True).fit(X, y), mercer.TextSVC.load(model)):
+        assert_allclose(one.predict_proba(X), written[one.classes_], **DIGITS)
+        assert_array_equal(one.predict(X), written.label)
+
+
+def test_libsvm_rows_and_models(model, tmp_path):
+    X, y = load_svmlight_file(DATA / "heart_scale")
+    mercer.SVC().fit(X, y).save(model)
+    written = table("predict", model, DATA / "heart_scale")
+    command("convert", model, "--to", "libsvm", "-o", tmp_path / "libsvm")
+    for one in (mercer.SVC.load(model), mercer.SVC.load(tmp_path / "libsvm")):
+        assert_allclose(one.decision_function(X), written.score, **DIGITS)
+        assert_array_equal(one.predict(X), written.label.astype(float))
+
+
+@pytest.mark.filterwarnings("ignore::mercer.MercerWarning")
+def test_a_table_with_categories_and_gaps(model):
+    penguins = DATA / "penguins.csv"
+    command("train", penguins, "--label-column", "species", "--multiclass", "ovr", "-o", model)
+    written, frame = table("predict", model, penguins, "--all-scores"), pd.read_csv(penguins)
+    loaded = mercer.Model.load(model)
+    assert_allclose(
+        loaded.decision_function(frame.iloc[:, ::-1]), written[loaded.classes], **DIGITS
+    )
+    with pytest.raises(ValueError, match="island"):
+        loaded.predict(frame.drop(columns="island"))
+
+
+def test_a_data_frames_columns_are_found_by_name(model, tmp_path):
+    frame = pd.read_csv(DATA / "penguins.csv").dropna()
+    X = frame.select_dtypes("number")
+    svr = mercer.SVR(C=100).fit(X, frame.species == "Adelie")
+    svr.save(model)
+    frame.iloc[:, ::-1].to_csv(tmp_path / "turned.csv", index=False)
+    written = table("predict", model, tmp_path / "turned.csv")
+    assert_allclose(svr.predict(X), written.value, **DIGITS)
+
+
+def test_a_threshold_leaves_records_unassigned(model):
+    file = DATA / "text/test.jsonl.gz"
+    command("train", file, "--target-precision", 0.98, "-o", model)
+    written = table("predict", model, DATA / "text/train.jsonl.gz").label[::5]
+    found = mercer.Model.load(model).predict(texts("train", 5)[0])
+    assert None in found
+    assert [label or "unassigned" for label in found] == list(written)
+
+
+@pytest.mark.parametrize(
+    "y", [[3, 20], [1.0, -1.0], [True, False], ["007", "8"], ["é", ""]], ids=str
+)
+def test_labels_come_back_as_they_went(y, model):
+    mercer.SVC().fit([[0], [1]], y).save(model)
+    found = mercer.SVC.load(model).predict([[0], [1]]).tolist()
+    assert [(one, type(one)) for one in found] == [(one, type(one)) for one in y]
+
+
+def test_a_pickle_holds_the_files_bytes(bound, model):
+    bound.save(model)
+    assert bound.dual_coef_.size and model.read_bytes() == bound.model_.to_bytes()
+    pickled, X = pickle.dumps(bound), dna("test", 3)[0]
+    assert model.read_bytes() in pickled and len(pickled) < model.stat().st_size + 1500
+    again = pickle.loads(pickled)
+    assert_array_equal(again.decision_function(X), bound.decision_function(X))
+    assert_array_equal(again.support_, bound.support_)
+
+
+def test_bad_files_raise_pythons_errors(bound, model):
+    with pytest.raises(FileNotFoundError, match="saved.model"):
+        mercer.Model.load(model)
+    with pytest.raises(FileNotFoundError):
+        bound.save(model / "below")
+    content = bound.model_.to_bytes()
+    for damaged in (content[:-9], np.roll(bytearray(content), 1).tobytes(), b""):
+        with pytest.raises(ValueError):
+            mercer.Model.from_bytes(damaged)

@@ -1,0 +1,114 @@
+"""Estimators on strings, and what they explain."""
+
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.preprocessing import MultiLabelBinarizer
+
+import mercer
+from support import DATA, GENOME, VCF, dna, texts
+
+
+def test_importances_add_up_and_mutagenesis_is_the_change_in_score(bound):
+    X = [sequence.upper() for sequence in dna("test", 1)[0]]
+    scores = bound.decision_function(X)
+    observed = bound.importances(X)
+    assert [one.shape for one in observed] == [(len(one), 4) for one in X]
+    assert_allclose([one.sum() for one in observed], scores - bound.intercept_, atol=1e-5)
+    is_there = np.array([[letter == own for own in bound.letters] for letter in X[0]])
+    assert_allclose(bound.importances(X, "hypothetical")[0] * is_there, observed[0], atol=1e-6)
+    edited = [X[0][:20] + letter + X[0][21:] for letter in bound.letters]
+    changes = bound.decision_function(edited) - scores[0]
+    assert_allclose(bound.importances(X, "ism")[0][20], changes, atol=1e-5)
+    assert_allclose(bound.importances(X, label=0)[0], -observed[0])
+    assert_allclose(bound.pair_scores([X[0]] * 4, edited)["delta_score"], changes, atol=1e-5)
+
+
+def test_a_words_weight_is_its_score(bound):
+    words, weights = bound.word_weights()
+    assert len(words) == 4**7 // 2
+    assert_allclose(bound.decision_function(words[::500]), weights[::500], atol=1e-5)
+
+
+def test_a_planted_motif_is_found():
+    letters = np.random.default_rng(0).choice(list("ACGT"), (200, 50))
+    letters[:100, 20:29] = list("GGTGACTCA")
+    svc = mercer.SequenceSVC(kernel="spectrum:k=6")
+    motif = svc.fit(list(map("".join, letters)), np.arange(200) < 100).motifs()[0]
+    best = "".join(svc.letters[at] for at in motif.probabilities.argmax(axis=1))
+    assert "TGACTCA" in best or "TGAGTCA" in best
+    assert_allclose(motif.probabilities.sum(axis=1), 1)
+
+
+def test_variants_from_rows_equal_those_from_the_file(bound):
+    genome = mercer.Genome(GENOME)
+    expected = pd.DataFrame(bound.variant_scores(VCF, genome, background=0))
+    rows = expected[["chrom", "pos", "ref", "alt"]]
+    for given in (rows, rows.to_numpy().tolist()):
+        found = bound.variant_scores(given, genome, background=0)
+        assert_array_equal(found["delta_score"], expected["delta_score"])
+    assert len(bound.variant_scores([], genome, background=0)["pos"]) == 0
+    with pytest.raises(ValueError, match="REF"):
+        bound.variant_scores(
+            [(rows.chrom[0], rows.pos[0], "ACGTACGTAC", "A")], genome, background=0
+        )
+
+
+def test_any_container_of_strings_will_do(bound):
+    X = dna("test", 2)[0]
+    forms = [np.array(X), np.array(X, "S"), pd.Series(X), pd.DataFrame({"s": X}), iter(X)]
+    for form in forms:
+        assert_array_equal(bound.decision_function(form), bound.decision_function(X))
+    assert bound.predict([]).shape == (0,)
+    with pytest.raises(TypeError, match="not one"):
+        bound.predict(X[0])
+    with pytest.raises(TypeError, match=r"X\[1\] is of type float"):
+        bound.predict([X[0], np.nan])
+    with pytest.raises(ValueError, match="one column"):
+        bound.predict(pd.DataFrame({"a": X, "b": X}))
+
+
+def test_doubts_are_warnings_in_pythons_terms(bound):
+    with pytest.warns(mercer.MercerWarning, match="1 record") as heard:
+        bound.predict(["ACGT" * 20 + "N" + "ACGT" * 20])
+    assert heard[0].filename == __file__
+    with pytest.warns(mercer.MercerWarning), pytest.raises(ValueError, match="and `alphabet`"):
+        mercer.SequenceSVC().fit(["ACGT", "GGCA"], [0, 1])
+
+
+def test_several_labels_are_one_problem_each():
+    X, y = texts("train", 6)
+    sets = [
+        {label, "long"} if len(text) > 300 else {label} for text, label in zip(X, y, strict=True)
+    ]
+    Y = MultiLabelBinarizer().fit_transform(sets)
+    all_at_once = mercer.TextSVC(tol=1e-6).fit(X, Y)
+    for column in (0, -1):
+        alone = mercer.TextSVC(tol=1e-6).fit(X, Y[:, column]).decision_function(X)
+        assert_allclose(all_at_once.decision_function(X)[:, column], alone, atol=1e-4)
+    assert_array_equal(all_at_once.predict(X), all_at_once.decision_function(X) > 0)
+
+
+def test_term_weights():
+    svc = mercer.TextSVC().fit(["red wine", "dry wine", "green tea", "mint tea"], list("wwtt"))
+    terms, weights = svc.term_weights()
+    assert_allclose(svc.decision_function(terms), weights + svc.intercept_, atol=1e-6)
+    assert weights[list(terms).index("wine")] > 0 > weights[list(terms).index("tea")]
+    with pytest.raises(ValueError, match="label must be one of"):
+        svc.term_weights(label="x")
+
+
+def test_fasta_as_people_save_it(tmp_path):
+    expected = (["a", "b"], ["first one", ""], ["ACGTac", "GG"])
+    text = ">a first one\nACGT\nac\n\n>b\nGG"
+    forms = [text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig"), text.encode("utf-16")]
+    for content in [*forms, gzip.compress(forms[0])]:
+        (tmp_path / "x").write_bytes(content)
+        assert mercer.read_fasta(tmp_path / "x") == expected
+    with pytest.raises(FileNotFoundError, match="missing.fa"):
+        mercer.read_fasta(tmp_path / "missing.fa")
+    with pytest.raises(ValueError, match="penguins.csv"):
+        mercer.read_fasta(DATA / "penguins.csv")
