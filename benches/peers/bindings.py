@@ -3,14 +3,13 @@
 import importlib.util
 import json
 from collections.abc import Callable
-from statistics import median
 from typing import Any
 
 import timer
 from bench import Bench
 from mercer_cli import HEADER_LABELS
 from process import Word, run, run_script
-from vectors import ACCURACY_TOLERANCE, RBF
+from vectors import RBF
 
 OVERHEAD, SPEED_UP = 1.05, 1.7
 
@@ -42,12 +41,11 @@ def _python(*words: Word) -> Any:
 def _in_turns(
     bench: Bench, name: str, rust: Callable[[], float], python: Callable[[], float]
 ) -> None:
-    """The ratio is taken within each turn, as the machine's speed drifts."""
-    turns = [(rust(), python()) for _ in range(bench.mercer.runs)]
-    ours, theirs = median(t[1] for t in turns), median(t[0] for t in turns)
+    """The fastest run of each counts, as the noise is far larger than the target."""
+    turns = [(rust(), python()) for _ in range(3 * bench.mercer.runs)]
+    theirs, ours = map(min, zip(*turns, strict=True))
     bench.report.note(f"{name}: Rust {theirs:.3f} s, Python {ours:.3f} s")
-    ratio = median(python / rust for rust, python in turns)
-    bench.report.at_most(f"{name}, Python against Rust", ratio, OVERHEAD)
+    bench.report.at_most(f"{name}, Python against Rust", ours / theirs, OVERHEAD)
 
 
 def _vectors(bench: Bench, name: str) -> None:
@@ -55,13 +53,15 @@ def _vectors(bench: Bench, name: str) -> None:
     settings = (str(problem.c), str(problem.gamma), timer.CACHE_MB)
 
     def rust() -> Any:
-        return json.loads(run(bench.timer(), folder, *problem.words()).stdout)
+        return json.loads(
+            run(bench.timer(), folder, *problem.words(), "--trainer").stdout
+        )
 
     def python() -> Any:
         return _python("vectors", folder, *settings)
 
-    difference = abs(rust()["accuracy"] - python()["accuracy"])
-    bench.report.check(f"{name}, accuracy", difference, ACCURACY_TOLERANCE)
+    pairs = zip(rust()["biases"], python()["biases"], strict=True)
+    bench.report.check(f"{name}, biases", max(abs(a - b) for a, b in pairs), 0)
     _in_turns(bench, name, lambda: rust()["fit"], lambda: python()["fit"])
 
 

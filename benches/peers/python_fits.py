@@ -20,15 +20,17 @@ from sklearn_vectors import read
 MODELS = 20
 
 
-def vectors(folder: str, c: str, gamma: str, cache_mb: str) -> dict[str, float]:
-    (x, y), tests = read(Path(folder) / "train", 1), read(Path(folder) / "test", 1)
+def vectors(folder: str, c: str, gamma: str, cache_mb: str) -> dict[str, object]:
+    x, y = read(Path(folder) / "train", 1)
     megabytes, doubles = float(cache_mb) / 1.048576, x.astype(float)
     svc = mercer.SVC(C=float(c), gamma=float(gamma), cache_size=megabytes, n_jobs=1)
     # The first call imports what scikit-learn checks its input with.
     svc.fit([[0], [1]], [0, 1])
     start = time.perf_counter()
     svc.fit(doubles, y)
-    return {"fit": time.perf_counter() - start, "accuracy": svc.score(*tests)}
+    seconds = time.perf_counter() - start
+    sign = 1 if len(svc.classes_) == 2 else -1
+    return {"fit": seconds, "biases": (sign * svc.intercept_).tolist()}
 
 
 def sequences(file: str, model: str) -> float:

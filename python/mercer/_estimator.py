@@ -183,12 +183,15 @@ class Classifier(ClassifierMixin, Estimator):
         self, content: Content, y: Data, weights: Floats | None, settings: Settings
     ) -> Problem:
         y = column_or_1d(y, warn=True)
-        check_classification_targets(y)
         _check_count(y, content)
         classes, places = np.unique(y, return_inverse=True)
+        # A few of each class tell as much as all of y, which would be sorted again.
+        check_classification_targets(np.repeat(classes, np.bincount(places).clip(max=3)))
         if len(classes) < 2:
             raise ValueError(f"y has {len(classes)} class, but training needs at least two")
-        self.class_weight_ = compute_class_weight(self.class_weight, classes=classes, y=y)
+        self.class_weight_ = np.ones(len(classes))
+        if self.class_weight is not None:
+            self.class_weight_ = compute_class_weight(self.class_weight, classes=classes, y=y)
         is_weighed = self._weighs_classes()
         if is_weighed and self.class_weight == "balanced":
             settings = replace(settings, balanced=True)

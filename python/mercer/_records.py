@@ -25,7 +25,9 @@ def strings(X: Data) -> list[str]:
         if X.ndim != 2 or X.shape[1] != 1 or sparse.issparse(X):
             raise ValueError(f"X must be one column of strings, but it has the shape {X.shape}")
         X = np.asarray(X, dtype=object)[:, 0]
-    found = list(X)
+    found: list[Any] = X.tolist() if hasattr(X, "tolist") else list(X)
+    if set(map(type, found)) <= {str}:
+        return found
     for place, one in enumerate(found):
         if isinstance(one, bytes):
             found[place] = one.decode()

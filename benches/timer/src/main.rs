@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use clap::Parser;
+use mercer::{Dataset, Trainer};
 use mercer_gram::{Event, Silent};
 use mercer_kernels::vector::{Linear, Rbf};
 use mercer_kernels::{Kernel, Predictor, Samples};
@@ -32,6 +33,9 @@ struct Args {
     /// Hold no vectors as bits or bytes
     #[arg(long)]
     no_integers: bool,
+    /// Time only the fit, through `mercer::Trainer` and on doubles, as the Python package calls it
+    #[arg(long, requires = "gamma", conflicts_with = "no_integers")]
+    trainer: bool,
     #[arg(long, default_value_t = 1e-3)]
     tolerance: f64,
     #[arg(long, default_value_t = 1_000_000_000)]
@@ -116,11 +120,30 @@ fn measure<S: Samples>(
     }))
 }
 
+fn measure_trainer(
+    args: &Args,
+    gamma: f64,
+    [train, _]: [Set<Array2<f32>>; 2],
+) -> Result<serde_json::Value> {
+    let (width, entries) = (train.x.ncols(), Vec::from_iter(train.x.iter().map(|&x| f64::from(x))));
+    let names = (0..=train.classes.iter().copied().max().unwrap_or(0)).map(|at| at.to_string());
+    let solver = Solver::new().tolerance(args.tolerance).cache_size(args.cache_bytes);
+    let trainer = Trainer::new().kernel(format!("rbf:gamma={gamma}").parse()?);
+
+    let start = Instant::now();
+    let data = Dataset::from_rows(width, entries)?.with_classes(names, &train.classes)?;
+    let model = trainer.c(args.c).solver(solver).fit(&data, &Silent)?;
+    let seconds = start.elapsed().as_secs_f64();
+    let biases = Vec::from_iter(model.expansion().outputs().map(|output| output.bias));
+    Ok(serde_json::json!({ "fit": seconds, "biases": biases }))
+}
+
 fn main() -> Result<()> {
     let args = Args::parse();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads).build()?;
     let sets = [Set::read(&args.folder.join("train"))?, Set::read(&args.folder.join("test"))?];
     let facts = pool.install(|| match args.gamma {
+        Some(gamma) if args.trainer => measure_trainer(&args, gamma, sets),
         Some(gamma) => {
             let kernel = Rbf::new(gamma)?.integer_forms(!args.no_integers);
             measure(&args, &kernel, sets, |x, rows| x.select(Axis(0), rows))

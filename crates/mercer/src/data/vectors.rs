@@ -80,10 +80,17 @@ impl Values {
 
     #[inline]
     pub fn get(&self, at: usize) -> f64 {
-        match self {
-            Self::Bytes(all) => all[at].into(),
-            Self::Floats(all) => all[at],
-        }
+        self.getter()(at)
+    }
+
+    /// [`get`](Self::get) for a loop, which should not ask each time where shared numbers are.
+    #[inline]
+    pub fn getter(&self) -> impl Fn(usize) -> f64 + Copy {
+        let (bytes, floats): (&[u8], Option<&[f64]>) = match self {
+            Self::Bytes(all) => (all, None),
+            Self::Floats(all) => (&[], Some(all)),
+        };
+        move |at| floats.map_or_else(|| bytes[at].into(), |all| all[at])
     }
 
     fn extend(&mut self, more: impl Iterator<Item = f64> + Clone) {
@@ -224,8 +231,9 @@ impl Vectors {
             Shape::Dense { .. } => None,
             Shape::Sparse { rows, features } => Some(&features[rows[row].1..]),
         };
+        let value = self.values.getter();
         self.range(row).enumerate().map(move |(place, at)| {
-            (features.map_or(place as u64 + 1, |all| all[place]), self.values.get(at))
+            (features.map_or(place as u64 + 1, |all| all[place]), value(at))
         })
     }
 
@@ -261,7 +269,11 @@ impl Vectors {
 
     /// The first feature that has a value beyond `±bound`, with that value.
     pub fn beyond(&self, bound: f64) -> Option<(u64, f64)> {
-        let Values::Floats(_) = self.values else { return None };
+        let Values::Floats(all) = &self.values else { return None };
+        // Without an early exit this vectorises, and most data has no such value.
+        if !all.iter().fold(false, |found, value| found | (value.abs() > bound)) {
+            return None;
+        }
         (0..self.len()).flat_map(|row| self.row(row)).find(|(_, value)| value.abs() > bound)
     }
 

@@ -127,10 +127,11 @@ impl Points {
         };
         let form = coding.schema.clone().map_or(Form::Plain, Form::Table);
         let (mut some, mut row) = (Vectors::dense(form, steps.len(), Values::default()), vec![]);
+        let value = self.rows.values().getter();
         for start in kept.iter().map(|&at| self.rows.range(at).start) {
             row.clear();
             row.extend(steps.iter().map(|step| {
-                match (&step.categories, self.rows.values().get(start + step.place)) {
+                match (&step.categories, value(start + step.place)) {
                     (Some(all), code) => all[code as usize].map_or(0.0, |at| (at + 1) as f64),
                     (None, value) if value.is_nan() => step.map.fill,
                     (None, value) => value,
@@ -146,13 +147,15 @@ impl Points {
     pub(super) fn each_gap<'a>(&'a self, mut visit: impl FnMut(usize, usize, Option<&'a str>)) {
         let View::Dense(steps) = &self.view else { return };
         let (schema, values) = (self.rows.schema(), self.rows.values());
-        if schema.is_none() && matches!(values, Values::Bytes(_)) {
+        let has_nan = |all: &[f64]| all.iter().fold(false, |found, value| found | value.is_nan());
+        if schema.is_none() && !matches!(values, Values::Floats(all) if has_nan(all)) {
             return;
         }
+        let get = values.getter();
         for row in 0..self.count() {
             let start = self.rows.range(row).start;
             for (input, step) in steps.iter().enumerate() {
-                let value = values.get(start + step.place);
+                let value = get(start + step.place);
                 let is_known = |all: &Vec<Option<usize>>| all[value as usize].is_some();
                 if value.is_nan() || !step.categories.as_ref().is_none_or(is_known) {
                     let names =
