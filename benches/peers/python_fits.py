@@ -47,7 +47,8 @@ def workers(file: str, runs: str) -> dict[str, float]:
     from distributed import Client, LocalCluster
     from mercer.distributed import fit_each
 
-    _, labels, all_ = map(np.array, mercer.read_fasta(file))
+    records = mercer.read_fasta(file)
+    labels, all_ = np.array(records.descriptions), np.array(records.sequences)
     random = np.random.default_rng(0)
     rows = [random.permutation(len(labels))[::5] for _ in range(MODELS)]
     sets = {at: (all_[own].tolist(), labels[own]) for at, own in enumerate(rows)}

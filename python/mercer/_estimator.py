@@ -7,7 +7,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import check_array, check_random_state, column_or_1d, compute_class_weight
+from sklearn.utils import (
+    assert_all_finite,
+    check_array,
+    check_random_state,
+    column_or_1d,
+    compute_class_weight,
+)
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
@@ -41,14 +47,25 @@ class Estimator(BaseEstimator, ABC):
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Trains, without the GIL and until Ctrl-C. `sample_weight` multiplies each record's C."""
-        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
-            delattr(self, name)
+        for name in ("model_", "fit_status_", "n_features_in_", "feature_names_in_"):
+            if hasattr(self, name):
+                delattr(self, name)
         problem = self._problem(X, y, sample_weight)
         handle = _core.train(problem.records, problem.settings, self._job())
         self.model_ = Model._of(handle, problem.classes)
         steps = np.minimum(handle.iterations, np.iinfo(np.int32).max).astype(np.int32)
         self.n_iter_ = int(steps[0]) if problem.classes is None else steps
         self.fit_status_ = int(not handle.converged)
+        return self
+
+    def set_params(self, **params: Any) -> Self:
+        """Sets parameters, and those of a kernel object, as in `kernel__k`."""
+        kernel = params.get("kernel", getattr(self, "kernel", None))
+        if any(key.startswith("kernel__") for key in params) and not hasattr(kernel, "set_params"):
+            raise ValueError(
+                f"kernel={kernel!r} has no parameters to set; give an object of mercer.kernels"
+            )
+        super().set_params(**params)
         return self
 
     def save(self, path: Path) -> None:
@@ -59,8 +76,9 @@ class Estimator(BaseEstimator, ABC):
     def load(cls, path: Path) -> Self:
         """An estimator that predicts with a model file of Mercer, LIBSVM or LS-GKM.
 
-        Its kernel, C, nu and epsilon are the file's. It lacks the attributes that tell of the
-        training data, such as `support_`. `Model.load` opens a model of any kind.
+        Its kernel, C, nu and epsilon are the file's. Other parameters, such as those for text,
+        show their defaults, which matters only if it is fitted again. It lacks the attributes that
+        tell of the training data, such as `support_`. `Model.load` opens a model of any kind.
         """
         model = Model.load(path)
         if not cls._holds(model._handle):
@@ -69,7 +87,7 @@ class Estimator(BaseEstimator, ABC):
                 "open it with mercer.Model.load"
             )
         estimator, handle = cls(), model._handle
-        known = {"kernel": model.kernel, "probability": handle.has_probabilities}
+        known = {**cls._kernel_parameters(model.kernel), "probability": handle.has_probabilities}
         known |= {"alphabet": handle.alphabet and handle.alphabet[0], **handle.parameters}
         estimator.set_params(**{key: known[key] for key in estimator.get_params().keys() & known})
         estimator.model_ = model
@@ -78,6 +96,10 @@ class Estimator(BaseEstimator, ABC):
     @classmethod
     def _holds(cls, handle: _core.Model) -> bool:
         return handle.task in cls._tasks and handle.kind in cls._kinds
+
+    @staticmethod
+    def _kernel_parameters(kernel: str) -> dict[str, Any]:
+        return {"kernel": kernel}
 
     @abstractmethod
     def _content(self, X: Data) -> Content: ...
@@ -184,6 +206,7 @@ class Classifier(ClassifierMixin, Estimator):
     ) -> Problem:
         y = column_or_1d(y, warn=True)
         _check_count(y, content)
+        assert_all_finite(y, input_name="y")
         classes, places = np.unique(y, return_inverse=True)
         # A few of each class tell as much as all of y, which would be sorted again.
         check_classification_targets(np.repeat(classes, np.bincount(places).clip(max=3)))

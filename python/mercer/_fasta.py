@@ -1,13 +1,14 @@
 """Files of sequences."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from . import _core
 from ._job import Job
 from ._types import Path
 
 
-class Fasta(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class Fasta:
     """The records of a file, as three lists."""
 
     ids: list[str]
@@ -16,6 +17,12 @@ class Fasta(NamedTuple):
     """The rest of each header."""
     sequences: list[str]
     """The letters, as they were typed."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"<mercer.Fasta: {len(self)} ids, descriptions and sequences>"
 
 
 def read_fasta(path: Path, *, encoding: str | None = None) -> Fasta:

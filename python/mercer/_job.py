@@ -6,7 +6,8 @@ import operator
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -14,9 +15,13 @@ from dataclasses import dataclass
 import joblib
 from sklearn.exceptions import ConvergenceWarning
 
+#: The name of the file through which a data frame is read.
+FRAME_FILE = "mercer-frame.csv"
+
 _LOG = logging.getLogger("mercer")
 _HOME = os.path.dirname(__file__) + os.sep
 _held: ContextVar[list[Warning] | None] = ContextVar("held", default=None)
+_stop: ContextVar[Callable[[], bool]] = ContextVar("stop", default=lambda: False)
 
 #: The flags that messages name, as parameters.
 _PARAMETERS = {
@@ -31,8 +36,11 @@ _PARAMETERS = {
     "--min-df": "min_df",
     "--multiclass": "multiclass",
     "--ngrams": "ngram_range",
+    "--no-idf": "idf",
+    "--no-stemming": "stem",
     "--nu": "nu",
     "--numbers": "numbers",
+    "--stop-words": "drop_stop_words",
     "--tf": "tf",
     "--tolerance": "tol",
     "--top-terms": "top_terms",
@@ -77,10 +85,19 @@ class Job:
             _LOG.info(message)
 
     @staticmethod
+    def poll() -> None:
+        if _stop.get()():
+            raise CancelledError
+
+    @staticmethod
     def reword(message: str) -> str:
         def parameter(flag: re.Match[str]) -> str:
             return f"`{_PARAMETERS[flag[0]]}`" if flag[0] in _PARAMETERS else flag[0]
 
+        def row(place: re.Match[str]) -> str:
+            return f"X.iloc[{int(place[1]) - 2}]" if place[1] else "X"
+
+        message = re.sub(rf"\S*{re.escape(FRAME_FILE)}(?:, line (\d+))?", row, message)
         return re.sub(r"(?<!\S)(-C|--[a-z-]+)\b", parameter, message)
 
 
@@ -96,11 +113,13 @@ def warn(warning: Warning) -> None:
 
 
 @contextmanager
-def holding_warnings() -> Iterator[list[Warning]]:
-    """Collects Mercer's warnings in this thread alone, which `catch_warnings` cannot."""
+def on_a_worker(should_stop: Callable[[], bool]) -> Iterator[list[Warning]]:
+    """Collects Mercer's warnings in this thread alone, which `catch_warnings` cannot. As no signal
+    reaches the thread, its jobs ask whether to stop."""
     held: list[Warning] = []
-    token = _held.set(held)
+    tokens = _held.set(held), _stop.set(should_stop)
     try:
         yield held
     finally:
-        _held.reset(token)
+        _held.reset(tokens[0])
+        _stop.reset(tokens[1])

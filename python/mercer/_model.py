@@ -14,7 +14,7 @@ from sklearn.utils import check_array
 
 from . import _core
 from ._dual import Dual
-from ._job import Job
+from ._job import FRAME_FILE, Job
 from ._records import Documents, KernelValues, Nodes, Records, Sequences, Table, vectors
 from ._sequence_tools import SequenceTools
 from ._types import Array, Data, Floats, Path
@@ -163,9 +163,11 @@ class Model(SequenceTools):
             yield Records(KernelValues(check_array(X)))
         elif names is not None and hasattr(X, "to_csv"):
             # The command's own reader then deals with names, categories and missing cells.
+            numbers = {name for at, name in enumerate(names) if not self._handle.has_categories(at)}
+            flags = numbers.intersection(X.select_dtypes(["bool", "boolean"]).columns)
             with tempfile.TemporaryDirectory() as folder:
-                path = os.path.join(folder, "X.csv")
-                X.to_csv(path, index=False, na_rep="NA")
+                path = os.path.join(folder, FRAME_FILE)
+                X.astype(dict.fromkeys(flags, "Int8")).to_csv(path, index=False, na_rep="NA")
                 yield Records(Table(path, len(X)))
         else:
             yield Records(vectors(check_array(X, "csr", ensure_all_finite="allow-nan")))

@@ -1,7 +1,8 @@
 """Records in the forms that Rust reads. An array is copied only if its layout calls for that."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
+from ._fasta import Fasta
 from ._types import Array, Data
+
+#: What would pass for a list of strings, and be misread.
+NO_LISTS = str, bytes, os.PathLike, Mapping, AbstractSet, Fasta
 
 
 def memory(array: Data, dtype: DTypeLike = np.float64) -> Array:
@@ -19,19 +24,24 @@ def memory(array: Data, dtype: DTypeLike = np.float64) -> Array:
 
 def strings(X: Data) -> list[str]:
     """The strings of a list, an array, a series, or a table of one column."""
-    if isinstance(X, str | bytes | os.PathLike):
-        raise TypeError("X must be a list of strings, not one; mercer.read_fasta reads a file")
+    if isinstance(X, NO_LISTS):
+        raise TypeError(
+            f"X must be a list of strings, not a {type(X).__name__}; for a file of sequences, "
+            "give mercer.read_fasta(path).sequences"
+        )
     if getattr(X, "ndim", 1) != 1:
         if X.ndim != 2 or X.shape[1] != 1 or sparse.issparse(X):
             raise ValueError(f"X must be one column of strings, but it has the shape {X.shape}")
         X = np.asarray(X, dtype=object)[:, 0]
     found: list[Any] = X.tolist() if hasattr(X, "tolist") else list(X)
-    if set(map(type, found)) <= {str}:
+    if set(map(type, found)) <= {str} and all(map(str.isascii, found)):
         return found
     for place, one in enumerate(found):
         if isinstance(one, bytes):
             found[place] = one.decode()
-        elif not isinstance(one, str):
+        elif isinstance(one, str):
+            one.encode()  # names a lone surrogate, which Rust cannot take
+        else:
             raise TypeError(f"X must hold strings, but X[{place}] is of type {type(one).__name__}")
     return found
 

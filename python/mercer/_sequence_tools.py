@@ -99,7 +99,8 @@ class SequenceTools(ABC):
     ) -> dict[str, Array]:
         """What `mercer variants` writes, as a dictionary of arrays that `pandas.DataFrame` takes.
 
-        `variants` is a VCF file, or rows of chromosome, position (from 1), REF and ALT. The keys
+        `variants` is a VCF file; or rows of chromosome, position (from 1), REF and ALT; or a data
+        frame or dictionary with the columns `chrom`, `pos`, `ref` and `alt`. The keys
         are `chrom`, `pos`, `id`, `ref`, `alt`, `deltasvm`, `ref_score`, `alt_score`,
         `delta_score` and `percentile`. The scores are those of a window of `width` bases, by
         default the length in training. The percentile is taken among `background` random

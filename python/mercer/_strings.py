@@ -85,6 +85,11 @@ class OfClasses(Classifier, OnStrings):
         model, job = self._parts()
         return model._predict_proba(X, job)
 
+    @available_if(Classifier._has_probabilities)  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Data) -> Floats:
+        """The logarithm of `predict_proba`."""
+        return np.asarray(np.log(self.predict_proba(X)))
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class SequenceSVC(OfClasses, OnSequences):

@@ -1,10 +1,10 @@
 """Genomes, and variants in batches."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,7 +16,7 @@ from ._types import Array, Path
 
 #: The chromosome, the position, the id, REF and ALT.
 Site: TypeAlias = tuple[str, int, str, str, str]
-Variants: TypeAlias = Path | Iterable[Sequence[Any]]
+Variants: TypeAlias = Path | Mapping[str, Any] | Iterable[Sequence[Any]]
 Columns: TypeAlias = dict[str, Array]
 
 
@@ -63,9 +63,10 @@ def batches(variants: Variants, genome: Genome, size: int) -> Iterator[list[Site
     """The variants, so many at a time. If there are none, there is one empty batch."""
     if isinstance(variants, str | os.PathLike):
         sites = _read(variants, genome)
+    elif isinstance(variants, Mapping) or hasattr(variants, "columns"):
+        sites = _columns(variants)
     else:
-        is_frame = hasattr(variants, "columns")
-        sites = map(_site, np.asarray(variants, dtype=object) if is_frame else variants)
+        sites = map(_site, variants)
     yield list(islice(sites, size))
     while batch := list(islice(sites, size)):
         yield batch
@@ -78,11 +79,20 @@ def _read(path: Path, genome: Genome) -> Iterator[Site]:
         yield from batch
 
 
-def _site(variant: Sequence[Any]) -> Site:
-    if len(variant) != 4:
+def _columns(table: Any) -> Iterator[Site]:
+    names = {str(name).lower().lstrip("#"): name for name in table}
+    keys = ("chrom", "pos", "ref", "alt")
+    if missing := [key for key in keys if key not in names]:
+        raise ValueError(f"the variants have no column {' or '.join(missing)}")
+    rows = zip(*(table[names[key]] for key in keys), strict=True)
+    return map(_site, rows, table[names["id"]] if "id" in names else repeat("."))
+
+
+def _site(variant: Sequence[Any], name: object = ".") -> Site:
+    if len(variant) != 4 or not all(isinstance(allele, str) for allele in variant[2:]):
         raise ValueError(f"a variant is (chromosome, position, ref, alt), not {variant!r}")
     chromosome, position, reference, alternate = variant
-    return str(chromosome), whole("a variant's position", position), ".", reference, alternate
+    return str(chromosome), whole("a variant's position", position), str(name), reference, alternate
 
 
 def table(parts: Iterable[tuple[Columns, Columns]]) -> Columns:

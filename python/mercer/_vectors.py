@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn import get_config
 from sklearn.base import OutlierMixin
 from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
@@ -50,9 +51,20 @@ class OnVectors(Estimator):
         is_plain = handle.multiclass in (None, "one-vs-one") and handle.threshold is None
         return is_plain and super()._holds(handle)
 
+    @staticmethod
+    def _kernel_parameters(kernel: str) -> dict[str, Any]:
+        name, _, keys = kernel.partition(":")
+        pairs = [pair.partition("=") for pair in keys.split(",")]
+        if "+" in kernel or tuple(pair[0] for pair in pairs) != _KEYS.get(name):
+            return {"kernel": kernel}
+        values = {key: int(text) if key == "degree" else float(text) for key, _, text in pairs}
+        return {"kernel": name, **values}
+
     def _function(self) -> Callable[[Any, Any], Any] | None:
-        """The kernel, if it is one that only Python can compute."""
-        return None if isinstance(self.kernel, str | Kernel) else self.kernel
+        """The kernel, if it is called for a matrix: a function, or a kernel on strings."""
+        if isinstance(self.kernel, Kernel) and not self.kernel._first()._takes_strings:
+            return None
+        return None if isinstance(self.kernel, str) else self.kernel
 
     def _content(self, X: Data) -> Content:
         self._is_sparse = sparse.issparse(X)
@@ -71,10 +83,14 @@ class OnVectors(Estimator):
 
     def _settings(self) -> Settings:
         kernel = "precomputed" if self._function() else str(self.kernel)
-        if kernel in _KEYS:
-            gamma = 1 / self.n_features_in_ if self.gamma == "auto" else self.gamma
-            values = {"degree": self.degree, "gamma": gamma, "coef0": self.coef0}
-            kernel = _spell(kernel, {key: values[key] for key in _KEYS[kernel]})
+        values = {"degree": self.degree, "gamma": self.gamma, "coef0": self.coef0}
+        if keys := _KEYS.get(kernel.lower()):
+            values["gamma"] = 1 / self.n_features_in_ if self.gamma == "auto" else self.gamma
+            kernel = _spell(kernel, {key: values[key] for key in keys})
+        elif kernel not in ("linear", "precomputed"):
+            # With those two, scikit-learn passes over them.
+            for key in (key for key in values if values[key] != getattr(OnVectors, key)):
+                raise ValueError(f"{key} does not apply to the kernel {kernel}; set it there")
         return replace(super()._settings(), kernel=kernel, lenient=True)
 
     def _job(self) -> Job:
@@ -106,9 +122,8 @@ class OnVectors(Estimator):
         """Sparse and as wide as the training data, if that was sparse."""
         if not getattr(self, "_is_sparse", False):
             return matrix.toarray()
-        return sparse.csr_array(
-            (matrix.data, matrix.indices, matrix.indptr), (matrix.shape[0], self.n_features_in_)
-        )
+        shape = matrix.shape[0], self.n_features_in_
+        return _sparse((matrix.data, matrix.indices, matrix.indptr), shape)
 
     @property
     def support_vectors_(self) -> Any:
@@ -123,7 +138,7 @@ class OnVectors(Estimator):
     def dual_coef_(self) -> Any:
         """The coefficient of each support vector in each decision function."""
         is_sparse = getattr(self, "_is_sparse", False) and self._model().kind == "vectors"
-        return sparse.csr_array(super().dual_coef_) if is_sparse else super().dual_coef_
+        return _sparse(super().dual_coef_) if is_sparse else super().dual_coef_
 
     @property
     def coef_(self) -> Any:
@@ -131,6 +146,11 @@ class OnVectors(Estimator):
         if self._model().kernel != "linear":
             raise AttributeError("coef_ exists only with the linear kernel")
         return self._as_given(self._model()._dual.planes)
+
+
+def _sparse(*parts: Any) -> Any:
+    wants_arrays = get_config().get("sparse_interface") == "sparray"
+    return (sparse.csr_array if wants_arrays else sparse.csr_matrix)(*parts)
 
 
 def _dense(gram: Any) -> Array:

@@ -10,7 +10,7 @@ array([[2., 1.],
 'gkm:k=6,l=10+spectrum:k=4,weight=0.5'
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -89,29 +89,17 @@ class Kernel(BaseEstimator):
         return self.gram(X, Y)
 
     def features(
-        self,
-        X: Data,
-        names: Iterable[str] | None = None,
-        *,
-        alphabet: str | None = None,
-        n_jobs: int | None = None,
+        self, X: Data, Y: Data = None, *, alphabet: str | None = None, n_jobs: int | None = None
     ) -> Features:
-        """Each record's feature vector, for a kernel that has them.
+        """The feature vector of each of `X`, for a kernel that has them.
 
-        The columns are the features that occur in `X`. For new sequences, give the `names` that the
-        training ones got: the columns are then those.
+        The columns are the features that occur in `Y`, or in `X`. For new records, give the
+        training ones as `Y`.
         """
-        if names is not None and alphabet == "text":
-            raise ValueError("names does not apply to text, whose idf is fitted to X; use TextSVC")
-        records, settings = self._records(X, alphabet), self._settings(alphabet)
-        (parts, shape), own = _core.features(records, settings, Job(n_jobs))
-        matrix = sparse.csr_array(parts, shape=shape)
-        if names is None:
-            return Features(matrix, np.array(own, dtype=object))
-        wanted = np.array(list(names), dtype=object)
-        places = {name: place for place, name in enumerate(own)}
-        matrix.resize((shape[0], shape[1] + 1))
-        return Features(matrix[:, [places.get(name, shape[1]) for name in wanted]], wanted)
+        rows = self._records(X, alphabet)
+        against = None if Y is None or Y is X else self._records(Y, alphabet)
+        (parts, shape), names = _core.features(rows, against, self._settings(alphabet), Job(n_jobs))
+        return Features(sparse.csr_array(parts, shape=shape), np.array(names, dtype=object))
 
     def _first(self) -> "Kernel":
         return self

@@ -21,6 +21,7 @@ pub struct Job {
     threads: usize,
     hear: Py<PyAny>,
     reword: Py<PyAny>,
+    poll: Py<PyAny>,
 }
 
 struct Relay<'a> {
@@ -72,7 +73,10 @@ impl Job {
                 loop {
                     let heard = match inbox.recv_timeout(PATIENCE) {
                         Ok(message) => Python::attach(|py| self.hear.call1(py, message).map(drop)),
-                        Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals()),
+                        Err(RecvTimeoutError::Timeout) => Python::attach(|py| {
+                            py.check_signals()?;
+                            self.poll.call0(py).map(drop)
+                        }),
                         Err(RecvTimeoutError::Disconnected) => return Ok::<_, PyErr>(()),
                     };
                     heard.inspect_err(|_| is_cancelled.store(true, Ordering::Relaxed))?;

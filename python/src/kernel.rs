@@ -38,12 +38,17 @@ pub fn gram<'py>(
 pub fn features<'py>(
     py: Python<'py>,
     records: Records,
+    against: Option<Records>,
     settings: Settings,
     job: Job,
 ) -> PyResult<(Csr<'py>, Vec<String>)> {
     let (matrix, names) = job.run(py, |monitor| {
         let data = records.dataset(None, monitor)?;
-        let features = Exporter::from(settings.trainer(&data)?).features(&data, monitor)?;
+        let exporter = Exporter::from(settings.trainer(&data)?);
+        let features = match against {
+            Some(own) => exporter.features_against(&data, &own.dataset(None, monitor)?, monitor),
+            None => exporter.features(&data, monitor),
+        }?;
         Ok((features.matrix().clone(), features.names().map(String::from).collect()))
     })?;
     Ok((csr(py, matrix), names))

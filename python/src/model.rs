@@ -146,6 +146,10 @@ impl Model {
         self.get().feature_names().map(Iterator::collect)
     }
 
+    fn has_categories(&self, feature: usize) -> bool {
+        self.get().categories(feature).is_some()
+    }
+
     #[getter]
     fn parameters(&self) -> HashMap<&'static str, f64> {
         self.get().training().iter().flat_map(|own| own.formulation.parameters()).collect()

@@ -4,6 +4,7 @@ import functools
 import os
 import signal
 import sys
+import time
 
 import cloudpickle
 import numpy as np
@@ -91,7 +92,7 @@ def test_fit_each_uses_both_workers_and_a_rerun_skips_what_is_done(client, tmp_p
     assert first == [
         (name, mercer.SVC().fit(*alone.get(name, alone[0])).model_.to_bytes()) for name in sets
     ]
-    assert files(mercer.SVC()) == first and len(log.read_text().split()) == 12
+    assert files(mercer.SVC(n_jobs=1)) == first and len(log.read_text().split()) == 12
     sets[5] = functools.partial(data_set, 50, log)
     assert files(mercer.SVC()) != first and len(log.read_text().split()) == 13
     files(mercer.SVC(C=2))
@@ -144,14 +145,32 @@ def test_a_search_equals_scikit_learns(client, tmp_path):
 
 def test_a_search_passes_over_what_fails(client):
     X, y = make_classification(80, weights=[0.7], random_state=0)
-    grid = {"nu": [0.3, 0.9], "gamma": [0.1, -1]}
-    with pytest.warns(FitFailedWarning, match="3 of 4"):
+    grid = {"nu": [0.3, 0.9, 7], "gamma": [0.1, -1]}
+    with pytest.warns(FitFailedWarning, match="5 of 6"):
         found = distributed.search(mercer.NuSVC(), grid, X, y, client=client, refit=False)
     assert found.best_params == {"nu": 0.3, "gamma": 0.1} and found.best_estimator is None
     with pytest.raises(ValueError, match="no record out twice"):
         distributed.search(mercer.NuSVC(), grid, X, y, cv=ShuffleSplit(random_state=0))
     with pytest.raises(ValueError, match="no point.*aurok"):
         distributed.search(mercer.SVC(), {}, X, y, metric="aurok", client=client)
+
+
+def test_an_error_stops_the_shards_that_have_begun(client, tmp_path):
+    def endless():
+        (tmp_path / "begun").touch()
+        random = np.random.default_rng(0)
+        return random.random((3000, 3)), random.integers(2, size=3000)
+
+    def broken():
+        while not (tmp_path / "begun").exists():
+            time.sleep(0.01)
+        raise KeyError("no such data")
+
+    svc = mercer.SVC(C=1e9, gamma=1, tol=1e-9, max_iter=10**12)
+    with pytest.raises(KeyError):
+        distributed.fit_each(svc, {"endless": endless, "broken": broken}, client=client)
+    for worker in client.nthreads():
+        assert client.submit(abs, -1, workers=worker, pure=False).result(timeout=60) == 1
 
 
 def test_a_killed_worker_changes_no_prediction(mortal, bound, client):

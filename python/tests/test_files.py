@@ -90,7 +90,7 @@ def test_a_table_with_categories_and_gaps(model):
     assert_allclose(
         loaded.decision_function(frame.iloc[:, ::-1]), written[loaded.classes], **DIGITS
     )
-    with pytest.raises(ValueError, match="island"):
+    with pytest.raises(ValueError, match="^X.*island"):
         loaded.predict(frame.drop(columns="island"))
 
 
@@ -141,3 +141,13 @@ def test_bad_files_raise_pythons_errors(bound, model):
     for damaged in (content[:-9], np.roll(bytearray(content), 1).tobytes(), b""):
         with pytest.raises(ValueError):
             mercer.Model.from_bytes(damaged)
+
+
+def test_a_loaded_model_has_its_parameters_and_takes_booleans(model):
+    frame = pd.read_csv(DATA / "penguins.csv").dropna()
+    X = pd.get_dummies(frame[["island", "sex"]])
+    svc = mercer.SVC(kernel="poly", degree=2, gamma=0.25, C=3).fit(X, frame.species)
+    svc.save(model)
+    loaded = mercer.SVC.load(model)
+    assert loaded.get_params() == svc.get_params()
+    assert_array_equal(loaded.decision_function(X), svc.decision_function(X))

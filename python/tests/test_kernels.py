@@ -27,7 +27,7 @@ def test_the_spectrum_counts_words():
     assert [
         dict(Counter(dict(zip(names, row, strict=True))) + Counter()) for row in matrix.toarray()
     ] == [words(one, 3) for one in X[:2]]
-    new = kernel.features(X[2:], names).matrix
+    new = kernel.features(X[2:], X[:2]).matrix
     assert new.toarray().tolist() == [[words(one, 3)[name] for name in names] for one in X[2:]]
     assert_allclose(kernel.gram(X[2:], X[:2]), (new @ matrix.T).toarray())
 
@@ -88,3 +88,19 @@ def test_a_search_reaches_a_kernels_parameters_as_in_scikit_learns_own_svc():
     assert (
         f"spectrum:k={found.best_params_['kernel__k1__k']}," in found.best_estimator_.model_.kernel
     )
+
+
+def test_new_records_are_read_in_the_alphabet_of_the_training_ones():
+    peptides = ["MKVLAAGCATTG", "EEWFACGTACGT"]
+    matrix, names = kernels.Spectrum().features(["GCATTGAC"], peptides)
+    assert set(names[matrix.indices]) == {"GCA", "CAT", "ATT", "TTG"}
+
+
+def test_a_string_kernel_in_a_stand_in():
+    found, expected = (
+        svm(kernel=kernels.Spectrum(3), tol=1e-6).fit(X[:16]).decision_function(X[16:])
+        for svm in (mercer.OneClassSVM, sklearn.svm.OneClassSVM)
+    )
+    assert_allclose(found, expected, atol=1e-4)
+    with pytest.raises(ValueError, match="mercer.kernels"):
+        mercer.SequenceSVC().set_params(kernel__k=3)

@@ -47,7 +47,7 @@ def test_variants_from_rows_equal_those_from_the_file(bound):
     genome = mercer.Genome(GENOME)
     expected = pd.DataFrame(bound.variant_scores(VCF, genome, background=0))
     rows = expected[["chrom", "pos", "ref", "alt"]]
-    for given in (rows, rows.to_numpy().tolist()):
+    for given in (expected.rename(columns=str.upper), rows.to_numpy().tolist()):
         found = bound.variant_scores(given, genome, background=0)
         assert_array_equal(found["delta_score"], expected["delta_score"])
     assert len(bound.variant_scores([], genome, background=0)["pos"]) == 0
@@ -63,8 +63,13 @@ def test_any_container_of_strings_will_do(bound):
     for form in forms:
         assert_array_equal(bound.decision_function(form), bound.decision_function(X))
     assert bound.predict([]).shape == (0,)
-    with pytest.raises(TypeError, match="not one"):
+    with pytest.raises(TypeError, match="not a str"):
         bound.predict(X[0])
+    for unordered in (set(X), dict.fromkeys(X)):
+        with pytest.raises(TypeError, match="must be a list"):
+            bound.predict(unordered)
+    with pytest.raises(UnicodeError):
+        bound.predict(["\udce9"])
     with pytest.raises(TypeError, match=r"X\[1\] is of type float"):
         bound.predict([X[0], np.nan])
     with pytest.raises(ValueError, match="one column"):
@@ -102,7 +107,7 @@ def test_term_weights():
 
 
 def test_fasta_as_people_save_it(tmp_path):
-    expected = (["a", "b"], ["first one", ""], ["ACGTac", "GG"])
+    expected = mercer.Fasta(["a", "b"], ["first one", ""], ["ACGTac", "GG"])
     text = ">a first one\nACGT\nac\n\n>b\nGG"
     forms = [text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig"), text.encode("utf-16")]
     for content in [*forms, gzip.compress(forms[0])]:

@@ -60,7 +60,7 @@ def test_scores_and_attributes(name, classes, kernel, form):
         if not hasattr(ours, attribute):
             continue
         found, expected = getattr(ours, attribute), getattr(theirs, attribute)
-        assert sparse.issparse(found) == sparse.issparse(expected), attribute
+        assert type(found) is type(expected), attribute
         if attribute in EXACT:
             assert_array_equal(found, expected, attribute)
         else:
@@ -151,6 +151,7 @@ def test_warnings_point_at_the_caller():
         ({"kernel": 3}, TypeError, "kernel must be"),
         ({"kernel": "gkm"}, ValueError, "sequences"),
         ({"gamma": "large"}, ValueError, "gamma must be a number"),
+        ({"kernel": "rbf+linear", "gamma": 2}, ValueError, "gamma does not apply"),
         ({"tol": 0}, ValueError, "tolerance"),
         ({"max_iter": -2}, ValueError, "max_iter"),
         ({"cache_size": 0}, ValueError, "cache_size"),
@@ -166,3 +167,21 @@ def test_a_bad_parameter_is_named_and_leaves_no_model(settings, kind, words):
         svc.fit(X, y)
     with pytest.raises(NotFittedError):
         svc.predict(X)
+
+
+@pytest.mark.parametrize("name", ["SVC", "NuSVC"])
+def test_classes_without_weight_are_as_if_left_out(name):
+    X, y = problem(name, 4)
+    counts = np.isin(y, ["9", "b"])
+    found = getattr(mercer, name)(gamma=1).fit(X, y, sample_weight=counts)
+    expected = getattr(sklearn.svm, name)(gamma=1).fit(X[counts], y[counts])
+    assert_array_equal(found.predict(X), expected.predict(X))
+
+
+def test_a_subclass_keeps_its_own_attributes():
+    class Centred(mercer.SVC):
+        def fit(self, X, y):
+            self.mean_ = np.mean(X)
+            return super().fit(X - self.mean_, y)
+
+    assert Centred().fit([[1], [3]], [0, 1]).mean_ == 2

@@ -93,7 +93,7 @@ impl<'a> Multiclass<'a> {
                 return Err(Error::EmptyClass { class });
             }
         }
-        self.solve(gram, &self.subproblems(labels, classes)?)
+        self.fit_subproblems(gram, &self.subproblems(labels, classes)?)
     }
 
     /// Trains on a set of labels for each sample of `gram`, under [`Strategy::MultiLabel`]. Labels
@@ -102,14 +102,14 @@ impl<'a> Multiclass<'a> {
     /// A label that every sample has gives the constant 1, and one that none has gives −1.
     pub fn fit_sets(&self, gram: &dyn Gram, sets: &[Vec<usize>], labels: usize) -> Result<Fit> {
         check_length("sets of labels", sets.len(), gram.size())?;
-        self.solve(gram, &self.subproblems_of_sets(sets, labels)?)
+        self.fit_subproblems(gram, &self.subproblems_of_sets(sets, labels)?)
     }
 
     /// Trains a regression on one number for each sample of `gram`. It has one subproblem, as two
     /// classes have.
     pub fn fit_values(&self, gram: &dyn Gram, values: &[f64]) -> Result<Fit> {
         check_length("values", values.len(), gram.size())?;
-        self.solve(gram, &self.subproblems_of_values(values)?)
+        self.fit_subproblems(gram, &self.subproblems_of_values(values)?)
     }
 
     /// The problem that [`fit_values`](Self::fit_values) solves.
@@ -159,7 +159,10 @@ impl<'a> Multiclass<'a> {
         })
     }
 
-    fn solve(&self, gram: &dyn Gram, subproblems: &Subproblems) -> Result<Fit> {
+    /// Trains on subproblems of the samples of `gram`. A class that has no weight loses all its
+    /// subproblems, where [`fit`](Self::fit) would refuse it.
+    pub fn fit_subproblems(&self, gram: &dyn Gram, subproblems: &Subproblems) -> Result<Fit> {
+        check_length("samples of the subproblems", subproblems.weights.len(), gram.size())?;
         subproblems.check_nu()?;
         let (rule, problem) = (subproblems.rule(), |output| subproblems.problem(output));
         let keep = |output, solution| Machine::new(&solution, subproblems.rows(output));

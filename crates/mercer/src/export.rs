@@ -118,6 +118,19 @@ impl Exporter {
             )
         })
     }
+
+    /// [`features`](Self::features) in the columns that `against` has, which as in training also
+    /// sets the alphabet, the vocabulary and the scaling.
+    pub fn features_against(
+        &self,
+        data: &Dataset,
+        against: &Dataset,
+        monitor: &dyn Monitor,
+    ) -> Result<Features> {
+        let classes = data.labels().map_or(&[][..], |labels| labels.classes());
+        let basis = Tally::run(against, monitor, |own| Basis::fit(&self.choice, against, own))?;
+        Tally::run(data, monitor, |own| Features::new(&basis, data, Samples::New, classes, own))
+    }
 }
 
 /// With the trainer's kernel, alphabet, scaling, text options and network.

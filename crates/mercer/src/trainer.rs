@@ -290,6 +290,7 @@ impl Trainer {
 
         let machine = job.machine().solver(self.solver).monitor(monitor);
         let fit = match (&job.values, labels.indices()) {
+            _ if self.is_lenient => machine.fit_subproblems(gram, &job.subproblems()?),
             (Some(values), _) => machine.fit_values(gram, values),
             (_, Some(indices)) => machine.fit(gram, indices, classes.len()),
             (_, None) => machine.fit_sets(gram, &labels.to_sets(), classes.len()),

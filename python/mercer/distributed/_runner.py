@@ -1,9 +1,11 @@
 """Runs shards on a cluster, a few at a time, and keeps what they give."""
 
+import copy
 import os
 import pathlib
 import pickle
 import tempfile
+import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,16 +14,21 @@ from typing import Any, Self, TypeVar
 
 import cloudpickle
 import joblib
+from dask.base import tokenize
 from distributed import Client, LocalCluster, as_completed
 
 from .. import __version__
-from .._job import holding_warnings, warn
+from .._estimator import Estimator
+from .._job import on_a_worker, warn
+from .._model import Model
 from .._types import Path
 
 Result = TypeVar("Result")
 
 #: So many shards are on the cluster for each of its threads.
 _AHEAD = 2
+#: On a worker, the runs that their callers have left.
+_abandoned: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -94,6 +101,7 @@ class _Cluster:
     ) -> None:
         self.client, self.function, self.outcomes = client, function, outcomes
         self.running: dict[Any, tuple[int, str, pathlib.Path | None]] = {}
+        self.name = uuid.uuid4().hex
         self.finished = as_completed(loop=client.loop)
         # Scattered data dies with its worker. The scheduler can run a task again.
         self.common = self._submit(pickle.loads, cloudpickle.dumps(common))
@@ -107,10 +115,15 @@ class _Cluster:
                 self._collect()
         finally:
             self.client.cancel([self.common, *self.running])
+            # Dask cannot stop a task that has begun.
+            if self.running:
+                self.client.run(_abandon, self.name, on_error="ignore")
 
     def submit(self, place: int, shard: Shard, file: pathlib.Path | None) -> None:
         # As bytes, a list of a million strings is not searched for tasks.
-        future = self._submit(_work, self.function, self.common, cloudpickle.dumps(shard.work))
+        future = self._submit(
+            _work, self.name, self.function, self.common, cloudpickle.dumps(shard.work)
+        )
         self.running[future] = place, shard.title, file
         self.finished.add(future)
         # A cluster that is still growing needs some work to see.
@@ -135,9 +148,29 @@ class _Cluster:
             _Store.write(file, self.outcomes[place])
 
 
-def _work(function: Callable[[Any, Any], Any], common: Any, work: bytes) -> Any:
-    with holding_warnings() as held:
+def _work(name: str, function: Callable[[Any, Any], Any], common: Any, work: bytes) -> Any:
+    with on_a_worker(lambda: name in _abandoned) as held:
         return function(common, pickle.loads(work)), held
+
+
+def _abandon(name: str) -> None:
+    _abandoned.add(name)
+
+
+def essence(model: Any) -> Any:
+    """The model without the settings on which no result depends, to be known by in a checkpoint."""
+    if isinstance(model, Estimator | Model):
+        model = copy.copy(model)
+        vars(model).update(n_jobs=None, verbose=False)
+    return model
+
+
+def digest(value: Any) -> str:
+    try:
+        return str(joblib.hash(value, "sha1"))
+    except pickle.PicklingError:
+        # It holds a lambda or the like. Dask can hash that, though not always alike.
+        return tokenize(value)
 
 
 class _Store:
@@ -147,13 +180,13 @@ class _Store:
         self.folder = None if folder is None else pathlib.Path(folder)
         if self.folder is not None:
             self.folder.mkdir(parents=True, exist_ok=True)
-            self.job = joblib.hash(job, "sha1")
+            self.job = digest(job)
 
     def file(self, shard: Shard) -> pathlib.Path | None:
         if self.folder is None:
             return None
         own = shard.work if shard.identity is None else shard.identity
-        return self.folder / f"{joblib.hash([self.job, own], 'sha1')}.shard"
+        return self.folder / f"{digest([self.job, own])}.shard"
 
     @staticmethod
     def read(file: pathlib.Path) -> Any:

@@ -1,10 +1,10 @@
 """A search by cross-validation, with a shard for each kernel."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import joblib
 import numpy as np
 from distributed import Client
 from sklearn.base import clone, is_classifier, is_regressor
@@ -16,7 +16,7 @@ from .._estimator import Estimator
 from .._job import warn
 from .._records import memory
 from .._types import Array, Data, Path
-from ._runner import Shard, run
+from ._runner import Shard, digest, essence, run
 
 Grid = Mapping[str, Sequence[Any]]
 
@@ -87,14 +87,17 @@ def search(
     values = [float(_at(estimator, point).get_params()[key]) for point in points]
     kernels: dict[str, list[int]] = {}
     for place, point in enumerate(points):
-        kernels.setdefault(joblib.hash(_without(point, key)), []).append(place)
+        # A value that is refused must not take the others with it.
+        is_plain = 0 < values[place] <= (1 if key == "nu" else sys.float_info.max)
+        kernels.setdefault(digest([_without(point, key), is_plain]), []).append(place)
     work = [
         (_without(points[own[0]], key), sorted({values[place] for place in own}))
         for own in kernels.values()
     ]
     study = _Study(clone(estimator), X, y, _folds(estimator, cv, X, y, groups), metric, key)
     shards = (Shard(f"the point {own[0]}", own) for own in work)
-    outcomes = run(_validate, study, shards, client, checkpoint)
+    identity = replace(study, estimator=essence(study.estimator))
+    outcomes = run(_validate, study, shards, client, checkpoint, identity)
 
     scores, merits = np.full((2, len(points)), np.nan)
     fold_scores = np.full((len(points), study.folds.max() + 1), np.nan)
@@ -116,7 +119,7 @@ def search(
     best, fitted = int(np.nanargmax(merits)), None
     if refit:
         last = Shard("the winner", points[best])
-        [fitted] = run(_refit, (study.estimator, X, y), [last], client, checkpoint)
+        [fitted] = run(_refit, study, [last], client, checkpoint, identity)
     name = next(name for name, _ in outcomes if name)
     return Search(name, points[best], float(scores[best]), fitted, points, scores, fold_scores)
 
@@ -160,6 +163,5 @@ def _validate(
         ]
 
 
-def _refit(common: tuple[Estimator, Data, Data], point: dict[str, Any]) -> Any:
-    estimator, X, y = common
-    return _at(estimator, point).fit(X, y)
+def _refit(study: _Study, point: dict[str, Any]) -> Any:
+    return _at(study.estimator, point).fit(study.X, study.y)

@@ -11,12 +11,12 @@ from scipy import sparse
 from sklearn.base import clone
 
 from .. import _variants
-from .._records import strings
+from .._records import NO_LISTS, strings
 from .._sequence_tools import SequenceTools
 from .._settings import whole
 from .._types import Array, Data, Path
 from .._variants import Columns, Genome, Scoring, Site, Variants
-from ._runner import Shard, run
+from ._runner import Shard, essence, run
 
 Name = TypeVar("Name")
 Estimator = TypeVar("Estimator")
@@ -33,13 +33,14 @@ def fit_each(
 
     A data set is `(X, y)`, or a function that gives that, such as a `functools.partial`. A function
     runs on the worker, so its data never passes through this process. A checkpoint knows it by its
-    name and its arguments, and not by the files that it reads.
+    name and its arguments, and not by the files that it reads; one that is defined in the script,
+    also by its code and its place there.
     """
     shards = (
         Shard(f"the data set {name!r}", data, tokenize(data) if callable(data) else None)
         for name, data in datasets.items()
     )
-    fitted = run(_fit, clone(estimator), shards, client, checkpoint)
+    fitted = run(_fit, clone(estimator), shards, client, checkpoint, essence(clone(estimator)))
     return dict(zip(datasets, fitted, strict=True))
 
 
@@ -65,14 +66,15 @@ def predict(
     if sparse.issparse(X):
         X = X.tocsr()
     elif not hasattr(X, "shape"):
-        X = strings(X) if isinstance(X, str | bytes | os.PathLike) else list(X)
+        X = strings(X) if isinstance(X, NO_LISTS) else list(X)
     count = len(X) if isinstance(X, list) else X.shape[0]
     rows: Any = X.iloc if hasattr(X, "iloc") else X
     shards = (
         Shard(f"X[{start}:{min(start + size, count)}]", rows[start : start + size])
         for start in range(0, max(count, 1), size)
     )
-    return np.concatenate(run(_predict, (model, method), shards, client, checkpoint))
+    identity = essence(model), method
+    return np.concatenate(run(_predict, (model, method), shards, client, checkpoint, identity))
 
 
 def _predict(common: tuple[Any, str], X: Data) -> Any:

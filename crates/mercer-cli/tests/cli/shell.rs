@@ -11,7 +11,7 @@ fn bash_completes_commands_and_options() {
     desk.write("script", desk.ok("completions bash").out);
     for (before, word, expected) in [("", "vari", "variants\n"), ("train", "--ker", "--kernel\n")] {
         let ask = format!(
-            "source script; COMP_WORDS=(mercer {before} {word}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
+            "source ./script; COMP_WORDS=(mercer {before} {word}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
              _mercer mercer {word} '{before}'; echo ${{COMPREPLY[*]}}"
         );
         let done = Command::new("bash").args(["-c", &ask]).current_dir(desk.path("")).output();

@@ -217,6 +217,12 @@ impl Model {
         Some(schema.variables.iter().map(|variable| variable.name.as_str()))
     }
 
+    /// The categories of the column at this place among them, unless it holds numbers.
+    pub fn categories(&self, feature: usize) -> Option<&[String]> {
+        let Basis::Vectors(space) = &self.basis else { return None };
+        space.encoder.schema.as_ref()?.variables.get(feature)?.categories.as_deref()
+    }
+
     /// Where files like the training file have what.
     pub(crate) fn columns(&self) -> crate::source::Layout {
         let mut layout = self.layout.clone();
