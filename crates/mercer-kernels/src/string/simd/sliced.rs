@@ -99,7 +99,7 @@ impl Panel {
         distances: usize,
         counts: &mut [u64],
     ) {
-        debug_assert!(!x.0.contains(&UNKNOWN));
+        assert!(!x.0.contains(&UNKNOWN));
         let matches = self.length + 1 - distances;
         dispatch!(level, simd => match matches.max(distances) {
             ..=8 => self.walk::<_, 4>(simd, x, distances, counts),
