@@ -191,7 +191,7 @@ class OfClasses(Classifier, OnVectors):
             raise ValueError("break_ties needs decision_function_shape='ovr'")
         if self.break_ties and len(classes) > 2:
             return np.asarray(classes.take(self.decision_function(X).argmax(axis=1)))
-        return classes.take(self._decide(X, with_values=False)[0])
+        return classes.take(self._decide(X, with_values=False)[0].astype(np.intp))
 
     @available_if(Classifier._has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Data) -> Floats:
