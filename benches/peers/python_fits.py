@@ -10,7 +10,6 @@ import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
 
 import mercer
 import numpy as np
@@ -74,7 +73,7 @@ def workers(file: str, runs: str) -> dict[str, float]:
             times.setdefault(name, []).append(time.perf_counter() - start)
             pairs = zip(fitted, expected, strict=True)
             unequal += sum(a.model_.to_bytes() != b.to_bytes() for a, b in pairs)
-    return {name: median(own) for name, own in times.items()} | {"unequal": unequal}
+    return {name: min(own) for name, own in times.items()} | {"unequal": unequal}
 
 
 if __name__ == "__main__":
