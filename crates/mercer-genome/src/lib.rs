@@ -1,4 +1,4 @@
-//! Models of regulatory DNA, from peaks to the effects of variants.
+#![doc = include_str!("../README.md")]
 //!
 //! ```no_run
 //! use mercer::{Silent, Trainer};
@@ -28,6 +28,7 @@ mod track;
 mod variants;
 
 pub use genome::Genome;
+pub use mercer;
 pub use negatives::{Match, Negative, Negatives};
 pub use regions::Regions;
 pub use scan::Scanner;

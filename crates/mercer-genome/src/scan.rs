@@ -32,7 +32,7 @@ const STEP: usize = 50;
 /// let model = Trainer::new().kernel("spectrum:k=4".parse()?).fit(&data, &Silent)?;
 ///
 /// let mut track = Vec::new();
-/// let scanner = Scanner::exact(&model, None)?.with_windows(None, Some(8))?;
+/// let scanner = Scanner::exact(&model, None)?.with_step(8)?;
 /// scanner.scan(b"GGGGCCCGGTGACTCAGG", &Silent, |bases, score| Ok(track.push((bases, score > 0.0))))?;
 /// assert_eq!(track, [(1..9, false), (9..17, true)]);
 /// # Ok::<(), mercer::Error>(())
@@ -42,7 +42,7 @@ pub struct Scanner<'a> {
     track: Track<'a>,
     method: Method<'a>,
     width: usize,
-    step: usize,
+    step: Option<usize>,
     only: Vec<String>,
     exclude: Vec<String>,
 }
@@ -72,21 +72,30 @@ impl<'a> Scanner<'a> {
     }
 
     fn with(track: Track<'a>, method: Method<'a>) -> Self {
-        let (width, step) = (track.length, STEP.min(track.length));
-        Self { track, method, width, step, only: Vec::new(), exclude: Vec::new() }
+        let width = track.length;
+        Self { track, method, width, step: None, only: Vec::new(), exclude: Vec::new() }
     }
 
     /// Sets the length of the windows, by default the model's
-    /// [`sequence_length`](Model::sequence_length), and the step between them, by default 50.
-    pub fn with_windows(self, width: Option<usize>, step: Option<usize>) -> Result<Self> {
-        let width = width.unwrap_or(self.track.length);
-        let scanner = Self { width, step: step.unwrap_or(STEP.min(width)), ..self };
+    /// [`sequence_length`](Model::sequence_length).
+    pub fn with_width(self, width: usize) -> Result<Self> {
+        let scanner = Self { width, ..self };
         scanner.check().map(|()| scanner)
+    }
+
+    /// Sets the step between windows, which is at most their width. The default is 50.
+    pub fn with_step(self, step: usize) -> Result<Self> {
+        let scanner = Self { step: Some(step), ..self };
+        scanner.check().map(|()| scanner)
+    }
+
+    fn step(&self) -> usize {
+        self.step.unwrap_or(STEP.min(self.width))
     }
 
     fn check(&self) -> Result<()> {
         self.track.check_width(self.width)?;
-        if (1..=self.width).contains(&self.step) {
+        if (1..=self.width).contains(&self.step()) {
             return Ok(());
         }
         Err(Error::Usage(format!("--step must be from 1 to the width, which is {}", self.width)))
@@ -114,7 +123,7 @@ impl<'a> Scanner<'a> {
         mut visit: impl FnMut(Range<usize>, f64) -> Result<()>,
     ) -> Result<()> {
         self.check()?;
-        let (width, step, count) = (self.width, self.step, self.windows(sequence.len()));
+        let (width, step, count) = (self.width, self.step(), self.windows(sequence.len()));
         let each = match &self.method {
             Method::Words(_) => PIECE.max(4 * width) / step,
             Method::Exact(_) => PIECE / width,
@@ -143,7 +152,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn windows(&self, length: usize) -> usize {
-        length.checked_sub(self.width).map_or(0, |spare| spare / self.step + 1)
+        length.checked_sub(self.width).map_or(0, |spare| spare / self.step() + 1)
     }
 
     /// The start and the score of each window that holds only known letters.
@@ -156,7 +165,7 @@ impl<'a> Scanner<'a> {
         let (width, mut starts, mut from) = (self.width, Vec::new(), 0_usize);
         for run in piece.split(|&letter| !letters[usize::from(letter)]) {
             let end = (from + run.len() + 1).saturating_sub(width);
-            starts.extend((from.next_multiple_of(self.step)..end).step_by(self.step));
+            starts.extend((from.next_multiple_of(self.step())..end).step_by(self.step()));
             from += run.len() + 1;
         }
         let scores = match &self.method {

@@ -1,19 +1,7 @@
-//! The Gram matrix: all that a solver knows of the data.
+#![doc = include_str!("../README.md")]
 //!
 //! Strings, vectors and a matrix from a file all stand behind the trait [`Gram`]. One that can also
 //! multiply a vector quickly offers an [`Operator`], which lets a solver train in near-linear time.
-//!
-//! ```
-//! use mercer_gram::{Gram, Matrix, Normalized, Subset};
-//!
-//! let matrix = Matrix::new(3, vec![4.0, 2.0, 0.0, 2.0, 9.0, 3.0, 0.0, 3.0, 4.0])?;
-//! let cosines = Normalized::new(&matrix)?;
-//! let last_two = Subset::new(&cosines, vec![1, 2])?;
-//! let mut entry = [0.0];
-//! last_two.block(&[0], &[1], &mut entry)?;
-//! assert_eq!(entry, [0.5]); // 3 / √(9·4)
-//! # Ok::<(), mercer_gram::Error>(())
-//! ```
 
 mod cost;
 mod error;

@@ -1,22 +1,7 @@
-//! Readers and writers for the files that Mercer's users bring.
+#![doc = include_str!("../README.md")]
 //!
 //! Every reader starts from an [`Input`], which takes care of compression and text encodings, and
 //! fills a record that the caller reuses, so that a file of any size is read in constant memory.
-//!
-//! ```
-//! use mercer_io::{Format, Input, sequence};
-//!
-//! let input = Input::new("peaks.fa", &b">chr1:10-20 bound\r\nACGT\r\nacgt\r\n"[..])?;
-//! assert_eq!(input.format()?, Some(Format::Fasta));
-//!
-//! let mut reader = sequence::Reader::new(input)?;
-//! let mut record = sequence::Record::default();
-//! while reader.read(&mut record)? {
-//!     assert_eq!((record.id(), record.description()), ("chr1:10-20", "bound"));
-//!     assert_eq!(record.sequence(), b"ACGTacgt");
-//! }
-//! # Ok::<(), mercer_io::Error>(())
-//! ```
 //!
 //! Writers take any [`std::io::Write`]. Give them an [`Output`] to get a whole file or none.
 

@@ -1,18 +1,4 @@
-//! SVG plots and self-contained HTML pages about classifiers, from plain data.
-//!
-//! ```
-//! use mercer_report::{Bars, Curves, Report, Section};
-//!
-//! let scores = [(true, 1.3), (false, 0.4), (true, 0.2), (false, -0.9)];
-//! let roc = Curves::new().series("gkm", scores).roc().draw();
-//! let words = Bars::new("Top words", "Weight", [("TGACTCA", 2.1), ("AAAAAAA", -0.7)]).draw();
-//! assert_eq!(roc.file_name(), "roc-curve.svg");
-//! assert!(roc.to_svg().starts_with("<svg"));
-//!
-//! let section = Section::new("Ranking", "Higher is better.").plot(roc).plot(words);
-//! let page = Report::new("NFE2").headline("AUROC", "0.750").section(section).setting("C", "1");
-//! assert!(page.to_html().contains("TGACTCA"));
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! | to show | draw a |
 //! |---|---|

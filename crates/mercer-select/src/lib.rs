@@ -1,21 +1,4 @@
-//! Choosing a model and judging it: folds, cross-validation, search, metrics and diagnostics, on
-//! any [`Gram`](mercer_gram::Gram) matrix.
-//!
-//! ```
-//! use mercer_gram::{Matrix, Silent};
-//! use mercer_select::{Axis, CrossValidation, Metric, Search, Splitter, Targets};
-//!
-//! // The linear kernel of eight points on a line.
-//! let x = [-4.0, -3.0, -2.0, -1.5, 1.5, 2.0, 3.0, 4.0];
-//! let gram = Matrix::new(8, x.map(|a| x.map(|b| a * b)).concat())?;
-//! let targets = Targets::classes(&[0, 0, 0, 0, 1, 1, 1, 1], 2)?;
-//! let folds = Splitter::new(4).split(&targets, &Silent)?;
-//! let search = Search::new(CrossValidation::new(&targets), Axis::numbers("C", [1.0, 10.0]));
-//! let tuning = search.run(&gram, &folds)?;
-//! assert_eq!(tuning.best().point.to_string(), "C=1"); // of equals, the smaller
-//! assert_eq!(tuning.out_of_fold().summary(Metric::Accuracy)?.mean, Some(1.0));
-//! # Ok::<(), mercer_select::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! | to | use |
 //! |---|---|
@@ -61,6 +44,7 @@ pub use search::{Axis, Nested, Search, Trial, Tuning};
 pub use source::{Candidate, GramSource, Point, Value};
 pub use targets::Targets;
 pub use validation::{CrossValidation, HeldOut, OutOfFold};
+pub use {mercer_gram as gram, mercer_multiclass as multiclass, mercer_solver as solver};
 
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.fold((0.0, 0_usize), |(sum, count), value| (sum + value, count + 1));

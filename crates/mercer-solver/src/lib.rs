@@ -1,17 +1,4 @@
-//! Support vector machine solvers that see only a [`Gram`](mercer_gram::Gram) matrix.
-//!
-//! ```
-//! use mercer_gram::Matrix;
-//! use mercer_solver::Svc;
-//!
-//! // The linear kernel of the points 1, 3 and 4 on a line.
-//! let gram = Matrix::new(3, vec![1.0, 3.0, 4.0, 3.0, 9.0, 12.0, 4.0, 12.0, 16.0])?;
-//! let solution = Svc::new().c(10.0).fit(&gram, &[false, true, true])?;
-//! // f(x) = −½·(1·x) + ½·(3·x) − 2 = x − 2
-//! assert_eq!(solution.coefficients(), [-0.5, 0.5, 0.0]);
-//! assert_eq!(solution.bias(), -2.0);
-//! # Ok::<(), mercer_gram::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! [`Svc`] is a short adapter onto the general [`Problem`], which a [`Solver`] solves with one of
 //! its [`Engine`]s. So are [`NuSvc`], [`HardMargin`], [`Svr`], [`NuSvr`] and [`OneClass`], and a

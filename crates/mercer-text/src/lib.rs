@@ -1,21 +1,7 @@
-//! Documents as sparse vectors, in any script.
+#![doc = include_str!("../README.md")]
 //!
 //! A [`Vectorizer`] holds the settings. Fitting it gives a [`Pipeline`], which knows the
 //! vocabulary and turns any documents into [`Features`]: a row each, and a column for each term.
-//!
-//! ```
-//! use mercer_text::{Labels, Language, Vectorizer};
-//!
-//! let documents = ["Oil prices rose.", "The price of wheat", "Wheat, and more wheat!"];
-//! let vectorizer = Vectorizer::new().language(Language::English);
-//! let (pipeline, features) = vectorizer.fit_transform(&documents, Labels::None)?;
-//! assert_eq!(pipeline.terms(), ["oil", "price", "rose", "wheat"]);
-//! assert_eq!(features.matrix().get(2, 3), Some(&1.0));
-//!
-//! let unseen = pipeline.transform(&["Pricing oil", "Gold"])?;
-//! assert_eq!(unseen.empty_rows(), [1]);
-//! # Ok::<(), mercer_text::Error>(())
-//! ```
 //!
 //! To cross-validate, read the documents once with [`Vectorizer::count`], and fit the [`Counts`]
 //! on the training rows of each fold.

@@ -1,17 +1,4 @@
-//! Support vector machines for DNA, RNA, proteins, text, networks and vectors, from files to predictions.
-//!
-//! ```
-//! use mercer::{Dataset, Silent, Trainer};
-//!
-//! let sequences = ["TTGACTCATT", "CTGACTCAGG", "GGGCCCGGCC", "CCGGGGCGCG"];
-//! let data = Dataset::from_sequences(sequences).with_labels(["bound", "bound", "free", "free"])?;
-//! let model = Trainer::new().kernel("spectrum:k=4".parse()?).c(10.0).fit(&data, &Silent)?;
-//!
-//! let new = Dataset::from_sequences(["AATGAGTCAA"]);
-//! let predictions = model.classifier()?.predict(&new, &Silent)?;
-//! assert_eq!(predictions.iter().next().unwrap().label, Some("bound"));
-//! # Ok::<(), mercer::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! A [`Source`] reads files into a [`Dataset`]. A [`Trainer`] makes a [`Model`] of it, which can be
 //! saved and loaded. The model's [`Classifier`] gives [`Predictions`] and an [`Evaluation`], for

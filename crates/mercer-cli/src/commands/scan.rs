@@ -16,7 +16,9 @@ pub fn run(args: Scan, log: &Log) -> Result<()> {
     let model = Model::load(&args.model)?;
     let new = if args.exact { Scanner::exact } else { Scanner::new };
     let [width, step] = [args.width, args.step].map(|given| given.map(NonZeroUsize::get));
-    let scanner = new(&model, args.class.as_deref())?.with_windows(width, step)?;
+    let scanner = new(&model, args.class.as_deref())?;
+    let scanner = width.into_iter().try_fold(scanner, Scanner::with_width)?;
+    let scanner = step.into_iter().try_fold(scanner, Scanner::with_step)?;
     let scanner = args.only.iter().map(|name| name.trim()).fold(scanner, Scanner::only);
     let scanner = args.exclude.iter().map(|name| name.trim()).fold(scanner, Scanner::exclude);
 

@@ -148,6 +148,17 @@ impl Run {
     }
 }
 
+/// Whether a program is installed. If not, says that the test is skipped, or fails if `CI` is set.
+pub fn has_program(name: &str) -> bool {
+    let is_there = Command::new(name).output().is_ok();
+    if !is_there {
+        assert!(std::env::var_os("CI").is_none(), "{name} is not installed");
+        // Unlike `eprintln!`, this is not captured.
+        writeln!(std::io::stderr(), "skipped: {name} is not installed").unwrap();
+    }
+    is_there
+}
+
 /// Random bases that depend only on `seed`.
 pub fn bases(seed: &str, length: usize) -> String {
     let step =

@@ -76,21 +76,6 @@ impl Effect {
 }
 
 /// Scores batches of variants with one model. Making one takes a moment, so keep it.
-///
-/// ```
-/// use mercer::{Dataset, Silent, Trainer};
-/// use mercer_genome::{Genome, Variant, VariantScorer};
-///
-/// let sequences = ["TTGACTCATT", "CTGACTCAGG", "GGGCCCGGCC", "CCGGGGCGCG"];
-/// let data = Dataset::from_sequences(sequences).with_labels(["site", "site", "none", "none"])?;
-/// let model = Trainer::new().kernel("spectrum:k=4".parse()?).fit(&data, &Silent)?;
-///
-/// let genome = Genome::from_sequences([("chr1", "AAAAAATGACTCAAAAAAA")])?;
-/// let variants = [Variant::new("chr1", 10, "C", "A")];
-/// let effects = VariantScorer::new(&model, None)?.score(&genome, &variants, &Silent)?;
-/// assert!(effects[0].delta_score() < 0.0); // it breaks the site
-/// # Ok::<(), mercer::Error>(())
-/// ```
 #[derive(Debug)]
 pub struct VariantScorer<'a> {
     track: Track<'a>,

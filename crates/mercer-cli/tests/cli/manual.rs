@@ -1,16 +1,20 @@
-//! Every page of `docs/tutorials`, as a reader follows it.
+//! The README and every page of the manual, as a reader follows them.
 //!
-//! Each `sh` block of a page runs in `sh -e`, in one temporary folder that holds `data/`. A `text` block
+//! Each `sh` block of a page runs in `sh -e`, in one temporary folder that holds `data/` and the
+//! files that `stand-ins.sh` makes. In a tutorial, a `text` block
 //! states lines that the `sh` block before it prints, to standard output or standard error. Spacing is
 //! free, `…` stands for any words, and a decimal may be off by 2 in its last place. Other blocks, such
 //! as `console` for commands that need other data or programs, are not run.
 #![cfg(unix)]
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use rayon::prelude::*;
 use tempfile::TempDir;
+
+use crate::desk::has_program;
 
 /// The language and the content of each fenced block.
 fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -53,38 +57,63 @@ fn run(script: &str, folder: &Path) -> String {
     output
 }
 
-fn follow(page: &Path, data: &Path) {
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn pages(folder: &str) -> Vec<PathBuf> {
+    let pages = fs::read_dir(root().join(folder)).unwrap().map(|file| file.unwrap().path());
+    let pages: Vec<_> =
+        pages.filter(|path| path.extension().is_some_and(|end| end == "md")).collect();
+    assert!(!pages.is_empty());
+    pages
+}
+
+fn folder_with_data() -> TempDir {
     let folder = TempDir::new().unwrap();
-    std::os::unix::fs::symlink(data, folder.path().join("data")).unwrap();
-    let (mut output, mut checked) = (String::new(), 0);
-    for (language, content) in blocks(&fs::read_to_string(page).unwrap()) {
-        match language {
-            "sh" => output = run(content, folder.path()),
-            "text" => content.lines().filter(|line| !line.trim().is_empty()).for_each(|line| {
-                assert!(
-                    prints(&output, line),
-                    "{page:?} states\n{line}\nbut it is not in\n{output}"
-                );
-                checked += 1;
-            }),
-            _ => {}
-        }
-    }
-    assert!(checked > 0, "{page:?} states no result");
+    std::os::unix::fs::symlink(root().join("data"), folder.path().join("data")).unwrap();
+    folder
 }
 
 #[test]
 fn each_tutorial_gives_the_results_that_it_states() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let pages = fs::read_dir(root.join("docs/tutorials")).unwrap().map(|file| file.unwrap().path());
-    let pages: Vec<_> =
-        pages.filter(|path| path.extension().is_some_and(|end| end == "md")).collect();
-    assert!(!pages.is_empty());
-    std::thread::scope(|scope| {
-        for page in &pages {
-            scope.spawn(|| follow(page, &root.join("data")));
+    pages("docs/tutorials").par_iter().for_each(|page| {
+        let (folder, mut output, mut checked) = (folder_with_data(), String::new(), 0);
+        for (language, content) in blocks(&fs::read_to_string(page).unwrap()) {
+            match language {
+                "sh" => output = run(content, folder.path()),
+                "text" => content.lines().filter(|line| !line.trim().is_empty()).for_each(|line| {
+                    assert!(
+                        prints(&output, line),
+                        "{page:?} states\n{line}\nbut it is not in\n{output}"
+                    );
+                    checked += 1;
+                }),
+                _ => {}
+            }
         }
+        assert!(checked > 0, "{page:?} states no result");
     });
+}
+
+#[test]
+fn the_commands_of_every_other_page_run() {
+    // `.ci/install` does what the lines with cargo and pip do. TF-MoDISco is in the benchmark.
+    const NOT_RUN: &str = "cargo() { :; }; pip() { :; }; modisco() { :; }";
+    let stand_ins = folder_with_data();
+    run(include_str!("stand-ins.sh"), stand_ins.path());
+    let pages = [pages("."), pages("docs"), pages("crates/mercer-cli")].concat();
+    let run_page = |page: &PathBuf| {
+        let (text, folder) = (fs::read_to_string(page).unwrap(), TempDir::new().unwrap());
+        let scripts: Vec<_> =
+            blocks(&text).filter(|block| block.0 == "sh" && block.1.contains("mercer ")).collect();
+        if scripts.iter().any(|block| block.1.contains("svm-train")) && !has_program("svm-train") {
+            return 0;
+        }
+        run(&format!("cp -RP '{}'/* .", stand_ins.path().display()), folder.path());
+        scripts.iter().map(|block| run(&format!("{NOT_RUN}\n{}", block.1), folder.path())).count()
+    };
+    assert!(pages.par_iter().map(run_page).sum::<usize>() > 25);
 }
 
 #[test]
