@@ -26,10 +26,15 @@ pub fn gram<'py>(
             let message = format!("a matrix of {height} by {width} does not fit in memory");
             Error::Write(std::io::Error::new(std::io::ErrorKind::OutOfMemory, message))
         })?;
-        Exporter::from(settings.trainer(&rows)?).gram(&rows, columns.as_ref(), monitor, |row| {
+        let exporter = Exporter::from(settings.trainer(&rows)?);
+        let keep = |row: &[f64]| {
             entries.extend_from_slice(row);
             Ok(())
-        })
+        };
+        match &columns {
+            Some(columns) => exporter.gram_against(&rows, columns, monitor, keep),
+            None => exporter.gram(&rows, monitor, keep),
+        }
     })?;
     Ok(entries.into_pyarray(py))
 }

@@ -79,7 +79,10 @@ pub fn matrix(exporter: &Exporter, data: &Dataset, against: Option<&Dataset>) ->
         rows.push(row.to_vec());
         Ok(())
     };
-    exporter.gram(data, against, &Silent, keep).unwrap();
+    match against {
+        Some(against) => exporter.gram_against(data, against, &Silent, keep).unwrap(),
+        None => exporter.gram(data, &Silent, keep).unwrap(),
+    }
     rows
 }
 

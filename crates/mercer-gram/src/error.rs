@@ -65,7 +65,16 @@ impl Error {
     }
 }
 
-pub(crate) fn check_length(what: &str, found: usize, expected: usize) -> Result<()> {
+#[doc(hidden)]
+pub fn check_positive(name: &'static str, value: f64) -> Result<()> {
+    if value.is_finite() && value > 0.0 {
+        return Ok(());
+    }
+    Err(Error::parameter(name, format!("must be positive and finite, not {value}")))
+}
+
+#[doc(hidden)]
+pub fn check_length(what: &str, found: usize, expected: usize) -> Result<()> {
     if found == expected {
         return Ok(());
     }

@@ -5,7 +5,7 @@
 ///
 /// The methods sit in inner loops, and may panic unless `i` is below the matrix's size and `w` has
 /// [`dimension`](Self::dimension) entries.
-pub trait Features: Sync {
+pub trait FeatureRows: Sync {
     /// The length of each vector.
     fn dimension(&self) -> usize;
 
@@ -16,7 +16,7 @@ pub trait Features: Sync {
     fn add_to(&self, i: usize, factor: f64, w: &mut [f64]);
 }
 
-impl<F: Features + ?Sized> Features for &F {
+impl<F: FeatureRows + ?Sized> FeatureRows for &F {
     fn dimension(&self) -> usize {
         (**self).dimension()
     }

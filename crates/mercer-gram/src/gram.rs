@@ -1,7 +1,7 @@
 //! The traits for a Gram matrix and its product with a vector.
 
 use crate::error::{check_indices, check_length};
-use crate::{Cost, Error, Features, Result};
+use crate::{Cost, Error, FeatureRows, Result};
 
 /// The most entries that a default method holds at once.
 const SCRATCH_ENTRIES: usize = 1 << 22;
@@ -91,7 +91,7 @@ pub trait Gram: Sync {
     /// The feature vectors whose dot products are the entries, if they are in memory.
     ///
     /// Whoever offers them also offers an [`operator`](Self::operator).
-    fn features(&self) -> Option<Box<dyn Features + '_>> {
+    fn feature_rows(&self) -> Option<Box<dyn FeatureRows + '_>> {
         None
     }
 
@@ -212,8 +212,8 @@ macro_rules! forward {
             fn operator(&self, precision: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
                 (**self).operator(precision)
             }
-            fn features(&self) -> Option<Box<dyn Features + '_>> {
-                (**self).features()
+            fn feature_rows(&self) -> Option<Box<dyn FeatureRows + '_>> {
+                (**self).feature_rows()
             }
             fn cost(&self) -> Cost {
                 (**self).cost()

@@ -15,9 +15,9 @@ mod subset;
 mod sum;
 
 pub use cost::Cost;
-pub use error::{Error, Result};
+pub use error::{Error, Result, check_length, check_positive};
 pub use expansion::{Expansion, Output};
-pub use features::Features;
+pub use features::FeatureRows;
 pub use gram::{Gram, Operator, Precision, check_block, check_product, rounded_block};
 pub use matrix::Matrix;
 pub use monitor::{Event, Monitor, Progress, Silent, Warning, WarningKind};

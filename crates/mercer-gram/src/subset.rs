@@ -1,7 +1,7 @@
 //! A view of some of a Gram matrix's samples.
 
 use crate::error::{check_indices, check_length};
-use crate::{Cost, Features, Gram, Operator, Precision, Result, check_product};
+use crate::{Cost, FeatureRows, Gram, Operator, Precision, Result, check_product};
 
 /// The rows and columns `keep` of another matrix, in that order. No entry is copied.
 #[derive(Clone, Debug)]
@@ -75,8 +75,8 @@ impl<G: Gram> Gram for Subset<G> {
         }))
     }
 
-    fn features(&self) -> Option<Box<dyn Features + '_>> {
-        Some(Box::new(Picked { inner: self.inner.features()?, keep: &self.keep }))
+    fn feature_rows(&self) -> Option<Box<dyn FeatureRows + '_>> {
+        Some(Box::new(Picked { inner: self.inner.feature_rows()?, keep: &self.keep }))
     }
 
     fn cost(&self) -> Cost {
@@ -85,11 +85,11 @@ impl<G: Gram> Gram for Subset<G> {
 }
 
 struct Picked<'a> {
-    inner: Box<dyn Features + 'a>,
+    inner: Box<dyn FeatureRows + 'a>,
     keep: &'a [usize],
 }
 
-impl Features for Picked<'_> {
+impl FeatureRows for Picked<'_> {
     fn dimension(&self) -> usize {
         self.inner.dimension()
     }

@@ -7,69 +7,57 @@ use crate::error::quote;
 use crate::lines::NOT_TEXT;
 use crate::{Error, Input, Result, UnknownName, document, libsvm, number, table};
 
-/// The format of a file of samples.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
+macro_rules! formats {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// The format of a file of samples.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Format {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Format {
+            /// Every format.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name that [`str::parse`] takes.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+formats! {
     /// Sequences under `>` headers.
-    Fasta,
+    Fasta = "fasta",
     /// Sequences under `@` headers, with qualities.
-    Fastq,
+    Fastq = "fastq",
     /// One sequence a line.
-    List,
+    List = "list",
     /// A label and `index:value` pairs on each line.
-    Libsvm,
+    Libsvm = "libsvm",
     /// Bare rows of numbers, or NumPy's `.npy`.
-    Matrix,
+    Matrix = "matrix",
     /// NumPy's `.npz` or, as in MNIST, IDX.
-    Array,
+    Array = "array",
     /// Rows of cells between commas, tabs or semicolons, or an `.xlsx` workbook.
-    Table,
+    Table = "table",
     /// A JSON object on each line.
-    JsonLines,
+    JsonLines = "jsonl",
     /// One document a line, with its labels as words like `__label__spam`.
-    FastText,
+    FastText = "fasttext",
     /// One document a line. It is never told from the content.
-    Lines,
+    Lines = "lines",
     /// One document. It is never told from the content.
-    Text,
+    Text = "text",
 }
 
 impl Format {
-    /// Every format.
-    pub const ALL: &[Self] = &[
-        Self::Fasta,
-        Self::Fastq,
-        Self::List,
-        Self::Libsvm,
-        Self::Matrix,
-        Self::Array,
-        Self::Table,
-        Self::JsonLines,
-        Self::FastText,
-        Self::Lines,
-        Self::Text,
-    ];
-
-    /// The name that [`str::parse`] takes.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Fasta => "fasta",
-            Self::Fastq => "fastq",
-            Self::List => "list",
-            Self::Libsvm => "libsvm",
-            Self::Matrix => "matrix",
-            Self::Array => "array",
-            Self::Table => "table",
-            Self::JsonLines => "jsonl",
-            Self::FastText => "fasttext",
-            Self::Lines => "lines",
-            Self::Text => "text",
-        }
-    }
-
     /// Whether [`sequence::Reader`](crate::sequence::Reader) reads it.
-    pub fn holds_sequences(self) -> bool {
+    pub(crate) fn holds_sequences(self) -> bool {
         matches!(self, Self::Fasta | Self::Fastq | Self::List)
     }
 

@@ -43,6 +43,7 @@ fn push_row(text: &mut Vec<u8>, mut separator: u8, row: &[f64]) {
 /// An `.npz` file whose one array, `arr_0`, holds a matrix of single-precision numbers for each
 /// record. The array's shape comes first in the file, so the numbers wait in a temporary one.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Stack {
     waiting: BufWriter<File>,
     shape: [usize; 3],

@@ -1,8 +1,10 @@
 //! Motifs in the minimal format of the MEME suite.
 //!
 //! ```
+//! use mercer_io::meme::{Strands, Writer};
+//!
 //! let mut bytes = Vec::new();
-//! let mut file = mercer_io::meme::Writer::new(&mut bytes, "ACGT", true, &[0.25; 4])?;
+//! let mut file = Writer::new(&mut bytes, "ACGT", Strands::Both, &[0.25; 4])?;
 //! file.motif("first", "A", 20, &[0.7, 0.1, 0.1, 0.1])?;
 //! assert!(bytes.starts_with(b"MEME version 4\n"));
 //! # Ok::<(), std::io::Error>(())
@@ -11,7 +13,17 @@
 use std::io::{self, Write};
 
 /// The alphabets that the format knows by their letters alone.
-pub const ALPHABETS: [&str; 3] = ["ACGT", "ACGU", "ACDEFGHIKLMNPQRSTVWY"];
+pub const ALPHABETS: &[&str] = &["ACGT", "ACGU", "ACDEFGHIKLMNPQRSTVWY"];
+
+/// Where the sites of DNA motifs were looked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Strands {
+    /// On the given strand.
+    Forward,
+    /// On its reverse complement too.
+    Both,
+}
 
 /// A streaming writer of motifs.
 #[derive(Debug)]
@@ -25,7 +37,7 @@ impl<W: Write> Writer<W> {
     pub fn new(
         mut out: W,
         letters: &str,
-        both_strands: bool,
+        strands: Strands,
         background: &[f64],
     ) -> io::Result<Self> {
         if !ALPHABETS.contains(&letters) {
@@ -35,7 +47,7 @@ impl<W: Write> Writer<W> {
         }
         writeln!(out, "MEME version 4\n\nALPHABET= {letters}\n")?;
         if letters == "ACGT" {
-            writeln!(out, "strands: {}\n", if both_strands { "+ -" } else { "+" })?;
+            writeln!(out, "strands: {}\n", if strands == Strands::Both { "+ -" } else { "+" })?;
         }
         let pairs = letters.chars().zip(background).map(|(letter, p)| format!("{letter} {p:.6}"));
         writeln!(out, "Background letter frequencies\n{}", pairs.collect::<Vec<_>>().join(" "))?;

@@ -281,6 +281,7 @@ impl Reader {
 }
 
 /// Whether any sequence may hold this character, whatever its alphabet.
+#[doc(hidden)]
 pub fn is_letter(byte: u8) -> bool {
     matches!(byte, b'A'..=b'Z' | b'a'..=b'z' | b'-' | b'.' | b'*' | b'?' | b'~')
 }

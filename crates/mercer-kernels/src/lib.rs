@@ -21,3 +21,4 @@ pub use mercer_gram::{self as gram, Error, Result};
 pub use pairwise::Pairwise;
 pub use predictor::Predictor;
 pub use sum::KernelSum;
+pub use {ndarray, sprs};

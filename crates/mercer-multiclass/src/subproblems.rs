@@ -73,8 +73,9 @@ impl Subproblems {
     }
 
     /// Refuses a ν that any of them cannot take, before time is spent on the others.
+    #[doc(hidden)]
     pub fn check_nu(&self) -> mercer_gram::Result<()> {
-        let Formulation::NuSvc { nu } = self.formulation else { return Ok(()) };
+        let Formulation::NuSvc { nu, .. } = self.formulation else { return Ok(()) };
         NuSvc::check_feasible(nu, self.largest_nu())
     }
 

@@ -101,7 +101,8 @@ impl Chart {
         let (mut bins, mut left_out) = ([[0.0; 3]; 10], 0);
         for (positive, probability) in records {
             if (0.0..=1.0).contains(&probability) {
-                let [n, sum, hits] = &mut bins[((probability * 10.0) as usize).min(9)];
+                let [n, sum, hits] =
+                    &mut bins[((probability * 10.0).ceil() as usize).saturating_sub(1)];
                 (*n, *sum, *hits) = (*n + 1.0, *sum + probability, *hits + f64::from(positive));
             } else {
                 left_out += 1;

@@ -107,12 +107,12 @@ pub struct Point {
 
 impl Point {
     /// C-SVC with this `C`, and the default candidate.
-    pub fn new(c: f64) -> Self {
-        Self::of(Formulation::svc(c))
+    pub fn svc(c: f64) -> Self {
+        Self::new(Formulation::svc(c))
     }
 
     /// This formulation, and the default candidate.
-    pub fn of(formulation: Formulation) -> Self {
+    pub fn new(formulation: Formulation) -> Self {
         Self { formulation, candidate: Candidate::default() }
     }
 

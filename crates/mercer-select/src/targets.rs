@@ -58,11 +58,13 @@ impl Targets {
     }
 
     /// The standard deviation of the numbers, if they are numbers.
+    #[doc(hidden)]
     pub fn deviation(&self) -> Option<f64> {
         self.values.as_deref().map(deviation)
     }
 
     /// Each record's class or, if it has a number, the tenth of the records that it is in.
+    #[doc(hidden)]
     pub fn stratum_of_each(&self) -> Option<Vec<usize>> {
         (!self.multi_label).then(|| self.sets.concat())
     }

@@ -24,10 +24,10 @@ mod solver;
 mod source;
 
 pub use forms::{Formulation, HardMargin, NuSvc, NuSvr, OneClass, Penalty, Svc, Svr, Task};
-pub use mercer_gram as gram;
 pub use observe::Observation;
 pub use perceptron::{Perceptron, PerceptronFit};
 pub use problem::Problem;
 pub use reduce::ReducedSet;
 pub use solution::Solution;
 pub use solver::{Engine, Solver};
+pub use {mercer_cache as cache, mercer_gram as gram};

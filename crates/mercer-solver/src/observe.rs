@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use mercer_cache::{PolicyKind, Statistics, Trace};
-use mercer_gram::{Error, Event, Gram, Monitor, Result};
+use mercer_gram::{Error, Event, Gram, Monitor, Result, check_positive};
 
 use crate::batch::Task;
 use crate::chain::Chain;
@@ -11,7 +11,6 @@ use crate::matrix_free::Operators;
 use crate::plan::Plan;
 use crate::report::Pulse;
 use crate::smo::Store;
-use crate::solver::check_positive;
 use crate::source::Source;
 use crate::{Problem, Solver};
 

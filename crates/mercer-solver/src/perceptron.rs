@@ -1,8 +1,7 @@
 //! The kernel perceptron.
 
-use mercer_gram::{Error, Event, Gram, Monitor, Result};
+use mercer_gram::{Error, Event, Gram, Monitor, Result, check_length};
 
-use crate::problem::check_length;
 use crate::solution::overflow;
 
 /// The kernel perceptron (Aizerman, Braverman and Rozonoer 1964): the baseline that has no margin.

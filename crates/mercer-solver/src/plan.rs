@@ -142,7 +142,9 @@ impl Plan {
         let suits_coordinate = any_engine
             && cost.product.is_some_and(|one| {
                 by_steps(one) < by_rows
-                    && gram.features().is_some_and(|features| is_wide(one, features.dimension()))
+                    && gram
+                        .feature_rows()
+                        .is_some_and(|features| is_wide(one, features.dimension()))
             });
         let coordinate = match (solver.engine, suits_coordinate) {
             (Engine::Coordinate, _) | (Engine::Auto, true) => {

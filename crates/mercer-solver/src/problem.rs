@@ -1,6 +1,6 @@
 //! The quadratic programme that every formulation is an adapter onto.
 
-use mercer_gram::{Error, Result};
+use mercer_gram::{Error, Result, check_length};
 
 use crate::forms::Readout;
 
@@ -227,13 +227,6 @@ impl Extremes {
 pub(crate) fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     (count > 0.0).then(|| sum / count)
-}
-
-pub(crate) fn check_length(what: &str, found: usize, expected: usize) -> Result<()> {
-    if found == expected {
-        return Ok(());
-    }
-    Err(Error::Shape(format!("{what} has {found} entries, but needs {expected}")))
 }
 
 fn check_finite(name: &'static str, values: &[f64], length: usize) -> Result<()> {

@@ -1,9 +1,7 @@
 //! Nearly the same decision functions from fewer support vectors.
 
-use mercer_gram::{Error, Event, Expansion, Gram, Monitor, Result};
+use mercer_gram::{Error, Event, Expansion, Gram, Monitor, Result, check_length};
 use nalgebra::{DMatrix, DMatrixView, DVector};
-
-use crate::problem::check_length;
 
 /// A vector with less than this share of its squared length outside the span adds only rounding.
 const DEPENDENT: f64 = 1e-8;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use fearless_simd::Level;
 use mercer_cache::PolicyKind;
-use mercer_gram::{Error, Gram, Monitor, Result};
+use mercer_gram::{Error, Gram, Monitor, Result, check_positive};
 
 use crate::{Problem, Solution, batch};
 
@@ -23,7 +23,7 @@ pub enum Engine {
     Block,
     /// Projected gradient steps that need only products `K·v`, from [`Gram::operator`].
     MatrixFree,
-    /// Dual coordinate descent on the explicit vectors of [`Gram::features`]: the fastest for text.
+    /// Dual coordinate descent on the explicit vectors of [`Gram::feature_rows`]: the fastest for text.
     /// If it is slow, another takes over.
     Coordinate,
 }
@@ -118,7 +118,7 @@ impl Solver {
     }
 
     /// What [`cache_size`](Self::cache_size) was set to.
-    pub fn cache_bytes(&self) -> u64 {
+    pub fn get_cache_size(&self) -> u64 {
         self.cache_size
     }
 
@@ -200,13 +200,6 @@ impl Solver {
         let left = self.cache_size(self.cache_size.saturating_sub(gram.cost().cached));
         batch::solve(&left, gram, count, length.min(count), &problem, &keep, monitor)
     }
-}
-
-pub(crate) fn check_positive(name: &'static str, value: f64) -> Result<()> {
-    if value.is_finite() && value > 0.0 {
-        return Ok(());
-    }
-    Err(Error::parameter(name, format!("must be positive and finite, not {value}")))
 }
 
 #[cfg(test)]

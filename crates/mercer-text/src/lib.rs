@@ -53,4 +53,5 @@ pub use language::Language;
 pub use options::{Ngrams, Numbers, TermFrequency};
 pub use pipeline::{Features, Pipeline};
 pub use segment::MAX_WORD;
+pub use sprs;
 pub use vectorizer::Vectorizer;

@@ -20,6 +20,7 @@ impl Pipeline {
     ///
     /// `stop_list` is [`Vectorizer::get_stop_list`] as it was when the pipeline was fitted. It
     /// replaces the language's, which may differ in a later release.
+    #[doc(hidden)]
     pub fn from_parts(
         vectorizer: Vectorizer,
         stop_list: Vec<String>,

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use mercer_gram::{Event, Monitor, Silent};
 use mercer_kernels::Predictor;
-use mercer_kernels::vector::Rows;
+use mercer_kernels::vector::Vectors as _;
 use sprs::{CsMat, CsVecView};
 
 use crate::classifier::drain;
@@ -367,7 +367,7 @@ impl<'a> Explainer<'a> {
     }
 
     fn is_linear(&self) -> bool {
-        self.model.kernel().is("linear")
+        self.model.kernel().is_linear()
     }
 }
 

@@ -65,13 +65,13 @@ impl Model {
         let name = |class: Option<usize>| Some(self.classes.get(class?)?.as_str());
         diagnosis.suspects.iter().filter_map(move |suspect| {
             let own = given.get(suspect.index)?;
-            let (label, looks_like) = match (self.is_multi_label(), suspect.instead) {
+            let (label, looks_like) = match (self.is_multi_label(), suspect.looks_like) {
                 (true, Some(label)) if own.contains(&label) => (Some(label), None),
                 (true, lacking) => (None, lacking),
                 (false, instead) => (own.first().copied(), instead),
             };
             let (label, looks_like) = (name(label), name(looks_like));
-            Some(Suspect { id: &self.ids[suspect.index], label, looks_like, doubt: suspect.score })
+            Some(Suspect { id: &self.ids[suspect.index], label, looks_like, doubt: suspect.doubt })
         })
     }
 

@@ -31,7 +31,7 @@ pub enum Error {
     },
     /// A kernel or the solver failed.
     #[error(transparent)]
-    Kernel(mercer_gram::Error),
+    Gram(mercer_gram::Error),
     /// Results could not be written.
     #[error(transparent)]
     Write(#[from] io::Error),
@@ -71,7 +71,7 @@ pub enum ModelFault {
 impl Error {
     /// Whether the fault is in the options, not in the data.
     pub fn is_usage(&self) -> bool {
-        matches!(self, Self::Usage(_) | Self::Kernel(mercer_gram::Error::Parameter { .. }))
+        matches!(self, Self::Usage(_) | Self::Gram(mercer_gram::Error::Parameter { .. }))
     }
 
     pub(crate) fn usage(message: impl Into<String>) -> Self {
@@ -98,9 +98,9 @@ impl From<mercer_gram::Error> for Error {
             // One of these errors may have travelled inside the other type.
             mercer_gram::Error::Other(cause) => match cause.downcast() {
                 Ok(own) => *own,
-                Err(cause) => Self::Kernel(mercer_gram::Error::Other(cause)),
+                Err(cause) => Self::Gram(mercer_gram::Error::Other(cause)),
             },
-            other => Self::Kernel(other),
+            other => Self::Gram(other),
         }
     }
 }

@@ -27,7 +27,7 @@ const STEPS: (usize, usize) = (16, 128);
 /// let data = Dataset::from_sequences(["MKVL", "KVLA"]);
 /// let exporter = Exporter::new().kernel("spectrum:k=3,normalize=false".parse()?);
 /// let mut entries = Vec::new();
-/// exporter.gram(&data, None, &Silent, |row| Ok(entries.extend_from_slice(row)))?;
+/// exporter.gram(&data, &Silent, |row| Ok(entries.extend_from_slice(row)))?;
 /// assert_eq!(entries, [2.0, 1.0, 1.0, 2.0]);
 /// assert_eq!(exporter.features(&data, &Silent)?.names().collect::<Vec<_>>(), ["KVL", "MKV", "VLA"]);
 /// # Ok::<(), mercer::Error>(())
@@ -63,10 +63,28 @@ impl Exporter {
     }
 
     /// Shows each row of the Gram matrix of `data` to `visit`, in bounded memory.
-    ///
-    /// With `against`, those records are the columns and, as in training, they set the alphabet,
-    /// the vocabulary, the scaling and `gamma=scale`.
     pub fn gram(
+        &self,
+        data: &Dataset,
+        monitor: &dyn Monitor,
+        visit: impl FnMut(&[f64]) -> Result<()>,
+    ) -> Result<()> {
+        self.rows(data, None, monitor, visit)
+    }
+
+    /// [`gram`](Self::gram) with the records of `against` as the columns. As in training, they set
+    /// the alphabet, the vocabulary, the scaling and `gamma=scale`.
+    pub fn gram_against(
+        &self,
+        data: &Dataset,
+        against: &Dataset,
+        monitor: &dyn Monitor,
+        visit: impl FnMut(&[f64]) -> Result<()>,
+    ) -> Result<()> {
+        self.rows(data, Some(against), monitor, visit)
+    }
+
+    fn rows(
         &self,
         data: &Dataset,
         against: Option<&Dataset>,

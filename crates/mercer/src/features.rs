@@ -49,7 +49,7 @@ impl Features {
     ) -> Result<Self> {
         let (spec, is_new) = (basis.space().spec(), samples == Samples::New);
         let polynomial = spec.polynomial()?;
-        let is_mapped = polynomial.is_some() || spec.to_string() == "linear";
+        let is_mapped = polynomial.is_some() || spec.is_linear();
         let (mut matrix, mut names) = match basis {
             Basis::Sequences(space) => {
                 let x = space.encode(data, is_new, monitor)?;
@@ -79,6 +79,8 @@ impl Features {
             names = map.names(&Vec::from_iter(names.iter().map(spell)))?.into_iter().collect();
             matrix = map.transform(&matrix)?;
             matrix.scale(weight.sqrt());
+        } else if spec.is_linear() {
+            matrix.scale(spec.weight()?.sqrt());
         }
         let own: Option<Vec<f64>> = classes.iter().map(|name| number(name)).collect();
         let numbers = own.unwrap_or_else(|| match classes.len() {

@@ -19,10 +19,6 @@ pub(crate) const NEGATIVE: &str = "negative";
 /// let labels: mercer::Labels = ["10", "9", "10"].into_iter().collect();
 /// assert_eq!(labels.classes(), ["9", "10"]);
 /// assert_eq!(labels.indices(), Some(&[1, 0, 1][..]));
-///
-/// let topics = mercer::Labels::from_sets([vec!["wheat", "grain"], vec![]]);
-/// assert_eq!(topics.of(0), [0, 1]);
-/// assert_eq!(topics.indices(), None);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Labels {
@@ -70,7 +66,7 @@ pub(crate) fn is_split(word: &str) -> bool {
 
 impl Labels {
     /// Any number of labels for each record. A label that a record repeats counts once.
-    pub fn from_sets(
+    pub(crate) fn from_sets(
         sets: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
     ) -> Self {
         let mut collector = Collector::default();

@@ -16,7 +16,6 @@ impl Model {
     /// Whether it compares sequences position by position, and so takes only those of
     /// [`sequence_length`](Self::sequence_length).
     pub fn is_positional(&self) -> bool {
-        let is_aligned = |term: &Term| term.values.get("pairs").is_some_and(|own| own == "aligned");
-        self.kernel().terms.iter().any(|term| term.entry.name == "degree" || is_aligned(term))
+        self.kernel().terms.iter().any(Term::is_aligned)
     }
 }

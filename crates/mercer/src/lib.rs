@@ -90,7 +90,9 @@ pub use review::Review;
 pub use scaling::Scaling;
 pub use selection::{Folding, Grid, Tuned, Tuner, Validation};
 pub use similarity::Similarity;
-pub use source::{Resolver, Source};
+#[doc(hidden)]
+pub use source::Resolver;
+pub use source::Source;
 pub use text_options::TextOptions;
 pub use trainer::Trainer;
 pub use word_weights::WordWeights;

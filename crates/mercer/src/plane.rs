@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mercer_gram::{Monitor, Silent};
 use mercer_kernels::Samples;
-use mercer_kernels::vector::Rows;
+use mercer_kernels::vector::Vectors as _;
 
 use crate::data::{Content, Form, Origins, Values, Vectors};
 use crate::space::{Basis, Coding, Points, Space};

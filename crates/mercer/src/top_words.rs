@@ -17,14 +17,9 @@ impl Model {
     /// compares the words of sequences wherever they lie.
     pub fn word_length(&self) -> Option<usize> {
         let length = |term: &Term| -> Option<usize> {
-            let is_aligned = term.values.get("pairs").is_some_and(|pairs| pairs == "aligned");
-            let key = match term.entry.name {
-                _ if is_aligned || term.values.contains_key("markers") => return None,
-                "gkm" => "l",
-                "spectrum" | "mismatch" | "window" => "k",
-                _ => return None,
-            };
-            term.values.get(key)?.parse().ok()
+            let key = term.entry.length_key()?;
+            let is_anywhere = !term.is_aligned() && !term.values.contains_key("markers");
+            term.values.get(key).filter(|_| is_anywhere)?.parse().ok()
         };
         self.alphabet()?;
         self.kernel().terms.iter().try_fold(0, |longest, term| Some(length(term)?.max(longest)))

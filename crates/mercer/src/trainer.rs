@@ -315,7 +315,7 @@ impl Trainer {
 /// Says which of several subproblems has no margin.
 fn name_sides(error: Error, strategy: Strategy, classes: &[String]) -> Error {
     match (&error, Rule::new(strategy, classes.len())) {
-        (&Error::Kernel(mercer_gram::Error::Inseparable { problem, .. }), Ok(rule))
+        (&Error::Gram(mercer_gram::Error::Inseparable { problem, .. }), Ok(rule))
             if rule.outputs() > 1 =>
         {
             let name = |class: usize| format!("`{}`", excerpt(&classes[class]));

@@ -74,6 +74,7 @@ impl WordWeights<'_> {
     }
 
     /// Whether the weights stand in a table, so that each costs one look-up.
+    #[doc(hidden)]
     pub fn is_table(&self) -> bool {
         self.table.is_some()
     }

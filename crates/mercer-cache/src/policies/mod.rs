@@ -21,38 +21,40 @@ pub struct PolicyKind {
     make: fn() -> Box<dyn Policy>,
 }
 
-impl PolicyKind {
+/// A constant for each policy, and the list of them all.
+macro_rules! policies {
+    ($($(#[$doc:meta])* $constant:ident = $name:literal, $make:expr;)*) => {
+        impl PolicyKind {
+            $($(#[$doc])* pub const $constant: Self = Self::new($name, || Box::new($make));)*
+
+            /// The policies that come with Mercer.
+            pub const ALL: &[Self] = &[$(Self::$constant),*];
+        }
+    };
+}
+
+policies! {
     /// `none`: keeps nothing.
-    pub const NONE: Self = Self::new("none", || Box::new(plain::Nothing));
+    NONE = "none", plain::Nothing;
     /// `lru`: evicts the row that was used least recently.
-    pub const LRU: Self = Self::new("lru", || Box::new(plain::Oldest::by_use()));
+    LRU = "lru", plain::Oldest::by_use();
     /// `fifo`: evicts the row that came in first.
-    pub const FIFO: Self = Self::new("fifo", || Box::new(plain::Oldest::by_arrival()));
+    FIFO = "fifo", plain::Oldest::by_arrival();
     /// `random`: evicts a row by lot, from a fixed seed.
-    pub const RANDOM: Self = Self::new("random", || Box::new(plain::Random::new()));
+    RANDOM = "random", plain::Random::new();
     /// `lfu`: evicts the row with the fewest requests since it came in; of those, the least recent.
-    pub const LFU: Self = Self::new("lfu", || Box::new(counting::Lfu::default()));
+    LFU = "lfu", counting::Lfu::default();
     /// `s3-fifo`: a new row must prove itself in a small queue before it joins the main one (Yang,
     /// Zhang, Qiu, Yue and Vinayak 2023).
-    pub const S3_FIFO: Self = Self::new("s3-fifo", || Box::new(s3_fifo::S3Fifo::default()));
+    S3_FIFO = "s3-fifo", s3_fifo::S3Fifo::default();
     /// `frequency`: a row gets in only if it has been asked for more often than the least requested
     /// row in the cache (Li, Wen and He 2019, arXiv 1911.03011).
-    pub const FREQUENCY: Self = Self::new("frequency", || Box::new(counting::Frequency::default()));
+    FREQUENCY = "frequency", counting::Frequency::default();
     /// `hinted`: evicts the row that, by the solver's hints, is least likely to be needed soon.
-    pub const HINTED: Self = Self::new("hinted", || Box::new(hinted::Hinted::new()));
+    HINTED = "hinted", hinted::Hinted::new();
+}
 
-    /// The policies that come with Mercer.
-    pub const ALL: &[Self] = &[
-        Self::NONE,
-        Self::LRU,
-        Self::FIFO,
-        Self::RANDOM,
-        Self::LFU,
-        Self::S3_FIFO,
-        Self::FREQUENCY,
-        Self::HINTED,
-    ];
-
+impl PolicyKind {
     /// A policy of your own, such as `PolicyKind::new("mine", || Box::new(Mine::default()))`.
     pub const fn new(name: &'static str, make: fn() -> Box<dyn Policy>) -> Self {
         Self { name, make }

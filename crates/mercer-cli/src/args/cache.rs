@@ -52,9 +52,8 @@ pub struct CacheBench {
     /// The solver whose requests for rows are studied
     #[arg(long, value_name = "NAME", default_value = "smo")]
     pub solver: RowSolver,
-    /// The policies to try, with commas: none, lru, fifo, random, lfu, s3-fifo, frequency, hinted
-    /// [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(help = format!("The policies to try, with commas: {} [default: all]", policies()))]
     pub cache_policy: Vec<PolicyKind>,
     /// The sizes to try, with commas: in bytes (50MB), or as a share of the whole Gram matrix (5%)
     /// [default: 1%,5%,20% and enough to keep every row that is needed again]
@@ -107,4 +106,8 @@ fn budget(text: &str) -> Result<Budget, &'static str> {
         None => size(text.trim()).map(|size| Budget::Bytes(size.as_u64())),
     };
     budget.map_err(|_| "give a size with its unit, such as 50MB, or a share, such as 5%")
+}
+
+pub(super) fn policies() -> String {
+    Vec::from_iter(PolicyKind::ALL.iter().map(|kind| kind.name())).join(", ")
 }

@@ -359,9 +359,11 @@ pub struct Training {
     /// The memory that the solver may use besides the data, such as 2GB
     #[arg(long, value_name = "SIZE", default_value = "500MB", value_parser = size)]
     pub cache_size: ByteSize,
-    /// Use smo unless --solver is block, and put its rows under this policy: none, lru, fifo,
-    /// random, lfu, s3-fifo, frequency or hinted. `mercer cache-bench` compares them
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help = format!(
+        "Use smo unless --solver is block, and put its rows under one of the policies {}. \
+         `mercer cache-bench` compares them",
+        cache::policies()
+    ))]
     pub cache_policy: Option<PolicyKind>,
     /// Use smo or block, and keep every record in play to the end
     #[arg(long)]

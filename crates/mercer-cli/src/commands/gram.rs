@@ -48,7 +48,11 @@ pub fn run(args: Gram, log: &Log) -> Result<()> {
         false => Writer::tsv(&mut output),
     };
     log.note(format_args!("a matrix of {rows} rows and {columns} columns"));
-    exporter.gram(&data, against.as_ref(), log, |row| Ok(writer.write(row)?))?;
+    let write = |row: &[f64]| Ok(writer.write(row)?);
+    match &against {
+        Some(against) => exporter.gram_against(&data, against, log, write)?,
+        None => exporter.gram(&data, log, write)?,
+    }
     writer.finish()?;
     Ok(output.commit()?)
 }

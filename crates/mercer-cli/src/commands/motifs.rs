@@ -74,7 +74,9 @@ pub fn run(args: Motifs, log: &Log) -> Result<()> {
             all.iter().map(|one| one.background[letter]).sum::<f64>() / all.len() as f64
         };
         let background: Vec<f64> = (0..letters.len()).map(mean).collect();
-        let mut file = meme::Writer::new(&mut output, letters, all[0].both_strands, &background)?;
+        let strands =
+            if all[0].both_strands { meme::Strands::Both } else { meme::Strands::Forward };
+        let mut file = meme::Writer::new(&mut output, letters, strands, &background)?;
         for (name, motif) in named {
             file.motif(&name, &motif.consensus, motif.sites, &motif.probabilities)?;
         }

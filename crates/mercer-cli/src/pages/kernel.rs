@@ -46,7 +46,7 @@ fn strongest(model: &Model, log: &Log) -> Result<Vec<Plot>> {
             ("words", lists.collect::<Result<Vec<_>>>()?.concat())
         }
         // With another kernel, a feature's worth depends on all the others.
-        Kind::Vectors if model.kernel().to_string() != "linear" => return Ok(Vec::new()),
+        Kind::Vectors if !model.kernel().is_linear() => return Ok(Vec::new()),
         kind => match model.explainer() {
             Ok(explainer) => {
                 let noun = if kind == Kind::Vectors { "features" } else { "terms" };

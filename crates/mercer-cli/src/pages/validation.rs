@@ -131,14 +131,14 @@ fn suspects(data: &Dataset, validation: &Validation) -> Section {
     }
     let (ids, labels): (Vec<_>, _) = (data.ids().collect(), validation.labels());
     let name = |class: Option<usize>| class.map(|class| validation.classes()[class].as_str());
-    let row = |Suspect { index, score, instead, .. }| {
+    let row = |Suspect { index, doubt, looks_like, .. }| {
         let own = labels.of(index);
-        let (label, looks_like) = match (labels.is_multi_label(), instead) {
-            (true, Some(label)) if own.contains(&label) => (instead, None),
-            (true, _) => (None, instead),
-            (false, _) => (own.first().copied(), instead),
+        let (label, looks_like) = match (labels.is_multi_label(), looks_like) {
+            (true, Some(label)) if own.contains(&label) => (looks_like, None),
+            (true, _) => (None, looks_like),
+            (false, _) => (own.first().copied(), looks_like),
         };
-        (ids[index], name(label), name(looks_like), score)
+        (ids[index], name(label), name(looks_like), doubt)
     };
     let rows = validation.out_of_fold().suspects().into_iter().map(row);
     let guide = "Records to check by hand. Doubt is how far on the wrong side a record is for the \

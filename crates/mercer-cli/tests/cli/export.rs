@@ -66,6 +66,7 @@ fn vectors_take_gamma_from_the_training_side() {
     let expected = [(-9.0_f64 / 3.0).exp(), (-17.0_f64 / 3.0).exp()];
     assert_close(&desk.ok("gram test --against train").matrix()[0], &expected, 1e-12);
     assert_eq!(desk.ok("features test --kernel linear").out, "7 1:2 2:3\n");
+    assert_eq!(desk.ok("features test --kernel linear:weight=4").out, "7 1:4 2:6\n");
 }
 
 #[test]

@@ -69,7 +69,7 @@ impl StringKernel {
 
     /// The features of `x` in the columns that [`features`](Self::features) gives `reference`, so
     /// that test rows fit training rows. Other features are dropped, after normalising.
-    pub fn features_like(
+    pub fn features_against(
         &self,
         x: &Sequences,
         reference: &Sequences,

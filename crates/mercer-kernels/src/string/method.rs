@@ -161,7 +161,7 @@ macro_rules! string_kernel {
 
             /// The features of `x` in the columns that [`features`](Self::features) gives
             /// `reference`. Other features are dropped, after normalising.
-            pub fn features_like(
+            pub fn features_against(
                 &self,
                 x: &Sequences,
                 reference: &Sequences,

@@ -1,8 +1,6 @@
 //! A Gaussian on the distance that a normalised kernel gives.
 
-use mercer_gram::{Cost, Error, Gram, Normalized, Result};
-
-use super::window::check_positive;
+use mercer_gram::{Cost, Error, Gram, Normalized, Result, check_positive};
 
 /// Checks the option `rbf` against the option `normalize`.
 pub(crate) fn check_rbf(rbf: Option<f64>, normalize: bool) -> Result<()> {

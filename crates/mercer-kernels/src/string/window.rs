@@ -1,6 +1,6 @@
 //! Sliding-window kernels.
 
-use mercer_gram::{Error, Result};
+use mercer_gram::{Error, Result, check_positive};
 
 use super::definition::{Comparison, Define, Similarity, check_length};
 use super::markers::Marker;
@@ -127,11 +127,4 @@ fn transitions(alphabet: &Alphabet, transition: f64, transversion: f64) -> Resul
     // In the order ACGT, a transition flips only the high bit of a code.
     let by_difference = [1.0, transversion, transition, transversion];
     Ok((0..16).map(|at| by_difference[(at / 4) ^ (at % 4)]).collect())
-}
-
-pub(super) fn check_positive(name: &'static str, value: f64) -> Result<()> {
-    if value.is_finite() && value > 0.0 {
-        return Ok(());
-    }
-    Err(Error::parameter(name, format!("must be positive, not {value}")))
 }

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
-use mercer_gram::{Cost, Error, Features, Gram, Operator, Precision, Result, check_block};
+use mercer_gram::{Cost, Error, FeatureRows, Gram, Operator, Precision, Result, check_block};
 use rayon::prelude::*;
 
 use super::formula::{Argument, Formula};
@@ -269,7 +269,7 @@ impl Gram for Blocks {
         Ok((self.formula == Formula::LINEAR).then(|| Box::new(Product::new(&self.columns)) as _))
     }
 
-    fn features(&self) -> Option<Box<dyn Features + '_>> {
+    fn feature_rows(&self) -> Option<Box<dyn FeatureRows + '_>> {
         (self.formula == Formula::LINEAR).then(|| Box::new(&self.columns) as _)
     }
 

@@ -1,6 +1,6 @@
 //! The linear kernel, whose feature vectors are the samples themselves.
 
-use mercer_gram::{Error, Expansion, Features, Gram, Monitor, Operator, Result, check_product};
+use mercer_gram::{Error, Expansion, FeatureRows, Gram, Monitor, Operator, Result, check_product};
 use rayon::prelude::*;
 
 use super::Vectors;
@@ -76,7 +76,7 @@ impl<S: Vectors> Kernel<S> for Linear {
     }
 }
 
-impl Features for Packed {
+impl FeatureRows for Packed {
     fn dimension(&self) -> usize {
         self.width()
     }

@@ -45,4 +45,4 @@ pub use linear::Linear;
 pub use monomials::Monomials;
 pub use nonlinear::{Chi2, Laplacian, Polynomial, Rbf, Sigmoid};
 pub use scale::scale_gamma;
-pub use vectors::{Rows, Vectors};
+pub use vectors::Vectors;

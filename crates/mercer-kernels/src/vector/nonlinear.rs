@@ -290,8 +290,5 @@ fn finite(name: &'static str, value: f64) -> Result<f64> {
 }
 
 pub(super) fn positive(name: &'static str, value: f64) -> Result<f64> {
-    if finite(name, value)? > 0.0 {
-        return Ok(value);
-    }
-    Err(Error::parameter(name, format!("must be positive, not {value}")))
+    mercer_gram::check_positive(name, value).map(|()| value)
 }

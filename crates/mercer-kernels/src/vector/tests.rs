@@ -189,7 +189,7 @@ proptest! {
             operator.apply(v.as_slice().unwrap(), &mut found).unwrap();
             assert_close(&found, &expected);
 
-            let features = gram.features().unwrap();
+            let features = gram.feature_rows().unwrap();
             let mut w = vec![0.0; features.dimension()];
             v.row(0).iter().enumerate().for_each(|(i, &v)| features.add_to(i, v, &mut w));
             let found: Vec<f64> = (0..x.nrows()).map(|i| features.dot(i, &w)).collect();

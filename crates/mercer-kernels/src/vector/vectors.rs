@@ -15,11 +15,10 @@ use crate::Samples;
 ///
 /// The same numbers give the same kernel values in either form. Two dense collections must have the
 /// same number of columns to be compared. Sparse ones need not: a column that one lacks is zero.
-pub trait Vectors: Samples + Rows {}
-
-/// How kernels read [`Vectors`]. Implement both for rows that are stored, or computed, in a way of
-/// your own. A row must be the same each time that it is read.
-pub trait Rows {
+///
+/// Implement it for rows that are stored, or computed, in a way of your own. A row must be the same
+/// each time that it is read.
+pub trait Vectors: Samples {
     /// Whether the columns past the last are zero, rather than a mistake.
     const SPARSE: bool;
 
@@ -45,7 +44,7 @@ pub trait Rows {
     #[doc(hidden)]
     fn slices(&self) -> Result<View<'_>>
     where
-        Self: Vectors + Sized,
+        Self: Sized,
     {
         self.check_layout()?;
         if !self.is_whole() {
@@ -55,6 +54,7 @@ pub trait Rows {
     }
 
     /// Checks that `nonzeros` would give rows.
+    #[doc(hidden)]
     fn check_layout(&self) -> Result<()> {
         Ok(())
     }
@@ -77,15 +77,13 @@ impl Element for f32 {
     }
 }
 
-impl<D: Data<Elem: Element> + Sync> Vectors for ArrayBase<D, Ix2> {}
-
 impl<D: Data<Elem: Element> + Sync> Samples for ArrayBase<D, Ix2> {
     fn count(&self) -> usize {
         self.nrows()
     }
 }
 
-impl<D: Data<Elem: Element>> Rows for ArrayBase<D, Ix2> {
+impl<D: Data<Elem: Element> + Sync> Vectors for ArrayBase<D, Ix2> {
     const SPARSE: bool = false;
 
     fn features(&self) -> usize {
@@ -103,13 +101,6 @@ impl<D: Data<Elem: Element>> Rows for ArrayBase<D, Ix2> {
     }
 }
 
-impl<I, V> Vectors for CsMatBase<f64, usize, I, I, V>
-where
-    I: Deref<Target = [usize]> + Sync,
-    V: Deref<Target = [f64]> + Sync,
-{
-}
-
 impl<I, V> Samples for CsMatBase<f64, usize, I, I, V>
 where
     I: Deref<Target = [usize]> + Sync,
@@ -120,10 +111,10 @@ where
     }
 }
 
-impl<I, V> Rows for CsMatBase<f64, usize, I, I, V>
+impl<I, V> Vectors for CsMatBase<f64, usize, I, I, V>
 where
-    I: Deref<Target = [usize]>,
-    V: Deref<Target = [f64]>,
+    I: Deref<Target = [usize]> + Sync,
+    V: Deref<Target = [f64]> + Sync,
 {
     const SPARSE: bool = true;
 

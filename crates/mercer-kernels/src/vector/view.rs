@@ -7,7 +7,7 @@ use mercer_gram::Result;
 use rayon::prelude::*;
 
 use super::Vectors;
-use super::vectors::{Rows, squared_norms};
+use super::vectors::squared_norms;
 use crate::Samples;
 
 /// The rows of a matrix, borrowed wherever their layout allows.
@@ -176,15 +176,13 @@ impl Survey {
     }
 }
 
-impl Vectors for View<'_> {}
-
 impl Samples for View<'_> {
     fn count(&self) -> usize {
         self.count
     }
 }
 
-impl Rows for View<'_> {
+impl Vectors for View<'_> {
     const SPARSE: bool = true;
 
     fn features(&self) -> usize {

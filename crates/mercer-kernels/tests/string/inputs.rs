@@ -148,7 +148,7 @@ fn features_have_readable_names() {
 fn test_features_fall_in_the_training_columns() {
     let kernel = StringKernel::builder(Alphabet::protein(), Spectrum::new(1)).build().unwrap();
     let (test, train) = (Sequences::from_iter(["CCCWWWW"]), Sequences::from_iter(["AC"]));
-    let features = kernel.features_like(&test, &train, &Silent).unwrap();
+    let features = kernel.features_against(&test, &train, &Silent).unwrap();
     assert_eq!(features.names().collect::<Vec<_>>(), ["A", "C"]);
     assert_eq!(features.matrix().to_dense().as_slice().unwrap(), [0.0, 3.0 / 5.0]);
 }

@@ -96,17 +96,17 @@ pub struct Suspect {
     /// Its place.
     pub index: usize,
     /// About how far on the wrong side it is for a model that has not seen it, as a decision value.
-    pub score: f64,
+    pub doubt: f64,
     /// The class that it looks like, if that is known. For sets of labels, the label that seems
     /// wrongly given or missing.
-    pub instead: Option<usize>,
+    pub looks_like: Option<usize>,
 }
 
 impl Suspect {
     /// Those on the wrong side, the furthest first.
     pub(crate) fn ranked(all: impl Iterator<Item = Self>) -> Vec<Self> {
-        let mut all: Vec<Self> = all.filter(|suspect| suspect.score > 0.0).collect();
-        all.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let mut all: Vec<Self> = all.filter(|suspect| suspect.doubt > 0.0).collect();
+        all.sort_by(|a, b| b.doubt.total_cmp(&a.doubt));
         all
     }
 }
@@ -149,7 +149,7 @@ impl<'a> Inspector<'a> {
         let (count, has_sides) = (expansion.support_vectors(), self.task.is_classification());
         let (mut worst, mut bounded) = (vec![0.0_f64; count], vec![false; count]);
         let mut suspects: Vec<_> =
-            (0..count).map(|index| Suspect { index, score: 0.0, instead: None }).collect();
+            (0..count).map(|index| Suspect { index, doubt: 0.0, looks_like: None }).collect();
         let (mut machines, mut slacks) = (Vec::new(), slacks.iter());
         for (place, output) in expansion.outputs().enumerate() {
             let (records, free, at_bound) = (self.sides(place), [0; 2], [0; 2]);
@@ -168,10 +168,13 @@ impl<'a> Inspector<'a> {
                 // Without its own pull on w, a record would score so (after Jaakkola and Haussler 1999).
                 let score = slack - 1.0 + alpha * self.profile.map_or(0.0, |gram| gram.variance());
                 if !has_sides {
-                    suspects[i].score = if slack > self.tolerance { slack } else { 0.0 };
-                } else if score > suspects[i].score {
-                    suspects[i] =
-                        Suspect { index: i, score, instead: self.other_side(place, side) };
+                    suspects[i].doubt = if slack > self.tolerance { slack } else { 0.0 };
+                } else if score > suspects[i].doubt {
+                    suspects[i] = Suspect {
+                        index: i,
+                        doubt: score,
+                        looks_like: self.other_side(place, side),
+                    };
                 }
             }
             machine.margin = (has_sides && norm > 0.0).then(|| norm.sqrt().recip());

@@ -23,6 +23,7 @@ pub struct GramProfile {
 
 impl GramProfile {
     /// Figures that were taken earlier.
+    #[doc(hidden)]
     pub fn new(variance: f64, overlap: f64) -> Result<Self> {
         if [variance, overlap].iter().all(|figure| (0.0..f64::INFINITY).contains(figure)) {
             return Ok(Self { variance, overlap });

@@ -26,7 +26,7 @@ impl Grid {
 
     /// The first axis varies fastest, so that the points of a candidate are neighbours.
     pub fn point(&self, mut index: usize) -> Point {
-        let mut point = Point::of(self.formulation);
+        let mut point = Point::new(self.formulation);
         point.candidate.kernel = self.kernel;
         for axis in &self.axes {
             set(&mut point, axis.name(), &axis.values[index % axis.values.len()]);

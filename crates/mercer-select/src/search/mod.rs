@@ -43,14 +43,15 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// A search along `c`, an axis named `C`, by the targets' [default metric](Metric::default_for).
-    pub fn new(settings: CrossValidation<'a>, c: Axis) -> Self {
-        Self::of(settings, Formulation::svc(1.0), [c])
+    /// A search of C-SVC along `c`, an axis named `C`.
+    pub fn svc(settings: CrossValidation<'a>, c: Axis) -> Self {
+        Self::new(settings, Formulation::svc(1.0), [c])
     }
 
     /// A search in any formulation, along `axes` that are named after its
     /// [parameters](Formulation::parameters). Those that have no axis keep their values.
-    pub fn of(
+    /// It goes by the targets' [default metric](Metric::default_for).
+    pub fn new(
         settings: CrossValidation<'a>,
         formulation: Formulation,
         axes: impl IntoIterator<Item = Axis>,
@@ -91,6 +92,7 @@ impl<'a> Search<'a> {
 
     /// Says that probabilities or a threshold will be fitted, so that a winner whose scores all have
     /// one sign needs no warning.
+    #[doc(hidden)]
     pub fn will_calibrate(self, will_calibrate: bool) -> Self {
         Self { will_calibrate, ..self }
     }

@@ -104,10 +104,10 @@ impl OutOfFold {
     /// regression it is the size of the error.
     pub fn suspects(&self) -> Vec<Suspect> {
         let mut all: Vec<Suspect> = self.predictions().map(|held| self.doubt(&held)).collect();
-        all.retain(|suspect| suspect.score.is_finite());
-        all.sort_by(|a, b| a.index.cmp(&b.index).then(b.score.total_cmp(&a.score)));
+        all.retain(|suspect| suspect.doubt.is_finite());
+        all.sort_by(|a, b| a.index.cmp(&b.index).then(b.doubt.total_cmp(&a.doubt)));
         let merged = all.chunk_by(|a, b| a.index == b.index).map(|same| {
-            let score = same.iter().map(|suspect| suspect.score).sum::<f64>() / same.len() as f64;
+            let score = same.iter().map(|suspect| suspect.doubt).sum::<f64>() / same.len() as f64;
             Suspect { score, ..same[0] }
         });
         Suspect::ranked(merged)
@@ -118,7 +118,7 @@ impl OutOfFold {
         let (truth, values) = (&self.targets.sets[held.record], held.decision_values);
         if let Some(truths) = &self.targets.values {
             let score = (truths[held.record] - held.score).abs();
-            return Suspect { index: held.record, score, instead: None };
+            return Suspect { index: held.record, doubt: score, looks_like: None };
         }
         let rival = |(output, &value): (usize, &f64)| match (self.rule.sides(output), &truth[..]) {
             _ if self.rule.is_multi_label() => {
@@ -136,7 +136,7 @@ impl OutOfFold {
         };
         let worst = values.iter().enumerate().filter_map(rival).max_by(|a, b| a.0.total_cmp(&b.0));
         let score = worst.map_or(0.0, |(score, _)| score);
-        Suspect { index: held.record, score, instead: worst.map(|(_, class)| class) }
+        Suspect { index: held.record, doubt: score, looks_like: worst.map(|(_, class)| class) }
     }
 
     pub(super) fn check_classes(&self, what: &'static str) -> Result<()> {

@@ -106,8 +106,8 @@ fn changed_labels_lead_the_suspects() {
         let targets = Targets::classes(&labels, classes).unwrap();
         let folds = Splitter::new(5).repeats(2).split(&targets, &Silent).unwrap();
         let settings = CrossValidation::new(&targets).strategy(strategy);
-        let found = settings.run(&(&gram as &dyn Gram), &folds, &Point::new(1.0)).unwrap();
-        let mut top = Vec::from_iter(found.suspects()[..3].iter().map(|s| (s.index, s.instead)));
+        let found = settings.run(&(&gram as &dyn Gram), &folds, &Point::svc(1.0)).unwrap();
+        let mut top = Vec::from_iter(found.suspects()[..3].iter().map(|s| (s.index, s.looks_like)));
         top.sort_unstable();
         assert_eq!(top, changed.map(|i| (i, Some(truth[i]))));
     }

@@ -38,7 +38,7 @@ fn trials_equal_single_runs_and_no_matrix_is_made_twice() {
     for fitted in [false, true] {
         let source = Source::new(&x, fitted);
         let search =
-            Search::new(settings, c([10.0, 0.1, 1.0])).kernel(gamma([0.1, 30.0])).kernel([]);
+            Search::svc(settings, c([10.0, 0.1, 1.0])).kernel(gamma([0.1, 30.0])).kernel([]);
         let tuning = search.run(&source, &folds).unwrap();
         let each = Vec::from_iter((0..3).map(|fold| (folds.training(fold), 3)));
         assert_eq!(
@@ -62,7 +62,7 @@ fn trials_equal_single_runs_and_no_matrix_is_made_twice() {
 fn a_grid_grows_towards_the_best_but_not_past_its_bounds() {
     let ((x, targets, folds), listener) = (task(3), Listener::default());
     let run = |axis: Axis| {
-        let search = Search::new(CrossValidation::new(&targets).monitor(&listener), c([1.0]));
+        let search = Search::svc(CrossValidation::new(&targets).monitor(&listener), c([1.0]));
         let tuning = search.kernel([axis]).run(&Source::new(&x, false), &folds).unwrap();
         let values = tuning.axes().next().unwrap()[1].values().iter();
         (Vec::from_iter(values.filter_map(|value| value.number())), listener.take().len())
@@ -87,7 +87,7 @@ fn a_grid_grows_towards_the_best_but_not_past_its_bounds() {
 fn of_equals_the_smaller_c_and_the_earlier_choice_win() {
     let (x, targets, folds) = task(2);
     let (listener, choices) = (Listener::default(), [Axis::choices("unused", ["b", "a", "b"])]);
-    let search = Search::new(CrossValidation::new(&targets).monitor(&listener), c([1e-4, 1e-5]));
+    let search = Search::svc(CrossValidation::new(&targets).monitor(&listener), c([1e-4, 1e-5]));
     let search = search.kernel(choices.clone()).kernel(choices).metric(Metric::Accuracy);
     let tuning = search.run(&Source::new(&x, false), &folds).unwrap();
     assert_eq!((tuning.trials().len(), tuning.best().point.candidate.kernel), (8, 0));
@@ -102,12 +102,12 @@ fn a_failed_kernel_or_c_does_not_lose_the_search() {
     for fitted in [false, true] {
         let source = Source::new(&x, fitted);
         let search =
-            Search::new(settings, c([1.0, 1e308])).kernel(gamma([1.0])).kernel(gamma([-1.0, 2.0]));
+            Search::svc(settings, c([1.0, 1e308])).kernel(gamma([1.0])).kernel(gamma([-1.0, 2.0]));
         let tuning = search.run(&source, &folds).unwrap();
         let succeeded = tuning.trials().iter().map(|trial| trial.outcome.is_ok());
         assert_eq!(Vec::from_iter(succeeded), [true, false, false, false, true, false]);
         assert!(listener.take()[0].message.starts_with("4 of 6 points failed"));
-        let search = Search::new(settings, c([1.0])).kernel(gamma([-1.0]));
+        let search = Search::svc(settings, c([1.0])).kernel(gamma([-1.0]));
         assert_refused(search.run(&source, &folds), "C=1, gamma=-1: gamma must be above zero");
     }
 }
@@ -115,7 +115,7 @@ fn a_failed_kernel_or_c_does_not_lose_the_search() {
 #[test]
 fn bad_grids_are_refused() {
     let (x, targets, folds) = task(3);
-    let search = |c| Search::new(CrossValidation::new(&targets), c);
+    let search = |c| Search::svc(CrossValidation::new(&targets), c);
     let refused =
         |search: Search<'_>, words| assert_refused(search.run(&rbf(&x, 1.0), &folds), words);
     refused(search(c([])), "`C` has no values");
@@ -134,7 +134,7 @@ fn bad_grids_are_refused() {
 fn random_search_draws_distinct_points_by_its_seed() {
     let (x, targets, folds) = task(2);
     let run = |count, seed| {
-        let search = Search::new(CrossValidation::new(&targets), c([1.0, 2.0, 3.0]))
+        let search = Search::svc(CrossValidation::new(&targets), c([1.0, 2.0, 3.0]))
             .kernel(gamma([1.0, 2.0, 3.0]));
         points(&search.random(count, seed).run(&Source::new(&x, false), &folds).unwrap())
     };
@@ -148,7 +148,7 @@ fn a_nested_search_never_sees_the_outer_fold() {
     let (mut x, targets, _) = task(3);
     let outer = Folds::given(&Vec::from_iter((0..120).map(|i| (i < 40).then_some(0)))).unwrap();
     let settings = CrossValidation::new(&targets).solver(Solver::new().tolerance(1e-6));
-    let search = Search::new(settings, c([0.1, 1.0, 10.0])).kernel(gamma([0.1, 1.0, 10.0]));
+    let search = Search::svc(settings, c([0.1, 1.0, 10.0])).kernel(gamma([0.1, 1.0, 10.0]));
     let source = Source::new(&x, true);
     let nested = search.nested(&source, &outer, &Splitter::new(3)).unwrap();
     let visits = source.visits.lock().unwrap().clone();
@@ -178,7 +178,7 @@ fn progress_rises_to_the_end_and_can_cancel() {
             }
             _ => ControlFlow::Continue(()),
         };
-        let search = Search::new(CrossValidation::new(&targets).monitor(&monitor), c([1.0, 2.0]));
+        let search = Search::svc(CrossValidation::new(&targets).monitor(&monitor), c([1.0, 2.0]));
         let result = search.kernel(gamma([1.0, 2.0])).run(&Source::new(&x, true), &folds);
         (result, heard.into_inner().unwrap())
     };

@@ -59,7 +59,7 @@ fn values_equal_those_of_separate_fits_with_weights_fitted_in_the_fold() {
         };
         let entries = gram.entries();
         for source in [&gram as &dyn Gram, &Computed(entries, false), &Computed(entries, true)] {
-            let found = settings.run(&source, &folds, &Point::new(3.0)).unwrap();
+            let found = settings.run(&source, &folds, &Point::svc(3.0)).unwrap();
             assert!(found.converged());
             (0..2).for_each(|fold| assert_separate(&found, (&folds, fold), &gram, fit));
         }
@@ -76,7 +76,7 @@ fn sets_of_labels_equal_separate_fits() {
     let (gram, targets) = (rbf(&x, 1.0), Targets::label_sets(&sets, 3).unwrap());
     let folds = Splitter::new(3).split(&targets, &Silent).unwrap();
     let settings = CrossValidation::new(&targets).solver(tight());
-    let found = settings.run(&gram, &folds, &Point::new(5.0)).unwrap();
+    let found = settings.run(&gram, &folds, &Point::svc(5.0)).unwrap();
     let machine = Multiclass::new(Strategy::MultiLabel).c(5.0).solver(tight());
     for fold in 0..3 {
         assert_separate(&found, (&folds, fold), &gram, |g, train| {
@@ -86,7 +86,7 @@ fn sets_of_labels_equal_separate_fits() {
     let exact = found.predictions().filter(|held| held.predicted == sets[held.record]).count();
     assert_close(found.summary(Metric::Accuracy).unwrap().pooled, Some(exact as f64 / 90.0));
     assert!(
-        found.suspects().iter().any(|suspect| (suspect.index, suspect.instead) == (5, Some(2)))
+        found.suspects().iter().any(|suspect| (suspect.index, suspect.looks_like) == (5, Some(2)))
     );
     assert_eq!(found.calibrate().unwrap().sigmoids().len(), 3);
 }
@@ -99,14 +99,14 @@ fn what_is_fitted_sees_only_the_training_records() {
     let machine = Multiclass::new(Strategy::OneVsRest).solver(tight());
     let fit = |gram: &dyn Gram, train: &[usize]| machine.fit(gram, &pick(&labels, train), 2);
     let folds = Splitter::new(3).repeats(2).split(&targets, &Silent).unwrap();
-    let found = settings.run(&source, &folds, &Point::new(1.0)).unwrap();
+    let found = settings.run(&source, &folds, &Point::svc(1.0)).unwrap();
     for fold in 0..6 {
         assert_separate(&found, (&folds, fold), &source.gram(&folds.training(fold), 1.0), fit);
     }
 
     // More folds than go in one batch.
     let (gram, folds) = (rbf(&x, 1.0), Splitter::leave_one_out().split(&targets, &Silent).unwrap());
-    let found = settings.run(&gram, &folds, &Point::new(1.0)).unwrap();
+    let found = settings.run(&gram, &folds, &Point::svc(1.0)).unwrap();
     [0, 70, 134].into_iter().for_each(|fold| assert_separate(&found, (&folds, fold), &gram, fit));
     let auroc = found.summary(Metric::Auroc).unwrap();
     assert_eq!((auroc.mean, auroc.estimate), (None, found.ranking().unwrap().auroc()));
@@ -119,7 +119,7 @@ fn unscaled_columns_do_not_spoil_the_scores() {
         (matrix(&x, |a, b| 1e7 + dot(a, b)), Targets::classes(&labels, 2).unwrap());
     let folds = Splitter::new(3).split(&targets, &Silent).unwrap();
     let settings = CrossValidation::new(&targets).solver(Solver::new().tolerance(1e-6));
-    let found = settings.run(&Computed(gram.entries(), false), &folds, &Point::new(1.0)).unwrap();
+    let found = settings.run(&Computed(gram.entries(), false), &folds, &Point::svc(1.0)).unwrap();
     let machine = Multiclass::new(Strategy::OneVsRest).solver(tight());
     // The bias takes up a constant in the kernel.
     assert_separate(&found, (&folds, 0), &matrix(&x, dot), |g, train| {
@@ -138,14 +138,14 @@ fn a_class_that_a_fold_lacks_is_never_predicted_in_it() {
         let folds = Folds::given(&Vec::from_iter((0..100).map(held))).unwrap();
         let listener = Listener::default();
         let settings = CrossValidation::new(&targets).strategy(strategy).monitor(&listener);
-        let found = settings.run(&gram, &folds, &Point::new(10.0)).unwrap();
+        let found = settings.run(&gram, &folds, &Point::svc(10.0)).unwrap();
         assert_eq!(found.confusion().unwrap().per_class()[0].predicted, 0);
         assert!(listener.take()[0].message.contains("does not train on"));
     }
     let (x, labels) = clouds(12, 2);
     let targets = Targets::classes(&labels, 2).unwrap();
     let folds = Splitter::new(2).groups(&labels).split(&targets, &Silent).unwrap();
-    let found = CrossValidation::new(&targets).run(&rbf(&x, 1.0), &folds, &Point::new(1.0));
+    let found = CrossValidation::new(&targets).run(&rbf(&x, 1.0), &folds, &Point::svc(1.0));
     assert_refused(found, "fold 1 leaves fewer than two classes");
 }
 
@@ -155,7 +155,7 @@ fn summaries_follow_from_the_predictions() {
     let targets = Targets::classes(&labels, 2).unwrap();
     let folds = Splitter::new(2).repeats(2).split(&targets, &Silent).unwrap();
     let found =
-        CrossValidation::new(&targets).run(&rbf(&x, 5.0), &folds, &Point::new(9.0)).unwrap();
+        CrossValidation::new(&targets).run(&rbf(&x, 5.0), &folds, &Point::svc(9.0)).unwrap();
     let auprc = |folds: &[usize]| {
         let held = found.predictions().filter(|held| folds.contains(&held.fold));
         let records = held.map(|held| (labels[held.record] == 1, held.decision_values[0]));
@@ -188,7 +188,7 @@ fn a_threshold_on_calibrated_scores_gives_its_precision() {
         let targets = Targets::classes(&labels, classes).unwrap();
         let folds = Splitter::new(3).split(&targets, &Silent).unwrap();
         let settings = CrossValidation::new(&targets).strategy(strategy);
-        let found = settings.run(&rbf(&x, 0.5), &folds, &Point::new(1.0)).unwrap();
+        let found = settings.run(&rbf(&x, 0.5), &folds, &Point::svc(1.0)).unwrap();
         assert_refused(found.reliability_curve(5), "calibrated");
         let found = found.clone().with_calibration(&found.calibrate().unwrap()).unwrap();
         let bins = found.reliability_curve(4).unwrap();
@@ -210,7 +210,7 @@ fn a_threshold_on_calibrated_scores_gives_its_precision() {
 fn a_fold_is_calibrated_as_its_training_records_alone_would_be() {
     let (x, labels) = clouds(90, 2);
     let (targets, inner, point) =
-        (Targets::classes(&labels, 2).unwrap(), Splitter::leave_one_out(), Point::new(1.0));
+        (Targets::classes(&labels, 2).unwrap(), Splitter::leave_one_out(), Point::svc(1.0));
     let folds = Splitter::new(2).split(&targets, &Silent).unwrap();
     let settings = CrossValidation::new(&targets).solver(tight());
     let found = settings.run_calibrated(&rbf(&x, 1.0), &folds, &point, &inner).unwrap();

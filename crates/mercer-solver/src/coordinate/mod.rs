@@ -10,7 +10,7 @@
 
 mod working;
 
-use mercer_gram::{Error, Features, Precision, Result};
+use mercer_gram::{Error, FeatureRows, Precision, Result};
 use rayon::prelude::*;
 
 use self::working::WorkingSet;
@@ -35,7 +35,7 @@ pub(crate) fn solve(
     work: &mut Work,
 ) -> Result<Outcome> {
     let Task { solver, source, problem, pulse, .. } = task;
-    let features = source.gram.features().ok_or_else(no_features)?;
+    let features = source.gram.feature_rows().ok_or_else(no_features)?;
     let limit = solver.max_iterations.unwrap_or(u64::MAX);
     let (tolerance, fixed_sum) = (solver.tolerance, !problem.totals.is_empty());
     let (mut w, mut gradient) = (vec![0.0; features.dimension()], problem.p.clone());
@@ -78,7 +78,7 @@ pub(crate) fn solve(
 
 /// Computes `w` afresh, so that rounding errors do not build up, and `Kβ + p` from it.
 fn compute_gradient(
-    features: &dyn Features,
+    features: &dyn FeatureRows,
     problem: &Problem,
     beta: &[f64],
     w: &mut [f64],

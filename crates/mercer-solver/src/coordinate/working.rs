@@ -6,7 +6,7 @@
 //! fixed point `s = 0`.
 
 use fastrand::Rng;
-use mercer_gram::{Features, Result};
+use mercer_gram::{FeatureRows, Result};
 
 use crate::batch::Task;
 use crate::problem::{Extremes, SUM_TOLERANCE};
@@ -115,7 +115,7 @@ impl<'a> WorkingSet<'a> {
     /// Returns the number of steps.
     pub fn solve(
         &mut self,
-        features: &dyn Features,
+        features: &dyn FeatureRows,
         w: &mut [f64],
         goal: f64,
         allowed: u64,
@@ -158,7 +158,7 @@ impl<'a> WorkingSet<'a> {
     /// above `margin` presses against a bound. Returns the extremes of the slopes that it met.
     fn sweep(
         &mut self,
-        features: &dyn Features,
+        features: &dyn FeatureRows,
         w: &mut [f64],
         active: &mut usize,
         margin: f64,

@@ -3,12 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use mercer_gram::{Error, Result};
+use mercer_gram::{Error, Result, check_length, check_positive};
 
 use super::{HardMargin, NuSvc, NuSvr, OneClass, Svc, Svr};
 use crate::Problem;
-use crate::problem::check_length;
-use crate::solver::check_positive;
 
 /// What is learnt. It prints and parses as `svc`, `nu-svc`, `svr`, `nu-svr` or `one-class`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -112,6 +110,7 @@ impl Penalty {
 #[non_exhaustive]
 pub enum Formulation {
     /// [`Svc`].
+    #[non_exhaustive]
     Svc {
         /// `C` or λ.
         penalty: Penalty,
@@ -121,11 +120,13 @@ pub enum Formulation {
     /// [`HardMargin`].
     HardMargin,
     /// [`NuSvc`].
+    #[non_exhaustive]
     NuSvc {
         /// The share of the samples that may lie inside the margin.
         nu: f64,
     },
     /// [`Svr`].
+    #[non_exhaustive]
     Svr {
         /// `C` or λ.
         penalty: Penalty,
@@ -135,6 +136,7 @@ pub enum Formulation {
         bias: bool,
     },
     /// [`NuSvr`].
+    #[non_exhaustive]
     NuSvr {
         /// `C` or λ.
         penalty: Penalty,
@@ -142,6 +144,7 @@ pub enum Formulation {
         nu: f64,
     },
     /// [`OneClass`].
+    #[non_exhaustive]
     OneClass {
         /// The share of the samples that may be taken for outliers.
         nu: f64,
@@ -150,7 +153,7 @@ pub enum Formulation {
 
 impl Formulation {
     /// The names of the parameters that a formulation may have.
-    pub const PARAMETERS: [&str; 4] = ["C", "lambda", "nu", "epsilon"];
+    pub const PARAMETERS: &[&str] = &["C", "lambda", "nu", "epsilon"];
 
     /// A task with LIBSVM's defaults: `C = 1`, `ν = 0.5` and `ε = 0.1`.
     pub fn new(task: Task) -> Self {
@@ -235,13 +238,13 @@ impl Formulation {
 
     /// The name and the value of each parameter that it has.
     pub fn parameters(self) -> impl Iterator<Item = (&'static str, f64)> {
-        Self::PARAMETERS.into_iter().filter_map(move |name| Some((name, self.get(name)?)))
+        Self::PARAMETERS.iter().copied().filter_map(move |name| Some((name, self.get(name)?)))
     }
 
     /// The dual problem, given each sample's target and weight. For classes, a target above zero
     /// is the positive one, and the one-class machine learns from those samples alone.
     ///
-    /// Classes of which only one has weight are [allowed](Svc::allow_one_class).
+    /// Classes of which only one has weight are allowed.
     pub fn problem(self, targets: &[f64], weights: &[f64]) -> Result<Problem> {
         check_length("the list of sample weights", weights.len(), targets.len())?;
         let labels = Vec::from_iter(targets.iter().map(|&target| target > 0.0));

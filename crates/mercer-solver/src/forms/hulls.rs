@@ -4,10 +4,10 @@
 //! Bredensteiner 2000). A bound on each sample's share shrinks the hulls, which softens the margin
 //! (Crisp and Burges 2000). Where the hulls meet that line has no length, and the solver says so.
 
-use mercer_gram::{Error, Gram, Result};
+use mercer_gram::{Error, Gram, Result, check_length};
 
 use super::{Readout, Shared, check_both_classes, check_nu, shared_settings};
-use crate::problem::{SUM_TOLERANCE, check_length};
+use crate::problem::SUM_TOLERANCE;
 use crate::{Problem, Solution};
 
 /// The ν-support vector classifier (Schölkopf, Smola, Williamson and Bartlett 2000).
@@ -42,6 +42,7 @@ impl NuSvc<'_> {
     }
 
     /// Refuses a ν above the [largest](Self::largest_nu), which it names.
+    #[doc(hidden)]
     pub fn check_feasible(nu: f64, largest: f64) -> Result<()> {
         let largest = largest * (1.0 + SUM_TOLERANCE);
         if nu <= largest {

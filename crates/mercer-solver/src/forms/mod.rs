@@ -9,7 +9,7 @@ mod svr;
 
 use std::fmt;
 
-use mercer_gram::{Error, Gram, Monitor, Result, Silent};
+use mercer_gram::{Error, Gram, Monitor, Result, Silent, check_length, check_positive};
 
 pub use self::formulation::{Formulation, Penalty, Task};
 pub use self::hulls::{HardMargin, NuSvc};
@@ -17,8 +17,6 @@ pub use self::one_class::OneClass;
 pub(crate) use self::readout::Readout;
 pub use self::svc::Svc;
 pub use self::svr::{NuSvr, Svr};
-use crate::problem::check_length;
-use crate::solver::check_positive;
 use crate::{Problem, Solution, Solver};
 
 /// The settings that every formulation has.

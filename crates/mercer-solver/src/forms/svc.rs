@@ -1,9 +1,8 @@
 //! Two-class classification with a soft margin.
 
-use mercer_gram::{Gram, Result};
+use mercer_gram::{Gram, Result, check_length};
 
 use super::{Penalty, Shared, check_both_classes, shared_settings};
-use crate::problem::check_length;
 use crate::{Problem, Solution};
 
 /// The soft-margin classifier, C-SVC (Cortes and Vapnik 1995).
@@ -75,7 +74,7 @@ impl<'a> Svc<'a> {
     /// Accepts labels in which only one class has weight. With a bias the optimum is then `β = 0`,
     /// and the decision value is the constant 1 or −1, for that class.
     #[must_use]
-    pub fn allow_one_class(self) -> Self {
+    pub(super) fn allow_one_class(self) -> Self {
         Self { one_class_allowed: true, ..self }
     }
 

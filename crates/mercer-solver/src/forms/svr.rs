@@ -3,10 +3,9 @@
 //! A sample has two variables: one pulls the function up to its target, and one pulls it down. The
 //! [`Solution`] holds their sum.
 
-use mercer_gram::{Error, Gram, Result};
+use mercer_gram::{Error, Gram, Result, check_length};
 
 use super::{Penalty, Readout, Shared, check_nu, check_weighted, shared_settings};
-use crate::problem::check_length;
 use crate::{Problem, Solution};
 
 /// ε-support vector regression (Vapnik 1995).

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, OnceLock};
 
 use mercer_gram::{
-    Cost, Event, Features, Gram, Matrix, Monitor, Operator, Precision, Result, Silent, Warning,
+    Cost, Event, FeatureRows, Gram, Matrix, Monitor, Operator, Precision, Result, Silent, Warning,
     check_product,
 };
 use mercer_solver::{Engine, Problem, Solution, Solver};
@@ -71,7 +71,7 @@ impl Gram for Computed {
         Ok(self.cost.product.map(|_| Box::new(Dense(self, precision)) as _))
     }
 
-    fn features(&self) -> Option<Box<dyn Features + '_>> {
+    fn feature_rows(&self) -> Option<Box<dyn FeatureRows + '_>> {
         Some(Box::new(self.factor.get_or_init(|| Vectors::factor(&self.entries, self.size))))
     }
 
@@ -113,7 +113,7 @@ impl Gram for Linear<'_> {
         Ok(Some(Box::new(Linear(self.0))))
     }
 
-    fn features(&self) -> Option<Box<dyn Features + '_>> {
+    fn feature_rows(&self) -> Option<Box<dyn FeatureRows + '_>> {
         let rows = self.0.iter().map(|x| x.iter().copied().enumerate().collect()).collect();
         Some(Box::new(Vectors { dimension: 4, rows }))
     }

@@ -1,6 +1,6 @@
 //! Explicit feature vectors, and when `auto` uses them.
 
-use mercer_gram::{Cost, Features, Gram, Operator, Precision, Result, Silent, Subset};
+use mercer_gram::{Cost, FeatureRows, Gram, Operator, Precision, Result, Silent, Subset};
 use mercer_solver::{Engine, Solver, Svc};
 
 use crate::fixtures::*;
@@ -50,7 +50,7 @@ impl Vectors {
     }
 }
 
-impl Features for Vectors {
+impl FeatureRows for Vectors {
     fn dimension(&self) -> usize {
         self.dimension
     }
@@ -82,7 +82,7 @@ impl Gram for Vectors {
         Ok(Some(Box::new(self)))
     }
 
-    fn features(&self) -> Option<Box<dyn Features + '_>> {
+    fn feature_rows(&self) -> Option<Box<dyn FeatureRows + '_>> {
         Some(Box::new(self))
     }
 

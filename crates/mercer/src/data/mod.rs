@@ -315,9 +315,7 @@ impl Dataset {
     /// Puts a record's name in place of its index in a kernel's error.
     pub(crate) fn name_record(&self, error: Error) -> Error {
         match error {
-            Error::Kernel(mercer_gram::Error::Sample { index, reason, .. })
-                if index < self.len() =>
-            {
+            Error::Gram(mercer_gram::Error::Sample { index, reason, .. }) if index < self.len() => {
                 self.error(index, reason)
             }
             other => other,

@@ -13,14 +13,14 @@ use crate::{Kind, Result};
 use Build::{Graph, Precomputed, Strings, Vectors, Words};
 
 pub(super) const KERNELS: &[Entry] = &[
-    entry("spectrum", &["k"], &[Words(sequences::spectrum), Strings(strings::spectrum)]),
+    entry("spectrum", &["k"], &[Words(sequences::spectrum, "k"), Strings(strings::spectrum)]),
     entry(
         "mismatch",
         &["k", "m", "letters"],
-        &[Words(sequences::mismatch), Strings(strings::mismatch)],
+        &[Words(sequences::mismatch, "k"), Strings(strings::mismatch)],
     ),
-    entry("gkm", &["l", "k", "d", "filter", "centre", "peak"], &[Words(sequences::gkm)]),
-    entry("window", WINDOW_KEYS, &[Words(sequences::window)]),
+    entry("gkm", &["l", "k", "d", "filter", "centre", "peak"], &[Words(sequences::gkm, "l")]),
+    entry("window", WINDOW_KEYS, &[Words(sequences::window, "k")]),
     entry("degree", &["d", "shift"], &[Build::Mapped(sequences::degree)]),
     entry("gappy", &["k", "m"], &[Build::Mapped(sequences::gappy)]),
     entry(
@@ -75,8 +75,8 @@ type Boxed<S> = Result<Box<dyn Kernel<S>>>;
 /// A way to build a kernel, for one type of samples.
 #[derive(Debug)]
 pub(super) enum Build {
-    /// On the words of sequences.
-    Words(sequences::Words),
+    /// On the words of sequences, whose length is the value of this key.
+    Words(sequences::Words, &'static str),
     /// On other features of sequences, which can be listed.
     Mapped(fn(&mut Keys<'_>, &Alphabet) -> Result<Box<dyn sequences::Mapped>>),
     /// On sequences, in any other way.
@@ -91,7 +91,7 @@ pub(super) enum Build {
 impl Build {
     fn kinds(&self) -> &'static [Kind] {
         match self {
-            Self::Words(_) | Self::Mapped(_) | Self::Sequences(_) => &[Kind::Sequences],
+            Self::Words(..) | Self::Mapped(_) | Self::Sequences(_) => &[Kind::Sequences],
             Self::Vectors(_) => &[Kind::Vectors, Kind::Documents],
             Self::Strings(_) => &[Kind::Documents],
             Self::Graph => &[Kind::Nodes],
@@ -101,7 +101,7 @@ impl Build {
 
     fn shared_keys(&self) -> &'static [&'static str] {
         match self {
-            Self::Words(_) | Self::Mapped(_) | Self::Sequences(_) => {
+            Self::Words(..) | Self::Mapped(_) | Self::Sequences(_) => {
                 &["normalize", "strands", "unknown", "rbf", "weight"]
             }
             Self::Vectors(_) => &["weight"],
@@ -124,6 +124,13 @@ impl Entry {
     /// Whether it compares vectors, as a document's terms make one.
     pub fn takes_vectors(&self) -> bool {
         self.takes(Kind::Vectors)
+    }
+
+    /// The key of the length of its words, if it compares words of sequences.
+    pub fn length_key(&self) -> Option<&'static str> {
+        self.builds
+            .iter()
+            .find_map(|build| if let Words(_, key) = build { Some(*key) } else { None })
     }
 
     /// Its keys, in the order in which they print.

@@ -79,7 +79,7 @@ impl Choice {
 impl Built<Sequences> {
     pub fn sequences(spec: &KernelSpec, alphabet: &Alphabet) -> Result<Self> {
         Self::sum(spec.build_terms(|build, keys| match build {
-            Build::Words(build) => Some(words(*build, keys, alphabet).map(|k| Box::new(k) as _)),
+            Build::Words(build, _) => Some(words(*build, keys, alphabet).map(|k| Box::new(k) as _)),
             Build::Mapped(build) => Some(build(keys, alphabet).map(|k| k as _)),
             Build::Sequences(build) => Some(build(keys, alphabet)),
             _ => None,
@@ -154,7 +154,7 @@ impl KernelSpec {
     /// Its kernels, if all compare the words of sequences.
     pub(crate) fn word_terms(&self, alphabet: &Alphabet) -> Result<Terms<StringKernel>> {
         self.build_terms(|build, keys| match build {
-            Build::Words(build) => Some(words(*build, keys, alphabet)),
+            Build::Words(build, _) => Some(words(*build, keys, alphabet)),
             _ => Some(Err(keys.error("it does not compare words of one length, as `gkm` does"))),
         })
     }
@@ -162,7 +162,7 @@ impl KernelSpec {
     /// Its kernels, if all may have an explicit feature map.
     pub(crate) fn mapped_terms(&self, alphabet: &Alphabet) -> Result<Terms<Box<dyn Mapped>>> {
         self.build_terms(|build, keys| match build {
-            Build::Words(build) => Some(words(*build, keys, alphabet).map(|k| Box::new(k) as _)),
+            Build::Words(build, _) => Some(words(*build, keys, alphabet).map(|k| Box::new(k) as _)),
             Build::Mapped(build) => Some(build(keys, alphabet)),
             _ => Some(Err(keys.error("it has no explicit feature map; `spectrum` has one"))),
         })
@@ -175,6 +175,11 @@ impl KernelSpec {
         }
         let no_gamma = |_| Err(Error::data("gamma is missing"));
         Ok(self.build_terms(|_, keys| Some(vectors::polynomial(keys, &no_gamma)))?.1.pop())
+    }
+
+    /// The sum of its terms' weights.
+    pub(crate) fn weight(&self) -> Result<f64> {
+        Ok(self.build_terms(|_, _| Some(Ok(())))?.1.iter().map(|(weight, ())| weight).sum())
     }
 
     pub(crate) fn graph_terms(&self, graph: &Graph) -> Result<Terms<GraphKernel>> {
@@ -195,7 +200,7 @@ impl KernelSpec {
             let kernel =
                 kernel.unwrap_or_else(|| Err(term.error("it does not take these records")));
             let kernel = kernel.map_err(|error| match error {
-                Error::Kernel(error @ mercer_gram::Error::Parameter { .. }) => term.error(error),
+                Error::Gram(error @ mercer_gram::Error::Parameter { .. }) => term.error(error),
                 other => other,
             })?;
             kernels.push((keys.optional("weight")?.unwrap_or(1.0), kernel));

@@ -35,7 +35,7 @@ macro_rules! mapped {
                 monitor: &dyn Monitor,
             ) -> Result<Features> {
                 Ok(match reference {
-                    Some(reference) => self.features_like(x, reference, monitor)?,
+                    Some(reference) => self.features_against(x, reference, monitor)?,
                     None => self.features(x, monitor)?,
                 })
             }

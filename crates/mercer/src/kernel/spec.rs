@@ -73,6 +73,11 @@ impl KernelSpec {
         self.terms[0].entry.kinds().filter(|&kind| self.takes(kind))
     }
 
+    /// Whether it is the dot product, or a multiple of it.
+    pub fn is_linear(&self) -> bool {
+        self.is("linear")
+    }
+
     /// Whether every term is the kernel of this name.
     pub(crate) fn is(&self, name: &str) -> bool {
         self.terms.iter().all(|term| term.entry.name == name)
@@ -115,6 +120,11 @@ impl Term {
             }
         }
         Ok(term)
+    }
+
+    /// Whether it compares sequences position by position.
+    pub fn is_aligned(&self) -> bool {
+        self.entry.name == "degree" || self.values.get("pairs").is_some_and(|own| own == "aligned")
     }
 
     pub fn error(&self, reason: impl fmt::Display) -> Error {

@@ -2,7 +2,7 @@
 
 use mercer_gram::Error;
 use mercer_kernels::Samples;
-use mercer_kernels::vector::{Chi2, Laplacian, Rows, Vectors};
+use mercer_kernels::vector::{Chi2, Laplacian, Vectors};
 
 use crate::Result;
 
@@ -48,15 +48,13 @@ impl<S> Picked<'_, S> {
     }
 }
 
-impl<S: Vectors> Vectors for Picked<'_, S> {}
-
 impl<S: Vectors> Samples for Picked<'_, S> {
     fn count(&self) -> usize {
         self.rows.map_or(self.x.count(), <[usize]>::len)
     }
 }
 
-impl<S: Vectors> Rows for Picked<'_, S> {
+impl<S: Vectors> Vectors for Picked<'_, S> {
     const SPARSE: bool = S::SPARSE;
 
     fn features(&self) -> usize {

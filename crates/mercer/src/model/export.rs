@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use mercer_io::svm_model::{Sample, SvmModel};
 use mercer_kernels::Samples;
-use mercer_kernels::vector::Rows;
+use mercer_kernels::vector::Vectors as _;
 use mercer_multiclass::Strategy;
 use sprs::CsMat;
 

@@ -97,7 +97,7 @@ impl StoredTraining {
             formulation = formulation.without_bias()?;
         }
         let values = [self.c, self.lambda, self.nu, self.epsilon.filter(|_| task != Task::NuSvr)];
-        let stored = Formulation::PARAMETERS.into_iter().zip(values);
+        let stored = Formulation::PARAMETERS.iter().copied().zip(values);
         let stored = Vec::from_iter(stored.filter_map(|(name, value)| Some((name, value?))));
         for &(name, value) in &stored {
             formulation = formulation.with(name, value)?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mercer_kernels::Samples;
-use mercer_kernels::vector::Rows;
+use mercer_kernels::vector::Vectors as _;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 

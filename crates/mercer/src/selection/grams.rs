@@ -124,7 +124,7 @@ impl<'a> Grams<'a> {
                 })?;
                 let built =
                     Built::points(&spec, &|by| by.gamma(x, Some(train), || fitted.gamma()))?;
-                let bytes = (FOR_DISTANCES * trainer.solver.cache_bytes() as f64) as u64;
+                let bytes = (FOR_DISTANCES * trainer.solver.get_cache_size() as f64) as u64;
                 if let (Some(cell), Some(kernel)) = (distances, gaussian(&built.spec))
                     && let Some(stored) = once(cell, || Ok(Distances::within(bytes, x, monitor)?))?
                 {
@@ -182,7 +182,7 @@ impl GramSource for Grams<'_> {
             let lent = self.lend(spec, train, &shared, &mut |k| lend(place, k));
             lent.map_err(|error| match self.job.data.name_record(error) {
                 Error::Cancelled => mercer_gram::Error::Cancelled,
-                Error::Kernel(error) => error,
+                Error::Gram(error) => error,
                 other => mercer_gram::Error::Other(Box::new(other)),
             })?;
         }

@@ -110,7 +110,7 @@ impl Grid {
     /// has such a key.
     pub(super) fn parameter(&self, kernels: &[KernelSpec]) -> Option<&'static str> {
         let is_taken = kernels.iter().any(|spec| !open_places(spec, &self.key).is_empty());
-        Formulation::PARAMETERS.into_iter().find(|&name| name == self.key && !is_taken)
+        Formulation::PARAMETERS.iter().copied().find(|&name| name == self.key && !is_taken)
     }
 
     /// Whether it varies this kernel, which it does not if the kernel sets the key itself.

@@ -178,7 +178,7 @@ impl<'a> Job<'a> {
 
     /// Refuses a ν above the [largest](Self::largest_nu).
     pub fn check_nu(&self, folds: Option<&Folds>, inner: bool) -> Result<()> {
-        let Formulation::NuSvc { nu } = self.formulation else { return Ok(()) };
+        let Formulation::NuSvc { nu, .. } = self.formulation else { return Ok(()) };
         Ok(NuSvc::check_feasible(nu, self.largest_nu(folds, inner)?)?)
     }
 
@@ -229,7 +229,7 @@ impl<'a> Job<'a> {
         } else {
             &whole
         };
-        let (settings, point) = (self.settings(monitor), Point::of(self.formulation));
+        let (settings, point) = (self.settings(monitor), Point::new(self.formulation));
         if !calibrated {
             return Ok(settings.run(source, folds, &point)?);
         }

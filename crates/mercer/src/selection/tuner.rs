@@ -86,7 +86,7 @@ impl Tuner {
         let (formulation, form) = (self.trainer.formulation()?, &self.trainer.form);
         self.kernels.iter().try_for_each(|spec| form.check_kernel(spec))?;
         let varies = |name| self.grid_of(name).is_some();
-        for name in Formulation::PARAMETERS.into_iter().filter(|&name| varies(name)) {
+        for name in Formulation::PARAMETERS.iter().copied().filter(|&name| varies(name)) {
             let option = format!("--grid {name}");
             formulation.with(name, 1.0).ok_or_else(|| misfit(&option, name, formulation))?;
             let (rivals, what) = match name {
@@ -203,7 +203,7 @@ impl Tuner {
             });
         }
         let judging = &self.trainer.judging;
-        let mut search = Search::of(job.settings(monitor), formulation, own.clone())
+        let mut search = Search::new(job.settings(monitor), formulation, own.clone())
             .metric(job.metric)
             .will_calibrate(judging.is_needed())
             .mind_labels(judging.metric.is_none() && !judging.is_needed());

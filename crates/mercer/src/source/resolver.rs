@@ -11,6 +11,7 @@ use super::Source;
 use crate::{Error, Kind, Result};
 
 /// Makes the sequences of a [`Source`]'s files, as `mercer-genome` does from BED files and a genome.
+#[doc(hidden)]
 pub trait Resolver: Debug + Send + Sync {
     /// The files that it reads besides the source's own.
     fn paths(&self) -> &[PathBuf];
@@ -26,6 +27,7 @@ pub trait Resolver: Debug + Send + Sync {
 impl Source {
     /// Takes the records of its files from `resolver`, each time that they are read. Their classes,
     /// groups and weights are found as those of FASTA records are.
+    #[doc(hidden)]
     pub fn resolver(self, resolver: impl Resolver + 'static) -> Self {
         Self { resolver: Some(Arc::new(resolver)), ..self }
     }

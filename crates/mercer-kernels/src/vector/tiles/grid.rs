@@ -10,8 +10,8 @@ use super::real::{Real, vector_bytes};
 use super::sweep::{Evaluate, Form};
 use super::words::{Encoded, Fit, Panel, Summary};
 use super::x86;
+use crate::vector::Vectors as _;
 use crate::vector::formula::{Argument, Formula};
-use crate::vector::vectors::Rows;
 use crate::vector::view::{Survey, View};
 
 /// The most features for which a sum of products of bytes stays below 2³¹.

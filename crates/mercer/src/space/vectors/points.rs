@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mercer_io::table::same_name;
 use mercer_kernels::Samples;
-use mercer_kernels::vector::{self, Rows};
+use mercer_kernels::vector::{self, Vectors as _};
 use sprs::CsMat;
 
 use super::{Affine, Coding};
@@ -235,15 +235,13 @@ fn places(coding: &Coding, rows: &Vectors) -> Result<Vec<usize>, String> {
     Ok(features.iter().map(|&feature| feature as usize - 1).collect())
 }
 
-impl vector::Vectors for Points {}
-
 impl Samples for Points {
     fn count(&self) -> usize {
         self.rows.len()
     }
 }
 
-impl Rows for Points {
+impl vector::Vectors for Points {
     const SPARSE: bool = true;
 
     fn features(&self) -> usize {
