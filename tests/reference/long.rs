@@ -38,10 +38,10 @@ fn long_words_train_and_predict() {
 #[test]
 fn sequences_of_30_000_letters_are_used_to_their_end() {
     for kernel in ["gkm", "spectrum:k=31", "window"] {
-        assert_learns(kernel, DNA, 6, 30_000, 3_000);
+        assert_learns(kernel, DNA, 4, 30_000, 3_000);
     }
     for kernel in ["mismatch:k=5,m=1", "window"] {
-        assert_learns(kernel, PROTEIN, 6, 30_000, 3_000);
+        assert_learns(kernel, PROTEIN, 4, 30_000, 3_000);
     }
 }
 

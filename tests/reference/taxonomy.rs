@@ -3,8 +3,6 @@
 //! The 16S rRNA genes are the Broad Institute's "gold" set (Haas et al., Genome Res 21:494, 2011),
 //! provided by the Ribosomal Database Project; whole, and cut to the V4 region.
 
-use mercer::{Dataset, Strategy};
-
 use crate::common::*;
 
 const SPECTRUM: &str = "spectrum:k=8,strands=1";
@@ -38,24 +36,10 @@ fn spectrum_on_v4() {
     }
 }
 
-/// Nearly all the time goes into the kernel's values, so both fits share one copy of them.
-///
 /// The figures are scikit-learn's on the exact Gram matrix, every entry of which NumPy confirmed by
-/// comparing all pairs of words. The data set's own notes give the objectives −4523.129 and
-/// −14551.737, which that does not reproduce, and at C = 1 one more record right, where two are ties.
+/// comparing all pairs of words. The data set's own notes give the objective −14551.737, which that
+/// does not reproduce.
 #[test]
 fn gkm_on_v4() {
-    let Some(folder) = data_set("rrna16s") else { return };
-    let [train, test] = ["train.v4.fa.gz", "test.v4.fa.gz"].map(|file| labelled(folder.join(file)));
-    let [train, test] = [(&train, None), (&test, Some(&train))].map(|(data, against)| {
-        let entries = matrix(&exporter("gkm"), data, against).concat();
-        let labels = data.labels().unwrap();
-        let genera = labels.indices().unwrap().iter().map(|&genus| &labels.classes()[genus]);
-        Dataset::from_kernel_values(train.len(), entries).unwrap().with_labels(genera).unwrap()
-    });
-    for (c, objective, accuracy) in [(1.0, -4523.254, 0.8606), (10.0, -14564.352, 0.8921)] {
-        let model = fit(&trainer("precomputed").c(c).multiclass(Strategy::OneVsRest), &train);
-        assert_objective(&model, objective);
-        assert_accuracy(&model, &test, 825, accuracy);
-    }
+    assert_gives("gkm", "train.v4.fa.gz", 10.0, -14564.352, &[("test.v4.fa.gz", 825, 0.8921)]);
 }

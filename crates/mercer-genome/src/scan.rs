@@ -198,7 +198,7 @@ impl<'a> Scanner<'a> {
         monitor: &dyn Monitor,
         mut visit: impl FnMut(&str, Range<usize>, f64) -> Result<()>,
     ) -> Result<()> {
-        let (path, Self { width, step, .. }) = (path.as_ref(), self);
+        let (path, width, step) = (path.as_ref(), self.width, self.step());
         note(monitor, format!("windows: {width} bases, every {step}"))?;
         let (mut names, mut windows, mut scored) = (Vec::new(), 0, 0);
         let mut scan = |name: &str, sequence: &[u8]| {

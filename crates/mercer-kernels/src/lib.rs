@@ -4,8 +4,6 @@
 //! [`Predictor`] scores new samples with what the solver found. The kernels are in [`string`],
 //! [`text`], [`vector`] and [`graph`]; [`Pairwise`] makes one from a closure, and [`KernelSum`] adds
 //! them.
-//!
-//! The default feature `matrices` brings BLOSUM and PAM matrices from the crate `bio`.
 
 pub mod graph;
 mod kernel;

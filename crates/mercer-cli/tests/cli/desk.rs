@@ -154,7 +154,9 @@ pub fn has_program(name: &str) -> bool {
     if !is_there {
         assert!(std::env::var_os("CI").is_none(), "{name} is not installed");
         // Unlike `eprintln!`, this is not captured.
-        writeln!(std::io::stderr(), "skipped: {name} is not installed").unwrap();
+        std::io::stderr()
+            .write_all(format!("skipped: {name} is not installed\n").as_bytes())
+            .unwrap();
     }
     is_there
 }

@@ -138,7 +138,7 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn clean_files_read_as_in_rust_bio(
+    fn clean_files_read_as_they_were_written(
         entries in prop::collection::vec(("[!-~]{1,9}", "[!-~]{1,9}", "[A-Za-z*-]{1,90}"), 1..6),
         width in 1..70_usize,
     ) {
@@ -150,11 +150,8 @@ proptest! {
             fasta.extend([b">", &header[..], &wrap(sequence), b"\n"].concat());
             fastq.extend([b"@", &header[..], &wrap(sequence), b"\n+\n", &qualities, b"\n"].concat());
         }
-        let theirs = bio::io::fasta::Reader::new(&fasta[..]).records().map(|r| r.unwrap());
-        let theirs: Vec<_> = theirs.map(|r| show(r.id(), r.desc().unwrap(), r.seq())).collect();
-        prop_assert_eq!(read(&fasta).unwrap(), theirs);
-        let theirs = bio::io::fastq::Reader::new(&fastq[..]).records().map(|r| r.unwrap());
-        let theirs: Vec<_> = theirs.map(|r| show(r.id(), r.desc().unwrap(), r.seq())).collect();
-        prop_assert_eq!(read(&fastq).unwrap(), theirs);
+        let written = Vec::from_iter(entries.iter().map(|(id, rest, letters)| show(id, rest, letters.as_bytes())));
+        prop_assert_eq!(&read(&fasta).unwrap(), &written);
+        prop_assert_eq!(&read(&fastq).unwrap(), &written);
     }
 }

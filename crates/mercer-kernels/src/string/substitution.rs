@@ -5,19 +5,11 @@ use nalgebra::DMatrix;
 
 use super::Alphabet;
 
-#[cfg(feature = "matrices")]
-type Lookup = fn(u8, u8) -> i32;
-
-#[cfg(feature = "matrices")]
-const NAMED: [(&str, Lookup); 7] = [
-    ("blosum30", bio::scores::blosum30::blosum30),
-    ("blosum45", bio::scores::blosum45::blosum45),
-    ("blosum62", bio::scores::blosum62::blosum62),
-    ("pam40", bio::scores::pam40::pam40),
-    ("pam120", bio::scores::pam120::pam120),
-    ("pam200", bio::scores::pam200::pam200),
-    ("pam250", bio::scores::pam250::pam250),
-];
+/// Each built-in matrix's name, and its rows: a letter, then its scores up to the diagonal.
+fn built_in() -> impl Iterator<Item = (&'static str, std::str::Lines<'static>)> {
+    let entries = include_str!("substitution.txt").split('>').skip(1);
+    entries.map(|entry| entry.trim().lines()).filter_map(|mut lines| Some((lines.next()?, lines)))
+}
 
 /// A symmetric table of scores for replacing one letter by another, such as BLOSUM62.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,23 +41,21 @@ impl Substitution {
     }
 
     /// One of the protein matrices in [`names`](Self::names), in any letter case.
-    #[cfg(feature = "matrices")]
     pub fn named(name: &str) -> Result<Self> {
-        const LETTERS: &str = "ACDEFGHIKLMNPQRSTVWYBZX";
-        let Some((_, score)) = NAMED.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)) else {
+        let Some((_, rows)) = built_in().find(|(own, _)| own.eq_ignore_ascii_case(name)) else {
             let names = Self::names().join(", ");
             return Err(Error::parameter("score", format!("{name:?} is not one of {names}")));
         };
-        let row = |a| LETTERS.bytes().map(move |b| f64::from(score(a, b)));
-        Self::new(LETTERS, LETTERS.bytes().flat_map(row).collect())
+        let letters: String = rows.clone().map(|row| &row[..1]).collect();
+        let lower: Vec<Vec<f64>> =
+            rows.map(|row| row[1..].split_whitespace().flat_map(str::parse).collect()).collect();
+        let pairs = (0..lower.len()).flat_map(|a| (0..letters.len()).map(move |b| (a, b)));
+        Self::new(&letters, pairs.map(|(a, b)| lower[a.max(b)][a.min(b)]).collect())
     }
 
     /// The matrices that [`named`](Self::named) knows.
-    #[cfg(feature = "matrices")]
-    pub fn names() -> &'static [&'static str] {
-        static NAMES: std::sync::LazyLock<[&str; NAMED.len()]> =
-            std::sync::LazyLock::new(|| NAMED.map(|(name, _)| name));
-        &*NAMES
+    pub fn names() -> Vec<&'static str> {
+        built_in().map(|(name, _)| name).collect()
     }
 
     /// The letters of the rows and columns, in upper case.

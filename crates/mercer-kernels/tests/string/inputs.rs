@@ -192,7 +192,6 @@ fn parameters_out_of_range_are_named() {
     }
 }
 
-#[cfg(feature = "matrices")]
 #[test]
 fn every_named_matrix_gives_a_kernel() {
     for name in Substitution::names() {

@@ -108,7 +108,7 @@ impl OutOfFold {
         all.sort_by(|a, b| a.index.cmp(&b.index).then(b.doubt.total_cmp(&a.doubt)));
         let merged = all.chunk_by(|a, b| a.index == b.index).map(|same| {
             let score = same.iter().map(|suspect| suspect.doubt).sum::<f64>() / same.len() as f64;
-            Suspect { score, ..same[0] }
+            Suspect { doubt: score, ..same[0] }
         });
         Suspect::ranked(merged)
     }

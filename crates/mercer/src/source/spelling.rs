@@ -38,13 +38,16 @@ pub(super) fn warn_of_lists(classes: &[String], monitor: &dyn Monitor) -> Result
     Ok(())
 }
 
-/// Warns of two classes that differ only in letter case, a full stop or how letters are coded.
+/// A name without regard to letter case, a full stop or how its letters are coded.
+pub(super) fn plain(name: &str) -> String {
+    name.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect()
+}
+
+/// Warns of two classes that are the same when [`plain`].
 pub(super) fn warn_of_twins(classes: &[String], monitor: &dyn Monitor) -> Result<()> {
     let mut seen = HashMap::new();
     for class in classes {
-        let plain: String =
-            class.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect();
-        if let Some(twin) = seen.insert(plain, class) {
+        if let Some(twin) = seen.insert(plain(class), class) {
             let (twin, class) = (excerpt(twin), excerpt(class));
             let advice = "if they are one, spell them alike";
             return warn(monitor, format!("`{twin}` and `{class}` are two classes; {advice}"));

@@ -343,12 +343,12 @@ impl Column {
         (are_most && !self.is_named).then(|| excerpt(alike[0]))
     }
 
-    /// Two categories that differ only in letter case. Single letters are codes, which may.
+    /// Two categories that differ only in how they are spelt. Single letters are codes, which may.
     fn twins(&self) -> Option<[String; 2]> {
         let mut seen = HashMap::new();
         let mut names = self.categories.iter().map(|one| &one.name).filter(|name| name.len() > 1);
         names.find_map(|name| {
-            Some([excerpt(seen.insert(name.to_lowercase(), name)?), excerpt(name)])
+            Some([excerpt(seen.insert(super::spelling::plain(name), name)?), excerpt(name)])
         })
     }
 }

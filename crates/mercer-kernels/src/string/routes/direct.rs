@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::string::centre::Dealer;
 use crate::string::definition::{Comparison, Similarity, shift_weight};
 use crate::string::simd::hamming::{Padded, Relation, count_pairs};
+use crate::string::simd::own::{DISTANCES, GROUP, LONGEST, count_own_pairs};
 use crate::string::simd::product::{Profile, sum_pairs};
 use crate::string::simd::sliced::{PANEL, Panel};
 use crate::string::words::{UNKNOWN, runs, strands};
@@ -81,6 +82,35 @@ fn weigh(counts: &[u64], profile: &[f64]) -> f64 {
 
 pub fn self_kernel(comparison: &Comparison, codes: &[u8]) -> f64 {
     Prepared::new(comparison, codes).against(codes, true)
+}
+
+/// [`self_kernel`], to the last bit, of those of the `chosen` sequences that are quicker in groups.
+pub fn grouped_self_kernels(
+    comparison: &Comparison,
+    sequences: &[Vec<u8>],
+    mut chosen: Vec<usize>,
+) -> Vec<(usize, f64)> {
+    /// A group takes as long as about so many of its longest sequence would take alone.
+    const BREAK_EVEN: usize = 48;
+    let Comparison { letters, length, left_strands, right_strands, shift, .. } = *comparison;
+    let Similarity::Hamming(profile) = &comparison.similarity else { return Vec::new() };
+    let is_plain = shift.is_none() && comparison.centre.is_none();
+    if !is_plain || letters != 4 || length > LONGEST || profile.len() > DISTANCES {
+        return Vec::new();
+    }
+    chosen.sort_unstable_by_key(|&i| sequences[i].len());
+    let pairs = |&i: &usize| (sequences[i].len() as f64).powi(2);
+    let pays = |group: &&[usize]| {
+        group.iter().map(pairs).sum::<f64>() > BREAK_EVEN as f64 * pairs(&group[group.len() - 1])
+    };
+    let values = |group: &[usize]| {
+        let members = Vec::from_iter(group.iter().map(|&i| &sequences[i][..]));
+        let counts = count_own_pairs(Level::new(), &members, length, right_strands == 2);
+        let value = |counts| comparison.factor() * (left_strands as f64 * weigh(counts, profile));
+        Vec::from_iter(group.iter().zip(&counts).map(|(&i, counts)| (i, value(&counts[..]))))
+    };
+    let groups = Vec::from_iter(chosen.chunks(GROUP).filter(pays));
+    groups.into_par_iter().with_max_len(1).map(values).collect::<Vec<_>>().concat()
 }
 
 /// The strands of one sequence, in the form that its comparison with many others needs.

@@ -68,8 +68,13 @@ pub(super) fn self_kernels(comparison: &Comparison, sequences: &[Vec<u8>]) -> Re
         })
     });
     let chosen = chosen.collect::<Result<Vec<_>>>()?;
-    let one = |(codes, route): (&Vec<u8>, OwnRoute)| match route {
-        OwnRoute::Direct => Ok(direct::self_kernel(comparison, codes)),
+    let direct = (0..chosen.len()).filter(|&i| chosen[i] == OwnRoute::Direct).collect();
+    let mut known = vec![None; chosen.len()];
+    for (i, value) in direct::grouped_self_kernels(comparison, sequences, direct) {
+        known[i] = Some(value);
+    }
+    let one = |((codes, route), known): ((&Vec<u8>, OwnRoute), Option<f64>)| match route {
+        OwnRoute::Direct => Ok(known.unwrap_or_else(|| direct::self_kernel(comparison, codes))),
         OwnRoute::Counting => Ok(blanks::self_kernel(comparison, codes)),
         OwnRoute::Row(index) => {
             let mut value = [0.0];
@@ -79,7 +84,7 @@ pub(super) fn self_kernels(comparison: &Comparison, sequences: &[Vec<u8>]) -> Re
             Ok(value[0])
         }
     };
-    let values: Vec<Result<f64>> = sequences.par_iter().zip(chosen).map(one).collect();
+    let values: Vec<Result<f64>> = sequences.par_iter().zip(chosen).zip(known).map(one).collect();
     let check = |(i, value): (usize, Result<f64>)| match value? {
         value if value >= 0.0 => Ok(value),
         value => {

@@ -94,6 +94,9 @@ fn check(comparison: &Comparison, index: Option<Index>, ways: &[Rows]) {
     let Some(index) = index else {
         let direct: Vec<f64> =
             sequences.iter().map(|x| direct::self_kernel(comparison, x)).collect();
+        let crowd = [&sequences[..]; 7].concat();
+        let among_many = self_kernels(comparison, &crowd).unwrap();
+        assert_eq!(among_many[..10], self_kernels(comparison, &sequences).unwrap(), "{what}");
         return assert_close(&direct, &diagonal, 1e-12, &what);
     };
     if index == Index::SeenWords {
@@ -228,4 +231,15 @@ fn long_sequences_avoid_the_quadratic_self_kernel() {
     assert_eq!(route(&Gkm::default(), 5_000_000), Some(OwnRoute::Row(Index::Hadamard)));
     assert_eq!(route(&Spectrum::new(31), 5_000_000), Some(OwnRoute::Counting));
     assert_eq!(route(&Gkm::new(40, 20).max_mismatches(12), 50_000_000), None);
+}
+
+#[test]
+fn the_default_kernel_takes_its_self_kernels_in_groups() {
+    let comparison = Gkm::default().define(&Alphabet::dna()).unwrap().on_both_strands();
+    let crowd = [&family(4)[..]; 7].concat();
+    let grouped = direct::grouped_self_kernels(&comparison, &crowd, (0..crowd.len()).collect());
+    assert_eq!(grouped.len(), crowd.len());
+    for (i, value) in grouped {
+        assert_eq!(value, direct::self_kernel(&comparison, &crowd[i]));
+    }
 }

@@ -7,6 +7,7 @@ pub mod axes;
 pub mod close;
 pub mod columns;
 pub mod hamming;
+pub mod own;
 pub mod product;
 pub mod sliced;
 pub mod walsh;

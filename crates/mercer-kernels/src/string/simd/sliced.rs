@@ -21,7 +21,7 @@ pub const PANEL: usize = STRIPES * STEPS;
 /// One bit for each stripe.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-struct Bits([u64; 4]);
+pub(super) struct Bits(pub [u64; 4]);
 
 impl Bits {
     fn set(&mut self, stripe: usize) {
@@ -173,7 +173,7 @@ impl Panel {
 
 /// Adds `up` to the counter of each stripe, and takes `down` away.
 #[inline(always)]
-fn advance<S: Simd, const DIGITS: usize>(
+pub(super) fn advance<S: Simd, const DIGITS: usize>(
     counter: &mut [u64x4<S>; DIGITS],
     up: u64x4<S>,
     down: u64x4<S>,

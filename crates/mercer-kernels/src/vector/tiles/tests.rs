@@ -9,7 +9,6 @@ use super::floats::Method;
 use super::grid::Packing;
 use super::words::Fit;
 use super::{Plan, x86};
-use crate::vector::Vectors as _;
 use crate::vector::blocks::Recipe;
 use crate::vector::formula::{Argument, Formula};
 use crate::vector::tests::sparse;
