@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod log;
+mod outputs;
 mod pages;
 mod settings;
 

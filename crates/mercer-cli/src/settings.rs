@@ -1,9 +1,5 @@
 //! From flags to the library's settings.
 
-use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
-
-use mercer::io::Output;
 use mercer::select::Metric;
 use mercer::{ClassWeights, Engine, Error, Model, Result, Solver, Source, Strategy, Trainer};
 
@@ -112,56 +108,4 @@ pub fn refuse_for_regression(model: &Model, flags: &[(&str, bool)]) -> Result<()
         }
         None => Ok(()),
     }
-}
-
-/// Opens the output before the work, so that a wrong path costs no time, and keeps it from
-/// replacing a file that the command reads. A name that ends in `.gz` is compressed.
-pub fn create<'a>(
-    path: Option<&Path>,
-    inputs: impl IntoIterator<Item = &'a Path>,
-) -> Result<Output> {
-    let Some(path) = path else { return Ok(Output::stdout()) };
-    refuse_input(path, inputs)?;
-    match path.extension().and_then(OsStr::to_str).map(str::to_lowercase).as_deref() {
-        Some("gz") => Ok(Output::create_gzip(path)?),
-        Some("bgz" | "bz2" | "zst") => Err(Error::Usage(format!(
-            "{}: output is compressed only with gzip; end the name in .gz",
-            path.display()
-        ))),
-        _ => Ok(Output::create(path)?),
-    }
-}
-
-/// The same for a model, which is compressed under any name.
-pub fn create_model<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Output> {
-    refuse_input(path, inputs)?;
-    Ok(Output::create(path)?)
-}
-
-/// The ending that names an output's format, in lower case: that before any `.gz`.
-pub fn ending(path: Option<&Path>) -> Option<String> {
-    let name = path?.file_name()?.to_str()?.to_lowercase();
-    Some(name.trim_end_matches(".gz").rsplit_once('.')?.1.to_owned())
-}
-
-fn refuse_input<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    if let Some(target) = regular_file(path) {
-        let stdin = |input| if input == Path::new("-") { Path::new("/dev/stdin") } else { input };
-        let holds = |input| match regular_file(stdin(input)) {
-            Some(file) => file == target,
-            None => input.canonicalize().is_ok_and(|folder| target.starts_with(folder)),
-        };
-        if inputs.into_iter().any(holds) {
-            return Err(Error::Usage(format!(
-                "{} is an input, and the output would replace it; choose another name",
-                path.display()
-            )));
-        }
-    }
-    Ok(())
-}
-
-/// The one name of a regular file, by whatever links and folders it is reached.
-fn regular_file(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().filter(|real| real.is_file() && path != Path::new("-"))
 }

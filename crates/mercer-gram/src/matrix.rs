@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use crate::error::check_length;
-use crate::{Cost, Error, Gram, Result, check_block};
+use crate::{Cost, Error, Gram, Result, check_block, check_memory};
 
 /// How far `K[i][j]` and `K[j][i]` may differ, as a share of their scale. It allows for a matrix
 /// that was computed in single precision or printed with six digits.
@@ -49,11 +49,10 @@ impl<'a> Matrix<'a> {
     /// Computes and keeps every entry of another Gram matrix: `8·size²` bytes.
     pub fn from_gram(gram: &(impl Gram + ?Sized)) -> Result<Self> {
         let size = gram.size();
-        let mut entries = Vec::new();
-        entries.try_reserve_exact(size.saturating_mul(size)).map_err(|_| {
-            Error::Limit(format!("the whole Gram matrix of {size} samples does not fit in memory"))
-        })?;
-        entries.resize(size * size, 0.0);
+        let bytes = (size as u64).saturating_pow(2).saturating_mul(8);
+        let what = format_args!("the whole Gram matrix of {size} samples");
+        check_memory(bytes, what, "give the solver the kernel's own Gram matrix")?;
+        let mut entries = vec![0.0; size * size];
         let all: Vec<usize> = (0..size).collect();
         gram.block(&all, &all, &mut entries)?;
         Ok(Self { size, entries: entries.into() })

@@ -64,15 +64,17 @@ impl Input {
             return Self::new("standard input", io::stdin());
         }
         let name = path.display().to_string();
-        if let Some((file, member)) = name.rsplit_once(':')
-            && !path.exists()
-            && file.to_lowercase().ends_with(".npz")
-        {
+        if let Some((file, member)) = split_member(path) {
             let member = Some(member.to_owned());
             return Self::open(file).map(|input| Self { member, ..input });
         }
         let file = File::open(path).map_err(|error| Error::io(&name, "cannot open", &error))?;
         Self::new(name, file)
+    }
+
+    /// The file that [`open`](Self::open) reads for a path, which may also name an array in it.
+    pub fn file_of(path: &Path) -> &Path {
+        split_member(path).map_or(path, |(file, _)| Path::new(file))
     }
 
     /// Reads from any stream, which errors will call `name`.
@@ -188,6 +190,12 @@ impl Input {
         let actual = marked.unwrap_or(encoding.0);
         Lines::new(name, Box::new(decode(self.into_bytes(), encoding)), actual)
     }
+}
+
+/// The file and the array of a path such as `mnist.npz:x_test`.
+fn split_member(path: &Path) -> Option<(&str, &str)> {
+    let (file, member) = path.to_str()?.rsplit_once(':')?;
+    (file.to_lowercase().ends_with(".npz") && !path.exists()).then_some((file, member))
 }
 
 impl fmt::Debug for Input {

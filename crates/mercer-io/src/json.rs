@@ -12,21 +12,24 @@
 //! ```
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::sync::OnceLock;
 
 use serde_json::{Map, Value};
 
 use crate::lines::Lines;
-use crate::table::same_name;
-use crate::{Input, Result};
+use crate::table::plain_name;
+use crate::{Input, MAX_VALUES, Result};
 
 /// The most records, and roughly the most bytes, that are read ahead for their keys.
 const AHEAD: (usize, usize) = (100, 1 << 20);
 
 /// One object.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default)]
 pub struct Record {
     object: Map<String, Value>,
+    /// Its keys by their plain names, once one that it lacks is asked for.
+    spellings: OnceLock<HashMap<String, String>>,
     line: u64,
 }
 
@@ -45,12 +48,22 @@ pub enum Field<'a> {
 impl Record {
     /// The value of `key` or, failing that, of the same key in another letter case.
     pub fn get(&self, key: &str) -> Option<Field<'_>> {
-        let alike = || self.object.iter().find(|(own, _)| same_name(own, key));
-        let field = match self.object.get(key).or_else(|| Some(alike()?.1))? {
+        let spellings =
+            || self.object.keys().rev().map(|own| (plain_name(own).collect(), own.clone()));
+        let alike = || {
+            let spellings = self.spellings.get_or_init(|| spellings().collect());
+            self.object.get(spellings.get(&plain_name(key).collect::<String>())?)
+        };
+        let field = match self.object.get(key).or_else(alike)? {
             Value::Array(items) => items.iter().map(text).collect::<Option<_>>().map(Field::List),
             other => text(other).map(Field::One),
         };
         Some(field.unwrap_or(Field::Nested))
+    }
+
+    /// Its keys.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.object.keys().map(String::as_str)
     }
 
     /// The line, from 1.
@@ -110,7 +123,17 @@ impl Reader {
 }
 
 fn parse(lines: &Lines) -> Result<Record> {
+    if lines.line().len() > MAX_VALUES && lines.line().matches(',').nth(MAX_VALUES).is_some() {
+        let advice = "remove the keys that are not used, or give the numbers as an array file";
+        return Err(
+            lines.error(format!("the line is over the limit of 16 million values; {advice}"))
+        );
+    }
     let object = serde_json::from_str(lines.line()).map_err(|error| {
+        if error.to_string().starts_with("recursion limit") {
+            return lines
+                .error("the object is over the limit of 127 levels of nesting; flatten it");
+        }
         let advice = match lines.line().trim() {
             "{" => "`jq -c .` puts each on one line",
             array if array.starts_with('[') => "`jq -c '.[]'` makes them of an array",
@@ -122,5 +145,5 @@ fn parse(lines: &Lines) -> Result<Record> {
         let cause = error.to_string().replace(" at line 1 column ", " at byte ");
         lines.error(format!("{cause}; JSON lines have one whole object on each line: {advice}"))
     })?;
-    Ok(Record { object, line: lines.number() })
+    Ok(Record { object, spellings: OnceLock::new(), line: lines.number() })
 }

@@ -40,6 +40,9 @@ pub use input::{Encoding, Input};
 pub use output::Output;
 pub use substitution::SubstitutionMatrix;
 
+/// The most cells in a row of a table, and values on a line of JSON.
+const MAX_VALUES: usize = 1 << 24;
+
 /// The most bytes in one line, sequence, document, row, unpacked workbook or [`IdTable`]: four times
 /// the longest human chromosome.
 pub const MAX_LENGTH: usize = 1 << 30;

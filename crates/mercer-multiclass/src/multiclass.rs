@@ -2,12 +2,15 @@
 
 use std::fmt;
 
-use mercer_gram::{Gram, Monitor, Silent};
+use mercer_gram::{Gram, Monitor, Silent, check_memory};
 use mercer_solver::{Formulation, Solver, Task};
 
 use crate::error::check_length;
 use crate::fit::Machine;
 use crate::{Error, Fit, Result, Rule, Strategy, Subproblems};
+
+/// About the least that a subproblem takes, from its solution to its place in the model.
+const PAIR_BYTES: u64 = 500;
 
 /// A classifier for two or more classes, or for samples that each have a set of labels.
 ///
@@ -164,6 +167,11 @@ impl<'a> Multiclass<'a> {
     pub fn fit_subproblems(&self, gram: &dyn Gram, subproblems: &Subproblems) -> Result<Fit> {
         check_length("samples of the subproblems", subproblems.weights.len(), gram.size())?;
         subproblems.check_nu()?;
+        if subproblems.rule().strategy() == Strategy::OneVsOne {
+            let pairs = subproblems.rule().outputs() as u64;
+            let what = format_args!("{pairs} pairs of classes");
+            check_memory(pairs * PAIR_BYTES, what, "use one-vs-rest (--multiclass ovr)")?;
+        }
         let (rule, problem) = (subproblems.rule(), |output| subproblems.problem(output));
         let keep = |output, solution| Machine::new(&solution, subproblems.rows(output));
         let machines = self.solver.solve_each(gram, rule.outputs(), problem, keep, self.monitor)?;

@@ -54,6 +54,12 @@ impl ReducedSet {
             return Err(Error::parameter("the number of vectors", reason));
         }
         let most = (LIMIT / n).saturating_sub(outputs.saturating_mul(3));
+        if most == 0 {
+            return Err(Error::Limit(format!(
+                "reducing {outputs} subproblems on {n} support vectors takes over 8 GiB: train \
+                 one-vs-rest, or on fewer classes"
+            )));
+        }
         if size > most {
             return Err(Error::Limit(format!(
                 "keeping {size} of {n} support vectors takes over 8 GiB: keep at most {most}"

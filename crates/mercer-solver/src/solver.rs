@@ -5,9 +5,12 @@ use std::str::FromStr;
 
 use fearless_simd::Level;
 use mercer_cache::PolicyKind;
-use mercer_gram::{Error, Gram, Monitor, Result, check_positive};
+use mercer_gram::{Error, Event, Gram, Monitor, Result, check_positive, fits_in_memory};
 
 use crate::{Problem, Solution, batch};
+
+/// The default, in bytes.
+const CACHE_SIZE: u64 = 500_000_000;
 
 /// A method of solving. On a convex problem, all give the same objective and scores.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,7 +82,7 @@ impl Default for Solver {
         Self {
             engine: Engine::Auto,
             tolerance: 1e-3,
-            cache_size: 500_000_000,
+            cache_size: CACHE_SIZE,
             cache_policy: None,
             shrinking: true,
             max_iterations: None,
@@ -197,8 +200,23 @@ impl Solver {
             return Ok(Vec::new());
         }
         check_positive("the length of a chain", length as f64)?;
-        let left = self.cache_size(self.cache_size.saturating_sub(gram.cost().cached));
+        let left =
+            self.cache_size(self.usable_cache(gram, monitor)?.saturating_sub(gram.cost().cached));
         batch::solve(&left, gram, count, length.min(count), &problem, &keep, monitor)
+    }
+
+    /// The cache size, halved until memory has room for it and a half as much again.
+    fn usable_cache(&self, gram: &dyn Gram, monitor: &dyn Monitor) -> Result<u64> {
+        let whole = (gram.size() as u64).saturating_pow(2).saturating_mul(8);
+        let mut bytes = self.cache_size;
+        while bytes > CACHE_SIZE && !fits_in_memory(bytes.min(whole).saturating_mul(3) / 2) {
+            bytes = CACHE_SIZE.max(bytes / 2);
+        }
+        if bytes < self.cache_size {
+            let note = format!("the cache is cut to {} MB, to fit in memory", bytes / 1_000_000);
+            monitor.report(Event::Note(&note))?;
+        }
+        Ok(bytes)
     }
 }
 

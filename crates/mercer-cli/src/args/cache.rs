@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 use mercer::Budget;
 use mercer::cache::PolicyKind;
@@ -64,7 +65,7 @@ pub struct CacheBench {
     pub shrinking: Shrinking,
     /// Time every trial N times; 0 gives the counts alone [default: the main trials once, then as
     /// many as fit in a minute, up to 3 times each]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(..=1000))]
     pub repeats: Option<usize>,
     /// Also write the solver's requests, as CSV
     #[arg(long, value_name = "FILE")]

@@ -107,5 +107,5 @@ pub enum LetterFormat {
 
 /// The format that a file's ending names, if any.
 pub fn format_of<F: ValueEnum>(path: Option<&Path>) -> Option<F> {
-    F::from_str(&crate::settings::ending(path)?, true).ok()
+    F::from_str(&crate::outputs::ending(path)?, true).ok()
 }

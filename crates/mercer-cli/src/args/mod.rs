@@ -41,7 +41,7 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
     /// Threads to use; results do not depend on it [default: one for each core]
-    #[arg(long, global = true, value_name = "N", help_heading = "General")]
+    #[arg(long, global = true, value_name = "N", help_heading = "General", value_parser = up_to::<1024>)]
     pub threads: Option<NonZeroUsize>,
     /// Show only warnings and errors: no log, no progress bar
     #[arg(short, long, global = true, help_heading = "General")]
@@ -401,6 +401,11 @@ fn count_or_all(text: &str) -> Result<usize, &'static str> {
         "all" => Ok(usize::MAX),
         _ => text.parse().map(NonZeroUsize::get).map_err(|_| "give a number above zero, or `all`"),
     }
+}
+
+fn up_to<const MOST: usize>(text: &str) -> Result<NonZeroUsize, String> {
+    let count = text.parse().ok().filter(|count: &NonZeroUsize| count.get() <= MOST);
+    count.ok_or_else(|| format!("give a number from 1 to {MOST}"))
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {

@@ -72,7 +72,7 @@ pub struct Negatives {
     #[arg(long, value_name = "FORMAT")]
     pub to: Option<NegativesFormat>,
     /// Negatives for each peak
-    #[arg(long, value_name = "N", default_value = "1")]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = super::up_to::<1000>)]
     pub per_peak: NonZeroUsize,
     /// Another number gives other negatives
     #[arg(long, value_name = "N", default_value_t = 0)]

@@ -3,7 +3,7 @@
 use mercer::{Model, Result};
 
 use crate::args::{Convert, ModelFormat};
-use crate::settings::create;
+use crate::outputs::create;
 
 pub fn run(args: Convert) -> Result<()> {
     let mut output = create(args.output.as_deref(), [args.model.as_path()])?;

@@ -1,7 +1,7 @@
 //! `mercer cv`.
 
 use std::io::{self, Write};
-use std::path::{Path, absolute};
+use std::path::Path;
 
 use mercer::io::{Output, tsv};
 use mercer::multiclass::probability;
@@ -14,8 +14,8 @@ use super::eval::Report;
 use super::predict::{UNASSIGNED, separator};
 use crate::args::{Cv, Results};
 use crate::log::Log;
+use crate::outputs::{create, is_same_place};
 use crate::pages;
-use crate::settings::create;
 
 pub fn run(args: Cv, log: &Log) -> Result<()> {
     let (source, trainer) = args.fitting.prepare(args.results.metric)?;
@@ -51,7 +51,7 @@ impl Results {
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Option<Output>> {
         let Some(path) = &self.predictions else { return Ok(None) };
-        if absolute(path)? == absolute(main.unwrap_or(Path::new("-")))? {
+        if is_same_place(path, main.unwrap_or(Path::new("-"))) {
             return Err(Error::Usage("--predictions needs a file of its own".into()));
         }
         create(Some(path), inputs).map(Some)

@@ -13,7 +13,8 @@ use super::cv::{decimals, write_shares};
 use super::predict::UNASSIGNED;
 use crate::args::Eval;
 use crate::log::Log;
-use crate::settings::{create, refuse_for_regression};
+use crate::outputs::create;
+use crate::settings::refuse_for_regression;
 
 /// A confusion matrix of more classes than this is of no use on a screen.
 const WIDEST_MATRIX: usize = 30;

@@ -5,7 +5,7 @@ use mercer::{Error, Kind, Model, Result};
 
 use crate::args::Explain;
 use crate::log::Log;
-use crate::settings::create;
+use crate::outputs::create;
 
 const COLUMNS: [&str; 5] = ["id", "class", "score", "term", "contribution"];
 

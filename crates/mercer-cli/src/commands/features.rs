@@ -1,13 +1,13 @@
 //! `mercer features`.
 
-use std::path::{Path, PathBuf, absolute};
+use std::path::{Path, PathBuf};
 
 use mercer::io::{libsvm, tsv};
 use mercer::{Error, Exporter, Model, Result};
 
 use crate::args::Features;
 use crate::log::Log;
-use crate::settings::create;
+use crate::outputs::{commit_all, create, is_same_place};
 
 /// The log gives the numbers of this many classes.
 const LOGGED_CLASSES: usize = 10;
@@ -57,14 +57,14 @@ pub fn run(args: Features, log: &Log) -> Result<()> {
         }
         None => log.note("--names FILE would write the columns' names"),
     }
-    [output].into_iter().chain(names).try_for_each(|output| Ok(output.commit()?))
+    commit_all([output].into_iter().chain(names))
 }
 
 /// `--names`, or else a name beside an output that is a file.
 fn names_path(args: &Features, to_stdout: bool) -> Result<Option<PathBuf>> {
     let output = args.output.as_deref().unwrap_or(Path::new("-"));
     match &args.names {
-        Some(names) if absolute(names)? == absolute(output)? => {
+        Some(names) if is_same_place(names, output) => {
             Err(Error::Usage("--names and the output must be different files".into()))
         }
         Some(names) => Ok(Some(names.clone())),

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::args::Gram;
 use crate::log::Log;
-use crate::settings::{create, ending};
+use crate::outputs::{create, ending};
 
 pub fn run(args: Gram, log: &Log) -> Result<()> {
     let inputs = args.input.iter().chain(&args.against).map(|path| path.as_path());

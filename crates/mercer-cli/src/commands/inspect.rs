@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::diagnosis::Findings;
 use crate::args::Inspect;
-use crate::settings::create;
+use crate::outputs::create;
 
 pub fn run(args: Inspect) -> Result<()> {
     let mut output = create(args.output.as_deref(), [args.model.as_path()])?;

@@ -8,8 +8,8 @@ use mercer_report::Plot;
 
 use crate::args::{MotifFormat, Motifs, format_of};
 use crate::log::Log;
+use crate::outputs::create;
 use crate::pages::motif_logo;
-use crate::settings::create;
 
 /// The most logos in one picture.
 const MOST_LOGOS: usize = 200;

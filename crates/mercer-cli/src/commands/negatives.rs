@@ -8,7 +8,7 @@ use mercer_genome::{Regions, shuffle_dinucleotides};
 
 use crate::args::{Negatives, NegativesFormat};
 use crate::log::Log;
-use crate::settings::{create, ending};
+use crate::outputs::{create, ending};
 
 pub fn run(args: Negatives, log: &Log) -> Result<()> {
     let by_name = match ending(args.output.as_deref()).as_deref() {
@@ -77,7 +77,7 @@ fn shuffle(args: &Negatives, log: &Log) -> Result<()> {
 }
 
 fn write_fasta(out: &mut impl Write, id: &str, letters: &[u8]) -> io::Result<()> {
-    writeln!(out, ">{id}")?;
+    writeln!(out, ">{}", id.replace(char::is_control, "_"))?;
     out.write_all(letters)?;
     writeln!(out)
 }

@@ -8,7 +8,8 @@ use mercer::{Dataset, Error, Model, Prediction, Predictions, Result};
 
 use crate::args::Predict;
 use crate::log::Log;
-use crate::settings::{create, refuse_for_regression};
+use crate::outputs::create;
+use crate::settings::refuse_for_regression;
 
 pub(super) const UNASSIGNED: &str = "unassigned";
 

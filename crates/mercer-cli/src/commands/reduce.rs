@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::args::Reduce;
 use crate::log::Log;
-use crate::settings::create_model;
+use crate::outputs::create_model;
 
 /// A reduced model that agrees on less than this share of the input deserves a warning.
 const CLOSE: f64 = 0.95;

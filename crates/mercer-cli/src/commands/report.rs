@@ -1,11 +1,12 @@
 //! `mercer report`.
 
-use std::path::{Path, absolute};
+use std::path::Path;
 
 use mercer::{Error, Model, Result};
 
 use crate::args::{Report, Results};
 use crate::log::Log;
+use crate::outputs::is_same_place;
 use crate::pages::{self, Destination};
 
 pub fn run(args: Report, log: &Log) -> Result<()> {
@@ -28,7 +29,7 @@ impl Results {
         let Some(path) = &self.page.report else { return Ok(None) };
         for other in [main, self.predictions.as_deref(), Some(Path::new("-"))].into_iter().flatten()
         {
-            if absolute(path)? == absolute(other)? {
+            if is_same_place(path, other) {
                 return Err(Error::Usage("--report needs a file of its own".into()));
             }
         }

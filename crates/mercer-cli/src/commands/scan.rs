@@ -8,7 +8,7 @@ use mercer_genome::Scanner;
 
 use crate::args::Scan;
 use crate::log::Log;
-use crate::settings::create;
+use crate::outputs::create;
 
 pub fn run(args: Scan, log: &Log) -> Result<()> {
     let mut output = create(args.output.as_deref(), [&*args.model, &*args.fasta])?;

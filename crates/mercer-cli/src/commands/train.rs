@@ -5,7 +5,7 @@ use mercer::{Error, Model, Result};
 
 use crate::args::{Fitting, Train};
 use crate::log::Log;
-use crate::settings::create_model;
+use crate::outputs::create_model;
 
 pub fn run(args: Train, log: &Log) -> Result<()> {
     let Fitting { kernel, training, judging, subset, .. } = &args.fitting;

@@ -11,8 +11,8 @@ use serde_json::Map;
 use super::cv::{Figures, headline, spread, write_figures, write_predictions};
 use crate::args::Tune;
 use crate::log::Log;
+use crate::outputs::create_model;
 use crate::pages;
-use crate::settings::create_model;
 
 pub fn run(args: Tune, log: &Log) -> Result<()> {
     let (source, trainer) = args.fitting.prepare(args.results.metric)?;

@@ -4,13 +4,13 @@ use std::io::{self, Write};
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
-use mercer::io::{Input, Output, tsv};
+use mercer::io::{IndexedFasta, Input, Output, tsv};
 use mercer::{Error, Event, Model, Monitor, Result};
 use mercer_genome::{Effect, Genome, PairReader, VariantScorer, VcfReader};
 
 use crate::args::Variants;
 use crate::log::Log;
-use crate::settings::create;
+use crate::outputs::create;
 
 const FIGURES: [&str; 6] =
     ["model", "deltasvm", "ref_score", "alt_score", "delta_score", "percentile"];
@@ -20,6 +20,9 @@ enum Background<'a> {
     File(&'a Path),
 }
 
+/// Percentiles gain nothing from more random variants.
+const MOST_BACKGROUND: usize = 10_000_000;
+
 pub fn run(args: Variants, log: &Log) -> Result<()> {
     let (paths, vcf) = match (&args.genome, args.files.split_last()) {
         (None, _) => (&args.files[..], None),
@@ -27,12 +30,14 @@ pub fn run(args: Variants, log: &Log) -> Result<()> {
         _ => return Err(usage("give a model and a VCF: mercer variants MODEL VCF --genome FASTA")),
     };
     let background = background(&args)?;
+    let indexes = Vec::from_iter(args.genome.iter().flat_map(|path| IndexedFasta::indexes(path)));
     let others = [&args.genome, &args.reference, &args.alternate].into_iter().flatten();
     let inputs = args.files.iter().chain(others).chain([&args.background]).map(PathBuf::as_path);
     if inputs.clone().filter(|path| *path == Path::new("-")).count() > 1 {
         return Err(usage("standard input (`-`) can be read only once"));
     }
-    let mut output = create(args.output.as_deref(), inputs)?;
+    let mut output =
+        create(args.output.as_deref(), inputs.chain(indexes.iter().map(PathBuf::as_path)))?;
     log.make_way_for(&output);
 
     let models = paths.iter().map(Model::load).collect::<Result<Vec<_>>>()?;
@@ -54,7 +59,10 @@ fn usage(message: &str) -> Error {
 
 fn background(args: &Variants) -> Result<Background<'_>> {
     let background = match args.background.to_string_lossy().parse() {
-        Ok(count) => Background::Random(count),
+        Ok(count @ ..=MOST_BACKGROUND) => Background::Random(count),
+        Ok(_) => {
+            return Err(usage(&format!("--background takes up to {MOST_BACKGROUND} variants")));
+        }
         Err(_) if args.genome.is_some() => Background::File(&args.background),
         Err(_) => return Err(usage("with --ref and --alt, --background takes only a number")),
     };

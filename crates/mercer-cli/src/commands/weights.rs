@@ -5,7 +5,7 @@ use mercer::{Error, Event, Kind, Model, Monitor, Result};
 
 use crate::args::{WeightFormat, Weights};
 use crate::log::Log;
-use crate::settings::create;
+use crate::outputs::create;
 
 pub fn run(args: Weights, log: &Log) -> Result<()> {
     let mut output = create(args.output.as_deref(), [args.model.as_path()])?;

@@ -10,7 +10,7 @@ use mercer_report::Report;
 
 use super::figures::sentence;
 use crate::log::Log;
-use crate::settings::create;
+use crate::outputs::{commit_all, create};
 
 pub struct Destination {
     page: Output,
@@ -57,7 +57,7 @@ impl Destination {
         log.clear();
 
         let (name, count) = (self.page.name().to_owned(), plots.len());
-        plots.into_iter().chain([self.page]).try_for_each(Output::commit)?;
+        commit_all(plots.into_iter().chain([self.page]))?;
         match self.folder {
             Some(at) => {
                 log.note(format_args!("saved {name}, and {count} plots in {}", at.display()))

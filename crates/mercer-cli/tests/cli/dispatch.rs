@@ -33,7 +33,7 @@ fn narrower_simd_trains_and_scores_alike() {
     };
     desk.write("bits", rows(2));
     desk.write("bytes", rows(200));
-    desk.write("edges", "a b\nb c 2\nc d\nd e 0.5\n");
+    desk.write("edges", "a b 1\nb c 2\nc d 1\nd e 0.5\n");
     desk.write("nodes", "a x\nb x\nd y\ne y\n");
     for (input, options) in [
         ("dna", "--label-from header --kernel gkm:l=8,k=5 --solver matrix-free"),

@@ -17,6 +17,7 @@ mod fuzzed;
 mod graph;
 mod inspect;
 mod labels;
+mod limits;
 mod manual;
 mod models;
 mod predict;

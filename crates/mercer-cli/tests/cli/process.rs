@@ -55,6 +55,32 @@ fn an_output_never_replaces_an_input() {
 }
 
 #[test]
+#[cfg(unix)]
+fn no_other_name_for_a_file_lets_it_be_replaced() {
+    let desk = Desk::new();
+    let link = |target, name| std::os::unix::fs::symlink(target, desk.path(name)).unwrap();
+    for class in ["a", "b"] {
+        std::fs::create_dir_all(desk.path("docs").join(class)).unwrap();
+    }
+    for file in ["docs/b/1", "real.txt", "d.npz", "g.fa.fai"] {
+        desk.write(file, "some words");
+    }
+    link("../../real.txt", "docs/a/1");
+    link("new", "to-new");
+    for command in [
+        "train docs -o real.txt",
+        "gram d.npz:x -o d.npz",
+        "variants m v --genome g.fa -o g.fa.fai",
+    ] {
+        desk.fails(2, command, &["is an input"]);
+    }
+    desk.fails(2, "tune pos.fa neg.fa -o new --predictions to-new", &["a file of its own"]);
+    desk.fails(2, "tune pos.fa neg.fa -o new --report docs/../new", &["a file of its own"]);
+    desk.fails(2, "features pos.fa -o to-new --names new", &["different files"]);
+    desk.fails(2, "cache-bench pos.fa neg.fa -o to-new --record new", &["a file each"]);
+}
+
+#[test]
 fn an_unwritable_output_is_found_before_the_input_is_read() {
     Desk::new().fails(1, "train absent.fa -o nowhere/m", &["nowhere/m", "cannot write"]);
 }

@@ -303,3 +303,21 @@ fn groups_come_in_either_column() {
     assert!(read(&desk, line, GROUPS).contains("score\nb\t"));
     assert_alike(&desk, line, GROUPS, &["first\ta\nsecond\tb\n", "group,id\nsecond,b\nfirst,a\n"]);
 }
+
+#[test]
+fn what_may_be_misread_in_a_table_is_pointed_out() {
+    let desk = Desk::new();
+    desk.write("y", "a\nb\na\n");
+    desk.write("titled", "My kernel\n2\t1\t0.5\n1\t2\t0.25\n0.5\t0.25\t3\n");
+    desk.ok("train titled --labels y -o m --quiet").says(&["--kernel precomputed"]);
+
+    desk.write("twins", "x,hue,label\n1,red,a\n2,red.,b\n4,red,a\n3,blue,b\n");
+    desk.ok("train twins -o m --quiet").says(&["`red` and `red.` are two categories"]);
+
+    let early = "{\"x\":1,\"label\":\"a\"}\n{\"x\":2,\"label\":\"b\"}\n".repeat(50);
+    desk.write("late", early + "{\"X\":1,\"z\":5,\"label\":\"a\"}\n");
+    desk.ok("train late -o m --quiet").says(&["late, line 101: `z` is left out"]);
+
+    desk.write("broken", "{\"id\":\"a\\nb\",\"sequence\":\"ACGTTGCAACGGTAC\"}\n");
+    assert!(desk.ok("negatives broken").out.starts_with(">a_b_shuffled\n"));
+}

@@ -194,7 +194,8 @@ impl Matching {
         if missing > found {
             return Err(Error::Data(format!(
                 "{shortage}. Use fewer or shorter peaks (--top, --width), or `mercer negatives` \
-                 with a larger --tolerance"
+                 with a larger --tolerance{}",
+                if self.per_peak > 1 { " or a smaller --per-peak" } else { "" }
             )));
         }
         let describe = |what: &str, Match { peaks, negatives, worst }: Match| {

@@ -68,11 +68,13 @@ impl Row {
 
 /// Whether two columns' names are the same but for letter case, and spaces or `-` for `_`.
 pub fn same_name(a: &str, b: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        let lower = name.trim().chars().flat_map(char::to_lowercase);
-        lower.map(|c| if c == '-' || c.is_whitespace() { '_' } else { c })
-    }
-    letters(a).eq(letters(b))
+    plain_name(a).eq(plain_name(b))
+}
+
+/// The letters of a name that [`same_name`] compares.
+pub fn plain_name(name: &str) -> impl Iterator<Item = char> {
+    let lower = name.trim().chars().flat_map(char::to_lowercase);
+    lower.map(|c| if c == '-' || c.is_whitespace() { '_' } else { c })
 }
 
 /// Whether a cell says that its value is missing: it is empty, or `NA`, `N/A`, `NaN`, `null`, `?`,

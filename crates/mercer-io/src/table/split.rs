@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use super::shape::Shape;
 use super::{Hints, Row, SAMPLE_ROWS, same_name};
 use crate::lines::Lines;
-use crate::{Error, MAX_LENGTH, Result};
+use crate::{Error, MAX_LENGTH, MAX_VALUES, Result};
 
 /// In order of preference: a comma is the likeliest to be part of a cell.
 const SEPARATORS: [char; 3] = ['\t', ';', ','];
@@ -187,7 +187,14 @@ impl Splitter {
         let (mut at, mut quoted, mut is_open) = (start, false, false);
         while self.reach(at)? {
             row.line = self.line_number(start);
-            let Some(open) = dialect.cut_line(&self.ahead[at], is_open, row, &mut quoted) else {
+            let line = &self.ahead[at];
+            if line.len() > MAX_VALUES && line.matches(dialect.separator).nth(MAX_VALUES).is_some()
+            {
+                let message = "the row is over the limit of 16 million cells; give so many \
+                               features as an array, or in LIBSVM's format";
+                return Err(Error::at_line(self.lines.name(), row.line, message));
+            }
+            let Some(open) = dialect.cut_line(line, is_open, row, &mut quoted) else {
                 return Ok(Cut::Stray);
             };
             (at, is_open) = (at + 1, open);

@@ -130,6 +130,10 @@ impl<'a> Splitter<'a> {
         if let Some(reason) = reason {
             return Err(Error::parameter("the number of repeats", reason));
         }
+        let what = format!("{} repeats of {} records", self.repeats, targets.records());
+        // Each time that a record is held out, it has a place and a decision value.
+        let bytes = 16 * self.repeats as u64 * targets.records() as u64;
+        mercer_gram::check_memory(bytes, what, "use fewer repeats")?;
         self.groups.map_or(Ok(()), |groups| check_length("groups", groups.len(), targets.records()))
     }
 

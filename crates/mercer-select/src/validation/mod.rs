@@ -179,14 +179,19 @@ impl<'a> CrossValidation<'a> {
         self.subproblems(self.class_weights, self.sample_weights)?;
         let held: u64 = (0..folds.count()).map(|fold| folds.held_out(fold).len() as u64).sum();
         let bytes = held.saturating_mul(8 * rule.outputs() as u64);
+        let what = format!("{held} held-out records with {} decision values each", rule.outputs());
+        let are_pairs = rule.outputs() > rule.classes();
+        let advice = format!(
+            "use {}{}a sample of the records (--sample)",
+            if are_pairs { "one-vs-rest (--multiclass ovr), or " } else { "" },
+            if folds.count() > folds.per_repeat() { "fewer repeats, or " } else { "" }
+        );
         if bytes > MOST_BYTES {
-            return Err(mercer_gram::Error::Limit(format!(
-                "{held} held-out records with {} decision values each take more than 4 GB: use \
-                 one-vs-rest, fewer repeats, or a sample of the records",
-                rule.outputs()
-            ))
-            .into());
+            let message = format!("{what} take more than 4 GB: {advice}");
+            return Err(mercer_gram::Error::Limit(message).into());
         }
+        // They are held twice while the folds are joined.
+        mercer_gram::check_memory(2 * bytes, what, &advice)?;
         Ok(bytes)
     }
 

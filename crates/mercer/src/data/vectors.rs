@@ -131,6 +131,11 @@ impl Vectors {
         Self { form, least_span: 0, shape: Shape::Dense { rows, width }, values }
     }
 
+    /// The least that each further value takes.
+    pub fn bytes_per_value(&self) -> usize {
+        if matches!(self.values, Values::Bytes(_)) { 1 } else { 8 }
+    }
+
     /// Makes room to grow to so many times the size, if that can be had. Room that is never used
     /// takes no memory, whereas growing later holds the values twice.
     pub fn expect(&mut self, times: f64) {

@@ -19,7 +19,7 @@ impl Value for usize {
 }
 
 impl Value for u32 {
-    const EXPECTED: &'static str = usize::EXPECTED;
+    const EXPECTED: &'static str = "a whole number under two billion";
 }
 
 impl Value for f64 {

@@ -1,6 +1,6 @@
 //! The columns of a table, or the keys of JSON lines: their names, and what their cells are like.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use mercer_io::table::{is_missing, is_number, same_name};
 
@@ -12,7 +12,6 @@ use crate::{Error, Kind, Result};
 
 /// The most columns that a message lists.
 const LISTED: usize = 20;
-const FEATURE: &str = "feature";
 
 /// A column, and what its first cells are like.
 pub(super) struct Column {
@@ -93,6 +92,7 @@ impl Columns<'_> {
             name.as_ref().map_or(*length > 0, |name| !name.is_empty() && name != "Unnamed: 0")
                 && !ignored.contains(&place)
                 && role(choice, place).is_none()
+                && !choice.content.contains(&place)
         };
         (0..self.columns.len()).filter(is_free).collect()
     }
@@ -157,12 +157,11 @@ impl Columns<'_> {
 
     /// How each column is read, for the log.
     pub fn describe(&self, choice: &Choice) -> String {
-        let (used, unused): (Vec<_>, Vec<_>) =
-            (0..self.columns.len()).partition(|&place| role(choice, place).is_some());
-        let with_role = |&at: &usize| {
-            let role = role(choice, at).filter(|&role| role != FEATURE)?;
-            Some(format!("{} is the {role}", self.title(at)))
-        };
+        let content: HashSet<_> = choice.content.iter().collect();
+        let (used, unused): (Vec<_>, Vec<_>) = (0..self.columns.len())
+            .partition(|&place| role(choice, place).is_some() || content.contains(&place));
+        let with_role =
+            |&at: &usize| Some(format!("{} is the {}", self.title(at), role(choice, at)?));
         let features = (choice.kind == Kind::Vectors).then(|| match choice.content.len() {
             1 => "1 column of features".to_owned(),
             count => format!("{count} columns of features"),
@@ -196,6 +195,7 @@ impl Columns<'_> {
     }
 }
 
+/// What a column is used for, unless it is a feature.
 fn role(choice: &Choice, place: usize) -> Option<&'static str> {
     match choice.kind {
         Kind::Documents if choice.content.contains(&place) => Some("text"),
@@ -204,7 +204,7 @@ fn role(choice: &Choice, place: usize) -> Option<&'static str> {
         _ if choice.label == Some(place) => Some("label"),
         _ if choice.group == Some(place) => Some("group"),
         _ if choice.id == Some(place) => Some("id"),
-        _ => choice.content.contains(&place).then_some(FEATURE),
+        _ => None,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mercer_io::table::same_name;
+use mercer_io::table::plain_name;
 
 use super::columns::{Choice, Columns};
 use super::tabulator::Tabulator;
@@ -150,19 +150,25 @@ impl Columns<'_> {
 
 /// For each variable of `first`, its place among those of `later`, which must be the same.
 pub(super) fn align(first: &Schema, later: &Schema) -> Result<Vec<usize>, String> {
-    let find = |name: &String, schema: &Schema| {
-        let names = || schema.variables.iter().map(|one| &one.name);
-        names().position(|own| own == name).or_else(|| names().position(|own| same_name(own, name)))
+    // For each of one's variables, the first of the other's of just that name, or else of a like one.
+    let places = |one: &Schema, other: &Schema| {
+        let names = || other.variables.iter().enumerate().rev().map(|(at, own)| (&*own.name, at));
+        let exact: HashMap<_, _> = names().collect();
+        let alike: HashMap<String, _> =
+            names().map(|(own, at)| (plain_name(own).collect(), at)).collect();
+        let find = |name: &str| {
+            exact.get(name).or_else(|| alike.get(&plain_name(name).collect::<String>()))
+        };
+        Vec::from_iter(one.variables.iter().map(|own| find(&own.name).copied()))
     };
     let lone = |one: &Schema, other: &Schema| {
-        let at = one.variables.iter().position(|own| find(&own.name, other).is_none());
-        at.map(|at| one.title(at))
+        places(one, other).iter().position(Option::is_none).map(|at| one.title(at))
     };
     match lone(first, later).or_else(|| lone(later, first)) {
         Some(title) => Err(format!(
             "and the file before it differ in their columns, as only one has {title}; give them \
              the same"
         )),
-        None => Ok(first.variables.iter().filter_map(|one| find(&one.name, later)).collect()),
+        None => Ok(places(first, later).into_iter().flatten().collect()),
     }
 }

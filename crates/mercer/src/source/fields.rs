@@ -37,6 +37,8 @@ pub(super) struct Fields {
     is_list: bool,
     /// Whether the labels are numbers, which may have decimal commas.
     has_values: bool,
+    /// Whether a key that is no column yet would have been a feature.
+    minds_keys: bool,
 }
 
 impl Fields {
@@ -84,6 +86,7 @@ impl Fields {
         }
         let (content, id, labels) = Default::default();
         let letters = source.letters().to_owned();
+        let minds_keys = choice.kind == Kind::Vectors && !source.is_new_data;
         Ok(Self {
             name: name.into(),
             tabulator: tabulator.transpose()?,
@@ -98,6 +101,7 @@ impl Fields {
             labels,
             is_list: false,
             has_values: source.task.is_regression(),
+            minds_keys,
         })
     }
 
@@ -138,15 +142,37 @@ impl Fields {
     }
 
     /// Moves to the next record. False at the end.
-    pub fn advance(&mut self) -> Result<bool> {
+    pub fn advance(&mut self, monitor: &dyn Monitor) -> Result<bool> {
         let found = match &mut self.rows {
             Rows::Table(reader, row) => reader.read(row)?,
             Rows::Json(reader, record) => reader.read(record)?,
         };
         if found {
             self.take().map_err(|reason| Error::at(&self.name, self.line(), reason))?;
+            self.warn_of_late_key(monitor)?;
         }
         Ok(found)
+    }
+
+    /// Warns, once, of a feature that the first records did not have.
+    fn warn_of_late_key(&mut self, monitor: &dyn Monitor) -> Result<()> {
+        let (Rows::Json(reader, record), true) = (&self.rows, self.minds_keys) else {
+            return Ok(());
+        };
+        let is_late = |key: &&str| {
+            reader.keys().binary_search_by(|own| own.as_str().cmp(key)).is_err()
+                && !reader.keys().iter().any(|own| table::same_name(own, key))
+        };
+        let Some(key) = record.keys().find(is_late) else { return Ok(()) };
+        self.minds_keys = false;
+        let (name, line, key) = (&self.name, record.line(), excerpt(key));
+        let advice = "to use such keys, give them in the first record, if need be as null";
+        super::warn(
+            monitor,
+            format!(
+                "{name}, line {line}: `{key}` is left out, as the first records lack it; {advice}"
+            ),
+        )
     }
 
     fn take_features(&mut self) -> Result<(), String> {

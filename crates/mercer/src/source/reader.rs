@@ -218,7 +218,7 @@ impl Reader {
             Self::GramRows(reader, record) => reader.read_gram_row(record)?,
             Self::Matrix(reader, row) => reader.read(row)?,
             Self::Rows(rows) => rows.advance()?,
-            Self::Fields(fields) => fields.advance()?,
+            Self::Fields(fields) => fields.advance(monitor)?,
             Self::Lines(reader, record) | Self::LabelledLines(reader, record) => {
                 reader.read(record)?
             }

@@ -120,6 +120,16 @@ impl Source {
     pub(super) fn settle_square(&self, data: &mut Dataset, monitor: &dyn Monitor) -> Result<()> {
         let (width, is_open) = (data.len(), self.kind.is_none() && !self.has_vector_kernel);
         let Content::Vectors(rows) = &mut data.content else { return Ok(()) };
+        if is_open
+            && rows.width() == Some(width)
+            && rows.schema().is_some_and(|own| !own.has_header)
+        {
+            let advice = "if it is a kernel matrix, give --kernel precomputed";
+            return super::warn(
+                monitor,
+                format!("the square table is taken for vectors; {advice}"),
+            );
+        }
         if !(is_open && matches!(rows.form, Form::Array) && rows.width() == Some(width)) {
             return Ok(());
         }

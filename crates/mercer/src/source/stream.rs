@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mercer_gram::{Event, Monitor};
+use mercer_gram::{Event, Monitor, check_memory};
 use mercer_io::libsvm;
 
 use super::Source;
@@ -153,16 +153,13 @@ impl<'a, 's> Stream<'a, 's> {
     fn fill(&mut self, file: &mut File, data: &mut Dataset, limit: Limit) -> Result<bool> {
         let (first, mut values, mut more) = (data.len(), 0, true);
         while more && data.len() < limit.records && values < limit.values {
-            let was_small = values < TELLING;
+            let before = values;
             match self.read_record(file, data)? {
                 Some(size) => values += size,
                 None => more = false,
             }
-            if (was_small && values >= TELLING && limit.values == usize::MAX)
-                && let Content::Vectors(rows) = &mut data.content
-                && let Some(unread) = file.share_unread()
-            {
-                Arc::make_mut(rows).expect((2.0 / (1.0 - unread)).min(MOST_GROWTH));
+            if limit.values == usize::MAX && values >= TELLING.max(before + 1).next_power_of_two() {
+                make_room(file, data, values, before < TELLING)?;
             }
         }
         if let (Reader::Fields(fields), Content::Vectors(rows)) = (&file.reader, &mut data.content)
@@ -222,4 +219,25 @@ impl<'a, 's> Stream<'a, 's> {
         let (width, entries) = (matrix.columns(), matrix.into_values().into());
         Ok(Dataset::new(Content::KernelValues { width, entries }, origins))
     }
+}
+
+/// Called each time that a file's `values` double. Refuses a file that will not fit, at the first
+/// call if its length is known.
+fn make_room(file: &File, data: &mut Dataset, values: usize, is_first: bool) -> Result<()> {
+    let (each, other_way) = match &data.content {
+        Content::Vectors(rows) => (rows.bytes_per_value(), "fewer records or columns"),
+        Content::KernelValues { .. } => (8, "fewer records, or a built-in kernel on the records"),
+        _ => (1, "fewer records"),
+    };
+    let times = match file.share_unread() {
+        Some(unread) if is_first => 1.0 / (1.0 - unread),
+        Some(_) if matches!(data.content, Content::Vectors(_)) => return Ok(()),
+        _ => 2.0,
+    };
+    let what = format_args!("holding {}", file.name);
+    check_memory((values as f64 * each as f64 * times) as u64, what, &format!("give {other_way}"))?;
+    if let (Content::Vectors(rows), true) = (&mut data.content, is_first) {
+        Arc::make_mut(rows).expect((2.0 * times).min(MOST_GROWTH));
+    }
+    Ok(())
 }

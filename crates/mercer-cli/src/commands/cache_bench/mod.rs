@@ -14,7 +14,7 @@ use self::summary::Summary;
 use super::write_json;
 use crate::args::{CacheBench, RowSolver, Shrinking};
 use crate::log::Log;
-use crate::settings::create;
+use crate::outputs::{create, is_same_place};
 
 pub fn run(args: CacheBench, log: &Log) -> Result<()> {
     let trainer = args.problem.apply(args.kernel.trainer(args.reading.encoding)?)?;
@@ -74,8 +74,8 @@ fn study(args: &CacheBench) -> CacheStudy {
 fn check_distinct(args: &CacheBench) -> Result<()> {
     let table = args.output.as_deref().or(Some(Path::new("-")));
     let paths = [table, args.record.as_deref(), args.report.as_deref()];
-    let full = paths.map(|path| path.and_then(|path| std::path::absolute(path).ok()));
-    match (1..paths.len()).find_map(|at| paths[at].filter(|_| full[..at].contains(&full[at]))) {
+    let is_taken = |at, path| paths[..at].iter().flatten().any(|other| is_same_place(path, other));
+    match (1..paths.len()).find_map(|at| paths[at].filter(|path| is_taken(at, path))) {
         Some(path) => Err(Error::Usage(format!(
             "two outputs would go to {}; give -o, --record and --report a file each",
             path.display()

@@ -1,6 +1,6 @@
 //! Importances and one-hot sequences, as TF-MoDISco reads them.
 
-use std::path::{Path, absolute};
+use std::path::Path;
 
 use mercer::io::Output;
 use mercer::io::importance::Stack;
@@ -9,7 +9,7 @@ use mercer::{Alphabet, Error, Event, Importances, Monitor, Result, Source, Warni
 use super::{Sink, fault};
 use crate::args::Explain;
 use crate::log::Log;
-use crate::settings::create;
+use crate::outputs::{commit_all, create, is_same_place};
 
 pub struct Arrays {
     alphabet: Alphabet,
@@ -27,7 +27,7 @@ impl Arrays {
         };
         let path =
             args.letters.one_hot.clone().unwrap_or_else(|| main.with_extension("onehot.npz"));
-        if absolute(&path)? == absolute(main)? {
+        if is_same_place(&path, main) {
             return Err(Error::Usage("--one-hot needs a file of its own".into()));
         }
         let one_hot = create(Some(&path), source.paths().chain([args.model.as_path()]))?;
@@ -68,7 +68,7 @@ impl Sink for Arrays {
         values.write(&mut output)?;
         sequences.write(&mut one_hot)?;
         let names = [one_hot.name().to_owned(), output.name().to_owned()];
-        [one_hot, output].into_iter().try_for_each(Output::commit)?;
+        commit_all([one_hot, output])?;
         log.clear();
         if unknown > 0 {
             let (letters, first) = (alphabet.letters(), &alphabet.letters()[..1]);
