@@ -66,6 +66,17 @@ fn string_kernels(c: &mut Criterion) {
     }
 }
 
+/// One pass that reads and writes a table: as large as that of gkm at l = 11, and past any cache.
+fn memory(c: &mut Criterion) {
+    for entries in [1 << 21, 1 << 27] {
+        let (mut table, mut group) = (vec![1.0_f32; entries], c.benchmark_group("memory"));
+        group.throughput(Throughput::BytesDecimal(2 * size_of_val(&table[..]) as u64));
+        group.bench_function(format!("{} MiB", entries >> 18), |b| {
+            b.iter(|| black_box(&mut table).iter_mut().for_each(|entry| *entry += 1.0))
+        });
+    }
+}
+
 fn subsequences(c: &mut Criterion) {
     let letters = sequences(&Alphabet::protein());
     let text = |letters: &[u8]| letters[..80].iter().map(|&c| u32::from(c)).collect::<Vec<_>>();
@@ -108,5 +119,5 @@ fn one_thread() -> Criterion {
     Criterion::default().sample_size(10).warm_up_time(second / 2).measurement_time(second)
 }
 
-criterion_group!(name = benches; config = one_thread(); targets = string_kernels, subsequences, diffusion, engines);
+criterion_group!(name = benches; config = one_thread(); targets = string_kernels, memory, subsequences, diffusion, engines);
 criterion_main!(benches);

@@ -1,6 +1,6 @@
 //! The metric `M = σI + UUᵀ`: the best step under it, and what it learns from each product.
 
-use mercer_gram::Result;
+use mercer_gram::{FeatureRows, Result};
 use nalgebra::{DMatrix, DVector};
 
 use super::factor::PANEL;
@@ -14,6 +14,8 @@ use crate::report::Pulse;
 #[derive(Clone)]
 pub(super) struct Metric {
     sigma: f64,
+    /// The most that `σ` is divided by in a step.
+    fall: f64,
     /// The number of fixed sums.
     sums: usize,
     /// The most columns of `A`.
@@ -44,12 +46,31 @@ pub(super) enum Lesson {
 
 impl Metric {
     pub fn new(sigma: f64, sums: usize, capacity: usize) -> Self {
-        Self { sigma, sums, capacity, h: DMatrix::zeros(sums, sums), b: DVector::zeros(sums) }
+        let (h, b) = (DMatrix::zeros(sums, sums), DVector::zeros(sums));
+        Self { sigma, fall: 10.0, sums, capacity, h, b }
     }
 
     /// The most bytes that it takes for so many variables.
     pub fn bytes(&self, variables: usize) -> u64 {
         super::panel_bytes(variables) * (self.capacity / PANEL) as u64
+    }
+
+    /// Starts with the feature vectors as `U`, if they fit. Then `UUᵀ` has nothing left to learn.
+    pub fn seed(&mut self, parts: &mut [Part], features: &dyn FeatureRows) {
+        let (count, width) = (features.dimension(), self.sums + features.dimension());
+        if self.h.nrows() > self.sums || width >= self.capacity {
+            return;
+        }
+        let nanoseconds = parts.iter().map(|part| part.rows.len() * count).sum();
+        each(parts, nanoseconds, |Part { factor, rows, .. }| {
+            factor.extend(count, |i, entries| {
+                rows.get(i).into_iter().for_each(|&row| features.add_to(row, 1.0, entries));
+            });
+        });
+        parts.iter_mut().for_each(Part::forget_counted);
+        self.h = DMatrix::zeros(width, width);
+        // With no curvature left to hold it up, σ would outrun Newton's method.
+        self.fall = 3.0;
     }
 
     /// Goes on with the multipliers of a descent that has got further.
@@ -165,7 +186,7 @@ impl Metric {
             return Lesson::Indefinite;
         }
         // The Barzilai–Borwein value, falling gently enough for Newton's method to follow.
-        self.sigma = (curvature / square).max(self.sigma / 10.0);
+        self.sigma = (curvature / square).max(self.sigma / self.fall);
         if curvature <= 1e-6 * dq.abs() {
             each(parts, light, &advance); // The rank of K is exhausted.
             return Lesson::Convex;

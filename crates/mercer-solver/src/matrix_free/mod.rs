@@ -122,6 +122,9 @@ impl<'a> Descent<'a> {
     }
 
     fn run(&mut self, operators: &mut Operators, work: &mut Work) -> Result<Outcome> {
+        if let Some(features) = operators.gram.feature_rows() {
+            self.metric.seed(&mut self.parts, &*features);
+        }
         if self.parts.iter().any(|part| part.beta.iter().any(|&beta| beta != 0.0)) {
             self.refresh_gradient(operators, work)?;
         }

@@ -91,7 +91,7 @@ pub fn grouped_self_kernels(
     mut chosen: Vec<usize>,
 ) -> Vec<(usize, f64)> {
     /// A group takes as long as about so many of its longest sequence would take alone.
-    const BREAK_EVEN: usize = 48;
+    const BREAK_EVEN: usize = 80;
     let Comparison { letters, length, left_strands, right_strands, shift, .. } = *comparison;
     let Similarity::Hamming(profile) = &comparison.similarity else { return Vec::new() };
     let is_plain = shift.is_none() && comparison.centre.is_none();

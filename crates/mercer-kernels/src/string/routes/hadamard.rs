@@ -13,7 +13,7 @@ use super::convolution::{Convolution, Layout, WordTable};
 use super::table::gather_weighted;
 use crate::string::centre::Dealer;
 use crate::string::definition::Comparison;
-use crate::string::simd::ahead::read_ahead;
+use crate::string::simd::ahead::{fetch, read_ahead};
 use crate::string::simd::walsh::Real;
 use crate::string::words::strands;
 
@@ -276,9 +276,11 @@ impl Weights for Folded {
     fn sums(&self, codes: &[u8], places: &mut Vec<u32>, out: &mut [f64]) {
         places.resize(codes.len(), 0);
         let (layout, mut free) = (self.layout, places.iter_mut());
+        let Some(first) = self.tables.first().map(|table| table.entries().as_ptr()) else { return };
         layout.for_each_place(codes, |row, place| {
             if let Some(next) = free.next() {
                 *next = (layout.row_start(row) + place) as u32;
+                fetch(first.wrapping_add(*next as usize));
             }
         });
         let count = codes.len() - free.len();

@@ -1,15 +1,20 @@
 //! Asking for memory before a loop gets to it.
 
 /// How many bytes ahead to ask for.
-#[cfg(target_arch = "x86_64")]
 const DISTANCE: usize = 2048;
 
 /// Hints that a loop, now at `here`, will go on through memory. A hint past the end is harmless.
 ///
 /// The processor's own guesses fall behind in a loop that also reads and writes at random.
-#[cfg(target_arch = "x86_64")]
 #[inline(always)]
 pub fn read_ahead<T>(here: &T) {
+    fetch(std::ptr::from_ref(here).cast::<u8>().wrapping_add(DISTANCE));
+}
+
+/// Hints that this address will soon be read.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub fn fetch<T>(address: *const T) {
     use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 
     fearless_simd::kernel!(
@@ -20,9 +25,9 @@ pub fn read_ahead<T>(here: &T) {
     );
 
     if let Some(simd) = fearless_simd::Level::baseline().as_sse2() {
-        prefetch(simd, std::ptr::from_ref(here).cast::<i8>().wrapping_add(DISTANCE));
+        prefetch(simd, address.cast());
     }
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-pub fn read_ahead<T>(_here: &T) {}
+pub fn fetch<T>(_address: *const T) {}

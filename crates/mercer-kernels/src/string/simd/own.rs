@@ -1,4 +1,4 @@
-//! The close pairs among each sequence's own words, for 256 sequences of four letters at once.
+//! The close pairs among each sequence's own words, for 512 sequences of four letters at once.
 //!
 //! Each sequence has one bit of a vector, so all walk the diagonals of their tables of pairs
 //! together. As in [`sliced`](super::sliced), the mismatches are a binary counter with one vector
@@ -6,12 +6,12 @@
 //! close pairs are common, cost no more than other sequences.
 
 use bytemuck::{bytes_of, bytes_of_mut};
-use fearless_simd::{Level, dispatch, prelude::*, u64x4};
+use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 
 use super::sliced::{Bits, advance};
 
 /// The most sequences in a group.
-pub const GROUP: usize = 256;
+pub const GROUP: usize = 512;
 /// Pairs are counted at the distances below this.
 pub const DISTANCES: usize = 4;
 /// The longest words, whose mismatches fill four digits.
@@ -90,9 +90,9 @@ fn transpose(group: &[&[u8]], length: usize) -> Vec<Place> {
     }
     // So far `start` says whether the letter is known. A word needs all of its own to be.
     for at in 0..longest {
-        let both = |all: [u64; 4], own: &Place| std::array::from_fn(|k| all[k] & own.start.0[k]);
+        let both = |all: [u64; 8], own: &Place| std::array::from_fn(|k| all[k] & own.start.0[k]);
         let word = places.get(at..at + length);
-        places[at].start.0 = word.map_or([0; 4], |word| word.iter().fold([u64::MAX; 4], both));
+        places[at].start.0 = word.map_or([0; 8], |word| word.iter().fold([u64::MAX; 8], both));
     }
     places
 }
@@ -105,7 +105,7 @@ fn walk<S: Simd>(
     length: usize,
     digits: &mut [[Bits; DISTANCES]],
 ) {
-    let nothing = u64x4::splat(simd, 0);
+    let nothing = u64x8::splat(simd, 0);
     // One more than are ever waiting, to make an odd number even.
     let (mut waiting, mut count) = ([[nothing; DISTANCES]; WAITING + 1], 0);
     for &(x, y, steps) in diagonals {
@@ -135,11 +135,11 @@ fn walk<S: Simd>(
 #[inline(always)]
 fn add_up<S: Simd>(
     simd: S,
-    waiting: &mut [[u64x4<S>; DISTANCES]; WAITING + 1],
+    waiting: &mut [[u64x8<S>; DISTANCES]; WAITING + 1],
     mut count: usize,
     digits: &mut [[Bits; DISTANCES]],
 ) {
-    let nothing = [u64x4::splat(simd, 0); DISTANCES];
+    let nothing = [u64x8::splat(simd, 0); DISTANCES];
     for digit in digits {
         let mut sums = nothing;
         sums.iter_mut().zip(&*digit).for_each(|(sum, bits)| *sum = load(simd, bits));
@@ -156,14 +156,14 @@ fn add_up<S: Simd>(
 }
 
 #[inline(always)]
-fn differ<S: Simd>(simd: S, a: &Place, b: &Place) -> u64x4<S> {
+fn differ<S: Simd>(simd: S, a: &Place, b: &Place) -> u64x8<S> {
     let ([a_low, a_high], [b_low, b_high]) = (&a.letter, &b.letter);
     (load(simd, a_low) ^ load(simd, b_low)) | (load(simd, a_high) ^ load(simd, b_high))
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, bits: &Bits) -> u64x4<S> {
-    u64x4::load_array_ref(simd, &bits.0)
+fn load<S: Simd>(simd: S, bits: &Bits) -> u64x8<S> {
+    u64x8::load_array_ref(simd, &bits.0)
 }
 
 #[cfg(test)]

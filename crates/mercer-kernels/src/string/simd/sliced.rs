@@ -1,27 +1,29 @@
-//! The close pairs between one sequence's words and those of many others, 256 pairs at a time.
+//! The close pairs between one sequence's words and those of many others, 512 pairs at a time.
 //!
-//! The others are laid end to end and cut into 256 stripes, one for each bit of a vector. For each
+//! The others are laid end to end and cut into 512 stripes, one for each bit of a vector. For each
 //! letter and each step along the stripes, a vector says which stripes hold that letter. The number
 //! of matches is a binary counter with one vector for each digit, which goes up as a matching letter
 //! enters the words and down as one leaves. It starts so high that its top digit means "close".
 //! Close pairs are then counted one by one, so this is for kernels where they are rare.
 
-use fearless_simd::{Level, dispatch, prelude::*, u64x4};
+use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 
 use super::ones;
 use crate::string::centre::Dealer;
 use crate::string::words::{UNKNOWN, runs};
 
-const STRIPES: usize = 256;
+const STRIPES: usize = 512;
 /// The most words in a stripe.
 const STEPS: usize = 64;
+/// How many lanes with close pairs are listed without a branch.
+const AT_ONCE: usize = 6;
 /// The most letters in a panel, and the most sequences that can share panels.
 pub const PANEL: usize = STRIPES * STEPS;
 
 /// One bit for each stripe.
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-pub(super) struct Bits(pub [u64; 4]);
+#[repr(align(64))]
+pub(super) struct Bits(pub [u64; 8]);
 
 impl Bits {
     fn set(&mut self, stripe: usize) {
@@ -33,7 +35,8 @@ impl Bits {
 pub struct Panel {
     length: usize,
     steps: usize,
-    /// For each letter, and each step from the first word's start to the last one's end.
+    /// For each letter, and each step from the first word's start to the last one's end. It is padded
+    /// to a power of two, so that a mask can stand in for bounds checks.
     holds: Vec<Bits>,
     /// For each step, where a word starts.
     starts: Vec<Bits>,
@@ -69,7 +72,7 @@ impl Panel {
         let mut panel = Self {
             length,
             steps,
-            holds: vec![Bits::default(); letters * span],
+            holds: vec![Bits::default(); (letters * span).next_power_of_two()],
             starts: vec![Bits::default(); steps],
             owners: vec![[0; STRIPES]; steps],
             weights: vec![[0; STRIPES]; steps],
@@ -118,65 +121,91 @@ impl Panel {
     ) {
         let (length, words) = (self.length, x.len() + 1 - self.length);
         let span = self.steps + length - 1;
-        let offsets: Vec<usize> = x.iter().map(|&code| usize::from(code) * span).collect();
+        let offsets: Vec<usize> =
+            x.iter().zip(0..).map(|(&code, at)| usize::from(code) * span + at).collect();
         let (nothing, start) =
-            (u64x4::splat(simd, 0), (1 << (DIGITS - 1)) - (length + 1 - distances));
+            (u64x8::splat(simd, 0), (1 << (DIGITS - 1)) - (length + 1 - distances));
         let mut seen = [[Bits::default(); DIGITS]; STEPS];
 
+        let last = self.holds.len() - 1;
+        let holds = &self.holds[..=last];
+        let mut places = [0_u16; 8 * STEPS + AT_ONCE];
         let diagonals =
             (0..words).map(|word| (word, 0)).chain((1..self.steps).map(|step| (0, step)));
         for (word, first) in diagonals {
             let steps = (words - word).min(self.steps - first);
-            let (offsets, holds) = (&offsets[word..], &self.holds[first..]);
+            let (offsets, shift) = (&offsets[word..], first.wrapping_sub(word));
+            let holds = |offset: usize| &holds[offset.wrapping_add(shift) & last].0;
             let mut counter = [nothing; DIGITS];
             for (digit, bits) in counter.iter_mut().enumerate() {
-                *bits = u64x4::splat(simd, if start >> digit & 1 == 1 { u64::MAX } else { 0 });
+                *bits = u64x8::splat(simd, if start >> digit & 1 == 1 { u64::MAX } else { 0 });
             }
-            for (at, offset) in offsets[..length - 1].iter().enumerate() {
-                advance(&mut counter, u64x4::load_array_ref(simd, &holds[offset + at].0), nothing);
+            for offset in &offsets[..length - 1] {
+                advance(&mut counter, u64x8::load_array_ref(simd, holds(*offset)), nothing);
             }
             let (entering, leaving) = (&offsets[length - 1..][..steps], &offsets[..steps]);
             let (seen, starts) = (&mut seen[..steps], &self.starts[first..][..steps]);
-            let (mut left, mut with_hits) = (nothing, 0_u64);
+            let (mut left, mut lanes) = (nothing, [0_u8; STEPS]);
             for step in 0..steps {
-                let entered = &holds[entering[step] + step + length - 1];
-                advance(&mut counter, u64x4::load_array_ref(simd, &entered.0), left);
-                left = u64x4::load_array_ref(simd, &holds[leaving[step] + step].0);
-                let close = counter[DIGITS - 1] & u64x4::load_array_ref(simd, &starts[step].0);
+                advance(&mut counter, u64x8::load_array_ref(simd, holds(entering[step])), left);
+                left = u64x8::load_array_ref(simd, holds(leaving[step]));
+                let close = counter[DIGITS - 1] & u64x8::load_array_ref(simd, &starts[step].0);
                 for (seen, digit) in seen[step].iter_mut().zip(&counter[..DIGITS - 1]) {
                     digit.store_array(&mut seen.0);
                 }
                 close.store_array(&mut seen[step][DIGITS - 1].0);
-                with_hits |= u64::from(close.simd_eq(0).any_false()) << step;
+                lanes[step % STEPS] = !close.simd_eq(0).to_bitmask() as u8;
             }
 
-            for step in ones(with_hits) {
+            for &place in list_lanes(&lanes, steps, &mut places) {
+                let (step, lane) = (usize::from(place / 8), usize::from(place % 8));
                 let (digits, owners) = (&seen[step], &self.owners[first + step]);
-                let close = &digits[DIGITS - 1].0;
-                for lane in ones(u64x4::load_array_ref(simd, close).simd_ne(0).to_bitmask()) {
-                    for bit in ones(close[lane % 4]) {
-                        let digit = |d: usize| (digits[d].0[lane % 4] >> bit & 1) << d;
-                        let spare_matches = (0..DIGITS - 1).map(digit).sum::<u64>() as usize;
-                        let stripe = lane % 4 * 64 + bit;
-                        let weight = weights.map_or(1, |own| {
-                            u64::from(own[word + step])
-                                * u64::from(self.weights[first + step][stripe])
-                        });
-                        let owner = usize::from(owners[stripe]);
-                        counts[(owner + 1) * distances - 1 - spare_matches] += weight;
-                    }
+                for bit in ones(digits[DIGITS - 1].0[lane]) {
+                    let digit = |d: usize| (digits[d].0[lane] >> bit & 1) << d;
+                    let spare_matches = (0..DIGITS - 1).map(digit).sum::<u64>() as usize;
+                    let stripe = lane * 64 + bit;
+                    let weight = weights.map_or(1, |own| {
+                        u64::from(own[word + step]) * u64::from(self.weights[first + step][stripe])
+                    });
+                    let owner = usize::from(owners[stripe]);
+                    counts[(owner + 1) * distances - 1 - spare_matches] += weight;
                 }
             }
         }
     }
 }
 
+/// Lists the bits that are set in the first `steps` bytes, each as `8·step + lane`.
+///
+/// It writes several at a time, whether there are so many or not: a loop that stopped at the last
+/// would do so at a moment that the processor cannot predict.
+#[inline(always)]
+fn list_lanes<'a>(lanes: &[u8; STEPS], steps: usize, places: &'a mut [u16]) -> &'a [u16] {
+    let mut count = 0;
+    for (block, eight) in (0..).zip(&lanes.as_chunks().0[..steps.div_ceil(8)]) {
+        let mut bits = u64::from_le_bytes(*eight);
+        let end = count + bits.count_ones() as usize;
+        loop {
+            for place in &mut places[count..][..AT_ONCE] {
+                *place = 64 * block + bits.trailing_zeros() as u16;
+                bits &= bits.wrapping_sub(1);
+            }
+            count += AT_ONCE;
+            if bits == 0 {
+                break;
+            }
+        }
+        count = end;
+    }
+    &places[..count]
+}
+
 /// Adds `up` to the counter of each stripe, and takes `down` away.
 #[inline(always)]
 pub(super) fn advance<S: Simd, const DIGITS: usize>(
-    counter: &mut [u64x4<S>; DIGITS],
-    up: u64x4<S>,
-    down: u64x4<S>,
+    counter: &mut [u64x8<S>; DIGITS],
+    up: u64x8<S>,
+    down: u64x8<S>,
 ) {
     let mut carry = up ^ down;
     for digit in counter {
