@@ -6,7 +6,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use mercer::io::{Folder, Input, Output};
-use mercer::{Error, Result};
+use mercer::{Error, Model, ModelFault, Result};
+
+/// Endings that promise what no command writes.
+const FOREIGN: [&str; 6] = ["png", "jpg", "jpeg", "pdf", "xls", "xlsx"];
 
 /// Opens the output before the work, so that a wrong path costs no time, and keeps it from
 /// replacing a file that the command reads. A name that ends in `.gz` is compressed.
@@ -16,6 +19,12 @@ pub fn create<'a>(
 ) -> Result<Output> {
     let Some(path) = path else { return Ok(Output::stdout()) };
     refuse_input(path, inputs)?;
+    if let Some(kind) = ending(Some(path)).filter(|own| FOREIGN.contains(&own.as_str())) {
+        return Err(Error::Usage(format!(
+            "{}: Mercer writes no .{kind} files; tables are .tsv, pictures .svg and pages .html",
+            path.display()
+        )));
+    }
     match path.extension().and_then(OsStr::to_str).map(str::to_lowercase).as_deref() {
         Some("gz") => Ok(Output::create_gzip(path)?),
         Some("bgz" | "bz2" | "zst") => Err(Error::Usage(format!(
@@ -28,7 +37,19 @@ pub fn create<'a>(
 
 /// The same for a model, which is compressed under any name.
 pub fn create_model<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Output> {
-    refuse_input(path, inputs)?;
+    let inputs = Vec::from_iter(inputs);
+    refuse_input(path, inputs.iter().copied())?;
+    // So `-o families/*.fa` would take the first family for the model's name.
+    let own = ending(Some(path)).filter(|_| regular_file(path).is_some());
+    if inputs.iter().any(|input| own.is_some() && ending(Some(input)) == own)
+        && let Err(Error::Model { fault: ModelFault::NotAModel, .. }) = Model::load(path)
+    {
+        return Err(Error::Usage(format!(
+            "{} is named like the inputs and is no model, but the model would replace it; give -o \
+             a name of its own",
+            path.display()
+        )));
+    }
     Ok(Output::create(path)?)
 }
 

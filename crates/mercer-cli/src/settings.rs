@@ -4,6 +4,7 @@ use mercer::select::Metric;
 use mercer::{ClassWeights, Engine, Error, Model, Result, Solver, Source, Strategy, Trainer};
 
 use crate::args;
+use crate::log::Log;
 
 impl args::Fitting {
     /// The records to read, and how to train on them.
@@ -107,5 +108,17 @@ pub fn refuse_for_regression(model: &Model, flags: &[(&str, bool)]) -> Result<()
             Err(Error::Usage(format!("{flag} does not apply to a regression model")))
         }
         None => Ok(()),
+    }
+}
+
+/// Says which of two classes the results speak for, if the user has neither chosen nor named it so.
+pub fn note_the_class(model: &Model, is_chosen: bool, log: &Log) {
+    if let [other, own] = model.classes()
+        && !is_chosen
+        && model.multiclass().is_none()
+        && own != "positive"
+    {
+        let (own, other) = (own.escape_debug(), other.escape_debug());
+        log.note(format_args!("this is for the class `{own}`; --class can choose `{other}`"));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
-use mercer::{Classifier, Dataset, Error, Event, Model, Monitor, Result, WordWeights};
+use mercer::{Alphabet, Classifier, Dataset, Error, Event, Model, Monitor, Result, WordWeights};
 use mercer_io::{Encoding, Format, IndexedFasta, Input, sequence};
 use rayon::prelude::*;
 
@@ -202,6 +202,9 @@ impl<'a> Scanner<'a> {
         note(monitor, format!("windows: {width} bases, every {step}"))?;
         let (mut names, mut windows, mut scored) = (Vec::new(), 0, 0);
         let mut scan = |name: &str, sequence: &[u8]| {
+            if windows == 0 && self.windows(sequence.len()) > 0 {
+                self.doubt_letters(name, sequence, monitor)?;
+            }
             windows += self.windows(sequence.len());
             self.scan(sequence, monitor, |bases, score| {
                 scored += 1;
@@ -246,6 +249,16 @@ impl<'a> Scanner<'a> {
             monitor,
             format!("scored {scored}, and left out {unknown} that hold an unknown letter"),
         )
+    }
+
+    /// Every base is also an amino acid, so a model of proteins would score a genome.
+    fn doubt_letters(&self, name: &str, sequence: &[u8], monitor: &dyn Monitor) -> Result<()> {
+        let is_base = |letter: &u8| b"ACGTUN".contains(&letter.to_ascii_uppercase());
+        if *self.track.alphabet == Alphabet::protein() && sequence.iter().take(PIECE).all(is_base) {
+            let name = quote(name);
+            warn(monitor, format!("{name} looks like DNA or RNA, but the model is of proteins"))?;
+        }
+        Ok(())
     }
 
     fn wants(&self, chromosome: &str) -> bool {

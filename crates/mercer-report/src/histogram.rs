@@ -99,7 +99,7 @@ impl Histogram {
         let (least, tallest) = number::extent(filled).unwrap_or((1.0, 100.0));
         let log = tallest > 50.0 && tallest > 30.0 * least;
         let y = match log {
-            true => Axis::log("Share (logarithmic)").range(least / 2.0, 200.0),
+            true => Axis::log("Share (logarithmic)").range(least / 2.0, 130.0),
             false => Axis::linear("Share").range(0.0, 1.12 * tallest),
         };
         let y = y.percent();

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use mercer_gram::{Event, Monitor, Warning, WarningKind};
 
 use crate::data::Content;
-use crate::labels::Naming;
+use crate::labels::{Naming, number};
 use crate::words::{excerpt, records, some_classes, some_of};
 use crate::{Dataset, Error, Kind, Labels, Result, Task, regression};
 
@@ -16,6 +16,8 @@ use crate::{Dataset, Error, Kind, Labels, Result, Task, regression};
 const MOST_ALONE: f64 = 0.8;
 /// Above this share, they may be names.
 const MANY_ALONE: f64 = 0.5;
+/// So many numbers are more likely measurements than classes, unless they count up in ones.
+const MANY_NUMBERS: usize = 20;
 /// How R, pandas, spreadsheets and databases write a missing value.
 const MISSING: [&str; 7] = ["NA", "<NA>", "NaN", "N/A", "#N/A", "NULL", "?"];
 
@@ -204,6 +206,15 @@ pub(crate) fn is_missing(text: &str) -> bool {
     MISSING.iter().any(|missing| missing.eq_ignore_ascii_case(text))
 }
 
+fn look_measured(classes: &[String]) -> bool {
+    let known = classes.iter().filter(|class| !is_missing(class));
+    let Some(values) = known.map(|class| number(class)).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
+    let is_code = |value: &f64| value.fract() == 0.0 && value.abs() <= 2.0 * values.len() as f64;
+    values.len() >= MANY_NUMBERS && !values.iter().all(is_code)
+}
+
 /// Warns of labels that may not be classes.
 pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<()> {
     let (counts, total) = (labels.counts(), labels.len());
@@ -216,12 +227,20 @@ pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<(
         );
         monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
     }
+    if are_free_text && look_measured(labels.classes()) {
+        let message = format!(
+            "the labels are numbers, and each of the {} is taken for a class; to predict a number, \
+             use --task svr",
+            counts.len()
+        );
+        monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+    }
     // This is no error: `NA` is also neuraminidase.
     for (class, count) in labels.classes().iter().zip(counts) {
         if is_missing(class) {
             let message = format!(
                 "`{class}` is taken for a class, of {}; if it means that the class is not known, \
-                 leave those records out",
+                 delete those records",
                 records(count)
             );
             monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;

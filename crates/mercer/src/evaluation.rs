@@ -3,7 +3,7 @@
 use mercer_gram::{Event, Monitor, Warning, WarningKind};
 use mercer_select::{Confusion, LabelMetrics, OutOfFold, Ranking, RegressionMetrics};
 
-use crate::labels::{Naming, POSITIVE};
+use crate::labels::Naming;
 use crate::words::{excerpt, records, some_classes, some_of};
 use crate::{Error, Labels, Model, Predictions, Result, Task, one_class, regression};
 
@@ -171,7 +171,7 @@ impl Outcomes {
             has_both(&confusion).then(|| Ranking::new(known.map(|(truth, o)| (truth == 1, o.1))));
         let ranking = ranking.transpose()?;
         let is_inverted = ranking.as_ref().and_then(Ranking::auroc).is_some_and(|area| area < 0.5);
-        if is_inverted && labels.naming == Naming::Sides && classes[1] != POSITIVE {
+        if is_inverted && labels.naming == Naming::Sides {
             let message = format!(
                 "the AUROC is below 0.5: --positive stands for the model's class `{}` and \
                  --negative for `{}`; check that they are not swapped",

@@ -100,7 +100,7 @@ impl Labels {
                 let label = &self.classes()[class];
                 let advice = match number(&label.replace(',', ".")) {
                     Some(_) => "write it with a decimal point",
-                    None => "give it one, or leave it out",
+                    None => "give it one, or delete the record",
                 };
                 format!(
                     "has the label `{}`, but regression needs a number; {advice}",

@@ -311,7 +311,7 @@ pub struct Formulation {
     pub task: Option<Task>,
     /// The cost of a training error: larger fits the training records more closely [default: 1, or
     /// more for a graph; `tune` tries several]
-    #[arg(short = 'C', value_name = "COST")]
+    #[arg(short = 'C', short_alias = 'c', value_name = "COST")]
     #[arg(allow_negative_numbers = true, value_parser = positive)]
     pub c: Option<f64>,
     /// In place of -C: minimise L·|w|² plus the mean loss, which is C = 1/(2·L·records)

@@ -10,6 +10,7 @@ use crate::args::{MotifFormat, Motifs, format_of};
 use crate::log::Log;
 use crate::outputs::create;
 use crate::pages::motif_logo;
+use crate::settings::note_the_class;
 
 /// The most logos in one picture.
 const MOST_LOGOS: usize = 200;
@@ -34,6 +35,7 @@ pub fn run(args: Motifs, log: &Log) -> Result<()> {
         (class, _) => vec![class.as_deref()],
     };
 
+    note_the_class(&model, args.class.is_some(), log);
     let mut all = Vec::new();
     for (done, &class) in classes.iter().enumerate() {
         log.report(Event::progress("finding motifs", done as f64 / classes.len() as f64))?;

@@ -4,7 +4,10 @@ use std::io::{self, Write};
 
 use mercer::io::tsv;
 use mercer::multiclass::probability;
-use mercer::{Dataset, Error, Model, Prediction, Predictions, Result};
+use mercer::{
+    Dataset, Error, Event, Model, Monitor, Prediction, Predictions, Result, Strategy, Warning,
+    WarningKind,
+};
 
 use crate::args::Predict;
 use crate::log::Log;
@@ -39,6 +42,11 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
                 "a threshold, from --threshold or --target-precision, gives the label \
                  `{UNASSIGNED}`, but the model has a class of that name"
             )));
+        }
+        if model.multiclass() == Some(Strategy::OneVsOne) && !has_probabilities {
+            let message = "the threshold applies to the scores, which in this model are votes; for \
+                           one on probabilities, train with --probability";
+            log.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
         }
         classifier = classifier.threshold(threshold);
     }

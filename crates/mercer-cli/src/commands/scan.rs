@@ -9,6 +9,7 @@ use mercer_genome::Scanner;
 use crate::args::Scan;
 use crate::log::Log;
 use crate::outputs::create;
+use crate::settings::note_the_class;
 
 pub fn run(args: Scan, log: &Log) -> Result<()> {
     let mut output = create(args.output.as_deref(), [&*args.model, &*args.fasta])?;
@@ -22,6 +23,7 @@ pub fn run(args: Scan, log: &Log) -> Result<()> {
     let scanner = args.only.iter().map(|name| name.trim()).fold(scanner, Scanner::only);
     let scanner = args.exclude.iter().map(|name| name.trim()).fold(scanner, Scanner::exclude);
 
+    note_the_class(&model, args.class.is_some(), log);
     let mut track = tsv::Writer::new(&mut output);
     scanner.scan_file(
         &args.fasta,

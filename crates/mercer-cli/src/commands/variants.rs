@@ -11,6 +11,7 @@ use mercer_genome::{Effect, Genome, PairReader, VariantScorer, VcfReader};
 use crate::args::Variants;
 use crate::log::Log;
 use crate::outputs::create;
+use crate::settings::note_the_class;
 
 const FIGURES: [&str; 6] =
     ["model", "deltasvm", "ref_score", "alt_score", "delta_score", "percentile"];
@@ -97,6 +98,7 @@ impl<'a> Job<'a> {
         classes.resize(classes.len().max(1), None);
         let mut scorers = Vec::new();
         for (path, model) in paths.iter().zip(models) {
+            note_the_class(model, !args.class.is_empty(), log);
             for &class in &classes {
                 let scorer = VariantScorer::new(model, class).and_then(|scorer| match args.width {
                     Some(width) => scorer.with_width(width.get()),

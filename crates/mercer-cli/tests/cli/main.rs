@@ -27,6 +27,7 @@ mod regions;
 mod report;
 mod saved;
 mod shell;
+mod slips;
 mod tables;
 mod tasks;
 mod text;

@@ -17,10 +17,14 @@ use super::{Encoder, Space};
 use crate::data::{Content, Values, Vectors};
 use crate::kernel::{Built, Choice};
 use crate::words::excerpt;
-use crate::{Dataset, Kind, Result};
+use crate::{Dataset, Kind, Result, Scaling};
 
 /// What errors call rows that come from no file.
 const OWN: &str = "the input";
+/// No more than a sixteenth of a column's training values lie so many standard deviations out.
+const FAR: f64 = 4.0;
+/// The fewest and the most rows from which to judge a column's unit.
+const JUDGED: (usize, usize) = (5, 64);
 
 impl Space<Arc<Coding>> {
     pub fn fit(choice: &Choice, all: &Arc<Vectors>, monitor: &dyn Monitor) -> Result<Self> {
@@ -72,8 +76,31 @@ impl Coding {
                 "the model divides pixels by 255, but none here is above 1; give them from 0 to 255"
                     .into(),
             ),
-            _ => None,
+            Some(_) => self.far_input(rows).map(|input| {
+                format!(
+                    "most values of {} lie far outside those of training; check its unit",
+                    self.title(input)
+                )
+            }),
+            None => None,
         }
+    }
+
+    /// The first standardised input that is far from its mean in three rows of four.
+    fn far_input(&self, rows: &Vectors) -> Option<usize> {
+        if self.scaling != Scaling::Standard || rows.len() < JUDGED.0 {
+            return None;
+        }
+        let judged = (0..rows.len()).step_by(rows.len().div_ceil(JUDGED.1));
+        let (total, mut far) = (judged.len(), vec![0; self.maps.len()]);
+        for (feature, value) in judged.flat_map(|row| rows.row(row)) {
+            if let Some(at) = self.inputs.find(feature).filter(|&at| self.categories(at).is_none())
+            {
+                let map = &self.maps[at];
+                far[at] += usize::from(((value - map.fill) * map.factor).abs() > FAR);
+            }
+        }
+        far.iter().position(|count| 4 * count > 3 * total)
     }
 }
 
