@@ -1,5 +1,6 @@
 """Timing whole processes."""
 
+import multiprocessing
 import os
 import shlex
 import statistics
@@ -7,7 +8,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from report import BenchError
@@ -25,8 +28,7 @@ PATIENCE = 20.0
 @dataclass(frozen=True)
 class Timing:
     seconds: float
-    # Linux counts the parent's peak into a child's, so this is an upper bound,
-    # never under the 20 MB or so of this interpreter.
+    # An upper bound, never under the 20 MB or so of the launcher.
     peak_mb: float
     stdout: str
     stderr: str
@@ -40,9 +42,9 @@ class Timing:
 def run(*words: Word, runs: int = 1) -> Timing:
     """The median wall-clock time and the largest peak memory of up to `runs` runs."""
     command = [str(word) for word in words]
-    done = [_run_once(command)]
+    done = [_launcher().submit(_run_once, command).result()]
     while len(done) < runs and sum(t.seconds for t in done) < PATIENCE:
-        done.append(_run_once(command))
+        done.append(_launcher().submit(_run_once, command).result())
     seconds = statistics.median(t.seconds for t in done)
     peak_mb = max(t.peak_mb for t in done)
     return Timing(seconds, peak_mb, done[-1].stdout, done[-1].stderr, len(done))
@@ -51,6 +53,12 @@ def run(*words: Word, runs: int = 1) -> Timing:
 def run_script(name: str, *words: Word, runs: int = 1) -> Timing:
     """Runs one of this folder's scripts in a new interpreter."""
     return run(sys.executable, Path(__file__).with_name(name), *words, runs=runs)
+
+
+@cache
+def _launcher() -> ProcessPoolExecutor:
+    """A process that stays small: Linux counts a parent's peak into its child's."""
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
 
 def _run_once(command: list[str]) -> Timing:
