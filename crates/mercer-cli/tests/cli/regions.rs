@@ -116,10 +116,11 @@ fn shuffles_keep_dinucleotides_and_are_all_equally_likely() {
     let spell = |n: usize| (0..9).map(|at| ['A', 'C', 'G'][n / 3_usize.pow(at) % 3]).collect();
     let possible = (0..3_usize.pow(9)).map(spell).filter(|s: &String| pairs(s) == pairs(sequence));
     let mut counts: HashMap<_, _> = possible.map(|one| (one, 0)).collect();
-    let copies = (0..counts.len()).map(|copy| format!(">s{copy}\n{sequence}\n"));
-    desk.write("copies.fa", copies.collect::<String>());
-    let run = desk.ok("negatives copies.fa --per-peak 400");
-    run.out.lines().skip(1).step_by(2).for_each(|one| *counts.get_mut(one).unwrap() += 1);
+    desk.write("one.fa", format!(">s\n{sequence}\n"));
+    for seed in 0..counts.len() {
+        let run = desk.ok(&format!("negatives one.fa --per-peak 400 --seed {seed}"));
+        run.out.lines().skip(1).step_by(2).for_each(|one| *counts.get_mut(one).unwrap() += 1);
+    }
     assert!(counts.len() > 5 && counts.values().all(|n| (320..480).contains(n)), "{counts:?}");
 }
 
