@@ -61,6 +61,11 @@ impl Metric {
         if self.h.nrows() > self.sums || width >= self.capacity {
             return;
         }
+        // Values that are not finite would stall the first step, before a product can name them.
+        let (ones, mut rows) = (vec![1.0; count], parts.iter().flat_map(|part| &part.rows));
+        if !rows.all(|&row| (features.dot(row, &ones) as f32).is_finite()) {
+            return;
+        }
         let nanoseconds = parts.iter().map(|part| part.rows.len() * count).sum();
         each(parts, nanoseconds, |Part { factor, rows, .. }| {
             factor.extend(count, |i, entries| {

@@ -50,6 +50,10 @@ impl Computed {
         Self { entries, size: samples.len(), cost, factor: OnceLock::new() }
     }
 
+    pub fn with_features(self, features: Vectors) -> Self {
+        Self { factor: features.into(), ..self }
+    }
+
     pub fn matrix(&self) -> Matrix<'_> {
         Matrix::new(self.size, &self.entries).unwrap()
     }

@@ -4,6 +4,7 @@ use mercer_gram::{Cost, Result, Silent};
 use mercer_solver::{Engine, Problem, Solver, Svc};
 
 use crate::fixtures::*;
+use crate::vectors::Vectors;
 
 #[track_caller]
 fn assert_refused<T: std::fmt::Debug>(result: Result<T>, cause: &str) {
@@ -62,6 +63,10 @@ fn values_that_are_not_finite() {
             let off_diagonal = Computed::new(&x, |x, y| if x == y { 1.0 } else { bad });
             assert_refused(svc.fit(&off_diagonal, &labels), "not finite");
             assert_refused(svc.fit(&Computed::new(&x, |_, _| bad), &labels), "not finite");
+
+            let narrow = Computed::new(&x, |x, y| if x == y { 1.0 } else { bad });
+            let features = Vectors { dimension: 1, rows: vec![vec![(0, bad)]; x.len()] };
+            assert_refused(svc.fit(&narrow.with_features(features), &labels), "not finite");
         }
     }
 }

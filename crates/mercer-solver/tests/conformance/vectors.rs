@@ -12,7 +12,8 @@ pub struct Vectors {
 }
 
 impl Vectors {
-    /// Vectors with these dot products, by Cholesky's method with pivoting.
+    /// Vectors with these dot products, by Cholesky's method with pivoting. Zeros make them too
+    /// wide for the matrix-free metric to start from, so that it has to learn.
     pub fn factor(entries: &[f64], n: usize) -> Self {
         let mut rows: Vec<Vec<f64>> = vec![Vec::new(); n];
         let mut left: Vec<f64> = (0..n).map(|i| entries[i * n + i]).collect();
@@ -31,7 +32,7 @@ impl Vectors {
             }
         }
         let rows = rows.into_iter().map(|row| row.into_iter().enumerate().collect()).collect();
-        Self { dimension: n, rows }
+        Self { dimension: n.max(128), rows }
     }
 
     /// Twenty words each, of which the first few tend to tell the label.

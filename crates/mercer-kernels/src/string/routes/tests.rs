@@ -236,7 +236,7 @@ fn long_sequences_avoid_the_quadratic_self_kernel() {
 #[test]
 fn the_default_kernel_takes_its_self_kernels_in_groups() {
     let comparison = Gkm::default().define(&Alphabet::dna()).unwrap().on_both_strands();
-    let crowd = [&family(4)[..]; 7].concat();
+    let crowd = [&family(4)[..]; 12].concat();
     let grouped = direct::grouped_self_kernels(&comparison, &crowd, (0..crowd.len()).collect());
     assert_eq!(grouped.len(), crowd.len());
     for (i, value) in grouped {
