@@ -47,6 +47,13 @@ impl Log {
         }
     }
 
+    pub fn warn(&self, warning: impl Display) {
+        self.line(format_args!("warning: {warning}"));
+        if let Ok(mut all) = self.warnings.lock() {
+            all.push(warning.to_string());
+        }
+    }
+
     /// Takes the bar off the screen, before results are printed.
     pub fn clear(&self) {
         if let Some(bar) = self.bar.get() {
@@ -94,12 +101,7 @@ impl Monitor for Log {
         match event {
             Event::Progress(progress) => self.progress(progress.stage, progress.fraction),
             Event::Note(note) => self.note(note),
-            Event::Warning(warning) => {
-                self.line(format_args!("warning: {warning}"));
-                if let Ok(mut all) = self.warnings.lock() {
-                    all.push(warning.to_string());
-                }
-            }
+            Event::Warning(warning) => self.warn(warning),
             _ => {}
         }
         ControlFlow::Continue(())

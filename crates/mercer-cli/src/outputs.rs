@@ -40,8 +40,9 @@ pub fn create_model<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>)
     let inputs = Vec::from_iter(inputs);
     refuse_input(path, inputs.iter().copied())?;
     // So `-o families/*.fa` would take the first family for the model's name.
-    let own = ending(Some(path)).filter(|_| regular_file(path).is_some());
-    if inputs.iter().any(|input| own.is_some() && ending(Some(input)) == own)
+    if let own @ Some(_) = ending(Some(path))
+        && regular_file(path).is_some()
+        && inputs.iter().any(|input| ending(Some(input)) == own)
         && let Err(Error::Model { fault: ModelFault::NotAModel, .. }) = Model::load(path)
     {
         return Err(Error::Usage(format!(

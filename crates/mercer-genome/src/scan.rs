@@ -253,8 +253,10 @@ impl<'a> Scanner<'a> {
 
     /// Every base is also an amino acid, so a model of proteins would score a genome.
     fn doubt_letters(&self, name: &str, sequence: &[u8], monitor: &dyn Monitor) -> Result<()> {
-        let is_base = |letter: &u8| b"ACGTUN".contains(&letter.to_ascii_uppercase());
-        if *self.track.alphabet == Alphabet::protein() && sequence.iter().take(PIECE).all(is_base) {
+        let start = || sequence.chunks(PIECE).take(1).collect();
+        if *self.track.alphabet == Alphabet::protein()
+            && Alphabet::detect(&start()).is_some_and(|own| own.is_nucleic())
+        {
             let name = quote(name);
             warn(monitor, format!("{name} looks like DNA or RNA, but the model is of proteins"))?;
         }

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use mercer_gram::{Event, Monitor, Warning, WarningKind};
+use mercer_gram::Monitor;
 
 use crate::data::Content;
 use crate::labels::{Naming, number};
-use crate::words::{excerpt, records, some_classes, some_of};
+use crate::words::{excerpt, records, some_classes, some_of, warn};
 use crate::{Dataset, Error, Kind, Labels, Result, Task, regression};
 
 /// If more than this share of the records are alone in their class, the labels are really names.
@@ -225,7 +225,7 @@ pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<(
             "{alone} of the {total} records are alone in their class; check that the labels are \
              classes, not names"
         );
-        monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+        warn(monitor, message)?;
     }
     if are_free_text && look_measured(labels.classes()) {
         let message = format!(
@@ -233,7 +233,7 @@ pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<(
              use --task svr",
             counts.len()
         );
-        monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+        warn(monitor, message)?;
     }
     // This is no error: `NA` is also neuraminidase.
     for (class, count) in labels.classes().iter().zip(counts) {
@@ -243,7 +243,7 @@ pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<(
                  delete those records",
                 records(count)
             );
-            monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+            warn(monitor, message)?;
         }
     }
     Ok(())

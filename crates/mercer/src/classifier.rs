@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use mercer_gram::{Event, Monitor, Warning, WarningKind};
+use mercer_gram::{Event, Monitor};
 
 use crate::evaluation::Outcomes;
 use crate::predictions::check_finite;
 use crate::source::{Labeller, Limit, Stream};
 use crate::space::Scorer;
 use crate::tally::Tally;
+use crate::words::warn;
 use crate::{Dataset, Error, Evaluation, Model, Predictions, Result, Source};
 
 /// The most records in a batch of a stream, and the most letters, numbers or scores.
@@ -137,8 +138,7 @@ pub(crate) fn drain(
     let mut stream = Stream::new(&source, None, monitor)?;
     each_batch(model, &mut stream, monitor, job)?;
     for name in stream.empty_files() {
-        let warning = Warning::new(WarningKind::Other, format!("{name} holds no records"));
-        monitor.report(Event::Warning(&warning))?;
+        warn(monitor, format!("{name} holds no records"))?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use mercer_gram::{Event, Monitor, Warning, WarningKind};
 use mercer_select::{Confusion, LabelMetrics, OutOfFold, Ranking, RegressionMetrics};
 
 use crate::labels::Naming;
-use crate::words::{excerpt, records, some_classes, some_of};
+use crate::words::{excerpt, records, some_classes, some_of, warn};
 use crate::{Error, Labels, Model, Predictions, Result, Task, one_class, regression};
 
 /// How well a model did on records whose classes or values are known.
@@ -177,7 +177,7 @@ impl Outcomes {
                  --negative for `{}`; check that they are not swapped",
                 classes[1], classes[0]
             );
-            monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+            warn(monitor, message)?;
         }
         Ok(Evaluation {
             confusion: Some(confusion),

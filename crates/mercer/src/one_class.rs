@@ -1,12 +1,12 @@
 //! Which records a one-class model takes for its own.
 
-use mercer_gram::{Event, Expansion, Monitor, Silent, Warning, WarningKind};
+use mercer_gram::{Event, Expansion, Monitor, Silent};
 
 use crate::labels::{Naming, POSITIVE, number};
 use crate::selection::{Finish, Job};
 use crate::space::Basis;
 use crate::tally::Tally;
-use crate::words::{excerpt, records, some_classes};
+use crate::words::{excerpt, records, some_classes, warn};
 use crate::{Dataset, Error, Formulation, Labels, Model, Result, Trainer, classes};
 
 const INLIER: &str = "inlier";
@@ -97,7 +97,7 @@ pub(crate) fn warn_of_refusals(
          may be called outliers far more often than nu = {nu} suggests. Measure that with `mercer \
          cv`; then try a broader kernel, or a threshold (--target-precision, with known outliers)"
     );
-    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
+    warn(monitor, message)
 }
 
 /// The bias is the plane's distance from the origin, times ‖w‖.
@@ -111,7 +111,7 @@ pub(crate) fn warn_of_no_plane(
     }
     let message = "the records surround the origin, so no plane parts them from it and the scores \
                    are noise; use the rbf kernel, or --scale none";
-    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
+    warn(monitor, message)
 }
 
 /// For each of the labels' classes, 1 if it is the class of a model that has these two, and else 0.

@@ -1,12 +1,12 @@
 //! Labels as numbers, and models that predict them.
 
-use mercer_gram::{Event, Monitor, Warning, WarningKind};
+use mercer_gram::{Event, Monitor};
 use mercer_select::Targets;
 use mercer_solver::Formulation;
 
 use crate::form::Form;
 use crate::labels::{Naming, number};
-use crate::words::{excerpt, records};
+use crate::words::{excerpt, records, warn};
 use crate::{Classifier, Dataset, Error, Evaluation, Labels, Model, Predictions, Result, Source};
 
 /// What stands for classes in a regression model: the two ways in which a term can move the value.
@@ -187,8 +187,7 @@ pub(crate) fn check_scale(
     } else {
         return Ok(());
     };
-    let warning = Warning::new(WarningKind::Other, message + ", or `mercer tune`");
-    Ok(monitor.report(Event::Warning(&warning))?)
+    warn(monitor, message + ", or `mercer tune`")
 }
 
 /// For what needs classes, such as choosing terms: the tenth of the records that each is in.
@@ -219,5 +218,5 @@ pub(crate) fn suggest(labels: &Labels, monitor: &dyn Monitor) -> Result<()> {
     if (has_fractions && count > FRACTIONS.1) || counts.iter().all(|&count| count == 1) {
         return Err(Error::data(message));
     }
-    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
+    warn(monitor, message)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mercer_gram::{Event, Gram, Monitor, Warning, WarningKind};
+use mercer_gram::{Event, Gram, Monitor, WarningKind};
 use mercer_kernels::string::Alphabet;
 use mercer_multiclass::{Fit, Rule, Strategy};
 use mercer_select::Metric;
@@ -15,7 +15,7 @@ use crate::model::Training;
 use crate::selection::{Finish, Job, Judging};
 use crate::space::Basis;
 use crate::tally::Tally;
-use crate::words::{excerpt, some_of};
+use crate::words::{excerpt, some_of, warn};
 use crate::{
     ClassWeights, Dataset, Error, Folding, KernelSpec, Kind, Labels, Model, Network, Result,
     Scaling, TextOptions, classes, one_class, regression,
@@ -347,5 +347,5 @@ pub(crate) fn check_vectors(
     } else {
         return Ok(());
     };
-    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
+    warn(monitor, message)
 }

@@ -2,6 +2,15 @@
 
 use std::fmt::Display;
 
+use mercer_gram::{Event, Monitor, Warning, WarningKind};
+
+use crate::Result;
+
+/// Reports a warning of no particular kind.
+pub(crate) fn warn(monitor: &dyn Monitor, message: impl Into<String>) -> Result<()> {
+    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
+}
+
 /// The start of a user's text, if it is too long to quote.
 pub(crate) fn excerpt(text: &str) -> String {
     match text.char_indices().nth(120) {

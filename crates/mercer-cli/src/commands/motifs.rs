@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use mercer::io::meme;
-use mercer::{Error, Event, Model, Monitor, Result, Silent, Warning, WarningKind};
+use mercer::{Error, Event, Model, Monitor, Result, Silent};
 use mercer_report::Plot;
 
 use crate::args::{MotifFormat, Motifs, format_of};
@@ -59,7 +59,7 @@ pub fn run(args: Motifs, log: &Log) -> Result<()> {
     }
     if named.is_empty() {
         let message = "there are no motifs: the model's strongest words are no more alike than chance would make them";
-        log.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+        log.warn(message);
     }
 
     if format == MotifFormat::Svg {

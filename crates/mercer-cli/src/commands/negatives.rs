@@ -68,8 +68,8 @@ fn shuffle(args: &Negatives, log: &Log) -> Result<()> {
     let count = data.len() * copies;
     log.note(format_args!("negatives: {count} shuffles, which keep every dinucleotide's count"));
     if unchanged > 0 {
-        log.line(format_args!(
-            "warning: {unchanged} of the {count} shuffles are the sequence itself, which is too \
+        log.warn(format_args!(
+            "{unchanged} of the {count} shuffles are the sequence itself, which is too \
              short or too plain to shuffle"
         ));
     }

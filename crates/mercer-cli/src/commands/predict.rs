@@ -4,10 +4,7 @@ use std::io::{self, Write};
 
 use mercer::io::tsv;
 use mercer::multiclass::probability;
-use mercer::{
-    Dataset, Error, Event, Model, Monitor, Prediction, Predictions, Result, Strategy, Warning,
-    WarningKind,
-};
+use mercer::{Dataset, Error, Model, Prediction, Predictions, Result, Strategy};
 
 use crate::args::Predict;
 use crate::log::Log;
@@ -46,7 +43,7 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
         if model.multiclass() == Some(Strategy::OneVsOne) && !has_probabilities {
             let message = "the threshold applies to the scores, which in this model are votes; for \
                            one on probabilities, train with --probability";
-            log.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+            log.warn(message);
         }
         classifier = classifier.threshold(threshold);
     }

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use mercer::io::{Output, tsv};
-use mercer::{Error, Event, Model, Monitor, Result, Source, Warning, WarningKind};
+use mercer::{Error, Model, Result, Source};
 use serde::Serialize;
 
 use crate::args::Reduce;
@@ -31,7 +31,7 @@ pub fn run(args: Reduce, log: &Log) -> Result<()> {
     };
     if !args.input.is_empty() && agreement.same_labels.is_some_and(|share| share < CLOSE) {
         let message = "the two models label over 5% of the input differently; keep more --vectors";
-        log.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+        log.warn(message);
     }
     super::train::save(&reduction.model, output, log)?;
 

@@ -228,8 +228,8 @@ impl<'a> Job<'a> {
     fn conclude(self) {
         let Self { variants, broken, log, .. } = self;
         if broken > 0 {
-            log.line(format_args!(
-                "warning: at {broken} of the {variants} variants, the window holds an unknown \
+            log.warn(format_args!(
+                "at {broken} of the {variants} variants, the window holds an unknown \
                  letter or passes the end of the chromosome, so their scores are less reliable"
             ));
         }

@@ -64,9 +64,8 @@ fn values_that_are_not_finite() {
             assert_refused(svc.fit(&off_diagonal, &labels), "not finite");
             assert_refused(svc.fit(&Computed::new(&x, |_, _| bad), &labels), "not finite");
 
-            let narrow = Computed::new(&x, |x, y| if x == y { 1.0 } else { bad });
             let features = Vectors { dimension: 1, rows: vec![vec![(0, bad)]; x.len()] };
-            assert_refused(svc.fit(&narrow.with_features(features), &labels), "not finite");
+            assert_refused(svc.fit(&off_diagonal.with_features(features), &labels), "not finite");
         }
     }
 }

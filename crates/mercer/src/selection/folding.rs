@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hasher};
 
-use mercer_gram::{Event, Monitor, Warning, WarningKind};
+use mercer_gram::{Event, Monitor};
 use mercer_kernels::string::Alphabet;
 use mercer_select::{Folds, Splitter};
 
@@ -11,7 +11,7 @@ use super::Job;
 use crate::classes::is_missing;
 use crate::data::Content;
 use crate::labels::number;
-use crate::words::{excerpt, some_of};
+use crate::words::{excerpt, some_of, warn};
 use crate::{Dataset, Error, Labels, Result, overlaps};
 
 const USUAL_FOLDS: usize = 5;
@@ -172,7 +172,7 @@ fn check_overlaps(data: &Dataset, copies: usize, monitor: &dyn Monitor) -> Resul
          exact words; keep them together with --groups overlap",
         data.len()
     );
-    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
+    warn(monitor, message)
 }
 
 /// Warns of groups that keep nothing together.
@@ -196,7 +196,7 @@ fn check_groups(job: &Job<'_>, folds: &Folds, monitor: &dyn Monitor) -> Result<(
     } else {
         return Ok(());
     };
-    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
+    warn(monitor, message)
 }
 
 /// For each record, bytes that it shares only with its duplicates.

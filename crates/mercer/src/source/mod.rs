@@ -19,7 +19,7 @@ mod tabulator;
 
 use std::path::{Path, PathBuf};
 
-use mercer_gram::{Event, Monitor, Warning, WarningKind};
+use mercer_gram::Monitor;
 use mercer_io::{Encoding, Format, IdTable, Input};
 use mercer_kernels::string::Alphabet;
 use regex::Regex;
@@ -31,7 +31,7 @@ pub(crate) use stream::{Limit, Stream};
 
 use crate::data::{Content, Texts};
 use crate::labels::Naming;
-use crate::words::excerpt;
+use crate::words::{excerpt, warn};
 use crate::{Dataset, Error, KernelSpec, Kind, Model, Result, Task};
 
 /// Files of sequences, documents, nodes, vectors or precomputed kernel values, plain or compressed,
@@ -344,10 +344,6 @@ impl Source {
         }
         Ok(())
     }
-}
-
-fn warn(monitor: &dyn Monitor, message: String) -> Result<()> {
-    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
 }
 
 /// Whether a file's name has one of these endings, before any of an archive.
