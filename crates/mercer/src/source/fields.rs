@@ -8,11 +8,13 @@ use mercer_io::{Format, Input, sequence, table};
 
 use super::columns::{Choice, Column, Columns};
 use super::labeller::Clue;
+use super::reader::{Reader, Seen};
+use super::rows::dense;
 use super::tabulator::Tabulator;
 use super::{Layout, Source, features, warn};
-use crate::data::Schema;
+use crate::data::{Content, Form, Schema};
 use crate::words::excerpt;
-use crate::{Error, Kind, Result};
+use crate::{Dataset, Error, Kind, Result};
 
 enum Rows {
     Table(Box<table::Reader>, table::Row),
@@ -29,10 +31,10 @@ pub(super) struct Fields {
     /// Reads the features, if the records are vectors.
     pub tabulator: Option<Tabulator>,
     /// The record at hand.
-    pub values: Vec<f64>,
-    pub content: String,
-    pub id: String,
-    pub group: Option<String>,
+    values: Vec<f64>,
+    content: String,
+    id: String,
+    group: Option<String>,
     labels: Vec<String>,
     is_list: bool,
     /// Whether the labels are numbers, which may have decimal commas.
@@ -122,36 +124,19 @@ impl Fields {
         self.tabulator.as_ref().map(|tabulator| Arc::new(tabulator.schema()))
     }
 
-    pub fn kind(&self) -> Kind {
-        self.choice.kind
-    }
-
-    pub fn line(&self) -> u64 {
+    fn line(&self) -> u64 {
         match &self.rows {
             Rows::Table(_, row) => row.line(),
             Rows::Json(_, record) => record.line(),
         }
     }
 
-    pub fn clue(&self) -> Clue<'_> {
+    fn clue(&self) -> Clue<'_> {
         match (self.choice.label, &self.labels[..]) {
             (None, _) => Clue::None,
             (_, [cell]) if !self.is_list => Clue::Cell(cell),
             (_, labels) => Clue::List(labels),
         }
-    }
-
-    /// Moves to the next record. False at the end.
-    pub fn advance(&mut self, monitor: &dyn Monitor) -> Result<bool> {
-        let found = match &mut self.rows {
-            Rows::Table(reader, row) => reader.read(row)?,
-            Rows::Json(reader, record) => reader.read(record)?,
-        };
-        if found {
-            self.take().map_err(|reason| Error::at(&self.name, self.line(), reason))?;
-            self.warn_of_late_key(monitor)?;
-        }
-        Ok(found)
     }
 
     /// Warns, once, of a feature that the first records did not have.
@@ -252,6 +237,45 @@ impl Fields {
             }
             _ => Ok(()),
         }
+    }
+}
+
+impl Reader for Fields {
+    fn kind(&self) -> Kind {
+        self.choice.kind
+    }
+
+    fn advance(&mut self, monitor: &dyn Monitor) -> Result<bool> {
+        let found = match &mut self.rows {
+            Rows::Table(reader, row) => reader.read(row)?,
+            Rows::Json(reader, record) => reader.read(record)?,
+        };
+        if found {
+            self.take().map_err(|reason| Error::at(&self.name, self.line(), reason))?;
+            self.warn_of_late_key(monitor)?;
+        }
+        Ok(found)
+    }
+
+    fn add_to(&self, data: &mut Dataset, file: &str) -> Result<Option<Seen<'_>>> {
+        match (self.kind(), &mut data.content) {
+            (Kind::Sequences, Content::Sequences(all)) => all.push(self.content.as_bytes()),
+            (Kind::Documents, Content::Documents(all)) => all.push(&self.content),
+            (Kind::Vectors, Content::Vectors(all)) => {
+                // The schema follows when the categories are known.
+                let form = Form::Table(all.schema().cloned().unwrap_or_default());
+                dense(all, form, self.values.len(), file)?.push_dense(&self.values);
+            }
+            (Kind::Nodes, Content::Nodes) => {}
+            _ => return Ok(None),
+        }
+        self.group.iter().for_each(|name| data.origins.groups.push(name));
+        let size = self.content.len() + self.values.len();
+        Ok(Some(Seen { id: &self.id, clue: self.clue(), line: self.line(), size }))
+    }
+
+    fn has_ids(&self) -> bool {
+        self.layout.id.is_some()
     }
 }
 

@@ -8,10 +8,11 @@ use mercer_io::{Encoding, Folder, Input, document};
 use rayon::prelude::*;
 
 use super::labeller::{Clue, class_of_file};
+use super::reader::{Reader, Seen, add_document};
 use super::{Route, Source, has_ending, warn};
 use crate::labels::is_split;
 use crate::words::some_of;
-use crate::{Error, Result};
+use crate::{Dataset, Error, Kind, Result};
 
 /// The most files, and roughly the most bytes, that are read at once.
 const CHUNK: (usize, u64) = (512, 1 << 24);
@@ -28,8 +29,8 @@ pub(super) struct Documents {
     ready: VecDeque<(PathBuf, String)>,
     binary: Vec<PathBuf>,
     /// The document at hand.
-    pub text: String,
-    pub id: String,
+    text: String,
+    id: String,
     class: String,
 }
 
@@ -106,31 +107,6 @@ impl Documents {
         Ok(Self { root, encoding, by_subfolder, waiting, total, ready, binary, text, id, class })
     }
 
-    pub fn clue(&self) -> Clue<'_> {
-        if self.by_subfolder { Clue::Class(&self.class) } else { Clue::None }
-    }
-
-    pub fn share_unread(&self) -> f64 {
-        (self.waiting.len() + self.ready.len()) as f64 / self.total.max(1) as f64
-    }
-
-    /// Moves to the next document. False at the end.
-    pub fn advance(&mut self, monitor: &dyn Monitor) -> Result<bool> {
-        while self.ready.is_empty() && !self.waiting.is_empty() {
-            self.read_chunk()?;
-        }
-        let Some((path, text)) = self.ready.pop_front() else {
-            let what =
-                "binary files are skipped (UTF-16 without a byte-order mark needs --encoding)";
-            warn_of(monitor, what, &mut self.binary.iter())?;
-            return Ok(false);
-        };
-        let class = path.strip_prefix(&self.root).ok().and_then(|inner| inner.iter().next());
-        self.class = class.unwrap_or_default().to_string_lossy().into_owned();
-        (self.id, self.text) = (path.to_string_lossy().into_owned(), text);
-        Ok(true)
-    }
-
     fn read_chunk(&mut self) -> Result<()> {
         let (mut paths, mut bytes) = (Vec::new(), 0);
         while paths.len() < CHUNK.0
@@ -153,6 +129,41 @@ impl Documents {
             }
         }
         Ok(())
+    }
+}
+
+impl Reader for Documents {
+    fn kind(&self) -> Kind {
+        Kind::Documents
+    }
+
+    fn advance(&mut self, monitor: &dyn Monitor) -> Result<bool> {
+        while self.ready.is_empty() && !self.waiting.is_empty() {
+            self.read_chunk()?;
+        }
+        let Some((path, text)) = self.ready.pop_front() else {
+            let what =
+                "binary files are skipped (UTF-16 without a byte-order mark needs --encoding)";
+            warn_of(monitor, what, &mut self.binary.iter())?;
+            return Ok(false);
+        };
+        let class = path.strip_prefix(&self.root).ok().and_then(|inner| inner.iter().next());
+        self.class = class.unwrap_or_default().to_string_lossy().into_owned();
+        (self.id, self.text) = (path.to_string_lossy().into_owned(), text);
+        Ok(true)
+    }
+
+    fn add_to(&self, data: &mut Dataset, _: &str) -> Result<Option<Seen<'_>>> {
+        let clue = if self.by_subfolder { Clue::Class(&self.class) } else { Clue::None };
+        Ok(add_document(&self.text, data).map(|size| Seen { id: &self.id, clue, line: 0, size }))
+    }
+
+    fn has_ids(&self) -> bool {
+        true
+    }
+
+    fn share_unread(&self, _: usize) -> Option<f64> {
+        Some((self.waiting.len() + self.ready.len()) as f64 / self.total.max(1) as f64)
     }
 }
 

@@ -7,17 +7,18 @@ use mercer_io::{Input, array, matrix};
 
 use super::Source;
 use super::labeller::Clue;
+use super::reader::{Reader, Seen};
 use crate::data::{Content, Form, Values, Vectors};
-use crate::{Dataset, Error, Result};
+use crate::{Dataset, Error, Kind, Result};
 
 /// Records that have no names for their values.
 pub(super) struct Rows {
-    reader: Reader,
+    reader: Origin,
     values: Vec<f64>,
     bytes: Vec<u8>,
 }
 
-enum Reader {
+enum Origin {
     Array(Box<array::Reader>),
     Text(matrix::Reader),
 }
@@ -26,7 +27,7 @@ impl Rows {
     pub fn new(input: Input, with_labels: bool, monitor: &dyn Monitor) -> Result<Self> {
         let (values, bytes) = Default::default();
         if !input.is_array() {
-            return Ok(Self { reader: Reader::Text(matrix::Reader::new(input)?), values, bytes });
+            return Ok(Self { reader: Origin::Text(matrix::Reader::new(input)?), values, bytes });
         }
         let name = input.name().to_owned();
         let reader = array::Reader::new(input)?;
@@ -37,31 +38,36 @@ impl Rows {
             note += &format!("; the array `{labels}` is the label");
         }
         monitor.report(Event::Note(&note))?;
-        Ok(Self { reader: Reader::Array(Box::new(reader)), values, bytes })
+        Ok(Self { reader: Origin::Array(Box::new(reader)), values, bytes })
+    }
+}
+
+impl Reader for Rows {
+    fn kind(&self) -> Kind {
+        Kind::Vectors
     }
 
-    /// Moves to the next record. False at the end.
-    pub fn advance(&mut self) -> Result<bool> {
+    fn advance(&mut self, _: &dyn Monitor) -> Result<bool> {
         Ok(match &mut self.reader {
-            Reader::Array(reader) if reader.holds_bytes() => {
+            Origin::Array(reader) if reader.holds_bytes() => {
                 self.bytes.clear();
                 reader.read_bytes()?.map(|row| self.bytes.extend_from_slice(row)).is_some()
             }
-            Reader::Array(reader) => reader.read(&mut self.values)?,
-            Reader::Text(reader) => reader.read(&mut self.values)?,
+            Origin::Array(reader) => reader.read(&mut self.values)?,
+            Origin::Text(reader) => reader.read(&mut self.values)?,
         })
     }
 
-    pub fn share_unread(&self) -> Option<f64> {
-        let Reader::Array(reader) = &self.reader else { return None };
+    fn share_unread(&self, _: usize) -> Option<f64> {
+        let Origin::Array(reader) = &self.reader else { return None };
         Some(1.0 - reader.position() as f64 / reader.shape()[0].max(1) as f64)
     }
 
-    /// Adds the record at hand, and gives its clue, its line and its size.
-    pub fn add_to(&self, all: &mut Arc<Vectors>, file: &str) -> Result<(Clue<'_>, u64, usize)> {
+    fn add_to(&self, data: &mut Dataset, file: &str) -> Result<Option<Seen<'_>>> {
+        let Content::Vectors(all) = &mut data.content else { return Ok(None) };
         let (form, clue, line) = match &self.reader {
-            Reader::Text(reader) => (Form::Array, Clue::None, reader.line().unwrap_or(0)),
-            Reader::Array(reader) => {
+            Origin::Text(reader) => (Form::Array, Clue::None, reader.line().unwrap_or(0)),
+            Origin::Array(reader) => {
                 let label = reader.labels().map(|(_, all)| Clue::Cell(&all[reader.position() - 1]));
                 let form = if is_images(reader) { Form::Images } else { Form::Array };
                 (form, label.unwrap_or(Clue::None), 0)
@@ -73,7 +79,7 @@ impl Rows {
             true => all.push_dense(&self.values),
             false => all.push_bytes(&self.bytes),
         }
-        Ok((clue, line, width))
+        Ok(Some(Seen { id: "", clue, line, size: width }))
     }
 }
 

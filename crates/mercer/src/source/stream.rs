@@ -1,13 +1,15 @@
 //! Reads files one after another, into one dataset or into batches.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use mercer_gram::{Event, Monitor, check_memory};
 use mercer_io::libsvm;
 
 use super::Source;
+use super::fields::Fields;
 use super::labeller::{Clue, Labeller};
-use super::reader::{File, Reader, Seen};
+use super::reader::{File, GramRows, Seen, Whole};
 use crate::data::{Content, Form, Origins};
 use crate::{Dataset, Error, Result};
 
@@ -89,18 +91,17 @@ impl<'a, 's> Stream<'a, 's> {
     pub fn read_all(&mut self) -> Result<Dataset> {
         let (mut all, mut tabulator) = (None::<Dataset>, None);
         while let Some(mut file) = self.open_next()? {
-            if !self.source.is_new_data
-                && let Reader::GramRows(reader, _) = file.reader
-            {
-                return self.read_gram(file.name, reader);
+            if !self.source.is_new_data && file.reader_as::<GramRows>().is_some() {
+                let rows = (file.reader as Box<dyn Any>).downcast::<GramRows>();
+                return self.read_gram(file.name, rows.expect("it has just been seen to be").0);
             }
-            if let (Reader::Fields(fields), Some(before)) = (&mut file.reader, tabulator.take()) {
+            if let (Some(fields), Some(before)) = (file.reader_as::<Fields>(), tabulator.take()) {
                 fields.continue_with(before)?;
             }
-            let data = all.get_or_insert_with(|| file.reader.empty_dataset());
+            let data = all.get_or_insert_with(|| file.empty_dataset());
             self.fill(&mut file, data, Limit { records: usize::MAX, values: usize::MAX })?;
-            if let (Reader::Fields(fields), 1..) = (file.reader, file.records) {
-                tabulator = fields.tabulator;
+            if let (1.., Some(fields)) = (file.records, file.reader_as::<Fields>()) {
+                tabulator = fields.tabulator.take();
             }
         }
         self.refuse_empty_files()?;
@@ -116,7 +117,7 @@ impl<'a, 's> Stream<'a, 's> {
         loop {
             let file = if self.file.is_some() { self.file.take() } else { self.open_next()? };
             let Some(mut file) = file else { return Ok(None) };
-            let (mut data, starts_file) = (file.reader.empty_dataset(), file.records == 0);
+            let (mut data, starts_file) = (file.empty_dataset(), file.records == 0);
             let mut unread = 0.0;
             if self.fill(&mut file, &mut data, limit)? {
                 unread = file.share_unread().unwrap_or(1.0);
@@ -132,12 +133,11 @@ impl<'a, 's> Stream<'a, 's> {
     fn open_next(&mut self) -> Result<Option<File>> {
         let source = self.source;
         let Some(path) = source.paths.get(self.opened) else { return Ok(None) };
-        let file = match self.resolved.next() {
+        let mut file = match self.resolved.next() {
             Some(records) => File::resolved(source, path, records)?,
             None => File::open(source, path, self.labeller.is_some(), self.monitor)?,
         };
-        if matches!(file.reader, Reader::Whole(..)) && !std::mem::replace(&mut self.has_told, true)
-        {
+        if file.reader_as::<Whole>().is_some() && !std::mem::replace(&mut self.has_told, true) {
             let note = "each plain file is one document; --format lines reads one from each line";
             self.monitor.report(Event::Note(note))?;
         }
@@ -162,7 +162,8 @@ impl<'a, 's> Stream<'a, 's> {
                 make_room(file, data, values, before < TELLING)?;
             }
         }
-        if let (Reader::Fields(fields), Content::Vectors(rows)) = (&file.reader, &mut data.content)
+        if let (Some(fields), Content::Vectors(rows)) =
+            (file.reader_as::<Fields>(), &mut data.content)
             && let Some(schema) = fields.schema().filter(|_| rows.len() > first)
         {
             Arc::make_mut(rows).form = Form::Table(schema);
