@@ -22,7 +22,7 @@ WEIGHTS = {
     f"check_sample_weight_equivalence_on_{kind}_data": "gamma='scale' does not count weights"
     for kind in ("dense", "sparse")
 }
-CLASS_WEIGHTS = {"check_class_weight_classifiers": "no nu is feasible with such weights"}
+CLASS_WEIGHTS = {"check_class_weight_classifiers": "class_weight has no effect in NuSVC"}
 
 
 @pytest.mark.filterwarnings("ignore")

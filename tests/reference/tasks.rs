@@ -4,7 +4,7 @@
 
 use std::fs;
 
-use mercer::{Dataset, Engine, Kind, Silent, Solver, Source, Task, Trainer};
+use mercer::{Dataset, Engine, Kind, Network, Silent, Solver, Source, Task, Trainer};
 
 use crate::common::*;
 use crate::libsvm::{number_after, run};
@@ -20,6 +20,8 @@ struct Case {
     parts: [(Dataset, Vec<String>); 2],
     /// ±1 for each training record.
     signs: Vec<f64>,
+    /// What the records need besides a kernel.
+    base: Trainer,
 }
 
 impl Case {
@@ -32,11 +34,16 @@ impl Case {
             let data = all.select(&Vec::from_iter(range.clone())).unwrap();
             (data, range.map(|i| rows[i].1.to_owned()).collect())
         });
-        Self { parts, signs: rows[..150].iter().map(|row| row.0.parse().unwrap()).collect() }
+        let signs = rows[..150].iter().map(|row| row.0.parse().unwrap()).collect();
+        Self { parts, signs, base: Trainer::new() }
     }
 
     /// Every `step`th record trains, and its class is positive if its place in the list is odd.
     fn precomputed(kernel: &str, all: &Dataset, step: usize) -> Self {
+        Self::precomputed_by(trainer(kernel), all, step)
+    }
+
+    fn precomputed_by(base: Trainer, all: &Dataset, step: usize) -> Self {
         let [train, test] = [(0, step), (1, 3 * step)].map(|(first, step)| {
             all.select(&Vec::from_iter((first..all.len()).step_by(step))).unwrap()
         });
@@ -47,10 +54,10 @@ impl Case {
                 let cells = (1..).zip(entries).map(|(column, k)| format!(" {column}:{k}"));
                 format!("0:{row}{}", cells.collect::<String>())
             };
-            let lines = (1..).zip(matrix(&exporter(kernel), &data, Some(&train))).map(line);
+            let lines = (1..).zip(matrix(&base.clone().into(), &data, Some(&train))).map(line);
             (data, lines.collect())
         });
-        Self { parts, signs }
+        Self { parts, signs, base }
     }
 
     fn assert_agrees(&self, kernel: &str, options: &str, engines: &[Engine]) -> Option<()> {
@@ -65,7 +72,7 @@ impl Case {
         let noisy = self.signs.iter().map(|sign| sign + random.below(1000) as f64 / 500.0);
         let values = Vec::from_iter(noisy);
 
-        let base = || trainer(kernel);
+        let base = || self.base.clone().kernel(kernel.parse().unwrap());
         let lambda = 1.0 / (4.0 * train.len() as f64);
         let forms: [(Trainer, &str); 5] = [
             (base().lambda(lambda), "-s 0 -c 2"),
@@ -120,9 +127,9 @@ fn on_vectors() {
 fn on_vectors_with_kernels_that_libsvm_lacks() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let heart = fs::read_to_string(in_repository("data/heart_scale")).unwrap();
-    fs::write(&file, heart.replace(":-", ":")).unwrap(); // `chi2` takes no negative value
+    fs::write(&file, heart.replace(":-", ":")).unwrap(); // Two of them take no negative value
     let all = Source::files([file.path()]).read(&Silent).unwrap();
-    for kernel in ["laplacian:gamma=0.5", "chi2:gamma=2"] {
+    for kernel in ["laplacian:gamma=0.5", "chi2:gamma=2", "diffusion:t=1"] {
         Case::precomputed(kernel, &all, 4).assert_agrees(kernel, "-t 4", BY_ROWS);
     }
 }
@@ -153,4 +160,17 @@ fn on_documents() {
     let text = Source::files([in_repository("data/text/test.jsonl.gz")]).read(&Silent).unwrap();
     let all = [BY_ROWS, &[Engine::MatrixFree, Engine::Coordinate]].concat();
     Case::precomputed("linear", &text, 3).assert_agrees("linear", "-t 4", &all);
+}
+
+#[test]
+fn on_nodes() {
+    // A ring of 90 nodes, with a random chord from each to one of its own parity.
+    let mut random = Random(3);
+    let ends = (0..90).flat_map(|a| [(a, a + 1), (a, a + 2 + 2 * random.below(40))]);
+    let network = Network::new(ends.map(|(a, b)| (a.to_string(), (b % 90).to_string(), 1.0)));
+    let all = Dataset::from_nodes((0..90).map(|node| node.to_string()));
+    let all = all.with_labels((0..90).map(|node| ["a", "b"][node / 45])).unwrap();
+    let (kernel, engines) = ("graph:beta=0.5", [BY_ROWS, &[Engine::MatrixFree]].concat());
+    let base = trainer(kernel).network(network.unwrap());
+    Case::precomputed_by(base, &all, 2).assert_agrees(kernel, "-t 4", &engines);
 }
