@@ -8,7 +8,6 @@ mod pages;
 mod settings;
 
 use std::ffi::OsString;
-use std::io::ErrorKind;
 use std::num::NonZeroUsize;
 
 use clap::Parser;
@@ -16,6 +15,7 @@ use mercer::{Error, Result};
 
 use args::{Cli, Command};
 use log::Log;
+use outputs::is_closed_pipe;
 
 /// Runs the command on its arguments, of which the first is its name, and gives its exit status.
 ///
@@ -71,14 +71,5 @@ fn run(cli: Cli, log: &Log) -> Result<()> {
         Command::Features(args) => commands::features::run(args, log),
         Command::Completions(args) => commands::shell::completions(args),
         Command::Manual(args) => commands::shell::manual(args),
-    }
-}
-
-/// A reader such as `head` has seen all that it wants.
-fn is_closed_pipe(error: &Error) -> bool {
-    match error {
-        Error::Write(error) => error.kind() == ErrorKind::BrokenPipe,
-        Error::File(error) => error.io_kind() == Some(ErrorKind::BrokenPipe),
-        _ => false,
     }
 }

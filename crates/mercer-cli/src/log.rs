@@ -8,8 +8,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use mercer::io::Output;
 use mercer::{Event, Monitor};
+
+use crate::outputs::Target;
 
 /// A job that is shorter than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -35,7 +36,7 @@ impl Log {
     }
 
     /// A bar would be drawn over results that stream to the same terminal.
-    pub fn make_way_for(&self, output: &Output) {
+    pub fn make_way_for(&self, output: &Target) {
         if output.is_stdout() && stdout().is_terminal() {
             self.bar.get_or_init(ProgressBar::hidden);
         }

@@ -40,8 +40,8 @@ fn push_row(text: &mut Vec<u8>, mut separator: u8, row: &[f64]) {
     }
 }
 
-/// An `.npz` file whose one array, `arr_0`, holds a matrix of single-precision numbers for each
-/// record. The array's shape comes first in the file, so the numbers wait in a temporary one.
+/// One of NumPy's arrays, which holds a matrix of single-precision numbers for each record.
+/// The array's shape comes first in the file, so the numbers wait in a temporary one.
 #[derive(Debug)]
 #[doc(hidden)]
 pub struct Stack {
@@ -70,18 +70,31 @@ impl Stack {
         Ok(())
     }
 
-    /// Writes the file.
-    pub fn write(self, out: impl Write) -> io::Result<()> {
+    /// Writes an `.npy` file.
+    pub fn write_npy(self, mut out: impl Write) -> io::Result<()> {
         let mut numbers =
             self.waiting.into_inner().map_err(|error| about_temporary(error.into_error()))?;
         numbers.rewind()?;
+        crate::matrix::npy::write_header(&mut out, "<f4", &self.shape)?;
+        io::copy(&mut numbers, &mut out).map(drop)
+    }
+
+    /// Writes an `.npz` file, in which the array is `arr_0`.
+    pub fn write_npz(self, out: impl Write) -> io::Result<()> {
         let mut archive = ZipWriter::new_stream(out);
         let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
         archive.start_file("arr_0.npy", stored.large_file(true))?;
-        crate::matrix::npy::write_header(&mut archive, "<f4", &self.shape)?;
-        io::copy(&mut numbers, &mut archive)?;
+        self.write_npy(&mut archive)?;
         archive.finish()?;
         Ok(())
+    }
+
+    /// Whether these are the first bytes of a file that a stack wrote. NumPy itself puts a comma
+    /// after the shape.
+    pub fn wrote(head: &[u8]) -> bool {
+        let head = String::from_utf8_lossy(head);
+        let rest = head.split_once("{'descr': '<f4', 'fortran_order': False, 'shape': (");
+        rest.and_then(|(_, rest)| rest.split_once(')')).is_some_and(|(_, end)| end.starts_with('}'))
     }
 }
 

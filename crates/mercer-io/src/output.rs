@@ -1,5 +1,7 @@
 //! Output that is whole or absent.
 
+pub(crate) mod format;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -76,9 +78,28 @@ impl Output {
         matches!(self.writer.get_ref(), Sink::Stdout(_))
     }
 
+    /// Whether the bytes go to a regular file, which appears on [`commit`](Self::commit).
+    pub fn is_file(&self) -> bool {
+        match self.writer.get_ref() {
+            Sink::Gzip(encoder) => matches!(encoder.get_ref(), Sink::Atomic(_)),
+            sink => matches!(sink, Sink::Atomic(_)),
+        }
+    }
+
+    /// Does all the writing that is left, so that a full disk shows now and not on
+    /// [`commit`](Self::commit). Files that belong together are all finished before any is committed.
+    pub fn finish(self) -> Result<Self> {
+        let name = self.name.clone();
+        self.close(Sink::finish).map(|sink| Self::new(name, sink))
+    }
+
     /// Writes what is left, and puts the file in place.
-    pub fn commit(mut self) -> Result<()> {
-        let done = self.writer.flush().and_then(|()| self.writer.into_parts().0.commit());
+    pub fn commit(self) -> Result<()> {
+        self.close(Sink::commit)
+    }
+
+    fn close<T>(mut self, last: fn(Sink) -> io::Result<T>) -> Result<T> {
+        let done = self.writer.flush().and_then(|()| last(self.writer.into_parts().0));
         done.map_err(|error| Error::io(&self.name, "cannot write", &error))
     }
 
@@ -135,6 +156,14 @@ impl Sink {
             Self::Direct(file) => file,
             Self::Atomic(file) => file,
             Self::Gzip(encoder) => encoder,
+        }
+    }
+
+    fn finish(mut self) -> io::Result<Self> {
+        match self {
+            Self::Atomic(ref file) => file.sync_all().map(|()| self),
+            Self::Gzip(encoder) => encoder.finish()?.finish(),
+            Self::Stdout(_) | Self::Direct(_) => self.flush().map(|()| self),
         }
     }
 

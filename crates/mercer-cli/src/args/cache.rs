@@ -41,7 +41,7 @@ const RECORDING: [&str; 13] = [
 #[derive(Args)]
 #[command(mut_arg("input", |input| input.required_unless_present("replay")))]
 pub struct CacheBench {
-    /// Write here instead of to standard output
+    /// Write here instead of to standard output: TSV, or by the ending .csv, .json or .jsonl
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Write JSON, for programs

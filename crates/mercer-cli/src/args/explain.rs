@@ -1,10 +1,11 @@
 //! The flags that ask what a model of sequences has learnt.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
 use super::count_or_all;
+use crate::outputs::Format;
 
 pub const MOTIFS_EXAMPLES: &str = "\
 The words that the model weighs highest are found in its support vectors, aligned with the letters
@@ -53,29 +54,38 @@ pub enum WeightFormat {
 #[derive(Args)]
 #[command(next_help_heading = "Sequences")]
 pub struct Letters {
-    /// What to give for each position [default: hypothetical for npz, else observed]
+    /// What to give for each position [default: hypothetical for .npz and .npy, else observed]
     #[arg(long, value_name = "MODE")]
     pub mode: Option<Mode>,
-    /// The format [default: npz, bedgraph or svg if the output ends so, else tsv]
+    /// The format [default: by the output's ending, else tsv]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     pub to: Option<LetterFormat>,
-    /// With npz, where to write the sequences [default with -o NAME.npz: NAME.onehot.npz]
+    /// With .npz or .npy, where to write the sequences [default with -o NAME.npz: NAME.onehot.npz]
     #[arg(long, value_name = "FILE")]
     pub one_hot: Option<PathBuf>,
 }
 
 impl Letters {
-    /// The format that is asked for, by name or by the output's ending.
-    pub fn format(&self, output: Option<&Path>) -> LetterFormat {
-        self.to.or(format_of(output)).unwrap_or(LetterFormat::Tsv)
+    /// What the output can be, the default first.
+    pub fn formats(&self) -> &'static [Format] {
+        use Format::*;
+        match self.to {
+            None => &[Tsv, Csv, Json, JsonLines, Npz, Npy, BedGraph, Svg],
+            Some(LetterFormat::Tsv | LetterFormat::Gkmexplain) => &[Tsv],
+            Some(LetterFormat::Npz) => &[Npz],
+            Some(LetterFormat::Bedgraph) => &[BedGraph],
+            Some(LetterFormat::Svg) => &[Svg],
+        }
     }
 
     /// The first thing asked for that only sequences have.
-    pub fn given(&self, output: Option<&Path>) -> Option<&'static str> {
+    pub fn given(&self, format: Format) -> Option<&'static str> {
+        let is_table =
+            Format::TABLES.contains(&format) && self.to != Some(LetterFormat::Gkmexplain);
         let flags = [
             ("--mode", self.mode.is_some()),
             ("--one-hot", self.one_hot.is_some()),
-            ("any format but tsv", self.format(output) != LetterFormat::Tsv),
+            ("any format but tsv, csv or json", !is_table),
         ];
         flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
     }
@@ -103,9 +113,4 @@ pub enum LetterFormat {
     Bedgraph,
     /// Sequence logos, for up to 20 records
     Svg,
-}
-
-/// The format that a file's ending names, if any.
-pub fn format_of<F: ValueEnum>(path: Option<&Path>) -> Option<F> {
-    F::from_str(&crate::outputs::ending(path)?, true).ok()
 }

@@ -22,7 +22,7 @@ use mercer::cache::PolicyKind;
 
 use cache::CACHE_BENCH_EXAMPLES;
 pub use cache::{CacheBench, RowSolver, Shrinking};
-pub use explain::{LetterFormat, Mode, MotifFormat, Motifs, WeightFormat, format_of};
+pub use explain::{LetterFormat, Mode, MotifFormat, Motifs, WeightFormat};
 use help::*;
 use input::{Labelled, Reading};
 use kernel::Kernel;
@@ -149,7 +149,7 @@ pub struct Predict {
     /// Records of the kind that it was trained on, plain or compressed; `-` is standard input.
     /// A model of a graph needs none: it then classifies every node
     pub input: Vec<PathBuf>,
-    /// Write here instead of to standard output
+    /// Write here instead of to standard output: TSV, or by the ending .csv, .json or .jsonl
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Call a record positive above this score instead of 0; with more than two classes, call it
@@ -174,7 +174,7 @@ pub struct Predict {
 pub struct Eval {
     /// A model from `mercer train`, LIBSVM or LS-GKM
     pub model: PathBuf,
-    /// Write here instead of to standard output
+    /// Write here instead of to standard output: TSV, or by the ending .csv, .json or .jsonl
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Write JSON, for programs
@@ -195,7 +195,7 @@ pub struct Eval {
 pub struct Inspect {
     /// A model from `mercer train`, LIBSVM or LS-GKM
     pub model: PathBuf,
-    /// Write here instead of to standard output
+    /// Write here instead of to standard output: TSV, or by the ending .csv, .json or .jsonl
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Write JSON, for programs
@@ -215,15 +215,15 @@ pub struct Inspect {
 pub struct Weights {
     /// A model of sequences, documents or vectors, from `mercer train`
     pub model: PathBuf,
-    /// Write here instead of to standard output
+    /// Write here instead of to standard output: TSV, or by the ending .csv, .json or .jsonl
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// How many terms to list for each class, or `all` [default: 20]
     #[arg(long, value_name = "N", value_parser = count_or_all)]
     pub top: Option<usize>,
-    /// The format
-    #[arg(long, value_name = "FORMAT", default_value = "tsv", ignore_case = true)]
-    pub to: WeightFormat,
+    /// The format [default: by the output's ending, else tsv]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    pub to: Option<WeightFormat>,
     /// List only this class
     #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
     pub class: Option<String>,
@@ -236,7 +236,8 @@ pub struct Explain {
     /// Records of the kind that it was trained on; `-` is standard input
     #[arg(required = true)]
     pub input: Vec<PathBuf>,
-    /// Write here instead of to standard output
+    /// Write here instead of to standard output: TSV, or by the ending .csv, .json or .jsonl; for
+    /// sequences also .npz, .npy, .bedgraph or .svg
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// How many terms to list for each document and class, or `all` [default: 10]. With --genome,
@@ -266,7 +267,7 @@ pub struct Gram {
     /// The column of a table's labels, which is no feature [default: one with a name like `label`]
     #[arg(long, value_name = "COLUMN")]
     pub label_column: Option<String>,
-    /// Write here instead of to standard output: NumPy's format if it ends in .npy, else TSV
+    /// Write here instead of to standard output: TSV, or by the ending .npy, .csv, .json or .jsonl
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Instead of the matrix, say whether it is symmetric and has no negative eigenvalue, and exit
@@ -287,7 +288,7 @@ pub struct Features {
     /// Use this model's kernel, and the columns that occur in its support vectors
     #[arg(long, conflicts_with_all = ["kernel", "scale", "alphabet", "graph", "Text"])]
     pub model: Option<PathBuf>,
-    /// Write here instead of to standard output
+    /// Write here instead of to standard output, in LIBSVM format
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Where to write the table of the columns' names [default with -o FILE: FILE.names]

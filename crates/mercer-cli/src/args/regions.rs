@@ -68,7 +68,7 @@ pub struct Negatives {
     /// Write here instead of to standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// What to write [default: bed, unless there is no --genome or the output ends in .fa]
+    /// What to write [default: by the output's ending; else bed, or fasta without --genome]
     #[arg(long, value_name = "FORMAT")]
     pub to: Option<NegativesFormat>,
     /// Negatives for each peak

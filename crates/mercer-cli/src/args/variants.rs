@@ -45,7 +45,7 @@ pub struct Variants {
     /// The same sequences, in the same order, with their ALT alleles
     #[arg(long = "alt", value_name = "FASTA", requires = "reference", conflicts_with = "genome")]
     pub alternate: Option<PathBuf>,
-    /// Write here instead of to standard output
+    /// Write here instead of to standard output: TSV, or by the ending .csv, .json or .jsonl
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// The window around a variant that gets the full score [default: the length in training]
@@ -72,7 +72,7 @@ pub struct Scan {
     pub model: PathBuf,
     /// A genome or other long sequences, plain or compressed; `-` is standard input
     pub fasta: PathBuf,
-    /// Write here instead of to standard output
+    /// Write here instead of to standard output: bedGraph, or by the ending .csv, .json or .jsonl
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// The length of a window [default: the length in training]

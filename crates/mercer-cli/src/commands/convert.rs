@@ -3,13 +3,14 @@
 use mercer::{Model, Result};
 
 use crate::args::{Convert, ModelFormat};
-use crate::outputs::create;
+use crate::outputs::{Format, create};
 
 pub fn run(args: Convert) -> Result<()> {
-    let mut output = create(args.output.as_deref(), [args.model.as_path()])?;
+    let mut output =
+        create(args.output.as_deref(), &[Format::LibsvmModel], [args.model.as_path()])?;
     let model = Model::load(&args.model)?;
     match args.to {
         ModelFormat::Libsvm => model.to_libsvm()?.write(&mut output)?,
     }
-    Ok(output.commit()?)
+    output.commit()
 }

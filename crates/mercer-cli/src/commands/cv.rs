@@ -1,12 +1,11 @@
 //! `mercer cv`.
 
 use std::io::{self, Write};
-use std::path::Path;
 
-use mercer::io::{Output, tsv};
+use mercer::io::tsv;
 use mercer::multiclass::probability;
 use mercer::select::{HeldOut, Summary};
-use mercer::{Dataset, Error, Result, Validation};
+use mercer::{Dataset, Result, Validation};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -14,47 +13,45 @@ use super::eval::Report;
 use super::predict::{UNASSIGNED, separator};
 use crate::args::{Cv, Results};
 use crate::log::Log;
-use crate::outputs::{create, is_same_place};
-use crate::pages;
+use crate::outputs::{Format, Outputs, Target, summary_formats};
+use crate::pages::{self, Destination};
 
 pub fn run(args: Cv, log: &Log) -> Result<()> {
     let (source, trainer) = args.fitting.prepare(args.results.metric)?;
-    let inputs = || source.paths().chain(args.fitting.kernel.files());
-    let mut output = create(args.output.as_deref(), inputs())?;
-    let predictions = args.results.create_predictions(args.output.as_deref(), inputs())?;
-    let page = args.results.open_page(args.output.as_deref(), inputs())?;
+    let mut outputs = Outputs::new(source.paths().chain(args.fitting.kernel.files()));
+    let output = outputs.open("-o", args.output.as_deref(), summary_formats(args.results.json))?;
+    let (predictions, page) = args.results.open(&mut outputs)?;
 
     let data = source.read(log)?;
     let validation = trainer.cross_validate(&data, log)?;
     log.clear();
     let setting = validation.formulation().to_string().replace('=', " = ");
     log.note(format_args!("{setting}: {}", headline(&validation)));
-    if let Some(page) = page {
-        page.save(pages::of_validation(&data, &validation), log)?;
-    }
 
-    let figures = Figures::new(&validation);
-    if args.results.json {
-        super::write_json(&mut output, &figures)?;
-    } else {
-        figures.write_tables(&mut output, log)?;
+    let mut saved = Vec::new();
+    if let Some(page) = page {
+        saved.push(page.fill(&mut outputs, pages::of_validation(&data, &validation), log)?);
     }
-    write_predictions(predictions, &data, &validation)?;
-    Ok(output.commit()?)
+    if let Some(file) = predictions {
+        outputs.fill(file, |out| write_predictions(out, &data, &validation))?;
+    }
+    let figures = Figures::new(&validation);
+    outputs.fill(output, |out| out.summary(&figures, |out| figures.write_tables(out, log)))?;
+    outputs.commit()?;
+    saved.iter().for_each(|note| log.note(note));
+    Ok(())
 }
 
 impl Results {
-    /// `main` is where the command's other result goes.
-    pub(super) fn create_predictions<'a>(
+    /// Opens `--predictions` and `--report`.
+    pub(super) fn open(
         &self,
-        main: Option<&Path>,
-        inputs: impl IntoIterator<Item = &'a Path>,
-    ) -> Result<Option<Output>> {
-        let Some(path) = &self.predictions else { return Ok(None) };
-        if is_same_place(path, main.unwrap_or(Path::new("-"))) {
-            return Err(Error::Usage("--predictions needs a file of its own".into()));
-        }
-        create(Some(path), inputs).map(Some)
+        outputs: &mut Outputs,
+    ) -> Result<(Option<Target>, Option<Destination>)> {
+        let predictions =
+            outputs.open_if_named("--predictions", self.predictions.as_deref(), Format::TABLES)?;
+        let open = |path| Destination::open(outputs, "--report", path, self.page.svg.as_deref());
+        Ok((predictions, self.page.report.as_deref().map(open).transpose()?))
     }
 }
 
@@ -174,18 +171,13 @@ pub(super) fn write_figures(
 
 /// A row for each time that a record was held out, in the order of the records.
 pub(super) fn write_predictions(
-    output: Option<Output>,
+    out: &mut Target,
     data: &Dataset,
     validation: &Validation,
 ) -> Result<()> {
-    let Some(mut output) = output else { return Ok(()) };
     let (labels, folds) = (validation.labels(), validation.folds());
     let classes = labels.classes();
     let between = separator(classes);
-    let names = |places: &[usize]| match places {
-        [] if !labels.is_multi_label() => UNASSIGNED.to_owned(),
-        _ => places.iter().map(|&at| classes[at].as_str()).collect::<Vec<_>>().join(between),
-    };
     let row = |HeldOut { record, fold, score, scores, mut predicted, .. }| {
         predicted.sort_by(|&a, &b| f64::total_cmp(&scores[b], &scores[a]));
         (record, fold, predicted, score)
@@ -195,26 +187,35 @@ pub(super) fn write_predictions(
 
     let (ids, per_repeat) = (Vec::from_iter(data.ids()), folds.per_repeat());
     let (is_repeated, is_calibrated) = (folds.count() > per_repeat, validation.has_probabilities());
-    let mut table = tsv::Writer::new(&mut output);
     let more = [is_calibrated.then_some("probability"), Some("truth"), Some("fold")];
     let more = more.into_iter().flatten().chain(is_repeated.then_some("repeat"));
     let is_regression = validation.formulation().task().is_regression();
     let first = if is_regression { &["id", "value"][..] } else { &["id", "label", "score"] };
-    table.row(first.iter().copied().chain(more))?;
+    let mut table = out.table(first.iter().copied().chain(more));
+    let write_label = |table: &mut tsv::Writer<_>, places: &[usize]| {
+        let names = Vec::from_iter(places.iter().map(|&at| classes[at].as_str()));
+        let written = match names[..] {
+            _ if labels.is_multi_label() => table.list(&names, between),
+            [name] if is_regression && let Ok(value) = name.parse() => table.number(value),
+            _ => table.text(names.first().unwrap_or(&UNASSIGNED)),
+        };
+        written.map(drop)
+    };
     for (record, fold, predicted, score) in rows {
         table.text(ids[record])?;
         if !is_regression {
-            table.text(&names(&predicted))?;
+            write_label(&mut table, &predicted)?;
         }
         table.number(score)?;
         if is_calibrated {
             table.number(probability(score))?;
         }
-        table.text(&names(labels.of(record)))?.number((fold % per_repeat + 1) as f64)?;
+        write_label(&mut table, labels.of(record))?;
+        table.number((fold % per_repeat + 1) as f64)?;
         if is_repeated {
             table.number((fold / per_repeat + 1) as f64)?;
         }
         table.end_row()?;
     }
-    Ok(output.commit()?)
+    Ok(table.finish().map(drop)?)
 }

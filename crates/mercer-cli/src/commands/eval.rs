@@ -10,10 +10,10 @@ use serde::{Serialize, Serializer};
 
 use super::as_map;
 use super::cv::{decimals, write_shares};
-use super::predict::UNASSIGNED;
+use super::predict::{UNASSIGNED, check_threshold};
 use crate::args::Eval;
 use crate::log::Log;
-use crate::outputs::create;
+use crate::outputs::{create, summary_formats};
 use crate::settings::refuse_for_regression;
 
 /// A confusion matrix of more classes than this is of no use on a screen.
@@ -22,20 +22,18 @@ const WIDEST_MATRIX: usize = 30;
 pub fn run(args: Eval, log: &Log) -> Result<()> {
     args.subset.groups.refuse_if_idle()?;
     let source = args.subset.apply(args.reading.apply(args.input.seeded_source(args.subset.seed)?));
-    let mut output = create(args.output.as_deref(), source.paths().chain([args.model.as_path()]))?;
+    let inputs = source.paths().chain([args.model.as_path()]);
+    let mut output = create(args.output.as_deref(), summary_formats(args.json), inputs)?;
     let model = Model::load(&args.model)?;
     refuse_for_regression(&model, &[("--threshold", args.threshold.is_some())])?;
+    check_threshold(&model, args.threshold, log)?;
     let classifier = args.threshold.into_iter().fold(model.classifier()?, Classifier::threshold);
     let evaluation = classifier.evaluate_files(&source, log)?;
     log.clear();
 
     let report = Report::new(&evaluation, model.classes());
-    if args.json {
-        super::write_json(&mut output, &report)?;
-    } else {
-        report.write_tables(&mut output, log)?;
-    }
-    Ok(output.commit()?)
+    output.summary(&report, |out| report.write_tables(out, log))?;
+    output.commit()
 }
 
 #[derive(Serialize)]

@@ -1,23 +1,23 @@
 //! `mercer explain`.
 
-use mercer::io::tsv;
 use mercer::{Error, Kind, Model, Result};
 
 use crate::args::Explain;
 use crate::log::Log;
-use crate::outputs::create;
+use crate::outputs::Outputs;
 
 const COLUMNS: [&str; 5] = ["id", "class", "score", "term", "contribution"];
 
 pub fn run(args: Explain, log: &Log) -> Result<()> {
     let source = args.reading.apply(args.cutting.source(&args.input, args.top));
-    let mut output = create(args.output.as_deref(), source.paths().chain([args.model.as_path()]))?;
+    let mut outputs = Outputs::new(source.paths().chain([args.model.as_path()]));
+    let mut output = outputs.open("-o", args.output.as_deref(), args.letters.formats())?;
     log.make_way_for(&output);
     let model = Model::load(&args.model)?;
     if model.kind() == Kind::Sequences {
-        return super::letters::run(&args, &model, &source, output, log);
+        return super::letters::run(&args, &model, &source, outputs, output, log);
     }
-    if let Some(flag) = args.letters.given(args.output.as_deref()) {
+    if let Some(flag) = args.letters.given(output.format) {
         let kind = model.kind();
         return Err(Error::Usage(format!("{flag} is for sequences, but the model takes {kind}")));
     }
@@ -26,13 +26,11 @@ pub fn run(args: Explain, log: &Log) -> Result<()> {
         explainer = explainer.class(name)?;
     }
 
-    // The header waits for the first results, so that a refusal prints no table.
-    let (mut table, mut header) = (tsv::Writer::new(&mut output), Some(COLUMNS));
+    let mut table = output.table(COLUMNS);
     explainer.explain_files(&source, log, |explanation| {
-        header.take().map_or(Ok(()), |names| table.row(names))?;
         if explanation.terms.is_empty() {
             table.text(explanation.id)?.text(explanation.class)?.number(explanation.score)?;
-            table.row(["", "0"])?;
+            table.missing("")?.number(0.0)?.end_row()?;
         }
         for one in &explanation.terms {
             table.text(explanation.id)?.text(explanation.class)?.number(explanation.score)?;
@@ -40,6 +38,6 @@ pub fn run(args: Explain, log: &Log) -> Result<()> {
         }
         Ok(())
     })?;
-    header.map_or(Ok(()), |names| table.row(names))?;
-    Ok(output.commit()?)
+    table.finish()?;
+    output.commit()
 }

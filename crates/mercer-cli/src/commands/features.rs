@@ -1,23 +1,21 @@
 //! `mercer features`.
 
-use std::path::{Path, PathBuf};
-
-use mercer::io::{libsvm, tsv};
-use mercer::{Error, Exporter, Model, Result};
+use mercer::io::libsvm;
+use mercer::{Exporter, Model, Result};
 
 use crate::args::Features;
 use crate::log::Log;
-use crate::outputs::{commit_all, create, is_same_place};
+use crate::outputs::{Format, Outputs, Target};
 
 /// The log gives the numbers of this many classes.
 const LOGGED_CLASSES: usize = 10;
 
 pub fn run(args: Features, log: &Log) -> Result<()> {
     let source = args.kernel.apply(args.reading.apply(args.input.source()?));
-    let inputs = || source.paths().chain(args.kernel.files()).chain(args.model.as_deref());
-    let mut output = create(args.output.as_deref(), inputs())?;
-    let names_path = names_path(&args, output.is_stdout())?;
-    let mut names = names_path.map(|path| create(Some(&path), inputs())).transpose()?;
+    let inputs = source.paths().chain(args.kernel.files()).chain(args.model.as_deref());
+    let mut outputs = Outputs::new(inputs);
+    let output = outputs.open("-o", args.output.as_deref(), &[Format::Libsvm])?;
+    let names = open_names(&args, &output, &mut outputs)?;
 
     let model = args.model.as_ref().map(Model::load).transpose()?;
     let data = match &model {
@@ -38,37 +36,40 @@ pub fn run(args: Features, log: &Log) -> Result<()> {
         let more = if numbers.len() > LOGGED_CLASSES { ", and so on in sorted order" } else { "" };
         log.note(format_args!("classes: {}{more}", pairs.join(", ")));
     }
-    let mut writer = libsvm::Writer::new(&mut output);
-    for (record, row) in features.matrix().outer_iterator().enumerate() {
-        let label = data.labels().map_or("0".into(), |labels| {
-            labels.of(record).iter().map(|&at| numbers[at].as_str()).collect::<Vec<_>>().join(",")
-        });
-        writer.write(&label, row.iter().map(|(column, &value)| (column as u64 + 1, value)))?;
-    }
-
-    match &mut names {
-        Some(out) => {
-            log.note(format_args!("the columns' names go to {}", out.name()));
-            let mut table = tsv::Writer::new(out);
-            table.row(["column", "name"])?;
-            for (column, name) in (1_u64..).zip(features.names()) {
-                table.number(column as f64)?.text(name)?.end_row()?;
-            }
+    match names {
+        Some(names) => {
+            log.note(format_args!("the columns' names go to {}", names.name()));
+            outputs.fill(names, |out| {
+                let mut table = out.table(["column", "name"]);
+                for (column, name) in (1_u64..).zip(features.names()) {
+                    table.number(column as f64)?.text(name)?.end_row()?;
+                }
+                Ok(table.finish().map(drop)?)
+            })?;
         }
         None => log.note("--names FILE would write the columns' names"),
     }
-    commit_all([output].into_iter().chain(names))
+    outputs.fill(output, |out| {
+        let mut writer = libsvm::Writer::new(out);
+        for (record, row) in features.matrix().outer_iterator().enumerate() {
+            let label = data.labels().map_or("0".into(), |labels| {
+                Vec::from_iter(labels.of(record).iter().map(|&at| numbers[at].as_str())).join(",")
+            });
+            writer.write(&label, row.iter().map(|(column, &value)| (column as u64 + 1, value)))?;
+        }
+        Ok(())
+    })?;
+    outputs.commit()
 }
 
 /// `--names`, or else a name beside an output that is a file.
-fn names_path(args: &Features, to_stdout: bool) -> Result<Option<PathBuf>> {
-    let output = args.output.as_deref().unwrap_or(Path::new("-"));
-    match &args.names {
-        Some(names) if is_same_place(names, output) => {
-            Err(Error::Usage("--names and the output must be different files".into()))
+fn open_names(args: &Features, output: &Target, outputs: &mut Outputs) -> Result<Option<Target>> {
+    match (&args.names, &args.output) {
+        (None, Some(main)) if output.is_file() => {
+            let path = main.with_added_extension("names");
+            let is_own = |head: &[u8]| head.starts_with(b"column\tname\n");
+            outputs.open_beside(main, "--names", &path, Format::Tsv, is_own).map(Some)
         }
-        Some(names) => Ok(Some(names.clone())),
-        None if to_stdout || (output.exists() && !output.is_file()) => Ok(None),
-        None => Ok(Some(output.with_added_extension("names"))),
+        (names, _) => outputs.open_if_named("--names", names.as_deref(), Format::TABLES),
     }
 }

@@ -10,11 +10,15 @@ use serde::Serialize;
 
 use crate::args::Gram;
 use crate::log::Log;
-use crate::outputs::{create, ending};
+use crate::outputs::{Format, create, summary_formats};
 
 pub fn run(args: Gram, log: &Log) -> Result<()> {
     let inputs = args.input.iter().chain(&args.against).map(|path| path.as_path());
-    let mut output = create(args.output.as_deref(), inputs.chain(args.kernel.files()))?;
+    let formats = match args.check {
+        true => summary_formats(args.json),
+        false => &[Format::TABLES, &[Format::Npy]].concat(),
+    };
+    let mut output = create(args.output.as_deref(), formats, inputs.chain(args.kernel.files()))?;
     log.make_way_for(&output);
     let exporter = Exporter::from(args.kernel.trainer(args.reading.encoding)?);
     let source = |paths| {
@@ -33,19 +37,16 @@ pub fn run(args: Gram, log: &Log) -> Result<()> {
     if args.check {
         let check = Check::new(&exporter.check(&data, log)?);
         log.clear();
-        match args.json {
-            true => super::write_json(&mut output, &check)?,
-            false => check.write_table(&mut output)?,
-        }
+        output.summary(&check, |out| check.write_table(out))?;
         output.commit()?;
         let failure = || Error::Data(format!("the check failed: the matrix is {}", check.verdict));
         return if check.passes { Ok(()) } else { Err(failure()) };
     }
 
     let (rows, columns) = (data.len(), against.as_ref().unwrap_or(&data).len());
-    let mut writer = match ending(args.output.as_deref()).is_some_and(|ending| ending == "npy") {
-        true => Writer::npy(&mut output, rows, columns)?,
-        false => Writer::tsv(&mut output),
+    let mut writer = match output.format {
+        Format::Npy => Writer::npy(&mut output, rows, columns)?,
+        format => Writer::text(&mut output, format),
     };
     log.note(format_args!("a matrix of {rows} rows and {columns} columns"));
     let write = |row: &[f64]| Ok(writer.write(row)?);
@@ -54,7 +55,7 @@ pub fn run(args: Gram, log: &Log) -> Result<()> {
         None => exporter.gram(&data, log, write)?,
     }
     writer.finish()?;
-    Ok(output.commit()?)
+    output.commit()
 }
 
 #[derive(Serialize)]

@@ -8,10 +8,11 @@ use serde::Serialize;
 
 use super::diagnosis::Findings;
 use crate::args::Inspect;
-use crate::outputs::create;
+use crate::outputs::{Target, create, summary_formats};
 
 pub fn run(args: Inspect) -> Result<()> {
-    let mut output = create(args.output.as_deref(), [args.model.as_path()])?;
+    let mut output =
+        create(args.output.as_deref(), summary_formats(args.json), [args.model.as_path()])?;
     let model = Model::load(&args.model)?;
     if args.support_vectors {
         write_support_vectors(&model, &mut output)?;
@@ -19,12 +20,9 @@ pub fn run(args: Inspect) -> Result<()> {
         let diagnosis = model.training().map(|_| model.diagnose()).transpose()?;
         let findings = diagnosis.as_ref().map(|all| Findings::new(&model, all, args.top));
         let summary = Summary::new(&model, findings);
-        match args.json {
-            true => super::write_json(&mut output, &summary)?,
-            false => summary.write_tables(&mut output)?,
-        }
+        output.summary(&summary, |out| summary.write_tables(out))?;
     }
-    Ok(output.commit()?)
+    output.commit()
 }
 
 #[derive(Serialize)]
@@ -166,24 +164,19 @@ impl<'a> Summary<'a> {
     }
 }
 
-fn write_support_vectors(model: &Model, out: impl Write) -> io::Result<()> {
-    let mut table = tsv::Writer::new(out);
+fn write_support_vectors(model: &Model, out: &mut Target) -> io::Result<()> {
     let has_subproblems = model.multiclass().is_some();
     // In regression, it tells whether the record pulls the function higher or lower.
     let side = if model.task().is_regression() { "pull" } else { "label" };
     let columns = ["id", "alpha", "slack", side, "positive", "negative"];
-    table.row(&columns[..if has_subproblems { 6 } else { 4 }])?;
+    let mut table = out.table(&columns[..if has_subproblems { 6 } else { 4 }]);
     for vector in model.support_vectors() {
-        table.text(vector.id)?.number(vector.alpha)?;
-        match vector.slack {
-            Some(slack) => table.number(slack)?,
-            None => table.text("NA")?,
-        };
+        table.text(vector.id)?.number(vector.alpha)?.optional(vector.slack)?;
         table.text(vector.label.unwrap_or("(rest)"))?;
         if has_subproblems {
             table.text(vector.positive)?.text(vector.negative.unwrap_or("(rest)"))?;
         }
         table.end_row()?;
     }
-    Ok(())
+    table.finish().map(drop)
 }

@@ -22,14 +22,7 @@ pub mod tune;
 pub mod variants;
 pub mod weights;
 
-use std::io::{self, Write};
-
 use serde::{Serialize, Serializer};
-
-fn write_json(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut out, value)?;
-    out.write_all(b"\n")
-}
 
 /// A formulation's parameters, by their keys in JSON.
 fn parameters(formulation: mercer::Formulation) -> serde_json::Map<String, serde_json::Value> {

@@ -6,9 +6,9 @@ use mercer::io::meme;
 use mercer::{Error, Event, Model, Monitor, Result, Silent};
 use mercer_report::Plot;
 
-use crate::args::{MotifFormat, Motifs, format_of};
+use crate::args::{MotifFormat, Motifs};
 use crate::log::Log;
-use crate::outputs::create;
+use crate::outputs::{Format, create};
 use crate::pages::motif_logo;
 use crate::settings::note_the_class;
 
@@ -16,8 +16,12 @@ use crate::settings::note_the_class;
 const MOST_LOGOS: usize = 200;
 
 pub fn run(args: Motifs, log: &Log) -> Result<()> {
-    let format = args.to.or(format_of(args.output.as_deref())).unwrap_or(MotifFormat::Meme);
-    let mut output = create(args.output.as_deref(), [args.model.as_path()])?;
+    let formats: &[_] = match args.to {
+        None => &[Format::Meme, Format::Svg],
+        Some(MotifFormat::Meme) => &[Format::Meme],
+        Some(MotifFormat::Svg) => &[Format::Svg],
+    };
+    let mut output = create(args.output.as_deref(), formats, [args.model.as_path()])?;
     let model = Model::load(&args.model)?;
     let Some(letters) = model.alphabet().map(|alphabet| alphabet.letters()) else {
         return Err(Error::Usage(format!(
@@ -25,7 +29,7 @@ pub fn run(args: Motifs, log: &Log) -> Result<()> {
             model.kind()
         )));
     };
-    if format == MotifFormat::Meme && !meme::ALPHABETS.contains(&letters) {
+    if output.format == Format::Meme && !meme::ALPHABETS.contains(&letters) {
         return Err(Error::Usage(format!(
             "a MEME file holds DNA, RNA or protein, not the letters {letters}; use --to svg"
         )));
@@ -62,7 +66,7 @@ pub fn run(args: Motifs, log: &Log) -> Result<()> {
         log.warn(message);
     }
 
-    if format == MotifFormat::Svg {
+    if output.format == Format::Svg {
         let logos =
             named.iter().take(MOST_LOGOS).map(|(name, motif)| motif_logo(name, letters, motif));
         let mut plot = Plot::panels("Motifs", 2, logos);
@@ -83,5 +87,5 @@ pub fn run(args: Motifs, log: &Log) -> Result<()> {
             file.motif(&name, &motif.consensus, motif.sites, &motif.probabilities)?;
         }
     }
-    Ok(output.commit()?)
+    output.commit()
 }

@@ -2,22 +2,16 @@
 
 use std::io::{self, Write};
 
-use mercer::io::tsv;
 use mercer::{Error, Kind, Result, Source};
 use mercer_genome::{Regions, shuffle_dinucleotides};
 
 use crate::args::{Negatives, NegativesFormat};
 use crate::log::Log;
-use crate::outputs::{create, ending};
+use crate::outputs::{Format, create};
 
 pub fn run(args: Negatives, log: &Log) -> Result<()> {
-    let by_name = match ending(args.output.as_deref()).as_deref() {
-        Some("fa" | "fasta" | "fna") => Some(NegativesFormat::Fasta),
-        Some("bed") => Some(NegativesFormat::Bed),
-        _ => None,
-    };
-    match (args.peaks.regions(), args.to.or(by_name)) {
-        (Some(regions), format) => draw(&args, regions, format, log),
+    match (args.peaks.regions(), args.to) {
+        (Some(regions), _) => draw(&args, regions, log),
         (None, Some(NegativesFormat::Bed)) => Err(Error::Usage(
             "BED output needs --genome; shuffled sequences can be written only as FASTA".into(),
         )),
@@ -25,32 +19,37 @@ pub fn run(args: Negatives, log: &Log) -> Result<()> {
     }
 }
 
-fn draw(
-    args: &Negatives,
-    regions: Regions,
-    format: Option<NegativesFormat>,
-    log: &Log,
-) -> Result<()> {
+fn draw(args: &Negatives, regions: Regions, log: &Log) -> Result<()> {
     let regions = args.blacklist.iter().fold(regions, Regions::blacklist);
     let regions = args.tolerance.into_iter().fold(regions, Regions::tolerance);
     let regions = regions.seed(args.seed).per_peak(args.per_peak.get());
-    let mut output = create(args.output.as_deref(), regions.clone().files(&args.input).paths())?;
+    let formats: &[_] = match args.to {
+        None => &[Format::Bed, Format::Fasta, Format::Csv, Format::Json, Format::JsonLines],
+        Some(NegativesFormat::Bed) => &[Format::Bed],
+        Some(NegativesFormat::Fasta) => &[Format::Fasta],
+    };
+    let source = regions.clone().files(&args.input);
+    let mut output = create(args.output.as_deref(), formats, source.paths())?;
     let negatives = regions.negatives(&args.input, args.encoding.unwrap_or_default(), log)?;
     log.clear();
-    for one in &negatives.regions {
-        if format == Some(NegativesFormat::Fasta) {
+    if output.format == Format::Fasta {
+        for one in &negatives.regions {
             write_fasta(&mut output, &one.id(), &one.bases)?;
-        } else {
-            let (start, end) = (one.range.start.to_string(), one.range.end.to_string());
-            tsv::Writer::new(&mut output).row([&one.chromosome, &start, &end, &one.peak])?;
         }
+    } else {
+        let mut table = output.table(["chrom", "start", "end", "peak"]);
+        for one in &negatives.regions {
+            table.text(&one.chromosome)?.number(one.range.start as f64)?;
+            table.number(one.range.end as f64)?.text(&one.peak)?.end_row()?;
+        }
+        table.finish()?;
     }
-    Ok(output.commit()?)
+    output.commit()
 }
 
 fn shuffle(args: &Negatives, log: &Log) -> Result<()> {
     let source = Source::files(&args.input).kind(Kind::Sequences);
-    let mut output = create(args.output.as_deref(), source.paths())?;
+    let mut output = create(args.output.as_deref(), &[Format::Fasta], source.paths())?;
     let data = source.encoding(args.encoding.unwrap_or_default()).read_unlabelled(log)?;
     let sequences = data.sequences().ok_or_else(|| {
         let kind = data.kind();
@@ -73,7 +72,7 @@ fn shuffle(args: &Negatives, log: &Log) -> Result<()> {
              short or too plain to shuffle"
         ));
     }
-    Ok(output.commit()?)
+    output.commit()
 }
 
 fn write_fasta(out: &mut impl Write, id: &str, letters: &[u8]) -> io::Result<()> {

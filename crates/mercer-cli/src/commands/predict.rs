@@ -8,7 +8,7 @@ use mercer::{Dataset, Error, Model, Prediction, Predictions, Result, Strategy};
 
 use crate::args::Predict;
 use crate::log::Log;
-use crate::outputs::create;
+use crate::outputs::{Format, create};
 use crate::settings::refuse_for_regression;
 
 pub(super) const UNASSIGNED: &str = "unassigned";
@@ -16,7 +16,8 @@ pub(super) const UNASSIGNED: &str = "unassigned";
 pub fn run(args: Predict, log: &Log) -> Result<()> {
     args.groups.refuse_if_idle()?;
     let source = args.groups.apply(args.reading.apply(args.peaks.source(&args.input)));
-    let mut output = create(args.output.as_deref(), source.paths().chain([args.model.as_path()]))?;
+    let inputs = source.paths().chain([args.model.as_path()]);
+    let mut output = create(args.output.as_deref(), Format::TABLES, inputs)?;
     log.make_way_for(&output);
     let model = Model::load(&args.model)?;
     let flags = [
@@ -25,6 +26,7 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
         ("--all-probabilities", args.all_probabilities),
     ];
     refuse_for_regression(&model, &flags)?;
+    check_threshold(&model, args.threshold, log)?;
     let (classes, has_many) = (model.classes(), model.multiclass().is_some());
     let has_probabilities = model.calibration().is_some();
     if args.all_probabilities && !has_probabilities {
@@ -40,16 +42,10 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
                  `{UNASSIGNED}`, but the model has a class of that name"
             )));
         }
-        if model.multiclass() == Some(Strategy::OneVsOne) && !has_probabilities {
-            let message = "the threshold applies to the scores, which in this model are votes; for \
-                           one on probabilities, train with --probability";
-            log.warn(message);
-        }
         classifier = classifier.threshold(threshold);
     }
 
-    let mut table = Table {
-        writer: tsv::Writer::new(&mut output),
+    let columns = Columns {
         classes,
         has_many,
         is_regression: model.task().is_regression(),
@@ -57,11 +53,11 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
         has_probabilities,
         all_scores: args.all_scores || args.all_probabilities,
         as_probabilities: args.all_probabilities,
-        begun: false,
     };
+    let mut table = output.table(columns.names());
     let mut write = |batch: &Dataset, predictions: &Predictions<'_>| {
-        table.begin()?;
-        Ok(batch.ids().zip(predictions.iter()).try_for_each(|(id, one)| table.row(id, &one))?)
+        let mut rows = batch.ids().zip(predictions.iter());
+        Ok(rows.try_for_each(|(id, one)| columns.write(&mut table, id, &one))?)
     };
     match (args.input.is_empty(), model.network()) {
         (false, _) => classifier.predict_files(&source, log, write)?,
@@ -78,8 +74,25 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
             ));
         }
     }
-    table.begin()?;
-    Ok(output.commit()?)
+    table.finish()?;
+    output.commit()
+}
+
+/// In one-vs-one the winner has at least one vote, so a threshold that was meant for a probability
+/// would pass every record.
+pub(super) fn check_threshold(model: &Model, threshold: Option<f64>, log: &Log) -> Result<()> {
+    let has_votes = model.multiclass() == Some(Strategy::OneVsOne) && model.calibration().is_none();
+    match threshold.filter(|_| has_votes) {
+        Some(threshold) if threshold > 0.0 && threshold <= 1.0 => {
+            return Err(Error::Usage(format!(
+                "--threshold {threshold} would pass every record, as this model's scores are \
+                 votes; train with --probability or --target-precision, or give a number of votes"
+            )));
+        }
+        Some(threshold) => log.note(format_args!("a record needs {threshold} votes for a label")),
+        None => {}
+    }
+    Ok(())
 }
 
 /// The first of a few signs that no label holds.
@@ -88,8 +101,7 @@ pub(super) fn separator(classes: &[String]) -> &'static str {
     [",", ";", "|"].into_iter().find(is_free).unwrap_or(" || ")
 }
 
-struct Table<'a, W> {
-    writer: tsv::Writer<W>,
+struct Columns<'a> {
     classes: &'a [String],
     has_many: bool,
     is_regression: bool,
@@ -98,17 +110,12 @@ struct Table<'a, W> {
     has_probabilities: bool,
     all_scores: bool,
     as_probabilities: bool,
-    begun: bool,
 }
 
-impl<W: Write> Table<'_, W> {
-    /// Writes the header once. It waits for the first results, so that a refusal prints no table.
-    fn begin(&mut self) -> io::Result<()> {
-        if std::mem::replace(&mut self.begun, true) {
-            return Ok(());
-        }
+impl Columns<'_> {
+    fn names(&self) -> Vec<String> {
         if self.is_regression {
-            return self.writer.row(["id", "value"]);
+            return vec!["id".into(), "value".into()];
         }
         let mut fixed = vec!["id", "label", "score"];
         fixed.extend(self.has_probabilities.then_some("probability"));
@@ -119,43 +126,42 @@ impl<W: Write> Table<'_, W> {
         let prefix = if self.as_probabilities { "probability_" } else { "score_" };
         let classes =
             classes.iter().map(|class| format!("{}{class}", if clash { prefix } else { "" }));
-        self.writer.row(fixed.iter().map(|&name| name.to_owned()).chain(classes))
+        fixed.iter().map(|&name| name.to_owned()).chain(classes).collect()
     }
 
-    fn row(&mut self, id: &str, prediction: &Prediction<'_>) -> io::Result<()> {
-        self.writer.text(id)?;
+    fn write(
+        &self,
+        table: &mut tsv::Writer<impl Write>,
+        id: &str,
+        prediction: &Prediction<'_>,
+    ) -> io::Result<()> {
+        table.text(id)?;
         if self.is_regression {
-            return self.writer.number(prediction.score)?.end_row();
+            return table.number(prediction.score)?.end_row();
         }
         match self.separator {
-            Some(between) => {
-                self.writer.text(&prediction.labels().collect::<Vec<_>>().join(between))?
-            }
-            None => self.writer.text(prediction.label.unwrap_or(UNASSIGNED))?,
+            Some(between) => table.list(&Vec::from_iter(prediction.labels()), between)?,
+            None => table.text(prediction.label.unwrap_or(UNASSIGNED))?,
         };
-        self.writer.number(prediction.score)?;
+        table.number(prediction.score)?;
         if let Some(probability) = prediction.probability {
-            self.writer.number(probability)?;
+            table.number(probability)?;
         }
         if self.has_many {
             match prediction.runner_up {
                 // With no label given, the runner-up is behind nothing.
                 Some(next) if self.separator.is_some() && prediction.label.is_none() => {
-                    self.writer.text(next)?.text("NA")?
+                    table.text(next)?.missing("NA")?
                 }
-                Some(next) => self.writer.text(next)?.number(prediction.margin)?,
-                None => self.writer.text("")?.text("NA")?,
+                Some(next) => table.text(next)?.number(prediction.margin)?,
+                None => table.missing("")?.missing("NA")?,
             };
         }
         if self.all_scores {
             for &score in prediction.scores {
-                self.writer.number(if self.as_probabilities {
-                    probability(score)
-                } else {
-                    score
-                })?;
+                table.number(if self.as_probabilities { probability(score) } else { score })?;
             }
         }
-        self.writer.end_row()
+        table.end_row()
     }
 }

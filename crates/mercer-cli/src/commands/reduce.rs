@@ -2,25 +2,23 @@
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::Path;
 
-use mercer::io::{Output, tsv};
-use mercer::{Error, Model, Result, Source};
+use mercer::io::tsv;
+use mercer::{Model, Result, Source};
 use serde::Serialize;
 
 use crate::args::Reduce;
 use crate::log::Log;
-use crate::outputs::create_model;
+use crate::outputs::{Format, Outputs, summary_formats};
 
 /// A reduced model that agrees on less than this share of the input deserves a warning.
 const CLOSE: f64 = 0.95;
 
 pub fn run(args: Reduce, log: &Log) -> Result<()> {
-    if args.output == Path::new("-") {
-        return Err(Error::Usage("-o needs a file, as the agreement is printed".into()));
-    }
     let source = args.reading.apply(Source::files(&args.input));
-    let output = create_model(&args.output, source.paths().chain([args.model.as_path()]))?;
+    let mut outputs = Outputs::new(source.paths().chain([args.model.as_path()]));
+    let screen = outputs.open("-o", None, summary_formats(args.json))?;
+    let file = outputs.open("-o", Some(&args.output), &[Format::Model])?;
     let full = Model::load(&args.model)?;
     let before = full.expansion().support_vectors();
     let reduction =
@@ -33,7 +31,7 @@ pub fn run(args: Reduce, log: &Log) -> Result<()> {
         let message = "the two models label over 5% of the input differently; keep more --vectors";
         log.warn(message);
     }
-    super::train::save(&reduction.model, output, log)?;
+    let saved = super::train::fill(&mut outputs, file, &reduction.model)?;
 
     let summary = Summary {
         full_support_vectors: before,
@@ -44,12 +42,11 @@ pub fn run(args: Reduce, log: &Log) -> Result<()> {
         rms_difference: agreement.rms_difference,
         largest_difference: agreement.largest_difference,
     };
-    let mut out = Output::stdout();
-    match args.json {
-        true => super::write_json(&mut out, &summary)?,
-        false => summary.write_table(&mut out)?,
-    }
-    Ok(out.commit()?)
+    log.clear();
+    outputs.fill(screen, |out| out.summary(&summary, |out| summary.write_table(out)))?;
+    outputs.commit()?;
+    log.note(saved);
+    Ok(())
 }
 
 #[derive(Serialize)]

@@ -2,17 +2,17 @@
 
 use std::num::NonZeroUsize;
 
-use mercer::io::tsv;
 use mercer::{Model, Result};
 use mercer_genome::Scanner;
 
 use crate::args::Scan;
 use crate::log::Log;
-use crate::outputs::create;
+use crate::outputs::{Format, create};
 use crate::settings::note_the_class;
 
 pub fn run(args: Scan, log: &Log) -> Result<()> {
-    let mut output = create(args.output.as_deref(), [&*args.model, &*args.fasta])?;
+    let formats = [Format::BedGraph, Format::Csv, Format::Json, Format::JsonLines];
+    let mut output = create(args.output.as_deref(), &formats, [&*args.model, &*args.fasta])?;
     log.make_way_for(&output);
     let model = Model::load(&args.model)?;
     let new = if args.exact { Scanner::exact } else { Scanner::new };
@@ -24,7 +24,7 @@ pub fn run(args: Scan, log: &Log) -> Result<()> {
     let scanner = args.exclude.iter().map(|name| name.trim()).fold(scanner, Scanner::exclude);
 
     note_the_class(&model, args.class.is_some(), log);
-    let mut track = tsv::Writer::new(&mut output);
+    let mut track = output.table(["chrom", "start", "end", "score"]);
     scanner.scan_file(
         &args.fasta,
         args.encoding.unwrap_or_default(),
@@ -36,5 +36,6 @@ pub fn run(args: Scan, log: &Log) -> Result<()> {
             Ok(track.number(score)?.end_row()?)
         },
     )?;
-    Ok(output.commit()?)
+    track.finish()?;
+    output.commit()
 }

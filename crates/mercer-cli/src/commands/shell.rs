@@ -25,20 +25,22 @@ pub fn manual(args: Manual) -> Result<()> {
             let refusal = format!("there is no command `{name}`; `mercer --help` lists them");
             root.find_subcommand(name).ok_or(Error::Usage(refusal))
         })?;
-        return write(&page(command), Output::stdout());
+        let mut output = Output::stdout();
+        page(command).render(&mut output)?;
+        return Ok(output.commit()?);
     };
     std::fs::create_dir_all(&folder).map_err(|error| {
         io::Error::in_file(&folder.display().to_string(), format!("cannot be a folder: {error}"))
     })?;
-    let mut pages = [&root].into_iter().chain(root.get_subcommands()).map(page);
-    pages.try_for_each(|page| write(&page, Output::create(folder.join(page.get_filename()))?))
+    let mut files = Vec::new();
+    for page in [&root].into_iter().chain(root.get_subcommands()).map(page) {
+        let mut file = Output::create(folder.join(page.get_filename()))?;
+        page.render(&mut file)?;
+        files.push(file.finish()?);
+    }
+    Ok(files.into_iter().try_for_each(Output::commit)?)
 }
 
 fn page(command: &Command) -> Man {
     Man::new(command.clone()).source(concat!("mercer ", env!("CARGO_PKG_VERSION")))
-}
-
-fn write(page: &Man, mut output: Output) -> Result<()> {
-    page.render(&mut output)?;
-    Ok(output.commit()?)
 }

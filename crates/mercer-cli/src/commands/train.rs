@@ -1,11 +1,10 @@
 //! `mercer train`.
 
-use mercer::io::Output;
 use mercer::{Error, Model, Result};
 
 use crate::args::{Fitting, Train};
 use crate::log::Log;
-use crate::outputs::create_model;
+use crate::outputs::{Format, Outputs, Target};
 
 pub fn run(args: Train, log: &Log) -> Result<()> {
     let Fitting { kernel, training, judging, subset, .. } = &args.fitting;
@@ -20,24 +19,24 @@ pub fn run(args: Train, log: &Log) -> Result<()> {
         }
     }
     let (source, trainer) = args.fitting.prepare(None)?;
-    let output = create_model(&args.output, source.paths().chain(kernel.files()))?;
+    let mut outputs = Outputs::new(source.paths().chain(kernel.files()));
+    let file = outputs.open("-o", Some(&args.output), &[Format::Model])?;
 
     let data = source.read(log)?;
     let (tolerance, threads) = (training.problem.tolerance, rayon::current_num_threads());
     let cache_size = training.cache_size.display().si();
     log.note(format_args!("tolerance: {tolerance}, cache size: {cache_size}, threads: {threads}"));
-    save(&trainer.fit(&data, log)?, output, log)
+    let saved = fill(&mut outputs, file, &trainer.fit(&data, log)?)?;
+    outputs.commit()?;
+    log.note(saved);
+    Ok(())
 }
 
-pub(super) fn save(model: &Model, mut output: Output, log: &Log) -> Result<()> {
-    model.write(&mut output)?;
-    let name = output.name().to_owned();
-    output.commit()?;
+/// Writes a model, and gives what to log once the outputs are committed.
+pub(super) fn fill(outputs: &mut Outputs, file: Target, model: &Model) -> Result<String> {
+    let name = file.name().to_owned();
+    outputs.fill(file, |out| model.write(out))?;
     let support = model.expansion().support_vectors();
     let objective = model.training().map(|own| format!(", objective {:.6}", own.objective));
-    log.note(format_args!(
-        "saved {name}: {support} support vectors{}",
-        objective.unwrap_or_default()
-    ));
-    Ok(())
+    Ok(format!("saved {name}: {support} support vectors{}", objective.unwrap_or_default()))
 }

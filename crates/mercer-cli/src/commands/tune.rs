@@ -2,16 +2,16 @@
 
 use std::io::{self, Write};
 
-use mercer::io::{Output, tsv};
+use mercer::io::tsv;
 use mercer::select::{Point, Trial, Value};
-use mercer::{Error, Formulation, Result, Task, Tuned, Tuner};
+use mercer::{Formulation, Result, Task, Tuned, Tuner};
 use serde::Serialize;
 use serde_json::Map;
 
 use super::cv::{Figures, headline, spread, write_figures, write_predictions};
 use crate::args::Tune;
 use crate::log::Log;
-use crate::outputs::create_model;
+use crate::outputs::{Format, Outputs, summary_formats};
 use crate::pages;
 
 pub fn run(args: Tune, log: &Log) -> Result<()> {
@@ -21,13 +21,16 @@ pub fn run(args: Tune, log: &Log) -> Result<()> {
     let tuner = args.search.grid.iter().cloned().fold(tuner, Tuner::grid);
     let tuner = args.search.random.iter().fold(tuner, |tuner, points| tuner.random(points.get()));
     tuner.check()?;
-    let inputs = || source.paths().chain(args.fitting.kernel.files());
-    let model_file = args.output.as_deref().map(|path| create_model(path, inputs())).transpose()?;
-    let predictions = args.results.create_predictions(args.output.as_deref(), inputs())?;
-    let page = args.results.open_page(args.output.as_deref(), inputs())?;
-    if model_file.iter().chain(&predictions).any(Output::is_stdout) {
-        return Err(Error::Usage("standard output takes the table of trials; name a file".into()));
-    }
+    let mut outputs = Outputs::new(source.paths().chain(args.fitting.kernel.files()));
+    let formats = summary_formats(args.results.json);
+    let screen = outputs.open("-o", None, formats)?;
+    // Under a table's name, -o takes the trials and no model.
+    let either = [&[Format::Model], formats].concat();
+    let (output, model_file) = match outputs.open_if_named("-o", args.output.as_deref(), &either)? {
+        Some(file) if file.format != Format::Model => (file, None),
+        file => (screen, file),
+    };
+    let (predictions, page) = args.results.open(&mut outputs)?;
 
     let data = source.read(log)?;
     let tuned = tuner.search(&data, log)?;
@@ -40,24 +43,25 @@ pub fn run(args: Tune, log: &Log) -> Result<()> {
     if let Some(nested) = tuned.nested() {
         log.note(format_args!("nested cross-validation: {}", headline(nested)));
     }
-    // The files come first, so that a reader who closes the pipe does not cost them.
     let model = model_file.is_some().then(|| tuned.fit(log)).transpose()?;
-    match model.as_ref().zip(model_file) {
-        Some((model, file)) => super::train::save(model, file, log)?,
-        None => log.note("-o MODEL would train the winner and save it"),
+    let mut saved = vec![match model.as_ref().zip(model_file) {
+        Some((model, file)) => super::train::fill(&mut outputs, file, model)?,
+        None if output.is_stdout() => "-o MODEL would train the winner and save it".into(),
+        None => format!("saved the trials in {}; -o NAME.model would save a model", output.name()),
+    }];
+    if let Some(file) = predictions {
+        let validation = tuned.nested().unwrap_or(tuned.validation());
+        outputs.fill(file, |out| write_predictions(out, &data, validation))?;
     }
-    write_predictions(predictions, &data, tuned.nested().unwrap_or(tuned.validation()))?;
     if let Some(page) = page {
-        page.save(pages::of_search(&data, &tuned, model.as_ref(), log)?, log)?;
+        let drawn = pages::of_search(&data, &tuned, model.as_ref(), log)?;
+        saved.push(page.fill(&mut outputs, drawn, log)?);
     }
     log.clear();
-    let mut output = Output::stdout();
-    if args.results.json {
-        super::write_json(&mut output, &report)?;
-    } else {
-        report.write_tables(&mut output)?;
-    }
-    Ok(output.commit()?)
+    outputs.fill(output, |out| out.summary(&report, |out| report.write_tables(out)))?;
+    outputs.commit()?;
+    saved.iter().for_each(|note| log.note(note));
+    Ok(())
 }
 
 #[derive(Serialize)]

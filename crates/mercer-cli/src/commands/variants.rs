@@ -10,7 +10,7 @@ use mercer_genome::{Effect, Genome, PairReader, VariantScorer, VcfReader};
 
 use crate::args::Variants;
 use crate::log::Log;
-use crate::outputs::create;
+use crate::outputs::{Format, create};
 use crate::settings::note_the_class;
 
 const FIGURES: [&str; 6] =
@@ -37,12 +37,14 @@ pub fn run(args: Variants, log: &Log) -> Result<()> {
     if inputs.clone().filter(|path| *path == Path::new("-")).count() > 1 {
         return Err(usage("standard input (`-`) can be read only once"));
     }
-    let mut output =
-        create(args.output.as_deref(), inputs.chain(indexes.iter().map(PathBuf::as_path)))?;
+    let inputs = inputs.chain(indexes.iter().map(PathBuf::as_path));
+    let mut output = create(args.output.as_deref(), Format::TABLES, inputs)?;
     log.make_way_for(&output);
 
     let models = paths.iter().map(Model::load).collect::<Result<Vec<_>>>()?;
-    let mut job = Job::new(&args, paths, &models, &mut output, log)?;
+    let place: &[_] = if vcf.is_some() { &["chrom", "pos", "id"] } else { &["id", "pos"] };
+    let table = output.table([place, &["ref", "alt"], &FIGURES].concat());
+    let mut job = Job::new(&args, paths, &models, table, log)?;
     match (vcf, &args.genome, &args.reference, &args.alternate) {
         (Some(vcf), Some(genome), ..) => job.of_vcf(vcf, genome, &background)?,
         (.., Some(reference), Some(alternate)) => {
@@ -50,8 +52,8 @@ pub fn run(args: Variants, log: &Log) -> Result<()> {
         }
         _ => unreachable!("clap asks for --genome, or for --ref and --alt"),
     }
-    job.conclude();
-    Ok(output.commit()?)
+    job.conclude()?;
+    output.commit()
 }
 
 fn usage(message: &str) -> Error {
@@ -91,7 +93,7 @@ impl<'a> Job<'a> {
         args: &'a Variants,
         paths: &[PathBuf],
         models: &'a [Model],
-        output: &'a mut Output,
+        table: tsv::Writer<&'a mut Output>,
         log: &'a Log,
     ) -> Result<Self> {
         let mut classes: Vec<_> = args.class.iter().map(|class| Some(class.as_str())).collect();
@@ -112,7 +114,7 @@ impl<'a> Job<'a> {
                 scorers.push((format!("{path}{}", suffix.unwrap_or_default()), scorer));
             }
         }
-        Ok(Self { args, scorers, table: tsv::Writer::new(output), log, variants: 0, broken: 0 })
+        Ok(Self { args, scorers, table, log, variants: 0, broken: 0 })
     }
 
     fn of_vcf(&mut self, vcf: &Path, genome: &Path, background: &Background<'_>) -> Result<()> {
@@ -139,10 +141,8 @@ impl<'a> Job<'a> {
             log.note(format_args!("{name}: windows of {width} bases, {size} background variants"));
         }
 
-        let mut header = Some(["chrom", "pos", "id", "ref", "alt"].iter().chain(&FIGURES));
         while let Some(variants) = batch {
             let effects = self.score(|scorer| scorer.score(&genome, &variants, &calm(log)))?;
-            header.take().map_or(Ok(()), |names| self.table.row(names))?;
             self.write(&effects, |table, at| {
                 let one = &variants[at];
                 table.text(&one.chromosome)?.number(one.position as f64)?.text(&one.id)?;
@@ -150,7 +150,7 @@ impl<'a> Job<'a> {
             })?;
             batch = reader.next_batch(log)?;
         }
-        Ok(header.map_or(Ok(()), |names| self.table.row(names))?)
+        Ok(())
     }
 
     fn read_background(&mut self, path: &Path, genome: &Genome) -> Result<()> {
@@ -183,9 +183,6 @@ impl<'a> Job<'a> {
                 }
             }
             let effects = self.score(|scorer| scorer.score_pairs(&pairs, &calm(log)))?;
-            if is_first {
-                self.table.row(["id", "pos", "ref", "alt"].iter().chain(&FIGURES))?;
-            }
             self.write(&effects, |table, at| {
                 let (one, (from, to)) = (&pairs[at], pairs[at].difference());
                 table.text(&one.id)?.number(from.start as f64 + 1.0)?;
@@ -225,8 +222,9 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    fn conclude(self) {
-        let Self { variants, broken, log, .. } = self;
+    fn conclude(self) -> io::Result<()> {
+        let Self { variants, broken, log, table, .. } = self;
+        table.finish()?;
         if broken > 0 {
             log.warn(format_args!(
                 "at {broken} of the {variants} variants, the window holds an unknown \
@@ -234,6 +232,7 @@ impl<'a> Job<'a> {
             ));
         }
         log.note(format_args!("variants scored: {variants}"));
+        Ok(())
     }
 }
 
@@ -254,10 +253,7 @@ fn write_figures(table: &mut tsv::Writer<impl Write>, effect: &Effect) -> io::Re
     let scores = [effect.ref_score, effect.alt_score, effect.delta_score()].map(Some);
     let percentile = effect.percentile.map(|percent| (percent * 1e4).round() / 1e4);
     for figure in [effect.delta_svm].into_iter().chain(scores).chain([percentile]) {
-        match figure {
-            Some(value) => table.number(value)?,
-            None => table.text("NA")?,
-        };
+        table.optional(figure)?;
     }
     table.end_row()
 }

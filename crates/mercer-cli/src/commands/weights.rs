@@ -1,16 +1,16 @@
 //! `mercer weights`.
 
-use mercer::io::{Output, tsv};
 use mercer::{Error, Event, Kind, Model, Monitor, Result};
 
 use crate::args::{WeightFormat, Weights};
 use crate::log::Log;
-use crate::outputs::create;
+use crate::outputs::{Format, Target, create};
 
 pub fn run(args: Weights, log: &Log) -> Result<()> {
-    let mut output = create(args.output.as_deref(), [args.model.as_path()])?;
+    let formats = if args.to.is_some() { &[Format::Tsv] } else { Format::TABLES };
+    let mut output = create(args.output.as_deref(), formats, [args.model.as_path()])?;
     let model = Model::load(&args.model)?;
-    if args.to == WeightFormat::Deltasvm {
+    if args.to == Some(WeightFormat::Deltasvm) {
         return delta_svm(&args, &model, output, log);
     }
     let top = args.top.unwrap_or(20);
@@ -28,24 +28,24 @@ pub fn run(args: Weights, log: &Log) -> Result<()> {
     };
     log.clear();
 
-    let mut table = tsv::Writer::new(&mut output);
-    table.row(["class", "term", "weight"])?;
+    let mut table = output.table(["class", "term", "weight"]);
     for one in weights {
         table.text(one.class)?.text(&one.term)?.number(one.weight)?.end_row()?;
     }
-    Ok(output.commit()?)
+    table.finish()?;
+    output.commit()
 }
 
-fn delta_svm(args: &Weights, model: &Model, mut output: Output, log: &Log) -> Result<()> {
+fn delta_svm(args: &Weights, model: &Model, mut output: Target, log: &Log) -> Result<()> {
     if args.top.is_some_and(|top| top != usize::MAX) {
         return Err(Error::Usage("--top does not apply: deltaSVM's table holds every word".into()));
     }
     log.make_way_for(&output);
-    // The script of deltaSVM drops the first line. It waits, so that a refusal prints no table.
-    let (mut table, mut header) = (tsv::Writer::new(&mut output), Some(["#word", "weight"]));
-    model.word_weights(args.class.as_deref())?.for_each(log, |word, weight| {
-        header.take().map_or(Ok(()), |names| table.row(names))?;
-        Ok(table.text(word)?.single(weight as f32)?.end_row()?)
-    })?;
-    Ok(output.commit()?)
+    // The script of deltaSVM drops the first line.
+    let mut table = output.table(["#word", "weight"]);
+    model
+        .word_weights(args.class.as_deref())?
+        .for_each(log, |word, weight| Ok(table.text(word)?.single(weight as f32)?.end_row()?))?;
+    table.finish()?;
+    output.commit()
 }

@@ -4,68 +4,75 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use mercer::io::Output;
 use mercer::{Error, Result};
 use mercer_report::Report;
 
 use super::figures::sentence;
 use crate::log::Log;
-use crate::outputs::{commit_all, create};
+use crate::outputs::{Format, Outputs, Target, head};
 
 pub struct Destination {
-    page: Output,
+    page: Target,
     folder: Option<PathBuf>,
-    inputs: Vec<PathBuf>,
 }
 
 impl Destination {
-    /// Finds a wrong path before the work starts.
-    pub fn open<'a>(
+    /// Finds a wrong path before the work starts. `flag` is the option that names the page.
+    pub fn open(
+        outputs: &mut Outputs,
+        flag: &str,
         page: &Path,
         folder: Option<&Path>,
-        inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self> {
-        let inputs: Vec<_> = inputs.into_iter().map(Path::to_owned).collect();
         if let Some(folder) = folder
             && (folder == page || folder.ancestors().any(Path::is_file))
         {
             let name = folder.display();
             return Err(Error::Usage(format!("--svg takes a folder, and {name} cannot be one")));
         }
-        let page = create(Some(page), inputs.iter().map(PathBuf::as_path))?;
-        Ok(Self { page, folder: folder.map(Path::to_owned), inputs })
+        let page = outputs.open(flag, Some(page), &[Format::Html])?;
+        Ok(Self { page, folder: folder.map(Path::to_owned) })
     }
 
-    /// Adds the run's warnings and its command. No file appears until all are written.
-    pub fn save(mut self, report: Report, log: &Log) -> Result<()> {
+    /// Adds the run's warnings and its command. Gives what to log once the outputs are committed.
+    pub fn fill(self, outputs: &mut Outputs, report: Report, log: &Log) -> Result<String> {
         let report = log.warnings().iter().map(|text| sentence(text)).fold(report, Report::warning);
         let report = report.setting("Command", command());
         let report = report.setting("Mercer", env!("CARGO_PKG_VERSION"));
-        let mut plots = Vec::new();
+        let mut saved = format!("saved {}", self.page.name());
+        outputs.fill(self.page, |out| Ok(out.write_all(report.to_html().as_bytes())?))?;
         if let Some(folder) = &self.folder {
             fs::create_dir_all(folder).map_err(|error| {
                 Error::Data(format!("{}: cannot make the folder: {error}", folder.display()))
             })?;
             for (name, plot) in report.plots() {
-                let inputs = self.inputs.iter().map(PathBuf::as_path);
-                let mut output = create(Some(&folder.join(name)), inputs)?;
-                output.write_all(plot.to_svg().as_bytes())?;
-                plots.push(output);
+                let path = folder.join(name);
+                outputs.refuse_input(&path)?;
+                let file = outputs.open("--svg", Some(&free_name(path, log)), &[Format::Svg])?;
+                outputs.fill(file, |out| Ok(out.write_all(plot.to_svg().as_bytes())?))?;
             }
+            saved += &format!(", and {} plots in {}", report.plots().count(), folder.display());
         }
-        self.page.write_all(report.to_html().as_bytes())?;
-        log.clear();
-
-        let (name, count) = (self.page.name().to_owned(), plots.len());
-        commit_all(plots.into_iter().chain([self.page]))?;
-        match self.folder {
-            Some(at) => {
-                log.note(format_args!("saved {name}, and {count} plots in {}", at.display()))
-            }
-            None => log.note(format_args!("saved {name}")),
-        }
-        Ok(())
+        Ok(saved)
     }
+}
+
+/// A plot replaces only an earlier plot. The names are known only after the work, so one that
+/// another file has is changed, not refused.
+fn free_name(wanted: PathBuf, log: &Log) -> PathBuf {
+    let is_plot = |path: &Path| {
+        let head = String::from_utf8_lossy(&head(path)).into_owned();
+        head.starts_with("<svg ") && head.contains(r#"" role="img" aria-label=""#)
+    };
+    let (mut path, mut copy) = (wanted.clone(), 0);
+    while path.symlink_metadata().is_ok() && !is_plot(&path) {
+        copy += 1;
+        path = wanted.with_extension(format!("{copy}.svg"));
+    }
+    if copy > 0 {
+        log.note(format_args!("{} is kept; the plot goes to {}", wanted.display(), path.display()));
+    }
+    path
 }
 
 /// The command line, as a POSIX shell would take it.

@@ -88,7 +88,7 @@ fn a_kernel_without_a_map_names_one_that_has() {
     let desk = Desk::new();
     desk.fails(2, "features pos.fa -o x", &["spectrum"]);
     desk.fails(2, "features data/heart_scale", &["`linear`"]);
-    desk.fails(2, &format!("features {TWO_FILES} -o x --names x"), &["different files"]);
+    desk.fails(2, &format!("features {TWO_FILES} -o x --names x"), &["a file of its own"]);
     desk.fails(2, &format!("features {TWO_FILES} --model m"), &["cannot be used with"]);
     desk.fails(1, "gram pos.fa --against data/heart_scale", &["cannot be compared"]);
 }

@@ -76,8 +76,8 @@ fn no_other_name_for_a_file_lets_it_be_replaced() {
     }
     desk.fails(2, "tune pos.fa neg.fa -o new --predictions to-new", &["a file of its own"]);
     desk.fails(2, "tune pos.fa neg.fa -o new --report docs/../new", &["a file of its own"]);
-    desk.fails(2, "features pos.fa -o to-new --names new", &["different files"]);
-    desk.fails(2, "cache-bench pos.fa neg.fa -o to-new --record new", &["a file each"]);
+    desk.fails(2, "features pos.fa -o to-new --names new", &["a file of its own"]);
+    desk.fails(2, "cache-bench pos.fa neg.fa -o to-new --record new", &["a file of its own"]);
 }
 
 #[test]

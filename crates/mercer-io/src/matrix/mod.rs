@@ -14,7 +14,8 @@ mod text;
 
 use std::io::{self, Write};
 
-use crate::{Input, Result, array, number};
+use crate::tsv::{self, OutputFormat};
+use crate::{Input, Result, array};
 
 /// A whole matrix of finite numbers.
 #[derive(Debug, Clone, PartialEq)]
@@ -105,49 +106,59 @@ impl Reader {
 
 /// A streaming writer of rows, in full double precision.
 #[derive(Debug)]
-pub struct Writer<W> {
-    out: W,
-    /// The rows still owed and their length, as an `.npy` header has promised them.
-    npy_shape: Option<(usize, usize)>,
+pub struct Writer<W>(Sink<W>);
+
+#[derive(Debug)]
+enum Sink<W> {
+    Text(tsv::Writer<W>),
+    /// With the rows still owed and their length, as the header has promised them.
+    Npy {
+        out: W,
+        rows: usize,
+        columns: usize,
+    },
 }
 
 impl<W: Write> Writer<W> {
     /// Writes bare tab-separated rows to `out`, which should be buffered.
     pub fn tsv(out: W) -> Self {
-        Self { out, npy_shape: None }
+        Self::text(out, OutputFormat::Tsv)
+    }
+
+    /// Writes bare rows as one of [`OutputFormat::TABLES`].
+    pub fn text(out: W, format: OutputFormat) -> Self {
+        Self(Sink::Text(tsv::Writer::with_format(out, format)))
     }
 
     /// Writes an `.npy` file of doubles. Its header comes first, and holds the shape.
     pub fn npy(mut out: W, rows: usize, columns: usize) -> io::Result<Self> {
         npy::write_header(&mut out, "<f8", &[rows, columns])?;
-        Ok(Self { out, npy_shape: Some((rows, columns)) })
+        Ok(Self(Sink::Npy { out, rows, columns }))
     }
 
     /// Writes one row.
     pub fn write(&mut self, row: &[f64]) -> io::Result<()> {
-        match &mut self.npy_shape {
-            Some((rows, columns)) if *rows == 0 || *columns != row.len() => Err(wrong_shape()),
-            Some((rows, _)) => {
-                *rows -= 1;
-                row.iter().try_for_each(|value| self.out.write_all(&value.to_le_bytes()))
+        match &mut self.0 {
+            Sink::Npy { rows, columns, .. } if *rows == 0 || *columns != row.len() => {
+                Err(wrong_shape())
             }
-            None => {
-                for (column, &value) in row.iter().enumerate() {
-                    if column > 0 {
-                        self.out.write_all(b"\t")?;
-                    }
-                    number::write(&mut self.out, value)?;
-                }
-                self.out.write_all(b"\n")
+            Sink::Npy { out, rows, .. } => {
+                *rows -= 1;
+                row.iter().try_for_each(|value| out.write_all(&value.to_le_bytes()))
+            }
+            Sink::Text(table) => {
+                row.iter().try_for_each(|&value| table.number(value).map(drop))?;
+                table.end_row()
             }
         }
     }
 
-    /// Checks that every promised row was written, and gives `out` back.
+    /// Ends the matrix, checks that every promised row was written, and gives `out` back.
     pub fn finish(self) -> io::Result<W> {
-        match self.npy_shape {
-            Some((1.., _)) => Err(wrong_shape()),
-            _ => Ok(self.out),
+        match self.0 {
+            Sink::Npy { rows: 1.., .. } => Err(wrong_shape()),
+            Sink::Npy { out, .. } => Ok(out),
+            Sink::Text(table) => table.finish(),
         }
     }
 }

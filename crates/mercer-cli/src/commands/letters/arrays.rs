@@ -1,19 +1,18 @@
 //! Importances and one-hot sequences, as TF-MoDISco reads them.
 
-use std::path::Path;
-
-use mercer::io::Output;
 use mercer::io::importance::Stack;
-use mercer::{Alphabet, Error, Event, Importances, Monitor, Result, Source, Warning, WarningKind};
+use mercer::{Alphabet, Error, Event, Importances, Monitor, Result, Warning, WarningKind};
 
 use super::{Sink, fault};
 use crate::args::Explain;
 use crate::log::Log;
-use crate::outputs::{commit_all, create, is_same_place};
+use crate::outputs::{Format, Outputs, Target};
 
 pub struct Arrays {
     alphabet: Alphabet,
-    one_hot: Output,
+    outputs: Outputs,
+    output: Target,
+    one_hot: Target,
     /// The length of the sequences, their importances and their letters.
     stacks: Option<(usize, Stack, Stack)>,
     /// The number of letters outside the alphabet.
@@ -21,22 +20,33 @@ pub struct Arrays {
 }
 
 impl Arrays {
-    pub fn new(alphabet: Alphabet, args: &Explain, source: &Source) -> Result<Self> {
-        let Some(main) = args.output.as_deref().filter(|&path| path != Path::new("-")) else {
-            return Err(Error::Usage("--to npz writes two files; name the first with -o".into()));
+    pub fn new(
+        alphabet: Alphabet,
+        args: &Explain,
+        mut outputs: Outputs,
+        output: Target,
+    ) -> Result<Self> {
+        let one_hot = match (args.letters.one_hot.as_deref(), &args.output) {
+            (Some(path), _) => {
+                let other = if output.format == Format::Npz { Format::Npy } else { Format::Npz };
+                outputs.open("--one-hot", Some(path), &[output.format, other])?
+            }
+            (None, Some(main)) if output.is_file() => {
+                let path = main.with_extension(format!("onehot.{}", output.format.ending()));
+                outputs.open_beside(main, "--one-hot", &path, output.format, Stack::wrote)?
+            }
+            (None, _) => {
+                return Err(Error::Usage(
+                    "the arrays take two files; name the first with -o, or the second with --one-hot".into(),
+                ));
+            }
         };
-        let path =
-            args.letters.one_hot.clone().unwrap_or_else(|| main.with_extension("onehot.npz"));
-        if is_same_place(&path, main) {
-            return Err(Error::Usage("--one-hot needs a file of its own".into()));
-        }
-        let one_hot = create(Some(&path), source.paths().chain([args.model.as_path()]))?;
-        Ok(Self { alphabet, one_hot, stacks: None, unknown: 0 })
+        Ok(Self { alphabet, outputs, output, one_hot, stacks: None, unknown: 0 })
     }
 }
 
 impl Sink for Arrays {
-    fn add(&mut self, one: &Importances<'_>, _: &mut Output) -> Result<()> {
+    fn add(&mut self, one: &Importances<'_>) -> Result<()> {
         let (letters, own) = (self.alphabet.letters().len(), one.sequence.len());
         let (length, values, sequences) = match &mut self.stacks {
             Some(stacks) => stacks,
@@ -60,15 +70,19 @@ impl Sink for Arrays {
         Ok(sequences.push(|letter, position| is_there(letter, position).into())?)
     }
 
-    fn finish(self: Box<Self>, mut output: Output, log: &Log) -> Result<()> {
-        let Self { alphabet, mut one_hot, stacks, unknown } = *self;
+    fn finish(self: Box<Self>, log: &Log) -> Result<()> {
+        let Self { alphabet, mut outputs, output, one_hot, stacks, unknown } = *self;
         let Some((length, values, sequences)) = stacks else {
             return Err(Error::Data("the input holds no records, so there is no array".into()));
         };
-        values.write(&mut output)?;
-        sequences.write(&mut one_hot)?;
         let names = [one_hot.name().to_owned(), output.name().to_owned()];
-        commit_all([one_hot, output])?;
+        for (file, stack) in [(one_hot, sequences), (output, values)] {
+            outputs.fill(file, |out| match out.format {
+                Format::Npy => Ok(stack.write_npy(out)?),
+                _ => Ok(stack.write_npz(out)?),
+            })?;
+        }
+        outputs.commit()?;
         log.clear();
         if unknown > 0 {
             let (letters, first) = (alphabet.letters(), &alphabet.letters()[..1]);
@@ -79,7 +93,9 @@ impl Sink for Arrays {
         }
         let ([sequences, values], window) = (names, length / 2 * 2);
         log.note(format_args!("saved {values} and {sequences}"));
-        if alphabet.is_nucleic() {
+        // TF-MoDISco chooses its reader by these endings, and has none for any other.
+        let is_read = |name: &str| name.ends_with(".npz") || name.ends_with(".npy");
+        if alphabet.is_nucleic() && is_read(&sequences) && is_read(&values) {
             log.note(format_args!(
                 "next: modisco motifs -s {sequences} -a {values} -n 2000 -w {window}"
             ));

@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
-use mercer::io::Output;
 use mercer::{Alphabet, Error, Importances, Mode, Result};
 use mercer_report::{Logo, Plot};
 
 use super::Sink;
 use crate::log::Log;
+use crate::outputs::Target;
 
 const MOST: usize = 20;
 
@@ -15,11 +15,12 @@ pub struct Logos {
     alphabet: Alphabet,
     mode: Mode,
     plots: Vec<Plot>,
+    output: Target,
 }
 
 impl Logos {
-    pub fn new(alphabet: Alphabet, mode: Mode) -> Self {
-        Self { alphabet, mode, plots: Vec::new() }
+    pub fn new(alphabet: Alphabet, mode: Mode, output: Target) -> Self {
+        Self { alphabet, mode, plots: Vec::new(), output }
     }
 
     /// The picture's title, and the label of its axis.
@@ -33,7 +34,7 @@ impl Logos {
 }
 
 impl Sink for Logos {
-    fn add(&mut self, one: &Importances<'_>, _: &mut Output) -> Result<()> {
+    fn add(&mut self, one: &Importances<'_>) -> Result<()> {
         if self.plots.len() == MOST {
             return Err(Error::Data(format!(
                 "one picture holds up to {MOST} logos; give fewer records, or another format"
@@ -46,8 +47,9 @@ impl Sink for Logos {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, mut output: Output, _: &Log) -> Result<()> {
-        output.write_all(Plot::panels(self.words().0, 1, self.plots).to_svg().as_bytes())?;
-        Ok(output.commit()?)
+    fn finish(mut self: Box<Self>, _: &Log) -> Result<()> {
+        let picture = Plot::panels(self.words().0, 1, self.plots).to_svg();
+        self.output.write_all(picture.as_bytes())?;
+        self.output.commit()
     }
 }

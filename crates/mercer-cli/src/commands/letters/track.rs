@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, Write};
 
-use mercer::io::{Output, tsv};
+use mercer::io::tsv;
 use mercer::{Alphabet, Error, Importances, Mode, Result};
 
 use super::{Sink, fault};
 use crate::log::Log;
+use crate::outputs::Target;
 
 /// It holds four bytes for each base until the end, as the track must be sorted.
 pub struct Track {
@@ -15,15 +16,16 @@ pub struct Track {
     mode: Mode,
     /// Each chromosome's regions: where they start, and a value for each base.
     regions: BTreeMap<String, Vec<(u64, Vec<f32>)>>,
+    output: Target,
 }
 
 impl Track {
-    pub fn new(alphabet: Alphabet, mode: Mode) -> Result<Self> {
+    pub fn new(alphabet: Alphabet, mode: Mode, output: Target) -> Result<Self> {
         if mode == Mode::Hypothetical {
             let reason = "a bedGraph has one value for each base; use --mode observed or ism";
             return Err(Error::Usage(reason.into()));
         }
-        Ok(Self { alphabet, mode, regions: BTreeMap::new() })
+        Ok(Self { alphabet, mode, regions: BTreeMap::new(), output })
     }
 }
 
@@ -39,7 +41,7 @@ fn region(id: &str) -> Option<(&str, u64, u64, bool)> {
 }
 
 impl Sink for Track {
-    fn add(&mut self, one: &Importances<'_>, _: &mut Output) -> Result<()> {
+    fn add(&mut self, one: &Importances<'_>) -> Result<()> {
         let Some((chromosome, start, end, is_reversed)) = region(one.id) else {
             let reason =
                 "does not say where it lies, as `chr1:100-200` does; give BED with --genome";
@@ -69,12 +71,12 @@ impl Sink for Track {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, mut output: Output, _: &Log) -> Result<()> {
+    fn finish(mut self: Box<Self>, _: &Log) -> Result<()> {
         for (chromosome, mut regions) in self.regions {
             regions.sort_by_key(|region| region.0);
-            write(&mut output, &chromosome, regions)?;
+            write(&mut self.output, &chromosome, regions)?;
         }
-        Ok(output.commit()?)
+        self.output.commit()
     }
 }
 
