@@ -9,6 +9,9 @@ use crate::args::{Negatives, NegativesFormat};
 use crate::log::Log;
 use crate::outputs::{Format, create};
 
+/// A sequence that has just one other order misses it in so many draws once in a million times.
+const DRAWS: u64 = 20;
+
 pub fn run(args: Negatives, log: &Log) -> Result<()> {
     match (args.peaks.regions(), args.to) {
         (Some(regions), _) => draw(&args, regions, log),
@@ -58,18 +61,30 @@ fn shuffle(args: &Negatives, log: &Log) -> Result<()> {
     let (copies, mut unchanged) = (args.per_peak.get(), 0);
     for (id, sequence) in data.ids().zip(sequences.iter()) {
         for copy in 0..copies {
-            let shuffled = shuffle_dinucleotides(sequence, args.seed ^ (copy as u64) << 32);
-            unchanged += usize::from(shuffled.eq_ignore_ascii_case(sequence));
+            // The sequence itself would be a positive among the negatives.
+            let mut draws = (0..DRAWS).map(|draw| {
+                shuffle_dinucleotides(sequence, args.seed ^ (copy as u64) << 32 ^ draw << 48)
+            });
+            let Some(shuffled) = draws.find(|one| !one.eq_ignore_ascii_case(sequence)) else {
+                unchanged += 1;
+                continue;
+            };
             let number = if copies > 1 { (copy + 1).to_string() } else { String::new() };
             write_fasta(&mut output, &format!("{id}_shuffled{number}"), &shuffled)?;
         }
     }
-    let count = data.len() * copies;
+    let count = data.len() * copies - unchanged;
+    if count == 0 {
+        return Err(Error::Data(
+            "no sequence has another order with the same dinucleotides; give longer ones, or BED \
+             files and --genome"
+                .into(),
+        ));
+    }
     log.note(format_args!("negatives: {count} shuffles, which keep every dinucleotide's count"));
     if unchanged > 0 {
         log.warn(format_args!(
-            "{unchanged} of the {count} shuffles are the sequence itself, which is too \
-             short or too plain to shuffle"
+            "{unchanged} more are left out, as their sequences are too short or too plain to shuffle"
         ));
     }
     output.commit()

@@ -1,17 +1,17 @@
 //! `mercer reduce`.
 
 use std::io::{self, Write};
-use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
 
 use mercer::io::tsv;
-use mercer::{Model, Result, Source};
+use mercer::{Event, Model, Monitor, Reduction, Result, Source};
 use serde::Serialize;
 
 use crate::args::Reduce;
 use crate::log::Log;
 use crate::outputs::{Format, Outputs, summary_formats};
 
-/// A reduced model that agrees on less than this share of the input deserves a warning.
+/// The share of records on which a reduced model should give the full one's labels.
 const CLOSE: f64 = 0.95;
 
 pub fn run(args: Reduce, log: &Log) -> Result<()> {
@@ -21,8 +21,10 @@ pub fn run(args: Reduce, log: &Log) -> Result<()> {
     let file = outputs.open("-o", Some(&args.output), &[Format::Model])?;
     let full = Model::load(&args.model)?;
     let before = full.expansion().support_vectors();
-    let reduction =
-        full.reduce(args.vectors.map_or(before.div_ceil(10), NonZeroUsize::get), log)?;
+    let reduction = match args.vectors {
+        Some(vectors) => full.reduce(vectors.get(), log)?,
+        None => reduce_until_close(&full, log)?,
+    };
     let (compared_on, agreement) = match args.input.is_empty() {
         true => ("support_vectors", reduction.agreement),
         false => ("input", reduction.agreement_on(&source, log)?),
@@ -47,6 +49,28 @@ pub fn run(args: Reduce, log: &Log) -> Result<()> {
     outputs.commit()?;
     log.note(saved);
     Ok(())
+}
+
+/// Keeps a tenth of the support vectors, and doubles that until the models agree on them.
+fn reduce_until_close<'a>(full: &'a Model, log: &Log) -> Result<Reduction<'a>> {
+    let all = full.expansion().support_vectors();
+    let mut vectors = all.div_ceil(10);
+    let mut reduction = full.reduce(vectors, log)?;
+    // The first round has given the notes.
+    let progress = |event: &Event<'_>| match event {
+        Event::Progress(_) => log.event(event),
+        _ => ControlFlow::Continue(()),
+    };
+    while vectors < all
+        && let Some(share) = reduction.agreement.same_labels.filter(|&share| share < CLOSE)
+    {
+        let (percent, more) = (100.0 * share, all.min(2 * vectors));
+        log.note(format_args!(
+            "--vectors {vectors} agrees on {percent:.1}% of the support vectors; trying --vectors {more}"
+        ));
+        (vectors, reduction) = (more, full.reduce(more, &progress)?);
+    }
+    Ok(reduction)
 }
 
 #[derive(Serialize)]

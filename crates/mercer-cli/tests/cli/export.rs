@@ -1,4 +1,4 @@
-//! `gram` and `features`.
+//! `gram`, `features`, and what else is made for a later command to read.
 
 use std::collections::HashMap;
 
@@ -97,4 +97,28 @@ fn a_kernel_without_a_map_names_one_that_has() {
 fn a_matrix_that_overflows_is_not_written() {
     let line = format!("gram pos.fa {COUNTS},weight=1e308 -o k.tsv");
     Desk::new().fails(1, &line, &["`p1`", "not finite"]);
+}
+
+#[test]
+fn no_shuffle_is_the_sequence_itself() {
+    let desk = Desk::new();
+    desk.write("plain.fa", ">run\nAAAAAAAT\n");
+    desk.write("some.fa", ">run\nAAAAAAAT\n>two\nacaga\n");
+    let run = desk.ok("negatives some.fa --per-peak 30");
+    let shuffles =
+        Vec::from_iter(run.says(&["30 more are left out"]).out.lines().skip(1).step_by(2));
+    assert_eq!(shuffles, ["AGACA"; 30]);
+    desk.fails(1, "negatives plain.fa -o none.fa", &["no sequence has another order"]);
+}
+
+#[test]
+fn a_reduced_model_keeps_as_many_vectors_as_its_labels_need() {
+    let desk = Desk::new();
+    desk.train("data/heart_scale --kernel rbf:gamma=1 -C 10");
+    let found = desk.ok("reduce m -o small --json").json();
+    let all = found["full_support_vectors"].as_u64().unwrap();
+    let tenth = desk.ok(&format!("reduce m -o small --json --vectors {}", all.div_ceil(10))).json();
+    assert!(tenth["agreement"].as_f64() < Some(0.9), "{tenth}");
+    assert!(found["agreement"].as_f64() >= Some(0.95), "{found}");
+    assert!(found["support_vectors"].as_u64() < Some(all), "{found}");
 }
