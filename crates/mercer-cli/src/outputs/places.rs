@@ -28,7 +28,8 @@ pub fn refuse_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// `-o families/*.txt` would take the first family for the model's name.
+/// `-o families/*.txt` would take the first family for the model's name. An earlier model, or
+/// the trials of an earlier search, may be replaced.
 pub fn refuse_fellow_of_inputs(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     let ending = |path: &Path| {
         let name = path.file_name()?.to_str()?.to_lowercase();
@@ -38,6 +39,7 @@ pub fn refuse_fellow_of_inputs(path: &Path, inputs: &[PathBuf]) -> Result<()> {
         && regular_file(path).is_some()
         && inputs.iter().any(|input| ending(input) == own)
         && let Err(Error::Model { fault: ModelFault::NotAModel, .. }) = Model::load(path)
+        && !holds_trials(path)
     {
         return Err(Error::Usage(format!(
             "{} is named like the inputs and is no model, but the output would replace it; give -o \
@@ -46,6 +48,14 @@ pub fn refuse_fellow_of_inputs(path: &Path, inputs: &[PathBuf]) -> Result<()> {
         )));
     }
     Ok(())
+}
+
+fn holds_trials(path: &Path) -> bool {
+    let mut head = [0; 10];
+    Input::open(path).is_ok_and(|input| input.into_text().read_exact(&mut head).is_ok())
+        && ["kernel\t", "kernel,", "{\"metric\":"]
+            .iter()
+            .any(|own| head.starts_with(own.as_bytes()))
 }
 
 /// The one name of a regular file, by whatever links and folders it is reached.

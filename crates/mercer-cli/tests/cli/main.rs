@@ -20,6 +20,7 @@ mod labels;
 mod limits;
 mod manual;
 mod models;
+mod outputs;
 mod predict;
 mod probability;
 mod process;

@@ -105,3 +105,14 @@ fn an_empty_file_gives_an_empty_table_and_a_warning() {
         "id\tlabel\tscore\n"
     );
 }
+
+#[test]
+fn a_threshold_on_votes_is_a_number_of_votes() {
+    let desk = Desk::new();
+    desk.train("three.fa --label-from header --kernel spectrum --multiclass ovo");
+    for line in ["predict m three.fa", "eval m three.fa --label-from header"] {
+        desk.fails(2, &format!("{line} --threshold 0.8"), &["are votes", "--probability"]);
+    }
+    assert_eq!(desk.ok("predict m three.fa --threshold 3").column("label"), ["unassigned"; 24]);
+    assert!(!desk.ok("predict m three.fa --threshold 2").column("label").contains(&"unassigned"));
+}
