@@ -90,6 +90,7 @@ impl<W: Write> Writer<W> {
         self.begin_cell()?;
         match self.format {
             _ if self.is_json() => serde_json::to_writer(&mut self.out, text)?,
+            _ if cell::is_plain(text) => self.out.write_all(text.as_bytes())?,
             OutputFormat::Csv => cell::write_csv(&mut self.out, text)?,
             _ => cell::write_tsv(&mut self.out, text)?,
         }
@@ -223,14 +224,16 @@ impl<W: Write> Writer<W> {
             self.begin_row()?;
         }
         self.column = column + 1;
-        match (self.is_json(), column) {
-            (false, 0) => Ok(()),
-            (false, _) if self.format == OutputFormat::Csv => self.out.write_all(b","),
-            (false, _) => self.out.write_all(b"\t"),
-            (true, _) => {
-                let bare = if column == 0 { "[" } else { "," };
-                self.out.write_all(self.keys.get(column).map_or(bare, String::as_str).as_bytes())
-            }
+        match self.format {
+            _ if self.is_json() => self.write_key(column),
+            _ if column == 0 => Ok(()),
+            OutputFormat::Csv => self.out.write_all(b","),
+            _ => self.out.write_all(b"\t"),
         }
+    }
+
+    fn write_key(&mut self, column: usize) -> io::Result<()> {
+        let bare = if column == 0 { "[" } else { "," };
+        self.out.write_all(self.keys.get(column).map_or(bare, String::as_str).as_bytes())
     }
 }

@@ -5,6 +5,14 @@ use std::io::{self, Write};
 
 use crate::number;
 
+/// Whether the text is its own cell in TSV and CSV alike. Most ids and labels are, and this is
+/// quicker to tell than to apply each rule.
+#[inline]
+pub fn is_plain(text: &str) -> bool {
+    let is_safe = |byte: u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b',' | b';');
+    text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) && text.bytes().all(is_safe)
+}
+
 pub fn write_tsv(out: &mut impl Write, text: &str) -> io::Result<()> {
     let text = guard(spell_out(text, is_control));
     // Readers take a quote at the start for an opening one, and would look for its end in later rows.
