@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use flate2::bufread::MultiGzDecoder;
 
 use crate::error::quote;
-use crate::{Error, Input, Result, bed};
+use crate::input::read_error;
+use crate::{Error, Input, Result, bed, bgzf};
 
 /// The bytes that are read at once from a plain file.
 const PAGE: u64 = 1 << 13;
@@ -68,6 +69,13 @@ impl IndexedFasta {
             [0x1f, 0x8b, .., b'B', b'C'] if gzi.is_file() => Some(read_blocks(&gzi)?),
             _ => return Ok(None),
         };
+        if blocks.is_some() {
+            let mut end = [0; bgzf::END.len()];
+            let seek = (&file).seek(SeekFrom::End(-(end.len() as i64)));
+            if seek.and_then(|_| (&file).read_exact(&mut end)).is_err() || end != *bgzf::END {
+                return Err(read_error(&name, &bgzf::no_end()));
+            }
+        }
         let mut pages = Pages { file, blocks, start: 0, page: Vec::new() };
         let entries = read_entries(&fai)?;
         let (end, mut rest) = (entries.iter().map(Entry::end).max().unwrap_or(0), Vec::new());

@@ -10,7 +10,7 @@ use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::lines::Lines;
-use crate::{Error, Format, Result, UnknownName, array};
+use crate::{Error, Format, Result, UnknownName, array, bgzf};
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 
@@ -208,8 +208,11 @@ fn decompress(name: &str, mut stream: Stream) -> Result<Stream> {
     // niffler refuses fewer than five bytes, and takes the amino acids `BZ` for bzip2's `BZh`.
     let magic = read_up_to(name, &mut stream, 5)?;
     let plain = magic.len() < 5 || (magic.starts_with(b"BZ") && magic[2] != b'h');
+    let is_gzip = magic.starts_with(b"\x1f\x8b");
     let stream = Box::new(Cursor::new(magic).chain(stream));
-    if plain {
+    if is_gzip {
+        return Ok(Box::new(bgzf::Decoder::new(stream)));
+    } else if plain {
         return Ok(stream);
     }
     match niffler::send::get_reader(stream) {

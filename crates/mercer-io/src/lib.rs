@@ -7,6 +7,7 @@
 
 pub mod array;
 pub mod bed;
+mod bgzf;
 pub mod document;
 mod edges;
 mod error;

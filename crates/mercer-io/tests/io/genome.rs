@@ -100,6 +100,8 @@ fn an_index_gives_any_piece_of_a_plain_or_bgzipped_file_unless_it_is_stale() {
         let mut encoder = header.write(&mut packed, Compression::fast());
         encoder.write_all(bytes).and_then(|()| encoder.try_finish()).unwrap();
     }
+    let cut = packed.clone();
+    packed.extend(b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0\x1b\0\x03\0\0\0\0\0\0\0\0\0");
     offsets[1] = offsets.len() as u64 / 2 - 1;
     let gzi: Vec<u8> = offsets[1..].iter().flat_map(|number| number.to_le_bytes()).collect();
     fs::write(path("g.fa.gz.gzi"), gzi).unwrap();
@@ -117,6 +119,9 @@ fn an_index_gives_any_piece_of_a_plain_or_bgzipped_file_unless_it_is_stale() {
             }
         }
     }
+    fs::write(path("g.fa.gz"), cut).unwrap();
+    let error = IndexedFasta::open(path("g.fa.gz")).unwrap_err();
+    assert!(error.to_string().contains("end-of-file marker"), "{error}");
     for changed in
         [text.replace(">b", ">c"), text.replace('\r', ""), text.replace("TT\r\nG", "TT\r\nGG")]
     {
