@@ -14,8 +14,12 @@ use crate::{Error, Input, Result};
 const LIMIT: u64 = 4 << 30;
 /// Enough of an array for its header.
 const HEADER: u64 = 1 << 14;
-/// How the names of labels begin. NumPy calls a second array `arr_1`.
-const LABELS: [&str; 5] = ["y", "label", "target", "class", "arr_1"];
+/// Words in the names of labels, and of records. Longer ones come before those that they begin with.
+const LABELS: [&str; 7] = ["labels", "label", "targets", "target", "classes", "class", "y"];
+const RECORDS: [&str; 9] =
+    ["images", "image", "imgs", "features", "inputs", "input", "data", "kernel", "x"];
+/// Words for the parts of a study.
+const SPLITS: [&str; 6] = ["train", "test", "val", "dev", "holdout", "unlabel"];
 
 struct Archive {
     name: String,
@@ -37,6 +41,34 @@ impl Member {
     fn is_column(&self) -> bool {
         matches!(self.shape[..], [_] | [_, 1])
     }
+
+    fn is_rows(&self) -> bool {
+        self.shape.len() > 1 && !self.is_column()
+    }
+
+    /// What is left of its name without one of these words at either end: `train`, of `y_train`,
+    /// `trainY` and `train_labels`.
+    fn stem(&self, words: &[&str]) -> Option<String> {
+        let name = self.name.to_lowercase();
+        // A lone letter counts only if it is not part of a word, such as `year`.
+        let is_apart = |word: &str, rest: &str, next: Option<char>| {
+            word.len() > 1 || !next.is_some_and(char::is_alphabetic) || split_of(rest).is_some()
+        };
+        let rest = words.iter().find_map(|word| {
+            let after = name.strip_prefix(word).filter(|r| is_apart(word, r, r.chars().next()));
+            after.or(name.strip_suffix(word).filter(|r| is_apart(word, r, r.chars().next_back())))
+        });
+        rest.map(|rest| rest.replace(['_', '-', '.', ' '], ""))
+    }
+
+    /// Whether their names differ only in the words for records and for labels.
+    fn is_paired_with(&self, labels: &Self) -> bool {
+        self.stem(&RECORDS).or(self.stem(&[""])) == labels.stem(&LABELS)
+    }
+}
+
+fn split_of(name: &str) -> Option<&'static str> {
+    SPLITS.into_iter().find(|split| name.to_lowercase().contains(split))
 }
 
 /// Whether the name of a zip archive's first entry, which begins at byte 30, ends in `.npy`.
@@ -52,15 +84,10 @@ pub(super) fn records(input: Input) -> Result<(Input, Option<(String, Input)>)> 
         return Ok((input, None));
     }
     let mut archive = Archive::read(input)?;
-    let rows = archive.choose("records", |one| one.shape.len() > 1 && !one.is_column())?;
-    let fits = |one: &&Member| {
-        let name = one.name.to_lowercase();
-        (one.index != rows.index && one.is_column() && one.shape.first() == rows.shape.first())
-            && (LABELS.iter().any(|start| name.starts_with(start)) || name.contains("label"))
-    };
-    let labels = match &archive.members.iter().filter(fits).cloned().collect::<Vec<_>>()[..] {
-        [only] => Some((only.name.clone(), archive.unpack(only.index, LIMIT)?)),
-        _ => None,
+    let rows = archive.choose("records", Member::is_rows)?;
+    let labels = match archive.labels_of(&rows) {
+        Some(labels) => Some((labels.name, archive.unpack(labels.index, LIMIT)?)),
+        None => None,
     };
     Ok((archive.unpack(rows.index, LIMIT)?, labels))
 }
@@ -115,6 +142,30 @@ impl Archive {
         let all = self.members.iter().take(20);
         let all: Vec<_> = all.map(|one| format!("{} {:?}", quote(&one.name), one.shape)).collect();
         Err(Error::in_file(&self.name, format!("{fault}\n  its arrays: {}", all.join(", "))))
+    }
+
+    /// The array of labels that belongs to `rows`. Its length alone does not tell, as the parts of a
+    /// study may be equally long.
+    fn labels_of(&self, rows: &Member) -> Option<Member> {
+        let is_as_long =
+            |one: &&Member| one.index != rows.index && one.shape.first() == rows.shape.first();
+        let others = || self.members.iter().filter(is_as_long);
+        let rivals = || others().filter(|one| one.is_rows());
+        let only = |fits: &dyn Fn(&Member) -> bool| {
+            let mut all = others().filter(|one| one.is_column() && fits(one));
+            all.next().filter(|_| all.next().is_none()).cloned()
+        };
+        let is_paired = |one: &Member| one.stem(&LABELS).is_some() && rows.is_paired_with(one);
+        let is_named = |one: &Member| one.stem(&LABELS).is_some() || one.name.contains("label");
+        let is_free = |one: &Member| match (split_of(&rows.name), split_of(&one.name)) {
+            // NumPy numbers the arrays that have no names.
+            _ if !is_named(one) => one.name == "arr_1" && rivals().next().is_none(),
+            (Some(own), Some(other)) => own == other,
+            // Several views of the same records, such as `x` and `x_scaled`, share `y`.
+            (None, None) if !one.name.contains(char::is_numeric) => true,
+            _ => rivals().next().is_none(),
+        };
+        only(&is_paired).or_else(|| only(&is_free))
     }
 
     /// The first `most` bytes of an entry.

@@ -127,3 +127,32 @@ fn an_array_among_several_is_plain_or_named() {
     assert_eq!(named("a.npz:x_test").unwrap(), [[5.0, 6.0]]);
     assert!(named("a.npz:x").unwrap_err().to_string().contains("`x_test` [1, 2]"));
 }
+
+#[test]
+fn labels_belong_to_their_records_by_name() {
+    let (x, y) = (npy("|u1", "False", "(2, 2)", &[1; 4]), npy("|u1", "False", "(2,)", &[7, 8]));
+    let folder = tempfile::tempdir().unwrap();
+    // The records are the first of the arrays of rows.
+    for (rows, columns, expected) in [
+        ("x_test x_train", "y_train", None),
+        ("x_test", "y_train", None),
+        ("x_test x", "y", None),
+        ("x2 x1", "y1", None),
+        ("arr_2 arr_0", "arr_1 arr_3", None),
+        ("x", "year", None),
+        ("x_test x_val", "y_val y_test", Some("y_test")),
+        ("testX trainX", "trainY testY", Some("testY")),
+        ("val_images test_images", "test_labels val_labels", Some("val_labels")),
+        ("test_embeddings x_train", "y_train y_test", Some("y_test")),
+        ("x2 x1", "y1 y2", Some("y2")),
+        ("x_scaled x", "y ids", Some("y")),
+        ("arr_0", "arr_1", Some("arr_1")),
+    ] {
+        let arrays = rows.split(' ').map(|name| (name, &x[..]));
+        let arrays = Vec::from_iter(arrays.chain(columns.split(' ').map(|name| (name, &y[..]))));
+        std::fs::write(folder.path().join("a.npz"), npz(&arrays)).unwrap();
+        let path = folder.path().join(format!("a.npz:{}", arrays[0].0));
+        let reader = Reader::new(Input::open(path).unwrap()).unwrap();
+        assert_eq!(reader.labels().map(|(name, _)| name), expected, "{rows}; {columns}");
+    }
+}
