@@ -100,7 +100,8 @@ impl Content {
             Self::Nodes { nodes } => Ok(Dataset::from_nodes(&nodes)),
             Self::Table { path } => {
                 let source = model.into_iter().fold(Source::files([path]), Source::for_model);
-                source.read_unlabelled(monitor)
+                // The caller expects an answer for each row of its frame.
+                source.keep_totals().read_unlabelled(monitor)
             }
         }
     }

@@ -11,6 +11,8 @@
 //! # Ok::<(), mercer_io::Error>(())
 //! ```
 
+use std::collections::HashSet;
+
 use crate::lines::{Lines, NOT_TEXT};
 use crate::{Error, Input, MAX_LENGTH, Result};
 
@@ -67,17 +69,20 @@ impl Record {
 pub struct Reader {
     lines: Lines,
     labelled: bool,
+    /// Whether a comma parts the labels from the text, as in `__label__spam,Win a prize`.
+    has_commas: bool,
 }
 
 impl Reader {
     /// Takes each line as it is.
     pub fn new(input: Input) -> Self {
-        Self { lines: input.into_lines(), labelled: false }
+        Self { lines: input.into_lines(), labelled: false, has_commas: false }
     }
 
-    /// Takes words that begin with `__label__` for labels wherever they stand, as fastText does.
+    /// Takes words that begin with `__label__` for labels wherever they stand, as fastText does. A
+    /// comma after a label is no part of it.
     pub fn labelled(input: Input) -> Self {
-        Self { labelled: true, ..Self::new(input) }
+        Self { labelled: true, has_commas: has_commas(&input.head_text()), ..Self::new(input) }
     }
 
     /// Reads the next document into `record`. False at the end of the file.
@@ -98,7 +103,7 @@ impl Reader {
                 rest = after;
                 continue;
             }
-            let (label, after) = after.split_once(char::is_whitespace).unwrap_or((after, ""));
+            let (label, after) = self.split_label(after);
             if label.is_empty() || label.contains(LABEL_MARK) {
                 return Err(self.lines.error("write each label as `__label__NAME`, then a space"));
             }
@@ -108,4 +113,31 @@ impl Reader {
         record.text.push_str(rest);
         Ok(true)
     }
+
+    /// The label at the start of `text`, and what follows its end.
+    fn split_label<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
+        let is_end = |c: char| c.is_whitespace() || (c == ',' && self.has_commas);
+        let (word, after) = text.split_once(is_end).unwrap_or((text, ""));
+        let (word, after) = match word.find(LABEL_MARK) {
+            Some(at) if word[..at].ends_with([',', ';']) => text.split_at(at),
+            _ => (word, after),
+        };
+        match after.trim_start().starts_with(LABEL_MARK) {
+            true => (word.trim_end_matches([',', ';']), after),
+            false => (word.trim_end_matches(','), after),
+        }
+    }
+}
+
+/// Whether each line's last label has a comma in it, and what follows varies as text does. A label
+/// such as `Paris,France` has no such variety, and in `grain,ship` another label follows.
+fn has_commas(head: &str) -> bool {
+    // The last line may be cut short.
+    let lines = head.rsplit_once(['\n', '\r']).map_or(head, |(whole, _)| whole).split(['\n', '\r']);
+    let words = lines.filter_map(|line| line.rsplit_once(LABEL_MARK)?.1.split_whitespace().next());
+    let pairs: Option<HashSet<_>> = words.map(|word| word.split_once(',')).collect();
+    let Some(pairs) = pairs else { return false };
+    let labels: HashSet<_> = pairs.iter().map(|(label, _)| label).collect();
+    let texts = pairs.iter().filter(|(_, next)| !labels.contains(next));
+    !labels.is_empty() && texts.count() >= 2 * labels.len()
 }

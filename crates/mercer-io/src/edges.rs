@@ -60,6 +60,13 @@ impl EdgeList {
         let ([from, to], weight) = columns(&name, &table)?;
         let (mut places, mut edges) = (HashMap::<String, usize>::new(), Vec::new());
         let mut row = Row::default();
+        let cells = weight.iter().flat_map(|&column| {
+            table
+                .sample()
+                .filter(move |row| !row.is_number(column))
+                .map(move |row| row.cell(column))
+        });
+        let notation = table.locale().notation(&Vec::from_iter(cells), Some(&Default::default()));
         while table.read(&mut row)? {
             let fault = |reason: String| {
                 let advice = "an edge is two names and perhaps a weight of 0 or more";
@@ -73,7 +80,9 @@ impl EdgeList {
                 })),
             };
             let (from, to) = (place(from)?, place(to)?);
-            let weight = weight.map_or(Ok(1.0), |column| table.number(row.cell(column)));
+            let weight = weight.map_or(Ok(1.0), |column| {
+                notation.read_typed(row.cell(column), || row.is_number(column))
+            });
             match weight.map_err(fault)? {
                 ..0.0 => return Err(fault("the weight is negative".into())),
                 weight => edges.push((from, to, weight)),

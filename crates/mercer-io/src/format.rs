@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::error::quote;
-use crate::lines::NOT_TEXT;
+use crate::lines::{NOT_TEXT, is_comment};
 use crate::{Error, Input, Result, UnknownName, document, libsvm, number, table};
 
 macro_rules! formats {
@@ -66,7 +66,7 @@ impl Format {
         let (file, head) = (input.name(), input.head_text());
         let lines = || {
             let lines = head.split(['\n', '\r']).map(str::trim);
-            lines.filter(|line| !line.is_empty() && !line.starts_with(['#', ';']))
+            lines.filter(|line| !line.is_empty() && !line.starts_with(';') && !is_comment(line))
         };
         let Some(first) = lines().next() else { return Ok(None) };
         let is_separator = |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"');

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use crate::error::quote;
+use crate::table::is_missing;
 use crate::{Error, Input, MAX_LENGTH, Result, array, number};
 
 /// In order of preference: a space or a comma is the likeliest to be part of a value.
@@ -12,6 +13,9 @@ const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b' '];
 
 /// How many of the rows that hold a known id are tried with each separator.
 const TRIAL_ROWS: usize = 1000;
+
+/// So many rows above the first sample's may be a title and a header.
+const TITLE_ROWS: usize = 3;
 
 /// A value for each id.
 ///
@@ -35,15 +39,17 @@ pub struct IdTable {
     values: HashMap<String, (String, u64)>,
     /// The ids that the caller does not know, to show how the table spells them.
     others: Vec<String>,
+    /// Whether a row below the first that names a sample names none.
+    has_strays: bool,
 }
 
 impl IdTable {
     /// Reads the values of `ids`. Rows that give one of them different values are an error.
     pub fn read<'a>(input: Input, ids: impl IntoIterator<Item = &'a str>) -> Result<Self> {
-        if input.is_array() {
-            return Self::from_array(input, &Vec::from_iter(ids));
-        }
         let name = input.name().to_owned();
+        if input.is_array() {
+            return Self::from_array(name, &array::read_column(input)?, &Vec::from_iter(ids));
+        }
         let ids = ids.into_iter().collect();
         let text = read_text(input)?;
         Self::from_rows(name, &text, &ids, Layout::find(&text, &ids))
@@ -56,12 +62,26 @@ impl IdTable {
     /// A first line that the count of lines makes a header
     /// but that looks like a value, or the reverse, is an error: every value could be one line off.
     pub fn read_numbered(input: Input, count: usize) -> Result<Self> {
-        let name = input.name().to_owned();
         let numbers: Vec<String> = (1..=count).map(|number| number.to_string()).collect();
+        Self::read_with_gaps(input, &Vec::from_iter(numbers.iter().map(String::as_str)))
+    }
+
+    /// [`read_numbered`](Self::read_numbered) for samples with these rising numbers, such as those of
+    /// their lines. Values in the samples' order may have one for each gap, or none.
+    pub fn read_with_gaps(input: Input, numbers: &[&str]) -> Result<Self> {
+        let name = input.name().to_owned();
+        let count = numbers.last().and_then(|last| last.parse().ok()).unwrap_or(0);
+        let all: Vec<String> = (1..=count).map(|number| number.to_string()).collect();
+        let all = Vec::from_iter(all.iter().map(String::as_str));
         if input.is_array() {
-            return Self::read(input, numbers.iter().map(String::as_str));
+            let values = array::read_column(input)?;
+            return Self::from_array(
+                name,
+                &values,
+                if values.len() == count { &all } else { numbers },
+            );
         }
-        let ids = numbers.iter().map(String::as_str).collect();
+        let ids = all.iter().copied().collect();
         let text = read_text(input)?;
         // Lone values such as `1,5` look like an id and a value, but not for most of the ids.
         let layout = Layout::find(&text, &ids);
@@ -71,7 +91,10 @@ impl IdTable {
             let ids = ids.into_iter().chain(["0"]).collect();
             return Self::from_rows(name, &text, &ids, layout)?.counted_from_one(count);
         }
-        Self::from_lines(name, &text, &numbers)
+        match Self::from_lines(name.clone(), &text, &all) {
+            Err(_) if numbers.len() < count => Self::from_lines(name, &text, numbers),
+            table => table,
+        }
     }
 
     /// pandas' index counts from 0. If the table has more rows than there are samples, nothing tells
@@ -90,9 +113,8 @@ impl IdTable {
         Ok(self)
     }
 
-    fn from_array(input: Input, ids: &[&str]) -> Result<Self> {
-        let mut table = Self::empty(input.name().to_owned(), b'\t');
-        let values = array::read_column(input)?;
+    fn from_array(name: String, values: &[String], ids: &[&str]) -> Result<Self> {
+        let mut table = Self::empty(name, b'\t');
         if values.len() != ids.len() {
             let (found, count) = (values.len(), ids.len());
             let message = format!(
@@ -101,14 +123,11 @@ impl IdTable {
             return Err(Error::in_file(&table.name, message));
         }
         table.values.reserve(ids.len());
-        (1..)
-            .zip(ids)
-            .zip(values)
-            .try_for_each(|((at, id), value)| table.insert(id, &value, at))?;
+        (1..).zip(ids).zip(values).try_for_each(|((at, id), value)| table.insert(id, value, at))?;
         Ok(table)
     }
 
-    fn from_lines(name: String, text: &str, ids: &[String]) -> Result<Self> {
+    fn from_lines(name: String, text: &str, ids: &[&str]) -> Result<Self> {
         let no_ids = |line: u64| {
             let message = "these samples have no ids; give each one's value alone, or after its \
                            number (from 1)";
@@ -123,6 +142,11 @@ impl IdTable {
                 value => values.push((line, value.to_owned())),
             }
         }
+        let values = with_blanks(values, text, ids.len()).map_err(|line| {
+            let message = "this could be a header above a missing value, or a value above an \
+                           empty line; write NA for a missing value, and remove empty lines";
+            Error::at_line(&name, line, message)
+        })?;
         let values = match &values[..] {
             [(line, first), rest @ ..] if values.len() == ids.len() && stands_out(first, rest) => {
                 let message = format!(
@@ -170,7 +194,7 @@ impl IdTable {
     }
 
     fn empty(name: String, separator: u8) -> Self {
-        Self { name, separator, values: HashMap::new(), others: Vec::new() }
+        Self { name, separator, values: HashMap::new(), others: Vec::new(), has_strays: false }
     }
 
     fn from_rows(name: String, text: &str, ids: &HashSet<&str>, layout: Layout) -> Result<Self> {
@@ -180,6 +204,7 @@ impl IdTable {
             let Some(cell) = cells.get(column) else { continue };
             let Some(id) = known(cell, ids) else {
                 table.others.push(cell.clone());
+                table.has_strays |= !table.values.is_empty();
                 continue;
             };
             let value = match (column, &cells[..]) {
@@ -220,6 +245,20 @@ impl IdTable {
     /// Whether `id` has a row.
     pub fn contains(&self, id: &str) -> bool {
         self.values.contains_key(id)
+    }
+
+    /// Whether every row names a sample, but for a title and a header. A sample that has no row is
+    /// then not just spelt otherwise.
+    pub fn names_only_samples(&self) -> bool {
+        !self.has_strays
+            && self.others.len() <= self.values.len().min(TITLE_ROWS)
+            && !self.values.is_empty()
+    }
+
+    /// Gives `alias` the value of `id`. If it has another already, that is an error.
+    pub fn alias(&mut self, alias: &str, id: &str) -> Result<()> {
+        let Some((value, line)) = self.values.get(id).cloned() else { return Ok(()) };
+        self.insert(alias, &value, line)
     }
 
     /// Whether `id` has a row, but no value in it.
@@ -269,7 +308,7 @@ impl IdTable {
             .or_else(|| self.others.get(self.others.len() / 2));
         let advice = match example {
             Some(example) => format!(
-                "the table has ids like {}; add the row, or make the spellings agree \
+                "the table has ids like {}; add the row (with no value, if a label is not known), or make the spellings agree \
                  (--id-pattern cuts a part out of each record's id)",
                 quote(example)
             ),
@@ -294,6 +333,35 @@ fn read_text(input: Input) -> Result<String> {
     Ok(text)
 }
 
+/// Adds the missing values among those of a lone column, if that makes one for each of `count` samples.
+/// They are saved as empty lines or, by pandas, as `""`. The error is the line of a doubtful header.
+fn with_blanks(
+    values: Vec<(u64, String)>,
+    text: &str,
+    count: usize,
+) -> Result<Vec<(u64, String)>, u64> {
+    let Some(((top, first), rest)) = values.split_first() else { return Ok(values) };
+    let is_header = stands_out(first, rest);
+    let may_be_header = !is_number(first) && rest.iter().all(|(_, own)| own != first);
+    let is_cell = |(line, _): &(&str, u64)| !line.trim_matches([' ', '\t', ',', ';']).is_empty();
+    let lines = || text.lines().zip(1..).filter(is_cell).map(|(_, number)| number);
+    let (start, last) = (lines().next().unwrap_or(1), lines().last().unwrap_or(0));
+    let size = |end: u64| (end + 1 - start) as usize;
+    // Empty lines at the end are mostly strays, unless there are others above.
+    let (total, has_blanks) = (text.lines().count() as u64, size(last) > values.len());
+    let end = if size(total) == count + usize::from(is_header) { total } else { last };
+    let fits = size(end) == count || (may_be_header && size(end) == count + 1);
+    let are_quoted = text.lines().any(|line| line == "\"\"");
+    if !(has_blanks && (fits || are_quoted)) {
+        return Ok(values);
+    } else if values.len() == count && !(is_header || are_quoted) {
+        return Err(*top);
+    }
+    let mut filled = values.into_iter().peekable();
+    let value = |line| filled.next_if(|own| own.0 == line).unwrap_or((line, String::new()));
+    Ok((start..=end).map(value).collect())
+}
+
 fn is_number(cell: &str) -> bool {
     cell.replace(',', ".").parse::<f64>().is_ok()
 }
@@ -302,10 +370,14 @@ fn is_number(cell: &str) -> bool {
 /// two or more that do.
 fn stands_out(first: &str, rest: &[(u64, String)]) -> bool {
     let mut counts = HashMap::<&str, usize>::new();
-    rest.iter().for_each(|(_, value)| *counts.entry(value).or_default() += 1);
-    let all_numbers = !rest.is_empty() && counts.keys().all(|value| is_number(value));
+    let known = rest.iter().filter(|(_, value)| !is_missing(value));
+    known.for_each(|(_, value)| *counts.entry(value).or_default() += 1);
+    let all_numbers = !counts.is_empty() && counts.keys().all(|value| is_number(value));
     let all_recur = counts.len() > 1 && counts.values().all(|&count| count > 1);
-    !is_number(first) && !counts.contains_key(first) && (all_numbers || all_recur)
+    !is_number(first)
+        && !is_missing(first)
+        && !counts.contains_key(first)
+        && (all_numbers || all_recur)
 }
 
 /// The id that a cell names. Ids copied from FASTA headers may have kept their `>`.

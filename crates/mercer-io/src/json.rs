@@ -12,17 +12,19 @@
 //! ```
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::OnceLock;
 
 use serde_json::{Map, Value};
 
 use crate::lines::Lines;
 use crate::table::plain_name;
-use crate::{Input, MAX_VALUES, Result};
+use crate::{Error, Input, MAX_VALUES, Result};
 
 /// The most records, and roughly the most bytes, that are read ahead for their keys.
 const AHEAD: (usize, usize) = (100, 1 << 20);
+/// The most bytes that are read ahead for a key that is wanted.
+const SOUGHT: usize = 1 << 28;
 
 /// One object.
 #[derive(Debug, Clone, Default)]
@@ -48,17 +50,25 @@ pub enum Field<'a> {
 impl Record {
     /// The value of `key` or, failing that, of the same key in another letter case.
     pub fn get(&self, key: &str) -> Option<Field<'_>> {
-        let spellings =
-            || self.object.keys().rev().map(|own| (plain_name(own).collect(), own.clone()));
-        let alike = || {
-            let spellings = self.spellings.get_or_init(|| spellings().collect());
-            self.object.get(spellings.get(&plain_name(key).collect::<String>())?)
-        };
-        let field = match self.object.get(key).or_else(alike)? {
+        let field = match self.value(key)? {
             Value::Array(items) => items.iter().map(text).collect::<Option<_>>().map(Field::List),
             other => text(other).map(Field::One),
         };
         Some(field.unwrap_or(Field::Nested))
+    }
+
+    /// Whether that value is a number, and not a string.
+    pub fn is_number(&self, key: &str) -> bool {
+        self.value(key).is_some_and(Value::is_number)
+    }
+
+    fn value(&self, key: &str) -> Option<&Value> {
+        let spellings =
+            || self.object.keys().rev().map(|own| (plain_name(own).collect(), own.clone()));
+        self.object.get(key).or_else(|| {
+            let spellings = self.spellings.get_or_init(|| spellings().collect());
+            self.object.get(spellings.get(&plain_name(key).collect::<String>())?)
+        })
     }
 
     /// Its keys.
@@ -86,7 +96,11 @@ fn text(value: &Value) -> Option<Cow<'_, str>> {
 pub struct Reader {
     lines: Lines,
     ahead: VecDeque<Record>,
+    /// The lines after those that have been searched for a key, with their numbers.
+    searched: VecDeque<(Box<str>, u64)>,
     keys: Vec<String>,
+    /// The keys, as they are spelt and by their plain names.
+    known: HashSet<String>,
 }
 
 impl Reader {
@@ -95,15 +109,51 @@ impl Reader {
         let (mut lines, mut ahead, mut bytes) = (input.into_lines(), VecDeque::new(), 0);
         while ahead.len() < AHEAD.0 && bytes < AHEAD.1 && lines.advance_to_text()? {
             bytes += lines.line().len();
-            ahead.push_back(parse(&lines)?);
+            ahead.push_back(parse(lines.name(), lines.line(), lines.number())?);
         }
         let keys: BTreeSet<_> = ahead.iter().flat_map(|record| record.object.keys()).collect();
-        Ok(Self { keys: keys.into_iter().cloned().collect(), lines, ahead })
+        let keys = Vec::from_iter(keys.into_iter().cloned());
+        let known = keys.iter().flat_map(|key| [key.clone(), plain_name(key).collect()]).collect();
+        Ok(Self { keys, known, lines, ahead, searched: VecDeque::new() })
     }
 
-    /// The keys of the first records, sorted.
+    /// The keys of the first records, sorted, and then those that have been added.
     pub fn keys(&self) -> &[String] {
         &self.keys
+    }
+
+    /// Adds the keys of a record that are new, in any letter case.
+    pub fn add_keys(&mut self, record: &Record) {
+        for key in record.keys() {
+            if !self.known.contains(key) {
+                if self.known.insert(plain_name(key).collect()) {
+                    self.keys.push(key.to_owned());
+                }
+                self.known.insert(key.to_owned());
+            }
+        }
+    }
+
+    /// Reads further ahead, if the first records lack some of these keys, and adds those that it finds.
+    pub fn seek_keys<'a>(&mut self, keys: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        let mut wanted: HashSet<String> =
+            keys.into_iter().map(|key| plain_name(key).collect()).collect();
+        wanted.retain(|key| !self.known.contains(key));
+        let (mut at, mut bytes) = (0, 0);
+        while !wanted.is_empty() && bytes < SOUGHT {
+            if at == self.searched.len() && self.lines.advance_to_text()? {
+                self.searched.push_back((self.lines.line().into(), self.lines.number()));
+            }
+            let Some((line, number)) = self.searched.get(at) else { break };
+            (at, bytes) = (at + 1, bytes + line.len() + size_of::<(Box<str>, u64)>());
+            for key in parse(self.lines.name(), line, *number)?.keys() {
+                if let Some(plain) = wanted.take(&plain_name(key).collect::<String>()) {
+                    self.keys.push(key.to_owned());
+                    self.known.insert(plain);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The first records, until [`read`](Self::read) takes them.
@@ -113,28 +163,32 @@ impl Reader {
 
     /// Reads the next object into `record`. False at the end of the file.
     pub fn read(&mut self, record: &mut Record) -> Result<bool> {
-        *record = match self.ahead.pop_front() {
-            Some(next) => next,
-            None if self.lines.advance_to_text()? => parse(&self.lines)?,
-            None => return Ok(false),
+        *record = if let Some(next) = self.ahead.pop_front() {
+            next
+        } else if let Some((line, number)) = self.searched.pop_front() {
+            parse(self.lines.name(), &line, number)?
+        } else if self.lines.advance_to_text()? {
+            parse(self.lines.name(), self.lines.line(), self.lines.number())?
+        } else {
+            return Ok(false);
         };
         Ok(true)
     }
 }
 
-fn parse(lines: &Lines) -> Result<Record> {
-    if lines.line().len() > MAX_VALUES && lines.line().matches(',').nth(MAX_VALUES).is_some() {
+fn parse(file: &str, text: &str, line: u64) -> Result<Record> {
+    let fault = |message: String| Error::at_line(file, line, message);
+    if text.len() > MAX_VALUES && text.matches(',').nth(MAX_VALUES).is_some() {
         let advice = "remove the keys that are not used, or give the numbers as an array file";
-        return Err(
-            lines.error(format!("the line is over the limit of 16 million values; {advice}"))
-        );
+        return Err(fault(format!("the line is over the limit of 16 million values; {advice}")));
     }
-    let object = serde_json::from_str(lines.line()).map_err(|error| {
+    let object = serde_json::from_str(text).map_err(|error| {
         if error.to_string().starts_with("recursion limit") {
-            return lines
-                .error("the object is over the limit of 127 levels of nesting; flatten it");
+            return fault(
+                "the object is over the limit of 127 levels of nesting; flatten it".into(),
+            );
         }
-        let advice = match lines.line().trim() {
+        let advice = match text.trim() {
             "{" => "`jq -c .` puts each on one line",
             array if array.starts_with('[') => "`jq -c '.[]'` makes them of an array",
             line if line.contains("NaN") || line.contains("Infinity") => {
@@ -143,7 +197,7 @@ fn parse(lines: &Lines) -> Result<Record> {
             _ => "mend or remove this one",
         };
         let cause = error.to_string().replace(" at line 1 column ", " at byte ");
-        lines.error(format!("{cause}; JSON lines have one whole object on each line: {advice}"))
+        fault(format!("{cause}; JSON lines have one whole object on each line: {advice}"))
     })?;
-    Ok(Record { object, spellings: OnceLock::new(), line: lines.number() })
+    Ok(Record { object, spellings: OnceLock::new(), line })
 }

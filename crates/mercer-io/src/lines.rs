@@ -6,7 +6,7 @@ use std::{fmt, mem};
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::input::{Stream, read_error};
-use crate::{Error, MAX_LENGTH, Result};
+use crate::{Error, MAX_LENGTH, Result, table};
 
 pub(crate) const NOT_TEXT: &str = "this is not plain text; save it as text, or if it is UTF-16 \
                                    without a byte-order mark, give --encoding utf-16le";
@@ -64,7 +64,7 @@ impl Lines {
     /// Moves to the next line that is neither blank nor a `#` comment. False at the end.
     pub fn advance_to_data(&mut self) -> Result<bool> {
         while self.advance()? {
-            if self.line().trim_start().chars().next().is_some_and(|first| first != '#') {
+            if !self.line().trim_start().is_empty() && !is_comment(self.line()) {
                 return Ok(true);
             }
         }
@@ -134,6 +134,12 @@ impl Lines {
             }
         }
     }
+}
+
+/// A row that begins with a spreadsheet's error, such as `#N/A` or `#DIV/0!`, is no comment.
+pub(crate) fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    line.starts_with('#') && !line.split(['\t', ';', ',', ' ']).take(1).any(table::is_error)
 }
 
 impl fmt::Debug for Lines {

@@ -6,11 +6,16 @@ use crate::error::quote;
 
 /// A finite number with a decimal point.
 pub(crate) fn parse(text: &str) -> Result<f64, String> {
-    match text.parse::<f64>() {
-        Ok(value) if value.is_finite() => Ok(value),
-        _ if text.is_empty() => Err("a number is missing".to_owned()),
-        _ => Err(format!("{} is not a finite number", quote(text))),
-    }
+    parse_quietly(text).ok_or_else(|| match text {
+        "" => "a number is missing".to_owned(),
+        _ => format!("{} is not a finite number", quote(text)),
+    })
+}
+
+/// [`parse`], without the cost of a message.
+#[inline]
+pub(crate) fn parse_quietly(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
 /// A finite number in a table's cell, where a decimal comma may stand for the point.
@@ -25,48 +30,6 @@ pub(crate) fn parse_cell(text: &str, separator: u8) -> Result<f64, String> {
         }
         Ok(value)
     })
-}
-
-/// A finite number among others that have decimal commas, where a point may part the thousands.
-pub(crate) fn parse_among_commas(text: &str) -> Result<f64, String> {
-    let value = parse_cell(text, b';')?;
-    match text.split_once('.') {
-        Some((whole, fraction)) if may_be_thousands(fraction, value) => {
-            Err(format!("`{text}` could be {whole},{fraction} or {whole}{fraction}"))
-        }
-        _ => Ok(value),
-    }
-}
-
-/// Whether some cells plainly have a decimal comma, and none plainly has a point.
-pub(crate) fn has_decimal_commas<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    let mut has_comma = false;
-    for cell in cells.filter(|cell| cell.len() < 32) {
-        let Some(at) = cell.find(['.', ',']) else { continue };
-        if parse_cell(cell, b';').is_ok_and(|value| !may_be_thousands(&cell[at + 1..], value)) {
-            if cell[at..].starts_with('.') {
-                return false;
-            }
-            has_comma = true;
-        }
-    }
-    has_comma
-}
-
-/// Whether a column holds both `650` and `1.150`. What writes decimals either gives every number
-/// three of them, or none a last zero.
-pub(crate) fn has_thousands_points<'a>(column: impl Iterator<Item = &'a str>) -> bool {
-    let (mut has_whole, mut has_last_zero) = (false, false);
-    for (cell, value) in column.filter_map(|cell| Some((cell, parse(cell).ok()?))) {
-        match cell.split_once('.') {
-            None if value.abs() < 1000.0 => has_whole |= value != 0.0,
-            Some((_, rest)) if may_be_thousands(rest, value) => {
-                has_last_zero |= rest.ends_with('0')
-            }
-            _ => return false,
-        }
-    }
-    has_whole && has_last_zero
 }
 
 fn may_be_thousands(fraction: &str, value: f64) -> bool {

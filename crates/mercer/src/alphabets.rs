@@ -18,6 +18,8 @@ const DOUBTFUL_SHARE: f64 = 0.9;
 const MISTAKEN_SHARE: f64 = 2.0 / 3.0;
 /// A peptide that is shorter than this may hold only A, C, G and T by chance.
 const TELLING_LETTERS: usize = 20;
+/// Not even a repeat of alanine and glycine is this long without another amino acid.
+const PROVING_LETTERS: usize = 100;
 
 /// The given alphabet, or else the one that all the files are in.
 pub(crate) fn choose(
@@ -67,7 +69,7 @@ pub(crate) fn choose(
     Ok(alphabet)
 }
 
-/// Refuses protein for a model of nucleic acids, and warns of other changes of alphabet.
+/// Refuses protein for a model of nucleic acids and the reverse, and warns of other changes of alphabet.
 pub(crate) fn check_like(
     alphabet: &Alphabet,
     sequences: &Sequences,
@@ -86,8 +88,15 @@ pub(crate) fn check_like(
                  {trained}, or train a model on proteins"
             )));
         }
+        let looks_nucleic = *alphabet == Alphabet::protein() && is_nucleic(&sample);
+        if looks_nucleic && sample.total_letters() >= PROVING_LETTERS {
+            return Err(Error::data(format!(
+                "{file} looks like DNA or RNA, but the model was trained on protein; translate it, \
+                 or train a model on DNA"
+            )));
+        }
         let share = alphabet.coverage(&sample);
-        let doubt = if *alphabet == Alphabet::protein() && is_nucleic(&sample) {
+        let doubt = if looks_nucleic {
             format!("{file} looks like DNA or RNA")
         } else if share < DOUBTFUL_SHARE {
             format!(

@@ -1,9 +1,11 @@
 //! Class names and their order.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use mercer_select::Targets;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, Result};
 
@@ -46,7 +48,7 @@ pub(crate) struct ClassFile {
 /// Where names come from, which decides when two of them mean the same class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Naming {
-    /// As typed, though the whole number `1` is `+1`. `1.10` is not `1.1`: it may be a code.
+    /// As typed, but for what [`canonical`] takes away.
     Text,
     /// The first column of a LIBSVM file, where `1.0` is `+1`.
     Numbers,
@@ -180,17 +182,27 @@ impl Labels {
         for run in self.classes.chunk_by(|a, b| same_number(a, b)) {
             let counts = &counts[places.len()..];
             let commonest = (0..run.len()).max_by_key(|&i| counts[i]).unwrap_or(0);
-            places.extend(run.iter().map(|_| classes.len()));
+            places.extend(run.iter().map(|_| Some(classes.len())));
             classes.push(run[commonest].clone());
         }
         self.renumber(classes, &places)
     }
 
-    /// Gives the class at `i` the place `places[i]` among `classes`.
-    fn renumber(self, classes: Vec<String>, places: &[usize]) -> Self {
+    /// Gives each class a new name, which several may share, or takes it from its records.
+    pub(crate) fn rename(self, names: &[Option<String>]) -> Self {
+        let mut classes = Vec::from_iter(names.iter().flatten().cloned());
+        classes.sort_by(|a, b| class_order(a, b));
+        classes.dedup();
+        let place = |name: &String| classes.partition_point(|own| class_order(own, name).is_lt());
+        let places = Vec::from_iter(names.iter().map(|name| name.as_ref().map(place)));
+        self.renumber(classes, &places)
+    }
+
+    /// Gives the class at `i` the place `places[i]` among `classes`, or none.
+    fn renumber(self, classes: Vec<String>, places: &[Option<usize>]) -> Self {
         let (mut indices, mut ends, mut set) = (Vec::new(), Vec::new(), Vec::new());
         for own in self.iter() {
-            set.extend(own.iter().map(|&class| places[class]));
+            set.extend(own.iter().filter_map(|&class| places[class]));
             set.sort_unstable();
             set.dedup();
             indices.append(&mut set);
@@ -247,8 +259,9 @@ impl Naming {
         }
         match self {
             Self::Numbers => same_number(a, b),
-            Self::Files => class_words(a) == class_words(b),
-            Self::Text => same_number(a, b) && number(a).is_some_and(|a| a.fract() == 0.0),
+            Self::Files => class_words(&canonical(a)) == class_words(&canonical(b)),
+            Self::Text if same_number(a, b) => number(a).is_some_and(|a| a.fract() == 0.0),
+            Self::Text => canonical(a) == canonical(b),
             Self::Sides => false,
         }
     }
@@ -295,8 +308,8 @@ impl Collector {
     pub fn finish(self) -> Labels {
         let mut classes: Vec<_> = self.places.into_iter().collect();
         classes.sort_by(|(a, _), (b, _)| class_order(a, b));
-        let mut sorted = vec![0; classes.len()];
-        classes.iter().enumerate().for_each(|(place, &(_, seen))| sorted[seen] = place);
+        let mut sorted = vec![None; classes.len()];
+        classes.iter().enumerate().for_each(|(place, &(_, seen))| sorted[seen] = Some(place));
         let as_seen = Labels {
             classes: Vec::new(),
             indices: self.indices,
@@ -321,6 +334,32 @@ fn same_number(a: &str, b: &str) -> bool {
 pub(crate) fn number(label: &str) -> Option<f64> {
     // Adding zero turns −0 into 0.
     label.parse::<f64>().ok().filter(|value| value.is_finite()).map(|value| value + 0.0)
+}
+
+pub(crate) fn boolean(label: &str) -> Option<bool> {
+    [false, true]
+        .into_iter()
+        .find(|&is| label.eq_ignore_ascii_case(if is { "true" } else { "false" }))
+}
+
+/// One spelling for all that programs make of a name: `1` for `1.0` and `+1`, `true` for `TRUE`, and
+/// Unicode's composed form. `1.10` and `007` stay, as they may be codes.
+pub(crate) fn canonical(name: &str) -> Cow<'_, str> {
+    if let Some(value) = boolean(name) {
+        return value.to_string().into();
+    }
+    let Some(value) = number(name) else {
+        return if name.is_ascii() { name.into() } else { name.nfc().collect::<String>().into() };
+    };
+    let name = name.strip_prefix('+').unwrap_or(name);
+    match name.split_once('.') {
+        Some((whole, zeros)) if zeros.bytes().all(|digit| digit == b'0') && value != 0.0 => {
+            whole.into()
+        }
+        // NumPy's `savetxt` writes `1.000000000000000000e+00`.
+        Some(_) if value.fract() == 0.0 && value.abs() < 1e15 => value.to_string().into(),
+        _ => name.into(),
+    }
 }
 
 #[cfg(test)]

@@ -31,6 +31,9 @@ pub struct Labelled {
     /// What stands between a record's labels, if it may have several or none, such as ','
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub label_separator: Option<String>,
+    /// A label that is a class, though it is spelt like a missing value, such as NA; may be repeated
+    #[arg(long, value_name = "LABEL")]
+    pub keep_label: Vec<String>,
     /// A table with two columns, id and class. The rows of a matrix go by their numbers, from 1,
     /// or take a file with one class on each line, or an .npy, .npz or IDX file
     #[arg(long, value_name = "TABLE", group = "route")]
@@ -72,6 +75,12 @@ pub struct Reading {
     /// A column of categories that look like numbers, such as postcodes; may be repeated
     #[arg(long, value_name = "COLUMN")]
     pub categorical_column: Vec<String>,
+    /// A column that is a feature, though it counts the rows or is named like an id; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    pub keep_column: Vec<String>,
+    /// Take a row that is the sum of those above it for a record
+    #[arg(long)]
+    pub keep_totals: bool,
     /// The text encoding, such as latin1, of files that are not UTF-8 or marked UTF-16
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<Encoding>,
@@ -90,6 +99,8 @@ impl Reading {
         let source = self.id_column.iter().fold(source, Source::id_column);
         let source = self.ignore_column.iter().fold(source, Source::ignore_column);
         let source = self.categorical_column.iter().fold(source, Source::categorical_column);
+        let source = self.keep_column.iter().fold(source, Source::keep_column);
+        let source = if self.keep_totals { source.keep_totals() } else { source };
         match self.format {
             Some(format) => source.format(format),
             None => source,
@@ -111,6 +122,7 @@ impl Labelled {
         };
         source = self.label_column.iter().fold(source, Source::label_column);
         source = self.label_separator.iter().fold(source, Source::label_separator);
+        source = self.keep_label.iter().fold(source, Source::keep_label);
         if let Some(table) = &self.labels {
             source = source.labels_from_table(table);
         }

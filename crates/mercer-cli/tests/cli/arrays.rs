@@ -82,7 +82,7 @@ fn a_square_is_a_matrix_unless_the_kernel_takes_vectors() {
 }
 
 #[test]
-fn pixels_that_are_divided_already_get_a_warning() {
+fn pixels_that_are_divided_already_are_refused() {
     let (desk, mut pixels) = (desk(), pixels());
     pixels[0] = 255;
     desk.write("bytes", npy("|u1", "(18, 2, 3)", &pixels));
@@ -90,6 +90,15 @@ fn pixels_that_are_divided_already_get_a_warning() {
         pixels.iter().flat_map(|&x| (f32::from(x) / 255.0).to_le_bytes()).collect();
     desk.write("floats", npy("<f4", "(18, 2, 3)", &floats));
     desk.train("bytes --labels labels");
-    desk.ok("predict m floats -q").says(&["divides pixels by 255"]);
+    desk.fails(1, "predict m floats", &["divides pixels by 255"]);
     assert_eq!(desk.ok("predict m bytes -q").log, "");
+}
+
+#[test]
+fn an_image_whose_label_is_nan_is_left_out() {
+    let desk = desk();
+    let label = |at: usize| if at == 4 { f32::NAN } else { (at % 3) as f32 };
+    let labels = Vec::from_iter((0..COUNT).flat_map(|at| label(at).to_le_bytes()));
+    desk.write("labels", npy("<f4", "(18,)", &labels));
+    desk.ok("train images --labels labels -o m").says(&["1 of the 18", "17 records in 3 classes"]);
 }

@@ -128,10 +128,51 @@ fn a_record_may_have_several_labels_or_none() {
 #[test]
 fn two_spellings_of_a_class_are_warned_of() {
     let desk = Desk::new();
-    for twin in ["Café", "café.", "cafe\u{301}"] {
+    for twin in ["Café", "café."] {
         let (_, log) = read(&desk, file(&desk, format!("text,label\nx,café\ny,{twin}\n")));
         assert!(log.contains("spell them alike"), "{log}");
     }
+}
+
+#[test]
+fn a_comma_after_a_label_is_no_part_of_it() {
+    let desk = Desk::new();
+    let records = |content: &str| read(&desk, file(&desk, content)).0;
+    let marks = "__label__a, __label__b x\n__label__a,__label__b y\n__label__a, z\n";
+    assert_eq!(records(marks), ["1|a+b|x", "2|a+b|y", "3|a|z"]);
+    let expected = lines(|number, label, text| format!("{number}|{label}|{text}"));
+    let found = records(&lines(|_, label, text| format!("__label__{label},{text}")));
+    assert_eq!(found, expected.lines().collect::<Vec<_>>());
+    assert_eq!(records("__label__Oslo,NO x\n__label__Bern,CH y\n"), ["1|Oslo,NO|x", "2|Bern,CH|y"]);
+    assert_eq!(records("__label__a x\ny\n__label__b z\n"), ["1|a|x", "3|b|z"]);
+    assert_eq!(records("__label__a __label__b x\ny\n"), ["1|a+b|x", "2||y"]);
+}
+
+#[test]
+fn a_document_on_a_line_goes_by_that_lines_number() {
+    let desk = Desk::new();
+    for labels in ["a\nb\nb\n", "a\n\nb\nb\n", "a\na\nb\nb\n", "1,a\n3,b\n4,b\n"] {
+        desk.write("y", labels);
+        let source = file(&desk, "x\n\ny\nz\n\n").format(Format::Lines);
+        assert_eq!(
+            read(&desk, source.labels_from_table(desk.path("y"))).0,
+            ["1|a|x", "3|b|y", "4|b|z"]
+        );
+    }
+    let column = file(&desk, "text\n\"x\nx\"\n\ny\n").text_column("text");
+    assert_eq!(read(&desk, column).0, ["1||x\nx", "3||y"]);
+    desk.train(TWO_FILES);
+    desk.pipe("predict m -", b"TGACTCA\n\nGGGCGGGG\n").says(&["the ids count the sequences"]);
+}
+
+#[test]
+fn folders_that_hold_no_documents_or_no_class_are_refused() {
+    let desk = Desk::new();
+    for name in ["train/a/1.fa", "train/b/1.fa", "test/a/1.fa", "test/b/1.fa"] {
+        write(&desk, name, ">x\nACGT\n");
+    }
+    desk.fails(2, "train train -o m", &["train/a/1.fa", "--format text"]);
+    desk.fails(2, "train train test --format text -o m", &["part of a study", "give it alone"]);
 }
 
 #[test]
@@ -212,12 +253,11 @@ fn what_is_not_plain_is_refused() {
         ("text,x,y\na b,1,2\n", "", 2, &["--label-column", "`text`, `x`, `y`"]),
         ("text,label\na b,x\n", "--text-column body", 2, &["no column `body`", "`text`"]),
         ("text,label\na b,x\n", "--text-column 1 --label-column text", 2, &["second time"]),
-        ("text,label\na b,x\nc d,\n", "", 1, &["in, line 3", "no label"]),
+        ("text,label\na b,\nc d,\n", "", 1, &["no record has a label"]),
+        ("text\tlabel\na b\t['x', 'y']\n", "", 1, &["is a list", "--label-separator ','"]),
         ("text,label\na, b,x\nc d,y\n", "", 1, &["in, line 2", "quotes"]),
-        ("__label__a b\nc\n", "", 1, &["in, line 2", "no label"]),
-        ("__label__a b\n", "--label-separator ,", 2, &["does not apply"]),
+        ("__label__a b\n__label__a,c d\n", "", 1, &["`__label__a,c` has a comma"]),
         ("{\"text\":\"a\",\"label\":1}\n{\"label\":2}\n", "", 1, &["in, line 2", "no `text`"]),
-        ("{\"text\":\"a\",\"label\":1}\n{\"text\":\"b\"}\n", "", 1, &["in, line 2", "no `label`"]),
         (">a x\nACGT\n", "--text-column text", 2, &["applies to tables", "fasta"]),
         ("Good film\nBad film\n", "", 1, &["--format lines"]),
     ] {

@@ -1,5 +1,7 @@
 //! Every way to give classes.
 
+mod missing;
+
 use serde_json::json;
 
 use crate::desk::{Desk, TWO_FILES, assert_close, fasta};
@@ -157,9 +159,9 @@ fn uniprot_headers_are_not_classes_but_rare_genera_are() {
 }
 
 #[test]
-fn a_missing_label_is_named() {
+fn an_id_that_a_table_spells_otherwise_is_named() {
     let desk = Desk::new();
-    desk.write("labels.tsv", table(&desk).replace("a2\tap1\n", ""));
+    desk.write("labels.tsv", table(&desk).replace("a2\t", "A2\t"));
     desk.fails(1, "train three.fa --labels labels.tsv -o m", &["labels.tsv", "`a2`"]);
     desk.write("u.fa", reheaded(&desk, |id, _| format!("sp|P0{id}|X")));
     desk.write("labels.tsv", "P0g1\tx\n");
@@ -168,9 +170,6 @@ fn a_missing_label_is_named() {
         "train u.fa --labels labels.tsv -o m",
         &["`sp|P0g1|X`", "`P0g1`", "--id-pattern"],
     );
-    desk.write("gap.fa", desk.text("three.fa").replace(">g2 gata", ">g2"));
-    desk.fails(1, "train gap.fa --label-from header -o m", &["gap.fa, line 3", "`g2`"]);
-    desk.fails(1, r"train gap.fa --label-pattern \s(.+) -o m", &["gap.fa, line 3", "`g2`"]);
     desk.fails(2, "train three.fa --label-pattern gata -o m", &["no group"]);
     desk.fails(2, "train three.fa --label-pattern ( -o m", &["--label-pattern"]);
 }
@@ -216,11 +215,53 @@ fn files_of_one_name_do_not_merge_in_training() {
 }
 
 #[test]
-fn a_class_that_may_be_a_missing_value_is_named() {
+fn a_lineage_is_not_cut_at_a_space() {
     let desk = Desk::new();
-    desk.write("labels.tsv", table(&desk).replace("ebox", "NA"));
-    desk.ok(&format!("train three.fa --labels labels.tsv {K4} -o m --quiet"))
-        .says(&["`NA` is taken for a class, of 8 records"]);
+    let classes = |header: &dyn Fn(&str, &str) -> String| {
+        desk.write("in.fa", reheaded(&desk, header));
+        desk.train(&format!("in.fa --label-from header {K4}"))["classes"].clone()
+    };
+    assert_eq!(
+        classes(&|_, class| format!("Fungi;{class};Incertae sedis;"))[0],
+        "Fungi;ap1;Incertae sedis;"
+    );
+    assert_eq!(
+        classes(&|_, class| format!("k__Fungi; g__{class}; s__"))[0],
+        "k__Fungi; g__ap1; s__"
+    );
+    assert_eq!(classes(&|id, class| format!("{id};tax=f:{class},g:X y;"))[0], "f:ap1,g:X y");
+    assert_eq!(classes(&|id, class| format!("{id};size=2; {class}"))[0], "ap1");
+    assert_eq!(classes(&|id, class| format!("{id} Fungi;{class};X y"))[0], "Fungi;ap1;X y");
+    desk.write("in.fa", reheaded(&desk, |_, class| format!("{} {class}", &class[..1])));
+    desk.ok(&format!("train in.fa --label-from header {K4} -q -o m"))
+        .says(&["--label-pattern '(.*)'"]);
+}
+
+#[test]
+fn an_id_may_hold_a_space() {
+    let desk = Desk::new();
+    desk.train(&format!("three.fa --label-from header {K4}"));
+    let expected = desk.ok("predict m three.fa").numbers("score");
+    let name = |id: &str| format!("flu/New York/{id}|2020");
+    desk.write("in.fa", reheaded(&desk, |id, _| name(id)));
+    let (short, rows) = (table(&desk), |value: fn(&str) -> &str| {
+        let row = |(id, class)| format!("{}\t{}\n", name(id), value(class));
+        table(&desk).lines().filter_map(|row| row.split_once('\t')).map(row).collect::<String>()
+    });
+    desk.write("short.tsv", short);
+    desk.write("whole.tsv", rows(|class| class));
+    desk.write("weights.tsv", rows(|_| "1"));
+    for route in ["whole.tsv --sample-weights weights.tsv", r"short.tsv --id-pattern /(\w+)\|"] {
+        desk.train(&format!("in.fa --labels {route} {K4}"));
+        let run = desk.ok("predict m in.fa");
+        assert_close(&run.numbers("score"), &expected, 1e-6);
+        assert_eq!(run.column("id")[..2], [name("g1"), name("g2")]);
+    }
+    assert_eq!(desk.ok("eval m in.fa --labels whole.tsv --json").json()["accuracy"], 1.0);
+    assert_eq!(
+        desk.ok("predict m in.fa --groups whole.tsv --only ap1").column("label"),
+        ["ap1"; 8]
+    );
 }
 
 #[test]

@@ -134,6 +134,16 @@ fn an_archive_is_read_whole_under_any_name_or_not_at_all() {
             desk.fails(1, "predict m cut", &["cut: ", "cut short"]);
         }
     }
+    // Without its last, empty block, bgzip's file is still sound gzip.
+    let whole = bgzip(FASTA.as_bytes());
+    let cut = &whole[..whole.len() - 28];
+    desk.write("cut", [&whole[..], cut].concat());
+    desk.fails(1, "predict m cut", &["cut: ", "cut short", "end-of-file marker"]);
+    assert_eq!(desk.pipe("predict m -", cut).says(&["end-of-file marker"]).code, Some(1));
+    assert_eq!(
+        read(&desk, SEQUENCES, [whole, gzip(GzBuilder::new(), FASTA.as_bytes())].concat()),
+        twice
+    );
     desk.write("plain.gz", FASTA);
     assert_eq!(desk.ok("predict m plain.gz").out, expected);
     if cfg!(unix) {
@@ -309,14 +319,10 @@ fn what_may_be_misread_in_a_table_is_pointed_out() {
     let desk = Desk::new();
     desk.write("y", "a\nb\na\n");
     desk.write("titled", "My kernel\n2\t1\t0.5\n1\t2\t0.25\n0.5\t0.25\t3\n");
-    desk.ok("train titled --labels y -o m --quiet").says(&["--kernel precomputed"]);
+    desk.fails(2, "train titled --labels y -o m", &["symmetric", "--kernel precomputed"]);
 
     desk.write("twins", "x,hue,label\n1,red,a\n2,red.,b\n4,red,a\n3,blue,b\n");
     desk.ok("train twins -o m --quiet").says(&["`red` and `red.` are two categories"]);
-
-    let early = "{\"x\":1,\"label\":\"a\"}\n{\"x\":2,\"label\":\"b\"}\n".repeat(50);
-    desk.write("late", early + "{\"X\":1,\"z\":5,\"label\":\"a\"}\n");
-    desk.ok("train late -o m --quiet").says(&["late, line 101: `z` is left out"]);
 
     desk.write("broken", "{\"id\":\"a\\nb\",\"sequence\":\"ACGTTGCAACGGTAC\"}\n");
     assert!(desk.ok("negatives broken").out.starts_with(">a_b_shuffled\n"));

@@ -1,5 +1,7 @@
 //! Tables of numbers and categories, and scaling.
 
+mod cells;
+
 use crate::desk::{Desk, assert_close};
 
 const PENGUINS: &str = include_str!("../../../../data/penguins.csv");
@@ -167,12 +169,8 @@ fn doubtful_columns_are_named() {
     ]);
     train("ring", &|n| format!("R{n}"), "--id-column ring").says(&["`ring` is the id"]);
     assert_eq!(desk.ok("predict m u").column("id")[1], "R2");
-    train("row", &|n| n.to_string(), "").says(&["`row` counts the rows"]);
     train("eggs", &|n| ["1", "2", "more"][n % 3].into(), "").says(&["`eggs` (3)", "`more`"]);
     train("comment", &|n| if n < 3 { "not seen again" } else { "" }.into(), "").says(&["numeric"]);
-    let rows = (1..=12).map(|n| format!("{},{}\n", n % 2, 2 * n)).collect::<String>();
-    desk.write("sum", format!("label,a\n{rows}Total,156\n"));
-    desk.ok("train sum -o m").says(&["the last row is the sum of the others"]);
     desk.fails(2, "train t.csv -o n", &["--label-column"]);
     desk.fails(2, &format!("train {TRAIN} --ignore-column wing -o n"), &["no column `wing`"]);
     desk.fails(2, "train pos.fa neg.fa --scale max -o n", &["--scale does not apply"]);
@@ -335,8 +333,8 @@ fn two_hundred_thousand_rows_train_in_a_small_cache() {
 #[test]
 fn formatted_numbers_are_not_silently_misread() {
     let desk = desk();
-    desk.write("t.csv", with_column("share", |n| format!("{}%", n % 30)));
-    desk.ok(&format!("train {TRAIN} -q -o m")).says(&["`share` has values such as `1%`"]);
+    desk.write("t.csv", with_column("share", |n| format!("{} kg", n % 30)));
+    desk.ok(&format!("train {TRAIN} -q -o m")).says(&["`share` has values such as `1 kg`"]);
     desk.write("t.csv", "species;mass\na;650\nb;1.150\na;700\nb;1.205\n");
     desk.fails(1, &format!("train {TRAIN} -o m"), &["line 3", "`1.150` could be"]);
 }

@@ -50,7 +50,7 @@ impl Element {
         }
     }
 
-    /// One value as text, unless it is empty, not finite or not valid.
+    /// One value as text, unless it is infinite or not valid. NaN is empty.
     pub fn text(self, bytes: &[u8]) -> Option<String> {
         let text: String = match (self.kind, self.size) {
             (b'S', _) => str::from_utf8(bytes).ok()?.into(),
@@ -63,10 +63,11 @@ impl Element {
             _ => {
                 let mut numbers = Vec::new();
                 self.decode(bytes, &mut numbers);
-                numbers.pop().filter(|number| number.is_finite())?.to_string()
+                let number = numbers.pop().filter(|number| !number.is_infinite())?;
+                if number.is_nan() { String::new() } else { number.to_string() }
             }
         };
-        Some(text.trim_end_matches('\0').trim().to_owned()).filter(|text| !text.is_empty())
+        Some(text.trim_end_matches('\0').trim().to_owned())
     }
 
     /// The values, each with its least significant byte first.

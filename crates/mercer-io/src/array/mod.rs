@@ -106,7 +106,7 @@ impl Reader {
     }
 
     /// The name and the values of the array beside this one in an `.npz` file that is plainly its
-    /// labels: the only one with a value for each record, if it has a name such as `y` or `labels`.
+    /// labels: it has a value for each record, and a name such as `y`, or `y_test` beside `x_test`.
     pub fn labels(&self) -> Option<(&str, &[String])> {
         self.labels.as_ref().map(|(name, values)| (name.as_str(), values.as_slice()))
     }
@@ -186,7 +186,8 @@ impl fmt::Debug for Reader {
     }
 }
 
-/// The values of an array that has one for each record, such as labels, as text.
+/// The values of an array that has one for each record, such as labels, as text. A missing
+/// one is empty.
 pub(crate) fn read_column(input: Input) -> Result<Vec<String>> {
     let mut reader = Reader::open(npz::column(input)?)?;
     if reader.width() != 1 {
@@ -199,7 +200,7 @@ pub(crate) fn read_column(input: Input) -> Result<Vec<String>> {
     let mut values = Vec::new();
     while reader.advance()? {
         let text = reader.header.element.text(&reader.bytes);
-        let fault = || format!("value {} is missing or not valid; fill it in", reader.rows_read);
+        let fault = || format!("value {} is not valid; mend it", reader.rows_read);
         values.push(text.ok_or_else(|| reader.error(fault()))?);
     }
     Ok(values)

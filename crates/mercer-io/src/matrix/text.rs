@@ -1,6 +1,6 @@
 //! Rows of numbers between tabs, semicolons, commas or spaces.
 
-use crate::lines::Lines;
+use crate::lines::{Lines, is_comment};
 use crate::{Result, number};
 
 #[derive(Debug)]
@@ -55,10 +55,4 @@ impl Rows {
 /// A comma may be a decimal comma, so it separates only where no tab or semicolon does.
 fn separator(line: &str) -> u8 {
     b"\t;,".iter().copied().find(|&byte| line.trim().contains(char::from(byte))).unwrap_or(b' ')
-}
-
-/// A row that begins with a spreadsheet's error, such as `#N/A` or `#DIV/0!`, is no comment.
-fn is_comment(line: &str) -> bool {
-    let first = line.trim_start().split(['\t', ';', ',', ' ']).next().unwrap_or_default();
-    first.starts_with('#') && first != "#N/A" && !first.ends_with(['!', '?'])
 }

@@ -12,12 +12,16 @@
 //! # Ok::<(), mercer_io::Error>(())
 //! ```
 
+mod amount;
+mod date;
+mod notation;
 mod shape;
 mod split;
 mod workbook;
 
 use std::collections::VecDeque;
 
+pub use notation::{Locale, Notation, is_quantity};
 use shape::Shape;
 use split::Splitter;
 
@@ -31,6 +35,8 @@ const SAMPLE_ROWS: usize = 500;
 pub struct Row {
     text: String,
     ends: Vec<usize>,
+    /// The columns that a workbook stores as numbers.
+    numbers: Vec<u32>,
     line: u64,
 }
 
@@ -39,6 +45,11 @@ impl Row {
     pub fn cell(&self, column: usize) -> &str {
         let Some(&end) = self.ends.get(column) else { return "" };
         self.text[column.checked_sub(1).map_or(0, |before| self.ends[before])..end].trim()
+    }
+
+    /// Whether a workbook stores the cell as a number, so that its point is surely a decimal one.
+    pub fn is_number(&self, column: usize) -> bool {
+        self.numbers.binary_search(&(column as u32)).is_ok()
     }
 
     /// All the cells.
@@ -77,11 +88,23 @@ pub fn plain_name(name: &str) -> impl Iterator<Item = char> {
     lower.map(|c| if c == '-' || c.is_whitespace() { '_' } else { c })
 }
 
-/// Whether a cell says that its value is missing: it is empty, or `NA`, `N/A`, `NaN`, `null`, `?`,
-/// `.` or the like, in any letter case.
+/// Whether a cell says that its value is missing: it is empty; or `NA`, `N/A`, `NaN`, `null`, `?`,
+/// `.` or the like, in any letter case; or a spreadsheet's error, such as `#DIV/0!`.
 pub fn is_missing(cell: &str) -> bool {
     let marks = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "?", "."];
-    marks.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+    marks.iter().any(|mark| mark.eq_ignore_ascii_case(cell)) || is_error(cell)
+}
+
+/// Whether a cell is an error of Excel, in any of its languages, of Google Sheets or of LibreOffice.
+pub(crate) fn is_error(cell: &str) -> bool {
+    let Some(name) = cell.strip_prefix('#') else {
+        return cell.strip_prefix("Err:").is_some_and(|code| code.parse::<u16>().is_ok());
+    };
+    let is_capitals = |name: &str| {
+        name.contains(char::is_uppercase) && !name.contains(|c: char| c.is_lowercase() || c == ' ')
+    };
+    ["N/A", "NV", "N/D", "N/B", "Н/Д", "GETTING_DATA"].contains(&name)
+        || name.strip_suffix(['!', '?']).is_some_and(is_capitals)
 }
 
 /// Whether a cell is a finite number, with a decimal point or comma.
@@ -139,8 +162,6 @@ pub struct Reader {
     ahead: VecDeque<Row>,
     /// The rest of a table in text.
     rest: Option<Splitter>,
-    /// Whether the first rows show that decimals follow a comma.
-    has_decimal_commas: bool,
 }
 
 impl Reader {
@@ -160,12 +181,7 @@ impl Reader {
             (None, shape, VecDeque::from(rows), Some(splitter))
         };
         ahead.drain(..shape.skipped);
-        let sample = || ahead.iter().take(SAMPLE_ROWS);
-        let has_thousands = |at| number::has_thousands_points(sample().map(|row| row.cell(at)));
-        let has_semicolons = rest.as_ref().is_some_and(|rest| rest.separator() == b';');
-        let has_decimal_commas = number::has_decimal_commas(sample().flat_map(Row::cells))
-            || (has_semicolons && (0..shape.width).any(has_thousands));
-        Ok(Self { name, sheet, shape, ahead, rest, has_decimal_commas })
+        Ok(Self { name, sheet, shape, ahead, rest })
     }
 
     /// The sheet of a workbook that is read: the first that the hints fit best.
@@ -201,13 +217,12 @@ impl Reader {
         self.ahead.iter().take(SAMPLE_ROWS)
     }
 
-    /// A cell as a finite number, with a decimal point or comma, or why it is not one. A cell such
-    /// as `1,234` is one only if the table shows that it is not a thousand and more.
-    pub fn number(&self, cell: &str) -> Result<f64, String> {
-        match self.has_decimal_commas {
-            true => number::parse_among_commas(cell),
-            false => number::parse_cell(cell, self.rest.as_ref().map_or(0, Splitter::separator)),
-        }
+    /// What the first rows show of how numbers are written.
+    pub fn locale(&self) -> Locale {
+        let texts = self.sample().flat_map(|row| {
+            row.cells().enumerate().filter(|&(at, _)| !row.is_number(at)).map(|(_, cell)| cell)
+        });
+        Locale::of(texts).with_separator(self.rest.as_ref().map_or(0, Splitter::separator))
     }
 
     /// Reads the next row into `row`. False at the end. Too many or too few cells are an error.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::{Hints, Row, is_missing, same_name};
+use super::{Hints, Row, is_missing, is_quantity, same_name};
 use crate::number;
 
 /// The most rows above a header.
@@ -155,7 +155,8 @@ fn stands_out(first: &Row, below: &[Row], hints: &Hints) -> bool {
         if !is_name || counts.keys().any(|value| same_name(value, name)) {
             return false;
         }
-        let all_numbers = counts.keys().all(|value| number::is_cell(value));
+        let all_numbers = !is_quantity(name) && counts.keys().all(|value| is_quantity(value))
+            || counts.keys().all(|value| number::is_cell(value));
         // Where all cells are single words, a rare one in the first row is no sign of a header.
         let all_recur = !hints.spaces && counts.values().all(|&count| count > 1);
         differs |= !counts.is_empty() && (all_numbers || all_recur);

@@ -89,11 +89,14 @@ fn rows(name: &str, book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, most: usize) ->
         let gap = column.checked_sub(row.ends.len());
         let gap = gap.ok_or_else(|| damaged(name, "its cells are out of order"))?;
         // One stored string may fill any number of cells.
-        size += text.len() + (gap + 1) * size_of::<usize>();
+        size += text.len() + (gap + 1) * size_of::<usize>() + size_of::<u32>();
         if size > MAX_LENGTH {
             return Err(too_large(name));
         }
         row.ends.resize(column, row.text.len());
+        if matches!(cell.get_value(), DataRef::Float(_) | DataRef::Int(_)) {
+            row.numbers.push(column as u32);
+        }
         row.text.push_str(&text.replace("\r\n", "\n"));
         row.end_cell();
     }

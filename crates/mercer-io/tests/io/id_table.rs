@@ -94,3 +94,14 @@ fn values_are_never_one_line_off() {
         assert_eq!(read(words).unwrap().text("1").unwrap(), first);
     }
 }
+
+#[test]
+fn an_empty_line_is_a_missing_value_where_the_count_needs_it() {
+    let read = |words: &str| IdTable::read_numbered(input(words.replace(' ', "\n")), 5);
+    for words in ["x y  x y", "label x y  x y", "label x y \"\" x y"] {
+        let table = read(words).unwrap();
+        assert!(table.is_blank("3") && table.text("4").unwrap() == "x", "{words}");
+    }
+    assert_eq!(read("x y  x y y").unwrap().text("3").unwrap(), "x");
+    assert_error(read("z x  y x w"), Some(1), "could be a header");
+}

@@ -1,7 +1,7 @@
 use std::io::{Cursor, Write};
 
 use mercer_io::Result;
-use mercer_io::table::{Hints, Reader, Row};
+use mercer_io::table::{Hints, Locale, Reader, Row, is_missing, is_quantity};
 use proptest::prelude::*;
 
 use crate::{assert_error, input, saved_forms, seeded};
@@ -107,6 +107,43 @@ fn a_workbook_is_a_table() {
     let entry = bytes.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap();
     bytes[entry + 27] = 0x7f;
     assert_error(read(&bytes, &[]), None, "limit of 1 GiB");
+}
+
+#[test]
+fn a_workbooks_number_has_no_locale() {
+    let cells = r#"<c r="A1"><v>1.125</v></c><c r="B1" t="inlineStr"><is><t>1,2</t></is></c>
+                   <c r="C1" t="e"><v>#DIV/0!</v></c>"#;
+    let reader = Reader::new(input(workbook(&format!("<row>{cells}</row>")))).unwrap();
+    let (notation, row) = (reader.locale().notation(&[], None), reader.sample().next().unwrap());
+    assert_eq!(notation.read_typed(row.cell(0), || row.is_number(0)), Ok(1.125));
+    assert!(notation.read("1.125").is_err() && is_missing(row.cell(2)));
+}
+
+#[test]
+fn a_cell_that_has_one_reading_needs_no_other() {
+    for (cell, value) in [
+        ("1,234.5", 1234.5),
+        ("1.234,5", 1234.5),
+        ("12,34,567", 1_234_567.0),
+        ("0,125", 0.125),
+        ("−3", -3.0),
+        ("-$1,200", -1200.0),
+        ("$ (4.50)", -4.5),
+        ("$ -", 0.0),
+        ("R$ 7,5", 7.5),
+        ("12,5 %", 0.125),
+        ("1970-01-03 06:00:00-06", 2.5),
+        ("Feb 1, 1970", 31.0),
+        ("13/01/1970", 12.0),
+    ] {
+        assert_eq!(Locale::default().notation(&[cell], None).read(cell), Ok(value), "{cell}");
+    }
+    for cell in
+        ["1,2,3", "1.2.10", "$", "$$", "CAD1", "10-19", "5 kg", "12:30", "2023-02-30", "1/5/24"]
+    {
+        assert!(!is_quantity(cell), "{cell}");
+    }
+    assert!(!["#1", "#FF0000", "#yes!", "#?"].into_iter().any(is_missing));
 }
 
 proptest! {

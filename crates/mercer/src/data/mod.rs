@@ -172,7 +172,8 @@ impl Dataset {
         mut self,
         names: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Self> {
-        let variable = |(place, name): (_, _)| Variable { name, place, categories: None };
+        let variable =
+            |(place, name): (_, _)| Variable { name, place, categories: None, notation: None };
         let variables = Vec::from_iter(names.into_iter().map(Into::into).enumerate().map(variable));
         let width = variables.len();
         check_distinct("feature", variables.iter().map(|one| one.name.as_str()))?;

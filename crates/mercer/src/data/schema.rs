@@ -1,5 +1,6 @@
 //! The columns of a table that are its features.
 
+use mercer_io::table::Notation;
 use serde::{Deserialize, Serialize};
 
 use crate::words::excerpt;
@@ -23,6 +24,9 @@ pub(crate) struct Variable {
     /// `None` if it holds numbers. Else a row holds its category's place here, from 1, or 0 if the
     /// cell is missing. An empty name stands for all those that were too many to keep.
     pub categories: Option<Vec<String>>,
+    /// How its numbers were written, unless they were plain.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notation: Option<Notation>,
 }
 
 impl Schema {

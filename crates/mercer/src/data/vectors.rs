@@ -3,9 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use mercer_gram::check_memory;
 use rayon::prelude::*;
 
 use super::{Numbers, Schema};
+use crate::Result;
 
 /// Rows of values. The features of dense rows are numbered from 1, and NaN is a missing value.
 #[derive(Clone, Debug, Default)]
@@ -250,6 +252,30 @@ impl Vectors {
         let mut some = Self { least_span: self.least_span, ..Self::default() };
         rows.iter().for_each(|&row| some.push(self.row(row)));
         some
+    }
+
+    /// Adds missing values to dense rows that are narrower than this.
+    pub fn widen(&mut self, wide: usize) -> Result<()> {
+        let Some(width) = self.width().filter(|&width| width < wide) else { return Ok(()) };
+        let (size, value) = (self.len().saturating_mul(wide), self.values.getter());
+        let advice = "give fewer keys, or sparse features in LIBSVM's format";
+        check_memory((size as u64).saturating_mul(8), "holding a column for each key", advice)?;
+        let mut all = Vec::with_capacity(size);
+        for row in 0..self.len() {
+            all.extend(
+                self.range(row).map(value).chain(std::iter::repeat_n(f64::NAN, wide - width)),
+            );
+        }
+        *self = Self::dense(self.form.clone(), wide, Values::Floats(all.into()));
+        Ok(())
+    }
+
+    /// Replaces a missing value of a dense row.
+    pub fn fill_in(&mut self, row: usize, place: usize, value: f64) {
+        let at = self.range(row).start + place;
+        if let Values::Floats(all) = &mut self.values {
+            all.to_mut()[at] = value;
+        }
     }
 
     /// Keeps these places of dense rows, which rise, without a second copy.

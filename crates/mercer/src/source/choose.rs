@@ -51,9 +51,11 @@ impl Columns<'_> {
             true => self.choose_nodes(&mut choice)?,
             false => self.choose_content(&mut choice)?,
         }
-        if choice.kind != Kind::Vectors && !asked.categorical.is_empty() {
-            let kind = choice.kind;
-            return Err(Error::usage(format!("--categorical-column does not apply to {kind}")));
+        let for_features = ["--categorical-column", "--keep-column"];
+        if let Some((option, _)) = asked.options().find(|(own, _)| for_features.contains(own))
+            && choice.kind != Kind::Vectors
+        {
+            return Err(Error::usage(format!("{option} does not apply to {}", choice.kind)));
         }
         let rest = self.rest(&choice);
         let has_lists = self.source.separator().is_some();
@@ -115,7 +117,8 @@ impl Columns<'_> {
             choice.kind = kind_of(asked);
             return Ok(());
         }
-        if *kind == Some(Kind::Vectors) || (kind.is_none() && !asked.categorical.is_empty()) {
+        let names_features = !(asked.categorical.is_empty() && asked.kept.is_empty());
+        if *kind == Some(Kind::Vectors) || (kind.is_none() && names_features) {
             return self.choose_features(choice);
         }
         let places = by_name(learnt)?;

@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use mercer_io::table::{is_missing, is_number, same_name};
+use mercer_io::table::{is_missing, is_quantity, same_name};
 
 use super::Source;
 use super::layout::{Layout, is_among};
-use super::tabulator::Look;
+use super::look::Look;
 use crate::words::excerpt;
 use crate::{Error, Kind, Result};
 
@@ -38,7 +38,9 @@ impl Column {
         cells.iter().for_each(|cell| *distinct.entry(cell).or_default() += 1);
         let look = Look::of(distinct.iter().map(|(cell, count)| (*cell, *count)));
         let length = cells.iter().map(|cell| cell.len()).sum::<usize>() / cells.len().max(1);
-        let known = distinct.keys().all(|value| classes.iter().any(|class| class == value));
+        let is_class = |value: &&str| classes.iter().any(|class| class == value);
+        let known = distinct.keys().any(is_class)
+            && distinct.keys().all(|one| is_class(one) || is_missing(one));
         let most =
             |test: fn(&str) -> bool| 2 * cells.iter().filter(|c| test(c)).count() > cells.len();
         let holds = if most(|c| c.len() > 5 && c.bytes().all(|letter| letter.is_ascii_uppercase()))
@@ -48,14 +50,14 @@ impl Column {
         } else {
             let is_prose =
                 |c: &str| c.contains(char::is_alphabetic) && (c.contains(' ') || !c.is_ascii());
-            most(is_prose).then_some(Kind::Documents)
+            (most(is_prose) && look != Some(Look::Numbers)).then_some(Kind::Documents)
         };
         Self {
             name: name.map(str::to_owned),
             example: cells.first().map_or(String::new(), |cell| cell.chars().take(24).collect()),
             length,
             recurs: length > 0 && (known || (2 * distinct.len() <= cells.len() && length <= 40)),
-            has_numbers: most(is_number),
+            has_numbers: most(|cell| is_quantity(cell) || is_missing(cell)) && look.is_some(),
             holds,
             look,
             is_numeric: look == Some(Look::Numbers),
@@ -87,9 +89,11 @@ impl Columns<'_> {
     /// The columns that have no use yet, but for empty ones and an index.
     pub fn rest(&self, choice: &Choice) -> Vec<usize> {
         let ignored = self.places(&self.source.asked.ignored);
+        let kept = self.places(&self.source.asked.kept);
         let is_free = |&place: &usize| {
             let Column { name, length, .. } = &self.columns[place];
-            name.as_ref().map_or(*length > 0, |name| !name.is_empty() && name != "Unnamed: 0")
+            let is_named = |name: &String| !name.is_empty() && name != "Unnamed: 0";
+            (name.as_ref().map_or(*length > 0, is_named) || kept.contains(&place))
                 && !ignored.contains(&place)
                 && role(choice, place).is_none()
                 && !choice.content.contains(&place)

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use mercer_io::table::plain_name;
 
 use super::columns::{Choice, Columns};
-use super::tabulator::Tabulator;
+use super::tabulator::{Asked, Tabulator};
 use crate::data::{Schema, Variable};
 use crate::words::{excerpt, some_of};
 use crate::{Error, Kind, Result};
@@ -114,7 +114,13 @@ impl Columns<'_> {
     pub fn tabulator(&self, choice: &Choice) -> Result<Tabulator> {
         let named = self.places(&self.source.asked.categorical);
         if !self.source.is_new_data {
-            let look = |place: &usize| (self.columns[*place].look, named.contains(place));
+            let kept = self.places(&self.source.asked.kept);
+            let asked = |place| match (named.contains(place), kept.contains(place)) {
+                (true, _) => Asked::Categories,
+                (_, true) => Asked::Feature,
+                _ => Asked::Nothing,
+            };
+            let look = |place| (self.columns[usize::clone(place)].look, asked(place));
             return Ok(Tabulator::new(self.schema(choice)?, choice.content.iter().map(look)));
         }
         let known = self.source.learnt.table.as_deref().cloned();
@@ -134,7 +140,7 @@ impl Columns<'_> {
         let name = |place: usize| self.columns[place].name.clone();
         let variable = |&place: &usize| {
             let name = name(place).unwrap_or_else(|| (place + 1).to_string());
-            Variable { name, place, categories: None }
+            Variable { name, place, categories: None, notation: None }
         };
         let variables: Vec<_> = choice.content.iter().map(variable).collect();
         let mut names: Vec<_> = variables.iter().map(|one| &one.name).collect();

@@ -3,33 +3,39 @@
 use std::sync::Arc;
 
 use mercer_gram::{Event, Monitor};
-use mercer_io::json::{self, Field};
-use mercer_io::{Format, Input, sequence, table};
+use mercer_io::json::Field;
+use mercer_io::table::{self, Notation};
+use mercer_io::{Input, sequence};
 
-use super::columns::{Choice, Column, Columns};
+use super::cells::Cells;
+use super::columns::{Choice, Columns};
 use super::labeller::Clue;
 use super::reader::{Reader, Seen};
 use super::rows::dense;
 use super::tabulator::Tabulator;
+use super::totals::{self, Totals};
 use super::{Layout, Source, features, warn};
 use crate::data::{Content, Form, Schema};
-use crate::words::excerpt;
+use crate::words::{excerpt, some_of};
 use crate::{Dataset, Error, Kind, Result};
-
-enum Rows {
-    Table(Box<table::Reader>, table::Row),
-    Json(Box<json::Reader>, json::Record),
-}
 
 pub(super) struct Fields {
     name: Arc<str>,
-    rows: Rows,
+    cells: Cells,
     choice: Choice,
     /// The alphabet's letters, which a sequence may hold besides the usual ones.
     letters: String,
     pub layout: Layout,
     /// Reads the features, if the records are vectors.
     pub tabulator: Option<Tabulator>,
+    /// How the labels are written, if they are a regression's targets.
+    targets: Option<Notation>,
+    /// `None` if no row is to be taken for a total.
+    totals: Option<Totals>,
+    /// The lines of the rows that were.
+    total_lines: Vec<u64>,
+    /// Whether a key that is no column yet becomes a feature.
+    takes_keys: bool,
     /// The record at hand.
     values: Vec<f64>,
     content: String,
@@ -37,10 +43,6 @@ pub(super) struct Fields {
     group: Option<String>,
     labels: Vec<String>,
     is_list: bool,
-    /// Whether the labels are numbers, which may have decimal commas.
-    has_values: bool,
-    /// Whether a key that is no column yet would have been a feature.
-    minds_keys: bool,
 }
 
 impl Fields {
@@ -52,28 +54,30 @@ impl Fields {
         monitor: &dyn Monitor,
     ) -> Result<Self> {
         let name = input.name().to_owned();
-        let rows = match input.format()? {
-            Some(Format::JsonLines) => {
-                Rows::Json(Box::new(json::Reader::new(input)?), Default::default())
-            }
-            _ => {
-                let hints = source.hints_for(&input);
-                let mut reader = table::Reader::with_hints(input, &hints)?;
-                reader.expect_header(&Vec::from_iter(source.learnt.features().map(String::as_str)));
-                Rows::Table(Box::new(reader), Default::default())
-            }
-        };
-        let is_table = matches!(rows, Rows::Table(..));
-        let columns = Columns { source, file: &name, columns: rows.columns(source), is_table };
+        let cells = Cells::new(source, input)?;
+        let is_table = cells.is_table();
+        let columns = Columns { source, file: &name, columns: cells.columns(source), is_table };
         let kind = source.kind.unwrap_or(Kind::Documents);
         let mut choice = Choice { kind, content: Vec::new(), id: None, label: None, group: None };
         if !columns.columns.is_empty() {
             choice = columns.choose(with_labels)?;
-            let note = format!("{name}{}: {}", rows.place(), columns.describe(&choice));
+            let note = format!("{name}{}: {}", cells.place(), columns.describe(&choice));
             monitor.report(Event::Note(&note))?;
         }
         let layout = columns.layout(&choice);
-        let tabulator = (choice.kind == Kind::Vectors).then(|| columns.tabulator(&choice));
+        let is_vectors = choice.kind == Kind::Vectors;
+        let mut tabulator = is_vectors.then(|| columns.tabulator(&choice)).transpose()?;
+        if let Some(tabulator) = &mut tabulator {
+            tabulator.begin_file(cells.locale(), |variable| cells.texts(choice.content[variable]));
+        }
+        let mut targets = None;
+        if let Some(place) = choice.label.filter(|_| source.task.is_regression()) {
+            let texts = cells.texts(place);
+            let notation = targets.insert(cells.locale().notation(&texts, None));
+            if let Some(meaning) = notation.meaning().filter(|_| notation.is_needed_for(&texts)) {
+                monitor.report(Event::Note(&format!("labels: {meaning}")))?;
+            }
+        }
         let is_name = |name: &&String| name.parse::<usize>().is_err();
         if let (None, Some(then), Some(now)) = (
             source.asked.content().next(),
@@ -86,37 +90,51 @@ impl Fields {
                 format!("{name} has no column `{then}`, as in training, so `{now}` is read"),
             )?;
         }
-        let (content, id, labels) = Default::default();
-        let letters = source.letters().to_owned();
-        let minds_keys = choice.kind == Kind::Vectors && !source.is_new_data;
+        let (content, id, labels, values, total_lines) = Default::default();
         Ok(Self {
             name: name.into(),
-            tabulator: tabulator.transpose()?,
-            values: Vec::new(),
-            rows,
+            cells,
             choice,
-            letters,
+            letters: source.letters().to_owned(),
             layout,
+            tabulator,
+            targets,
+            totals: (is_vectors && !source.keeps_totals).then(Totals::default),
+            total_lines,
+            takes_keys: is_vectors && !is_table && !source.is_new_data,
+            values,
             content,
             id,
             group: None,
             labels,
             is_list: false,
-            has_values: source.task.is_regression(),
-            minds_keys,
         })
     }
 
     /// Reads on with the columns and the categories of the file before.
-    pub fn continue_with(&mut self, before: Tabulator) -> Result<()> {
-        let Some(own) = self.tabulator.as_ref().filter(|_| !self.choice.content.is_empty()) else {
+    pub fn continue_with(&mut self, mut before: Tabulator) -> Result<()> {
+        if self.tabulator.is_none() || self.choice.content.is_empty() {
             return Ok(());
-        };
+        }
+        let width = self.cells.width();
+        self.cells.seek_keys(before.outline.variables.iter().map(|one| one.name.as_str()))?;
+        self.add_features(width);
+        let own = self.tabulator.as_ref().expect("the records are vectors");
         let order = features::align(&before.outline, &own.outline);
         let order = order.map_err(|fault| Error::data(format!("{} {fault}", self.name)))?;
         self.choice.content = order.into_iter().map(|at| self.choice.content[at]).collect();
+        before.begin_file(self.cells.locale(), |at| self.cells.texts(self.choice.content[at]));
         self.tabulator = Some(before);
         Ok(())
+    }
+
+    /// Makes features of the keys from this place on.
+    fn add_features(&mut self, first: usize) {
+        let Some(tabulator) = &mut self.tabulator else { return };
+        for place in first..self.cells.width() {
+            tabulator.add_column(self.cells.name(place).unwrap_or_default());
+            self.choice.content.push(place);
+        }
     }
 
     /// The features, with the categories that have been met so far.
@@ -124,70 +142,86 @@ impl Fields {
         self.tabulator.as_ref().map(|tabulator| Arc::new(tabulator.schema()))
     }
 
-    fn line(&self) -> u64 {
-        match &self.rows {
-            Rows::Table(_, row) => row.line(),
-            Rows::Json(_, record) => record.line(),
-        }
-    }
-
     fn clue(&self) -> Clue<'_> {
         match (self.choice.label, &self.labels[..]) {
             (None, _) => Clue::None,
             (_, [cell]) if !self.is_list => Clue::Cell(cell),
+            (_, []) if !self.is_list => Clue::Missing,
             (_, labels) => Clue::List(labels),
         }
     }
 
-    /// Warns, once, of a feature that the first records did not have.
-    fn warn_of_late_key(&mut self, monitor: &dyn Monitor) -> Result<()> {
-        let (Rows::Json(reader, record), true) = (&self.rows, self.minds_keys) else {
-            return Ok(());
+    /// The label of the row at hand, if it is a regression's target and some kind of number.
+    fn target(&self) -> Result<Option<f64>, String> {
+        let (Some(notation), Some(place)) = (&self.targets, self.choice.label) else {
+            return Ok(None);
         };
-        let is_late = |key: &&str| {
-            reader.keys().binary_search_by(|own| own.as_str().cmp(key)).is_err()
-                && !reader.keys().iter().any(|own| table::same_name(own, key))
-        };
-        let Some(key) = record.keys().find(is_late) else { return Ok(()) };
-        self.minds_keys = false;
-        let (name, line, key) = (&self.name, record.line(), excerpt(key));
-        let advice = "to use such keys, give them in the first record, if need be as null";
-        super::warn(
-            monitor,
-            format!(
-                "{name}, line {line}: `{key}` is left out, as the first records lack it; {advice}"
-            ),
-        )
+        let Some(Field::One(cell)) = self.cells.field(place) else { return Ok(None) };
+        match notation.read_typed(cell.trim(), || self.cells.is_number(place)) {
+            Err(reason) if table::is_quantity(cell.trim()) => {
+                Err(format!("the label {reason}; write it as a plain number"))
+            }
+            value => Ok(value.ok()),
+        }
     }
 
-    fn take_features(&mut self) -> Result<(), String> {
-        let origin = (&self.name, self.line());
-        let Some(tabulator) = &mut self.tabulator else { return Ok(()) };
-        self.values.clear();
-        for (variable, &place) in self.choice.content.iter().enumerate() {
-            self.values.push(match &self.rows {
-                Rows::Table(reader, row) => {
-                    let cell = row.cell(place);
-                    tabulator.read(variable, cell, || reader.number(cell), origin)?
-                }
-                Rows::Json(..) => {
-                    let cell = self.rows.text(place)?.unwrap_or_default();
-                    let value = cell.trim().parse().ok().filter(|value: &f64| value.is_finite());
-                    let fault = || format!("`{}` is not a finite number", excerpt(&cell));
-                    tabulator.read(variable, cell.trim(), || value.ok_or_else(fault), origin)?
-                }
-            });
+    /// Whether the row at hand sums up others. Only the last may do so without saying it.
+    fn is_total(&mut self) -> bool {
+        let Self { cells, tabulator: Some(tabulator), totals: Some(_), choice, .. } = &*self else {
+            return false;
+        };
+        let is_name = |place| cells.with_cell(place, |cell| Ok(totals::is_name(cell))) == Ok(true);
+        let searched = if cells.is_last() { cells.width() } else { cells.width().min(2) };
+        let is_named = (0..searched).any(is_name);
+        if !(is_named || cells.is_last()) {
+            return false;
         }
+        let number = |(variable, &place): (usize, &usize)| {
+            let peek = |cell: &str| Ok(tabulator.peek(variable, cell, cells.is_number(place)));
+            cells.with_cell(place, peek).ok().flatten()
+        };
+        let numbers = choice.content.iter().enumerate().map(number);
+        let row = [self.target().ok().flatten()].into_iter().chain(numbers);
+        let row = Vec::from_iter(row.map(|value| value.unwrap_or(f64::NAN)));
+        self.totals.as_mut().is_some_and(|totals| totals.closes(&row, is_named))
+    }
+
+    fn log_totals(&self, monitor: &dyn Monitor) -> Result<()> {
+        let (lines, what) = match self.total_lines.len() {
+            0 => return Ok(()),
+            1 => ("line", "a row of totals is"),
+            _ => ("lines", "rows of totals are"),
+        };
+        let (name, numbers) = (&self.name, some_of(&self.total_lines, self.total_lines.len()));
+        let note =
+            format!("{name}, {lines} {numbers}: {what} left out; --keep-totals keeps such rows");
+        Ok(monitor.report(Event::Note(&note))?)
+    }
+
+    fn take_features(&mut self, target: Option<f64>) -> Result<(), String> {
+        let Self { tabulator: Some(tabulator), cells, values, .. } = self else { return Ok(()) };
+        let origin = (&self.name, cells.line());
+        values.clear();
+        for (variable, &place) in self.choice.content.iter().enumerate() {
+            let read =
+                |cell: &str| tabulator.read(variable, cell, || cells.is_number(place), origin);
+            values.push(cells.with_cell(place, read)?);
+        }
+        if let Some(totals) = &mut self.totals {
+            totals.add(target.unwrap_or(f64::NAN), values);
+        }
+        tabulator.end_row(values);
         Ok(())
     }
 
     fn take(&mut self) -> Result<(), String> {
-        self.take_features()?;
-        let Self { rows, choice, content, id, labels, has_values, .. } = self;
+        let target = self.target()?;
+        self.take_features(target)?;
+        let Self { cells, choice, content, id, labels, .. } = self;
         content.clear();
         let mut is_present = false;
         for &place in choice.content.iter().filter(|_| choice.kind != Kind::Vectors) {
-            let Some(text) = rows.text(place)? else { continue };
+            let Some(text) = cells.text(place)? else { continue };
             content.push_str(if content.is_empty() || text.trim().is_empty() { "" } else { "\n" });
             content.push_str(text.trim());
             is_present = true;
@@ -196,24 +230,18 @@ impl Fields {
             return Err(format!("the record has no `{key}`; add it, or remove the record"));
         }
         id.clear();
-        id.extend(choice.id.map_or(Ok(None), |place| rows.text(place))?);
+        id.extend(choice.id.map_or(Ok(None), |place| cells.text(place))?);
         if let Some(place) = choice.group {
-            let name = rows.text(place)?.filter(|name| !name.trim().is_empty());
+            let name = cells.text(place)?.filter(|name| !name.trim().is_empty());
             self.group = Some(name.ok_or("the record has no group; fill it in")?.trim().to_owned());
         }
-        let label = choice.label.and_then(|place| rows.field(place));
+        let label = choice.label.and_then(|place| cells.field(place));
         self.is_list = matches!(label, Some(Field::List(_)));
         labels.clear();
         match label {
-            None if matches!(rows, Rows::Json(..)) && choice.label.is_some() => {
-                let key = self.layout.label.as_deref().unwrap_or_default();
-                return Err(format!("the record has no `{key}`; add its label, or `[]` for none"));
-            }
             None => {}
-            Some(Field::One(cell)) => labels.push(match &*rows {
-                Rows::Table(reader, _) if *has_values && cell.contains(',') => {
-                    reader.number(cell.trim())?.to_string()
-                }
+            Some(Field::One(cell)) => labels.push(match target {
+                Some(value) if cell.trim().parse() != Ok(value) => value.to_string(),
                 _ => cell.trim().to_owned(),
             }),
             Some(Field::List(list)) => labels.extend(list.iter().map(|one| one.trim().to_owned())),
@@ -246,15 +274,20 @@ impl Reader for Fields {
     }
 
     fn advance(&mut self, monitor: &dyn Monitor) -> Result<bool> {
-        let found = match &mut self.rows {
-            Rows::Table(reader, row) => reader.read(row)?,
-            Rows::Json(reader, record) => reader.read(record)?,
-        };
-        if found {
-            self.take().map_err(|reason| Error::at(&self.name, self.line(), reason))?;
-            self.warn_of_late_key(monitor)?;
+        while self.cells.advance()? {
+            if self.is_total() {
+                self.total_lines.push(self.cells.line());
+                continue;
+            }
+            if self.takes_keys {
+                let width = self.cells.width();
+                self.cells.add_keys();
+                self.add_features(width);
+            }
+            self.take().map_err(|reason| Error::at(&self.name, self.cells.line(), reason))?;
+            return Ok(true);
         }
-        Ok(found)
+        self.log_totals(monitor).map(|()| false)
     }
 
     fn add_to(&self, data: &mut Dataset, file: &str) -> Result<Option<Seen<'_>>> {
@@ -262,6 +295,9 @@ impl Reader for Fields {
             (Kind::Sequences, Content::Sequences(all)) => all.push(self.content.as_bytes()),
             (Kind::Documents, Content::Documents(all)) => all.push(&self.content),
             (Kind::Vectors, Content::Vectors(all)) => {
+                if self.takes_keys && all.schema().is_some() {
+                    Arc::make_mut(all).widen(self.values.len())?;
+                }
                 // The schema follows when the categories are known.
                 let form = Form::Table(all.schema().cloned().unwrap_or_default());
                 dense(all, form, self.values.len(), file)?.push_dense(&self.values);
@@ -271,66 +307,14 @@ impl Reader for Fields {
         }
         self.group.iter().for_each(|name| data.origins.groups.push(name));
         let size = self.content.len() + self.values.len();
-        Ok(Some(Seen { id: &self.id, clue: self.clue(), line: self.line(), size }))
+        Ok(Some(Seen { id: &self.id, clue: self.clue(), line: self.cells.line(), size }))
     }
 
     fn has_ids(&self) -> bool {
         self.layout.id.is_some()
     }
-}
 
-impl Rows {
-    fn columns(&self, source: &Source) -> Vec<Column> {
-        match self {
-            Self::Table(reader, _) => {
-                let column = |place| {
-                    let cells: Vec<_> = reader.sample().map(|row| row.cell(place)).collect();
-                    Column::new(reader.header().map(|row| row.cell(place)), &cells, &source.classes)
-                };
-                (0..reader.width()).map(column).collect()
-            }
-            Self::Json(reader, _) => {
-                let column = |key: &String| {
-                    let cells = reader.sample().flat_map(|record| match record.get(key) {
-                        Some(Field::One(cell)) => vec![cell],
-                        Some(Field::List(cells)) => cells,
-                        _ => Vec::new(),
-                    });
-                    Column::new(Some(key), &cells.collect::<Vec<_>>(), &source.classes)
-                };
-                reader.keys().iter().map(column).collect()
-            }
-        }
-    }
-
-    /// Where the table is in its file, unless it is simply under a header on the first line.
-    fn place(&self) -> String {
-        let Self::Table(reader, _) = self else { return String::new() };
-        let sheet = reader.sheet().map(|sheet| format!(", sheet `{sheet}`")).unwrap_or_default();
-        match (reader.header().map(table::Row::line), reader.sample().next().map(table::Row::line))
-        {
-            (Some(1), _) => sheet,
-            (Some(line), _) => format!("{sheet}, header on line {line}"),
-            (None, None | Some(1)) => format!("{sheet}, no header"),
-            (None, Some(line)) => format!("{sheet}, no header, from line {line}"),
-        }
-    }
-
-    fn field(&self, place: usize) -> Option<Field<'_>> {
-        match self {
-            Self::Table(_, row) => Some(Field::One(row.cell(place).into())),
-            Self::Json(reader, record) => record.get(&reader.keys()[place]),
-        }
-    }
-
-    fn text(&self, place: usize) -> Result<Option<std::borrow::Cow<'_, str>>, String> {
-        match (self.field(place), self) {
-            (Some(Field::One(text)), _) => Ok(Some(text)),
-            (Some(_), Self::Json(reader, _)) => Err(format!(
-                "`{}` is an array or an object; make it a string or a number",
-                reader.keys()[place]
-            )),
-            _ => Ok(None),
-        }
+    fn skipped(&self) -> usize {
+        self.total_lines.len() + self.cells.gaps
     }
 }

@@ -78,11 +78,23 @@ impl Documents {
                 &mut folder.subfolders().iter().filter(is_empty),
             )?;
         }
-        let mut collections =
-            waiting.iter().map(|(path, _)| path).filter(|p| has_ending(p, COLLECTIONS));
+        let collections = || {
+            let paths = waiting.iter().map(|(path, _)| path);
+            paths.filter(|path| source.format.is_none() && has_ending(path, COLLECTIONS))
+        };
+        if let Some(first) =
+            collections().next().filter(|_| 2 * collections().count() > waiting.len())
+        {
+            return Err(Error::usage(format!(
+                "each file in a folder is one document, but most in {} are named like files of \
+                 records, as {} is; name the files instead, or give --format text",
+                root.display(),
+                first.display()
+            )));
+        }
         list(
             "each file in a folder is one document; to read the records in a file, name it",
-            &mut collections,
+            &mut collections(),
         )?;
         let is_all_nested = waiting.iter().all(|(path, _)| path.parent() != Some(root));
         if is_default
@@ -93,6 +105,11 @@ impl Documents {
         {
             let (name, advice) =
                 (root.display(), "if the folders in it are the classes, give it alone");
+            if is_split(&class_of_file(root)) {
+                return Err(Error::usage(format!(
+                    "{name} is named like a part of a study, not like a class; {advice}"
+                )));
+            }
             warn(monitor, format!("{name} is taken for one class; {advice}"))?;
         }
         let classes = match (by_subfolder, is_default && source.paths.len() > 1) {

@@ -4,11 +4,13 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use mercer_gram::Monitor;
+use mercer_io::table::{Locale, is_quantity};
 use mercer_io::{Input, sequence};
 
-use super::spelling::{split, warn_of_lists, warn_of_twins};
-use super::{Route, Source, first_group};
-use crate::data::Texts;
+use super::headers::Headers;
+use super::roll::Roll;
+use super::spelling::{self, split};
+use super::{Route, Source, first_group, warn};
 use crate::labels::{ClassFile, Collector, NEGATIVE, Naming, POSITIVE, number};
 use crate::words::excerpt;
 use crate::{Error, Labels, Result, Task};
@@ -30,33 +32,52 @@ pub(super) enum Clue<'a> {
     Cell(&'a str),
     /// An array, in which no label means that none applies.
     List(&'a [String]),
-    /// The `__label__` words of a line, which must have one.
+    /// The `__label__` words of a line.
     Marks(&'a [String]),
     /// The name of a folder.
     Class(&'a str),
+    /// The other records have a label here.
+    Missing,
     None,
+}
+
+impl<'a> Clue<'a> {
+    /// The whole header, if there is more to it than the id.
+    pub fn long_header(self) -> &'a str {
+        match self {
+            Self::Header(record) if !record.description().is_empty() => record.header(),
+            _ => "",
+        }
+    }
 }
 
 pub(crate) struct Labeller<'s> {
     source: &'s Source,
     /// Opened first, so that a wrong name is found before the records are read.
     table: Option<Input>,
-    keys: Texts,
+    roll: Roll,
     numbered: bool,
+    /// A record that has no label gets the empty one.
     collector: Collector,
     naming: Naming,
     files: Vec<ClassFile>,
+    /// The place of each file's first record, and the line of each record.
+    starts: Vec<usize>,
+    lines: Vec<u64>,
     first_header: Option<String>,
-    /// The place, file and line of each header that holds only an id.
-    bare_headers: Vec<(usize, usize, u64)>,
-    /// The file and line of the first LIBSVM row without a label.
-    unlabelled: Option<(usize, u64)>,
+    headers: Headers,
+    has_marks: bool,
+    has_folders: bool,
     /// The first file whose records have labels of their own, and the first that is a class.
     labelled_file: Option<usize>,
     class_file: Option<usize>,
-    records: usize,
-    /// For regression, the file and line of each record.
-    lines: Vec<(usize, u64)>,
+}
+
+/// The labels of the records that have one.
+pub(crate) struct Labelling {
+    pub labels: Labels,
+    /// The places of those records, unless they are all.
+    pub kept: Option<Vec<usize>>,
 }
 
 impl<'s> Labeller<'s> {
@@ -71,23 +92,26 @@ impl<'s> Labeller<'s> {
         Ok(Self {
             source,
             table,
-            keys: Texts::default(),
+            roll: Roll::default(),
             numbered: false,
             collector: Collector::default(),
             naming,
             files: Vec::new(),
+            starts: Vec::new(),
+            lines: Vec::new(),
             first_header: None,
-            bare_headers: Vec::new(),
-            unlabelled: None,
+            headers: Headers::default(),
+            has_marks: false,
+            has_folders: false,
             labelled_file: None,
             class_file: None,
-            records: 0,
-            lines: Vec::new(),
         })
     }
 
     pub(super) fn begin_file(&mut self, index: usize, name: &str, numbered: bool) {
         self.numbered = numbered;
+        self.starts.push(self.lines.len());
+        self.headers.begin_file();
         let stem = class_of_file(Path::new(name));
         let class = match self.source.route {
             Route::Sides(positives) => if index < positives { POSITIVE } else { NEGATIVE }.into(),
@@ -102,14 +126,20 @@ impl<'s> Labeller<'s> {
         if let (None, Clue::Header(record)) = (&self.first_header, clue) {
             self.first_header = Some(record.header().to_owned());
         }
-        self.lines.extend(self.source.task.is_regression().then_some((file, line)));
+        self.lines.push(line);
         let clue = match clue {
             Clue::Label("") if self.source.task == Task::OneClass => Clue::None,
             other => other,
         };
         let label = match (&self.source.route, clue) {
             (Route::Table(_), _) => {
-                self.keys.push(self.source.key(id).map_err(|error| fault(error.to_string()))?);
+                let header = clue.long_header();
+                let key = self.source.key(id).or_else(|error| match header {
+                    "" => Err(error),
+                    _ => self.source.key(header),
+                });
+                key.map_err(|error| fault(error.to_string()))?;
+                self.roll.push(id, header);
                 return Ok(());
             }
             (Route::Default, Clue::Header(_) | Clue::None) | (Route::Sides(_), _) => {
@@ -119,18 +149,16 @@ impl<'s> Labeller<'s> {
                 return Ok(());
             }
             (Route::Default, _) => return self.push_own(clue, file, line),
-            (Route::Header, Clue::Header(record)) if record.description().is_empty() => {
-                self.bare_headers.push((self.records, file, line));
-                id
-            }
-            (Route::Header, Clue::Header(record)) => record.description(),
+            (Route::Header, Clue::Header(record)) => self.headers.class(record),
             (Route::Pattern(pattern), Clue::Header(record)) => {
-                first_group(pattern, record.header()).ok_or_else(|| {
-                    let header = excerpt(record.header());
-                    fault(format!(
-                        "--label-pattern `{pattern}` finds no label in the header `{header}`"
-                    ))
-                })?
+                match first_group(pattern, record.header()) {
+                    Some(label) => label,
+                    None if pattern.is_match(record.header()) => "",
+                    None => {
+                        self.collector.push("");
+                        return Ok(());
+                    }
+                }
             }
             (Route::Header | Route::Pattern(_), _) => {
                 return Err(Error::usage(format!(
@@ -141,7 +169,6 @@ impl<'s> Labeller<'s> {
             }
         };
         self.collector.push_set(split(label, self.source.separator()));
-        self.records += 1;
         Ok(())
     }
 
@@ -152,38 +179,26 @@ impl<'s> Labeller<'s> {
         self.labelled_file.get_or_insert(file);
         self.naming = if let Clue::Label(_) = clue { Naming::Numbers } else { Naming::Text };
         match clue {
-            Clue::Label("") => {
-                self.unlabelled.get_or_insert((file, line));
-                self.collector.push_set([""; 0]);
-            }
+            Clue::Label("") => self.collector.push_set([""; 0]),
             Clue::Label(label) => {
                 let is_list = label.split(',').all(|part| number(part).is_some());
                 self.collector.push_set(split(label, separator.or(is_list.then_some(","))));
             }
-            Clue::Cell("") if separator.is_none() => {
-                return fault(
-                    "the record has no label; fill it in or, if records may have several labels \
-                     or none, give --label-separator",
-                );
-            }
+            Clue::Missing => self.collector.push(""),
             Clue::Cell(cell) if are_flags(split(cell, separator)) => return fault(FLAGS),
             Clue::List(labels) if are_flags(labels) => return fault(FLAGS),
             Clue::Cell(cell) => self.collector.push_set(split(cell, separator)),
-            Clue::List(labels) if labels.iter().any(String::is_empty) => {
-                return fault("a label is empty; write `[]` for a record that has none");
-            }
+            Clue::List([only]) if only.is_empty() => self.collector.push(""),
             Clue::List(labels) => {
                 self.collector.push_set(labels.iter().flat_map(|label| split(label, separator)));
             }
-            Clue::Marks([]) => {
-                return fault("the line has no label; begin it with `__label__NAME`");
-            }
             Clue::Marks(labels) => {
-                self.refuse_separator(file)?;
-                self.collector.push_set(labels);
+                self.has_marks = true;
+                self.collector.push_set(labels.iter().flat_map(|label| split(label, separator)));
             }
             Clue::Class(class) => {
                 self.refuse_separator(file)?;
+                self.has_folders = true;
                 self.collector.push(class);
             }
             Clue::Header(_) | Clue::None => unreachable!("these are no labels"),
@@ -201,71 +216,157 @@ impl<'s> Labeller<'s> {
         })
     }
 
-    pub fn finish(mut self, monitor: &dyn Monitor) -> Result<Labels> {
-        if let Some(input) = self.table.take() {
-            let table = self.source.table(input, &self.keys, self.numbered)?;
-            for key in self.keys.iter() {
-                match self.source.separator() {
-                    Some(_) if table.is_blank(key) => self.collector.push_set([""; 0]),
-                    separator => self.collector.push_set(split(table.text(key)?, separator)),
-                }
-            }
+    /// For a caller that cannot leave records out.
+    pub fn finish(self, monitor: &dyn Monitor) -> Result<Labels> {
+        match self.labelling(monitor)? {
+            Labelling { labels, kept: None } => Ok(labels),
+            _ => Err(Error::data("some records have no label; remove them")),
         }
+    }
+
+    /// Leaves out the records that have no label, and makes one class of a label's spellings.
+    pub fn labelling(mut self, monitor: &dyn Monitor) -> Result<Labelling> {
+        self.read_table()?;
         if let (Some(labelled), Some(class)) = (self.labelled_file, self.class_file) {
             return Err(Error::data(format!(
                 "the records of {} have labels, but those of {} have none; add them",
                 self.files[labelled].name, self.files[class].name
             )));
         }
-        let mut labels = std::mem::take(&mut self.collector).finish();
-        if let Some((file, line)) = self.unlabelled
-            && !(self.source.is_multi_label || labels.iter().any(|own| own.len() > 1))
-        {
-            let reason = "the row has no label; begin it with its class";
-            return Err(Error::at(&self.files[file].name, line, reason.into()));
+        let (mut labels, mut kept) = (std::mem::take(&mut self.collector).finish(), None);
+        if self.class_file.is_none() {
+            Labelling { labels, kept } = self.leave_out_missing(labels, monitor)?;
+            labels = match self.source.task.is_regression() {
+                true => self.read_numbers(labels, kept.as_deref())?,
+                false => self.settle_spellings(labels, monitor)?,
+            };
         }
-        if self.class_file.is_none() && self.source.task.is_regression() {
-            self.check_bare_headers(&labels)?;
-            labels.numbers().map_err(|(record, reason)| self.fault(record, &reason))?;
-        } else if self.class_file.is_none() {
-            warn_of_lists(labels.classes(), monitor)?;
-            warn_of_twins(labels.classes(), monitor)?;
-        }
-        labels.naming = self.naming;
-        labels.first_header = self.first_header.take();
-        self.check_bare_headers(&labels)?;
+        (labels.naming, labels.first_header) = (self.naming, self.first_header);
         labels.files = self.files;
-        Ok(if self.naming == Naming::Numbers { labels.merge_equal_numbers() } else { labels })
+        Ok(Labelling { labels, kept })
     }
 
-    /// An error about a record's label, in the file that holds the label.
-    fn fault(&self, record: usize, reason: &str) -> Error {
-        if let Route::Table(path) = &self.source.route {
-            let key = excerpt(&self.keys[record]);
-            return Error::at(&path.display().to_string(), 0, format!("`{key}` {reason}"));
-        }
-        let (file, line) = self.lines[record];
-        Error::at(&self.files[file].name, line, format!("the record {reason}"))
-    }
-
-    /// Among headers that name a class after the id, a bare id that is no other record's class has
-    /// lost its label.
-    fn check_bare_headers(&self, labels: &Labels) -> Result<()> {
-        if 2 * self.bare_headers.len() > self.records {
-            return Ok(());
-        }
-        let counts = labels.counts();
-        for &(record, file, line) in &self.bare_headers {
-            let &[class] = labels.of(record) else { continue };
-            if counts[class] == 1 {
-                let id = excerpt(&labels.classes()[class]);
-                let reason = format!(
-                    "the header `{id}` has no label after its id, as the others do; add its class"
-                );
-                return Err(Error::at(&self.files[file].name, line, reason));
+    fn read_table(&mut self) -> Result<()> {
+        let Some(input) = self.table.take() else { return Ok(()) };
+        let table = self.roll.read_table(self.source, input, self.numbered)?;
+        // Where numbers are lacking, all of them could be one off.
+        let may_lack_rows = !self.numbered && table.names_only_samples();
+        for record in 0..self.roll.len() {
+            let (key, separator) =
+                (self.roll.key_in(&table, self.source, record), self.source.separator());
+            match table.is_blank(key) {
+                true => self.collector.push_set(split("", separator)),
+                false if may_lack_rows && !table.contains(key) => self.collector.push(""),
+                false => self.collector.push_set(split(table.text(key)?, separator)),
             }
         }
         Ok(())
+    }
+
+    fn leave_out_missing(&self, labels: Labels, monitor: &dyn Monitor) -> Result<Labelling> {
+        let (classes, total) = (labels.classes(), labels.len());
+        let mut is_missing = self.source.are_missing(classes);
+        let marks = Vec::from_iter(classes.iter().zip(&is_missing).filter(|x| *x.1).map(|x| x.0));
+        self.headers.lone_ids(&labels).into_iter().for_each(|class| is_missing[class] = true);
+        // These formats write an empty set just as they write no label.
+        let are_sets = !(self.has_marks || self.naming == Naming::Numbers)
+            || self.source.is_multi_label
+            || labels.iter().any(|own| own.len() > 1);
+        let is_known = |&record: &usize| match labels.of(record) {
+            [] => are_sets,
+            own => !own.iter().all(|&class| is_missing[class]),
+        };
+        let first = (0..total).find(|record| !is_known(record));
+        if self.has_folders || (first.is_none() && !is_missing.contains(&true)) {
+            return Ok(Labelling { labels, kept: None });
+        }
+        let kept = Vec::from_iter((0..total).filter(is_known));
+        if kept.is_empty() {
+            return Err(self.no_labels(&marks));
+        }
+        let counts = (total - kept.len(), total);
+        let first = first.map(|record| self.place(record));
+        warn(monitor, self.source.describe_missing(counts, first, marks.into_iter()))?;
+        let names = classes.iter().zip(is_missing).map(|(name, is)| (!is).then(|| name.clone()));
+        let names = Vec::from_iter(names);
+        let labels = labels.rename(&names).select(&kept);
+        Ok(Labelling { labels, kept: Some(kept).filter(|kept| kept.len() < total) })
+    }
+
+    fn no_labels(&self, marks: &[&String]) -> Error {
+        let reason = match (&self.source.route, &self.first_header, marks.last()) {
+            (_, _, Some(mark)) if !mark.is_empty() => {
+                format!("no record has a label, as `{}` means a missing one", excerpt(mark))
+            }
+            (Route::Pattern(pattern), Some(header), _) => format!(
+                "--label-pattern `{pattern}` finds no label in any header, such as `{}`",
+                excerpt(header)
+            ),
+            _ => "no record has a label; fill them in, or leave their column out with --ignore-column".to_owned(),
+        };
+        Error::at(&self.files[0].name, 0, reason)
+    }
+
+    /// Writes amounts and percentages as plain numbers, and refuses a label that is none of these.
+    fn read_numbers(&self, mut labels: Labels, kept: Option<&[usize]>) -> Result<Labels> {
+        let classes = Vec::from_iter(labels.classes().iter().map(String::as_str));
+        if classes.iter().any(|class| number(class).is_none() && is_quantity(class)) {
+            let notation = Locale::default().notation(&classes, None);
+            let values = Vec::from_iter(classes.iter().map(|class| notation.read(class)));
+            let fault = |(record, own): (usize, &[usize])| {
+                Some((record, own.iter().find_map(|&class| values[class].as_ref().err())?))
+            };
+            if let Some((record, reason)) = labels.iter().enumerate().find_map(fault) {
+                return Err(self.fault(kept, record, &format!("needs a number, but {reason}")));
+            }
+            let names =
+                Vec::from_iter(values.iter().map(|one| one.as_ref().ok().map(f64::to_string)));
+            labels = labels.rename(&names);
+        }
+        labels.numbers().map_err(|(record, reason)| self.fault(kept, record, &reason))?;
+        Ok(labels)
+    }
+
+    fn settle_spellings(&self, labels: Labels, monitor: &dyn Monitor) -> Result<Labels> {
+        let labels = match self.naming {
+            Naming::Numbers => labels.merge_equal_numbers(),
+            // Each spelling is matched with the model's classes.
+            _ if self.source.is_new_data => return Ok(labels),
+            _ => spelling::merge(labels, monitor)?,
+        };
+        let classes = labels.classes();
+        let doubted = || classes.iter().filter(|class| !self.source.kept_labels.contains(class));
+        if self.has_marks {
+            spelling::check_commas(classes, doubted())?;
+        }
+        spelling::check_lists(classes, doubted(), monitor)?;
+        spelling::warn_of_twins(classes, monitor)?;
+        self.headers.warn_of_no_ids(monitor)?;
+        Ok(labels)
+    }
+
+    fn file_of(&self, record: usize) -> &str {
+        &self.files[self.starts.partition_point(|&start| start <= record) - 1].name
+    }
+
+    fn place(&self, record: usize) -> String {
+        match (&self.source.route, self.lines[record]) {
+            (Route::Table(path), _) => {
+                format!("`{}` in {}", excerpt(self.roll.id(record)), path.display())
+            }
+            (_, 0) => format!("{}, record {}", self.file_of(record), record + 1),
+            (_, line) => format!("{}, line {line}", self.file_of(record)),
+        }
+    }
+
+    /// An error about the label of one of the records that are kept, in the file that holds the label.
+    fn fault(&self, kept: Option<&[usize]>, record: usize, reason: &str) -> Error {
+        let record = kept.map_or(record, |kept| kept[record]);
+        if let Route::Table(path) = &self.source.route {
+            let id = excerpt(self.roll.id(record));
+            return Error::at(&path.display().to_string(), 0, format!("`{id}` {reason}"));
+        }
+        Error::at(self.file_of(record), self.lines[record], format!("the record {reason}"))
     }
 }
 

@@ -53,6 +53,8 @@ pub(crate) struct Layout {
     pub ignored: Vec<String>,
     #[serde(skip)]
     pub categorical: Vec<String>,
+    #[serde(skip)]
+    pub kept: Vec<String>,
     /// The features of a model's table, which its file has with their scaling.
     #[serde(skip)]
     pub table: Option<Arc<Schema>>,
@@ -72,6 +74,7 @@ impl Layout {
             .chain(self.group.iter().map(|name| ("--groups", name)))
             .chain(self.ignored.iter().map(|name| ("--ignore-column", name)))
             .chain(self.categorical.iter().map(|name| ("--categorical-column", name)))
+            .chain(self.kept.iter().map(|name| ("--keep-column", name)))
     }
 
     /// The names of a model's features, if its table had a header.

@@ -1,26 +1,34 @@
 //! Files of records, and the ways to say what class each record has.
 
+mod cells;
 mod choose;
 mod columns;
+mod counters;
 mod features;
 mod fields;
 mod folder;
 mod format;
 mod groups;
+mod headers;
 mod labeller;
 mod layout;
+mod look;
+mod missing;
 mod nodes;
 mod reader;
 mod resolver;
+mod roll;
 mod rows;
 mod spelling;
 mod stream;
 mod tabulator;
+mod totals;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use mercer_gram::Monitor;
-use mercer_io::{Encoding, Format, IdTable, Input};
+use mercer_io::{Encoding, Format, Input};
 use mercer_kernels::string::Alphabet;
 use regex::Regex;
 
@@ -31,7 +39,7 @@ pub(crate) use stream::{Limit, Stream};
 
 use crate::data::{Content, Texts};
 use crate::labels::Naming;
-use crate::words::{excerpt, warn};
+use crate::words::warn;
 use crate::{Dataset, Error, KernelSpec, Kind, Model, Result, Task};
 
 /// Files of sequences, documents, nodes, vectors or precomputed kernel values, plain or compressed,
@@ -39,7 +47,8 @@ use crate::{Dataset, Error, KernelSpec, Kind, Model, Result, Task};
 ///
 /// Unless told otherwise, LIBSVM rows, `__label__` lines and tables have their own labels, each
 /// folder inside a lone folder is a class, and any other file or folder is one class, named after
-/// it. Rows that have no id are numbered from 1, on through all the files.
+/// it. Rows that have no id are numbered from 1, on through all the files. A record whose label is
+/// missing is left out, with a warning.
 ///
 /// Columns of tables and keys of JSON lines go by name, in any letter case, and columns also by
 /// number, from 1. Where none is named, those with names like `text`, `label` and `id` are taken.
@@ -72,9 +81,14 @@ pub struct Source {
     classes: Vec<String>,
     /// Whether the model is one of several labels a record.
     is_multi_label: bool,
+    /// Labels that are classes, whatever they look like.
+    kept_labels: Vec<String>,
+    keeps_totals: bool,
     task: Task,
     selection: groups::Selection,
-    resolver: Option<std::sync::Arc<dyn Resolver>>,
+    resolver: Option<Arc<dyn Resolver>>,
+    /// Its records, once they have been read, if tables are to be joined to them.
+    roll: Option<Arc<roll::Roll>>,
 }
 
 #[derive(Clone, Debug)]
@@ -105,9 +119,12 @@ impl Source {
             learnt: Layout::default(),
             classes: Vec::new(),
             is_multi_label: false,
+            kept_labels: Vec::new(),
+            keeps_totals: false,
             task: Task::Svc,
             selection: Default::default(),
             resolver: None,
+            roll: None,
         }
     }
 
@@ -123,7 +140,8 @@ impl Source {
         source
     }
 
-    /// The class is all that follows the id in a header, or the id where nothing follows.
+    /// The class is all that follows the id in a header, or the id where nothing follows. A
+    /// lineage, as DADA2 and SINTAX write it, is taken whole.
     pub fn labels_from_headers(self) -> Self {
         Self { route: Route::Header, ..self }
     }
@@ -178,6 +196,23 @@ impl Source {
     /// This column holds categories, even if they are numbers or very many.
     pub fn categorical_column(mut self, column: impl Into<String>) -> Self {
         self.asked.categorical.push(column.into());
+        self
+    }
+
+    /// This column is a feature, even if it counts the rows or is named like an id.
+    pub fn keep_column(mut self, column: impl Into<String>) -> Self {
+        self.asked.kept.push(column.into());
+        self
+    }
+
+    /// A row that is the sum of those above it is a record like any other.
+    pub fn keep_totals(self) -> Self {
+        Self { keeps_totals: true, ..self }
+    }
+
+    /// This label is a class, even if it is spelt like a missing value, as `NA` is.
+    pub fn keep_label(mut self, label: impl Into<String>) -> Self {
+        self.kept_labels.push(label.into());
         self
     }
 
@@ -266,24 +301,28 @@ impl Source {
         let mut labeller = Labeller::new(self)?;
         let mut stream = Stream::new(self, Some(&mut labeller), monitor)?;
         let mut data = stream.read_all()?;
-        let numbered = stream.is_numbered();
-        let labels = labeller.finish(monitor)?;
+        let (source, numbered) = (stream.source_with_roll(), stream.is_numbered());
+        let labeller::Labelling { labels, kept } = labeller.labelling(monitor)?;
+        if let Some(kept) = kept {
+            data = data.select(&kept)?;
+        }
         data.origins.layout.separator = self.separator().map(str::to_owned);
         data.labels = (labels.naming != Naming::Files || by_files).then_some(labels);
         if data.kind() == Kind::Nodes {
             data = nodes::merge_rows(data, monitor)?;
         }
-        let Some(path) = &self.weights else { return self.select(data, numbered, monitor) };
+        let Some(path) = &self.weights else { return source.select(data, numbered, monitor) };
         let keys: Texts = data.ids().map(|id| self.key(id)).collect::<Result<_>>()?;
-        let table = self.table(self.open_table(path)?, &keys, numbered)?;
+        let table = source.table(self.open_table(path)?, &keys, numbered)?;
         let weights = keys.iter().map(|key| table.number(key)).collect::<Result<_, _>>()?;
-        self.select(data.with_weights(weights)?, numbered, monitor)
+        source.select(data.with_weights(weights)?, numbered, monitor)
     }
 
     /// Reads all the records, and does not look for their classes.
     pub fn read_unlabelled(&self, monitor: &dyn Monitor) -> Result<Dataset> {
         let mut stream = Stream::new(self, None, monitor)?;
-        self.select(stream.read_all()?, stream.is_numbered(), monitor)
+        let data = stream.read_all()?;
+        stream.source_with_roll().select(data, stream.is_numbered(), monitor)
     }
 
     fn separator(&self) -> Option<&str> {
@@ -294,26 +333,8 @@ impl Source {
         self.alphabet.as_ref().map_or("", Alphabet::letters)
     }
 
-    /// The name under which tables know a record.
-    fn key<'a>(&self, id: &'a str) -> Result<&'a str> {
-        let Some(pattern) = &self.id_pattern else { return Ok(id) };
-        first_group(pattern, id).ok_or_else(|| {
-            Error::data(format!(
-                "--id-pattern `{pattern}` finds nothing in the id `{}`",
-                excerpt(id)
-            ))
-        })
-    }
-
     fn open_table(&self, path: &Path) -> Result<Input> {
         Ok(Input::open(path)?.with_encoding(self.encoding))
-    }
-
-    fn table(&self, input: Input, keys: &Texts, numbered: bool) -> Result<IdTable> {
-        Ok(match numbered && self.id_pattern.is_none() {
-            true => IdTable::read_numbered(input, keys.len())?,
-            false => IdTable::read(input, keys.iter())?,
-        })
     }
 
     fn check(&self) -> Result<()> {

@@ -126,15 +126,16 @@ impl Source {
     pub(super) fn settle_square(&self, data: &mut Dataset, monitor: &dyn Monitor) -> Result<()> {
         let (width, is_open) = (data.len(), self.kind.is_none() && !self.has_vector_kernel);
         let Content::Vectors(rows) = &mut data.content else { return Ok(()) };
+        let value = |row, column| rows.values().get(row * width + column);
         if is_open
             && rows.width() == Some(width)
             && rows.schema().is_some_and(|own| !own.has_header)
+            && (0..width).all(|row| (0..row).all(|at| value(row, at) == value(at, row)))
         {
-            let advice = "if it is a kernel matrix, give --kernel precomputed";
-            return super::warn(
-                monitor,
-                format!("the square table is taken for vectors; {advice}"),
-            );
+            return Err(Error::usage(
+                "the table is square and symmetric; if it is a kernel matrix, keep only its \
+                 numbers and give --kernel precomputed, and if its rows are vectors, name a --kernel",
+            ));
         }
         if !(is_open && matches!(rows.form, Form::Array) && rows.width() == Some(width)) {
             return Ok(());

@@ -6,12 +6,15 @@ use std::sync::Arc;
 use mercer_gram::{Event, Monitor, check_memory};
 use mercer_io::libsvm;
 
-use super::Source;
 use super::fields::Fields;
+use super::headers::shared_id;
 use super::labeller::{Clue, Labeller};
 use super::reader::{File, GramRows, Seen, Whole};
-use crate::data::{Content, Form, Origins};
-use crate::{Dataset, Error, Result};
+use super::roll::Roll;
+use super::{Route, Source};
+use crate::data::{Content, Form, Origins, Texts};
+use crate::words::excerpt;
+use crate::{Dataset, Error, Kind, Result};
 
 /// So many values of a file tell how many it has in all, to within a factor of two.
 const TELLING: usize = 1 << 20;
@@ -40,8 +43,13 @@ pub(crate) struct Stream<'a, 's> {
     monitor: &'a dyn Monitor,
     opened: usize,
     file: Option<File>,
-    records: usize,
+    /// The number of the last record, which also counts the lines and rows that were skipped.
+    number: usize,
     numbered: bool,
+    /// `None` if no table of weights, groups or folds will need it.
+    roll: Option<Roll>,
+    /// The [long headers](Clue::long_header) of the records that are being added.
+    headers: Texts,
     /// Whether the log has said that a file is one document.
     has_told: bool,
     empty_files: Vec<String>,
@@ -57,6 +65,7 @@ impl<'a, 's> Stream<'a, 's> {
     ) -> Result<Self> {
         source.check()?;
         let empty_files = Vec::new();
+        let has_tables = source.weights.is_some() || source.selection.paths().next().is_some();
         Ok(Self {
             source,
             labeller,
@@ -64,8 +73,11 @@ impl<'a, 's> Stream<'a, 's> {
             has_told: false,
             opened: 0,
             file: None,
-            records: 0,
+            number: 0,
             numbered: true,
+            // The rows of a node are merged before tables are joined to it.
+            roll: (has_tables && source.kind != Some(Kind::Nodes)).then(Roll::default),
+            headers: Texts::default(),
             empty_files,
             resolved: source.resolve(monitor)?.into_iter(),
         })
@@ -74,6 +86,11 @@ impl<'a, 's> Stream<'a, 's> {
     /// Whether every record so far is known only by its number.
     pub fn is_numbered(&self) -> bool {
         self.numbered
+    }
+
+    /// The source, knowing the records that have been read.
+    pub(super) fn source_with_roll(&mut self) -> Source {
+        Source { roll: self.roll.take().map(Arc::new), ..self.source.clone() }
     }
 
     /// The files so far that held no record.
@@ -107,7 +124,8 @@ impl<'a, 's> Stream<'a, 's> {
         self.refuse_empty_files()?;
         let mut all = all.ok_or_else(|| Error::data("the input holds no records"))?;
         if let (Some(tabulator), Content::Vectors(rows)) = (tabulator, &mut all.content) {
-            tabulator.finish(Arc::make_mut(rows), self.monitor)?;
+            let files = Vec::from_iter(all.origins.files.iter().map(|(_, rows)| rows.clone()));
+            tabulator.finish(Arc::make_mut(rows), &files, self.monitor)?;
         }
         self.source.settle_square(&mut all, self.monitor)?;
         Ok(all)
@@ -168,6 +186,7 @@ impl<'a, 's> Stream<'a, 's> {
         {
             Arc::make_mut(rows).form = Form::Table(schema);
         }
+        self.mend_ids(file, &mut data.origins.ids)?;
         file.records += data.len() - first;
         data.origins.files.push((file.name.clone(), first..data.len()));
         if file.records == 0 {
@@ -176,11 +195,33 @@ impl<'a, 's> Stream<'a, 's> {
         Ok(more)
     }
 
+    /// Names a file's records by their whole headers, once it shows that their first words are not ids.
+    fn mend_ids(&mut self, file: &mut File, ids: &mut Texts) -> Result<()> {
+        let headers = std::mem::take(&mut self.headers);
+        let first = ids.len() - headers.len();
+        if !file.has_long_ids {
+            let Some(id) = shared_id(ids, first, &headers) else { return Ok(()) };
+            let (name, id) = (&file.name, excerpt(id));
+            let note =
+                format!("{name}: several headers begin with `{id}`, so each is an id as a whole");
+            self.monitor.report(Event::Note(&note))?;
+            file.has_long_ids = true;
+        }
+        let id = |record: usize| match record.checked_sub(first).map(|at| &headers[at]) {
+            None | Some("") => &ids[record],
+            Some(header) => header,
+        };
+        *ids = (0..ids.len()).map(id).collect();
+        Ok(())
+    }
+
     /// Adds one record to `data`, and gives its size.
     fn read_record(&mut self, file: &mut File, data: &mut Dataset) -> Result<Option<usize>> {
+        let skipped = file.reader.skipped();
         if !file.reader.advance(self.monitor)? {
             return Ok(None);
         }
+        self.number += file.reader.skipped() - skipped;
         let Seen { id, clue, line, size } = file.add_to(data)?;
         self.register(&mut data.origins, id, clue, line)?;
         Ok(Some(size))
@@ -194,16 +235,24 @@ impl<'a, 's> Stream<'a, 's> {
         clue: Clue<'_>,
         line: u64,
     ) -> Result<()> {
-        self.records += 1;
+        self.number += 1;
+        let (source, header) = (self.source, clue.long_header());
         match id {
-            "" => origins.ids.push_display(self.records),
-            id => origins.ids.push(id),
+            "" => origins.ids.push_display(self.number),
+            // The pattern's match reaches past a space.
+            _ if !header.is_empty() && source.key(id).is_err() => origins.ids.push(header),
+            _ => origins.ids.push(id),
         }
         origins.lines.push(line);
-        match &mut self.labeller {
-            Some(labeller) => labeller.push(&origins.ids[origins.ids.len() - 1], clue, line),
-            None => Ok(()),
+        let id = if id.is_empty() { &origins.ids[origins.ids.len() - 1] } else { id };
+        // What follows a region is its name, and under --label-from the class.
+        if let (Clue::Header(_), None) = (clue, &source.resolver)
+            && !matches!(source.route, Route::Header)
+        {
+            self.headers.push(header);
         }
+        self.roll.iter_mut().for_each(|roll| roll.push(id, header));
+        self.labeller.as_mut().map_or(Ok(()), |labeller| labeller.push(id, clue, line))
     }
 
     /// A training matrix in LIBSVM's format, whose rows may come in any order.

@@ -4,21 +4,22 @@
 //! stray word must not turn a column of measurements into categories.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use mercer_gram::{Event, Monitor};
-use mercer_io::table::{is_missing, is_number};
+use mercer_io::table::{Locale, Notation, is_missing, is_quantity};
 
 use super::columns::list;
-use super::warn;
-use crate::data::{Form, Schema, Vectors};
+use super::look::{FEW, Look, is_missing_number};
+use super::{counters, warn};
+use crate::data::{Form, Schema, Variable, Vectors};
+use crate::labels::canonical;
 use crate::words::excerpt;
 use crate::{Error, Result};
 
 /// A column with more categories than this is text, unless the user says otherwise.
 const MOST_CATEGORIES: usize = 1000;
-/// Up to so many different values are a few.
-const FEW: usize = 10;
 /// So many categories of a column that training did not have are kept, to be named.
 const MOST_UNSEEN: usize = 5;
 
@@ -28,16 +29,24 @@ pub(super) struct Tabulator {
     columns: Vec<Column>,
     /// Whether a model has settled what each column holds.
     is_settled: bool,
+    /// That of the file at hand.
+    locale: Locale,
+    rows: usize,
+    /// The values in a row, of which the last may be spare.
+    width: usize,
 }
 
 #[derive(Default)]
 struct Column {
     holds: Holds,
-    /// Whether the user named it as categorical.
-    is_named: bool,
+    asked: Asked,
     missing: usize,
+    notation: Notation,
+    /// Dates such as `01/02/2024`, with their rows, until a later one shows which is the month.
+    waiting: Vec<(usize, String, Origin)>,
     places: HashMap<String, usize>,
-    /// A model's categories by their [`plain`] spellings, or `None` where two share one.
+    /// The categories by their [`canonical`] spellings or, if they are a model's, by their [`plain`]
+    /// ones. `None` where two share one.
     aliases: HashMap<String, Option<usize>>,
     categories: Vec<Category>,
     /// The most categories that are kept.
@@ -57,70 +66,50 @@ enum Holds {
 struct Category {
     name: String,
     count: usize,
-    /// The file and the line where it first is.
-    origin: (Arc<str>, u64),
+    /// Where it first is.
+    origin: Origin,
 }
 
-/// What some cells that are not missing are like.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Look {
-    /// Numbers, perhaps with stray words.
-    Numbers,
-    Words,
-    /// Categories of which some are numbers, such as `2`, `4` and `more`.
-    Mixed,
+/// A file and a line.
+type Origin = (Arc<str>, u64);
+
+/// What the user has said of a column.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Asked {
+    #[default]
+    Nothing,
+    Feature,
+    Categories,
 }
 
-impl Look {
-    /// From each different cell and its count.
-    pub fn of<'a>(cells: impl Iterator<Item = (&'a str, usize)>) -> Option<Self> {
-        let (mut different, mut counts) = ([0; 2], [0; 2]);
-        for (cell, count) in cells.filter(|(cell, _)| !is_missing_number(cell)) {
-            different[usize::from(!is_number(cell))] += 1;
-            counts[usize::from(!is_number(cell))] += count;
-        }
-        let ([numbers, words], [kinds_of_number, kinds_of_word]) = (counts, different);
-        let are_common = words > 2 && 10 * words >= numbers + words;
-        Some(match (numbers, words) {
-            (0, 0) => return None,
-            (0, _) => Self::Words,
-            _ if are_common && (kinds_of_number <= FEW || kinds_of_word > FEW) => Self::Mixed,
-            _ if words > numbers && kinds_of_word >= kinds_of_number => Self::Mixed,
-            _ => Self::Numbers,
-        })
-    }
-}
-
-/// `None` is Python's missing value, but among words it is a category.
-fn is_missing_number(cell: &str) -> bool {
-    is_missing(cell) || cell == "None"
-}
-
-/// What is left of a category when a program has rewritten it, as `1` to `1.0` or `True` to `TRUE`.
+/// What is left of a category when a program has rewritten it, as `1` to `1.0` or `Red` to `RED`.
 /// Single letters are codes, whose case may count.
 fn plain(name: &str) -> String {
-    match name.strip_suffix(".0").filter(|whole| is_number(whole)) {
-        Some(whole) => whole.to_owned(),
-        None if name.len() > 1 => name.to_lowercase(),
-        None => name.to_owned(),
-    }
+    if name.len() > 1 { canonical(name).to_lowercase() } else { name.to_owned() }
 }
 
 impl Tabulator {
-    /// For training. Each column comes with the look of its first cells, and whether the user named
-    /// it as categorical.
-    pub fn new(outline: Schema, looks: impl Iterator<Item = (Option<Look>, bool)>) -> Self {
-        let column = |(look, is_named)| {
+    /// For training. Each column comes with the look of its first cells.
+    pub fn new(outline: Schema, looks: impl Iterator<Item = (Option<Look>, Asked)>) -> Self {
+        let column = |(look, asked)| {
             let holds = match look {
-                _ if is_named => Holds::Categories,
+                _ if asked == Asked::Categories => Holds::Categories,
                 None => Holds::Nothing,
                 Some(Look::Numbers) => Holds::Numbers,
                 Some(_) => Holds::Categories,
             };
-            let room = if is_named { usize::MAX } else { MOST_CATEGORIES };
-            Column { holds, is_named, room, ..Column::default() }
+            let room = if asked == Asked::Categories { usize::MAX } else { MOST_CATEGORIES };
+            Column { holds, asked, room, ..Column::default() }
         };
-        Self { outline, columns: looks.map(column).collect(), is_settled: false }
+        let (width, locale) = (outline.variables.len(), Locale::default());
+        Self {
+            outline,
+            columns: looks.map(column).collect(),
+            is_settled: false,
+            locale,
+            rows: 0,
+            width,
+        }
     }
 
     /// For new records, in which each column holds what it does in `outline`.
@@ -141,51 +130,87 @@ impl Tabulator {
             }
             column
         });
-        Self { columns: columns.collect(), outline, is_settled: true }
+        Self { columns: columns.collect(), is_settled: true, ..Self::new(outline, [].into_iter()) }
     }
 
-    /// What stands for a cell in a row of [`Vectors`]. `number` reads it as the table's dialect has
-    /// it, or says why it is no number.
+    /// Finds how a file writes the numbers of each variable, from its first cells of text.
+    pub fn begin_file<'a>(&mut self, locale: Locale, texts: impl Fn(usize) -> Vec<&'a str>) {
+        self.locale = locale;
+        let pairs = self.columns.iter_mut().zip(&mut self.outline.variables).enumerate();
+        for (at, (column, variable)) in pairs {
+            if column.holds == Holds::Numbers && column.waiting.is_empty() {
+                let is_known = self.is_settled || self.rows > 0;
+                column.adopt(locale, &texts(at), variable, is_known);
+            }
+        }
+    }
+
+    /// Adds a column that is missing in all the rows so far.
+    pub fn add_column(&mut self, name: &str) {
+        let (name, place) = (name.to_owned(), self.outline.width);
+        self.outline.variables.push(Variable { name, place, categories: None, notation: None });
+        self.outline.width += 1;
+        self.columns.push(Column {
+            missing: self.rows,
+            room: MOST_CATEGORIES,
+            ..Column::default()
+        });
+        // Widening copies every row, so it leaves room for more.
+        if self.columns.len() > self.width {
+            self.width = self.columns.len() + self.width / 4;
+        }
+    }
+
+    /// What stands for a cell in a row of [`Vectors`]. `is_number` tells whether the file stores it as
+    /// a number.
     #[inline]
     pub fn read(
         &mut self,
         variable: usize,
         cell: &str,
-        number: impl FnOnce() -> Result<f64, String>,
+        is_number: impl Fn() -> bool,
         origin: (&Arc<str>, u64),
     ) -> Result<f64, String> {
         let column = &mut self.columns[variable];
         if column.holds == Holds::Nothing && !is_missing_number(cell) {
-            column.holds = if is_number(cell) { Holds::Numbers } else { Holds::Categories };
+            column.holds = if is_quantity(cell) { Holds::Numbers } else { Holds::Categories };
+            let texts =
+                Vec::from_iter((column.holds == Holds::Numbers && !is_number()).then_some(cell));
+            column.adopt(self.locale, &texts, &mut self.outline.variables[variable], false);
         }
         match column.holds {
-            Holds::Numbers => match number() {
+            Holds::Numbers if column.notation.awaits_order(cell) && !self.is_settled => {
+                column.waiting.push((self.rows, cell.to_owned(), (origin.0.clone(), origin.1)));
+                return Ok(f64::NAN);
+            }
+            Holds::Numbers => match column.notation.read_typed(cell, is_number) {
                 Ok(value) => return Ok(value),
                 Err(_) if is_missing_number(cell) => {}
                 Err(reason) => return Err(self.stray(variable, &reason)),
             },
-            Holds::Categories if !is_missing(cell) => {
-                let alias = || *column.aliases.get(&plain(cell))?;
-                let place = match column.places.get(cell).copied().or_else(alias) {
-                    Some(place) => place,
-                    None if column.categories.len() < column.room => column.add(cell, origin),
-                    None if self.is_settled => match column.places.get("") {
-                        Some(&place) => place,
-                        None => column.add("", origin),
-                    },
-                    None => {
-                        column.holds = Holds::Text;
-                        return Ok(0.0);
-                    }
-                };
-                column.categories[place].count += 1;
-                return Ok((place + 1) as f64);
+            Holds::Categories if !cell.is_empty() => {
+                if let Some(place) = column.find(cell, self.is_settled, origin) {
+                    column.categories[place].count += 1;
+                    return Ok((place + 1) as f64);
+                }
             }
             Holds::Text => return Ok(0.0),
             Holds::Categories | Holds::Nothing => {}
         }
         column.missing += 1;
         Ok(if column.holds == Holds::Categories { 0.0 } else { f64::NAN })
+    }
+
+    /// Gives a row that has been [read](Self::read) the width of the others.
+    pub fn end_row(&mut self, values: &mut Vec<f64>) {
+        self.rows += 1;
+        values.resize(self.width, f64::NAN);
+    }
+
+    /// A cell's value, if it is a number in a column of numbers. Nothing is learnt from it.
+    pub fn peek(&self, variable: usize, cell: &str, is_number: bool) -> Option<f64> {
+        let column = Some(&self.columns[variable]).filter(|own| own.holds == Holds::Numbers)?;
+        column.notation.read_typed(cell, || is_number).ok()
     }
 
     fn stray(&self, variable: usize, reason: &str) -> String {
@@ -203,34 +228,49 @@ impl Tabulator {
         for (variable, column) in schema.variables.iter_mut().zip(&self.columns) {
             let names = || column.categories.iter().map(|one| one.name.clone()).collect();
             variable.categories = (column.holds == Holds::Categories).then(names);
+            variable.notation.iter_mut().for_each(|own| own.clone_from(&column.notation));
         }
         schema
     }
 
     /// Drops the columns that have turned out to be of no use, and logs how the others were read.
-    pub fn finish(&self, vectors: &mut Vectors, monitor: &dyn Monitor) -> Result<()> {
+    /// `files` has the rows of each file.
+    pub fn finish(
+        &self,
+        vectors: &mut Vectors,
+        files: &[Range<usize>],
+        monitor: &dyn Monitor,
+    ) -> Result<()> {
         if self.is_settled {
             return Ok(());
         }
         let mut kept = Vec::new();
         for (variable, column) in self.columns.iter().enumerate() {
             let title = self.outline.title(variable);
+            let stray = |(file, line): &Origin, reason: &str| {
+                Error::at(file, *line, self.stray(variable, reason))
+            };
+            for (row, cell, origin) in &column.waiting {
+                let value = column.notation.read(cell).map_err(|reason| stray(origin, &reason))?;
+                vectors.fill_in(*row, variable, value);
+            }
             let look = Look::of(column.categories.iter().map(|one| (&*one.name, one.count)));
-            let word = column.categories.iter().find(|one| !is_number(&one.name));
-            if let (Some(Look::Numbers), Some(word), false) = (look, word, column.is_named) {
+            let word = column.categories.iter().find(|one| !is_quantity(&one.name));
+            let word = word.filter(|_| column.asked != Asked::Categories);
+            if let (Some(Look::Numbers), Some(word)) = (look, word) {
                 let reason = format!("`{}` is not a finite number", excerpt(&word.name));
-                return Err(Error::at(
-                    &word.origin.0,
-                    word.origin.1,
-                    self.stray(variable, &reason),
-                ));
+                return Err(stray(&word.origin, &reason));
+            }
+            if let Some(note) = self.counter(variable, vectors, files) {
+                monitor.report(Event::Note(&note))?;
+                continue;
             }
             if let Some(reason) = column.uselessness(vectors.len()) {
                 warn(monitor, format!("{title} is not used, as {reason}"))?;
                 continue;
             }
             kept.push(variable);
-            if let (Some(Look::Mixed), Some(word), false) = (look, word, column.is_named) {
+            if let (Some(Look::Mixed), Some(word)) = (look, word) {
                 let word = excerpt(&word.name);
                 warn(
                     monitor,
@@ -242,19 +282,13 @@ impl Tabulator {
             } else if let Some(example) = column.formatted_number() {
                 let message = format!(
                     "{title} has values such as `{example}`, and each is taken for a category; if \
-                     they are amounts or dates, write plain numbers, and else name the column with \
+                     they are measurements or dates, write them as 12.5 or 2024-12-31, and else name the column with \
                      --categorical-column"
                 );
                 warn(monitor, message)?;
             } else if let Some([a, b]) = column.twins() {
                 let advice = "if they are one, spell them alike";
                 warn(monitor, format!("`{a}` and `{b}` are two categories of {title}; {advice}"))?;
-            } else if column.holds == Holds::Numbers
-                && self.columns.len() > 1
-                && counts_rows(vectors, variable)
-            {
-                let advice = "if it is no feature, name it with --id-column or --ignore-column";
-                warn(monitor, format!("{title} counts the rows; {advice}"))?;
             }
         }
         if kept.is_empty() {
@@ -263,15 +297,8 @@ impl Tabulator {
             ));
         }
         self.log(&kept, monitor)?;
-        let numeric = kept.iter().copied().filter(|&at| self.columns[at].holds == Holds::Numbers);
-        if ends_in_totals(vectors, numeric) {
-            warn(
-                monitor,
-                "the last row is the sum of the others; if it is a total, remove it".to_owned(),
-            )?;
-        }
         let mut schema = self.schema();
-        if kept.len() < self.columns.len() {
+        if kept.len() < self.width {
             schema.variables = kept.iter().map(|&at| schema.variables[at].clone()).collect();
             vectors.retain(&kept);
         }
@@ -279,9 +306,37 @@ impl Tabulator {
         Ok(())
     }
 
+    /// A line for the log, if the column only numbers the rows.
+    fn counter(
+        &self,
+        variable: usize,
+        vectors: &Vectors,
+        files: &[Range<usize>],
+    ) -> Option<String> {
+        let (column, own) = (&self.columns[variable], &self.outline.variables[variable]);
+        if column.holds != Holds::Numbers
+            || column.asked != Asked::Nothing
+            || own.notation.is_some()
+        {
+            return None;
+        }
+        let value = |row| vectors.values().get(vectors.range(row).start + variable);
+        let kind = counters::kind_of(&own.name, value, files, self.columns.len() == 1)?;
+        let (title, name) = (self.outline.title(variable), excerpt(&own.name));
+        let quote = if name.chars().all(|c| c.is_alphanumeric() || c == '_') { "" } else { "'" };
+        Some(format!(
+            "{title} {kind}, so it is left out; --keep-column {quote}{name}{quote} makes it a feature"
+        ))
+    }
+
     fn log(&self, kept: &[usize], monitor: &dyn Monitor) -> Result<()> {
-        let line = |what: &str, detail: &dyn Fn(&Column) -> Option<String>| {
-            let item = |&at: &usize| Some(self.outline.title(at) + &detail(&self.columns[at])?);
+        let line = |what: &str, detail: &dyn Fn(&Column, &Variable) -> Option<String>| {
+            let item = |&at: &usize| {
+                Some(
+                    self.outline.title(at)
+                        + &detail(&self.columns[at], &self.outline.variables[at])?,
+                )
+            };
             let items: Vec<_> = kept.iter().filter_map(item).collect();
             match items.is_empty() {
                 true => Ok(()),
@@ -290,17 +345,57 @@ impl Tabulator {
                 }
             }
         };
-        line("numeric", &|one| (one.holds == Holds::Numbers).then(String::new))?;
-        line("categorical, one-hot", &|one| {
+        line("numeric", &|one, variable| {
+            let meaning = variable.notation.as_ref().and_then(|_| one.notation.meaning());
+            (one.holds == Holds::Numbers)
+                .then(|| meaning.map(|text| format!(" ({text})")).unwrap_or_default())
+        })?;
+        line("categorical, one-hot", &|one, _| {
             (one.holds == Holds::Categories).then(|| format!(" ({})", one.categories.len()))
         })?;
         let missing: usize = kept.iter().map(|&at| self.columns[at].missing).sum();
         let what = format!("{missing} missing value{}", if missing == 1 { "" } else { "s" });
-        Ok(line(&what, &|one| (one.missing > 0).then(|| format!(" ({})", one.missing)))?)
+        Ok(line(&what, &|one, _| (one.missing > 0).then(|| format!(" ({})", one.missing)))?)
     }
 }
 
 impl Column {
+    /// Takes the notation of these cells. `is_known` says that `variable` has that of another file.
+    fn adopt(&mut self, locale: Locale, texts: &[&str], variable: &mut Variable, is_known: bool) {
+        let known = is_known.then(|| variable.notation.clone().unwrap_or_default());
+        self.notation = locale.notation(texts, known.as_ref());
+        if variable.notation.is_none() && self.notation.is_needed_for(texts) {
+            variable.notation = Some(self.notation.clone());
+        }
+    }
+
+    /// The place of a cell's category, which may be new. `None` if the cell is missing, or if it shows
+    /// the column to be text.
+    #[inline]
+    fn find(&mut self, cell: &str, is_settled: bool, origin: (&Arc<str>, u64)) -> Option<usize> {
+        if let Some(&place) = self.places.get(cell) {
+            return Some(place);
+        } else if is_missing(cell) {
+            return None;
+        }
+        let alias = if is_settled { plain(cell) } else { canonical(cell).into_owned() };
+        let place = match self.aliases.get(&alias).copied().flatten() {
+            Some(place) => place,
+            None if self.categories.len() < self.room => self.add(cell, origin),
+            None if is_settled => {
+                self.places.get("").copied().unwrap_or_else(|| self.add("", origin))
+            }
+            None => {
+                self.holds = Holds::Text;
+                return None;
+            }
+        };
+        if !is_settled {
+            self.aliases.insert(alias, Some(place));
+        }
+        Some(place)
+    }
+
     fn add(&mut self, name: &str, (file, line): (&Arc<str>, u64)) -> usize {
         self.places.insert(name.to_owned(), self.categories.len());
         self.categories.push(Category {
@@ -320,7 +415,9 @@ impl Column {
             Holds::Categories if different == present && present > 1 => {
                 "a different value in every row".into()
             }
-            Holds::Categories if different > FEW.max(present / 2) && !self.is_named => {
+            Holds::Categories
+                if different > FEW.max(present / 2) && self.asked != Asked::Categories =>
+            {
                 format!("{different} different values in {present} rows")
             }
             _ => return None,
@@ -332,15 +429,15 @@ impl Column {
         ))
     }
 
-    /// An example, if its many categories are mostly like `3,750.0`, `45%`, `$12` or `2024-05-01`.
+    /// An example, if its many categories are mostly like `12 kg` or `1/5/24`.
     fn formatted_number(&self) -> Option<String> {
         let is_alike = |name: &&str| {
             let first = name.chars().find(|c| c.is_alphanumeric());
-            first.is_some_and(|first| first.is_ascii_digit()) && !is_number(name)
+            first.is_some_and(|first| first.is_ascii_digit()) && !is_quantity(name)
         };
         let alike = Vec::from_iter(self.categories.iter().map(|one| &*one.name).filter(is_alike));
         let are_most = alike.len() > FEW.max(self.categories.len() / 2);
-        (are_most && !self.is_named).then(|| excerpt(alike[0]))
+        (are_most && self.asked != Asked::Categories).then(|| excerpt(alike[0]))
     }
 
     /// Two categories that differ only in how they are spelt. Single letters are codes, which may.
@@ -351,29 +448,4 @@ impl Column {
             Some([excerpt(seen.insert(super::spelling::plain(name), name)?), excerpt(name)])
         })
     }
-}
-
-/// Whether a column rises by 1 from each row to the next. If the rows are sorted by class, such a
-/// column gives the class away.
-fn counts_rows(vectors: &Vectors, variable: usize) -> bool {
-    let value = |row| vectors.values().get(vectors.range(row).start + variable);
-    vectors.len() > FEW && (1..vectors.len()).all(|row| value(row) == value(row - 1) + 1.0)
-}
-
-/// Whether most of the last row's numbers are the sums of their columns, and above any other cell.
-fn ends_in_totals(vectors: &Vectors, variables: impl Iterator<Item = usize>) -> bool {
-    let Some(last) = vectors.len().checked_sub(1).filter(|&last| last > FEW) else { return false };
-    let value = |row, variable| vectors.values().get(vectors.range(row).start + variable);
-    let is_total = |&variable: &usize| {
-        let (total, mut sum) = (value(last, variable), 0.0);
-        for cell in (0..last).map(|row| value(row, variable)).filter(|cell| !cell.is_nan()) {
-            if cell.abs() >= total.abs() {
-                return false;
-            }
-            sum += cell;
-        }
-        (sum - total).abs() < 1e-4 * total.abs()
-    };
-    let filled = Vec::from_iter(variables.filter(|&variable| !value(last, variable).is_nan()));
-    2 * filled.iter().copied().filter(is_total).count() > filled.len()
 }

@@ -7,18 +7,19 @@ use super::{Clue, Reader, Seen};
 use crate::data::Content;
 use crate::{Dataset, Kind, Result};
 
-/// One document a line, with or without fastText's labels.
+/// One document a line, with or without fastText's labels. Each goes by the number of its line.
 pub struct Lines {
     reader: document::Reader,
     record: document::Record,
     is_labelled: bool,
+    count: usize,
 }
 
 impl Lines {
     pub fn new(input: Input, format: Format) -> Self {
         let is_labelled = format == Format::FastText;
         let open = if is_labelled { document::Reader::labelled } else { document::Reader::new };
-        Self { reader: open(input), record: Default::default(), is_labelled }
+        Self { reader: open(input), record: Default::default(), is_labelled, count: 0 }
     }
 }
 
@@ -28,7 +29,12 @@ impl Reader for Lines {
     }
 
     fn advance(&mut self, _: &dyn Monitor) -> Result<bool> {
+        self.count += 1;
         Ok(self.reader.read(&mut self.record)?)
+    }
+
+    fn skipped(&self) -> usize {
+        (self.record.line() as usize).saturating_sub(self.count)
     }
 
     fn add_to(&self, data: &mut Dataset, _: &str) -> Result<Option<Seen<'_>>> {

@@ -32,6 +32,8 @@ pub(super) struct File {
     /// A second handle on a regular file, which shares the reader's position.
     gauge: Option<fs::File>,
     pub records: usize,
+    /// Whether a whole header is a record's id.
+    pub has_long_ids: bool,
 }
 
 /// The records of one format. Each has an arm in [`File::open`].
@@ -46,6 +48,11 @@ pub(super) trait Reader: Any {
 
     fn has_ids(&self) -> bool {
         false
+    }
+
+    /// How many lines or rows so far are no records, but count in the numbers of those after them.
+    fn skipped(&self) -> usize {
+        0
     }
 
     /// What is left after so many records, if it knows better than the position in the file.
@@ -80,7 +87,7 @@ impl File {
             }
             refuse_columns(source, &name, "a folder")?;
             let reader = Box::new(Documents::new(source, path, with_labels, monitor)?);
-            return Ok(Self { name, reader, gauge: None, records: 0 });
+            return Ok(Self { name, reader, gauge: None, records: 0, has_long_ids: false });
         }
         let (input, gauge) = open(path)?;
         let input = input.with_encoding(source.encoding);
@@ -104,9 +111,9 @@ impl File {
             }
             Format::Lines | Format::FastText => Box::new(documents::Lines::new(input, format)),
             Format::Text => Box::new(Whole::new(input)),
-            _ => Box::new(sequences::Sequences::new(input, source.letters())?),
+            _ => Box::new(sequences::Sequences::new(input, source)?),
         };
-        Ok(Self { name, reader, gauge, records: 0 })
+        Ok(Self { name, reader, gauge, records: 0, has_long_ids: false })
     }
 
     pub fn resolved(source: &Source, path: &Path, records: Vec<sequence::Record>) -> Result<Self> {
@@ -114,7 +121,7 @@ impl File {
         let name = if is_stdin { "standard input".into() } else { path.display().to_string() };
         refuse_columns(source, &name, "read as regions of a genome")?;
         let reader = Box::new(sequences::Resolved::new(records));
-        Ok(Self { name, reader, gauge: None, records: 0 })
+        Ok(Self { name, reader, gauge: None, records: 0, has_long_ids: false })
     }
 
     pub fn share_unread(&self) -> Option<f64> {

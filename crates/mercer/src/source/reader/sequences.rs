@@ -6,14 +6,22 @@ use mercer_io::{Format, Input};
 
 use super::{Clue, Reader, Seen};
 use crate::data::Content;
-use crate::{Dataset, Kind, Result};
+use crate::words::warn;
+use crate::{Dataset, Kind, Result, Source};
 
 /// FASTA, FASTQ or a list.
-pub struct Sequences(sequence::Reader, Record);
+pub struct Sequences {
+    reader: sequence::Reader,
+    record: Record,
+    /// The lines between the sequences of a list, if these are to be scored.
+    gaps: Option<u64>,
+}
 
 impl Sequences {
-    pub fn new(input: Input, letters: &str) -> Result<Self> {
-        Ok(Self(sequence::Reader::new(input)?.with_letters(letters.as_bytes()), Record::default()))
+    pub fn new(input: Input, source: &Source) -> Result<Self> {
+        let reader = sequence::Reader::new(input)?.with_letters(source.letters().as_bytes());
+        let gaps = (source.is_new_data && reader.format() == Format::List).then_some(0);
+        Ok(Self { reader, record: Record::default(), gaps })
     }
 }
 
@@ -22,17 +30,31 @@ impl Reader for Sequences {
         Kind::Sequences
     }
 
-    fn advance(&mut self, _: &dyn Monitor) -> Result<bool> {
-        Ok(self.0.read(&mut self.1)?)
+    fn advance(&mut self, monitor: &dyn Monitor) -> Result<bool> {
+        let before = self.record.line();
+        let found = self.reader.read(&mut self.record)?;
+        match &mut self.gaps {
+            Some(gaps) if found && before > 0 => *gaps += self.record.line() - before - 1,
+            Some(gaps @ 1..) if !found => {
+                let message = format!(
+                    "{} has blank lines or comments ({gaps}) between its sequences; the ids count \
+                     the sequences, not the lines",
+                    self.reader.name()
+                );
+                warn(monitor, message)?;
+            }
+            _ => {}
+        }
+        Ok(found)
     }
 
     fn add_to(&self, data: &mut Dataset, _: &str) -> Result<Option<Seen<'_>>> {
         let unnamed = |seen| Seen { id: "", clue: Clue::None, ..seen };
-        Ok(add(&self.1, data).map(|seen| if self.has_ids() { seen } else { unnamed(seen) }))
+        Ok(add(&self.record, data).map(|seen| if self.has_ids() { seen } else { unnamed(seen) }))
     }
 
     fn has_ids(&self) -> bool {
-        self.0.format() != Format::List
+        self.reader.format() != Format::List
     }
 }
 

@@ -17,7 +17,7 @@ use super::{Encoder, Space};
 use crate::data::{Content, Values, Vectors};
 use crate::kernel::{Built, Choice};
 use crate::words::excerpt;
-use crate::{Dataset, Kind, Result, Scaling};
+use crate::{Dataset, Error, Kind, Result, Scaling};
 
 /// What errors call rows that come from no file.
 const OWN: &str = "the input";
@@ -60,8 +60,6 @@ impl Coding {
     fn doubt(&self, rows: &Vectors) -> Option<String> {
         let last = self.inputs.features().last().copied().unwrap_or(0);
         let is_zero_based = |row| rows.row(row).next().is_some_and(|(feature, _)| feature == 0);
-        let divides_by_white = |map: &Affine| map.shift == 0.0 && map.factor == 255_f64.recip();
-        let is_unit = || matches!(rows.values(), Values::Floats(_)) && rows.beyond(1.0).is_none();
         match rows.width() {
             None if self.inputs.find(0).is_none() && (0..rows.len()).any(is_zero_based) => Some(
                 "the rows have a feature 0, but the model has none; if they count from 0, as \
@@ -72,10 +70,6 @@ impl Coding {
                 "the rows have {width} values, but the model's features end at {last}; if one is \
                  the label, name it with --label-column"
             )),
-            Some(_) if self.maps.iter().all(divides_by_white) && is_unit() => Some(
-                "the model divides pixels by 255, but none here is above 1; give them from 0 to 255"
-                    .into(),
-            ),
             Some(_) => self.far_input(rows).map(|input| {
                 format!(
                     "most values of {} lie far outside those of training; check its unit",
@@ -84,6 +78,16 @@ impl Coding {
             }),
             None => None,
         }
+    }
+
+    /// Whether it divides pixels by 255, and these have been divided already.
+    fn divides_again(&self, rows: &Vectors) -> bool {
+        let divides_by_white = |map: &Affine| map.shift == 0.0 && map.factor == 255_f64.recip();
+        let is_fraction = |value: &f64| value.fract() > 0.0;
+        rows.width().is_some()
+            && self.maps.iter().all(divides_by_white)
+            && matches!(rows.values(), Values::Floats(all) if all.iter().any(is_fraction))
+            && rows.beyond(1.0).is_none()
     }
 
     /// The first standardised input that is far from its mean in three rows of four.
@@ -129,6 +133,16 @@ impl Encoder for Arc<Coding> {
         let coding = if self.is_plain() { Arc::new(Coding::plain(rows.columns())) } else { self };
         let samples = Points::new(&coding, &Arc::new(rows), OWN)?;
         Ok((coding, samples))
+    }
+
+    fn check_files(&self, data: &Dataset, _: &dyn Monitor) -> Result<()> {
+        match &data.content {
+            Content::Vectors(rows) if self.divides_again(rows) => Err(Error::data(format!(
+                "the model divides pixels by 255, but none in {} is above 1; give them from 0 to 255",
+                data.origins.parts()[0].0
+            ))),
+            _ => Ok(()),
+        }
     }
 
     fn check_samples(&self, x: &Points, monitor: &dyn Monitor) -> Result<()> {

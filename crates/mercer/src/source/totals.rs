@@ -1,0 +1,102 @@
+//! Rows that hold the sums of the rows above them.
+
+/// What such a row is called. pandas' pivot tables say `All`.
+const NAMES: [&str; 16] = [
+    "total",
+    "totals",
+    "subtotal",
+    "sum",
+    "all",
+    "summe",
+    "gesamt",
+    "totale",
+    "totaal",
+    "suma",
+    "somme",
+    "итого",
+    "всего",
+    "合计",
+    "总计",
+    "合計",
+];
+/// A sum may have been taken before its terms were rounded.
+const TOLERANCE: f64 = 1e-3;
+/// A record is hardly ever the sum of the others and so many times the largest of them.
+const TOWERING: f64 = 2.5;
+/// Among more rows than this, no sum is a coincidence of the first few.
+const FEW: usize = 10;
+
+/// The sums of a table's records so far.
+#[derive(Default)]
+pub(super) struct Totals {
+    sums: Vec<f64>,
+    peaks: Vec<f64>,
+    rows: usize,
+    /// The sums and the number of rows at the last subtotal.
+    closed: (Vec<f64>, usize),
+}
+
+impl Totals {
+    /// Adds a record, in which NaN is missing.
+    #[inline]
+    pub fn add(&mut self, target: f64, values: &[f64]) {
+        self.sums.resize(values.len() + 1, 0.0);
+        self.peaks.resize(values.len() + 1, 0.0);
+        let add = |((sum, peak), value): ((&mut f64, &mut f64), &f64)| {
+            *sum += if value.is_nan() { 0.0 } else { *value };
+            *peak = if value.abs() > *peak { value.abs() } else { *peak };
+        };
+        add(((&mut self.sums[0], &mut self.peaks[0]), &target));
+        self.sums[1..].iter_mut().zip(&mut self.peaks[1..]).zip(values).for_each(add);
+        self.rows += 1;
+    }
+
+    /// Whether a row is the total of all the records, or of those since the last such row. `row` is its
+    /// target and then its values, with NaN for all that is no number.
+    pub fn closes(&mut self, row: &[f64], is_named: bool) -> bool {
+        let (sums, rows) = &self.closed;
+        let is_total = self.is_sum(row, &[], self.rows, is_named)
+            || (is_named && self.is_sum(row, sums, self.rows - rows, is_named));
+        if is_total {
+            self.closed = (self.sums.clone(), self.rows);
+        }
+        is_total
+    }
+
+    /// Of the last so many `rows`, which follow those that make `before`.
+    fn is_sum(&self, row: &[f64], before: &[f64], rows: usize, is_named: bool) -> bool {
+        let (mut agreeing, mut differing, mut is_telling) = (0, 0, false);
+        for (at, ((&value, sum), &peak)) in row.iter().zip(&self.sums).zip(&self.peaks).enumerate()
+        {
+            let sum = sum - before.get(at).unwrap_or(&0.0);
+            let is_near = |other: f64, share: f64| (other - value).abs() <= share * value.abs();
+            let towers = value.abs() > TOWERING * peak;
+            if value.is_nan() || value == 0.0 {
+                continue;
+            } else if is_near(sum, TOLERANCE) || (is_named && towers && rows > FEW) {
+                agreeing += 1;
+                // Small whole numbers agree by chance.
+                let is_exact = value.fract() != 0.0 && value.abs() != peak;
+                is_telling |= match is_named {
+                    true => is_exact || value.abs() > 2.0 * FEW as f64 || agreeing > 1,
+                    false => (towers && agreeing > 1) || ((towers || is_exact) && rows > FEW),
+                };
+            } else if !is_near(sum / rows as f64, 10.0 * TOLERANCE) {
+                // A row of totals often has the mean of a price or a rate.
+                differing += 1;
+            }
+        }
+        rows > 1 && is_telling && agreeing >= differing
+    }
+}
+
+/// Whether a cell is like `Total`, `Grand total:` or `Subtotal North`.
+#[inline]
+pub(super) fn is_name(cell: &str) -> bool {
+    let is_word = |word: &str| match word.is_ascii() {
+        true => NAMES.iter().any(|name| name.eq_ignore_ascii_case(word)),
+        false => NAMES.contains(&word.to_lowercase().as_str()),
+    };
+    cell.len() <= 40
+        && cell.split(|c: char| !c.is_alphabetic()).filter(|w| w.len() > 2).any(is_word)
+}
