@@ -51,7 +51,6 @@ impl Analysis {
     /// `word` as it is counted, written into `shape` if it is a number; `None` if that is dropped.
     #[inline]
     pub fn spelling<'a>(&self, word: &'a str, shape: &'a mut String) -> Option<&'a str> {
-        let word = self.without_elision(word);
         if self.numbers == Numbers::Keep || word.chars().any(char::is_alphabetic) {
             return Some(word);
         }
@@ -62,23 +61,24 @@ impl Analysis {
         })
     }
 
-    /// Unicode keeps `l'économie` as one word, which no stemmer or stop list knows.
+    /// Parts an elided word from the next, as Unicode keeps `l'économie` whole, which no stemmer or
+    /// stop list knows. The elided word is given only if it negates or asks, and the stop list
+    /// then decides on it.
     #[inline]
-    fn without_elision<'a>(&self, word: &'a str) -> &'a str {
-        let elided = match self.language {
-            _ if !self.stem && !self.drop_stop_words => return word,
-            Language::French => "c d j l m n s t qu jusqu lorsqu puisqu quoiqu",
-            Language::Italian => "c d l m s t v all dall dell nell sull coll un quell quest",
-            Language::Catalan => "d l m n s t",
-            _ => return word,
+    pub fn split_elision<'a>(&self, word: &'a str) -> (Option<&'a str>, &'a str) {
+        let (elided, telling) = match self.language {
+            _ if !self.stem && !self.drop_stop_words => return (None, word),
+            Language::French => ("c d j l m n s t qu jusqu lorsqu puisqu quoiqu", "n qu"),
+            Language::Italian => ("c d l m s t v all dall dell nell sull coll un quell quest", ""),
+            Language::Catalan => ("d l m n s t", ""),
+            _ => return (None, word),
         };
+        let has = |words: &str, word: &str| words.split_whitespace().any(|one| one == word);
         match word.split_once('\'') {
-            Some((first, rest))
-                if !rest.is_empty() && elided.split(' ').any(|one| one == first) =>
-            {
-                rest
+            Some((first, rest)) if !rest.is_empty() && has(elided, first) => {
+                ((self.drop_stop_words && has(telling, first)).then_some(first), rest)
             }
-            _ => word,
+            _ => (None, word),
         }
     }
 

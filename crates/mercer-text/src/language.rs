@@ -2,9 +2,11 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+use crate::normalize::normalize;
 use crate::{Error, Result};
 
 macro_rules! languages {
@@ -17,7 +19,7 @@ macro_rules! languages {
         /// a region (`pt-BR`), and displayed as its name in lower case.
         ///
         /// The stemmers are Snowball's. The stop lists come from the crate `stop-words`: NLTK's
-        /// where it has one, else that of Stopwords ISO.
+        /// where it has one, else that of Stopwords ISO, less the negations and question words.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Language {
@@ -67,11 +69,32 @@ impl Language {
     }
 
     /// Its stop words. Telugu has no list, nor have the languages written without spaces.
+    ///
+    /// Negations and question words are not among them. The published lists were made for search,
+    /// but a class can turn on `not` or `why`.
     pub fn stop_list(self) -> &'static [&'static str] {
-        match self {
-            Self::Chinese | Self::Japanese | Self::Thai => &[],
-            _ => stop_words::lookup(self.code()).unwrap_or_default(),
-        }
+        static LISTS: [OnceLock<Vec<&str>>; Language::ALL.len()] =
+            [const { OnceLock::new() }; Language::ALL.len()];
+        LISTS[self as usize].get_or_init(|| {
+            let published = match self {
+                Self::Chinese | Self::Japanese | Self::Thai => &[],
+                _ => stop_words::lookup(self.code()).unwrap_or_default(),
+            };
+            // Some lists have a word in several Unicode forms.
+            let normal = |word: &str| {
+                let mut normal = String::new();
+                normalize(word.trim(), self, &mut normal);
+                normal
+            };
+            let kept: Vec<String> = self.kept_words().map(normal).collect();
+            published.iter().copied().filter(|word| !kept.contains(&normal(word))).collect()
+        })
+    }
+
+    /// The words on its published stop list that tell too much to drop.
+    fn kept_words(self) -> impl Iterator<Item = &'static str> {
+        let lines = include_str!("kept_words.txt").lines().filter_map(|line| line.split_once(' '));
+        lines.filter(move |(code, _)| *code == self.code()).flat_map(|(_, words)| words.split(' '))
     }
 }
 

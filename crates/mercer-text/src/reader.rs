@@ -62,17 +62,19 @@ impl<'a> Reader<'a> {
         let (mut words, mut letters, mut shape) = (Vec::new(), Vec::new(), String::new());
         segment(text, |word, kind| match kind {
             Kind::Word => {
-                let Some(word) = analysis.spelling(&text[word], &mut shape) else { return };
-                let id = tally.spellings.intern(word);
-                if id < *stop_words {
-                    return;
-                }
-                if lengths.start == 1 {
-                    tally.add(id);
-                }
-                if lengths.end > 2 {
-                    slide(&mut words, id, lengths.end - 1);
-                    tally.add_endings(&words, lengths.start.max(2), " ");
+                let (elided, rest) = analysis.split_elision(&text[word]);
+                for word in elided.into_iter().chain(analysis.spelling(rest, &mut shape)) {
+                    let id = tally.spellings.intern(word);
+                    if id < *stop_words {
+                        continue;
+                    }
+                    if lengths.start == 1 {
+                        tally.add(id);
+                    }
+                    if lengths.end > 2 {
+                        slide(&mut words, id, lengths.end - 1);
+                        tally.add_endings(&words, lengths.start.max(2), " ");
+                    }
                 }
             }
             Kind::Unspaced { longest, joined } => {

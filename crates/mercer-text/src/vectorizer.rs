@@ -209,8 +209,10 @@ fn words(analysis: &Analysis, documents: &[&str]) -> Vec<Vec<String>> {
         segment(&text, |word, kind| {
             let word = &text[word];
             if kind != Kind::Word {
-                words.push(word.to_owned());
-            } else if let Some(word) = analysis.spelling(word, &mut shape) {
+                return words.push(word.to_owned());
+            }
+            let (elided, rest) = analysis.split_elision(word);
+            for word in elided.into_iter().chain(analysis.spelling(rest, &mut shape)) {
                 let id = met.intern(word) as usize;
                 if id == stems.len() {
                     stems.push(Some(analysis.stem(word).into_owned()));

@@ -42,7 +42,8 @@ pub struct Text {
     /// With --language, take words as they are, not by their stems
     #[arg(long)]
     pub no_stemming: bool,
-    /// With --language, what becomes of words such as `the` and `of` [default: drop]
+    /// With --language, what becomes of words such as `the` and `of`; negations and question words
+    /// always stay [default: drop]
     #[arg(long, value_name = "WHAT")]
     pub stop_words: Option<StopWords>,
     /// What becomes of numbers: keep, shape (1987 is ####) or drop [default: shape]

@@ -106,6 +106,26 @@ fn top_terms_are_those_that_tell_the_classes_apart() {
 }
 
 #[test]
+fn naming_the_language_keeps_what_negates_and_what_asks() {
+    let desk = Desk::new();
+    let english = ["it is", "it isn't", "where is it", "why is it"];
+    for (language, openings) in
+        [("en", english), ("fr", ["il est", "il n'est", "qu'est", "qui est"])]
+    {
+        let table = |endings: &[&str]| {
+            let rows =
+                openings.iter().flat_map(|o| endings.iter().map(move |e| format!("{o},{o} {e}\n")));
+            String::from("label,text\n") + &rows.collect::<String>()
+        };
+        desk.write("train.csv", table(&["orange", "beige", "simple", "rare", "stable"]));
+        desk.write("test.csv", table(&["fragile", "orange"]));
+        desk.train(&format!("train.csv --language {language} -C 10"));
+        let expected = openings.map(|opening| [opening; 2]).concat();
+        assert_eq!(desk.ok("predict m test.csv").column("label"), expected);
+    }
+}
+
+#[test]
 fn linear_contributions_and_the_bias_sum_to_the_score() {
     let desk = desk();
     let bias = desk.train("news.csv --language english")["bias"][2].as_f64().unwrap();
@@ -248,9 +268,12 @@ fn layouts_that_would_train_nonsense_or_lose_a_document_are_refused() {
 }
 
 #[test]
-fn an_elided_article_is_no_part_of_the_word() {
+fn an_elided_word_is_no_part_of_the_next() {
     let desk = desk();
     desk.write("lines.txt", "L’équipe qu'il aime\nDes équipes aujourd'hui\nRien\n");
     desk.ok("features lines.txt --format lines --language fr --names names");
-    assert_eq!(desk.text("names"), "column\tname\n1\taime\n2\taujourd'hui\n3\trien\n4\téquipe\n");
+    assert_eq!(
+        desk.text("names"),
+        "column\tname\n1\taime\n2\taujourd'hui\n3\tqu\n4\trien\n5\téquipe\n"
+    );
 }

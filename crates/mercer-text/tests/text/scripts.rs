@@ -37,9 +37,34 @@ fn stop_lists_are_normalised_like_documents() {
     let kept = |language, text| english().language(language).stem(false).words(&[text]).concat();
     assert_eq!(kept(Language::German, "Daß DASS Haus"), ["haus"]);
     assert_eq!(kept(Language::Hindi, "यह किताब है"), ["किताब"]);
-    assert_eq!(kept(Language::English, "Don’t panic"), ["panic"]);
+    assert_eq!(kept(Language::English, "You’ll panic"), ["panic"]);
     let own = english().stop_list(["Oil ", "crude price"]).word_ngrams(Ngrams::new(2, 2).unwrap());
     assert_eq!(fit(&own, &["the crude OIL price"]).terms(), ["crude price", "the crude"]);
+}
+
+#[test]
+fn negations_and_question_words_are_no_stop_words() {
+    let samples = "ar لا متى, bg не защо, bn না কেন, ca no quan, cs není proč, da ikke hvor, \
+        de keine wo, el δεν πως, en isn’t why, es no qué, fa نیست چرا, fi ei miksi, fr pas qui, \
+        gu નથી કેમ, he לא למה, hi नहीं कौन, hr nije kako, hu nem miért, id tidak siapa, \
+        it non perché, ko 아니 왜, mr नाही काय, ne छैन किन, nl niet hoe, no ikke hvorfor, \
+        pl nie dlaczego, pt não quem, ro nu unde, ru не где, sk nie prečo, sv inte varför, \
+        sw bila nini, ta இல்லை ஏன், tr hiç nasıl, uk без коли, ur نہیں کیوں, vi không gì";
+    let samples = Vec::from_iter(samples.split(", ").map(|one| one.split_once(' ').unwrap()));
+    for &language in Language::ALL.iter().filter(|language| !language.stop_list().is_empty()) {
+        let (_, text) = samples.iter().find(|(code, _)| *code == language.code()).unwrap();
+        assert_eq!(english().language(language).words(&[text])[0].len(), 2, "{language}");
+    }
+    assert!(!Language::English.stop_list().iter().any(|word| word.ends_with("n't")));
+}
+
+#[test]
+fn an_elided_negation_counts_unless_the_stop_list_has_it() {
+    let french = english().language(Language::French).stem(false);
+    let text = ["Qu’il n'aime l'eau"];
+    assert_eq!(french.words(&text)[0], ["qu", "n", "aime", "eau"]);
+    assert_eq!(fit(&french, &text).terms(), ["aime", "eau", "n", "qu"]);
+    assert_eq!(french.stop_list(["qu", "n"]).words(&text)[0], ["il", "aime", "eau"]);
 }
 
 #[test]
