@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from . import _core, _variants
-from ._job import Job
+from ._job import Job, MercerWarning, warn
 from ._records import Records, Sequences, strings
 from ._types import Array, Data, Floats, Path
 from ._variants import Genome, Scoring, Variants
@@ -32,6 +32,8 @@ class Motif:
     """The number of sites that were aligned."""
     weight: float
     """How much those sites add to the score."""
+    e_value: float
+    """At most so many motifs would be as much commoner in the class by chance. It is up to 0.01."""
 
 
 class SequenceTools(ABC):
@@ -79,12 +81,19 @@ class SequenceTools(ABC):
         return letters.view(f"S{len(letters) // len(weights)}").astype(str), weights
 
     def motifs(self, *, label: Hashable = None) -> list[Motif]:
-        """The motifs that speak for the class, from the heaviest down."""
+        """The motifs that speak for the class, from the heaviest down.
+
+        Only those that are significantly commoner in the class are given. If there is none, the
+        list is empty, and a warning says so.
+        """
         model, job = self._parts()
         found = _core.motifs(model._handle, model._name(label), job)
+        if not found:
+            reason = "none is commoner in the class than chance would make it"
+            warn(MercerWarning(f"no motifs were found: {reason}"))
         return [
-            Motif(consensus, np.reshape(shares, (len(consensus), -1)), sites, weight)
-            for consensus, shares, sites, weight in found
+            Motif(consensus, np.reshape(shares, (len(consensus), -1)), sites, weight, e_value)
+            for consensus, shares, sites, weight, e_value in found
         ]
 
     def variant_scores(

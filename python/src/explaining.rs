@@ -71,11 +71,13 @@ pub fn term_weights(
     })
 }
 
-/// The consensus, the probabilities, the number of sites and the weight.
-type Motif = (String, Vec<f64>, usize, f64);
+/// The consensus, the probabilities, the number of sites, the weight and the E-value.
+type Motif = (String, Vec<f64>, usize, f64, f64);
 
 #[pyfunction]
 pub fn motifs(py: Python<'_>, model: &Model, name: Option<&str>, job: Job) -> PyResult<Vec<Motif>> {
     let found = job.run(py, |monitor| model.get().motifs(name, monitor))?.motifs.into_iter();
-    Ok(found.map(|one| (one.consensus, one.probabilities, one.sites, one.weight)).collect())
+    Ok(found
+        .map(|one| (one.consensus, one.probabilities, one.sites, one.weight, one.e_value))
+        .collect())
 }

@@ -5,7 +5,7 @@
 //!
 //! let mut bytes = Vec::new();
 //! let mut file = Writer::new(&mut bytes, "ACGT", Strands::Both, &[0.25; 4])?;
-//! file.motif("first", "A", 20, &[0.7, 0.1, 0.1, 0.1])?;
+//! file.motif("first", "A", 20, &[0.7, 0.1, 0.1, 0.1], 1e-5)?;
 //! assert!(bytes.starts_with(b"MEME version 4\n"));
 //! # Ok::<(), std::io::Error>(())
 //! ```
@@ -55,13 +55,14 @@ impl<W: Write> Writer<W> {
     }
 
     /// Writes a motif, given the probability of each letter at each position in turn. Its two names
-    /// are one word each: spaces and `=` become `_`. Its E-value is 0, which stands for none.
+    /// are one word each: spaces and `=` become `_`.
     pub fn motif(
         &mut self,
         id: &str,
         name: &str,
         sites: usize,
         probabilities: &[f64],
+        e_value: f64,
     ) -> io::Result<()> {
         let word = |text: &str| {
             text.replace(|c: char| c.is_whitespace() || c.is_control() || c == '=', "_")
@@ -70,7 +71,7 @@ impl<W: Write> Writer<W> {
         writeln!(self.out, "\nMOTIF {} {}", word(id), word(name))?;
         writeln!(
             self.out,
-            "letter-probability matrix: alength= {letters} w= {width} nsites= {sites} E= 0"
+            "letter-probability matrix: alength= {letters} w= {width} nsites= {sites} E= {e_value:.1e}"
         )?;
         for row in probabilities.chunks(letters) {
             let cells: Vec<_> = row.iter().map(|p| format!("{p:.6}")).collect();

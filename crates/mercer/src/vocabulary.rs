@@ -40,6 +40,12 @@ impl Vocabulary {
         Some(self.codes[usize::from(letter)]).filter(|&code| code != UNKNOWN).map(usize::from)
     }
 
+    /// The letters of a sequence, less the gaps of an alignment.
+    pub fn without_gaps(&self, sequence: &[u8]) -> impl Iterator<Item = u8> {
+        let is_gap = |letter: u8| b"-.".contains(&letter) && self.code(letter).is_none();
+        sequence.iter().copied().filter(move |&letter| !is_gap(letter))
+    }
+
     pub fn spell(&self, mut word: usize) -> Vec<u8> {
         let mut spelt = vec![0; self.length];
         for letter in spelt.iter_mut().rev() {

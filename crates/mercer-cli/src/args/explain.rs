@@ -10,6 +10,7 @@ use crate::outputs::Format;
 pub const MOTIFS_EXAMPLES: &str = "\
 The words that the model weighs highest are found in its support vectors, aligned with the letters
 around them, and sorted into groups. Each group is one position weight matrix, the heaviest first.
+A motif is written only if it is significantly commoner in its class, with an E-value up to 0.01.
 
 Examples:
   mercer motifs tf.model -o tf.meme      # for Tomtom or FIMO

@@ -12,6 +12,8 @@ use crate::outputs::{Format, create};
 use crate::pages::motif_logo;
 use crate::settings::note_the_class;
 
+const NO_MOTIFS: &str = "none is commoner in its class than chance would make it. The model may \
+                         have learnt nothing (see `mercer cv`), or have too few records";
 /// The most logos in one picture.
 const MOST_LOGOS: usize = 200;
 
@@ -50,27 +52,32 @@ pub fn run(args: Motifs, log: &Log) -> Result<()> {
     log.clear();
     let mut named = Vec::new();
     for (class, found) in classes.iter().zip(&all) {
+        if found.motifs.is_empty() && classes.len() > 1 {
+            log.note(format_args!("{}: no motif", class.unwrap_or_default().escape_debug()));
+        }
         for (rank, motif) in (1..).zip(&found.motifs) {
             let name = format!("{}_{rank}", class.unwrap_or("motif"));
             log.note(format_args!(
-                "{}: {} at {} sites",
+                "{}: {} at {} sites, E = {:.0e}",
                 name.escape_debug(),
                 motif.consensus,
-                motif.sites
+                motif.sites,
+                motif.e_value
             ));
             named.push((name, motif));
         }
     }
     if named.is_empty() {
-        let message = "there are no motifs: the model's strongest words are no more alike than chance would make them";
-        log.warn(message);
+        log.warn(format_args!("no motifs were found: {NO_MOTIFS}"));
     }
 
     if output.format == Format::Svg {
         let logos =
             named.iter().take(MOST_LOGOS).map(|(name, motif)| motif_logo(name, letters, motif));
         let mut plot = Plot::panels("Motifs", 2, logos);
-        if named.len() > MOST_LOGOS {
+        if named.is_empty() {
+            plot = plot.note(format!("No motifs were found: {NO_MOTIFS}."));
+        } else if named.len() > MOST_LOGOS {
             plot = plot
                 .note(format!("The first {MOST_LOGOS} of {}; choose with --class.", named.len()));
         }
@@ -84,7 +91,7 @@ pub fn run(args: Motifs, log: &Log) -> Result<()> {
             if all[0].both_strands { meme::Strands::Both } else { meme::Strands::Forward };
         let mut file = meme::Writer::new(&mut output, letters, strands, &background)?;
         for (name, motif) in named {
-            file.motif(&name, &motif.consensus, motif.sites, &motif.probabilities)?;
+            file.motif(&name, &motif.consensus, motif.sites, &motif.probabilities, motif.e_value)?;
         }
     }
     output.commit()

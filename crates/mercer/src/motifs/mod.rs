@@ -1,11 +1,16 @@
 //! Position weight matrices from the words that a model weighs highest.
 
 mod align;
+mod enrichment;
+mod text;
 
 use mercer_gram::{Event, Monitor};
+use rayon::prelude::*;
 
 use crate::{Model, Result, WordWeights};
-use align::{Group, Site, Sites};
+use align::{Group, Site};
+use enrichment::Sample;
+use text::Text;
 
 /// The most sites that are aligned.
 const MOST_SITES: usize = 10_000;
@@ -19,7 +24,8 @@ const MOST_LETTERS: [usize; 2] = [1 << 24, 1 << 17];
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Motifs {
-    /// From the heaviest down. None is a shifted copy, or the reverse complement, of another.
+    /// From the heaviest down. None is a shifted copy, or the reverse complement, of another. A
+    /// model of noise has none.
     pub motifs: Vec<Motif>,
     /// The frequency of each letter of the alphabet in the model's support vectors.
     pub background: Vec<f64>,
@@ -41,6 +47,15 @@ pub struct Motif {
     /// The sum, over the sites, of how far the word's weight is above that of the best word that is
     /// no site.
     pub weight: f64,
+    /// At most so many motifs would be as much commoner in the class than in the other support
+    /// vectors, if the classes had nothing to do with the letters. It is from 10⁻³⁰⁰ to
+    /// [`MAX_E_VALUE`](Self::MAX_E_VALUE).
+    pub e_value: f64,
+}
+
+impl Motif {
+    /// A motif with a higher E-value is put down to chance.
+    pub const MAX_E_VALUE: f64 = 0.01;
 }
 
 impl Model {
@@ -48,7 +63,7 @@ impl Model {
     ///
     /// The sites are the words with the highest weights in the support vectors that speak for the
     /// class. They are aligned with the letters around them, so a motif can be up to 20 letters
-    /// longer than a word. Only groups that are more alike than chance would make them are kept.
+    /// longer than a word. Only those with a significant [`e_value`](Motif::e_value) are kept.
     ///
     /// ```no_run
     /// let model = mercer::Model::load("tf.model")?;
@@ -59,28 +74,80 @@ impl Model {
     /// ```
     pub fn motifs(&self, class: Option<&str>, monitor: &dyn Monitor) -> Result<Motifs> {
         let weights = self.word_weights(class)?;
-        let sites = sites(&weights, monitor)?;
-        let groups = sites.groups(|| monitor.report(Event::progress("aligning", 1.0)))?;
-        let motifs = groups.into_iter().map(|group| motif(group, &weights.vocabulary.letters));
-        let Sites { background, both_strands, .. } = sites;
-        Ok(Motifs { motifs: motifs.collect(), background, both_strands })
+        let (background, vocabulary) = (background(&weights), &weights.vocabulary);
+        let (text, sites) = sites(&weights, &background, monitor)?;
+        let groups = text.groups(sites, || monitor.report(Event::progress("aligning", 1.0)))?;
+        let sample = Sample::new(self.labelled_support(class, &weights)?, vocabulary, &background);
+        let test = |group: &Group| {
+            monitor.report(Event::progress("testing motifs", 1.0))?;
+            Ok(motif(
+                group,
+                sample.e_value(&group.columns, group.span.clone()),
+                &vocabulary.letters,
+            ))
+        };
+        let mut motifs: Vec<Motif> = groups.par_iter().map(test).collect::<Result<_>>()?;
+        motifs.retain(|motif| motif.e_value <= Motif::MAX_E_VALUE);
+        Ok(Motifs { motifs, background, both_strands: vocabulary.both_strands })
+    }
+
+    /// The support vectors without their gaps, and whether each is of the class.
+    fn labelled_support(
+        &self,
+        class: Option<&str>,
+        weights: &WordWeights<'_>,
+    ) -> Result<Vec<(Vec<u8>, bool)>> {
+        let WordWeights { score, vocabulary, .. } = weights;
+        let mut labels: Vec<bool> = score.coefficients.iter().map(|&beta| beta > 0.0).collect();
+        // In regression a coefficient has the sign of the error, which tells little of the target.
+        if let Some(epsilon) = self.training().and_then(|training| training.epsilon) {
+            let terms =
+                self.expansion.outputs().flat_map(|own| own.indices.iter().zip(own.coefficients));
+            let mut slacks: Vec<_> =
+                terms.zip(&self.slacks).filter(|one| *one.0.1 != 0.0).collect();
+            slacks.sort_by_key(|one| one.0.0);
+            let errors = slacks.iter().zip(&score.coefficients);
+            let errors = errors.map(|((_, slack), beta)| beta.signum() * (epsilon + *slack));
+            let values =
+                self.class_score(self.class_or_only(class)?)?.folded()?.sums(&score.support)?;
+            let targets: Vec<f64> = values.iter().zip(errors).map(|(a, b)| a + b).collect();
+            let mean = targets.iter().sum::<f64>() / targets.len() as f64;
+            labels = targets.iter().map(|&target| target > mean).collect();
+        }
+        let sequences = score.support.iter().map(|own| vocabulary.without_gaps(own).collect());
+        Ok(sequences.zip(labels).collect())
     }
 }
 
-/// The highest words that do not overlap, in the heaviest support vectors of the class.
-fn sites(weights: &WordWeights<'_>, monitor: &dyn Monitor) -> Result<Sites> {
+/// The frequency of each letter in the support vectors.
+fn background(WordWeights { score, vocabulary, .. }: &WordWeights<'_>) -> Vec<f64> {
+    let mut counts = vec![1.0; vocabulary.letters.len()];
+    let known = score.support.iter().flatten().filter_map(|&letter| vocabulary.code(letter));
+    known.for_each(|code| counts[code] += 1.0);
+    if vocabulary.both_strands {
+        counts = counts.iter().zip(counts.iter().rev()).map(|(own, other)| own + other).collect();
+    }
+    let total: f64 = counts.iter().sum();
+    counts.iter().map(|count| count / total).collect()
+}
+
+/// The heaviest support vectors of the class, and their highest words that do not overlap.
+fn sites<'a>(
+    weights: &WordWeights<'_>,
+    background: &'a [f64],
+    monitor: &dyn Monitor,
+) -> Result<(Text<'a>, Vec<Site>)> {
     let WordWeights { score, vocabulary, .. } = weights;
     let (length, letters) = (vocabulary.length, vocabulary.letters.len());
     // A space is in no alphabet.
-    let margin = vec![b' '; Sites::margin(length)];
+    let margin = vec![b' '; Text::margin(length)];
     let (mut text, mut sequences) = (margin.clone(), 0);
     for sequence in score.heaviest() {
         let room = MOST_LETTERS[usize::from(!weights.is_table())].saturating_sub(text.len());
         if room == 0 {
             break;
         }
-        let is_gap = |letter: u8| b"-.".contains(&letter) && vocabulary.code(letter).is_none();
-        text.extend(sequence.iter().filter(|&&letter| !is_gap(letter)).take(room).chain(&margin));
+        text.extend(vocabulary.without_gaps(sequence).take(room).chain(margin.iter().copied()));
         sequences += 1;
     }
 
@@ -104,27 +171,17 @@ fn sites(weights: &WordWeights<'_>, monitor: &dyn Monitor) -> Result<Sites> {
     sites.truncate(most);
     sites.iter_mut().for_each(|site| site.weight -= floor);
 
-    let mut counts = vec![1.0; letters];
-    let known = score.support.iter().flatten().filter_map(|&letter| vocabulary.code(letter));
-    known.for_each(|code| counts[code] += 1.0);
-    if vocabulary.both_strands {
-        counts = counts.iter().zip(counts.iter().rev()).map(|(own, other)| own + other).collect();
-    }
-    let total: f64 = counts.iter().sum();
-    Ok(Sites {
-        text: text.iter().map(|&letter| vocabulary.code(letter).unwrap_or(letters) as u8).collect(),
-        sites,
-        length,
-        both_strands: vocabulary.both_strands,
-        background: counts.iter().map(|count| count / total).collect(),
-    })
+    let codes = text.iter().map(|&letter| vocabulary.code(letter).unwrap_or(letters) as u8);
+    let both_strands = vocabulary.both_strands;
+    Ok((Text { codes: codes.collect(), length, both_strands, background }, sites))
 }
 
-fn motif(Group { columns, sites, weight }: Group, letters: &[u8]) -> Motif {
+fn motif(group: &Group, e_value: f64, letters: &[u8]) -> Motif {
+    let (columns, &Group { sites, weight, .. }) = (group.motif(), group);
     let commonest = |column: &Vec<f64>| {
         let (&share, &letter) = column.iter().zip(letters).max_by(|a, b| a.0.total_cmp(b.0))?;
         Some(char::from(if share < 0.5 { letter.to_ascii_lowercase() } else { letter }))
     };
     let consensus = columns.iter().filter_map(commonest).collect();
-    Motif { consensus, probabilities: columns.concat(), sites, weight }
+    Motif { consensus, probabilities: columns.concat(), sites, weight, e_value }
 }
