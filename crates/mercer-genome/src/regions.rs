@@ -1,5 +1,6 @@
 //! BED files and a genome as a source of sequences.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use mercer::{Error, Monitor, Resolver, Result, Source};
@@ -7,7 +8,7 @@ use mercer_io::{Encoding, Format, IndexedFasta, Input, sequence};
 
 use crate::Genome;
 use crate::messages::{counted, note, warn};
-use crate::negatives::{Matching, Negatives};
+use crate::negatives::{Matching, Negative, Negatives};
 use crate::peaks::{BedFile, Peak, choose, count_overlapping};
 
 /// What messages call the negatives that were drawn.
@@ -131,10 +132,13 @@ impl Regions {
                 used += 1;
             }
             let (all, genome) = (counted(records.len(), "region"), genome.name());
-            match used {
-                0 => warn(monitor, format!("the blacklist {name} has no region in {genome}"))?,
-                _ => note(monitor, format!("blacklist {name}: {used} of {all} are in {genome}"))?,
+            if used == 0 && !records.is_empty() {
+                return Err(Error::Data(format!(
+                    "the blacklist {name} has no region on a chromosome of {genome}; give the list \
+                     for that genome, or none"
+                )));
             }
+            note(monitor, format!("blacklist {name}: {used} of {all} are in {genome}"))?;
         }
         self.matching.draw(peaks, &barred, genome, monitor)
     }
@@ -250,20 +254,24 @@ impl Resolver for Plan {
             }
             let top = self.regions.top.filter(|_| (self.purpose, index) != (Use::Sides, 1));
             let all = pool.place(&genome, monitor)?;
-            let peaks =
+            let mut peaks =
                 choose(&pool.name, all.clone(), (self.regions.width, top), &genome, monitor)?;
+            let draw = || self.regions.draw(&peaks, &all, &blacklists, &genome, monitor);
+            let negatives = (self.purpose == Use::Peaks).then(draw).transpose()?;
+            // Else a model could tell the classes apart by their GC and repeats alone.
+            if let Some(negatives) = negatives.as_ref().filter(|drawn| !drawn.is_matched()) {
+                let matched: HashSet<_> = negatives.regions.iter().map(|one| &one.peak).collect();
+                peaks.retain(|peak| matched.contains(&peak.id()));
+                let kept = counted(peaks.len(), "peak");
+                note(monitor, format!("{}: kept the {kept} that have a negative", pool.name))?;
+            }
             for peak in &peaks {
                 let line = if self.pools[index].len() == 1 { peak.record.line } else { 0 };
                 records.push(peak.cut_from(&genome, line)?);
             }
             resolved.push(records);
-            if self.purpose == Use::Peaks {
-                let negatives = self.regions.draw(&peaks, &all, &blacklists, &genome, monitor)?;
-                let drawn = negatives.regions.into_iter();
-                resolved.push(
-                    drawn.map(|one| sequence::Record::new(&one.id(), one.bases, 0)).collect(),
-                );
-            }
+            let record = |one: Negative| sequence::Record::new(&one.id(), one.bases, 0);
+            resolved.extend(negatives.map(|drawn| drawn.regions.into_iter().map(record).collect()));
             let (name, kept) = (&pool.name, peaks.len());
             match self.purpose {
                 Use::Files if kept < top.unwrap_or(usize::MAX).min(all.len()) => {

@@ -93,8 +93,25 @@ fn too_little_background_is_counted() {
     desk.write("black.bed", "chr1\t0\t30000\n");
     let line = "negatives peaks.bed --genome g.fa --blacklist black.bed";
     desk.ok(line).says(&["warning: only 12 of 24 negatives", "`chr1:"]);
+    let report = desk.train(&format!("peaks.bed {QUICK} --blacklist black.bed"));
+    assert_eq!(report["records"], 24, "only the peaks that have a negative are learnt from");
     desk.append("black.bed", "chr2\t0\t29000\n");
     desk.fails(1, &format!("{line} -o n.bed"), &["of 24 negatives", "--tolerance"]);
+    desk.write("black.bed", "NC_000001.11\t0\t500\n");
+    desk.fails(1, line, &["black.bed has no region"]);
+}
+
+#[test]
+fn the_bundled_peaks_give_no_warning() {
+    let (desk, genome) = (Desk::new(), "--genome data/peaks/genome.fa.gz");
+    for line in [
+        format!("train data/peaks/suhw.bed {genome} --width 300 -o m"),
+        "motifs m".into(),
+        format!("variants m data/peaks/variants.vcf {genome} --background 100"),
+    ] {
+        let log = desk.ok(&line).log;
+        assert!(!log.contains("warning"), "{log}");
+    }
 }
 
 #[test]
@@ -115,7 +132,8 @@ fn shuffles_keep_dinucleotides_and_are_all_equally_likely() {
     let sequence = "AACAGCCAG";
     let spell = |n: usize| (0..9).map(|at| ['A', 'C', 'G'][n / 3_usize.pow(at) % 3]).collect();
     let possible = (0..3_usize.pow(9)).map(spell).filter(|s: &String| pairs(s) == pairs(sequence));
-    let mut counts: HashMap<_, _> = possible.map(|one| (one, 0)).collect();
+    let mut counts: HashMap<_, _> =
+        possible.filter(|one| one != sequence).map(|one| (one, 0)).collect();
     desk.write("one.fa", format!(">s\n{sequence}\n"));
     for seed in 0..counts.len() {
         let run = desk.ok(&format!("negatives one.fa --per-peak 400 --seed {seed}"));

@@ -16,6 +16,9 @@ use crate::peaks::{Peak, id};
 use crate::random::Random;
 use landscape::{Candidates, Landscape, Makeup};
 
+/// Up to this share of the negatives can be missing without setting the classes apart.
+const MOST_MISSING: f64 = 0.05;
+
 /// A region that was drawn for a peak. It is as long as the peak.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -49,6 +52,13 @@ pub struct Negatives {
     pub gc: Match,
     /// The share of lower case.
     pub repeats: Match,
+}
+
+impl Negatives {
+    /// Whether so few are missing that the rest are still like the peaks.
+    pub(crate) fn is_matched(&self) -> bool {
+        self.missing as f64 <= MOST_MISSING * (self.missing + self.regions.len()) as f64
+    }
 }
 
 /// How alike peaks and negatives are in one share of their bases.
@@ -211,6 +221,10 @@ impl Matching {
         };
         let (peaks, gc) = (counted(requests.len(), "peak"), describe("GC", negatives.gc));
         note(monitor, format!("negatives: {found} for {peaks}, of the same lengths{gc}{repeats}"))?;
-        if missing > 0 { warn(monitor, shortage) } else { Ok(()) }
+        match missing {
+            0 => Ok(()),
+            _ if negatives.is_matched() => note(monitor, shortage),
+            _ => warn(monitor, shortage),
+        }
     }
 }

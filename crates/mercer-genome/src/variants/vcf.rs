@@ -10,7 +10,7 @@ use mercer_io::{Encoding, Input, vcf};
 use super::edit::{is_same, site};
 use super::{BATCH, BATCH_LETTERS, Variant};
 use crate::Genome;
-use crate::messages::{Strays, counted, quote, warn};
+use crate::messages::{Strays, counted, note, quote, warn};
 
 /// On another build, three REFs in four differ. Up to this share is put down to stray faults.
 const MOST_MISFITS: f64 = 0.1;
@@ -160,7 +160,7 @@ impl<'g> VcfReader<'g> {
         fact.map_or(Ok(()), |fact| warn(monitor, format!("{fact}. They are left out")))?;
         if self.symbolic > 0 {
             let alleles = counted(self.symbolic, "symbolic allele");
-            warn(monitor, format!("{file}: skipped {alleles}, such as <DEL>, `*`, `.` or N"))?;
+            note(monitor, format!("{file}: skipped {alleles}, such as <DEL>, `*`, `.` or N"))?;
         }
         if self.sites == 0 { warn(monitor, format!("{file} holds no variants")) } else { Ok(()) }
     }
