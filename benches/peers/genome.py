@@ -100,11 +100,10 @@ def _scan(bench: Bench) -> None:
     report.note(f"Mercer: {ours}")
 
     window = _start_of_genome(bench, WIDTH)
-    words = (window[end - 11 : end] for end in range(11, WIDTH + 1))
-    listed = fasta.write_numbered(bench.work / "words.fa", words)
-    expected = sum(bench.mercer.scores(model, listed))
+    listed = fasta.write_numbered(bench.work / "window.fa", [window])
+    (expected,) = bench.mercer.scores(model, listed)
     found = float(next(fasta.lines(track)).split()[3])
-    report.check("the first window, against its words", abs(found - expected), 1e-4)
+    report.check("the first window, against predict", abs(found - expected), 1e-9)
 
     what = "scan, against decompressing"
     if shutil.which("gzip") is None:

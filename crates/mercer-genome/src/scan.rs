@@ -1,10 +1,10 @@
 //! A model's score along whole chromosomes.
 
 use std::collections::HashSet;
-use std::ops::{ControlFlow, Range};
+use std::ops::{ControlFlow, Range, RangeInclusive};
 use std::path::Path;
 
-use mercer::{Alphabet, Classifier, Dataset, Error, Event, Model, Monitor, Result, WordWeights};
+use mercer::{Alphabet, Classifier, Dataset, Error, Event, Model, Monitor, Result};
 use mercer_io::{Encoding, Format, IndexedFasta, Input, sequence};
 use rayon::prelude::*;
 
@@ -13,12 +13,16 @@ use crate::genome::bare_name;
 use crate::messages::{counted, note, quote, some_names, warn};
 use crate::track::Track;
 
-/// About how many letters one thread takes at a time, and how many such pieces are held at once.
-const PIECE: usize = 1 << 16;
+/// The most windows that one thread takes at a time, and the most letters in them.
+const PIECE_WINDOWS: usize = 1 << 11;
+const PIECE_LETTERS: usize = 1 << 21;
+/// How many such pieces are held at once.
 const PIECES: usize = 32;
+/// So many letters show which alphabet a sequence is in.
+const TELLING_LETTERS: RangeInclusive<usize> = 40..=1 << 16;
 const STEP: usize = 50;
 
-/// Scores windows along sequences.
+/// Gives windows along sequences the scores that `predict` would.
 ///
 /// The windows start at 0 and at each step after it. A window's score goes to its central step of
 /// bases, so that the intervals make a bedGraph. Windows that hold an N are left out.
@@ -32,7 +36,7 @@ const STEP: usize = 50;
 /// let model = Trainer::new().kernel("spectrum:k=4".parse()?).fit(&data, &Silent)?;
 ///
 /// let mut track = Vec::new();
-/// let scanner = Scanner::exact(&model, None)?.with_step(8)?;
+/// let scanner = Scanner::new(&model, None)?.with_step(8)?;
 /// scanner.scan(b"GGGGCCCGGTGACTCAGG", &Silent, |bases, score| Ok(track.push((bases, score > 0.0))))?;
 /// assert_eq!(track, [(1..9, false), (9..17, true)]);
 /// # Ok::<(), mercer::Error>(())
@@ -40,40 +44,19 @@ const STEP: usize = 50;
 #[derive(Debug)]
 pub struct Scanner<'a> {
     track: Track<'a>,
-    method: Method<'a>,
+    classifier: Classifier<'a>,
     width: usize,
     step: Option<usize>,
     only: Vec<String>,
     exclude: Vec<String>,
 }
 
-#[derive(Debug)]
-enum Method<'a> {
-    Words(Box<WordWeights<'a>>),
-    Exact(Classifier<'a>),
-}
-
 impl<'a> Scanner<'a> {
-    /// A window's score is the sum of its words' [weights](WordWeights), which costs one look-up for
-    /// each base. A model with only one score needs no class.
+    /// Follows the score of a class, which a model with only one score does not need.
     pub fn new(model: &'a Model, class: Option<&str>) -> Result<Self> {
-        let track = Track::new(model, class)?;
-        if model.word_length().is_none() {
-            let kernel = model.kernel();
-            return Err(Error::Usage(format!("kernel {kernel} has no word weights; use --exact")));
-        }
-        let weights = model.word_weights(track.class())?;
-        Ok(Self::with(track, Method::Words(Box::new(weights))))
-    }
-
-    /// A window's score is what `predict` gives for it.
-    pub fn exact(model: &'a Model, class: Option<&str>) -> Result<Self> {
-        Ok(Self::with(Track::new(model, class)?, Method::Exact(model.classifier()?)))
-    }
-
-    fn with(track: Track<'a>, method: Method<'a>) -> Self {
+        let (track, classifier) = (Track::new(model, class)?, model.classifier()?);
         let width = track.length;
-        Self { track, method, width, step: None, only: Vec::new(), exclude: Vec::new() }
+        Ok(Self { track, classifier, width, step: None, only: Vec::new(), exclude: Vec::new() })
     }
 
     /// Sets the length of the windows, by default the model's
@@ -124,11 +107,9 @@ impl<'a> Scanner<'a> {
     ) -> Result<()> {
         self.check()?;
         let (width, step, count) = (self.width, self.step(), self.windows(sequence.len()));
-        let each = match &self.method {
-            Method::Words(_) => PIECE.max(4 * width) / step,
-            Method::Exact(_) => PIECE / width,
-        };
-        let (each, letters) = (each.max(1), self.track.letters());
+        self.track.doubt_width(width, monitor)?;
+        let each = (PIECE_LETTERS / width).clamp(1, PIECE_WINDOWS);
+        let letters = self.track.letters();
         for first in (0..count).step_by(each * PIECES) {
             let progress = Event::progress("scanning", first as f64 / count as f64);
             monitor.report(progress)?;
@@ -168,24 +149,11 @@ impl<'a> Scanner<'a> {
             starts.extend((from.next_multiple_of(self.step())..end).step_by(self.step()));
             from += run.len() + 1;
         }
-        let scores = match &self.method {
-            _ if starts.is_empty() => Vec::new(),
-            Method::Exact(classifier) => {
-                self.track.doubt_width(width, monitor)?;
-                let windows = starts.iter().map(|&start| &piece[start..start + width]);
-                self.track.scores(classifier, &Dataset::from_sequences(windows), monitor)?
-            }
-            Method::Words(weights) => {
-                // Each weight gives way to the sum of those before it.
-                let (mut sums, mut sum) = (weights.along(piece, monitor)?, 0.0);
-                for slot in &mut sums {
-                    (*slot, sum) = (sum, sum + if slot.is_nan() { 0.0 } else { *slot });
-                }
-                sums.push(sum);
-                let words = width + 1 - weights.length();
-                starts.iter().map(|&start| sums[start + words] - sums[start]).collect()
-            }
-        };
+        if starts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let windows = Dataset::from_windows(piece, width, &starts)?;
+        let scores = self.track.scores(&self.classifier, &windows, monitor)?;
         Ok(starts.into_iter().zip(scores).collect())
     }
 
@@ -203,7 +171,7 @@ impl<'a> Scanner<'a> {
         let (mut names, mut windows, mut scored) = (Vec::new(), 0, 0);
         let mut scan = |name: &str, sequence: &[u8]| {
             if windows == 0 && self.windows(sequence.len()) > 0 {
-                self.doubt_letters(name, sequence, monitor)?;
+                self.check_letters(name, sequence)?;
             }
             windows += self.windows(sequence.len());
             self.scan(sequence, monitor, |bases, score| {
@@ -252,13 +220,17 @@ impl<'a> Scanner<'a> {
     }
 
     /// Every base is also an amino acid, so a model of proteins would score a genome.
-    fn doubt_letters(&self, name: &str, sequence: &[u8], monitor: &dyn Monitor) -> Result<()> {
-        let start = || sequence.chunks(PIECE).take(1).collect();
+    fn check_letters(&self, name: &str, sequence: &[u8]) -> Result<()> {
+        let start = || sequence.chunks(*TELLING_LETTERS.end()).take(1).collect();
         if *self.track.alphabet == Alphabet::protein()
+            && sequence.len() >= *TELLING_LETTERS.start()
             && Alphabet::detect(&start()).is_some_and(|own| own.is_nucleic())
         {
-            let name = quote(name);
-            warn(monitor, format!("{name} looks like DNA or RNA, but the model is of proteins"))?;
+            return Err(Error::Data(format!(
+                "{} looks like DNA or RNA, but the model is of proteins; give it proteins, or \
+                 train a model on DNA",
+                quote(name)
+            )));
         }
         Ok(())
     }

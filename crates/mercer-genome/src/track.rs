@@ -47,10 +47,6 @@ impl<'a> Track<'a> {
         Ok(Self { model, alphabet, length, class, has_warned: AtomicBool::new(false) })
     }
 
-    pub fn class(&self) -> Option<&'a str> {
-        self.class.map(|class| self.model.classes()[class].as_str())
-    }
-
     /// For each byte, whether it is a letter of the alphabet.
     pub fn letters(&self) -> [bool; 256] {
         let also = if self.alphabet.is_nucleic() { "TU" } else { "" };

@@ -23,12 +23,12 @@ Examples:
   mercer variants tf.model --ref ref.fa --alt alt.fa";
 
 pub const SCAN_EXAMPLES: &str = "\
-The output is a bedGraph, in which each window's score goes to its central --step bases. Windows
-that hold an N are left out.
+Each window gets the score that `mercer predict` would give it. The output is a bedGraph, in which
+that score goes to the window's central --step bases. Windows that hold an N are left out.
 
 Examples:
   mercer scan tf.model hg38.fa -o tf.bedGraph
-  mercer scan tf.model hg38.fa --only chr21 --step 10 --exact -o chr21.bedGraph";
+  mercer scan tf.model hg38.fa --only chr21 --step 10 -o chr21.bedGraph";
 
 #[derive(Args)]
 pub struct Variants {
@@ -81,9 +81,8 @@ pub struct Scan {
     /// The distance from one window to the next [default: 50]
     #[arg(long, value_name = "BASES")]
     pub step: Option<NonZeroUsize>,
-    /// Give each window the score that `mercer predict` would, instead of the sum of its words'
-    /// weights; slower
-    #[arg(long)]
+    /// Changes nothing, as every scan is exact
+    #[arg(long, hide = true)]
     pub exact: bool,
     /// Follow the score of this class, as a model of more than two needs
     #[arg(long, value_name = "NAME", allow_negative_numbers = true)]

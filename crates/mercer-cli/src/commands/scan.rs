@@ -15,9 +15,8 @@ pub fn run(args: Scan, log: &Log) -> Result<()> {
     let mut output = create(args.output.as_deref(), &formats, [&*args.model, &*args.fasta])?;
     log.make_way_for(&output);
     let model = Model::load(&args.model)?;
-    let new = if args.exact { Scanner::exact } else { Scanner::new };
     let [width, step] = [args.width, args.step].map(|given| given.map(NonZeroUsize::get));
-    let scanner = new(&model, args.class.as_deref())?;
+    let scanner = Scanner::new(&model, args.class.as_deref())?;
     let scanner = width.into_iter().try_fold(scanner, Scanner::with_width)?;
     let scanner = step.into_iter().try_fold(scanner, Scanner::with_step)?;
     let scanner = args.only.iter().map(|name| name.trim()).fold(scanner, Scanner::only);
@@ -30,8 +29,6 @@ pub fn run(args: Scan, log: &Log) -> Result<()> {
         args.encoding.unwrap_or_default(),
         log,
         |name, bases, score| {
-            // Six decimals keep a genome's track small.
-            let score = if args.exact { score } else { (score * 1e6).round() / 1e6 };
             track.text(name)?.number(bases.start as f64)?.number(bases.end as f64)?;
             Ok(track.number(score)?.end_row()?)
         },

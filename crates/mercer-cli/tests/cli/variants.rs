@@ -1,5 +1,8 @@
 //! `variants` and `scan`, against `predict` on sequences that are cut out here.
 
+#[path = "motifs.rs"]
+mod motifs;
+
 use crate::desk::{Desk, Run, assert_close};
 use crate::regions::{chromosome, desk};
 
@@ -96,7 +99,7 @@ fn a_positional_model_gets_windows_of_its_own_length() {
     assert_close(&run.numbers("alt_score")[..7], &expected, 1e-9);
     assert_eq!([run.column("deltasvm"), run.column("percentile")], [["NA"; 10]; 2]);
     desk.fails(2, "variants m v.vcf --genome g.fa --width 61", &["must be 60"]);
-    desk.fails(2, "scan m g.fa", &["--exact"]);
+    desk.fails(2, "scan m g.fa --width 61", &["must be 60"]);
 }
 
 #[test]
@@ -111,7 +114,7 @@ fn a_regression_gives_its_values() {
     let values = desk.ok("predict m cut.txt").numbers("value");
     let run = desk.ok("variants m v.vcf --genome g.fa --background 0");
     assert_close(&run.numbers("alt_score")[..4], &values[..4], 1e-9);
-    let track = desk.ok("scan m g.fa --exact --step 60").out;
+    let track = desk.ok("scan m g.fa --step 60").out;
     assert_close(&[track.split_whitespace().nth(3).unwrap().parse().unwrap()], &values[4..], 1e-9);
 }
 
@@ -184,7 +187,7 @@ fn variants_that_do_not_fit_the_genome_are_counted() {
 }
 
 #[test]
-fn a_scan_scores_as_its_windows_and_their_words_do() {
+fn a_scan_scores_as_its_windows_do() {
     let desk = trained("--kernel gkm:l=7,k=5,d=2");
     // Long enough for several pieces, with N in the first and at the end of another.
     let all = ["chr2", "chr1", "chr1", "chr2", "chr1"].map(chromosome).concat();
@@ -201,13 +204,46 @@ fn a_scan_scores_as_its_windows_and_their_words_do() {
         rows.map(|row| row.1.parse().unwrap()).collect()
     };
     assert_close(&scan("--exact"), &predict(&desk, &windows).numbers("score"), 1e-9);
-    let (sums, windows): (Vec<_>, Vec<_>) = scan("").into_iter().zip(windows).step_by(7).unzip();
-    assert_close(&sums, &word_sums(&desk, &windows, 7), 1e-5);
+    assert_eq!(scan(""), scan("--exact"));
 
     assert!(desk.ok("scan m long.fa --only 8").out.starts_with("8\t5\t55\t"));
     desk.fails(2, "scan m long.fa --only chr9", &["`chr9`", "`chr7`"]);
     desk.fails(2, "scan m long.fa --step 61", &["--step"]);
     desk.fails(1, "scan m long.fa --only short", &["no window"]);
+}
+
+#[test]
+fn overlapping_windows_score_as_they_do_alone_with_every_kernel() {
+    // Repeats have the largest self-kernels. At a step of 1, the run after N fills two pieces.
+    let (random, repeats) = (chromosome("chr1"), ["CA", "T", "AATT", "GGC"].map(|r| r.repeat(25)));
+    let all = [&random[..150], &repeats.concat(), "N", &random[400..2600]].concat();
+    let desk = desk();
+    desk.write("long.fa", format!(">c\n{all}\n"));
+    let peaks = "peaks.bed --genome g.fa --width 60";
+    let three = "three.fa --label-from header";
+    for (options, class, width, step) in [
+        (format!("{peaks} --kernel gkm:l=9,k=6"), "positive", 60, 1),
+        (format!("{peaks} --kernel gkm:l=9,k=6,strands=1"), "negative", 110, 7),
+        (format!("{peaks} --kernel gkm:l=7,k=5,centre=20"), "positive", 60, 25),
+        (format!("{peaks} --kernel spectrum:k=16+mismatch:k=4,normalize=false"), "positive", 70, 9),
+        (format!("{peaks} --kernel window:k=4+gappy"), "positive", 60, 59),
+        (format!("{peaks} --kernel spectrum:k=4,rbf=1"), "positive", 60, 30),
+        (format!("{peaks} --kernel degree:d=3"), "positive", 60, 30),
+        (format!("{three} --kernel spectrum:k=5 --probability"), "ebox", 40, 3),
+    ] {
+        desk.train(&options);
+        let starts = (0..=all.len() - width).step_by(step);
+        let windows = starts.map(|at| &all[at..at + width]).filter(|own| !own.contains('N'));
+        let expected = predict(&desk, windows).numbers(class);
+        let run = desk.ok(&format!("scan m long.fa --width {width} --step {step} --class {class}"));
+        let scores = run.out.lines().map(|row| row.rsplit_once('\t').unwrap().1.parse().unwrap());
+        assert_close(&Vec::from_iter(scores), &expected, 1e-9);
+    }
+}
+
+#[test]
+fn a_model_of_proteins_does_not_scan_a_genome() {
+    desk().fails(1, "scan models/v1-protein.model g.fa --class fn3", &["looks like DNA"]);
 }
 
 #[test]

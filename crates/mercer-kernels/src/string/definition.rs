@@ -108,6 +108,11 @@ impl Comparison {
         self.centre.as_ref().map(|centre| centre.weights(codes, self.length, strand))
     }
 
+    /// Whether a word counts the same wherever it lies.
+    pub(super) fn ignores_place(&self) -> bool {
+        self.shift.is_none() && self.centre.is_none()
+    }
+
     /// What the sum over pairs of strands is multiplied by.
     pub(super) fn factor(&self) -> f64 {
         1.0 / self.left_strands as f64

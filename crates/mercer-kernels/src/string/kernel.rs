@@ -8,7 +8,7 @@ use super::definition::Comparison;
 use super::rbf::finish;
 use super::routes::{self, Demand, Weights, WordGram};
 use super::words::{self, UNKNOWN};
-use super::{Alphabet, Sequences, Strands};
+use super::{Alphabet, Sequences, Strands, sliding};
 use crate::kernel::{Corner, about_columns, check_rows, check_support, warn};
 use crate::{Cross, Folded, Kernel};
 
@@ -118,9 +118,13 @@ impl StringKernel {
         if !self.normalize {
             return Ok(vec![1.0; codes.len()]);
         }
-        let scale = |own: f64| if own > 0.0 { own.sqrt().recip() } else { 0.0 };
         Ok(routes::self_kernels(&self.comparison, codes)?.into_iter().map(scale).collect())
     }
+}
+
+/// What gives length 1 to a feature vector with this self-kernel.
+pub(super) fn scale(own: f64) -> f64 {
+    if own > 0.0 { own.sqrt().recip() } else { 0.0 }
 }
 
 impl Kernel<Sequences> for StringKernel {
@@ -184,6 +188,9 @@ struct FoldedWords {
 impl Folded<Sequences> for FoldedWords {
     fn sums(&self, x: &Sequences, monitor: &dyn Monitor, out: &mut [f64]) -> Result<()> {
         check_rows(&(0..x.len()), x.len(), self.outputs, out)?;
+        if let Some(windows) = sliding::Windows::new(&self.kernel, x) {
+            return windows.sums(self.weights.as_ref(), self.outputs, out);
+        }
         let codes = self.kernel.read(x, self.length, monitor)?;
         let scales = self.kernel.scales(&codes)?;
         let samples = out.par_chunks_mut(self.outputs.max(1)).zip(&codes).zip(scales);

@@ -37,6 +37,7 @@ pub(crate) mod rbf;
 pub(crate) mod routes;
 mod sequences;
 pub(crate) mod simd;
+mod sliding;
 mod spectrum;
 mod subsequence;
 mod substitution;

@@ -1,17 +1,19 @@
 //! A collection of sequences.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use mercer_gram::{Error, Result};
 use rayon::prelude::*;
 
 use crate::Samples;
 
-/// Sequences as they were typed, end to end in one buffer. A kernel's alphabet gives them meaning.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// Sequences as they were typed, in one buffer. A kernel's alphabet gives them meaning.
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Sequences {
     letters: Vec<u8>,
-    ends: Vec<usize>,
+    spans: Vec<Range<usize>>,
+    /// The sum of the spans' lengths.
+    total: usize,
 }
 
 impl Sequences {
@@ -20,31 +22,50 @@ impl Sequences {
         Self::default()
     }
 
+    /// The windows of `width` letters that begin at `starts`, which count from 0.
+    ///
+    /// They share their letters. Where neighbours overlap, a folded [`StringKernel`] also shares its
+    /// work on them, which changes their scores only by rounding.
+    ///
+    /// [`StringKernel`]: super::StringKernel
+    pub fn windows(letters: &[u8], width: usize, starts: &[usize]) -> Result<Self> {
+        let length = letters.len();
+        let span = |&start: &usize| match start.saturating_add(width) {
+            end if end <= length => Ok(start..end),
+            end => Err(Error::Shape(format!("no window {start}..{end} in {length} letters"))),
+        };
+        let spans = starts.iter().map(span).collect::<Result<_>>()?;
+        Ok(Self { letters: letters.into(), spans, total: width * starts.len() })
+    }
+
     /// Adds a sequence.
     pub fn push(&mut self, sequence: &[u8]) {
+        let start = self.letters.len();
         self.letters.extend_from_slice(sequence);
-        self.ends.push(self.letters.len());
+        self.spans.push(start..self.letters.len());
+        self.total += sequence.len();
     }
 
     /// Removes all the sequences and keeps the memory, for the next batch of a stream.
     pub fn clear(&mut self) {
         self.letters.clear();
-        self.ends.clear();
+        self.spans.clear();
+        self.total = 0;
     }
 
     /// The number of sequences.
     pub fn len(&self) -> usize {
-        self.ends.len()
+        self.spans.len()
     }
 
     /// Whether there are no sequences.
     pub fn is_empty(&self) -> bool {
-        self.ends.is_empty()
+        self.spans.is_empty()
     }
 
     /// The sum of the sequences' lengths.
     pub fn total_letters(&self) -> usize {
-        self.letters.len()
+        self.total
     }
 
     /// The sequence at `index`, if there is one.
@@ -67,15 +88,23 @@ impl Sequences {
         (0..self.len()).into_par_iter().map(|i| &self[i])
     }
 
+    /// The buffer, and where each sequence lies in it, if there are fewer letters in the buffer than
+    /// in the sequences.
+    pub(super) fn shared(&self) -> Option<(&[u8], &[Range<usize>])> {
+        (self.letters.len() < self.total).then_some((&self.letters, &self.spans))
+    }
+
     /// How often each byte occurs.
     pub(super) fn histogram(&self) -> [u64; 256] {
-        let count = |letters: &[u8]| {
+        let count = |spans: &[Range<usize>]| {
             let mut counts = [0; 256];
-            letters.iter().for_each(|&letter| counts[usize::from(letter)] += 1);
+            for letters in spans.iter().map(|span| &self.letters[span.clone()]) {
+                letters.iter().for_each(|&letter| counts[usize::from(letter)] += 1);
+            }
             counts
         };
         let add = |a: [u64; 256], b: [u64; 256]| std::array::from_fn(|i| a[i] + b[i]);
-        self.letters.par_chunks(1 << 18).map(count).reduce(|| [0; 256], add)
+        self.spans.par_chunks(1 << 10).map(count).reduce(|| [0; 256], add)
     }
 }
 
@@ -83,8 +112,13 @@ impl Index<usize> for Sequences {
     type Output = [u8];
 
     fn index(&self, index: usize) -> &[u8] {
-        let start = if index == 0 { 0 } else { self.ends[index - 1] };
-        &self.letters[start..self.ends[index]]
+        &self.letters[self.spans[index].clone()]
+    }
+}
+
+impl PartialEq for Sequences {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
     }
 }
 

@@ -84,6 +84,13 @@ pub fn self_kernel(comparison: &Comparison, codes: &[u8]) -> f64 {
     Prepared::new(comparison, codes).against(codes, true)
 }
 
+/// Whether [`grouped_self_kernels`] takes this kernel.
+pub fn has_groups(comparison: &Comparison) -> bool {
+    let Comparison { letters, length, .. } = *comparison;
+    let is_short = matches!(&comparison.similarity, Similarity::Hamming(c) if c.len() <= DISTANCES);
+    is_short && comparison.ignores_place() && letters == 4 && length <= LONGEST
+}
+
 /// [`self_kernel`], to the last bit, of those of the `chosen` sequences that are quicker in groups.
 pub fn grouped_self_kernels(
     comparison: &Comparison,
@@ -92,12 +99,11 @@ pub fn grouped_self_kernels(
 ) -> Vec<(usize, f64)> {
     /// A group takes as long as about so many of its longest sequence would take alone.
     const BREAK_EVEN: usize = 80;
-    let Comparison { letters, length, left_strands, right_strands, shift, .. } = *comparison;
-    let Similarity::Hamming(profile) = &comparison.similarity else { return Vec::new() };
-    let is_plain = shift.is_none() && comparison.centre.is_none();
-    if !is_plain || letters != 4 || length > LONGEST || profile.len() > DISTANCES {
+    let Comparison { length, left_strands, right_strands, .. } = *comparison;
+    if !has_groups(comparison) {
         return Vec::new();
     }
+    let profile = comparison.profile();
     chosen.sort_unstable_by_key(|&i| sequences[i].len());
     let pairs = |&i: &usize| (sequences[i].len() as f64).powi(2);
     let pays = |group: &&[usize]| {

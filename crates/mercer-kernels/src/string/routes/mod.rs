@@ -25,7 +25,7 @@ use mercer_gram::{Error, Gram, Result};
 use rayon::prelude::*;
 
 pub(super) use gram::WordGram;
-pub(super) use plan::{Demand, choose_fold};
+pub(super) use plan::{Demand, choose_fold, sliding_pays};
 use plan::{Index, OwnRoute, OwnRoutes, Rows};
 
 use super::definition::Comparison;

@@ -4,7 +4,7 @@ use mercer_gram::Cost;
 
 use super::convolution::{self, Layout};
 use super::table::{self, Table};
-use super::{blanks, postings};
+use super::{blanks, direct, postings};
 use crate::string::counting::{binomial, blank_weights};
 use crate::string::definition::{Comparison, Similarity};
 use crate::string::words::Packing;
@@ -411,6 +411,10 @@ impl<'a> OwnRoutes<'a> {
 
     /// `None` if every route would take too long.
     pub fn choose(&self, letters: usize) -> Option<OwnRoute> {
+        self.quickest(letters).filter(|&(_, time)| time <= MAX_SELF_KERNEL).map(|(route, _)| route)
+    }
+
+    fn quickest(&self, letters: usize) -> Option<(OwnRoute, f64)> {
         let words = letters as f64;
         let on_strands = words * self.comparison.right_strands as f64;
         let direct = |pair| (OwnRoute::Direct, pair * pairs(self.comparison, words, words) / 2.0);
@@ -419,7 +423,20 @@ impl<'a> OwnRoutes<'a> {
             self.masks.map(|masks| (OwnRoute::Counting, masks * (200.0 + HASH * on_strands))),
             self.table.map(|(index, time)| (OwnRoute::Row(index), time + 8.0 * on_strands)),
         ];
-        let best = routes.into_iter().flatten().min_by(|a, b| a.1.total_cmp(&b.1));
-        best.filter(|&(_, time)| time <= MAX_SELF_KERNEL).map(|(route, _)| route)
+        routes.into_iter().flatten().min_by(|a, b| a.1.total_cmp(&b.1))
     }
+}
+
+/// Whether the self-kernels of so many windows, which cover so many letters, come quicker from one
+/// pass over the close pairs of words than one by one.
+pub fn sliding_pays(comparison: &Comparison, width: usize, windows: usize, letters: usize) -> bool {
+    let Similarity::Hamming(profile) = &comparison.similarity else { return false };
+    let band = ((width + 32) * comparison.right_strands) as f64;
+    let sliding = letters as f64 * band * (0.025 + 3.0 * close_share(comparison, profile));
+    let each = match OwnRoutes::new(comparison).quickest(width) {
+        Some((OwnRoute::Direct, time)) if direct::has_groups(comparison) => time / 6.0,
+        Some((_, time)) if time <= MAX_SELF_KERNEL => time,
+        _ => return false,
+    };
+    sliding < windows as f64 * each
 }

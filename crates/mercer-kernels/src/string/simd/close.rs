@@ -60,7 +60,7 @@ fn walk<S: Simd>(
 
 /// −1 in each lane that holds `letter`, and 0 elsewhere.
 #[inline(always)]
-fn equal<S: Simd>(simd: S, letter: u8, others: &[u8]) -> S::i8s {
+pub(super) fn equal<S: Simd>(simd: S, letter: u8, others: &[u8]) -> S::i8s {
     S::u8s::from_slice(simd, others).simd_eq(letter).to_vector()
 }
 

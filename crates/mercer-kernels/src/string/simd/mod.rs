@@ -4,6 +4,7 @@
 
 pub mod ahead;
 pub mod axes;
+pub mod band;
 pub mod close;
 pub mod columns;
 pub mod hamming;

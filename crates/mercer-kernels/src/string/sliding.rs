@@ -1,0 +1,143 @@
+//! A folded model's sums for overlapping windows of one sequence.
+//!
+//! Each word is looked up once, however many windows hold it. A window's self-kernel is its
+//! neighbour's, with the close pairs of words that enter and without those that leave.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+use mercer_gram::Result;
+use rayon::prelude::*;
+
+use super::kernel::scale;
+use super::routes::{Weights, sliding_pays};
+use super::simd::band::Band;
+use super::words::UNKNOWN;
+use super::{Sequences, StringKernel};
+
+/// Windows of one width, each with at least one word and only known letters.
+pub(super) struct Windows<'a> {
+    kernel: &'a StringKernel,
+    width: usize,
+    chains: Vec<Chain>,
+}
+
+/// Windows of which each overlaps the one before.
+struct Chain {
+    codes: Vec<u8>,
+    /// In rising order.
+    starts: Vec<usize>,
+}
+
+impl<'a> Windows<'a> {
+    /// `None` unless the sequences are such windows, and the kernel can share its work on them.
+    pub fn new(kernel: &'a StringKernel, x: &Sequences) -> Option<Self> {
+        let (letters, spans) = x.shared().filter(|_| kernel.comparison.ignores_place())?;
+        let width = spans[0].len();
+        if width < kernel.comparison.length || spans.iter().any(|span| span.len() != width) {
+            return None;
+        }
+        let chain = |spans: &[Range<usize>]| {
+            let whole = spans[0].start..spans[spans.len() - 1].end;
+            let starts = spans.iter().map(|span| span.start - whole.start).collect();
+            let codes = kernel.encoder.encode(&letters[whole.clone()]);
+            let is_known = codes.len() == whole.len() && !codes.contains(&UNKNOWN);
+            is_known.then_some(Chain { codes, starts })
+        };
+        let chains = spans.chunk_by(|a, b| a.contains(&b.start)).map(chain);
+        Some(Self { kernel, width, chains: chains.collect::<Option<_>>()? })
+    }
+
+    /// Writes, for each window in turn, the sum of each output.
+    pub fn sums(&self, weights: &dyn Weights, outputs: usize, out: &mut [f64]) -> Result<()> {
+        let sums = self.chains.par_iter().map(|chain| self.word_sums(chain, weights, outputs));
+        out.copy_from_slice(&sums.collect::<Vec<_>>().concat());
+        for (sums, scale) in out.chunks_mut(outputs.max(1)).zip(self.scales()?) {
+            sums.iter_mut().for_each(|sum| *sum *= scale);
+        }
+        Ok(())
+    }
+
+    /// The number of words in a window.
+    fn words(&self) -> usize {
+        self.width + 1 - self.kernel.comparison.length
+    }
+
+    /// A window's sum is the running total where its words end, less that where they begin.
+    fn word_sums(&self, chain: &Chain, weights: &dyn Weights, outputs: usize) -> Vec<f64> {
+        let (Chain { codes, starts }, words) = (chain, self.words());
+        let mut sums = vec![0.0; starts.len() * outputs];
+        let (mut total, mut part, mut scratch) =
+            (vec![0.0; outputs], vec![0.0; outputs], Vec::new());
+        let (mut begun, mut ended, mut from) = (0, 0, 0);
+        while ended < starts.len() {
+            let end = starts[ended] + words;
+            let (to, sign, window) = match starts.get(begun) {
+                Some(&start) if start < end => (start, -1.0, &mut begun),
+                _ => (end, 1.0, &mut ended),
+            };
+            if from < to {
+                weights.sums(&codes[from..to + self.width - words], &mut scratch, &mut part);
+                total.iter_mut().zip(&part).for_each(|(total, part)| *total += part);
+            }
+            let own = sums[*window * outputs..].iter_mut().zip(&total);
+            own.for_each(|(sum, total)| *sum += sign * total);
+            (from, *window) = (to, *window + 1);
+        }
+        sums
+    }
+
+    /// What each window's feature vector is multiplied by.
+    fn scales(&self) -> Result<Vec<f64>> {
+        let count = |of: fn(&Chain) -> usize| self.chains.iter().map(of).sum();
+        let (windows, letters) = (count(|own| own.starts.len()), count(|own| own.codes.len()));
+        if !self.kernel.normalize {
+            return Ok(vec![1.0; windows]);
+        }
+        if sliding_pays(&self.kernel.comparison, self.width, windows, letters) {
+            let all = self.chains.par_iter().map(|chain| self.self_kernels(chain));
+            let all = all.collect::<Vec<_>>().concat();
+            // An indefinite kernel can give a negative one, which the other way reports.
+            if all.iter().all(|&own| own > 0.0) {
+                return Ok(all.into_iter().map(scale).collect());
+            }
+        }
+        let cut = self.chains.iter().flat_map(|Chain { codes, starts }| {
+            starts.iter().map(|&start| codes[start..][..self.width].to_vec())
+        });
+        self.kernel.scales(&cut.collect::<Vec<_>>())
+    }
+
+    /// Only for a Hamming profile.
+    fn self_kernels(&self, Chain { codes, starts }: &Chain) -> Vec<f64> {
+        let (comparison, words) = (&self.kernel.comparison, self.words());
+        let profile = comparison.profile();
+        let band = Band { length: comparison.length, reach: words, distances: profile.len() };
+        // For each word, the first window that ends after it, and the first that starts after it.
+        let (mut entering, mut leaving) = (Vec::new(), Vec::new());
+        for (window, &start) in (0_u32..).zip(starts) {
+            entering.resize(start + words, window);
+            leaving.resize(start, window);
+        }
+        leaving.resize(entering.len(), starts.len() as u32);
+
+        // Whole counts add up without rounding, however long the chain.
+        let mut changes = vec![0_i64; (starts.len() + 1) * profile.len()];
+        let mut add = |i: usize, j: usize, distance: usize| {
+            let (from, to, both_orders) = (entering[j], leaving[i], 1 + i64::from(i != j));
+            changes[from.min(to) as usize * profile.len() + distance] += both_orders;
+            changes[to as usize * profile.len() + distance] -= both_orders;
+        };
+        band.forward(Level::new(), codes, &mut add);
+        if comparison.right_strands == 2 {
+            band.reverse(Level::new(), codes, &mut add);
+        }
+        let mut counts = vec![0; profile.len()];
+        counts[0] = words as i64;
+        let next = |changes: &[i64]| {
+            counts.iter_mut().zip(changes).for_each(|(count, change)| *count += change);
+            counts.iter().zip(profile).map(|(&count, c)| count as f64 * c).sum()
+        };
+        changes.chunks(profile.len()).take(starts.len()).map(next).collect()
+    }
+}
