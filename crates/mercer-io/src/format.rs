@@ -80,7 +80,7 @@ impl Format {
         let is_table = || {
             let is_row = |line: &&str| {
                 let mut words = line.split('#').next().unwrap_or(line).split_whitespace().skip(1);
-                has_features(line) && words.all(|word| word.contains(':'))
+                has_features(line) && !is_dated(line) && words.all(|word| word.contains(':'))
             };
             let is_bare = |line: &&str| is_numeric(line) || is_row(line);
             !lines().all(|line| is_bare(&line))
@@ -130,6 +130,12 @@ fn unknown(file: &str, first: &str) -> Error {
         quote(first)
     );
     Error::in_file(file, message)
+}
+
+/// Whether a line's first word ends in a date, so that what follows is a time and no feature.
+fn is_dated(line: &str) -> bool {
+    let cell = line.split_whitespace().next().and_then(|word| word.rsplit([',', ';', '"']).next());
+    cell.is_some_and(|cell| table::is_quantity(cell) && !table::is_number(cell))
 }
 
 /// Whether a line has several words, and is neither a header nor a comment on a row.

@@ -124,6 +124,9 @@ impl Reader {
 
     /// Adds the keys of a record that are new, in any letter case.
     pub fn add_keys(&mut self, record: &Record) {
+        if record.keys().eq(&self.keys) {
+            return;
+        }
         for key in record.keys() {
             if !self.known.contains(key) {
                 if self.known.insert(plain_name(key).collect()) {

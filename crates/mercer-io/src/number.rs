@@ -18,6 +18,16 @@ pub(crate) fn parse_quietly(text: &str) -> Option<f64> {
     text.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
+/// A short number in which a comma stands for the point.
+pub(crate) fn parse_with_comma(text: &str) -> Option<f64> {
+    let mut buffer = [0; 32];
+    let bytes = buffer.get_mut(..text.len())?;
+    for (new, old) in bytes.iter_mut().zip(text.bytes()) {
+        *new = if old == b',' { b'.' } else { old };
+    }
+    parse_quietly(str::from_utf8(bytes).ok()?)
+}
+
 /// A finite number in a table's cell, where a decimal comma may stand for the point.
 ///
 /// Only semicolons between the cells settle that `1,234` is not a thousand and more.

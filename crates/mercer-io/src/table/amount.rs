@@ -56,7 +56,10 @@ impl<'a> Amount<'a> {
 fn strip_sign(text: &str) -> (Option<f64>, &str) {
     let negative = (text.strip_prefix(['-', '−']))
         .or_else(|| text.strip_prefix('(')?.strip_suffix(')'))
-        .or_else(|| text.strip_suffix('-').filter(|rest| rest.starts_with(is_currency)));
+        // A whole number before a dash may be a range, as in `65-`.
+        .or_else(|| {
+            text.strip_suffix('-').filter(|rest| !rest.bytes().all(|c| c.is_ascii_digit()))
+        });
     match (negative, text.strip_prefix('+')) {
         (Some(rest), _) => (Some(-1.0), rest.trim()),
         (_, Some(rest)) => (Some(1.0), rest.trim()),

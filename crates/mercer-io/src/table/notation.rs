@@ -65,23 +65,22 @@ impl Notation {
     /// A cell as a finite number, or why it is not one.
     #[inline]
     pub fn read(&self, cell: &str) -> Result<f64, String> {
-        if self.point == Mark::Decimal
-            && self.dates.is_none()
-            && !self.is_percent()
-            && let Some(value) = number::parse_quietly(cell)
-        {
-            return Ok(value);
-        }
-        self.read_formatted(cell, self.point)
+        self.read_typed(cell, || false)
     }
 
     /// [`read`](Self::read) for a cell that its file may store as a number, which has no locale.
     #[inline]
     pub fn read_typed(&self, cell: &str, is_number: impl FnOnce() -> bool) -> Result<f64, String> {
-        match self.point != Mark::Decimal && is_number() {
-            true => self.read_formatted(cell, Mark::Decimal),
-            false => self.read(cell),
-        }
+        let has_point = self.point == Mark::Decimal || is_number();
+        let plain = match self.dates.is_none() && self.unit != "%" {
+            true if has_point => number::parse_quietly(cell),
+            true if self.comma == Mark::Decimal && !cell.contains('.') => {
+                number::parse_with_comma(cell)
+            }
+            _ => None,
+        };
+        let point = if has_point { Mark::Decimal } else { self.point };
+        plain.map_or_else(|| self.read_formatted(cell, point), Ok)
     }
 
     fn read_formatted(&self, cell: &str, point: Mark) -> Result<f64, String> {
@@ -108,11 +107,6 @@ impl Notation {
             (own, usual) if own == usual || own.is_empty() || usual.is_empty() => Ok(value),
             (_, usual) => Err(format!("{} is not in `{usual}`, as the others are", quoted())),
         }
-    }
-
-    #[inline]
-    fn is_percent(&self) -> bool {
-        self.unit == "%"
     }
 
     /// Takes the order of day and month from the first date that shows it. True if this cell is a

@@ -24,6 +24,12 @@ impl Texts {
         self.ends.push(self.text.len());
     }
 
+    /// Keeps the first so many.
+    pub fn truncate(&mut self, count: usize) {
+        self.ends.truncate(count);
+        self.text.truncate(self.ends.last().copied().unwrap_or(0));
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }

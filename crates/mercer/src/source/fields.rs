@@ -36,6 +36,7 @@ pub(super) struct Fields {
     total_lines: Vec<u64>,
     /// Whether a key that is no column yet becomes a feature.
     takes_keys: bool,
+    has_separator: bool,
     /// The record at hand.
     values: Vec<f64>,
     content: String,
@@ -102,6 +103,7 @@ impl Fields {
             totals: (is_vectors && !source.keeps_totals).then(Totals::default),
             total_lines,
             takes_keys: is_vectors && !is_table && !source.is_new_data,
+            has_separator: source.separator().is_some(),
             values,
             content,
             id,
@@ -167,13 +169,23 @@ impl Fields {
 
     /// Whether the row at hand sums up others. Only the last may do so without saying it.
     fn is_total(&mut self) -> bool {
-        let Self { cells, tabulator: Some(tabulator), totals: Some(_), choice, .. } = &*self else {
+        let Self { cells, tabulator: Some(tabulator), totals: Some(sums), choice, .. } = &*self
+        else {
             return false;
         };
-        let is_name = |place| cells.with_cell(place, |cell| Ok(totals::is_name(cell))) == Ok(true);
-        let searched = if cells.is_last() { cells.width() } else { cells.width().min(2) };
-        let is_named = (0..searched).any(is_name);
-        if !(is_named || cells.is_last()) {
+        let searched = match (cells.is_last(), cells.is_table()) {
+            (true, _) => cells.width(),
+            (_, true) => cells.width().min(2),
+            _ => 0,
+        };
+        let has = |is_name: fn(&str) -> bool| {
+            (0..searched).any(|place| cells.with_cell(place, |cell| Ok(is_name(cell))) == Ok(true))
+        };
+        if sums.is_closed() && has(totals::is_mean) {
+            return true;
+        }
+        let (is_named, is_last) = (has(totals::is_name), cells.is_last());
+        if !(is_named || is_last) {
             return false;
         }
         let number = |(variable, &place): (usize, &usize)| {
@@ -183,7 +195,7 @@ impl Fields {
         let numbers = choice.content.iter().enumerate().map(number);
         let row = [self.target().ok().flatten()].into_iter().chain(numbers);
         let row = Vec::from_iter(row.map(|value| value.unwrap_or(f64::NAN)));
-        self.totals.as_mut().is_some_and(|totals| totals.closes(&row, is_named))
+        self.totals.as_mut().is_some_and(|totals| totals.closes(&row, is_named, is_last))
     }
 
     fn log_totals(&self, monitor: &dyn Monitor) -> Result<()> {
@@ -231,11 +243,19 @@ impl Fields {
         }
         id.clear();
         id.extend(choice.id.map_or(Ok(None), |place| cells.text(place))?);
-        if let Some(place) = choice.group {
-            let name = cells.text(place)?.filter(|name| !name.trim().is_empty());
-            self.group = Some(name.ok_or("the record has no group; fill it in")?.trim().to_owned());
-        }
         let label = choice.label.and_then(|place| cells.field(place));
+        if let Some(place) = choice.group {
+            // A record that will be left out needs no group.
+            let is_unlabelled = match &label {
+                Some(Field::One(cell)) => !self.has_separator && table::is_missing(cell.trim()),
+                other => other.is_none() && choice.label.is_some(),
+            };
+            let name = cells.text(place)?.unwrap_or_default().trim().to_owned();
+            if name.is_empty() && !is_unlabelled {
+                return Err("the record has no group; fill it in".into());
+            }
+            self.group = Some(name);
+        }
         self.is_list = matches!(label, Some(Field::List(_)));
         labels.clear();
         match label {

@@ -96,7 +96,7 @@ impl Headers {
 /// The first id, from the place `first` on, that different headers share. Each of `headers` is that of
 /// one such record, or empty if it is just the id.
 pub(super) fn shared_id<'a>(ids: &'a Texts, first: usize, headers: &Texts) -> Option<&'a str> {
-    let mut seen = HashMap::new();
+    let mut seen = HashMap::with_capacity(headers.len());
     let described = headers.iter().zip(first..).filter(|(header, _)| !header.is_empty());
     let mut pairs = described.map(|(header, record)| (&ids[record], header));
     pairs.find(|&(id, header)| *seen.entry(id).or_insert(header) != header).map(|(id, _)| id)

@@ -20,6 +20,8 @@ use crate::{Dataset, Error, Kind, Result};
 const TELLING: usize = 1 << 20;
 /// A header may claim any number of records, so room is made for at most this multiple.
 const MOST_GROWTH: f64 = 2048.0;
+/// So many headers at a time are searched for an id that they share.
+const COMPARED: usize = 1 << 14;
 
 /// A batch ends when it reaches either of these.
 #[derive(Clone, Copy)]
@@ -48,7 +50,7 @@ pub(crate) struct Stream<'a, 's> {
     numbered: bool,
     /// `None` if no table of weights, groups or folds will need it.
     roll: Option<Roll>,
-    /// The [long headers](Clue::long_header) of the records that are being added.
+    /// The [long headers](Clue::long_header) of the last records, until their ids are settled.
     headers: Texts,
     /// Whether the log has said that a file is one document.
     has_told: bool,
@@ -176,6 +178,9 @@ impl<'a, 's> Stream<'a, 's> {
                 Some(size) => values += size,
                 None => more = false,
             }
+            if self.headers.len() == COMPARED {
+                self.mend_ids(file, &mut data.origins.ids)?;
+            }
             if limit.values == usize::MAX && values >= TELLING.max(before + 1).next_power_of_two() {
                 make_room(file, data, values, before < TELLING)?;
             }
@@ -197,21 +202,23 @@ impl<'a, 's> Stream<'a, 's> {
 
     /// Names a file's records by their whole headers, once it shows that their first words are not ids.
     fn mend_ids(&mut self, file: &mut File, ids: &mut Texts) -> Result<()> {
-        let headers = std::mem::take(&mut self.headers);
-        let first = ids.len() - headers.len();
-        if !file.has_long_ids {
-            let Some(id) = shared_id(ids, first, &headers) else { return Ok(()) };
+        let (headers, first) = (&self.headers, ids.len() - self.headers.len());
+        if !file.has_long_ids
+            && let Some(id) = shared_id(ids, first, headers)
+        {
             let (name, id) = (&file.name, excerpt(id));
             let note =
                 format!("{name}: several headers begin with `{id}`, so each is an id as a whole");
             self.monitor.report(Event::Note(&note))?;
             file.has_long_ids = true;
         }
-        let id = |record: usize| match record.checked_sub(first).map(|at| &headers[at]) {
-            None | Some("") => &ids[record],
-            Some(header) => header,
-        };
-        *ids = (0..ids.len()).map(id).collect();
+        if file.has_long_ids {
+            let id = |(header, record)| if str::is_empty(header) { &ids[record] } else { header };
+            let long: Texts = headers.iter().zip(first..).map(id).collect();
+            ids.truncate(first);
+            long.iter().for_each(|id| ids.push(id));
+        }
+        self.headers.truncate(0);
         Ok(())
     }
 

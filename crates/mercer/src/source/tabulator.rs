@@ -266,7 +266,11 @@ impl Tabulator {
                 continue;
             }
             if let Some(reason) = column.uselessness(vectors.len()) {
-                warn(monitor, format!("{title} is not used, as {reason}"))?;
+                let message = format!("{title} is not used, as {reason}");
+                match column.holds_no_facts(vectors.len()) {
+                    true => monitor.report(Event::Note(&message))?,
+                    false => warn(monitor, message)?,
+                }
                 continue;
             }
             kept.push(variable);
@@ -427,6 +431,17 @@ impl Column {
              --ignore-column",
             excerpt(&self.categories[0].name)
         ))
+    }
+
+    /// Whether it is empty or holds ids such as `S017`, so that nothing is lost with it.
+    fn holds_no_facts(&self, rows: usize) -> bool {
+        let is_id = |Category { name, count, .. }: &Category| {
+            *count == 1
+                && name.starts_with(char::is_alphabetic)
+                && name.contains(char::is_numeric)
+                && !name.contains(' ')
+        };
+        self.missing == rows || self.categories.iter().all(is_id)
     }
 
     /// An example, if its many categories are mostly like `12 kg` or `1/5/24`.

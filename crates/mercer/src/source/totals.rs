@@ -53,14 +53,28 @@ impl Totals {
 
     /// Whether a row is the total of all the records, or of those since the last such row. `row` is its
     /// target and then its values, with NaN for all that is no number.
-    pub fn closes(&mut self, row: &[f64], is_named: bool) -> bool {
+    pub fn closes(&mut self, row: &[f64], is_named: bool, is_last: bool) -> bool {
         let (sums, rows) = &self.closed;
         let is_total = self.is_sum(row, &[], self.rows, is_named)
-            || (is_named && self.is_sum(row, sums, self.rows - rows, is_named));
+            || (is_named && self.is_sum(row, sums, self.rows - rows, is_named))
+            || (is_named && is_last && self.towers(row));
         if is_total {
             self.closed = (self.sums.clone(), self.rows);
         }
         is_total
+    }
+
+    /// Whether a row of totals follows the last record.
+    pub fn is_closed(&self) -> bool {
+        self.rows > 0 && self.closed.1 == self.rows
+    }
+
+    /// Whether most of a row's numbers are far above all others, as totals are that also count rows
+    /// which were since removed.
+    fn towers(&self, row: &[f64]) -> bool {
+        let numbers = || row.iter().zip(&self.peaks).filter(|(value, _)| !value.is_nan());
+        let towering = numbers().filter(|&(value, peak)| value.abs() > TOWERING * peak);
+        self.rows > FEW && 2 * towering.count() > numbers().count()
     }
 
     /// Of the last so many `rows`, which follow those that make `before`.
@@ -73,7 +87,7 @@ impl Totals {
             let towers = value.abs() > TOWERING * peak;
             if value.is_nan() || value == 0.0 {
                 continue;
-            } else if is_near(sum, TOLERANCE) || (is_named && towers && rows > FEW) {
+            } else if is_near(sum, TOLERANCE) {
                 agreeing += 1;
                 // Small whole numbers agree by chance.
                 let is_exact = value.fract() != 0.0 && value.abs() != peak;
@@ -93,10 +107,21 @@ impl Totals {
 /// Whether a cell is like `Total`, `Grand total:` or `Subtotal North`.
 #[inline]
 pub(super) fn is_name(cell: &str) -> bool {
-    let is_word = |word: &str| match word.is_ascii() {
-        true => NAMES.iter().any(|name| name.eq_ignore_ascii_case(word)),
-        false => NAMES.contains(&word.to_lowercase().as_str()),
-    };
-    cell.len() <= 40
-        && cell.split(|c: char| !c.is_alphabetic()).filter(|w| w.len() > 2).any(is_word)
+    if cell.len() > 40 || cell.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
+        return false;
+    } else if !cell.is_ascii() {
+        let lower = cell.to_lowercase();
+        return lower.split(|c: char| !c.is_alphabetic()).any(|word| NAMES.contains(&word));
+    }
+    // This runs for every row, and few words begin as a name does.
+    let mut words = cell.as_bytes().split(|letter| !letter.is_ascii_alphabetic());
+    words.any(|word| {
+        matches!(word, [b'a' | b'A' | b'g' | b'G' | b's' | b'S' | b't' | b'T', _, _, ..])
+            && NAMES.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(word))
+    })
+}
+
+/// Whether a cell names the row that often follows the totals.
+pub(super) fn is_mean(cell: &str) -> bool {
+    ["average", "mean"].iter().any(|name| name.eq_ignore_ascii_case(cell.trim_end_matches(':')))
 }

@@ -91,6 +91,15 @@ fn ids_and_folds_stay_with_their_records() {
 }
 
 #[test]
+fn a_record_with_no_label_needs_no_group() {
+    let desk = Desk::new();
+    let site = |row: usize| if is_known(&row) { ["n", "s", "e"][row % 3] } else { "" };
+    let row = |row| format!("{},{},{}", x(row), site(row), label(row, ""));
+    desk.write("in", "x,site,label\n".to_owned() + &lines(0..COUNT, row));
+    assert_eq!(desk.train("in --groups site --exclude n")["records"], 13);
+}
+
+#[test]
 fn a_kernel_matrix_loses_the_row_and_the_column() {
     let desk = Desk::new();
     desk.write("in", lines(0..COUNT, |row| format!("{} {}", x(row), row % 3)));

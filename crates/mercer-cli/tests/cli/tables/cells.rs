@@ -80,6 +80,7 @@ fn dates_are_days() {
     for form in [
         with(&|d, m| format!("2024-{m:02}-{d:02}")),
         with(&|d, m| format!("2024-{m:02}-{d:02}T0{m}:00:00+0{m}:00")),
+        with(&|d, m| format!("2024-{m:02}-{d:02} 10:48:00")).replace('"', ""),
         with(&|d, m| format!("{m}/{d}/2024 1:30 PM")),
         with(&|d, m| format!("{d} {} 2024", ["Jan", "February"][m - 1])),
         with(&|d, m| format!("{d:02}.{m:02}.2024")),
@@ -203,7 +204,8 @@ fn rows_of_totals_are_left_out_unless_they_are_kept() {
             sum("Grand total", 0..20),
         ]
         .concat(),
-        rows(0..20) + &sum("Total", 0..20),
+        rows(0..20) + &sum("Total", 0..20) + "Average,16,2.5,35\n",
+        rows(0..20) + &sum("Total", 0..23),
         rows(0..20) + &sum("", 0..20),
     ] {
         desk.write("t", [header, &body].concat());
