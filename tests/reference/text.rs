@@ -1,4 +1,4 @@
-//! Reuters-21578 against Joachims's figures, and the SMS Spam Collection.
+//! Reuters-21578 against Joachims's figures, TREC's questions, and the SMS Spam Collection.
 
 use mercer::{Dataset, Model, Silent, Source, TextOptions, Trainer};
 
@@ -37,6 +37,21 @@ fn his_best_kernel_on_his_terms_gives_his_figure() {
     let model = fit(&trainer("rbf:gamma=0.8").c(1000.0).text(options), &train);
     let found = break_even(&model, &test);
     assert!((found - 0.865).abs() <= 0.007, "{found}");
+}
+
+#[test]
+fn naming_the_language_costs_little_on_questions() {
+    let Some(folder) = data_set("text_sets") else { return };
+    let read = |name| Source::files([folder.join("trec6").join(name)]).read(&Silent).unwrap();
+    let [train, test] = ["train.jsonl.gz", "test.jsonl.gz"].map(read);
+    let [plain, english] = [None, "english".parse().ok()].map(|language| {
+        let mut options = TextOptions::default();
+        options.language = language;
+        let model = fit(&Trainer::new().text(options), &train);
+        let total = evaluate(&model, &test).confusion().unwrap().total();
+        total.correct as f64 / total.support as f64
+    });
+    assert!(english > plain - 0.02, "{english} against {plain}");
 }
 
 #[test]
