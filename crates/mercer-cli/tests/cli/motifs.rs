@@ -82,6 +82,13 @@ fn a_planted_site_is_the_only_motif_and_claims_no_more_than_its_counts() {
 }
 
 #[test]
+fn a_site_of_six_letters_is_found() {
+    let site = |n: usize| [region("pos", n, 50), bases(&n.to_string(), 24)].join("AGATAA");
+    let found = motifs(&train((0..40).map(site), 40, "--kernel gkm:l=8,k=5"), "m");
+    assert!(["AGATAA", "TTATCT"].iter().any(|site| found[0].0.contains(site)), "{found:?}");
+}
+
+#[test]
 fn a_regression_and_one_class_find_the_site_too() {
     let desk = Desk::new();
     let value = |n: usize| usize::from(n.is_multiple_of(4)) * 10 + n % 3;

@@ -7,17 +7,20 @@
 //! Fisher's exact test.
 //!
 //! The labels did choose the seed, so the p-value is corrected for every seed that they could have
-//! chosen: it is divided by the seed's share of all words. That is a weighted Bonferroni correction,
-//! and the result bounds the number of motifs as good that chance would give.
+//! chosen: it is divided by the seed's share of the words of all seed lengths. That is a weighted
+//! Bonferroni correction, and the result bounds how many such motifs chance would give.
 
 use std::collections::HashSet;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::text::{FLANK, Matrix, Placed, Text};
 use crate::vocabulary::Vocabulary;
 
-/// A seed has the fewest letters that spell so many words: 8 bases, or 4 amino acids.
-const SEED_WORDS: f64 = 6e4;
+/// The shortest and the longest seeds have the fewest letters that spell so many words: 6 and 8
+/// bases, or 3 and 4 amino acids.
+const SEED_WORDS: [f64; 2] = [4e3, 6e4];
+/// A column belongs in a seed if its letter has this share of the most information that it could.
+const TELLING: f64 = 0.3;
 /// The longest seed, whose matches are counted in four bits.
 const LONGEST: usize = 15;
 /// How many seeds of a motif are tried.
@@ -41,6 +44,7 @@ pub struct Sample<'a> {
     text: Text<'a>,
     /// Where each lies in the text, and whether it is of the class.
     sequences: Vec<(Range<usize>, bool)>,
+    seed_lengths: RangeInclusive<usize>,
     /// How many times as long the class's sequences are as the others, but at least 1.
     length_ratio: f64,
 }
@@ -70,7 +74,7 @@ impl<'a> Sample<'a> {
         // Their order breaks ties, so it must not tell their labels.
         all.sort_by_cached_key(|_| random());
         let letters = background.len();
-        let margin = [letters as u8; FLANK + CONTEXT];
+        let margin = [letters as u8; LONGEST + FLANK + CONTEXT];
         let (mut codes, mut sequences, mut sizes) = (margin.to_vec(), Vec::new(), [(0.0, 0.0); 2]);
         let step = all.iter().map(|one| one.0.len()).sum::<usize>().div_ceil(MOST_LETTERS);
         for (sequence, is_own) in all.into_iter().step_by(step.max(1)) {
@@ -81,9 +85,15 @@ impl<'a> Sample<'a> {
             (*total, *count) = (*total + sequence.len() as f64, *count + 1.0);
         }
         let [others, own] = sizes.map(|(total, count)| total / count);
-        let length = LONGEST.min(SEED_WORDS.log(letters as f64).ceil() as usize);
+        let [shortest, length] =
+            SEED_WORDS.map(|n| LONGEST.min(n.log(letters as f64).ceil() as usize));
         let text = Text { codes, length, both_strands: vocabulary.both_strands, background };
-        Self { text, sequences, length_ratio: f64::max(own / others, 1.0) }
+        Self {
+            text,
+            sequences,
+            seed_lengths: shortest..=length,
+            length_ratio: f64::max(own / others, 1.0),
+        }
     }
 
     /// The E-value of a motif, given the probabilities in all its columns and the span of those
@@ -95,8 +105,10 @@ impl<'a> Sample<'a> {
             gains.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0_u8, 0.0))
         };
         let consensus: Vec<_> = columns.iter().map(likeliest).collect();
-        let gain = |seed: &[(u8, f64)]| seed.iter().map(|one| one.1).sum::<f64>();
-        let mut seeds: Vec<_> = consensus.windows(self.text.length).collect();
+        let telling = TELLING * (self.text.background.len() as f64).ln();
+        let gain = |seed: &[(u8, f64)]| seed.iter().map(|one| one.1 - telling).sum::<f64>();
+        let mut seeds: Vec<_> =
+            self.seed_lengths.clone().flat_map(|n| consensus.windows(n)).collect();
         seeds.sort_by(|a, b| gain(b).total_cmp(&gain(a)));
         let test = |seed: &&[(u8, f64)]| {
             self.test(&Vec::from_iter(seed.iter().map(|one| one.0)), &columns[span.clone()])
@@ -134,7 +146,8 @@ impl<'a> Sample<'a> {
             columns = counts[span].iter().map(|own| self.text.estimate(own)).collect();
             before = counts;
         }
-        let choices = (CUTS.len() as f64 * words as f64 / copies as f64).ln();
+        let choices = CUTS.len() * self.seed_lengths.clone().count();
+        let choices = (choices as f64 * words as f64 / copies as f64).ln();
         let cuts = CUTS.map(|cut| (cut * members as f64) as usize);
         self.text.are_alike(&columns, motif).then(|| self.least_p_value(&ranking, cuts) + choices)
     }
@@ -156,12 +169,14 @@ impl<'a> Sample<'a> {
         }
         for (sequence, (span, _)) in self.sequences.iter().enumerate() {
             for (steps, reversed) in steps.iter().zip([false, true]) {
+                // On either strand, the seed starts in the column after the flank.
+                let before_end = FLANK + if reversed { self.text.length } else { length };
                 let (mut digits, mut end) = (0_u64, span.start);
                 for &code in &codes[span.clone()] {
                     (digits, end) = ((digits << 4) + steps[usize::from(code)], end + 1);
                     let matches = digits >> (4 * (length - 1)) & 15;
                     if matches >= least && end >= span.start + length {
-                        let placed = Placed { first: end - length - FLANK, reversed };
+                        let placed = Placed { first: end - before_end, reversed };
                         sites.push(Site { sequence, placed, score: matches as f32 });
                     }
                 }
