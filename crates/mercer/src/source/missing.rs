@@ -10,7 +10,7 @@ impl Source {
     /// For each of these labels, whether it is missing. The classes of a model never are.
     pub(super) fn are_missing(&self, labels: &[String]) -> Vec<bool> {
         // `Na` is sodium. `None` is Python's missing value, but among words it is a class.
-        let is_mark = |label: &str| table::is_missing(label) && label != "Na";
+        let is_mark = |label: &str| (table::is_missing(label) && label != "Na") || is_rank(label);
         let is_value = |label: &String| {
             is_mark(label) || label == "None" || number(label).is_some() || boolean(label).is_some()
         };
@@ -44,4 +44,9 @@ impl Source {
         }
         message + &first.map(|place| format!("\n  the first: {place}")).unwrap_or_default()
     }
+}
+
+/// Whether a label is only the mark of a rank, as Greengenes writes `g__` for an unknown genus.
+fn is_rank(label: &str) -> bool {
+    matches!(label.as_bytes(), [b'a'..=b'z', b'_', b'_'])
 }

@@ -127,6 +127,7 @@ fn a_sequence_with_no_label_is_left_out_on_every_route() {
     for (route, place) in [
         ("bare.fa --label-from header", "bare.fa, line 3"),
         ("rank.fa --label-pattern g__([^;]+)", "rank.fa, line 3"),
+        ("rank.fa --label-pattern (g__[^;]*)", "rank.fa, line 3"),
         ("three.fa --labels blank.tsv", "`g2` in blank.tsv"),
         ("three.fa --labels short.tsv", "`g2` in short.tsv"),
     ] {
