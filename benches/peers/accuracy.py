@@ -33,7 +33,7 @@ def figures(bench: Bench) -> None:
     bench.report.heading("Accuracy on DNA and RNA")
     _show(bench, "splice_uci", _uci_parts(bench), CLASSES, "tune")
     acceptors = _parts(bench, "splice_celegans/acceptor.")
-    degree = ("train", "--kernel", "degree:d=6")
+    degree = ("train", "--kernel", "degree:d=6", "-C", 1)
     _show(bench, "splice_celegans", acceptors, RANKING, *degree)
     if bench.limit is None:
         objective = bench.mercer.objective(_model(bench))
@@ -51,12 +51,12 @@ def figures(bench: Bench) -> None:
 
 
 def fastsk(bench: Bench) -> None:
-    bench.report.heading("FastSK's sets of DNA, after `mercer tune --groups overlap`")
+    bench.report.heading("FastSK's sets of DNA, after `mercer tune`")
     found = []
     for name, published in FASTSK.items():
         parts = _parts(bench, f"fastsk_dna/{name}.")
         title = f"{name} (FastSK {published:.3f})"
-        found += _show(bench, title, parts, ("auroc",), "tune", "--groups", "overlap")
+        found += _show(bench, title, parts, ("auroc",), "tune")
     target = round(100 * statistics.mean(FASTSK.values()), 2)
     what = "FastSK's sets, mean test AUROC"
     bench.report.at_least(what, 100 * statistics.mean(found), target, "%")

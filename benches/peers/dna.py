@@ -18,7 +18,7 @@ from report import BenchError
 SETS = ("NFE2", "CTCF", "TP53", "EP300_47848")
 
 # LS-GKM reads N as A.
-KERNEL = ("--kernel", "gkm:unknown=A")
+KERNEL = ("--kernel", "gkm:unknown=A", "-C", "1")
 
 # How many sequences the peers score where all of them would take too long.
 PEER_SAMPLE = 300

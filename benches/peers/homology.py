@@ -75,7 +75,7 @@ def _task(
     options = (*HEADER_LABELS, "--threads", 1)
     figures = {}
     for kernel in REFERENCE:
-        run(binary, "train", train, *options, "--kernel", kernel, "-o", model)
+        run(binary, "train", train, *options, "--kernel", kernel, "-C", 1, "-o", model)
         found = json.loads(run(binary, "eval", model, test, *options, "--json").stdout)
         figures[kernel] = (found["auroc"], found["roc50"])
     for path in (train, test, model):

@@ -94,6 +94,6 @@ def _write_rows(bench: Bench, name: str) -> tuple[Path, float]:
             lines = islice(fasta.lines(source), 0, None, step)
             out.writelines(line.rstrip() + end for line in lines)
     model = extended.with_suffix(".mercer")
-    settings = ("--kernel", "linear", "--no-bias", "--tolerance", TIGHT)
+    settings = ("--kernel", "linear", "-C", 1, "--no-bias", "--tolerance", TIGHT)
     run(bench.mercer.binary, "train", extended, *settings, "-o", model)
     return rows, bench.mercer.objective(model)

@@ -20,7 +20,7 @@ def _mismatch(bench: Bench) -> None:
     train = bench.unpack("fastsk_scop/2.1.train.fa.gz")
     test = bench.unpack("fastsk_scop/2.1.test.fa.gz")
     model, peer_model = bench.work / "scop.model", bench.work / "scop.npz"
-    kernel = ("--kernel", "mismatch:k=5,m=1")
+    kernel = ("--kernel", "mismatch:k=5,m=1", "-C", "1")
     ours = bench.mercer.time("train", train, *HEADER_LABELS, *kernel, "-o", model)
     report.note(f"Mercer: {ours}")
     what = "mismatch training, against SciPy and scikit-learn"

@@ -28,7 +28,9 @@ def compare(bench: Bench) -> None:
     objective = mercer.objective(model)
     if bench.limit is None:
         report.check_objective(objective, REFERENCE_OBJECTIVE)
-    accuracy = mercer.metric("accuracy", model, test)
+    accuracy = mercer.metric(
+        "known_accuracy" if bench.limit is None else "accuracy", model, test
+    )
     report.note(f"Mercer's accuracy on known genera: {accuracy:.4f}")
     peak_mb = max(training.peak_mb, predicting.peak_mb)
     report.at_most("taxonomy, peak memory", peak_mb, 1000, " MB")

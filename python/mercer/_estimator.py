@@ -21,7 +21,7 @@ from . import _core
 from ._job import Job
 from ._model import Model
 from ._records import Classes, Content, Records, Sets, memory
-from ._settings import Settings, real, whole
+from ._settings import Settings, real, real_or_none, whole
 from ._types import Array, Data, Floats, Path
 
 
@@ -34,7 +34,7 @@ class Problem:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Estimator(BaseEstimator, ABC):
-    tol: float = 1e-3
+    tol: float | None = 1e-3
     shrinking: bool = True
     cache_size: float = 200
     verbose: bool | int = False
@@ -111,7 +111,7 @@ class Estimator(BaseEstimator, ABC):
         limit = whole("max_iter", self.max_iter, least=-1)
         return Settings(
             task=self._tasks[0],
-            tolerance=real("tol", self.tol),
+            tolerance=real_or_none("tol", self.tol),
             cache_bytes=int(megabytes * 2**20),
             shrinking=bool(self.shrinking),
             max_iterations=None if limit == -1 else limit,
@@ -183,6 +183,9 @@ class Classifier(ClassifierMixin, Estimator):
     class_weight: dict[Any, float] | str | None = None
     random_state: int | np.random.RandomState | None = None
 
+    #: Whether "balanced" counts a record as many times as its sample weight says.
+    _balances_weights: ClassVar[bool]
+
     @property
     def classes_(self) -> Array:
         """The classes."""
@@ -215,11 +218,14 @@ class Classifier(ClassifierMixin, Estimator):
         self.class_weight_ = np.ones(len(classes))
         if self.class_weight is not None:
             self.class_weight_ = compute_class_weight(self.class_weight, classes=classes, y=y)
-        is_weighed = self._weighs_classes()
-        if is_weighed and self.class_weight == "balanced":
+        is_weighed, is_balanced = self._weighs_classes(), self.class_weight == "balanced"
+        if is_weighed and is_balanced and (weights is None or self._balances_weights):
             settings = replace(settings, balanced=True)
+            totals = np.bincount(places, weights)
+            self.class_weight_ = totals.sum() / len(classes) / np.where(totals, totals, np.inf)
         elif is_weighed:
             weights = self.class_weight_[places] * (1.0 if weights is None else weights)
+            settings = replace(settings, weighed=True)
         targets = Classes([str(one) for one in classes], memory(places, np.uintp))
         return Problem(Records(content, targets, _memory(weights)), settings, classes)
 

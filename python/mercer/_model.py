@@ -58,7 +58,10 @@ class Model(SequenceTools):
         return cls._of(_core.Model.from_bytes(content, _ALONE))
 
     def save(self, path: Path) -> None:
-        """Writes the file that the `mercer` command reads, whole or not at all."""
+        """Writes the file that the `mercer` command reads, whole or not at all.
+
+        A name that promises another format, such as `.json` or `.pkl`, is refused.
+        """
         self._handle.save(path, _ALONE)
 
     def to_bytes(self) -> bytes:

@@ -28,8 +28,11 @@ class Settings:
     nu: float | None = None
     epsilon: float | None = None
     balanced: bool = False
+    #: Whether the sample weights hold class weights that the user gave.
+    weighed: bool = False
     multiclass: str | None = None
-    tolerance: float = 1e-3
+    cut: float | None = None
+    tolerance: float | None = None
     cache_bytes: int = 500_000_000
     shrinking: bool = True
     max_iterations: int | None = None
@@ -54,3 +57,7 @@ def real(name: str, value: float) -> float:
     if not hasattr(value, "__float__"):
         raise TypeError(f"{name} must be a number, not {value!r}")
     return float(value)
+
+
+def real_or_none(name: str, value: float | None) -> float | None:
+    return None if value is None else real(name, value)

@@ -10,7 +10,7 @@ from sklearn.utils.metaestimators import available_if
 from ._estimator import Classifier, Estimator, Problem, Regressor
 from ._records import Content, Documents, Sequences
 from ._sequence_tools import SequenceTools
-from ._settings import Settings, Text, real, whole
+from ._settings import Settings, Text, real_or_none, whole
 from ._types import Array, Data, Floats
 from .kernels import Kernel
 
@@ -18,7 +18,7 @@ from .kernels import Kernel
 @dataclass(kw_only=True, eq=False, repr=False)
 class OnStrings(Estimator):
     kernel: str | Kernel | None = None
-    C: float = 1.0
+    C: float | None = None
     cache_size: float = 500
 
     def __sklearn_tags__(self) -> Any:
@@ -30,7 +30,7 @@ class OnStrings(Estimator):
         if not isinstance(self.kernel, str | Kernel | None):
             raise TypeError(f"kernel must be a string or a Kernel, not {self.kernel!r}")
         kernel = None if self.kernel is None else str(self.kernel)
-        return replace(super()._settings(), kernel=kernel, c=real("C", self.C))
+        return replace(super()._settings(), kernel=kernel, c=real_or_none("C", self.C))
 
     def predict(self, X: Data) -> Array:
         """Each record's class or value; for several labels a record, a matrix of 0 and 1."""
@@ -57,6 +57,7 @@ class OfClasses(Classifier, OnStrings):
     multiclass: str | None = None
 
     _tasks = ("svc", "nu-svc")
+    _balances_weights = True
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -102,14 +103,15 @@ class SequenceSVC(OfClasses, OnSequences):
     kernel : str or Kernel, default=None
         Such as `mercer.kernels.Gkm(l=10, k=6)` or "gkm:l=10,k=6". `None` is `gkm` for DNA and
         RNA, `window` for proteins, and `spectrum` for other letters.
-    C : float, default=1.0
-        The cost of a training error.
+    C : float, default=None
+        The cost of a training error. `None` is 1, and lets cross-validation choose the weight and
+        the cut that find a rare class, unless `class_weight` is set.
     alphabet : str, default=None
         "dna", "rna", "protein", or the letters. `None` tells it from the sequences.
     multiclass : {"ovr", "ovo"}, default=None
         How more than two classes are split. `None` is one-vs-rest.
     class_weight : dict or "balanced", default=None
-        Factors on C for the classes.
+        Factors on C for the classes. "balanced" counts the sample weights.
     probability : bool, default=False
         Whether to fit probabilities, on five folds that `random_state` draws.
     cache_size : float, default=500
@@ -132,21 +134,28 @@ class SequenceSVR(Regressor, OnSequences):
 
     Parameters
     ----------
-    epsilon : float, default=0.1
-        The largest error that costs nothing, in the units of `y`.
-    kernel, C, alphabet, cache_size, tol, shrinking, max_iter, verbose, n_jobs
+    C : float, default=None
+        The cost of an error. `None` is the standard deviation of `y`, so that its unit does not
+        matter.
+    epsilon : float, default=None
+        The largest error that costs nothing, in the units of `y`. `None` is a tenth of that
+        deviation; beside a given `C` it is 0.1, if that is less than the deviation.
+    tol : float, default=None
+        `None` is 0.001, times that deviation unless `C` is given.
+    kernel, alphabet, cache_size, shrinking, max_iter, verbose, n_jobs
         As in `SequenceSVC`.
     """
 
     __module__ = "mercer"
     kernel: str | Kernel | None = None
     cache_size: float = 500
-    epsilon: float = 0.1
+    tol: float | None = None
+    epsilon: float | None = None
 
     _tasks = ("svr", "nu-svr")
 
     def _settings(self) -> Settings:
-        return replace(super()._settings(), epsilon=real("epsilon", self.epsilon))
+        return replace(super()._settings(), epsilon=real_or_none("epsilon", self.epsilon))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

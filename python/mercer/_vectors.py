@@ -162,6 +162,8 @@ class OfClasses(Classifier, OnVectors):
     decision_function_shape: str = "ovr"
     break_ties: bool = False
 
+    _balances_weights = False
+
     def _settings(self) -> Settings:
         if self.decision_function_shape not in ("ovo", "ovr"):
             shape = self.decision_function_shape
@@ -305,7 +307,7 @@ class OneClassSVM(OutlierMixin, OnVectors):
     _tasks = ("one-class",)
 
     def _settings(self) -> Settings:
-        return replace(super()._settings(), nu=real("nu", self.nu))
+        return replace(super()._settings(), nu=real("nu", self.nu), cut=0.0)
 
     def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
         """Learns what the records are like. `y` is not used."""

@@ -37,7 +37,7 @@ mod _core {
         kernel::{features, gram},
         model::Model,
         records::read_sequences,
-        training::{search, train},
+        training::{grouped_folds, search, train},
     };
 
     #[pymodule_init]

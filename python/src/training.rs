@@ -1,6 +1,8 @@
 //! An estimator's parameters as a trainer.
 
-use mercer::{ClassWeights, Folding, Result, Scaling, Solver, TextOptions, Trainer, Tuner};
+use mercer::{
+    ClassWeights, Dataset, Folding, Result, Scaling, Silent, Solver, TextOptions, Trainer, Tuner,
+};
 use pyo3::prelude::*;
 
 use crate::job::{Job, parse};
@@ -18,8 +20,10 @@ pub struct Settings {
     nu: Option<f64>,
     epsilon: Option<f64>,
     balanced: bool,
+    weighed: bool,
     multiclass: Option<String>,
-    tolerance: f64,
+    cut: Option<f64>,
+    tolerance: Option<f64>,
     cache_bytes: u64,
     shrinking: bool,
     max_iterations: Option<u64>,
@@ -43,8 +47,9 @@ struct Text {
 }
 
 impl Settings {
-    pub fn trainer(&self, records: &mercer::Dataset) -> Result<Trainer> {
-        let solver = Solver::new().tolerance(self.tolerance).cache_size(self.cache_bytes);
+    pub fn trainer(&self, records: &Dataset) -> Result<Trainer> {
+        let solver = Solver::new().cache_size(self.cache_bytes);
+        let solver = self.tolerance.into_iter().fold(solver, Solver::tolerance);
         let solver = self.max_iterations.into_iter().fold(solver, Solver::max_iterations);
         let mut trainer = Trainer::new()
             .text(self.text.options()?)
@@ -58,8 +63,11 @@ impl Settings {
         trainer = parse(&self.multiclass)?.into_iter().fold(trainer, Trainer::multiclass);
         trainer = self.nu.into_iter().fold(trainer, Trainer::nu);
         trainer = self.epsilon.into_iter().fold(trainer, Trainer::epsilon);
+        trainer = self.cut.into_iter().fold(trainer, Trainer::cut);
         if self.balanced {
             trainer = trainer.class_weights(ClassWeights::Balanced);
+        } else if self.weighed {
+            trainer = trainer.class_weights(ClassWeights::Equal);
         }
         if records.kind() == mercer::Kind::Vectors {
             trainer = trainer.scale(Scaling::None);
@@ -96,6 +104,31 @@ pub fn train(py: Python<'_>, records: Records, settings: Settings, job: Job) -> 
     })
 }
 
+/// Each record's fold of `count`, if some records have to share one: those of a group, copies, and
+/// overlapping sequences.
+#[pyfunction]
+pub fn grouped_folds(
+    py: Python<'_>,
+    records: Records,
+    settings: Settings,
+    count: usize,
+    groups: Option<Vec<String>>,
+    job: Job,
+) -> PyResult<Option<Vec<usize>>> {
+    job.run(py, |monitor| {
+        let data = groups.iter().try_fold(records.dataset(None, monitor)?, Dataset::with_groups)?;
+        let (trainer, folding) = (settings.trainer(&data)?, Folding::count(count));
+        let split = |folding| trainer.clone().folding(folding).folds(&data, &Silent);
+        let folds = split(folding);
+        if groups.is_none() && folds.as_ref().ok() == split(folding.ungrouped()).as_ref().ok() {
+            return Ok(None);
+        }
+        let (folds, mut own) = (folds?, vec![0; data.len()]);
+        (0..count).for_each(|fold| folds.held_out(fold).iter().for_each(|&at| own[at] = fold));
+        Ok(Some(own))
+    })
+}
+
 /// One value of the parameter that was searched.
 #[derive(IntoPyObject)]
 pub struct Trial {
@@ -106,7 +139,8 @@ pub struct Trial {
     failure: Option<String>,
 }
 
-/// Cross-validates each value of C or nu on the records' own folds. Gives the metric's name too.
+/// Cross-validates each value of C or nu on the records' own folds, or with no values what training
+/// would choose. Gives the metric's name too.
 #[pyfunction]
 pub fn search(
     py: Python<'_>,
@@ -122,10 +156,13 @@ pub fn search(
         let trainer = settings.trainer(&data)?.folding(Folding::given());
         let trainer = parse(&metric)?.into_iter().fold(trainer, Trainer::metric);
         let values = Vec::from_iter(values.iter().map(f64::to_string)).join(",");
-        let tuner = Tuner::new(trainer).grid(format!("{key}={values}").parse()?);
+        let tuner = match values.is_empty() {
+            true => Tuner::new(trainer).only_start(),
+            false => Tuner::new(trainer).grid(format!("{key}={values}").parse()?),
+        };
         let tuned = tuner.search(&data, monitor)?;
         let trials = tuned.tuning().trials().iter().map(|trial| Trial {
-            value: trial.point.formulation.get(key),
+            value: trial.point.formulation.get(key).filter(|_| !values.is_empty()),
             folds: trial.outcome.as_ref().map_or(Vec::new(), |summary| summary.folds.clone()),
             score: trial.estimate(),
             merit: trial.merit(),

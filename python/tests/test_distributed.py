@@ -17,7 +17,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import make_classification, make_regression
 from sklearn.exceptions import FitFailedWarning
-from sklearn.model_selection import GridSearchCV, GroupKFold, ShuffleSplit
+from sklearn.model_selection import GridSearchCV, GroupKFold, ShuffleSplit, StratifiedKFold
 
 import mercer
 from mercer import distributed, kernels
@@ -220,3 +220,26 @@ def test_its_own_cluster_listens_only_on_loopback_and_is_closed():
     worker, *hosts = distributed.predict(Prober(), [0])
     assert hosts == ["127.0.0.1"]
     assert int(worker) != home and not psutil.pid_exists(int(worker))
+
+
+def test_a_search_keeps_copies_and_groups_in_one_fold(client):
+    rng = np.random.default_rng(0)
+    X, y = np.tile(rng.normal(size=(60, 4)), (3, 1)), np.tile(np.arange(60) % 2, 3)
+
+    def best(X, **how):
+        svc = mercer.SVC(gamma=2)
+        return distributed.search(svc, {"C": [10]}, X, y, client=client, **how).best_score
+
+    assert best(X) < 0.7
+    assert best(X, cv=StratifiedKFold()) > 0.95
+    near = X + rng.normal(scale=1e-3, size=X.shape)
+    assert best(near) > 0.95
+    assert best(near, groups=np.tile(np.arange(60), 3)) < 0.7
+
+
+def test_a_search_may_leave_c_open(client):
+    X, y = dna("train", 60)
+    svc, folds = mercer.SequenceSVC(kernel="spectrum:k=4"), StratifiedKFold(3)
+    found = distributed.search(svc, {"C": [None, 1, 10]}, X, y, cv=folds, client=client)
+    expected = GridSearchCV(svc, {"C": [None, 1, 10]}, cv=folds, scoring="roc_auc").fit(X, y)
+    assert_allclose(found.scores, expected.cv_results_["mean_test_score"], atol=5e-3)

@@ -137,6 +137,8 @@ def test_bad_files_raise_pythons_errors(bound, model):
         mercer.Model.load(model)
     with pytest.raises(FileNotFoundError):
         bound.save(model / "below")
+    with pytest.raises(ValueError, match="end the name in .model"):
+        bound.save(model.with_suffix(".json"))
     content = bound.model_.to_bytes()
     for damaged in (content[:-9], np.roll(bytearray(content), 1).tobytes(), b""):
         with pytest.raises(ValueError):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import mercer
@@ -41,6 +42,14 @@ def test_a_planted_motif_is_found():
     best = "".join(svc.letters[at] for at in motif.probabilities.argmax(axis=1))
     assert "TGACTCA" in best or "TGAGTCA" in best
     assert_allclose(motif.probabilities.sum(axis=1), 1)
+    assert 0 < motif.e_value < 0.01
+
+
+def test_noise_has_no_motif():
+    svc = mercer.SequenceSVC(kernel="spectrum:k=6")
+    svc.fit(random_dna(200, 50, 0), np.arange(200) < 100)
+    with pytest.warns(mercer.MercerWarning, match="no motifs"):
+        assert svc.motifs() == []
 
 
 def test_variants_from_rows_equal_those_from_the_file(bound):
@@ -90,9 +99,9 @@ def test_several_labels_are_one_problem_each():
         {label, "long"} if len(text) > 300 else {label} for text, label in zip(X, y, strict=True)
     ]
     Y = MultiLabelBinarizer().fit_transform(sets)
-    all_at_once = mercer.TextSVC(tol=1e-6).fit(X, Y)
+    all_at_once = mercer.TextSVC(C=1, tol=1e-6).fit(X, Y)
     for column in (0, -1):
-        alone = mercer.TextSVC(tol=1e-6).fit(X, Y[:, column]).decision_function(X)
+        alone = mercer.TextSVC(C=1, tol=1e-6).fit(X, Y[:, column]).decision_function(X)
         assert_allclose(all_at_once.decision_function(X)[:, column], alone, atol=1e-4)
     assert_array_equal(all_at_once.predict(X), all_at_once.decision_function(X) > 0)
 
@@ -117,3 +126,42 @@ def test_fasta_as_people_save_it(tmp_path):
         mercer.read_fasta(tmp_path / "missing.fa")
     with pytest.raises(ValueError, match="penguins.csv"):
         mercer.read_fasta(DATA / "penguins.csv")
+
+
+def random_dna(count, length, seed):
+    return [
+        "".join(row) for row in np.random.default_rng(seed).choice(list("ACGT"), (count, length))
+    ]
+
+
+def test_a_rare_class_is_found_unless_the_problem_is_given():
+    def planted(count, seed):
+        y = np.arange(count) % 20 == 0
+        X = random_dna(count, 80, seed)
+        return ["TGACTCA" + one[7:] if has else one for one, has in zip(X, y, strict=True)], y
+
+    (X, y), (new, truth) = planted(600, 0), planted(2000, 1)
+    svc = mercer.SequenceSVC(kernel="spectrum:k=6").fit(X, y)
+    assert f1_score(truth, svc.predict(new)) > 0.6
+    assert_array_equal(svc.predict(new), svc.decision_function(new) > 0)
+    for given in ({"C": 1}, {"class_weight": {True: 1}}):
+        plain = mercer.SequenceSVC(kernel="spectrum:k=6", **given).fit(X, y)
+        assert f1_score(truth, plain.predict(new)) < 0.2
+
+
+def test_regression_gives_one_answer_in_any_unit():
+    X = random_dna(100, 30, 0)
+    y = np.array([one.count("GC") for one in X], float)
+    svr = mercer.SequenceSVR(kernel="spectrum:k=2")
+    expected = svr.fit(X, y).predict(X)
+    assert svr.score(X, y) > 0.7
+    for unit in (1e-6, 1e6):
+        assert_allclose(svr.fit(X, y * unit).predict(X) / unit, expected, atol=0.01)
+
+
+def test_balanced_counts_a_weight_as_copies():
+    X, y = random_dna(40, 20, 0), np.arange(40) % 2
+    svc = mercer.SequenceSVC(kernel="spectrum:k=2", class_weight="balanced", tol=1e-7)
+    expected = svc.fit(X + X[1::2] * 3, [*y, *[1] * 60]).decision_function(X)
+    assert_allclose(svc.fit(X, y, 1 + 3 * y).decision_function(X), expected, atol=1e-5)
+    assert_allclose(svc.class_weight_, [2.5, 0.625])

@@ -47,6 +47,6 @@ fn tuning_beats_naive_bayes_on_a_thousand_genera() {
     let train = labelled(folder.join("train.fa.gz"));
     let model = Tuner::new(Trainer::new()).search(&train, &Silent).unwrap().fit(&Silent).unwrap();
     let evaluation = evaluate(&model, &labelled(folder.join("test.fa.gz")));
-    let accuracy = evaluation.confusion().unwrap().accuracy().unwrap();
+    let accuracy = evaluation.known().unwrap().confusion().unwrap().accuracy().unwrap();
     assert!(accuracy > 0.9485, "{accuracy}");
 }

@@ -130,7 +130,8 @@ pub fn assert_objective(model: &Model, expected: f64) {
 /// `expected` has four decimals, which is enough to give the exact number of records.
 #[track_caller]
 pub fn assert_accuracy(model: &Model, test: &Dataset, records: usize, expected: f64) {
-    let total = evaluate(model, test).confusion().unwrap().total();
+    let all = evaluate(model, test);
+    let total = all.known().unwrap_or(&all).confusion().unwrap().total();
     assert_eq!(total.support, records, "the records of known classes");
     assert_near("records right", total.correct as f64, (expected * records as f64).round(), 0.0);
 }

@@ -130,7 +130,7 @@ fn zzz3_reaches_its_objectives() {
 fn weighted_degree_on_180_thousand_acceptors_reaches_its_objective() {
     let Some(folder) = data_set("splice_celegans") else { return };
     let train = labelled(folder.join("acceptor.train.fa.gz"));
-    assert_objective(&fit(&trainer("degree:d=6"), &train), -23145.06);
+    assert_objective(&fit(&trainer("degree:d=6").c(1.0), &train), -23145.06);
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn mismatch_gives_the_models_of_scikit_learn() {
     ] {
         println!("set {name}");
         let [train, test] = train_and_test(&folder, name);
-        let model = fit(&trainer(MISMATCH), &train);
+        let model = fit(&trainer(MISMATCH).c(1.0), &train);
         assert_objective(&model, objective);
         assert_near("the bias", bias(&model), expected_bias, SCORE_TOLERANCE);
         assert_near("the AUROC", auroc(&model, &test), expected_auroc, AUROC_TOLERANCE);
@@ -42,7 +42,7 @@ fn mismatch_gives_the_models_of_scikit_learn() {
 fn mismatch_reaches_the_objective_of_the_largest_set() {
     let Some(folder) = data_set("fastsk_scop") else { return };
     assert_objective(
-        &fit(&trainer(MISMATCH), &labelled(folder.join("2.1.train.fa.gz"))),
+        &fit(&trainer(MISMATCH).c(1.0), &labelled(folder.join("2.1.train.fa.gz"))),
         -535.9358,
     );
 }

@@ -77,7 +77,7 @@ impl Case {
         let forms: [(Trainer, &str); 5] = [
             (base().lambda(lambda), "-s 0 -c 2"),
             (base().task(Task::NuSvc).nu(0.55), "-s 1 -n 0.55"),
-            (base().task(Task::OneClass).nu(0.23), "-s 2 -n 0.23"),
+            (base().task(Task::OneClass).nu(0.23).cut(0.0), "-s 2 -n 0.23"),
             (base().task(Task::Svr).c(2.0).epsilon(0.25), "-s 3 -c 2 -p 0.25"),
             (base().task(Task::NuSvr).c(0.5).nu(0.43), "-s 4 -c 0.5 -n 0.43"),
         ];

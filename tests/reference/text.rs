@@ -13,7 +13,7 @@ fn reuters() -> Option<[Dataset; 2]> {
 /// Categories that lack a training or a test document add nothing, which leaves the usual 90.
 fn break_even(model: &Model, test: &Dataset) -> f64 {
     let evaluation = evaluate(model, test);
-    let metrics = evaluation.label_metrics().unwrap();
+    let metrics = evaluation.known().unwrap().label_metrics().unwrap();
     assert_eq!(metrics.per_label().iter().filter(|label| label.support > 0).count(), 90);
     assert_eq!((metrics.records(), metrics.total().support), (3299, 3744));
     metrics.break_even().unwrap()

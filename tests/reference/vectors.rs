@@ -49,6 +49,6 @@ fn linear_on_w8a_goes_by_coordinate() {
         }
         ControlFlow::Continue(())
     };
-    assert_objective(&trainer("linear").fit(&train, &monitor).unwrap(), -1486.8204);
+    assert_objective(&trainer("linear").c(1.0).fit(&train, &monitor).unwrap(), -1486.8204);
     assert!(notes.into_inner().unwrap().contains("solved by coordinate"));
 }

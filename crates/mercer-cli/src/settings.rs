@@ -13,7 +13,9 @@ impl args::Fitting {
             self.kernel.apply(self.reading.apply(self.input.seeded_source(self.subset.seed)?));
         let source = self.training.problem.weigh(source);
         let (source, folding) = self.judging.apply(self.subset.apply(source), self.subset.seed)?;
-        let trainer = self.trainer()?.folding(folding).probability(self.judging.probability);
+        let trainer = self.trainer()?.folding(self.subset.groups.fold(folding));
+        let trainer = trainer.probability(self.judging.probability);
+        let trainer = self.judging.cut.into_iter().fold(trainer, Trainer::cut);
         let trainer = metric.into_iter().fold(trainer, Trainer::metric);
         let precision = self.judging.target_precision;
         let trainer = precision.into_iter().fold(trainer, Trainer::target_precision);
@@ -36,6 +38,10 @@ impl args::Formulation {
         self.sample_weights.iter().fold(source, Source::weights_from_table)
     }
 
+    pub fn solver(&self) -> Solver {
+        self.tolerance.into_iter().fold(Solver::new(), Solver::tolerance)
+    }
+
     pub fn apply(&self, trainer: Trainer) -> Result<Trainer> {
         let trainer = self.c.into_iter().fold(trainer, Trainer::c);
         let trainer = self.task.into_iter().fold(trainer, Trainer::task);
@@ -43,8 +49,9 @@ impl args::Formulation {
         let trainer = self.nu.into_iter().fold(trainer, Trainer::nu);
         let trainer = self.epsilon.into_iter().fold(trainer, Trainer::epsilon);
         let trainer = trainer.hard_margin(self.hard_margin).bias(!self.no_bias);
-        let trainer = trainer.class_weights(class_weights(&self.class_weight)?);
-        let trainer = trainer.solver(Solver::new().tolerance(self.tolerance));
+        let trainer =
+            class_weights(&self.class_weight)?.into_iter().fold(trainer, Trainer::class_weights);
+        let trainer = trainer.solver(self.solver());
         Ok(match self.multiclass {
             Some(args::Multiclass::Ovo) => trainer.multiclass(Strategy::OneVsOne),
             Some(args::Multiclass::Ovr) => trainer.multiclass(Strategy::OneVsRest),
@@ -72,20 +79,20 @@ impl args::Training {
             args::Solver::MatrixFree => Engine::MatrixFree,
             args::Solver::Coordinate => Engine::Coordinate,
         };
-        let solver = Solver::new().engine(engine).tolerance(self.problem.tolerance);
+        let solver = self.problem.solver().engine(engine);
         let solver = self.cache_policy.into_iter().fold(solver, Solver::cache_policy);
         Ok(solver.cache_size(self.cache_size.as_u64()).shrinking(!self.no_shrinking))
     }
 }
 
-fn class_weights(flags: &[String]) -> Result<ClassWeights> {
+fn class_weights(flags: &[String]) -> Result<Option<ClassWeights>> {
     fn pair(text: &str) -> Option<(String, f64)> {
         let (name, weight) = text.rsplit_once('=')?;
         Some((name.trim().to_owned(), weight.trim().parse().ok()?))
     }
     match flags {
-        [] => return Ok(ClassWeights::Equal),
-        [only] if only == "balanced" => return Ok(ClassWeights::Balanced),
+        [] => return Ok(None),
+        [only] if only == "balanced" => return Ok(Some(ClassWeights::Balanced)),
         _ => {}
     }
     let mut named = Vec::new();
@@ -98,7 +105,7 @@ fn class_weights(flags: &[String]) -> Result<ClassWeights> {
             ))
         })?);
     }
-    Ok(ClassWeights::Named(named))
+    Ok(Some(ClassWeights::Named(named)))
 }
 
 /// Refuses the first of these flags that is given, if the model is a regression.

@@ -39,6 +39,7 @@ pub use id_table::IdTable;
 pub use indexed::IndexedFasta;
 pub use input::{Encoding, Input};
 pub use output::Output;
+pub use output::format::{OutputFormat, WrongEnding};
 pub use substitution::SubstitutionMatrix;
 
 /// The most cells in a row of a table, and values on a line of JSON.

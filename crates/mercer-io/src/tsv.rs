@@ -1,7 +1,7 @@
 //! Tables in which users' text stays text: tab-separated, or as CSV or JSON.
 //!
 //! ```
-//! use mercer_io::tsv::{OutputFormat, Writer};
+//! use mercer_io::{OutputFormat, tsv::Writer};
 //!
 //! let write = |format| {
 //!     let mut table = Writer::with_format(Vec::new(), format).header(["id", "label", "score"]);
@@ -19,8 +19,7 @@ mod cell;
 use std::io::{self, Write};
 use std::mem;
 
-use crate::number;
-pub use crate::output::format::{OutputFormat, WrongEnding};
+use crate::{OutputFormat, number};
 
 /// A streaming writer of cells.
 ///

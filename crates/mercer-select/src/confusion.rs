@@ -116,6 +116,28 @@ impl Confusion {
         self.total().recall()
     }
 
+    /// The mean recall of the classes that occur. Guessing gives one over their number.
+    pub fn balanced_accuracy(&self) -> Option<f64> {
+        crate::mean(self.classes.iter().filter_map(ClassCounts::recall))
+    }
+
+    /// Matthews' correlation of the true and the predicted classes (for more than two, Gorodkin
+    /// 2004). It is 1 if all are right, and 0 for guessing or for one answer to all. Unassigned
+    /// counts as a further answer. `None` unless two classes occur.
+    pub fn mcc(&self) -> Option<f64> {
+        let dot = |a: fn(&ClassCounts) -> usize, b: fn(&ClassCounts) -> usize| -> f64 {
+            self.classes.iter().map(|class| a(class) as f64 * b(class) as f64).sum()
+        };
+        let total = self.total();
+        let (records, unassigned) =
+            (total.support as f64, (total.support - total.predicted) as f64);
+        let covariance = records * total.correct as f64 - dot(|c| c.support, |c| c.predicted);
+        let truths = records.powi(2) - dot(|c| c.support, |c| c.support);
+        let answers = records.powi(2) - dot(|c| c.predicted, |c| c.predicted) - unassigned.powi(2);
+        (truths > 0.0)
+            .then(|| if answers > 0.0 { covariance / (truths * answers).sqrt() } else { 0.0 })
+    }
+
     /// The share of all records that were given a class. `None` if there are none.
     pub fn coverage(&self) -> Option<f64> {
         let total = self.total();

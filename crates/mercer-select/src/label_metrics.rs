@@ -1,5 +1,7 @@
 //! Metrics for records that have any number of labels.
 
+use std::iter::repeat;
+
 use crate::confusion::{macro_f1, ratio};
 use crate::error::check_length;
 use crate::{ClassCounts, Error, Ranking, Result};
@@ -31,26 +33,39 @@ impl LabelMetrics {
         threshold: f64,
         records: impl IntoIterator<Item = (impl AsRef<[usize]>, impl AsRef<[f64]>)>,
     ) -> Result<Self> {
+        Self::with_unscored(labels, 0, threshold, records)
+    }
+
+    /// [`new`](Self::new), where so many further labels have no score, as the model never saw them.
+    /// They count as missed, and have no [ranking](Self::rankings).
+    pub fn with_unscored(
+        labels: usize,
+        unscored: usize,
+        threshold: f64,
+        records: impl IntoIterator<Item = (impl AsRef<[usize]>, impl AsRef<[f64]>)>,
+    ) -> Result<Self> {
         if threshold.is_nan() {
             return Err(Error::parameter("the threshold", "must be a number"));
         }
-        let mut columns: Vec<Vec<(bool, f64)>> = vec![Vec::new(); labels];
+        let mut columns: Vec<Vec<(bool, f64)>> = vec![Vec::new(); labels + unscored];
         let (mut count, mut exact) = (0, 0);
         for (index, (truth, scores)) in records.into_iter().enumerate() {
             check_length("scores for a record", scores.as_ref().len(), labels)?;
-            for (column, &score) in columns.iter_mut().zip(scores.as_ref()) {
+            let scores = scores.as_ref().iter().chain(repeat(&f64::NEG_INFINITY));
+            for (column, &score) in columns.iter_mut().zip(scores) {
                 column.push((false, score));
             }
             for &class in truth.as_ref() {
-                let unknown = || Error::Class { index, class, classes: labels };
+                let unknown = || Error::Class { index, class, classes: labels + unscored };
                 columns.get_mut(class).ok_or_else(unknown)?[index].0 = true;
             }
             let mut cells = columns.iter().map(|column| column[index]);
             exact += usize::from(cells.all(|(has, score)| has == (score > threshold)));
             count += 1;
         }
-        let rankings = columns.into_iter().map(Ranking::new).collect::<Result<Vec<_>>>()?;
+        let mut rankings = columns.into_iter().map(Ranking::new).collect::<Result<Vec<_>>>()?;
         let counts = rankings.iter().map(|ranking| ranking.above(threshold)).collect();
+        rankings.truncate(labels);
         Ok(Self { counts, rankings, records: count, exact })
     }
 
@@ -92,7 +107,8 @@ impl LabelMetrics {
     /// The micro-averaged [break-even](Ranking::break_even): each label's hits among its top `R`
     /// records, summed, over the sum of `R`. `None` if no label occurs.
     pub fn break_even(&self) -> Option<f64> {
-        let positives = self.total().support;
+        let positives: usize =
+            self.counts[..self.rankings.len()].iter().map(|own| own.support).sum();
         let hits: f64 = self.rankings.iter().map(Ranking::hits_at_break_even).sum();
         (positives > 0).then(|| hits / positives as f64)
     }

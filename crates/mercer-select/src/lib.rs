@@ -4,6 +4,7 @@
 //! |---|---|
 //! | split records | [`Splitter`], [`Folds`], [`Targets::sample`] |
 //! | score held-out records | [`CrossValidation`], which gives an [`OutOfFold`] |
+//! | say where classes part | [`Cut`], [`Ranking::threshold_for_precision`] |
 //! | choose `C` and a kernel | [`Search`], on a [`GramSource`] |
 //! | judge scores, classes, sets of labels or numbers | [`Ranking`], [`Confusion`], [`LabelMetrics`], [`RegressionMetrics`] |
 //! | tell whether a matrix is a kernel's | [`MercerCheck`] |
@@ -40,10 +41,10 @@ use mercer_gram::{Event, Monitor, Warning, WarningKind};
 pub use metric::{Metric, Summary};
 pub use ranking::Ranking;
 pub use regression::RegressionMetrics;
-pub use search::{Axis, Nested, Search, Trial, Tuning};
+pub use search::{Axis, Search, Trial, Tuning};
 pub use source::{Candidate, GramSource, Point, Value};
 pub use targets::Targets;
-pub use validation::{CrossValidation, HeldOut, OutOfFold};
+pub use validation::{CrossValidation, Cut, HeldOut, OutOfFold};
 pub use {mercer_gram as gram, mercer_multiclass as multiclass, mercer_solver as solver};
 
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {

@@ -9,24 +9,32 @@ use crate::{Error, Result, Targets, mean};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Metric {
-    /// The share of records that are given their class, or exactly their set of labels.
-    Accuracy,
     /// [`Ranking::auroc`](crate::Ranking::auroc), for two classes, or its mean over labels.
     Auroc,
+    /// [`Confusion::mcc`](crate::Confusion::mcc).
+    Mcc,
+    /// [`Confusion::balanced_accuracy`](crate::Confusion::balanced_accuracy).
+    BalancedAccuracy,
+    /// The mean F1 of the classes or labels.
+    MacroF1,
+    /// The share of records that are given their class, or exactly their set of labels.
+    Accuracy,
     /// [`Ranking::auprc`](crate::Ranking::auprc), for two classes, or its mean over labels.
     Auprc,
     /// [`Ranking::roc50`](crate::Ranking::roc50), for two classes, or its mean over labels.
     Roc50,
-    /// The mean F1 of the classes or labels.
-    MacroF1,
     /// The F1 of the counts summed over the classes or labels.
     MicroF1,
     /// The precision/recall break-even, for two classes, or micro-averaged over labels.
     BreakEven,
     /// With more than two classes, the share of records whose best score reaches the threshold.
     Coverage,
-    /// In regression, the root of the mean squared error. Of this alone, less is better.
+    /// In regression, the root of the mean squared error.
     Rmse,
+    /// [`RegressionMetrics::r2`](crate::RegressionMetrics::r2).
+    R2,
+    /// In regression, the mean absolute error.
+    Mae,
     /// In regression, Pearson's correlation of the predicted and the true values.
     Pearson,
     /// In regression, Spearman's correlation of their ranks.
@@ -34,19 +42,28 @@ pub enum Metric {
 }
 
 impl Metric {
-    const NAMES: [(Self, &str); 11] = [
-        (Self::Accuracy, "accuracy"),
+    const NAMES: [(Self, &str); 15] = [
         (Self::Auroc, "auroc"),
+        (Self::Mcc, "mcc"),
+        (Self::BalancedAccuracy, "balanced_accuracy"),
+        (Self::MacroF1, "macro_f1"),
+        (Self::Accuracy, "accuracy"),
         (Self::Auprc, "auprc"),
         (Self::Roc50, "roc50"),
-        (Self::MacroF1, "macro_f1"),
         (Self::MicroF1, "micro_f1"),
         (Self::BreakEven, "break_even"),
         (Self::Coverage, "coverage"),
         (Self::Rmse, "rmse"),
+        (Self::R2, "r2"),
+        (Self::Mae, "mae"),
         (Self::Pearson, "pearson"),
         (Self::Spearman, "spearman"),
     ];
+
+    /// Whether it is an error in the targets' units, of which less is better.
+    pub fn is_error(self) -> bool {
+        matches!(self, Self::Rmse | Self::Mae)
+    }
 
     /// AUROC for two classes, accuracy for more, the break-even for sets of labels, and RMSE for
     /// numbers.
@@ -59,14 +76,18 @@ impl Metric {
         }
     }
 
-    /// The metrics that apply to these targets.
+    /// The metrics that apply to these targets. Those that guessing the largest class cannot win
+    /// come first.
     pub fn all_for(targets: &Targets) -> Vec<Self> {
         let is_ranked = targets.multi_label || targets.is_binary();
         let applies = |metric: &Self| match metric {
-            Self::Rmse | Self::Pearson | Self::Spearman => targets.values.is_some(),
+            Self::Rmse | Self::R2 | Self::Mae | Self::Pearson | Self::Spearman => {
+                targets.values.is_some()
+            }
             _ if targets.values.is_some() => false,
             Self::Accuracy => true,
             _ if targets.are_inliers => false,
+            Self::Mcc | Self::BalancedAccuracy => !targets.multi_label,
             Self::MacroF1 | Self::MicroF1 => true,
             Self::Auroc | Self::Auprc | Self::Roc50 | Self::BreakEven => is_ranked,
             Self::Coverage => !is_ranked,
@@ -133,12 +154,16 @@ pub struct Summary {
 
 impl Summary {
     pub(crate) fn new(folds: Vec<Option<f64>>, pooled: Option<f64>, smallest_fold: usize) -> Self {
-        let values = || folds.iter().flatten().copied();
-        let (count, mean) = (values().count(), mean(values()));
-        let spread = mean.filter(|_| count > 1).map(|mean| {
-            (values().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1) as f64).sqrt()
-        });
-        let estimate = if count == folds.len() && smallest_fold > 1 { mean } else { pooled };
+        let values = Vec::from_iter(folds.iter().flatten().copied());
+        let (mean, spread) = (mean(values.iter().copied()), spread(&values));
+        let estimate = if values.len() == folds.len() && smallest_fold > 1 { mean } else { pooled };
         Self { folds, mean, spread, pooled, estimate }
     }
+}
+
+/// The sample standard deviation, if there are two values or more.
+pub(crate) fn spread(values: &[f64]) -> Option<f64> {
+    let mean = mean(values.iter().copied()).filter(|_| values.len() > 1)?;
+    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+    Some((squares / (values.len() - 1) as f64).sqrt())
 }

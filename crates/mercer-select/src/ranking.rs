@@ -54,6 +54,13 @@ impl Ranking {
         self.roc_area(self.total.negatives)
     }
 
+    /// Whether the AUROC is one that a random order would reach less than once in twenty.
+    pub(crate) fn beats_chance(&self) -> bool {
+        let (positives, negatives) = (self.total.positives as f64, self.total.negatives as f64);
+        let error = ((positives + negatives + 1.0) / (12.0 * positives * negatives)).sqrt();
+        self.auroc().is_some_and(|area| area > 0.5 + 1.645 * error)
+    }
+
     /// The area under the ROC curve up to 50 false positives, scaled to 1 (Gribskov and Robinson
     /// 1996): the mean, over the 50 best-scoring negatives, of the share of positives above each.
     ///

@@ -34,6 +34,17 @@ impl RegressionMetrics {
         mean(self.pairs().map(|(truth, value)| (truth - value).powi(2))).map(f64::sqrt)
     }
 
+    /// The mean absolute error, in the targets' units.
+    pub fn mae(&self) -> Option<f64> {
+        mean(self.pairs().map(|(truth, value)| (truth - value).abs()))
+    }
+
+    /// The share of the true values' variance that the predictions explain. Predicting their mean
+    /// gives 0. It is undefined if they are all equal.
+    pub fn r2(&self) -> Option<f64> {
+        Some(1.0 - (self.rmse()? / deviation(&self.truths)).powi(2)).filter(|r2| r2.is_finite())
+    }
+
     /// Pearson's correlation. It is undefined if either side is constant.
     pub fn pearson(&self) -> Option<f64> {
         correlation(&self.truths, &self.predictions)
@@ -46,7 +57,7 @@ impl RegressionMetrics {
 }
 
 /// The standard deviation, which is the error of predicting the mean. It is 0 for equal values.
-pub(crate) fn deviation(values: &[f64]) -> f64 {
+fn deviation(values: &[f64]) -> f64 {
     mean(centred(values).map(|value| value * value)).map_or(0.0, f64::sqrt)
 }
 

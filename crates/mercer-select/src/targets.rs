@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use crate::random::draw;
-use crate::regression::{deviation, ranks};
+use crate::regression::ranks;
 use crate::{Error, Result};
 
 /// The most classes or labels.
@@ -57,10 +57,21 @@ impl Targets {
         Self { sets, classes: 2, multi_label: false, values: None, are_inliers: true }
     }
 
-    /// The standard deviation of the numbers, if they are numbers.
+    /// The standard deviation of the numbers, if they are numbers and any has weight. A weight
+    /// counts as so many copies of a record.
     #[doc(hidden)]
-    pub fn deviation(&self) -> Option<f64> {
-        self.values.as_deref().map(deviation)
+    pub fn deviation(&self, weights: Option<&[f64]>) -> Option<f64> {
+        let values = self.values.as_deref()?;
+        let weight = |i: usize| weights.map_or(1.0, |all| all[i]);
+        let records = (0..values.len()).filter(|&i| weight(i) > 0.0);
+        let total: f64 = records.clone().map(weight).sum();
+        let mean = |of: &dyn Fn(f64) -> f64| -> f64 {
+            records.clone().map(|i| weight(i) / total * of(values[i])).sum()
+        };
+        // The mean of equal values may be rounded away from them, but that of zeros is not.
+        let first = values[records.clone().next()?];
+        let centre = mean(&|value| value - first);
+        Some(mean(&|value| (value - first - centre).powi(2)).sqrt())
     }
 
     /// Each record's class or, if it has a number, the tenth of the records that it is in.
@@ -113,21 +124,29 @@ impl Targets {
         sample
     }
 
-    /// Class weights with which each class counts the same in all: `records / (classes × records
-    /// of the class)`. For a label, the records without it over those with it.
-    pub fn balanced_weights(&self) -> Vec<f64> {
-        self.balance(&Vec::from_iter(0..self.records()))
+    /// The records of each class or label, and in all. A weight counts as so many copies of one.
+    pub fn sizes(&self, weights: Option<&[f64]>) -> (Vec<f64>, f64) {
+        let (mut sizes, mut total) = (vec![0.0; self.classes], 0.0);
+        for (record, set) in self.sets.iter().enumerate() {
+            let weight = weights.and_then(|all| all.get(record)).map_or(1.0, |&own| own);
+            set.iter().for_each(|&class| sizes[class] += weight);
+            total += weight;
+        }
+        (sizes, total)
     }
 
-    pub(crate) fn balance(&self, records: &[usize]) -> Vec<f64> {
-        let counts = &self.counts(records)[..self.classes];
-        let present = counts.iter().filter(|&&count| count > 0).count();
-        let weight = |&count: &usize| match count {
-            _ if count == 0 || count == records.len() => 1.0,
-            _ if self.multi_label => (records.len() - count) as f64 / count as f64,
-            _ => records.len() as f64 / present as f64 / count as f64,
+    /// Class weights with which each class counts the same in all: `records / (classes × records
+    /// of the class)`. For a label, the records without it over those with it. Records are counted
+    /// as in [`sizes`](Self::sizes).
+    pub fn balanced_weights(&self, weights: Option<&[f64]>) -> Vec<f64> {
+        let (sizes, total) = self.sizes(weights);
+        let present = sizes.iter().filter(|&&size| size > 0.0).count();
+        let weight = |size: f64| match size {
+            _ if size == 0.0 || size == total => 1.0,
+            _ if self.multi_label => (total - size) / size,
+            _ => total / present as f64 / size,
         };
-        counts.iter().map(weight).collect()
+        sizes.into_iter().map(weight).collect()
     }
 
     /// A record's labels. Having none is a stratum too, numbered after the labels.

@@ -70,6 +70,7 @@ impl FromStr for Engine {
 pub struct Solver {
     pub(crate) engine: Engine,
     pub(crate) tolerance: f64,
+    has_own_tolerance: bool,
     pub(crate) cache_size: u64,
     pub(crate) cache_policy: Option<PolicyKind>,
     pub(crate) shrinking: bool,
@@ -82,6 +83,7 @@ impl Default for Solver {
         Self {
             engine: Engine::Auto,
             tolerance: 1e-3,
+            has_own_tolerance: false,
             cache_size: CACHE_SIZE,
             cache_policy: None,
             shrinking: true,
@@ -106,7 +108,13 @@ impl Solver {
     /// The largest violation of the optimality conditions that counts as solved, as in LIBSVM.
     #[must_use]
     pub fn tolerance(self, tolerance: f64) -> Self {
-        Self { tolerance, ..self }
+        Self { tolerance, has_own_tolerance: true, ..self }
+    }
+
+    /// Sets the [`tolerance`](Self::tolerance), unless one has been set.
+    #[must_use]
+    pub fn or_tolerance(self, tolerance: f64) -> Self {
+        if self.has_own_tolerance { self } else { self.tolerance(tolerance) }
     }
 
     /// The [`tolerance`](Self::tolerance) that is set.

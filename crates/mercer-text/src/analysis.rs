@@ -14,6 +14,8 @@ pub(crate) struct Analysis {
     pub drop_stop_words: bool,
     /// A list in place of the language's.
     pub stop_list: Option<Vec<String>>,
+    /// Whether an elided word that negates or asks is a word of its own.
+    pub telling_elisions: bool,
     pub numbers: Numbers,
     pub word_ngrams: Ngrams,
     pub char_ngrams: Ngrams,
@@ -76,7 +78,7 @@ impl Analysis {
         let has = |words: &str, word: &str| words.split_whitespace().any(|one| one == word);
         match word.split_once('\'') {
             Some((first, rest)) if !rest.is_empty() && has(elided, first) => {
-                ((self.drop_stop_words && has(telling, first)).then_some(first), rest)
+                ((self.telling_elisions && has(telling, first)).then_some(first), rest)
             }
             _ => (None, word),
         }

@@ -44,6 +44,7 @@ impl Default for Vectorizer {
                 stem: true,
                 drop_stop_words: true,
                 stop_list: None,
+                telling_elisions: true,
                 numbers: Numbers::Shape,
                 word_ngrams: Ngrams::SINGLE,
                 char_ngrams: Ngrams::NONE,
@@ -98,6 +99,9 @@ impl Vectorizer {
         /// Keeps only so many terms, at least 1: those of highest information gain, as [`Labels`]
         /// defines it, and the first in order among equals. All are kept by default.
         top_terms, get_top_terms: Option<usize> = top_terms;
+        /// Whether the French `n'` and `qu'` count as words, where other elided words are dropped.
+        /// On by default.
+        telling_elisions, get_telling_elisions: bool = analysis.telling_elisions;
         /// What repeats of a term weigh. [`TermFrequency::Log`] by default.
         term_frequency, get_term_frequency: TermFrequency = term_frequency;
         /// Whether to multiply by ln(N/df), for a term in df of N training documents. On by

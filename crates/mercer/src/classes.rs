@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use mercer_gram::Monitor;
 
 use crate::data::Content;
-use crate::labels::{Naming, number};
+use crate::labels::Naming;
 use crate::words::{excerpt, records, some_classes, some_of, warn};
 use crate::{Dataset, Error, Kind, Labels, Result, Task, regression};
 
@@ -16,10 +16,6 @@ use crate::{Dataset, Error, Kind, Labels, Result, Task, regression};
 const MOST_ALONE: f64 = 0.8;
 /// Above this share, they may be names.
 const MANY_ALONE: f64 = 0.5;
-/// So many numbers are more likely measurements than classes, unless they count up in ones.
-const MANY_NUMBERS: usize = 20;
-/// How R, pandas, spreadsheets and databases write a missing value.
-const MISSING: [&str; 7] = ["NA", "<NA>", "NaN", "N/A", "#N/A", "NULL", "?"];
 
 /// Factors on C for the classes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,18 +25,19 @@ pub enum ClassWeights {
     #[default]
     Equal,
     /// `records / (classes × records of the class)`, so that each class counts the same in all.
-    /// Where records have several labels, the records without a label over those with it.
+    /// Where records have several labels, the records without a label over those with it. A
+    /// record counts as many times as its sample weight says.
     Balanced,
     /// These weights by class name, and 1 for the other classes.
     Named(Vec<(String, f64)>),
 }
 
 impl ClassWeights {
-    pub(crate) fn resolve(&self, labels: &Labels) -> Result<Vec<f64>> {
+    pub(crate) fn resolve(&self, labels: &Labels, weights: Option<&[f64]>) -> Result<Vec<f64>> {
         let classes = labels.classes();
         match self {
             Self::Equal => Ok(vec![1.0; classes.len()]),
-            Self::Balanced => Ok(labels.targets()?.balanced_weights()),
+            Self::Balanced => Ok(labels.targets()?.balanced_weights(weights)),
             Self::Named(named) => {
                 let mut weights = vec![None; classes.len()];
                 for (name, weight) in named {
@@ -202,19 +199,6 @@ pub(crate) fn check_weights(labels: &Labels, weights: Option<&[f64]>) -> Result<
     })
 }
 
-pub(crate) fn is_missing(text: &str) -> bool {
-    MISSING.iter().any(|missing| missing.eq_ignore_ascii_case(text))
-}
-
-fn look_measured(classes: &[String]) -> bool {
-    let known = classes.iter().filter(|class| !is_missing(class));
-    let Some(values) = known.map(|class| number(class)).collect::<Option<Vec<_>>>() else {
-        return false;
-    };
-    let is_code = |value: &f64| value.fract() == 0.0 && value.abs() <= 2.0 * values.len() as f64;
-    values.len() >= MANY_NUMBERS && !values.iter().all(is_code)
-}
-
 /// Warns of labels that may not be classes.
 pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<()> {
     let (counts, total) = (labels.counts(), labels.len());
@@ -226,25 +210,6 @@ pub(crate) fn warn_of_doubts(labels: &Labels, monitor: &dyn Monitor) -> Result<(
              classes, not names"
         );
         warn(monitor, message)?;
-    }
-    if are_free_text && look_measured(labels.classes()) {
-        let message = format!(
-            "the labels are numbers, and each of the {} is taken for a class; to predict a number, \
-             use --task svr",
-            counts.len()
-        );
-        warn(monitor, message)?;
-    }
-    // This is no error: `NA` is also neuraminidase.
-    for (class, count) in labels.classes().iter().zip(counts) {
-        if is_missing(class) {
-            let message = format!(
-                "`{class}` is taken for a class, of {}; if it means that the class is not known, \
-                 delete those records",
-                records(count)
-            );
-            warn(monitor, message)?;
-        }
     }
     Ok(())
 }

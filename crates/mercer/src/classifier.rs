@@ -96,7 +96,11 @@ impl<'a> Classifier<'a> {
             Ok(())
         })?;
         stream.refuse_empty_files()?;
-        outcomes.judge(&labeller.finish(monitor)?, self.model, self.threshold, monitor)
+        let labelling = labeller.finish(monitor)?;
+        if let Some(kept) = &labelling.kept {
+            outcomes = outcomes.select(kept, self.model.classes().len());
+        }
+        outcomes.judge(&labelling.labels, self.model, self.threshold, monitor)
     }
 
     fn score(

@@ -8,13 +8,18 @@ use crate::words::{excerpt, records, some_classes, some_of, warn};
 use crate::{Error, Labels, Model, Predictions, Result, Task, one_class, regression};
 
 /// How well a model did on records whose classes or values are known.
-#[derive(Clone, Debug)]
+///
+/// A record of a class that the model never saw counts as an error, and such a label as missed.
+/// The figures of ranking are of the classes and labels that have scores.
+#[derive(Clone, Debug, Default)]
 pub struct Evaluation {
+    classes: Vec<String>,
     confusion: Option<Confusion>,
     label_metrics: Option<LabelMetrics>,
     ranking: Option<Ranking>,
     regression: Option<RegressionMetrics>,
     unseen: Vec<(String, usize)>,
+    known: Option<Box<Self>>,
     threshold: Option<f64>,
 }
 
@@ -35,18 +40,27 @@ impl Evaluation {
                 .then(|| held.ranking())
                 .transpose()?,
             confusion,
-            regression: None,
-            unseen: Vec::new(),
+            classes: labels.classes().to_vec(),
             threshold,
+            ..Self::default()
         })
     }
 
     pub(crate) fn of_values(metrics: RegressionMetrics) -> Self {
-        let (confusion, label_metrics, ranking, unseen, threshold) = Default::default();
-        Self { confusion, label_metrics, ranking, regression: Some(metrics), unseen, threshold }
+        Self { regression: Some(metrics), ..Self::default() }
     }
 
-    /// RMSE and the correlations, if the model is a regression. It has no other figures.
+    /// The model's classes, and then those that it [never saw](Self::unseen).
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// The figures of the model's own classes alone, if there are others.
+    pub fn known(&self) -> Option<&Self> {
+        self.known.as_deref()
+    }
+
+    /// The errors and the correlations, if the model is a regression. It has no other figures.
     pub fn regression(&self) -> Option<&RegressionMetrics> {
         self.regression.as_ref()
     }
@@ -56,7 +70,7 @@ impl Evaluation {
         self.threshold
     }
 
-    /// Accuracy, F1 and the confusion matrix, by places in [`Model::classes`], unless the model is
+    /// Accuracy, F1 and the confusion matrix, by places in [`classes`](Self::classes), unless the model is
     /// multi-label.
     pub fn confusion(&self) -> Option<&Confusion> {
         self.confusion.as_ref()
@@ -67,12 +81,13 @@ impl Evaluation {
         self.label_metrics.as_ref()
     }
 
-    /// AUROC, AUPRC and ROC50, if the model has two classes and both occur.
+    /// AUROC, AUPRC and ROC50, if the model has two classes and both occur. They are of the records
+    /// of those two.
     pub fn ranking(&self) -> Option<&Ranking> {
         self.ranking.as_ref()
     }
 
-    /// The classes that the model never saw, with their numbers of records. No figure counts them.
+    /// The classes that the model never saw, with their numbers of records.
     pub fn unseen(&self) -> impl ExactSizeIterator<Item = (&str, usize)> {
         self.unseen.iter().map(|(name, count)| (name.as_str(), *count))
     }
@@ -92,6 +107,14 @@ impl Outcomes {
             true => self.scores.extend(predictions.iter().flat_map(|one| one.scores)),
             false => self.best.extend(predictions.iter().map(|one| (one.class, one.score))),
         }
+    }
+
+    /// Those of some records, for a model of so many classes.
+    pub fn select(self, records: &[usize], classes: usize) -> Self {
+        let scores =
+            records.iter().filter_map(|at| self.scores.get(at * classes..(at + 1) * classes));
+        let best = records.iter().filter_map(|&at| self.best.get(at).copied()).collect();
+        Self { best, scores: scores.flatten().copied().collect() }
     }
 
     pub fn judge(
@@ -136,41 +159,8 @@ impl Outcomes {
                 None => unseen.push((name.clone(), count)),
             }
         }
-        if !unseen.is_empty() {
-            let what = match model.is_multi_label() {
-                true => "the labels that".to_owned(),
-                false => records(unseen.iter().map(|(_, count)| count).sum()) + " whose class",
-            };
-            let names = unseen.iter().map(|(name, count)| format!("`{}` ({count})", excerpt(name)));
-            let message = format!(
-                "the figures leave out {what} the model never saw: {}",
-                some_of(names, unseen.len())
-            );
-            monitor.report(Event::Warning(&Warning::new(WarningKind::UnlikeTraining, message)))?;
-        }
-
-        if model.is_multi_label() {
-            let known = |own: &[usize]| own.iter().filter_map(|&at| places[at]).collect::<Vec<_>>();
-            let records = labels.iter().map(known).zip(self.scores.chunks(classes.len()));
-            let metrics = LabelMetrics::new(classes.len(), threshold.unwrap_or(0.0), records)?;
-            let label_metrics = Some(metrics);
-            return Ok(Evaluation {
-                confusion: None,
-                label_metrics,
-                ranking: None,
-                regression: None,
-                unseen,
-                threshold,
-            });
-        }
-        let truths = labels.iter().map(|own| places[own[0]]);
-        let known = truths.zip(&self.best).filter_map(|(truth, outcome)| Some((truth?, outcome)));
-        let confusion =
-            Confusion::new(classes.len(), known.clone().map(|(truth, o)| (truth, o.0)))?;
-        let ranking =
-            has_both(&confusion).then(|| Ranking::new(known.map(|(truth, o)| (truth == 1, o.1))));
-        let ranking = ranking.transpose()?;
-        let is_inverted = ranking.as_ref().and_then(Ranking::auroc).is_some_and(|area| area < 0.5);
+        let known = self.count(labels, &places, (model, classes.len()), threshold)?;
+        let is_inverted = known.ranking().and_then(Ranking::auroc).is_some_and(|area| area < 0.5);
         if is_inverted && labels.naming == Naming::Sides {
             let message = format!(
                 "the AUROC is below 0.5: --positive stands for the model's class `{}` and \
@@ -179,15 +169,57 @@ impl Outcomes {
             );
             warn(monitor, message)?;
         }
-        Ok(Evaluation {
-            confusion: Some(confusion),
-            label_metrics: None,
-            ranking,
-            regression: None,
-            unseen,
-            threshold,
-        })
+        if unseen.is_empty() {
+            return Ok(known);
+        }
+
+        let what = match model.is_multi_label() {
+            true => "the labels that".to_owned(),
+            false => records(unseen.iter().map(|(_, count)| count).sum()) + " whose class",
+        };
+        let names = unseen.iter().map(|(name, count)| format!("`{}` ({count})", excerpt(name)));
+        let names = some_of(names, unseen.len());
+        let message = format!("the figures count as errors {what} the model never saw: {names}");
+        monitor.report(Event::Warning(&Warning::new(WarningKind::UnlikeTraining, message)))?;
+        let places = Vec::from_iter(with_unseen(&places, classes.len()).map(Some));
+        let mut all =
+            self.count(labels, &places, (model, classes.len() + unseen.len()), threshold)?;
+        all.classes.extend(unseen.iter().map(|(name, _)| name.clone()));
+        Ok(Evaluation { ranking: known.ranking.clone(), known: Some(known.into()), unseen, ..all })
     }
+
+    /// The figures of so many classes, of which the model's come first. Those of the labels that
+    /// have no place among them are left out.
+    fn count(
+        &self,
+        labels: &Labels,
+        places: &[Option<usize>],
+        (model, classes): (&Model, usize),
+        threshold: Option<f64>,
+    ) -> Result<Evaluation> {
+        let base =
+            Evaluation { classes: model.classes.clone(), threshold, ..Evaluation::default() };
+        if model.is_multi_label() {
+            let truths =
+                labels.iter().map(|own| Vec::from_iter(own.iter().filter_map(|&at| places[at])));
+            let (known, cut) = (model.classes.len(), threshold.unwrap_or(0.0));
+            let records = truths.zip(self.scores.chunks(known));
+            let metrics = LabelMetrics::with_unscored(known, classes - known, cut, records)?;
+            return Ok(Evaluation { label_metrics: Some(metrics), ..base });
+        }
+        let truths = labels.iter().map(|own| places[own[0]]);
+        let counted = truths.zip(&self.best).filter_map(|(truth, outcome)| Some((truth?, outcome)));
+        let confusion = Confusion::new(classes, counted.clone().map(|(truth, o)| (truth, o.0)))?;
+        let ranking =
+            has_both(&confusion).then(|| Ranking::new(counted.map(|(truth, o)| (truth == 1, o.1))));
+        Ok(Evaluation { confusion: Some(confusion), ranking: ranking.transpose()?, ..base })
+    }
+}
+
+/// Places among a model's `known` classes, with the classes that it lacks numbered after those.
+pub(crate) fn with_unseen(places: &[Option<usize>], known: usize) -> impl Iterator<Item = usize> {
+    let mut further = known..;
+    places.iter().filter_map(move |place| place.or_else(|| further.next()))
 }
 
 impl Model {

@@ -3,7 +3,7 @@
 use mercer_solver::{Formulation, Task};
 
 use crate::kernel::Term;
-use crate::{ClassWeights, Error, KernelSpec, Result, Trainer};
+use crate::{Error, KernelSpec, Result, Trainer};
 
 /// What a user has said of the formulation, besides its task.
 #[derive(Clone, Debug, Default)]
@@ -83,7 +83,9 @@ impl Trainer {
         self
     }
 
-    /// The largest error that costs nothing in `svr`, in the targets' units. The default is 0.1.
+    /// The largest error that costs nothing in `svr`, in the targets' units. The default is a
+    /// tenth of their standard deviation; beside a given C it is LIBSVM's 0.1, if that is not wider
+    /// than the deviation.
     pub fn epsilon(mut self, epsilon: f64) -> Self {
         self.form.set("epsilon", epsilon);
         self
@@ -114,13 +116,14 @@ impl Trainer {
     pub fn formulation(&self) -> Result<Formulation> {
         let (task, form) = (self.choice.task.unwrap_or_default(), &self.form);
         let (for_classes, judging) = (!task.is_classification(), &self.judging);
-        let has_weights = self.class_weights != ClassWeights::Equal;
+        let has_weights = self.has_class_weights();
         let misfits = [
             ("--hard-margin", form.hard_margin && task != Task::Svc),
             ("--class-weight", for_classes && has_weights),
             ("--multiclass", for_classes && self.strategy.is_some()),
             ("--probability", task.is_regression() && judging.probability),
             ("--target-precision", task.is_regression() && judging.target_precision.is_some()),
+            ("--cut", task.is_regression() && judging.cut.is_some()),
             ("--positive-label", task.is_regression() && self.positive_label.is_some()),
         ];
         if let Some((option, _)) = misfits.into_iter().find(|&(_, is_given)| is_given) {
@@ -139,6 +142,9 @@ impl Trainer {
         }
         if form.get("C").and(form.get("lambda")).is_some() {
             return Err(Error::usage("-C and --lambda both set the cost; drop one"));
+        }
+        if judging.cut.is_some_and(|cut| !cut.is_finite()) {
+            return Err(Error::usage("--cut must be a finite number"));
         }
         self.choice.spec.iter().try_for_each(|spec| form.check_kernel(spec))?;
         match (form.no_bias, formulation.without_bias()) {

@@ -38,7 +38,7 @@ mod model;
 mod motifs;
 mod network;
 mod one_class;
-mod overlaps;
+mod options;
 mod plane;
 mod predictions;
 mod regression;

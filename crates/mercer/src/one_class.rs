@@ -3,16 +3,14 @@
 use mercer_gram::{Event, Expansion, Monitor, Silent};
 
 use crate::labels::{Naming, POSITIVE, number};
-use crate::selection::{Finish, Job};
+use crate::selection::{Choices, Job, Splits};
 use crate::space::Basis;
 use crate::tally::Tally;
-use crate::words::{excerpt, records, some_classes, warn};
-use crate::{Dataset, Error, Formulation, Labels, Model, Result, Trainer, classes};
+use crate::words::{excerpt, records, some_classes};
+use crate::{Dataset, Error, Labels, Model, Result, Trainer, classes};
 
 const INLIER: &str = "inlier";
 const OUTLIER: &str = "outlier";
-/// A share of support vectors that passes ν by more than this is worth a warning.
-const EXCESS: f64 = 0.25;
 /// The classes of a model whose records had no label.
 pub(crate) const SIDES: [&str; 2] = [OUTLIER, INLIER];
 
@@ -63,16 +61,16 @@ impl Trainer {
     pub(crate) fn fit_inliers(
         &self,
         job: &Job<'_>,
-        mut known: Option<Finish>,
+        mut known: Option<Choices>,
         monitor: &dyn Monitor,
     ) -> Result<Model> {
         let Job { data, labels, .. } = job;
         if known.is_none() && self.judging.is_needed() {
             known = Some(Tally::run(data, monitor, |tally| {
-                let folds = self.judging.folding.split(job, tally)?;
-                let basis = Basis::fit(&self.choice, data, tally)?;
+                let folds = Splits::new(job, tally)?.all(tally)?;
+                let basis = Basis::fit(&job.choice, data, tally)?;
                 let (spec, gram) = (basis.space().spec(), self.gram(job, &basis, tally)?);
-                Ok(job.finish(job.hold_out((spec, &*gram), &folds, false, tally)?, tally)?.0)
+                job.choose_for_all((spec, &*gram), &folds, tally)
             })?);
         }
         let kept = Vec::from_iter((0..data.len()).filter(|&i| labels.of(i) == [1]));
@@ -80,48 +78,24 @@ impl Trainer {
     }
 }
 
-/// Only a support vector can be refused when it is left out. If ν accounts for few of them, the
-/// boundary hugs the training records.
-pub(crate) fn warn_of_refusals(
-    formulation: Formulation,
-    support_vectors: usize,
-    records: usize,
-    monitor: &dyn Monitor,
-) -> Result<()> {
-    let nu = formulation.get("nu").unwrap_or(1.0);
-    if support_vectors as f64 <= (nu + EXCESS) * records as f64 {
-        return Ok(());
-    }
-    let message = format!(
-        "{support_vectors} of {records} records are support vectors, so new records of the class \
-         may be called outliers far more often than nu = {nu} suggests. Measure that with `mercer \
-         cv`; then try a broader kernel, or a threshold (--target-precision, with known outliers)"
-    );
-    warn(monitor, message)
-}
-
-/// The bias is the plane's distance from the origin, times ‖w‖.
-pub(crate) fn warn_of_no_plane(
-    expansion: &Expansion,
-    tolerance: f64,
-    monitor: &dyn Monitor,
-) -> Result<()> {
+/// Refuses a plane through the origin. The bias is its distance from there, times ‖w‖.
+pub(crate) fn check_plane(expansion: &Expansion, tolerance: f64) -> Result<()> {
     if expansion.outputs().all(|output| output.bias.abs() > tolerance) {
         return Ok(());
     }
-    let message = "the records surround the origin, so no plane parts them from it and the scores \
-                   are noise; use the rbf kernel, or --scale none";
-    warn(monitor, message)
+    Err(Error::data(
+        "the records surround the origin, so no plane parts them from it and the scores would be \
+         noise; use the rbf kernel, or --scale none",
+    ))
 }
 
 /// For each of the labels' classes, 1 if it is the class of a model that has these two, and else 0.
 pub(crate) fn places(labels: &Labels, model: &[String]) -> Result<Vec<Option<usize>>> {
     let (classes, places) = (labels.classes(), labels.places_in(model));
     let is_sign = |class: &String| number(class).is_some_and(|value| value.abs() == 1.0);
-    if places.iter().any(Option::is_some) {
-        // Beside `outlier` alone, another name may be either side.
-        let rest = places.contains(&Some(1)).then_some(0);
-        Ok(places.into_iter().map(|place| place.or(rest)).collect())
+    // Beside `outlier` alone, another name may be either side.
+    if places.contains(&Some(1)) || places.iter().all(Option::is_some) {
+        Ok(places.into_iter().map(|place| place.or(Some(0))).collect())
     } else if model[1] == INLIER && classes.iter().all(is_sign) {
         Ok(classes.iter().map(|class| Some(usize::from(number(class) == Some(1.0)))).collect())
     } else if labels.naming == Naming::Files && classes.len() == 1 {

@@ -1,22 +1,27 @@
 //! Labels as numbers, and models that predict them.
 
 use mercer_gram::{Event, Monitor};
+use mercer_io::table::is_quantity;
 use mercer_select::Targets;
-use mercer_solver::Formulation;
+use mercer_solver::{Formulation, Solver};
 
 use crate::form::Form;
 use crate::labels::{Naming, number};
-use crate::words::{excerpt, records, warn};
+use crate::words::{excerpt, records};
 use crate::{Classifier, Dataset, Error, Evaluation, Labels, Model, Predictions, Result, Source};
 
 /// What stands for classes in a regression model: the two ways in which a term can move the value.
 pub(crate) const DIRECTIONS: [&str; 2] = ["lower", "higher"];
-/// A C of 1 can hardly reach targets that have a larger standard deviation.
-const WIDE: f64 = 30.0;
-/// Labels with fractions are suspect if there are more than the first count, and refused past the second.
-const FRACTIONS: (usize, usize) = (10, 200);
-/// So many whole numbers are suspect if those at both ends are rare, as in a measurement.
+/// The default ε, in standard deviations of the targets.
+pub(crate) const TUBE: f64 = 0.1;
+/// Parameters that come from the targets are rounded to so many digits.
+pub(crate) const DIGITS: usize = 6;
+/// More different numbers than this are measurements if they have fractions, or mostly differ.
+const FEW: usize = 10;
+/// So many whole numbers are measurements if those at both ends are rare.
 const WHOLE: usize = 15;
+/// So many are measurements unless they count up in ones, as codes for classes do.
+const MANY: usize = 20;
 
 /// A regression [`Model`] that is ready to predict.
 ///
@@ -145,7 +150,7 @@ pub(crate) fn for_training(
     if let Some(record) = values.iter().position(|value| value.abs() > 1e100) {
         return Err(data.error(record, "has a value too large to square; scale the values"));
     }
-    let deviation = Targets::values(&values)?.deviation().unwrap_or(0.0);
+    let deviation = Targets::values(&values)?.deviation(data.weights.as_deref()).unwrap_or(0.0);
     let (count, deviation) = (records(values.len()), short(deviation, 3));
     let note = format!("{count}, with values from {low} to {high}, standard deviation {deviation}");
     monitor.report(Event::Note(&note))?;
@@ -164,30 +169,60 @@ pub(crate) fn short(value: f64, digits: usize) -> f64 {
     format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
 }
 
-/// ε and C are in the targets' units, which the defaults know nothing of.
-pub(crate) fn check_scale(
-    (formulation, form): (Formulation, &Form),
-    (values, data): (&[f64], &Dataset),
-    monitor: &dyn Monitor,
-) -> Result<()> {
-    let (low, high) = range(values, data);
-    let deviation = Targets::values(values)?.deviation().unwrap_or(0.0);
-    let (size, epsilon) = (short(deviation, 1), formulation.get("epsilon").unwrap_or(0.0));
-    let tenth = short(deviation / 10.0, 1);
-    if 2.0 * epsilon >= high - low {
-        return Err(Error::usage(format!(
-            "a constant is within epsilon = {epsilon} of every value, so there is nothing to \
-             learn; give a smaller one, such as --epsilon {tenth}"
-        )));
+/// The size of a regression's targets. C, ε and the tolerance are in their units.
+pub(crate) struct Unit {
+    deviation: f64,
+    span: f64,
+}
+
+impl Unit {
+    pub fn new(values: &[f64], targets: &Targets, data: &Dataset) -> Self {
+        let ((low, high), deviation) =
+            (range(values, data), targets.deviation(data.weights.as_deref()));
+        Self { deviation: deviation.filter(|own| own.is_normal()).unwrap_or(1.0), span: high - low }
     }
-    let message = if epsilon > deviation && form.get("epsilon").is_none() {
-        format!("epsilon = {epsilon} is wider than the values' spread; try --epsilon {tenth}")
-    } else if deviation > WIDE && !form.has_penalty() {
-        format!("the default C is small for values that spread so far; try -C {size}")
-    } else {
-        return Ok(());
-    };
-    warn(monitor, message + ", or `mercer tune`")
+
+    /// Gives the parameters that are open the values that LIBSVM's defaults have for standardised
+    /// targets, and names them. Beside a given cost, ε stays LIBSVM's unless that would ignore most
+    /// of the targets.
+    pub fn fill(
+        &self,
+        mut formulation: Formulation,
+        given: &Form,
+    ) -> (Formulation, Vec<&'static str>) {
+        let is_too_wide = |epsilon: f64| epsilon > self.deviation || 2.0 * epsilon >= self.span;
+        let has_open_tube = given.get("epsilon").is_none()
+            && formulation
+                .get("epsilon")
+                .is_some_and(|own| !given.has_penalty() || is_too_wide(own));
+        let open = [("C", 1.0, !given.has_penalty()), ("epsilon", TUBE, has_open_tube)];
+        let mut names = Vec::new();
+        for (name, share, _) in open.into_iter().filter(|&(.., is_open)| is_open) {
+            formulation = formulation
+                .with(name, short(share * self.deviation, DIGITS))
+                .unwrap_or(formulation);
+            names.push(name);
+        }
+        (formulation, names)
+    }
+
+    /// The solver's usual tolerance, for standardised targets. The solver itself takes it as a share
+    /// of a span that is under 1.
+    pub fn tolerance(&self) -> f64 {
+        let span = if (1e-100..1.0).contains(&self.span) { self.span } else { 1.0 };
+        short(Solver::new().get_tolerance() * self.deviation / span, DIGITS)
+    }
+
+    pub fn check(&self, formulation: Formulation) -> Result<()> {
+        match formulation.get("epsilon").filter(|epsilon| 2.0 * epsilon >= self.span) {
+            None => Ok(()),
+            Some(epsilon) => Err(Error::usage(format!(
+                "a constant is within epsilon = {epsilon} of every value, so there is nothing to \
+                 learn; give a smaller one, such as --epsilon {}",
+                short(TUBE * self.deviation, 1)
+            ))),
+        }
+    }
 }
 
 /// For what needs classes, such as choosing terms: the tenth of the records that each is in.
@@ -196,27 +231,30 @@ pub(crate) fn quantiles(values: &[f64]) -> Result<Labels> {
     Ok(strata.iter().map(usize::to_string).collect())
 }
 
-/// Where no task is set, refuses labels that are plainly measurements, and warns of those that may be.
-pub(crate) fn suggest(labels: &Labels, monitor: &dyn Monitor) -> Result<()> {
-    let Some(values) = labels.values().filter(|_| labels.naming != Naming::Files) else {
-        return Ok(());
-    };
+/// Refuses labels that look like measurements. It is for where no task is set.
+pub(crate) fn refuse_as_classes(labels: &Labels) -> Result<()> {
     let (classes, counts) = (labels.classes(), labels.counts());
     let (count, most) = (counts.len(), counts.iter().copied().max().unwrap_or(0));
-    let has_fractions = values.iter().any(|value| value.fract() != 0.0);
-    let is_mostly_distinct = 2 * count > values.len();
-    let has_tails = count >= WHOLE && 10 * counts[0].max(counts[count - 1]) <= most;
-    if count <= 2 || !(is_mostly_distinct || has_tails || (has_fractions && count > FRACTIONS.0)) {
+    let is_one_each = labels.naming != Naming::Files && !labels.is_multi_label();
+    if count <= 2 || !is_one_each || !classes.iter().all(|class| is_quantity(class)) {
         return Ok(());
     }
-    let message = format!(
-        "the labels are {count} different numbers, from {} to {}, and look like measurements. To \
-         predict a number give --task svr; if they are classes, give --task svc",
-        excerpt(&classes[0]),
-        excerpt(&classes[count - 1])
-    );
-    if (has_fractions && count > FRACTIONS.1) || counts.iter().all(|&count| count == 1) {
-        return Err(Error::data(message));
+    // An amount, a percentage or a date is no whole number here.
+    let whole = classes.iter().map(|class| number(class).filter(|value| value.fract() == 0.0));
+    let whole: Option<Vec<f64>> = whole.collect();
+    let are_codes = whole.iter().flatten().all(|value| value.abs() <= 2.0 * count as f64);
+    let has_tails = 10 * counts[0].max(counts[count - 1]) <= most;
+    if most == 1
+        || (count > FEW && (whole.is_none() || 2 * count > labels.len()))
+        || (count >= WHOLE && has_tails)
+        || (count >= MANY && !are_codes)
+    {
+        return Err(Error::data(format!(
+            "the labels are {count} different numbers, from {} to {}, and look like measurements. \
+             To predict a number give --task svr; if they are classes, give --task svc",
+            excerpt(&classes[0]),
+            excerpt(&classes[count - 1])
+        )));
     }
-    warn(monitor, message)
+    Ok(())
 }

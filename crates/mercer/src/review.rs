@@ -2,7 +2,7 @@
 
 use mercer_gram::Monitor;
 
-use crate::evaluation::Outcomes;
+use crate::evaluation::{Outcomes, with_unseen};
 use crate::{Dataset, Error, Evaluation, Model, Predictions, Result, Source};
 
 /// An [`Evaluation`] together with the records and the predictions that it counts.
@@ -16,8 +16,8 @@ pub struct Review<'a> {
     /// The figures.
     pub evaluation: Evaluation,
     pub(crate) model: &'a Model,
-    /// The model's place for each class of the input.
-    places: Vec<Option<usize>>,
+    /// The evaluation's place for each class of the input.
+    places: Vec<usize>,
 }
 
 impl Model {
@@ -29,16 +29,15 @@ impl Model {
         let mut outcomes = Outcomes::default();
         outcomes.add(&predictions);
         let evaluation = outcomes.judge(labels, self, self.threshold(), monitor)?;
-        let places = self.places_of(labels)?;
+        let places = with_unseen(&self.places_of(labels)?, self.classes.len()).collect();
         Ok(Review { data, predictions, evaluation, model: self, places })
     }
 }
 
 impl Review<'_> {
-    /// For each record, its true class or labels, as places in [`Model::classes`]. Those that the
-    /// model never saw are left out.
+    /// For each record, its true class or labels, as places in [`Evaluation::classes`].
     pub fn truths(&self) -> impl Iterator<Item = Vec<usize>> {
         let sets = self.data.labels().into_iter().flat_map(|labels| labels.iter());
-        sets.map(|own| own.iter().filter_map(|&class| self.places[class]).collect())
+        sets.map(|own| own.iter().map(|&class| self.places[class]).collect())
     }
 }

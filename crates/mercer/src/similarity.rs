@@ -63,7 +63,9 @@ fn sample(
 ) -> impl Iterator<Item = (usize, usize)> {
     let mut groups: Vec<_> = (0..classes).map(|class| (class, Vec::new())).collect();
     for (record, own) in labels.enumerate() {
-        if let [class] = own[..] {
+        if let [class] = own[..]
+            && class < classes
+        {
             groups[class].1.push(record);
         }
     }

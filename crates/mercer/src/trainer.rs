@@ -2,27 +2,23 @@
 
 use std::sync::Arc;
 
-use mercer_gram::{Event, Gram, Monitor, WarningKind};
+use mercer_gram::{Event, Expansion, Gram, Monitor, WarningKind};
 use mercer_kernels::string::Alphabet;
 use mercer_multiclass::{Fit, Rule, Strategy};
-use mercer_select::Metric;
+use mercer_select::{Folds, Metric};
 use mercer_solver::{Formulation, Solver, Task};
 
-use crate::data::Vectors;
 use crate::form::Form;
 use crate::kernel::Choice;
 use crate::model::Training;
-use crate::selection::{Finish, Job, Judging};
+use crate::selection::{Choices, Job, Judging, Splits};
 use crate::space::Basis;
 use crate::tally::Tally;
-use crate::words::{excerpt, some_of, warn};
+use crate::words::{excerpt, some_of};
 use crate::{
     ClassWeights, Dataset, Error, Folding, KernelSpec, Kind, Labels, Model, Network, Result,
     Scaling, TextOptions, classes, one_class, regression,
 };
-
-/// A feature beyond this has not been scaled.
-const UNSCALED: f64 = 1e4;
 
 /// The settings for training a support vector machine. What is not set follows from the data:
 ///
@@ -35,12 +31,16 @@ const UNSCALED: f64 = 1e4;
 /// | nodes of a [`Network`] | `graph` | one-vs-rest |
 /// | vectors | `rbf` | one-vs-one |
 /// | rows of a kernel matrix | `precomputed` | one-vs-one |
+///
+/// A rare class gets the weight, and of two classes the cut, that find it best in
+/// cross-validation. Setting [`c`](Self::c), the [weights](Self::class_weights) or the
+/// [cut](Self::cut) turns that off, and gives LIBSVM's problem.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Trainer {
     pub(crate) choice: Choice,
     pub(crate) form: Form,
-    pub(crate) class_weights: ClassWeights,
+    pub(crate) class_weights: Option<ClassWeights>,
     pub(crate) positive_label: Option<String>,
     pub(crate) strategy: Option<Strategy>,
     pub(crate) solver: Solver,
@@ -50,7 +50,8 @@ pub struct Trainer {
 
 impl Trainer {
     /// The defaults. C is 1, except that the small values of a graph kernel take 10 over their
-    /// [spread](mercer_kernels::graph::GraphKernel::spread).
+    /// [spread](mercer_kernels::graph::GraphKernel::spread), and a regression takes the standard
+    /// deviation of its targets.
     pub fn new() -> Self {
         Self::default()
     }
@@ -75,7 +76,8 @@ impl Trainer {
 
     /// Sets how the features of vectors are scaled. By default, tables and arrays from files are
     /// standardised, images are divided by their largest value, and LIBSVM rows and matrices from
-    /// memory are left as they are. Cross-validation fits the scaling again in each fold.
+    /// memory are left as they are, unless they have a value beyond 10,000 and neither a kernel nor C
+    /// is set. Cross-validation fits the scaling again in each fold.
     pub fn scale(mut self, scaling: Scaling) -> Self {
         self.choice.scaling = Some(scaling);
         self
@@ -95,7 +97,11 @@ impl Trainer {
 
     /// Multiplies C for each class.
     pub fn class_weights(self, class_weights: ClassWeights) -> Self {
-        Self { class_weights, ..self }
+        Self { class_weights: Some(class_weights), ..self }
+    }
+
+    pub(crate) fn has_class_weights(&self) -> bool {
+        self.class_weights.as_ref().is_some_and(|own| *own != ClassWeights::Equal)
     }
 
     /// Which of two classes scores above zero. The default is the later in sorted order.
@@ -127,6 +133,14 @@ impl Trainer {
         self
     }
 
+    /// Sets the decision value at which two classes part. It is taken off the bias, so that the
+    /// model's scores still part at zero. Without it, a one-class model gets the cut that refuses a
+    /// share ν of new records, where LIBSVM's is zero.
+    pub fn cut(mut self, cut: f64) -> Self {
+        self.judging.cut = Some(cut);
+        self
+    }
+
     /// Sets how records are split for cross-validation.
     pub fn folding(mut self, folding: Folding) -> Self {
         self.judging.folding = folding;
@@ -134,7 +148,7 @@ impl Trainer {
     }
 
     /// Sets the figure by which cross-validation is judged. The default is AUROC for two classes,
-    /// accuracy for more, the break-even for sets of labels, and RMSE for regression.
+    /// MCC for more (in a search, accuracy), the break-even for sets of labels, and RMSE for regression.
     pub fn metric(mut self, metric: Metric) -> Self {
         self.judging.metric = Some(metric);
         self
@@ -151,7 +165,6 @@ impl Trainer {
     /// the records they concern.
     pub fn fit(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Model> {
         let job = Job::new(self, data, monitor)?;
-        job.check_scale(monitor)?;
         job.check_outliers(self.judging.is_needed())?;
         self.fit_job(&job, None, monitor)
     }
@@ -160,40 +173,38 @@ impl Trainer {
     pub(crate) fn fit_job(
         &self,
         job: &Job<'_>,
-        known: Option<Finish>,
+        known: Option<Choices>,
         monitor: &dyn Monitor,
     ) -> Result<Model> {
-        let (Job { data, labels, class_weights, .. }, task) = (job, job.formulation.task());
+        let (Job { data, labels, .. }, task) = (job, job.formulation.task());
         if task == Task::OneClass && labels.counts()[0] > 0 {
             return self.fit_inliers(job, known, monitor);
         }
-        let (basis, fit, finish, profile) = Tally::run(data, monitor, |tally| {
-            let needs_folds = known.is_none() && self.judging.is_needed();
-            let folds = needs_folds.then(|| self.judging.folding.split(job, tally)).transpose()?;
-            job.check_nu(folds.as_ref(), false)?;
-            let basis = Basis::fit(&self.choice, data, tally)?;
-            let gram = self.gram(job, &basis, tally)?;
-            let fit = self.solve(&gram, job, tally)?;
-            let finish = match &folds {
-                Some(folds) => {
-                    let held = job.hold_out((basis.space().spec(), &*gram), folds, false, tally)?;
-                    job.finish(held, tally)?.0
-                }
-                None => known.unwrap_or_default(),
+        let (basis, fit, choices, profile) = Tally::run(data, monitor, |tally| {
+            let folds = if known.is_none() { self.folds_to_choose_by(job, tally)? } else { None };
+            job.check_nu(folds.as_ref(), None)?;
+            let basis = Basis::fit(&job.choice, data, tally)?;
+            let (spec, gram) = (basis.space().spec(), self.gram(job, &basis, tally)?);
+            let choices = match &folds {
+                Some(folds) => job.choose_for_all((spec, &*gram), folds, tally)?,
+                None => known.unwrap_or_else(|| job.given_choices()),
             };
+            let chosen = job.settled(spec.clone(), job.formulation, &choices).options_beyond(self);
+            if !chosen.is_empty() {
+                tally.report(Event::Note(&format!("chosen: {chosen}")))?;
+            }
+            let fit = self.solve(&gram, job, choices.weights.as_deref(), tally)?;
             // A model is worth having even if its profile overflows.
             let profile = mercer_select::GramProfile::estimate(&gram).ok();
             drop(gram);
-            Ok((basis.keep(fit.support_vectors())?, fit, finish, profile))
+            Ok((basis.keep(fit.support_vectors())?, fit, choices, profile))
         })?;
 
         let support = fit.support_vectors();
-        if task == Task::OneClass {
-            one_class::warn_of_no_plane(fit.expansion(), self.solver.get_tolerance(), monitor)?;
+        if task == Task::OneClass && !self.is_lenient {
+            one_class::check_plane(fit.expansion(), job.solver.get_tolerance())?;
         }
-        if task == Task::OneClass && !self.judging.is_needed() {
-            one_class::warn_of_refusals(job.formulation, support.len(), data.len(), monitor)?;
-        }
+        let Choices { weights, cut, finish } = choices;
         let (classes, class_sizes) = match task.is_regression() {
             true => (regression::DIRECTIONS.map(String::from).into(), vec![0; 2]),
             false => (labels.classes().to_vec(), labels.counts()),
@@ -221,14 +232,26 @@ impl Trainer {
                 class_sizes,
                 formulation: job.formulation,
                 epsilon: fit.epsilon(),
-                class_weights: class_weights.clone(),
+                cut,
+                class_weights: weights.unwrap_or_else(|| job.class_weights.clone()),
                 objective: fit.objective(),
                 converged: fit.converged(),
-                tolerance: Some(self.solver.get_tolerance()),
+                tolerance: Some(job.solver.get_tolerance()),
                 profile,
             }),
-            expansion: fit.into_expansion(),
+            expansion: less_cut(fit.into_expansion(), cut)?,
         })
+    }
+
+    /// The folds, if training needs any. Records too few to split leave only what was asked for.
+    fn folds_to_choose_by(&self, job: &Job<'_>, monitor: &dyn Monitor) -> Result<Option<Folds>> {
+        let is_asked = self.judging.is_needed();
+        if !is_asked && !job.has_open_choices() {
+            return Ok(None);
+        }
+        let splits = Splits::new(job, monitor)?;
+        let can_split = splits.can_split(&Vec::from_iter(0..job.data.len()));
+        (is_asked || can_split).then(|| splits.all(monitor)).transpose()
     }
 
     /// The matrix of all the records, if there is something in it to learn from.
@@ -271,8 +294,16 @@ impl Trainer {
         }
     }
 
-    fn solve(&self, gram: &dyn Gram, job: &Job<'_>, monitor: &dyn Monitor) -> Result<Fit> {
-        let &Job { ref labels, ref class_weights, strategy, formulation, .. } = job;
+    /// `chosen` replaces the job's class weights.
+    fn solve(
+        &self,
+        gram: &dyn Gram,
+        job: &Job<'_>,
+        chosen: Option<&[f64]>,
+        monitor: &dyn Monitor,
+    ) -> Result<Fit> {
+        let &Job { ref labels, strategy, formulation, .. } = job;
+        let class_weights = chosen.unwrap_or(&job.class_weights);
         let classes = labels.classes();
         let mut note = formulation.to_string().replace('=', " = ");
         if formulation.task() != Task::Svc {
@@ -281,16 +312,17 @@ impl Trainer {
         if job.values.is_none() && (classes.len() > 2 || strategy == Strategy::MultiLabel) {
             note += &format!(", {strategy}");
         }
-        if self.class_weights != ClassWeights::Equal {
+        if self.has_class_weights() {
             let weights =
                 classes.iter().zip(class_weights).map(|(name, w)| format!("`{name}` {w:.4}"));
             note += &format!(", class weights {}", some_of(weights, classes.len()));
         }
         monitor.report(Event::Note(&note))?;
 
-        let machine = job.machine().solver(self.solver).monitor(monitor);
+        let machine =
+            job.machine().class_weights(class_weights).solver(job.solver).monitor(monitor);
         let fit = match (&job.values, labels.indices()) {
-            _ if self.is_lenient => machine.fit_subproblems(gram, &job.subproblems()?),
+            _ if self.is_lenient => machine.fit_subproblems(gram, &job.subproblems_of(machine)?),
             (Some(values), _) => machine.fit_values(gram, values),
             (_, Some(indices)) => machine.fit(gram, indices, classes.len()),
             (_, None) => machine.fit_sets(gram, &labels.to_sets(), classes.len()),
@@ -312,6 +344,18 @@ impl Trainer {
     }
 }
 
+fn less_cut(expansion: Expansion, cut: f64) -> Result<Expansion> {
+    if cut == 0.0 {
+        return Ok(expansion);
+    }
+    let mut moved = Expansion::new(expansion.support_vectors());
+    for output in expansion.outputs() {
+        let terms = output.indices.iter().copied().zip(output.coefficients.iter().copied());
+        moved.push(terms, output.bias - cut)?;
+    }
+    Ok(moved)
+}
+
 /// Says which of several subproblems has no margin.
 fn name_sides(error: Error, strategy: Strategy, classes: &[String]) -> Error {
     match (&error, Rule::new(strategy, classes.len())) {
@@ -325,27 +369,4 @@ fn name_sides(error: Error, strategy: Strategy, classes: &[String]) -> Error {
         }
         _ => error,
     }
-}
-
-pub(crate) fn check_vectors(
-    choice: &Choice,
-    vectors: &Vectors,
-    monitor: &dyn Monitor,
-) -> Result<()> {
-    let message = if vectors.are_numbered() {
-        "every row begins with 0:row, as in a precomputed kernel; if it is one, give --kernel precomputed".into()
-    } else if choice.scaling_for(vectors, None) == Scaling::None
-        && let Some((feature, value)) = vectors.beyond(UNSCALED)
-    {
-        let title = vectors.schema().map(|schema| schema.title(feature as usize - 1));
-        let title = title.unwrap_or_else(|| format!("feature {feature}"));
-        format!(
-            "{title} has the value {value}; large features drown the others and can \
-             stall the solver or overflow the kernel, so scale each to about [-1, 1], as \
-             --scale standard does"
-        )
-    } else {
-        return Ok(());
-    };
-    warn(monitor, message)
 }

@@ -7,9 +7,8 @@ use mercer_gram::{Event, Monitor};
 use mercer_kernels::string::Sequences;
 
 use crate::class_score::ClassScore;
-use crate::data::{Content, Origins};
 use crate::vocabulary::Vocabulary;
-use crate::{Dataset, Error, Model, Result};
+use crate::{Error, Model, Result};
 
 /// The most words in a table, which then takes 128 MiB.
 const MOST_IN_TABLE: usize = 1 << 24;
@@ -38,15 +37,6 @@ pub struct WordWeights<'a> {
     pub(crate) vocabulary: Vocabulary,
     /// Without the bias.
     table: Option<Vec<f64>>,
-}
-
-impl Dataset {
-    /// One record for each window of `width` letters that begins at one of `starts`, from 0.
-    /// Overlapping windows in rising order are quicker to score than their copies.
-    pub fn from_windows(sequence: &[u8], width: usize, starts: &[usize]) -> Result<Self> {
-        let windows = Sequences::windows(sequence, width, starts)?;
-        Ok(Self::new(Content::Sequences(windows), Origins::numbered(starts.len())))
-    }
 }
 
 impl Model {

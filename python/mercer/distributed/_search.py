@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from .. import _core
 from .._estimator import Estimator
 from .._job import warn
 from .._records import memory
+from .._settings import real_or_none
 from .._types import Array, Data, Path
 from ._runner import Shard, digest, essence, run
 
@@ -71,9 +73,11 @@ def search(
     Gram matrix or word index, and each fit starts from the one before.
 
     `param_grid`, `cv` and `groups` are as in `GridSearchCV`, but each fold must train on all that
-    it does not hold out, and no record may be held out twice. `metric` is one of `mercer cv`: by
-    default "auroc" for two classes, "accuracy" for more, "break_even" for several labels a record,
-    and "rmse", of which less is better, for numbers.
+    it does not hold out, and no record may be held out twice. Where `cv` is a number, the records
+    of a group share a fold, and so do copies and overlapping sequences; a splitter's folds are
+    taken as they are. `metric` is one of `mercer cv`: by default "auroc" for two classes,
+    "accuracy" for more, "break_even" for several labels a record, and "rmse", of which less is
+    better, for numbers.
     """
     if not isinstance(estimator, Estimator) or not (
         is_classifier(estimator) or is_regressor(estimator)
@@ -84,14 +88,15 @@ def search(
         )
     key = "C" if "C" in estimator.get_params() else "nu"
     points: list[dict[str, Any]] = list(ParameterGrid(param_grid))
-    values = [float(_at(estimator, point).get_params()[key]) for point in points]
+    values = [real_or_none(key, _at(estimator, point).get_params()[key]) for point in points]
     kernels: dict[str, list[int]] = {}
-    for place, point in enumerate(points):
-        # A value that is refused must not take the others with it.
-        is_plain = 0 < values[place] <= (1 if key == "nu" else sys.float_info.max)
+    for place, (point, value) in enumerate(zip(points, values, strict=True)):
+        # A value that is refused must not take the others with it, and `None` is a shard too.
+        most = 1 if key == "nu" else sys.float_info.max
+        is_plain = None if value is None else 0 < value <= most
         kernels.setdefault(digest([_without(point, key), is_plain]), []).append(place)
     work = [
-        (_without(points[own[0]], key), sorted({values[place] for place in own}))
+        (_without(points[own[0]], key), sorted({v for at in own if (v := values[at]) is not None}))
         for own in kernels.values()
     ]
     study = _Study(clone(estimator), X, y, _folds(estimator, cv, X, y, groups), metric, key)
@@ -135,6 +140,12 @@ def _without(point: Mapping[str, Any], key: str) -> dict[str, Any]:
 
 def _folds(estimator: Estimator, cv: Any, X: Data, y: Data, groups: Data) -> Array:
     """The fold that holds out each record, or -1."""
+    if cv is None or isinstance(cv, Integral):
+        names = None if groups is None else [str(group) for group in groups]
+        problem, count = clone(estimator)._problem(X, y, None), check_cv(cv).get_n_splits()
+        own = _core.grouped_folds(problem.records, problem.settings, count, names, estimator._job())
+        if own is not None:
+            return np.array(own)
     folds = np.full(np.shape(y)[0], -1)
     splitter = check_cv(cv, y, classifier=is_classifier(estimator))
     for fold, (train, test) in enumerate(splitter.split(X, y, groups)):
@@ -159,7 +170,7 @@ def _validate(
     except ValueError as error:
         return None, [
             {"value": value, "folds": [], "score": None, "merit": None, "failure": str(error)}
-            for value in values
+            for value in (tuple(values) or (None,))
         ]
 
 

@@ -310,8 +310,10 @@ pub struct Formulation {
     /// to find those that are not (one-class) [default: svc]
     #[arg(long, value_name = "NAME")]
     pub task: Option<Task>,
-    /// The cost of a training error: larger fits the training records more closely [default: 1, or
-    /// more for a graph; `tune` tries several]
+    /// The cost of a training error: larger fits the training records more closely.
+    /// It also gives LIBSVM's
+    /// problem, with no weights or cut for a rare class [default: 1; more for a graph; in regression
+    /// the standard deviation of the values; `tune` tries several]
     #[arg(short = 'C', short_alias = 'c', value_name = "COST")]
     #[arg(allow_negative_numbers = true, value_parser = positive)]
     pub c: Option<f64>,
@@ -323,7 +325,8 @@ pub struct Formulation {
     /// at least this share are support vectors [default: 0.5]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true, value_parser = share)]
     pub nu: Option<f64>,
-    /// For svr: the largest error that costs nothing, in the values' units [default: 0.1]
+    /// For svr: the largest error that costs nothing, in the values' units [default: a tenth of
+    /// their standard deviation; with -C, 0.1]
     #[arg(long, value_name = "E", allow_negative_numbers = true, value_parser = not_negative)]
     pub epsilon: Option<f64>,
     /// Allow no training error, and fail if no plane separates the classes
@@ -333,7 +336,8 @@ pub struct Formulation {
     #[arg(long)]
     pub no_bias: bool,
     /// Multiply C for a class, with NAME=WEIGHT (may be repeated); or `balanced`, which makes
-    /// small classes count as much as large ones
+    /// small classes count as much as large ones [default: those that find a rare class best; with
+    /// -C, none]
     #[arg(long, value_name = "WEIGHTS", allow_hyphen_values = true)]
     pub class_weight: Vec<String>,
     /// Multiply C for each record: a table with two columns, id and weight
@@ -343,10 +347,11 @@ pub struct Formulation {
     /// and matrices, else ovr]
     #[arg(long, value_name = "SCHEME")]
     pub multiclass: Option<Multiclass>,
-    /// Stop when the optimality conditions hold to within this
-    #[arg(long, value_name = "T", default_value_t = 1e-3)]
+    /// Stop when the optimality conditions hold to within this [default: 0.001; in regression
+    /// without -C, so many standard deviations of the values]
+    #[arg(long, value_name = "T")]
     #[arg(allow_negative_numbers = true, value_parser = positive)]
-    pub tolerance: f64,
+    pub tolerance: Option<f64>,
 }
 
 #[derive(Args)]

@@ -60,6 +60,7 @@ impl Report {
         let flags = [
             ("--label-column", input.label_column.is_some()),
             ("--label-separator", input.label_separator.is_some()),
+            ("--keep-label", !input.keep_label.is_empty()),
             ("--labels", input.labels.is_some()),
             ("--id-pattern", input.id_pattern.is_some()),
             ("--label-from", input.label_from.is_some()),
@@ -73,6 +74,8 @@ impl Report {
             ("--text-column", !reading.text_column.is_empty()),
             ("--sequence-column", reading.sequence_column.is_some()),
             ("--id-column", reading.id_column.is_some()),
+            ("--keep-column", !reading.keep_column.is_empty()),
+            ("--keep-totals", reading.keep_totals),
             ("--encoding", reading.encoding.is_some()),
         ];
         match flags.into_iter().find(|&(_, is_given)| is_given) {

@@ -11,7 +11,8 @@ use super::Fitting;
 
 pub const CV_EXAMPLES: &str = "\
 The records are split into folds. Each fold is scored by a model that was trained on the others.
-Related records in different folds make the figures too good: keep them together with --groups.
+Related records in different folds make the figures too good. Copies and overlapping sequences share
+a fold by themselves; keep others together with --groups.
 
 Examples:
   mercer cv --positive bound.fa --negative unbound.fa --groups chromosome
@@ -20,7 +21,8 @@ Examples:
 
 pub const TUNE_EXAMPLES: &str = "\
 With no option, it tries a few kernels that suit the input, with a few values of their main key and
-of C, and goes further where the best value is at an edge. The table lists every trial, best first.
+of C, and goes further where the best value is at an edge. It keeps what `mercer train` would choose
+unless a trial is better by more than the noise of the folds. The table lists every trial.
 The winner's figure is a little too good, as it was chosen for it: report the one from --nested, or
 from `mercer eval` on other records. For a quick look at a large input, add --sample 5000.
 
@@ -32,7 +34,7 @@ Examples:
 
 #[derive(Args)]
 pub struct Cv {
-    /// Write here instead of to standard output
+    /// Write here instead of to standard output: TSV, or by the ending .csv, .json or .jsonl
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
@@ -44,7 +46,8 @@ pub struct Cv {
 #[derive(Args)]
 #[command(mut_arg("kernel", |kernel| kernel.action(ArgAction::Append)))]
 pub struct Tune {
-    /// Train the winner on all the records, and save it here
+    /// Train the winner on all the records, and save it here. A name that ends in .tsv, .csv,
+    /// .json or .jsonl takes the trials instead
     #[arg(short, long, value_name = "MODEL")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
@@ -60,13 +63,14 @@ pub struct Results {
     /// Write JSON, for programs
     #[arg(long)]
     pub json: bool,
-    /// The figure to go by: accuracy, auroc, auprc (if positives are rare), roc50, macro_f1 (if
-    /// small classes matter), micro_f1 or break_even; for regression rmse, pearson or spearman
-    /// [default: auroc for two classes, accuracy for more, break_even for several labels a record,
-    /// rmse for regression]
+    /// The figure to go by: auroc, mcc, balanced_accuracy, macro_f1 (if small classes matter),
+    /// accuracy, auprc (if positives are rare), roc50, micro_f1 or break_even; for regression rmse,
+    /// r2, mae, pearson or spearman [default: auroc for two classes; for more, mcc in `cv` and
+    /// accuracy in `tune`; break_even for several labels a record; rmse for regression]
     #[arg(long, value_name = "NAME")]
     pub metric: Option<Metric>,
-    /// Write each record's fold, true class and held-out prediction to this table
+    /// Write each record's fold, true class and held-out prediction to this table: TSV, or by the
+    /// ending .csv, .json or .jsonl
     #[arg(long, value_name = "FILE")]
     pub predictions: Option<PathBuf>,
     #[command(flatten)]
@@ -100,6 +104,10 @@ pub struct Judging {
     /// 0.95. With more than two classes, records under it are `unassigned`
     #[arg(long, value_name = "P", allow_negative_numbers = true, value_parser = share)]
     pub target_precision: Option<f64>,
+    /// The decision value at which two classes part; it is taken off the scores [default: 0, but
+    /// fitted by cross-validation for one class, and without -C for a rare class]
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true, value_parser = super::finite)]
+    pub cut: Option<f64>,
     /// How many folds; `loo` to leave out one record or group at a time; or a table of id and
     /// fold, in which the fold `train` is never held out [default: 5, or as many as there can be]
     #[arg(long, value_name = "N|loo|TABLE")]
@@ -126,9 +134,10 @@ pub struct Subset {
 #[command(next_help_heading = "Choosing records")]
 pub struct Groups {
     /// Records that belong together, and so share a fold: `chromosome`, from ids such as
-    /// chr1:100-200; `overlap`, for DNA that was cut from overlapping places;
-    /// a column of the input; or a table of id and group, such as MMseqs2's clusters
-    #[arg(long, value_name = "chromosome|overlap|COLUMN|TABLE")]
+    /// chr1:100-200; a column of the input; or a table of id and group, such as MMseqs2's clusters.
+    /// Copies and overlapping sequences share a fold too, unless this is `none` [default: overlap,
+    /// which is those alone]
+    #[arg(long, value_name = "chromosome|COLUMN|TABLE|overlap|none")]
     pub groups: Option<String>,
     /// Use only these groups, such as chr1,chr3; without --groups, they are chromosomes
     #[arg(long, value_name = "GROUPS", value_delimiter = ',')]
@@ -171,17 +180,23 @@ impl Groups {
         let source = self.only.iter().map(|name| name.trim()).fold(source, Source::only);
         let source = self.exclude.iter().map(|name| name.trim()).fold(source, Source::exclude);
         match self.groups.as_deref() {
-            None => source,
+            None | Some("overlap" | "none") => source,
             Some(path) if is_file(Path::new(path)) => source.groups_from_table(path),
             Some("chromosome") => source.groups_from_chromosomes(),
-            Some("overlap") => source.groups_from_overlaps(),
             Some(column) => source.group_column(column),
         }
     }
 
+    pub fn fold(&self, folding: Folding) -> Folding {
+        if self.groups.as_deref() == Some("none") { folding.ungrouped() } else { folding }
+    }
+
     /// For a command that makes no folds.
     pub fn refuse_if_idle(&self) -> Result<()> {
-        if self.groups.is_none() || !self.only.is_empty() || !self.exclude.is_empty() {
+        if self.groups.as_ref().is_none_or(|own| own == "none")
+            || !self.only.is_empty()
+            || !self.exclude.is_empty()
+        {
             return Ok(());
         }
         Err(Error::Usage(

@@ -103,7 +103,7 @@ impl<'a> Figures<'a> {
         };
         let folds = validation.folds();
         let repeats = folds.count() / folds.per_repeat();
-        let mut report = Report::new(validation.evaluation(), validation.classes());
+        let mut report = Report::new(validation.evaluation());
         report.metrics.clear();
         report.records /= repeats;
         Self {
@@ -139,7 +139,7 @@ impl<'a> Figures<'a> {
 /// Four, or more for an error, which is in the values' units and may be small.
 pub(super) fn decimals(metric: &str, value: f64) -> usize {
     match metric {
-        "rmse" if value > 0.0 => (3.0 - value.log10().floor()).max(4.0) as usize,
+        "rmse" | "mae" if value > 0.0 => (3.0 - value.log10().floor()).max(4.0) as usize,
         _ => 4,
     }
 }

@@ -129,7 +129,6 @@ impl<'a> Findings<'a> {
 fn kind(concern: Concern) -> &'static str {
     match concern {
         Concern::NearDiagonal => "near_diagonal",
-        Concern::NearlyAllSupportVectors => "nearly_all_support_vectors",
         Concern::TinyMargin => "tiny_margin",
         Concern::ClassAtBound => "class_at_bound",
         _ => "other",

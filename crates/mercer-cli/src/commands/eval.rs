@@ -31,7 +31,7 @@ pub fn run(args: Eval, log: &Log) -> Result<()> {
     let evaluation = classifier.evaluate_files(&source, log)?;
     log.clear();
 
-    let report = Report::new(&evaluation, model.classes());
+    let report = Report::new(&evaluation);
     output.summary(&report, |out| report.write_tables(out, log))?;
     output.commit()
 }
@@ -88,36 +88,41 @@ struct Matrix<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(evaluation: &'a Evaluation, names: &'a [String]) -> Self {
+    pub fn new(evaluation: &'a Evaluation) -> Self {
         if let Some(all) = evaluation.regression() {
             let (records, metrics) = (all.pairs().len(), defined(value_metrics(all)));
             return Self { records, threshold: None, metrics, by_class: None };
         }
         let (confusion, labels) = (evaluation.confusion(), evaluation.label_metrics());
-        let (records, counts, metrics) = match (confusion, labels) {
+        let names = evaluation.classes();
+        let is_pair = names.len() - evaluation.unseen().len() == 2;
+        let (records, counts, mut metrics) = match (confusion, labels) {
             (Some(confusion), _) => {
-                let mut metrics = class_metrics(confusion, evaluation.ranking());
-                metrics.extend(evaluation.threshold().iter().flat_map(|_| call_metrics(confusion)));
+                let positive = is_pair.then(|| confusion.per_class()[1]);
+                let mut metrics = class_metrics(confusion, evaluation.ranking(), positive);
+                let calls = evaluation.threshold().map(|_| call_metrics(confusion, positive));
+                metrics.extend(calls.into_iter().flatten());
                 (confusion.total().support, confusion.per_class(), metrics)
             }
             (_, Some(labels)) => (labels.records(), labels.per_label(), label_metrics(labels)),
             _ => Default::default(),
         };
-        let is_shown = |&class: &usize| names.len() == 2 || counts[class].f1().is_some();
+        metrics.extend(evaluation.known().into_iter().flat_map(known_metrics));
+        let is_shown = |&class: &usize| is_pair || counts[class].f1().is_some();
         let shown: Vec<usize> = (0..names.len()).filter(is_shown).collect();
         let class = |at: usize| Class {
             records: counts[at].support,
             precision: counts[at].precision(),
             recall: counts[at].recall(),
             f1: counts[at].f1(),
-            ranked: labels.map(|labels| &labels.rankings()[at]).map(|ranking| Ranked {
-                break_even: ranking.break_even(),
-                auroc: ranking.auroc(),
-                auprc: ranking.auprc(),
+            ranked: labels.map(|labels| labels.rankings().get(at)).map(|ranking| Ranked {
+                break_even: ranking.and_then(Ranking::break_even),
+                auroc: ranking.and_then(Ranking::auroc),
+                auprc: ranking.and_then(Ranking::auprc),
             }),
         };
         let unseen = evaluation.unseen().filter(|_| confusion.is_some());
-        let abstains = confusion.filter(|_| names.len() > 2 && evaluation.threshold().is_some());
+        let abstains = confusion.filter(|_| !is_pair && evaluation.threshold().is_some());
         let by_class = Some(ByClass {
             unassigned: abstains.map(|all| shown.iter().map(|&at| all.count(at, None)).collect()),
             classes: shown.iter().map(|&at| names[at].as_str()).collect(),
@@ -187,31 +192,53 @@ fn defined(metrics: Metrics) -> Vec<(&'static str, f64)> {
 }
 
 fn value_metrics(all: &RegressionMetrics) -> Metrics {
-    vec![("rmse", all.rmse()), ("pearson", all.pearson()), ("spearman", all.spearman())]
+    vec![
+        ("rmse", all.rmse()),
+        ("r2", all.r2()),
+        ("mae", all.mae()),
+        ("pearson", all.pearson()),
+        ("spearman", all.spearman()),
+    ]
 }
 
-fn class_metrics(confusion: &Confusion, ranking: Option<&Ranking>) -> Metrics {
-    let positive = if let [_, positive] = confusion.per_class() { Some(positive) } else { None };
+/// Those that guessing the largest class cannot win come first.
+fn class_metrics(
+    confusion: &Confusion,
+    ranking: Option<&Ranking>,
+    positive: Option<ClassCounts>,
+) -> Metrics {
     vec![
-        ("accuracy", confusion.accuracy()),
+        ("mcc", confusion.mcc()),
+        ("balanced_accuracy", confusion.balanced_accuracy()),
         ("auroc", ranking.and_then(Ranking::auroc)),
+        ("macro_f1", confusion.macro_f1()),
+        ("accuracy", confusion.accuracy()),
         ("auprc", ranking.and_then(Ranking::auprc)),
         ("roc50", ranking.and_then(Ranking::roc50)),
         ("break_even", ranking.and_then(Ranking::break_even)),
-        ("f1", positive.and_then(ClassCounts::f1)),
-        ("macro_f1", confusion.macro_f1()),
+        ("f1", positive.and_then(|counts| counts.f1())),
         ("micro_f1", confusion.micro_f1()),
     ]
 }
 
 /// What a threshold trades: of the calls of the positive class if there are two, else of all.
-fn call_metrics(confusion: &Confusion) -> Metrics {
-    let calls =
-        if let &[_, positive] = confusion.per_class() { positive } else { confusion.total() };
+fn call_metrics(confusion: &Confusion, positive: Option<ClassCounts>) -> Metrics {
+    let calls = positive.unwrap_or_else(|| confusion.total());
     vec![
         ("precision", calls.precision()),
         ("recall", calls.recall()),
         ("coverage", confusion.coverage()),
+    ]
+}
+
+/// The main figures again, without the classes or labels that the model never saw.
+fn known_metrics(known: &Evaluation) -> Metrics {
+    let (confusion, labels) = (known.confusion(), known.label_metrics());
+    let accuracy = confusion.and_then(Confusion::accuracy);
+    vec![
+        ("known_mcc", confusion.and_then(Confusion::mcc)),
+        ("known_micro_f1", labels.and_then(LabelMetrics::micro_f1)),
+        ("known_accuracy", accuracy.or_else(|| labels?.subset_accuracy())),
     ]
 }
 

@@ -78,6 +78,7 @@ impl<'a> Summary<'a> {
             ("lambda", form.and_then(|own| own.get("lambda"))),
             ("nu", form.and_then(|own| own.get("nu"))),
             ("epsilon", training.and_then(|own| own.epsilon)),
+            ("cut", training.map(|own| own.cut).filter(|&cut| cut != 0.0)),
         ];
         let biases: Vec<f64> = model.expansion().outputs().map(|output| output.bias).collect();
         Self {

@@ -8,24 +8,24 @@ use crate::outputs::{Format, Outputs, Target};
 
 pub fn run(args: Train, log: &Log) -> Result<()> {
     let Fitting { kernel, training, judging, subset, .. } = &args.fitting;
-    if !judging.probability && judging.target_precision.is_none() {
-        subset.groups.refuse_if_idle()?;
-        if judging.folds.is_some() || judging.repeats.is_some() {
-            return Err(Error::Usage(
-                "--folds and --repeats apply only with --probability or --target-precision; to \
-                 measure by cross-validation, use `mercer cv`"
-                    .into(),
-            ));
-        }
-    }
     let (source, trainer) = args.fitting.prepare(None)?;
     let mut outputs = Outputs::new(source.paths().chain(kernel.files()));
     let file = outputs.open("-o", Some(&args.output), &[Format::Model])?;
 
     let data = source.read(log)?;
-    let (tolerance, threads) = (training.problem.tolerance, rayon::current_num_threads());
-    let cache_size = training.cache_size.display().si();
-    log.note(format_args!("tolerance: {tolerance}, cache size: {cache_size}, threads: {threads}"));
+    let names_folds = judging.folds.is_some() || judging.repeats.is_some();
+    if (names_folds || subset.groups.groups.is_some()) && !trainer.cross_validates(&data)? {
+        subset.groups.refuse_if_idle()?;
+        if names_folds {
+            return Err(Error::Usage(
+                "--folds and --repeats apply only where training cross-validates, as with \
+                 --probability or --target-precision; to measure by cross-validation, use `mercer cv`"
+                    .into(),
+            ));
+        }
+    }
+    let (cache_size, threads) = (training.cache_size.display().si(), rayon::current_num_threads());
+    log.note(format_args!("cache size: {cache_size}, threads: {threads}"));
     let saved = fill(&mut outputs, file, &trainer.fit(&data, log)?)?;
     outputs.commit()?;
     log.note(saved);

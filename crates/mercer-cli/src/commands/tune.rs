@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use mercer::io::tsv;
 use mercer::select::{Point, Trial, Value};
-use mercer::{Formulation, Result, Task, Tuned, Tuner};
+use mercer::{Formulation, Result, Tuned, Tuner};
 use serde::Serialize;
 use serde_json::Map;
 
@@ -35,11 +35,7 @@ pub fn run(args: Tune, log: &Log) -> Result<()> {
     let data = source.read(log)?;
     let tuned = tuner.search(&data, log)?;
     let report = Report::new(&tuned);
-    log.note(format_args!(
-        "best: {}: {}",
-        report.best.setting.flags(),
-        headline(tuned.validation())
-    ));
+    log.note(format_args!("best: {}: {}", tuned.trainer().options(), headline(tuned.validation())));
     if let Some(nested) = tuned.nested() {
         log.note(format_args!("nested cross-validation: {}", headline(nested)));
     }
@@ -68,7 +64,7 @@ pub fn run(args: Tune, log: &Log) -> Result<()> {
 struct Report<'a> {
     metric: String,
     best: Row,
-    /// The best first.
+    /// The winner, and then the best first.
     trials: Vec<Row>,
     validation: Figures<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -102,6 +98,9 @@ struct Row {
     mean: Option<f64>,
     spread: Option<f64>,
     converged: bool,
+    /// Whether it is what `train` would choose.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    start: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
 }
@@ -122,21 +121,6 @@ impl Setting {
     fn class_weight(&self) -> Option<&str> {
         self.values.get("class_weight")?.as_str()
     }
-
-    /// As `train` takes them.
-    fn flags(&self) -> String {
-        let weights = self.class_weight().filter(|&weights| weights == "balanced");
-        let weights = weights.map_or("", |_| " --class-weight balanced");
-        let (form, mut flags) = (self.formulation, vec![format!("--kernel {}", self.kernel)]);
-        flags.extend((form.task() != Task::Svc).then(|| format!("--task {}", form.task())));
-        flags.extend(form.parameters().map(|(name, value)| match name {
-            "C" => format!("-C {value}"),
-            _ => format!("--{name} {value}"),
-        }));
-        flags.extend((form == Formulation::HardMargin).then(|| "--hard-margin".into()));
-        flags.extend((!form.has_bias()).then(|| "--no-bias".into()));
-        flags.join(" ") + weights
-    }
 }
 
 impl<'a> Report<'a> {
@@ -146,6 +130,7 @@ impl<'a> Report<'a> {
             mean: trial.estimate(),
             spread: trial.outcome.as_ref().ok().and_then(spread),
             converged: trial.converged,
+            start: tuned.tuning().start().is_some_and(|start| start.point == trial.point),
             error: trial.outcome.as_ref().err().map(ToString::to_string),
         };
         let (best, mut trials) = (tuned.tuning().best(), Vec::from_iter(tuned.tuning().trials()));
@@ -187,6 +172,7 @@ impl<'a> Report<'a> {
                 (_, 0, true) => "best",
                 (_, 0, false) => "best, but not converged",
                 (_, _, false) => "not converged",
+                _ if row.start => "train's choice",
                 _ => "",
             };
             table.text(note)?.end_row()?;

@@ -9,7 +9,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use mercer::io::Output;
-pub use mercer::io::tsv::OutputFormat as Format;
+pub use mercer::io::OutputFormat as Format;
 use mercer::{Error, Result};
 
 pub use self::places::head;

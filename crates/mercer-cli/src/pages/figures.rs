@@ -19,14 +19,14 @@ pub fn percent(part: usize, whole: usize) -> String {
     format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
 }
 
-/// A metric, which lies between 0 and 1.
+/// A metric that is at most 1.
 pub fn share(value: Option<f64>) -> String {
-    value.map_or("n/a".into(), |value| format!("{value:.3}"))
+    value.map_or("n/a".into(), |value| format!("{value:.3}").replace('-', "−"))
 }
 
 /// A metric's value. An error is in the units of the targets.
 pub fn figure(metric: Metric, value: Option<f64>) -> String {
-    value.filter(|_| metric == Metric::Rmse).map_or_else(|| share(value), number)
+    value.filter(|_| metric.is_error()).map_or_else(|| share(value), number)
 }
 
 /// With three digits or so, whatever its size.
@@ -42,6 +42,8 @@ pub fn number(value: f64) -> String {
 pub fn metric_name(metric: Metric) -> String {
     match metric {
         Metric::Accuracy => "Accuracy".into(),
+        Metric::BalancedAccuracy => "Balanced accuracy".into(),
+        Metric::R2 => "R²".into(),
         Metric::MacroF1 => "Macro F1".into(),
         Metric::MicroF1 => "Micro F1".into(),
         Metric::BreakEven => "Break-even".into(),

@@ -133,6 +133,7 @@ pub fn settings(mut report: Report, model: &Model) -> Report {
         ("Features", model.describe_features()),
         ("Graph", model.network().map(ToString::to_string)),
         ("Epsilon, from nu", epsilon.map(number)),
+        ("Cut", training.map(|own| own.cut).filter(|&cut| cut != 0.0).map(|cut| cut.to_string())),
         ("Class weights", (!weights.is_empty()).then(|| weights.join(", "))),
         ("Positive class", is_pair.then(|| classes[1].clone())),
         ("Scheme", model.multiclass().map(|strategy| strategy.to_string())),

@@ -78,6 +78,10 @@ fn strongest(model: &Model, log: &Log) -> Result<Vec<Plot>> {
 /// For a model of two features.
 pub fn boundary(model: &Model, review: Option<&Review<'_>>) -> Result<Section> {
     let guide = match model.multiclass() {
+        None if model.task() != Task::OneClass && !has_margins(model) => {
+            "The classes part on the solid line, which a cut has moved from the middle of the \
+             margin. The ringed points are the support vectors."
+        }
         None if model.task() == Task::OneClass => {
             "The decision value is 0 on the solid line, and what lies beyond it is an outlier. Only \
              the ringed points, the support vectors, hold it in place."
@@ -95,7 +99,8 @@ pub fn boundary(model: &Model, review: Option<&Review<'_>>) -> Result<Section> {
     let mut unseen = support.clone();
     if let Some(review) = review {
         let points = plane.points(&review.data).into_iter().zip(review.truths());
-        let points: Vec<_> = points.filter_map(|(at, own)| Some((at, *own.first()?))).collect();
+        let points = points.filter_map(|(at, own)| Some((at, *own.first()?)));
+        let points: Vec<_> = points.filter(|&(_, class)| class < model.classes().len()).collect();
         let rings: Vec<_> =
             (0..points.len()).filter(|&i| support.contains(&key(&points[i]))).collect();
         rings.iter().for_each(|&i| _ = unseen.remove(&key(&points[i])));
@@ -111,9 +116,15 @@ pub fn boundary(model: &Model, review: Option<&Review<'_>>) -> Result<Section> {
     Ok(section)
 }
 
+/// Whether the margins lie at the scores ±1.
+fn has_margins(model: &Model) -> bool {
+    model.training().is_none_or(|own| own.cut == 0.0)
+}
+
 fn draw(model: &Model, plane: &Plane<'_>, boundary: Boundary) -> Result<Plot> {
     let [x, y] = plane.features();
-    let boundary = boundary.features(x, y).margins(model.task().is_classification());
+    let boundary =
+        boundary.features(x, y).margins(model.task().is_classification() && has_margins(model));
     let grid = boundary.grid();
     if model.multiclass().is_none() {
         let plot = boundary.draw(&plane.decision_values(&grid, &Silent)?);

@@ -44,8 +44,7 @@ pub fn of_model(
     let outcomes = review.filter(|_| !model.task().is_regression());
     let outcomes = outcomes.map(|review| self::outcomes(model, review));
     if let Some(review) = review {
-        let known = review.evaluation.confusion().map(|all| all.total().support);
-        subtitle += &format!(", and judged on {}", count(known.unwrap_or(review.data.len())));
+        subtitle += &format!(", and judged on {}", count(review.data.len()));
         for (label, value) in metrics(&review.evaluation) {
             report = value.into_iter().fold(report, |r, v| r.headline(label, share(Some(v))));
         }
@@ -122,15 +121,15 @@ fn describe(task: mercer::Task, classes: &[String], is_multi_label: bool) -> Str
 }
 
 fn outcomes<'a>(model: &'a Model, review: &'a Review<'_>) -> Outcomes<'a> {
-    let classes = model.classes();
+    let (classes, known) = (review.evaluation.classes(), model.classes().len());
     let mut sizes = vec![0; classes.len()];
-    review.truths().flatten().for_each(|class| sizes[class] += 1);
+    review.truths().flatten().filter(|&class| class < known).for_each(|class| sizes[class] += 1);
     let scale = match model.multiclass() {
         _ if model.calibration().is_some() => Scale::LogOdds,
         Some(Strategy::OneVsOne) => Scale::Votes,
         _ => Scale::DecisionValues,
     };
-    let task = Task::new(classes.len(), model.is_multi_label());
+    let task = Task::new(known, model.is_multi_label());
     let mut outcomes = Outcomes::new(classes, &sizes, task, scale).threshold(model.threshold());
     for ((id, truth), one) in review.data.ids().zip(review.truths()).zip(review.predictions.iter())
     {
@@ -142,14 +141,17 @@ fn outcomes<'a>(model: &'a Model, review: &'a Review<'_>) -> Outcomes<'a> {
 fn metrics(evaluation: &Evaluation) -> Vec<(&'static str, Option<f64>)> {
     let (confusion, ranking) = (evaluation.confusion(), evaluation.ranking());
     let labels = evaluation.label_metrics();
-    // Without records of the second of two classes, its F1 is 0 however good the model is.
-    let has_both =
-        |all: &&Confusion| !matches!(all.per_class(), [a, b] if a.support * b.support == 0);
+    // Of one class alone, the figures that weigh classes equally say no more than the accuracy.
+    let several = confusion.filter(|all| all.mcc().is_some());
+    let known = evaluation.known().and_then(Evaluation::confusion);
     vec![
+        ("MCC", several.and_then(Confusion::mcc)),
+        ("Balanced accuracy", several.and_then(Confusion::balanced_accuracy)),
         ("AUROC", ranking.and_then(Ranking::auroc)),
         ("AUPRC", ranking.and_then(Ranking::auprc)),
-        ("Accuracy", confusion.and_then(|all| all.accuracy())),
-        ("Macro F1", confusion.filter(has_both).and_then(|all| all.macro_f1())),
+        ("Macro F1", several.filter(|_| ranking.is_none()).and_then(Confusion::macro_f1)),
+        ("Accuracy", confusion.and_then(Confusion::accuracy)),
+        ("Accuracy on known classes", known.and_then(Confusion::accuracy)),
         ("Coverage", confusion.and_then(|all| all.coverage()).filter(|&share| share < 1.0)),
         ("Break-even", labels.and_then(|all| all.break_even())),
         ("Micro F1", labels.and_then(|all| all.micro_f1())),

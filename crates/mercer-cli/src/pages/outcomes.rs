@@ -42,7 +42,7 @@ pub struct Outcome<'a, 'b> {
     pub id: &'a str,
     pub truth: &'b [usize],
     pub predicted: &'b [usize],
-    /// One for each class.
+    /// One for each class that the model knows. Those come first.
     pub scores: &'b [f64],
 }
 
@@ -84,11 +84,13 @@ impl<'a> Outcomes<'a> {
     }
 
     pub fn add(&mut self, Outcome { id, truth, predicted, scores }: Outcome<'a, '_>) {
-        let claim = |class: usize| (truth.contains(&class), scores[class]);
+        let score = |class: usize| scores.get(class).copied().unwrap_or(f64::NEG_INFINITY);
+        let claim = |class: usize| (truth.contains(&class), score(class));
         match (self.task, truth) {
             (Task::Labels, _) => {
                 self.claims.extend((0..scores.len()).map(claim));
-                let missed = truth.iter().filter(|label| !predicted.contains(label));
+                let missed =
+                    truth.iter().filter(|&&own| own < scores.len() && !predicted.contains(&own));
                 let extra = predicted.iter().filter(|label| !truth.contains(label));
                 let gap = |label: usize| (scores[label] - self.threshold.unwrap_or(0.0)).abs();
                 let wrong = missed.map(|&label| (Some(label), None, gap(label)));
@@ -99,14 +101,17 @@ impl<'a> Outcomes<'a> {
             (task, &[own]) => {
                 let all = (0..scores.len()).rev();
                 let best = all.max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(own);
-                self.claims.push(claim(if task == Task::Two { 1 } else { best }));
+                match task {
+                    Task::Two => self.claims.extend((own < 2).then(|| claim(1))),
+                    _ => self.claims.push(claim(best)),
+                }
                 let predicted = predicted.first().copied();
                 *self.cells.entry((own, predicted)).or_default() += 1;
                 let gap = match task {
                     Task::Two => (scores[1] - self.threshold.unwrap_or(0.0)).abs(),
-                    _ => scores[best] - scores[own],
+                    _ => score(best) - score(own),
                 };
-                // A class that a fold did not train on has no score.
+                // A class that the model was not trained on has no score.
                 if predicted != Some(own) && gap.is_finite() {
                     self.mistakes.push(Mistake { id, truth: Some(own), predicted, gap });
                 }
@@ -124,7 +129,7 @@ impl<'a> Outcomes<'a> {
     /// Adds the sections on ranking and on answers. `whose` says which records these are.
     pub fn show(&self, report: Report, whose: &str) -> Report {
         // One class alone has no ranking.
-        if self.task == Task::Two && self.counts.iter().any(|class| class.support == 0) {
+        if self.task == Task::Two && self.counts[..2].iter().any(|class| class.support == 0) {
             return report.section(self.answers(&format!("{whose} ")));
         }
         report.section(self.ranking(whose)).section(self.answers(""))

@@ -18,6 +18,8 @@ pub fn of_review<'a>(review: &'a Review<'_>) -> Option<Vec<Estimate<'a>>> {
 pub fn headlines(report: Report, metrics: &RegressionMetrics) -> Report {
     report
         .headline("RMSE", metrics.rmse().map_or("n/a".into(), number))
+        .headline("R²", share(metrics.r2()))
+        .headline("MAE", metrics.mae().map_or("n/a".into(), number))
         .headline("Pearson", share(metrics.pearson()))
         .headline("Spearman", share(metrics.spearman()))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mercer::Tuned;
-use mercer::select::{Metric, Point, Trial, Value};
+use mercer::select::{Point, Trial, Value};
 use mercer_report::{Axis, Chart, HeatMap, Plot, Section, Table};
 
 use super::figures::{metric_name, number};
@@ -13,6 +13,9 @@ pub fn section(tuned: &Tuned<'_>) -> Section {
     let metric = metric_name(tuning.metric());
     let guide = "Each setting was cross-validated on the same folds. A broad plateau around the \
                  best means that the choice matters little, as do differences within the spread.";
+    let rule =
+        " What `train` would choose wins, unless another setting is better by more than that.";
+    let guide = format!("{guide}{}", tuning.start().map_or("", |_| rule));
     let mut section = Section::new("The search", guide);
     let best = tuning.best();
     // C, or what stands for it. A hard margin has nothing that does.
@@ -35,7 +38,8 @@ pub fn section(tuned: &Tuned<'_>) -> Section {
         }
         // Each kernel's line passes through its own best point.
         let Some(leader) = ranked(trials.iter().copied()).into_iter().next() else { continue };
-        let leader = if is_own(&best) { best } else { leader };
+        let is_on_grid = axes.iter().all(|axis| best.point.get(axis.name()).is_some());
+        let leader = if is_own(&best) && is_on_grid { best } else { leader };
         let is_along = |trial: &&&Trial| {
             axes[1..]
                 .iter()
@@ -83,13 +87,14 @@ fn heat_map(
 
 fn table(tuned: &Tuned<'_>, metric: &str) -> Table {
     let (best, trials) = (tuned.tuning().best(), tuned.tuning().trials());
+    let start = tuned.tuning().start().map(|trial| &trial.point);
     let others = ranked(trials.iter().filter(|trial| trial.point != best.point));
     let names = best.point.formulation.parameters().map(|(name, _)| name);
     let headers = ["Kernel"].into_iter().chain(names).chain([metric, "Spread"]);
-    let table = Table::new("Every setting, the best first", headers);
+    let table = Table::new("Every setting, the winner first", headers);
     [best].into_iter().chain(others).fold(table, |table, trial| {
         let figure = |value: Option<f64>| match value {
-            Some(value) if tuned.tuning().metric() == Metric::Rmse && value < 0.1 => number(value),
+            Some(value) if tuned.tuning().metric().is_error() && value < 0.1 => number(value),
             Some(value) => format!("{value:.4}"),
             None => "n/a".into(),
         };
@@ -97,6 +102,7 @@ fn table(tuned: &Tuned<'_>, metric: &str) -> Table {
         match &trial.outcome {
             Err(cause) => setting += &format!(" (failed: {cause})"),
             Ok(_) if !trial.converged => setting += " (did not converge)",
+            Ok(_) if start == Some(&trial.point) => setting += " (as `train` would choose)",
             Ok(_) => {}
         }
         let values = trial.point.formulation.parameters().map(|(_, v)| short(&Value::Number(v)));

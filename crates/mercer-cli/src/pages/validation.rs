@@ -1,6 +1,6 @@
 //! The pages of cross-validation and of a search.
 
-use mercer::select::{Metric, Suspect};
+use mercer::select::Suspect;
 use mercer::{Dataset, Model, Result, Tuned, Validation};
 use mercer_report::{Report, Section, Table};
 
@@ -70,10 +70,7 @@ fn headed(report: Report, data: &Dataset, validation: &Validation, remark: &str)
         None => "",
     };
     let report = report.subtitle(format!("{what}: {records} {kind}, in {folds}.{remark}{cut}"));
-    // ROC50 depends on the size of a fold, so it leads only where it was asked for.
-    let leads =
-        |(metric, _): &&(Metric, _)| *metric != Metric::Roc50 || *metric == validation.metric();
-    summaries.iter().filter(leads).take(HEADLINES).fold(report, |report, (metric, summary)| {
+    summaries.iter().take(HEADLINES).fold(report, |report, (metric, summary)| {
         // A pooled figure has no spread.
         let spread = summary.spread.filter(|_| summary.estimate == summary.mean);
         let spread =
@@ -114,7 +111,7 @@ fn folds(validation: &Validation) -> Section {
     for (metric, summary) in validation.summaries() {
         let values = || summary.folds.iter().flatten().copied();
         let (low, high) = (values().reduce(f64::min), values().reduce(f64::max));
-        let (worst, best) = if *metric == Metric::Rmse { (high, low) } else { (low, high) };
+        let (worst, best) = if metric.is_error() { (high, low) } else { (low, high) };
         let figures = [summary.mean, summary.spread, worst, best, summary.pooled];
         let figures = figures.map(|value| figure(*metric, value));
         table = table.row([metric_name(*metric)].into_iter().chain(figures));

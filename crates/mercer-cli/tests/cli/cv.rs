@@ -182,15 +182,6 @@ fn folds_can_be_given() {
 }
 
 #[test]
-fn duplicates_on_either_strand_are_warned_of() {
-    let desk = Desk::new();
-    let line = format!("cv {TWO_FILES} --folds loo");
-    assert!(!desk.ok(&line).log.contains("duplicate"));
-    desk.append("pos.fa", ">one\nAACCGTGACTCAT\n>other\natgagtcacggtt\n");
-    desk.ok(&line).says(&["duplicate", "2 records: `one`", "`other`"]);
-}
-
-#[test]
 fn groups_and_samples_choose_the_records() {
     let desk = Desk::new();
     let peaks = peaks();
@@ -240,37 +231,8 @@ fn chromosomes_and_folds_are_known_however_they_are_spelt() {
         (0..12).map(|i| format!("{}\t{}\n", id(i), names[i / 4])).collect()
     };
     desk.write("folds", folds(["1", "-1.0", "1.0"]));
-    let run = desk.ok("cv t.csv --folds folds --groups chromosome --json");
-    assert_eq!(run.says(&["(8)", "parts records of one group"]).json()["records"], 8);
+    assert_eq!(desk.ok("cv t.csv --folds folds --json").says(&["(8)"]).json()["records"], 8);
+    desk.fails(1, "cv t.csv --folds folds --groups chromosome", &["line 2", "others of its group"]);
     desk.write("folds", folds(["1", "2", "NA"]));
     desk.fails(1, "cv t.csv --folds folds", &["line 10", "the fold `NA`"]);
-}
-
-#[test]
-fn overlapping_windows_get_a_warning_or_share_a_fold() {
-    let desk = Desk::new();
-    let flip = |base| ['T', 'G', 'C', 'A']["ACGT".find(base).unwrap()];
-    // Three windows on each of 20 peaks, the last of which overlaps only the middle one.
-    let windows = |step: usize| {
-        let window = |n: usize| {
-            let own = &bases(&format!("peak {}", n / 3), 200)[n % 3 * step..][..60];
-            let own = if n.is_multiple_of(4) {
-                own.chars().rev().map(flip).collect()
-            } else {
-                own.to_lowercase()
-            };
-            format!(">w{n} {}\n{own}\n", n / 3 % 2)
-        };
-        desk.write("w.fa", (0..60).map(window).collect::<String>());
-    };
-    let line = "cv w.fa --label-from header --kernel spectrum:k=8";
-    windows(28);
-    desk.ok(line).says(&["60 of the 60 sequences overlap", "--groups overlap"]);
-    let held = held_out(&desk, &format!("{line} --groups overlap"));
-    held.says(&["of 20 groups"]);
-    assert!(held.column("fold").chunks(3).all(|own| own[0] == own[1] && own[1] == own[2]));
-    // An overlap of 31 bases is too short.
-    windows(29);
-    assert!(!desk.ok(line).log.contains("overlap"));
-    desk.fails(2, "cv data/heart_scale --groups overlap", &["DNA or RNA"]);
 }

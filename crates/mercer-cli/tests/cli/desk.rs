@@ -123,6 +123,12 @@ impl Run {
         self
     }
 
+    /// The options on the line of the log that begins with `lead`.
+    pub fn options(&self, lead: &str) -> &str {
+        let line = self.log.lines().find_map(|line| line.strip_prefix(lead)).unwrap();
+        line.split(": ").next().unwrap()
+    }
+
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.out).unwrap()
     }

@@ -112,7 +112,7 @@ fn reduce_reports_the_agreement_that_predict_shows() {
 
     let own = desk.ok("reduce full -o small --json").json();
     assert_eq!(own["records"], own["full_support_vectors"]);
-    assert_eq!(own["support_vectors"], own["records"].as_u64().unwrap().div_ceil(10));
+    assert!(own["agreement"].as_f64() >= Some(0.95));
     desk.ok("report small data/heart_scale -o page.html");
     desk.fails(2, "reduce full -o small --vectors 1000", &["must be from 1 to"]);
     desk.fails(2, "reduce full -o full", &["is an input"]);

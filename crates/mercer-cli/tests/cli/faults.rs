@@ -74,7 +74,9 @@ fn another_alphabet_is_caught() {
     desk.fails(1, "train pos.fa data/heart_scale -o x", &["holds vectors", "sequences"]);
 
     desk.train(&format!("{protein} --label-from header --kernel spectrum"));
-    desk.ok("predict m pos.fa").says(&["warning: pos.fa looks like DNA"]);
+    desk.fails(1, "predict m pos.fa", &["pos.fa looks like DNA"]);
+    desk.pipe("predict m -", b">a\nACGTTGCAACGTTGCAACGTTGCA\n")
+        .says(&["warning: standard input looks like DNA"]);
     for name in ["amino", "auto", "nt", "proteins"] {
         desk.fails(2, &format!("train {TWO_FILES} --alphabet {name} -o x"), &["dna, rna, protein"]);
     }

@@ -35,8 +35,10 @@ fn the_figures_are_those_of_the_solution_by_hand() {
 fn warnings_come_with_poor_settings_alone() {
     let desk = Desk::new();
     assert_eq!(warnings(&desk.train("data/heart_scale")), [""; 0]);
+    let dna = "--positive data/dna/train.pos.fa.gz --negative data/dna/train.neg.fa.gz";
+    assert_eq!(warnings(&desk.train(dna)), [""; 0]);
     let narrow = desk.train("data/heart_scale --kernel rbf:gamma=100");
-    assert_eq!(warnings(&narrow)[..2], ["near_diagonal", "nearly_all_support_vectors"]);
+    assert_eq!(warnings(&narrow)[0], "near_diagonal");
     assert!(desk.ok("inspect m").out.contains("Try a smaller gamma"));
     assert!(warnings(&desk.train("data/heart_scale -C 0.001")).contains(&"class_at_bound"));
     desk.write("close", "-1 1:-1\n-1 1:-0.01\n+1 1:0.01\n+1 1:1\n");

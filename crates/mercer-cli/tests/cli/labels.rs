@@ -100,16 +100,20 @@ fn test_files_match_the_training_files_of_their_class() {
 }
 
 #[test]
-fn unseen_classes_are_counted_named_and_left_out() {
+fn unseen_classes_are_named_and_count_as_errors() {
     let desk = Desk::new();
     desk.train(&format!("three.fa --label-from header {K4}"));
     desk.write("new.fa", fasta("s", "sp1 like", "GGGCGGGG", 3));
     let run = desk.ok("eval m three.fa new.fa --label-from header --json");
     let report = run.says(&["3 records", "`sp1 like` (3)"]).json();
-    assert_eq!((&report["records"], &report["accuracy"]), (&json!(24), &json!(1.0)));
+    assert_eq!((&report["records"], &report["accuracy"]), (&json!(27), &json!(24.0 / 27.0)));
+    assert_eq!(
+        (&report["known_accuracy"], &report["classes"][3]),
+        (&json!(1.0), &json!("sp1 like"))
+    );
     assert_eq!(report["unseen_classes"], json!({"sp1 like": 3}));
     let text = desk.ok("eval m three.fa new.fa --label-from header").out;
-    for line in ["unseen_records\t3\n", "accuracy\t1.0000\n", "ebox\t0\t8\t0\n"] {
+    for line in ["unseen_records\t3\n", "\naccuracy\t0.8889\n", "ebox\t0\t8\t0\t0\n"] {
         assert!(text.contains(line), "{text}");
     }
     desk.fails(1, "eval m new.fa --label-from header", &["`sp1 like`", "`ap1`"]);

@@ -33,6 +33,9 @@ const SAVED: &[(&str, &str)] = &[
     ("v1-sites", "sites.fa"),
     ("v1-precomputed", "matrix.tsv"),
     ("v1-reduced", "vectors.txt"),
+    ("v1-french", "french.txt"),
+    ("v2-french", "french.txt"),
+    ("v2-amounts", "amounts.csv"),
 ];
 
 fn saved(name: &str) -> Vec<u8> {
@@ -73,6 +76,17 @@ fn models_of_every_earlier_release_score_as_they_did() {
                 _ => assert_close(&found.numbers(column), &expected.numbers(column), 1e-5),
             }
         }
+    }
+}
+
+#[test]
+fn a_model_has_the_oldest_version_that_holds_it() {
+    let desk = Desk::new();
+    for (input, version) in
+        [(TWO_FILES, 1), ("models/amounts.csv", 2), ("models/french.txt --language french", 2)]
+    {
+        desk.train(input);
+        assert_eq!(unpack(&desk.bytes("m"))[PREAMBLE - 1], version, "{input}");
     }
 }
 

@@ -2,16 +2,15 @@
 
 use crate::desk::{Desk, TWO_FILES};
 
-const PENGUINS: &str = "data/penguins.csv --label-column species";
-
 #[test]
 fn a_forgotten_name_for_the_model_loses_no_input() {
     let desk = Desk::new();
     let before = desk.bytes("three.fa");
     desk.fails(2, "train -o three.fa pos.fa neg.fa", &["three.fa", "is no model"]);
     assert_eq!(desk.bytes("three.fa"), before);
+    desk.write("neg.txt", desk.text("neg.fa"));
     for _ in 0..2 {
-        desk.ok(&format!("train {TWO_FILES} -o model.fa"));
+        desk.ok("train pos.fa neg.txt --kernel spectrum -o model.txt");
     }
 }
 
@@ -35,11 +34,10 @@ fn the_class_that_the_results_are_for_is_named() {
 }
 
 #[test]
-fn swapped_sides_and_the_wrong_alphabet_get_a_warning() {
+fn swapped_sides_get_a_warning() {
     let desk = Desk::new();
     desk.train(TWO_FILES);
     desk.ok("eval m --positive neg.fa --negative pos.fa").says(&["not swapped"]);
-    desk.ok("scan models/v1-protein.model pos.fa --width 20 --class fn3").says(&["looks like DNA"]);
 }
 
 #[test]
@@ -57,14 +55,17 @@ fn a_column_in_another_unit_gets_a_warning() {
 }
 
 #[test]
-fn measurements_as_classes_and_a_threshold_on_votes_get_a_warning() {
+fn measurements_are_refused_as_classes() {
     let desk = Desk::new();
-    let rows =
-        |step: u32| (0..90).map(|at| format!("{} 1:{at}\n", at / 3 * step)).collect::<String>();
-    for (step, is_doubted) in [(1, false), (25, true)] {
-        desk.write("rows", rows(step));
-        assert_eq!(desk.ok("train rows -c 2 -o m").log.contains("--task svr"), is_doubted);
+    let write = |label: fn(u32) -> String| {
+        let rows = (0..90).map(|at| format!("{},{}\n", at * at % 97, label(at / 3)));
+        desk.write("t.csv", format!("x,label\n{}", rows.collect::<String>()));
+    };
+    write(|class| class.to_string());
+    assert!(!desk.ok("train t.csv -o m").log.contains("warning"));
+    for label in [|n| format!("{}", 25 * n), |n| format!("{n}.5"), |n| format!("${n}")] {
+        write(label);
+        desk.fails(1, "train t.csv -o x", &["--task svr", "--task svc"]);
+        assert!(!desk.ok("train t.csv --task svc -o m").log.contains("warning"));
     }
-    desk.train(PENGUINS);
-    desk.ok("predict m data/penguins.csv --threshold 0.9").says(&["are votes"]);
 }

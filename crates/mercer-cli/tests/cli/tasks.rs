@@ -154,7 +154,7 @@ fn known_outliers_move_a_boundary_that_hugs_the_training_records() {
     let options = "data/protein/train.fa.gz --label-from header --kernel spectrum:k=4 \
                    --task one-class --nu 0.1 --positive-label Pkinase";
     let eval = || desk.ok("eval m data/protein/test.fa.gz --label-from header --json").json();
-    desk.ok(&format!("train {options} -o m")).says(&["29 of 29 records are support vectors"]);
+    desk.train(&format!("{options} --cut 0"));
     assert_eq!(eval()["per_class"]["Pkinase"]["recall"], 0.0);
     for finish in ["--target-precision 0.95", "--probability"] {
         desk.train(&format!("{options} {finish}"));
@@ -214,21 +214,21 @@ fn settings_that_do_not_apply_are_refused() {
 fn values_that_cannot_be_learnt_are_named() {
     let (desk, _) = desk();
     let clean = desk.text("gc.fa");
-    for (label, words) in [("NA", "needs a number"), ("1,5", "decimal point"), ("inf", "number")] {
+    for (label, words) in [("high", "needs a number"), ("1,500", "could be"), ("inf", "number")] {
         desk.write("gc.fa", format!("{clean}>odd {label}\nACGT\n"));
         desk.fails(1, &format!("train {SVR} -o m"), &["gc.fa, line 81", words]);
     }
     desk.write("rows", "3 1:1\n3 1:2\n");
     desk.fails(1, "train rows --task svr -o m", &["every value is 3"]);
     desk.write("rows", "0.001 1:1\n0.002 1:2\n0.004 1:3\n");
-    desk.fails(2, "train rows --task svr -o m", &["--epsilon 0.0001"]);
+    desk.fails(2, "train rows --task svr --epsilon 0.1 -o m", &["--epsilon 0.0001"]);
     desk.fails(1, "train rows -o m", &["--task svr"]);
 }
 
 #[test]
-fn one_class_warns_of_records_that_surround_the_origin() {
+fn one_class_refuses_records_that_surround_the_origin() {
     let desk = Desk::new();
     let line = "train data/heart_scale --task one-class --scale standard -q -o m";
-    desk.ok(&format!("{line} --kernel linear")).says(&["surround the origin"]);
+    desk.fails(1, &format!("{line} --kernel linear"), &["surround the origin"]);
     assert!(!desk.ok(line).log.contains("origin"));
 }

@@ -180,7 +180,10 @@ fn a_record_may_get_several_labels_or_none() {
     let run = desk.ok("eval m changed.jsonl --json");
     let figures = run.says(&["never saw", "`money` (1)"]).json();
     assert_eq!(figures["per_class"]["ship"]["break_even"], 0.5);
-    for (name, expected) in [("break_even", 0.8), ("micro_f1", 0.8), ("macro_f1", 0.75)] {
+    // The missed `money` counts in F1, but has no scores to rank.
+    for (name, expected) in
+        [("break_even", 0.8), ("known_micro_f1", 0.8), ("micro_f1", 8.0 / 11.0), ("macro_f1", 0.5)]
+    {
         assert_close(&[figures[name].as_f64().unwrap()], &[expected], 1e-12);
     }
     assert!(desk.ok("eval m changed.jsonl").out.contains("f1\tbreak_even\tauroc"));

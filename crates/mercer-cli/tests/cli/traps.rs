@@ -201,5 +201,5 @@ fn a_meme_file_has_a_background_and_every_key_of_a_matrix() {
     assert_close(&[background[1..].iter().step_by(2).map(|p| number(p)).sum()], &[1.0], 1e-5);
     let keys = after("\nletter-probability matrix: ");
     assert!(keys.iter().step_by(2).eq(&["alength=", "w=", "nsites=", "E="]), "{meme}");
-    assert!(number(keys[5]) >= 1.0 && number(keys[7]) == 0.0, "{meme}");
+    assert!(number(keys[5]) >= 1.0 && (1e-300..=0.01).contains(&number(keys[7])), "{meme}");
 }

@@ -41,10 +41,10 @@ fn every_kind_of_input_needs_no_option() {
         let means = trials(&json).iter().map(|trial| trial["mean"].as_f64().unwrap());
         let highest = means.fold(0.0, f64::max);
         let is_highest = highest - best["mean"].as_f64().unwrap() < 1e-9;
-        assert_eq!(is_highest, !run.log.contains("passed over"), "{input}");
+        assert!(is_highest || best["start"] == true || run.log.contains("passed over"), "{input}");
         assert!(highest > chance + 0.2, "{input}: {highest}");
         let input = input.trim_end_matches(" --folds 2");
-        desk.ok(&format!("train {input} {} -o m", flags(best)));
+        desk.ok(&format!("train {input} {} -o m", run.options("best: ")));
         assert!(desk.bytes("m") == desk.bytes("best"), "{input}");
     }
 }
@@ -122,7 +122,8 @@ fn keys_ranges_and_random_points() {
     costs.sort_by(f64::total_cmp);
     assert_eq!(costs, [0.1, 0.316, 1.0, 3.16, 10.0]);
     let random = |seed| desk.ok(&format!("tune {HEART} --random 4 --seed {seed}")).numbers("C");
-    assert_eq!(random(0).len(), 4);
+    // Besides those, it tries what `train` would choose.
+    assert_eq!(random(0).len(), 5);
     assert_ne!(random(0), random(1));
 }
 

@@ -1,8 +1,5 @@
 //! `variants` and `scan`, against `predict` on sequences that are cut out here.
 
-#[path = "motifs.rs"]
-mod motifs;
-
 use crate::desk::{Desk, Run, assert_close};
 use crate::regions::{chromosome, desk};
 

@@ -122,7 +122,7 @@ fn a_precomputed_matrix_gives_the_model_of_its_kernel() {
         &expected[..2],
         1e-5,
     );
-    desk.ok("train test.svm -o x").says(&["--kernel precomputed"]);
+    desk.fails(2, "train test.svm -o x", &["--kernel precomputed"]);
 }
 
 #[test]

@@ -14,8 +14,7 @@ mod text;
 
 use std::io::{self, Write};
 
-use crate::tsv::{self, OutputFormat};
-use crate::{Input, Result, array};
+use crate::{Input, OutputFormat, Result, array, tsv};
 
 /// A whole matrix of finite numbers.
 #[derive(Debug, Clone, PartialEq)]

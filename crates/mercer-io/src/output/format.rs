@@ -6,7 +6,7 @@ use std::path::Path;
 /// A format that Mercer writes.
 ///
 /// ```
-/// use mercer_io::tsv::OutputFormat::{self, *};
+/// use mercer_io::OutputFormat::{self, *};
 ///
 /// let choose = |name: &str| OutputFormat::choose(name.as_ref(), &[Tsv, Csv]).ok();
 /// assert_eq!(choose("scores.CSV.gz"), Some(Csv));

@@ -1,4 +1,5 @@
-use mercer_io::tsv::{OutputFormat, Writer};
+use mercer_io::OutputFormat;
+use mercer_io::tsv::Writer;
 use proptest::prelude::*;
 
 use crate::seeded;

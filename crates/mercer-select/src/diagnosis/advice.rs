@@ -6,8 +6,6 @@ use super::{GramProfile, MachineFigures};
 
 /// A typical row with less [overlap](GramProfile::overlap) than this is nearly zero.
 const DIAGONAL: f64 = 0.01;
-/// "Nearly all" is more than this share, of at least so many.
-const NEARLY_ALL: (f64, usize) = (0.95, 20);
 /// A margin is tiny if `(radius / margin)²` is over this many times the number of records. At 1,
 /// it is already as narrow as that which fits any labels on orthogonal points.
 const TINY: f64 = 10.0;
@@ -18,8 +16,6 @@ const TINY: f64 = 10.0;
 pub enum Concern {
     /// Records are similar only to themselves.
     NearDiagonal,
-    /// Over 95% of the records are support vectors, counted over the subproblems.
-    NearlyAllSupportVectors,
     /// In at least half of the subproblems, the margin is tiny beside the spread of the records.
     TinyMargin,
     /// In at least half of the subproblems, every record of a side is at its bound.
@@ -29,8 +25,6 @@ pub enum Concern {
 impl Concern {
     pub(super) fn find(machines: &[MachineFigures], profile: Option<GramProfile>) -> Vec<Self> {
         let total = |sides: [usize; 2]| sides[0] + sides[1];
-        let records: usize = machines.iter().map(|machine| total(machine.records)).sum();
-        let support: usize = machines.iter().map(|m| total(m.free) + total(m.at_bound)).sum();
         let is_common = |test: &dyn Fn(&MachineFigures) -> bool| {
             2 * machines.iter().filter(|machine| test(machine)).count() >= machines.len()
         };
@@ -43,10 +37,8 @@ impl Concern {
         let is_full = |m: &MachineFigures| {
             (0..2).any(|s| m.at_bound[s] == m.records[s] && m.records[s] >= least)
         };
-        let nearly_all = records >= NEARLY_ALL.1 && support as f64 > NEARLY_ALL.0 * records as f64;
         let found = [
             (Self::NearDiagonal, profile.is_some_and(|gram| gram.overlap() < DIAGONAL)),
-            (Self::NearlyAllSupportVectors, nearly_all),
             (Self::TinyMargin, is_common(&is_tiny)),
             (Self::ClassAtBound, is_common(&is_full)),
         ];
@@ -61,11 +53,6 @@ impl fmt::Display for Concern {
                 "the Gram matrix is nearly diagonal: each record is like itself alone, so the model \
                  learns the training set by heart and gives new records much the same score. Try a \
                  smaller gamma or degree, shorter words or more mismatches, and scale the columns"
-            }
-            Self::NearlyAllSupportVectors => {
-                "nearly all the records are support vectors. That is usual with long words, but \
-                 can also mean that the model has found little that they share. Cross-validate it; \
-                 try a larger C if most are at the bound, and a broader kernel if most are free"
             }
             Self::TinyMargin => {
                 "the margin is tiny beside the spread of the records, so small changes to a record \

@@ -11,15 +11,17 @@ use crate::random::{draw, uniform};
 /// share of its labels so far, and of those to the smallest. For single records of one class each,
 /// that is exact: a class's counts differ by at most one between folds, and so do the folds' sizes.
 ///
-/// Groups of distinct sizes would always be dealt alike, so `vary` blurs their sizes.
+/// Groups of distinct sizes would always be dealt alike, so `vary` blurs their sizes. A unit is
+/// shuffled by its place among the `members`, so that they are dealt as they would be on their own.
 pub(super) fn deal(
     targets: &Targets,
+    members: &[usize],
     units: &[&[usize]],
     folds: usize,
     seed: u64,
     vary: bool,
 ) -> Vec<Vec<usize>> {
-    let totals = targets.counts(&units.concat());
+    let totals = targets.counts(members);
     let strata = |unit: &[usize]| {
         let mut strata: Vec<usize> = unit.iter().flat_map(|&i| targets.strata(i)).collect();
         strata.sort_unstable_by_key(|&stratum| (totals[stratum], stratum));
@@ -27,9 +29,10 @@ pub(super) fn deal(
     };
     let mut units = units.to_vec();
     units.sort_by_cached_key(|unit| {
-        let blur = if vary { uniform(!seed, unit[0]) * (unit.len() - 1) as f64 } else { 0.0 };
+        let place = members.partition_point(|&record| record < unit[0]);
+        let blur = if vary { uniform(!seed, place) * (unit.len() - 1) as f64 } else { 0.0 };
         let rarest = strata(unit)[0];
-        (Reverse(unit.len() + (2.0 * blur) as usize), totals[rarest], rarest, draw(seed, unit[0]))
+        (Reverse(unit.len() + (2.0 * blur) as usize), totals[rarest], rarest, draw(seed, place))
     });
 
     let mut dealt = vec![Vec::new(); folds];

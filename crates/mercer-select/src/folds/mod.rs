@@ -3,14 +3,10 @@
 mod deal;
 mod splitter;
 
-use std::collections::HashMap;
-use std::hash::Hash;
-
-use mercer_gram::Monitor;
+use std::ops::Range;
 
 pub use self::splitter::Splitter;
-use crate::error::check_length;
-use crate::{Error, Result, warn};
+use crate::{Error, Result};
 
 /// One or more repeats, each of which holds a record out in at most one of its folds.
 ///
@@ -23,10 +19,17 @@ pub struct Folds {
     members: Vec<usize>,
     /// The records that each fold holds out, in rising order.
     held_out: Vec<Vec<usize>>,
+    /// The records that each fold neither holds out nor trains on, in rising order.
+    purged: Vec<Vec<usize>>,
     per_repeat: usize,
 }
 
 impl Folds {
+    fn new(records: usize, members: Vec<usize>, held_out: Vec<Vec<usize>>, repeats: usize) -> Self {
+        let (purged, per_repeat) = (vec![Vec::new(); held_out.len()], held_out.len() / repeats);
+        Self { records, members, held_out, purged, per_repeat }
+    }
+
     /// Takes each record's fold, or `None` for one that stays in training. Folds keep the order of
     /// their numbers, which may have gaps. A single fold is a plain split into training and test.
     pub fn given(folds: &[Option<usize>]) -> Result<Self> {
@@ -39,10 +42,7 @@ impl Folds {
             [only] if only.len() == folds.len() => Err(Error::Folds(
                 "every record is in the same fold, which leaves none to train on".into(),
             )),
-            _ => {
-                let (records, per_repeat) = (folds.len(), held_out.len());
-                Ok(Self { records, members: (0..records).collect(), held_out, per_repeat })
-            }
+            _ => Ok(Self::new(folds.len(), (0..folds.len()).collect(), held_out, 1)),
         }
     }
 
@@ -54,6 +54,11 @@ impl Folds {
     /// The number of folds in each repeat.
     pub fn per_repeat(&self) -> usize {
         self.per_repeat
+    }
+
+    /// The records that are split, in rising order.
+    pub fn members(&self) -> &[usize] {
+        &self.members
     }
 
     /// The records that a fold holds out, in rising order.
@@ -71,41 +76,34 @@ impl Folds {
     ///
     /// If `fold` is not below [`count`](Self::count).
     pub fn training(&self, fold: usize) -> Vec<usize> {
-        let mut held = self.held_out[fold].iter().peekable();
-        self.members.iter().filter(|i| held.next_if_eq(i).is_none()).copied().collect()
+        let [mut held, mut purged] =
+            [&self.held_out[fold], &self.purged[fold]].map(|own| own.iter().peekable());
+        let is_trained = |i: &&usize| held.next_if_eq(i).or_else(|| purged.next_if_eq(i)).is_none();
+        self.members.iter().filter(is_trained).copied().collect()
     }
 
-    /// The records that some fold holds out while it trains on a duplicate, in rising order. If
-    /// there are any, the monitor is warned.
+    /// Some of the folds, as one repeat.
     ///
-    /// Records are duplicates if their keys are equal. For DNA, a key may be the lesser of a
-    /// sequence and its reverse complement.
-    pub fn check_duplicates<K: Hash + Eq>(
-        &self,
-        keys: impl IntoIterator<Item = K>,
-        monitor: &dyn Monitor,
-    ) -> Result<Vec<usize>> {
-        let mut firsts = HashMap::new();
-        let keys = keys.into_iter().enumerate().map(|(i, key)| *firsts.entry(key).or_insert(i));
-        self.check_copies(&keys.collect::<Vec<_>>(), monitor)
+    /// # Panics
+    ///
+    /// If `folds` ends past [`count`](Self::count).
+    #[must_use]
+    pub fn part(&self, folds: Range<usize>) -> Self {
+        let (held_out, purged) = (&self.held_out[folds.clone()], &self.purged[folds]);
+        let plain = Self::new(self.records, self.members.clone(), held_out.to_vec(), 1);
+        Self { purged: purged.to_vec(), ..plain }
     }
 
-    /// `first` gives the first record that is equal to each.
-    fn check_copies(&self, first: &[usize], monitor: &dyn Monitor) -> Result<Vec<usize>> {
-        check_length("keys", first.len(), self.records)?;
-        let (mut trained, mut leaks) = (vec![0_usize; self.records], vec![false; self.records]);
-        self.members.iter().for_each(|&i| trained[first[i]] += 1);
-        for held in &self.held_out {
-            held.iter().for_each(|&i| trained[first[i]] -= 1);
-            held.iter().for_each(|&i| leaks[i] |= trained[first[i]] > 0);
-            held.iter().for_each(|&i| trained[first[i]] += 1);
+    /// Keeps each fold from training on the `relatives` of the records that it holds out. They are
+    /// given as a mark for every record. This serves where relatives cannot share a fold.
+    #[must_use]
+    pub fn purge(mut self, relatives: impl Fn(&[usize]) -> Vec<bool>) -> Self {
+        for fold in 0..self.count() {
+            let (marks, mut training) = (relatives(&self.held_out[fold]), self.training(fold));
+            training.retain(|&record| marks.get(record) == Some(&true));
+            self.purged[fold].append(&mut training);
+            self.purged[fold].sort_unstable();
         }
-        let leaks: Vec<usize> = (0..self.records).filter(|&i| leaks[i]).collect();
-        if !leaks.is_empty() {
-            let message = "records are held out while a duplicate is trained on, which flatters the \
-                           figures: remove the duplicates, or keep them together in groups";
-            warn(monitor, message, leaks.clone())?;
-        }
-        Ok(leaks)
+        self
     }
 }

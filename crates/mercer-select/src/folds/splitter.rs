@@ -1,20 +1,20 @@
 //! Making folds.
 
-use mercer_gram::Monitor;
+use mercer_gram::{Event, Monitor};
 
 use super::Folds;
 use super::deal::deal;
 use crate::error::check_length;
 use crate::random::draw;
-use crate::{Error, Result, Targets, warn};
+use crate::{Error, Result, Targets};
 
 /// The most folds, short of leaving one out, and the most repeats.
 const MOST: usize = 1000;
 
 /// How to split records into stratified [`Folds`].
 ///
-/// The records of a class that has fewer members than there are folds stay in training, with a
-/// warning, unless they share a group with others. A seed gives the same folds in every release.
+/// Every record is held out once. One whose class has no other member is then of a class that its
+/// fold never saw, as some new records will be. A seed gives the same folds in every release.
 ///
 /// ```
 /// use mercer_gram::Silent;
@@ -43,7 +43,7 @@ impl<'a> Splitter<'a> {
         Self { folds: Some(folds), ..Self::leave_one_out() }
     }
 
-    /// A fold for each record, or for each group. Only a class of one stays in training.
+    /// A fold for each record, or for each group.
     pub fn leave_one_out() -> Self {
         Self { folds: None, repeats: 1, seed: 0, groups: None }
     }
@@ -63,27 +63,44 @@ impl<'a> Splitter<'a> {
         Self { groups: Some(groups), ..self }
     }
 
-    /// Splits all the records.
+    /// Splits all the records. The monitor hears how many are of a class that their fold lacks.
     pub fn split(&self, targets: &Targets, monitor: &dyn Monitor) -> Result<Folds> {
-        self.split_within(targets, (0..targets.records()).collect(), monitor)
+        let folds = self.split_within(targets, (0..targets.records()).collect())?;
+        let totals = targets.counts(&folds.members);
+        let strangers = |held: &Vec<usize>| -> usize {
+            let mut classes = Vec::from_iter(held.iter().map(|&i| targets.sets[i][0]));
+            classes.sort_unstable();
+            let whole = classes.chunk_by(|a, b| a == b).filter(|all| all.len() == totals[all[0]]);
+            whole.map(<[usize]>::len).sum()
+        };
+        if targets.has_classes()
+            && let count @ 1.. =
+                folds.held_out[..folds.per_repeat].iter().map(strangers).sum::<usize>()
+        {
+            monitor.report(Event::Note(&format!(
+                "held out with all of their class, and so sure to be wrong: {count} of {} records",
+                targets.records()
+            )))?;
+        }
+        Ok(folds)
     }
 
-    /// Splits `members`. The other records are neither trained on nor held out.
-    pub(crate) fn split_within(
-        &self,
-        targets: &Targets,
-        members: Vec<usize>,
-        monitor: &dyn Monitor,
-    ) -> Result<Folds> {
+    /// Splits `members`, such as the training records of another fold. The other records are
+    /// neither trained on nor held out.
+    pub fn split_within(&self, targets: &Targets, mut members: Vec<usize>) -> Result<Folds> {
+        members.sort_unstable();
+        members.dedup();
+        if members.last() >= Some(&targets.records()) {
+            return Err(Error::parameter("the records to split", "must be among the targets"));
+        }
         self.check(targets)?;
         let group = |&i: &usize| self.groups.map_or(i, |groups| groups[i]);
         let mut sorted = members.clone();
         sorted.sort_by_key(group);
-        let units = sorted.chunk_by(|a, b| group(a) == group(b));
-        self.check_units(units.clone().count(), "")?;
+        let units = Vec::from_iter(sorted.chunk_by(|a, b| group(a) == group(b)));
+        self.check_units(units.len())?;
 
         let (needed, counts) = (self.folds.unwrap_or(2), targets.counts(&members));
-        let is_rare = |&i: &usize| targets.has_classes() && counts[targets.sets[i][0]] < needed;
         let common = counts.iter().filter(|&&count| count >= needed).count();
         if targets.has_classes() && common < 2 {
             let advice = if needed > 2 { "use fewer folds, or give" } else { "give" };
@@ -93,28 +110,16 @@ impl<'a> Splitter<'a> {
                 if common == 0 { "none has" } else { "only one has" }
             )));
         }
-        let (staying, units): (Vec<_>, Vec<_>) = units.partition(|unit| unit.iter().all(is_rare));
-        self.check_units(units.len(), ", besides those of the rarest classes")?;
-        if !staying.is_empty() {
-            let mut staying = staying.concat();
-            staying.sort_unstable();
-            let message = format!(
-                "classes with fewer than {needed} records stay in training, so that no figure \
-                 counts their records"
-            );
-            warn(monitor, &message, staying)?;
-        }
 
         let held_out: Vec<Vec<usize>> = match self.folds {
             None => units.into_iter().map(Vec::from).collect(),
             Some(folds) => (0..self.repeats)
                 .flat_map(|repeat| {
-                    deal(targets, &units, folds, draw(self.seed, repeat), repeat > 0)
+                    deal(targets, &members, &units, folds, draw(self.seed, repeat), repeat > 0)
                 })
                 .collect(),
         };
-        let per_repeat = held_out.len() / self.repeats;
-        Ok(Folds { records: targets.records(), members, held_out, per_repeat })
+        Ok(Folds::new(targets.records(), members, held_out, self.repeats))
     }
 
     fn check(&self, targets: &Targets) -> Result<()> {
@@ -138,16 +143,16 @@ impl<'a> Splitter<'a> {
     }
 
     /// Every fold needs a record, or a group.
-    fn check_units(&self, units: usize, besides: &str) -> Result<()> {
+    fn check_units(&self, units: usize) -> Result<()> {
         let needed = self.folds.unwrap_or(2);
         let message = match (self.groups, units) {
             _ if units >= needed => return Ok(()),
-            (Some(_), 1) => format!(
-                "all the records are in a single group{besides}, so none can be held out: group \
+            (Some(_), 1) => String::from(
+                "all the records are in a single group, so none can be held out: group \
                  them more finely, or not at all"
             ),
             (Some(_), 2..) => format!(
-                "{needed} folds need {needed} groups, but there are {units}{besides}: use {units} \
+                "{needed} folds need {needed} groups, but there are {units}: use {units} \
                  folds, or group the records more finely"
             ),
             _ => format!("{needed} folds need at least {needed} records, not {units}"),

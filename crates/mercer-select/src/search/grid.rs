@@ -35,6 +35,12 @@ impl Grid {
         point
     }
 
+    /// Whether a point is of its kernel, and has a value for each of its axes.
+    pub fn holds(&self, point: &Point) -> bool {
+        point.candidate.kernel == self.kernel
+            && self.axes.iter().all(|axis| point.get(axis.name()).is_some())
+    }
+
     /// All the points, or `count` distinct ones at random, in order.
     pub fn points(&self, count: usize, seed: u64) -> Vec<Point> {
         let (size, seed) = (self.size(), draw(seed, self.kernel));

@@ -2,18 +2,22 @@
 
 mod axis;
 mod grid;
+mod noise;
 mod tuning;
+
+use std::sync::Arc;
 
 use mercer_gram::{Event, Monitor};
 use mercer_solver::Formulation;
 
 pub use self::axis::Axis;
 use self::grid::Grid;
-pub use self::tuning::{Nested, Trial, Tuning};
+use self::noise::Parts;
+pub use self::tuning::{Trial, Tuning};
 use crate::validation::{Relay, Schedule};
 use crate::{
-    CrossValidation, Error, Folds, GramSource, Metric, OutOfFold, Point, Ranking, Result, Splitter,
-    warn,
+    CrossValidation, Cut, Error, Folds, GramSource, Metric, OutOfFold, Point, Ranking, Result,
+    Summary, warn,
 };
 
 /// The most points that a search may start with.
@@ -28,7 +32,8 @@ const BYTES_AT_ONCE: u64 = 500_000_000;
 /// Where a kernel's best point is at the end of an [`Axis`] that may grow, and beats its neighbour
 /// by more than 0.0005, the grid grows there, up to four times. Of equal points, that with the
 /// smaller `C` wins, then the earlier kernel, then the earlier trial. A point that fails is
-/// recorded, and the search goes on.
+/// recorded, and the search goes on. To judge the search itself, run it in a
+/// [`nest`](OutOfFold::nest).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Search<'a> {
@@ -39,6 +44,8 @@ pub struct Search<'a> {
     metric: Metric,
     mind_labels: bool,
     will_calibrate: bool,
+    cut: Option<Cut>,
+    start: Option<Point>,
     random: Option<(usize, u64)>,
 }
 
@@ -65,6 +72,8 @@ impl<'a> Search<'a> {
             metric,
             mind_labels: false,
             will_calibrate: false,
+            cut: None,
+            start: None,
             random: None,
         }
     }
@@ -97,6 +106,17 @@ impl<'a> Search<'a> {
         Self { will_calibrate, ..self }
     }
 
+    /// Judges each point at the cut that this rule gives it.
+    pub fn cut(self, cut: Cut) -> Self {
+        Self { cut: Some(cut), ..self }
+    }
+
+    /// Tries this point too, and lets it win unless another is better by more than the noise of the
+    /// folds. If the search [minds labels](Self::mind_labels), that one must also label no worse.
+    pub fn start(self, point: Point) -> Self {
+        Self { start: Some(point), ..self }
+    }
+
     /// Tries only so many distinct points of each kernel's grid, which may then be very fine. It
     /// does not grow.
     pub fn random(self, points: usize, seed: u64) -> Self {
@@ -108,43 +128,27 @@ impl<'a> Search<'a> {
     pub fn run(&self, source: &dyn GramSource, folds: &Folds) -> Result<Tuning> {
         let (settings, monitor) = (&self.settings, self.settings.monitor);
         let tuning =
-            self.search(Schedule { settings, source, folds, relay: &Relay::new(monitor) }, "")?;
+            self.search(Schedule { settings, source, folds, relay: &Relay::new(monitor) })?;
         self.review(&tuning, monitor)?;
         Ok(tuning)
     }
 
-    /// Nested cross-validation, which judges the search itself without bias: each `outer` fold
-    /// searches on `inner` folds of its own training records, and its winner predicts the rest.
-    pub fn nested(
-        &self,
-        source: &dyn GramSource,
-        outer: &Folds,
-        inner: &Splitter<'_>,
-    ) -> Result<Nested> {
-        let (settings, relay) = (&self.settings, &Relay::new(self.settings.monitor));
-        settings.check(outer)?;
-        let schedule = Schedule { settings, source, folds: outer, relay };
-        let (mut winners, mut values) = (Vec::new(), Vec::new());
-        for fold in 0..outer.count() {
-            let folds = &settings.inner_folds(outer, fold, inner)?;
-            let place = format!(" in fold {} of {}", fold + 1, outer.count());
-            let winner = self.search(Schedule { folds, ..schedule }, &place)?.best().point.clone();
-            values.extend(schedule.one(fold..fold + 1, &winner)?);
-            winners.push(winner);
-        }
-        Ok(Nested { winners, out_of_fold: settings.assemble(outer, values)? })
-    }
-
-    fn search(&self, schedule: Schedule<'_>, place: &str) -> Result<Tuning> {
+    fn search(&self, schedule: Schedule<'_>) -> Result<Tuning> {
         let (mut grids, folds) = (self.grids()?, schedule.folds);
         let at_once = (BYTES_AT_ONCE / self.settings.check(folds)?.max(1)).max(1) as usize;
         let (count, seed) = self.random.unwrap_or((usize::MAX, 0));
         let mut points: Vec<Point> =
             grids.iter().flat_map(|grid| grid.points(count, seed)).collect();
+        if let Some(start) = &self.start {
+            // It comes first, beside the points that share its matrix.
+            points.retain(|point| point != start);
+            points.insert(0, start.clone());
+            points.sort_by_key(|point| point.candidate != start.candidate);
+        }
         let (mut trials, mut best) = (Vec::new(), None);
         for round in 0.. {
             let stage = if round == 0 { "searching" } else { "widening the search" };
-            schedule.relay.begin(format!("{stage}{place}"), points.len() * folds.count())?;
+            schedule.relay.begin(stage.into(), points.len() * folds.count())?;
             for points in points.chunks(at_once) {
                 self.try_points(schedule, points, &mut trials, &mut best)?;
             }
@@ -153,7 +157,7 @@ impl<'a> Search<'a> {
             }
             points.clear();
             for grid in &mut grids {
-                let own = trials.iter().filter(|trial| trial.point.candidate.kernel == grid.kernel);
+                let own = trials.iter().filter(|trial| grid.holds(&trial.point));
                 let best = own
                     .fold(None, |best, trial| if trial.beats(best) { Some(trial) } else { best });
                 points.extend(best.into_iter().flat_map(|best| grid.grow(best, &trials)));
@@ -164,7 +168,8 @@ impl<'a> Search<'a> {
         }
         match best {
             Some((best, out_of_fold)) => {
-                Ok(Tuning { metric: self.metric, grids, trials, best, out_of_fold })
+                let (metric, has_start) = (self.metric, self.start.is_some());
+                Ok(Tuning { metric, grids, trials, best, has_start, out_of_fold })
             }
             None => Err(self.no_winner(trials)),
         }
@@ -178,37 +183,55 @@ impl<'a> Search<'a> {
         trials: &mut Vec<Trial>,
         best: &mut Option<(usize, OutOfFold)>,
     ) -> Result<()> {
-        let scale = match (self.metric, self.settings.targets.deviation()) {
-            (Metric::Rmse, Some(deviation)) if deviation > 0.0 => -deviation.recip(),
-            (Metric::Rmse, _) => -1.0,
-            _ => 1.0,
-        };
-        for (point, outcome) in points.iter().zip(schedule.each(0..schedule.folds.count(), points)?)
-        {
+        for (point, outcome) in points.iter().zip(schedule.each(points)?) {
             schedule.relay.beat()?;
-            let point = point.clone();
-            let out_of_fold = match outcome {
+            let held = match outcome {
                 Ok(values) => self.settings.assemble(schedule.folds, values)?,
                 Err(cause) => {
-                    trials.push(Trial {
-                        point,
-                        outcome: Err(cause),
-                        converged: false,
-                        penalty: 0.0,
-                        scale,
-                    });
+                    trials.push(self.trial(point, Err(cause)));
                     continue;
                 }
             };
-            let outcome = Ok(out_of_fold.summary(self.metric)?);
-            let (converged, penalty) = (out_of_fold.converged(), self.penalty(&out_of_fold)?);
-            let trial = Trial { point, outcome, converged, penalty, scale };
-            if trial.beats(best.as_ref().map(|&(place, _)| &trials[place])) {
-                *best = Some((trials.len(), out_of_fold));
+            let cut = self.cut.map_or(Ok(0.0), |cut| cut.fit(&held, point.formulation))?;
+            let held = held.with_cut(cut);
+            let summary = held.summary(self.metric)?;
+            let trial = Trial {
+                cut,
+                converged: held.converged(),
+                penalty: self.penalty(&held)?,
+                labelling: self.labelling(&held)?,
+                parts: Parts::new(&held, self.metric, schedule.folds.per_repeat())?,
+                ..self.trial(point, Ok(summary))
+            };
+            let start = trials.first().filter(|_| self.start.is_some());
+            if start.is_none_or(|start| trial.clearly_beats(start))
+                && trial.beats(best.as_ref().map(|&(place, _)| &trials[place]))
+            {
+                *best = Some((trials.len(), held));
             }
             trials.push(trial);
         }
         Ok(())
+    }
+
+    /// A trial of which only the outcome is known.
+    fn trial(&self, point: &Point, outcome: Result<Summary, Arc<mercer_gram::Error>>) -> Trial {
+        let deviation = self.settings.targets.deviation(self.settings.sample_weights);
+        let scale = match self.metric.is_error() {
+            true => -deviation.filter(|&own| own > 0.0).map_or(1.0, f64::recip),
+            false => 1.0,
+        };
+        let (cut, converged, penalty, parts, labelling) = Default::default();
+        Trial { point: point.clone(), outcome, cut, converged, penalty, scale, parts, labelling }
+    }
+
+    fn labelling(&self, held: &OutOfFold) -> Result<Option<f64>> {
+        Ok(match self.settings.targets {
+            _ if !self.mind_labels || self.start.is_none() => None,
+            targets if targets.has_classes() => held.confusion()?.mcc(),
+            targets if targets.multi_label => held.label_metrics()?.micro_f1(),
+            _ => None,
+        })
     }
 
     fn penalty(&self, held: &OutOfFold) -> Result<f64> {
@@ -289,10 +312,10 @@ impl<'a> Search<'a> {
         let (best, trials) = (tuning.best(), tuning.trials());
         let mut note =
             format!("tried {} point{}", trials.len(), if trials.len() == 1 { "" } else { "s" });
-        if trials
-            .iter()
-            .any(|trial| trial.penalty > best.penalty && trial.estimate() > best.estimate())
-        {
+        let mut ahead = trials.iter().filter(|trial| trial.merit() > best.merit());
+        if tuning.start().is_some_and(|start| start.point == best.point) {
+            note += "; none is better than the starting point by more than the noise of the folds";
+        } else if ahead.any(|trial| trial.penalty > best.penalty) {
             note +=
                 "; some that rank the records better were passed over, as they label them badly";
         }

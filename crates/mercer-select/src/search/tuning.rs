@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::noise::Parts;
 use super::{Axis, Grid};
 use crate::{Metric, OutOfFold, Point, Summary};
 
@@ -13,12 +14,17 @@ pub struct Trial {
     pub point: Point,
     /// The search's metric, or why a fit failed.
     pub outcome: Result<Summary, Arc<mercer_gram::Error>>,
+    /// What [`Search::cut`](crate::Search::cut) took off its decision values.
+    pub cut: f64,
     /// Whether every fit reached the solver's tolerance.
     pub converged: bool,
     /// What [`Search::mind_labels`](crate::Search::mind_labels) takes off its figure.
     pub penalty: f64,
     /// What turns its figure into its merit.
     pub(super) scale: f64,
+    pub(super) parts: Parts,
+    /// How well it labels, if the search minds that: the MCC, or for sets of labels the micro F1.
+    pub(super) labelling: Option<f64>,
 }
 
 impl Trial {
@@ -31,6 +37,13 @@ impl Trial {
     /// deviation of the targets.
     pub fn merit(&self) -> Option<f64> {
         Some(self.scale * self.estimate()?)
+    }
+
+    /// Whether it is better than `start` by more than the noise of the folds, and labels no worse.
+    pub(super) fn clearly_beats(&self, start: &Self) -> bool {
+        let gain = self.parts.gain_beyond_noise(&start.parts);
+        let is_clear = gain.is_some_and(|gain| gain > self.penalty - start.penalty);
+        start.merit().is_none() || (is_clear && self.labelling >= start.labelling)
     }
 
     /// A better figure wins, then a smaller `C` (or a larger λ or ν), then an earlier kernel.
@@ -51,6 +64,7 @@ pub struct Tuning {
     pub(super) grids: Vec<Grid>,
     pub(super) trials: Vec<Trial>,
     pub(super) best: usize,
+    pub(super) has_start: bool,
     pub(super) out_of_fold: OutOfFold,
 }
 
@@ -61,9 +75,14 @@ impl Tuning {
     }
 
     /// The winner. Its figure is optimistic for having been chosen: see
-    /// [`Search::nested`](crate::Search::nested).
+    /// [`OutOfFold::nest`].
     pub fn best(&self) -> &Trial {
         &self.trials[self.best]
+    }
+
+    /// The trial of the [starting point](crate::Search::start), if there is one.
+    pub fn start(&self) -> Option<&Trial> {
+        self.trials.first().filter(|_| self.has_start)
     }
 
     /// Every trial, in the order in which they were made.
@@ -80,14 +99,4 @@ impl Tuning {
     pub fn out_of_fold(&self) -> &OutOfFold {
         &self.out_of_fold
     }
-}
-
-/// The outcome of searching inside each fold.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Nested {
-    /// What each outer fold's search chose.
-    pub winners: Vec<Point>,
-    /// Each outer fold's predictions, by its own winner.
-    pub out_of_fold: OutOfFold,
 }

@@ -1,11 +1,11 @@
 //! Folds × values of `C` × subproblems on one Gram matrix, in one run of the solver.
 
 use mercer_gram::{Gram, Result};
-use mercer_multiclass::{Rule, Strategy, Subproblems};
+use mercer_multiclass::{Rule, Strategy};
 use mercer_solver::Solution;
 use rayon::prelude::*;
 
-use super::{FoldValues, Schedule};
+use super::{FoldProblems, FoldValues, Schedule};
 use crate::Point;
 
 /// Held-out records ride along in each problem, and are scored by its gradient. With more pairs of
@@ -23,10 +23,8 @@ pub(super) struct Batch<'a> {
 }
 
 struct Fold<'a> {
-    problems: Subproblems,
+    trained: FoldProblems<'a>,
     held_out: &'a [usize],
-    /// The classes that it does not train on.
-    absent: Vec<usize>,
 }
 
 /// What is kept of a solution: the held-out records' values, or the terms that will give them.
@@ -43,17 +41,12 @@ impl<'a> Batch<'a> {
         let rule = schedule.settings.rule()?;
         let afterwards = rule.strategy() == Strategy::OneVsOne && rule.outputs() > FEW_PAIRS;
         let fold = |&fold: &usize| {
-            let (problems, absent) = schedule.settings.fold_problems(schedule.folds, fold)?;
+            let mut trained = schedule.settings.fold_problems(schedule.folds, fold)?;
             let held_out = schedule.folds.held_out(fold);
-            let targets = schedule.settings.targets;
-            let is_lost = |&i: &usize| absent.binary_search(&targets.sets[i][0]).is_ok();
-            if targets.has_classes() && held_out.iter().any(is_lost) {
-                let message = "a fold holds out a class that it does not train on, and so gets all \
-                               its records wrong: choose folds or groups that spread each class";
-                crate::warn(schedule.relay, message, Vec::new())?;
+            if !afterwards {
+                trained.problems = trained.problems.hold_out(held_out)?;
             }
-            let problems = if afterwards { problems } else { problems.hold_out(held_out)? };
-            Ok(Fold { problems, held_out, absent })
+            Ok(Fold { trained, held_out })
         };
         let folds = folds.iter().map(fold).collect::<crate::Result<_>>()?;
         Ok(Self { schedule, gram, rule, afterwards, folds })
@@ -64,14 +57,14 @@ impl<'a> Batch<'a> {
         let (outputs, Schedule { settings, relay, .. }) = (self.rule.outputs(), self.schedule);
         let (links, each) = (points.len(), points.len() * outputs);
         for (fold, point) in self.folds.iter().flat_map(|f| points.iter().map(move |p| (f, p))) {
-            fold.problems.formulation(point.formulation).check_nu()?;
+            fold.trained.at(point.formulation).check_nu()?;
         }
         // Each subproblem of each fold is a chain of rising C.
         let mut rising = Vec::from_iter(0..links);
         rising.sort_by(|&a, &b| points[a].closeness().total_cmp(&points[b].closeness()));
         let parts = |index: usize| {
             let formulation = points[rising[index % links]].formulation;
-            (self.folds[index / each].problems.formulation(formulation), index % each / links)
+            (self.folds[index / each].trained.at(formulation), index % each / links)
         };
         let problem = |index: usize| {
             let (problems, output) = parts(index);
@@ -119,7 +112,10 @@ impl<'a> Batch<'a> {
             }
             // A constant would win wherever the classes that were trained on all score lower.
             if self.rule.strategy() == Strategy::OneVsRest && machines.len() > 1 {
-                fold.absent.iter().for_each(|class| values[start + class] = f64::NEG_INFINITY);
+                fold.trained
+                    .absent
+                    .iter()
+                    .for_each(|class| values[start + class] = f64::NEG_INFINITY);
             }
         }
         let converged = machines.iter().all(|machine| machine.converged);

@@ -83,13 +83,15 @@ impl OutOfFold {
                 Metric::MacroF1 => labels.macro_f1(),
                 Metric::MicroF1 => labels.micro_f1(),
                 Metric::BreakEven => labels.break_even(),
-                Metric::Coverage | Metric::Rmse | Metric::Pearson | Metric::Spearman => None,
+                _ => None,
             });
         }
         let confusion = || self.confusion_of(folds.clone());
         let ranking = || Ranking::new(self.claims(folds.clone()));
         Ok(match metric {
             Metric::Accuracy => confusion()?.accuracy(),
+            Metric::Mcc => confusion()?.mcc(),
+            Metric::BalancedAccuracy => confusion()?.balanced_accuracy(),
             Metric::Auroc => ranking()?.auroc(),
             Metric::Auprc => ranking()?.auprc(),
             Metric::Roc50 => ranking()?.roc50(),
@@ -98,6 +100,8 @@ impl OutOfFold {
             Metric::BreakEven => ranking()?.break_even(),
             Metric::Coverage => confusion()?.coverage(),
             Metric::Rmse => self.regression_of(folds)?.rmse(),
+            Metric::R2 => self.regression_of(folds)?.r2(),
+            Metric::Mae => self.regression_of(folds)?.mae(),
             Metric::Pearson => self.regression_of(folds)?.pearson(),
             Metric::Spearman => self.regression_of(folds)?.spearman(),
         })

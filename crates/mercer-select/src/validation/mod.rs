@@ -1,6 +1,7 @@
 //! Cross-validation.
 
 mod batch;
+mod cut;
 mod figures;
 mod out_of_fold;
 mod relay;
@@ -10,14 +11,15 @@ use std::fmt;
 
 use mercer_gram::{Monitor, Silent};
 use mercer_multiclass::{Multiclass, Rule, Strategy, Subproblems};
-use mercer_solver::Solver;
+use mercer_solver::{Formulation, Solver};
 
+pub use self::cut::Cut;
 pub(crate) use self::out_of_fold::FoldValues;
 pub use self::out_of_fold::{HeldOut, OutOfFold};
 pub(crate) use self::relay::Relay;
 pub(crate) use self::schedule::Schedule;
 use crate::error::check_length;
-use crate::{Error, Folds, GramSource, Point, Result, Splitter, Targets};
+use crate::{Error, Folds, GramSource, Point, Result, Targets};
 
 /// The most bytes for the decision values of one point.
 const MOST_BYTES: u64 = 4_000_000_000;
@@ -34,7 +36,8 @@ pub struct CrossValidation<'a> {
     strategy: Strategy,
     class_weights: Option<&'a [f64]>,
     balanced: bool,
-    sample_weights: Option<&'a [f64]>,
+    pub(crate) sample_weights: Option<&'a [f64]>,
+    rescaled: &'a [&'a str],
     solver: Solver,
     pub(crate) monitor: &'a dyn Monitor,
 }
@@ -48,6 +51,7 @@ impl<'a> CrossValidation<'a> {
             class_weights: None,
             balanced: false,
             sample_weights: None,
+            rescaled: &[],
             solver: Solver::new(),
             monitor: &Silent,
         }
@@ -73,6 +77,12 @@ impl<'a> CrossValidation<'a> {
         Self { sample_weights: Some(weights), ..self }
     }
 
+    /// Says that these parameters of a regression, such as `C` and `epsilon`, were taken from the
+    /// standard deviation of all the targets. Each fold scales them to that of its training records.
+    pub fn rescale(self, parameters: &'a [&'a str]) -> Self {
+        Self { rescaled: parameters, ..self }
+    }
+
     /// Sets the engine, the tolerance and the memory.
     pub fn solver(self, solver: Solver) -> Self {
         Self { solver, ..self }
@@ -85,67 +95,17 @@ impl<'a> CrossValidation<'a> {
 
     /// Fits each fold, and scores the records that it holds out.
     pub fn run(&self, source: &dyn GramSource, folds: &Folds, point: &Point) -> Result<OutOfFold> {
-        self.run_as("cross-validating".into(), source, folds, point, &Relay::new(self.monitor))
+        self.check(folds)?;
+        let relay = &Relay::new(self.monitor);
+        relay.begin("cross-validating".into(), folds.count())?;
+        self.assemble(folds, Schedule { settings: self, source, folds, relay }.one(point)?)
     }
 
-    /// [`run`](Self::run) for a model with probabilities. Each fold is calibrated by an `inner`
-    /// cross-validation of its own training records, so no held-out record has a say in it.
-    pub fn run_calibrated(
-        &self,
-        source: &dyn GramSource,
-        folds: &Folds,
-        point: &Point,
-        inner: &Splitter<'_>,
-    ) -> Result<OutOfFold> {
-        let relay = Relay::new(self.monitor);
-        let mut all = self.run_as("cross-validating".into(), source, folds, point, &relay)?;
-        for (fold, values) in all.folds.iter_mut().enumerate() {
-            let inner = self.inner_folds(folds, fold, inner)?;
-            let stage = format!("calibrating fold {} of {}", fold + 1, folds.count());
-            let calibration = self.run_as(stage, source, &inner, point, &relay)?.calibrate()?;
-            values.calibration = Some(calibration.into());
-        }
-        Ok(all)
-    }
-
-    /// The largest ν with which ν-SVC can train in each fold, and in the `inner` folds of each.
-    pub fn largest_nu(&self, folds: &Folds, inner: Option<&Splitter<'_>>) -> Result<f64> {
+    /// The largest ν with which ν-SVC can train in each fold.
+    pub fn largest_nu(&self, folds: &Folds) -> Result<f64> {
         self.check(folds)?;
         (0..folds.count()).try_fold(1.0, |largest: f64, fold| {
-            let within =
-                inner.map(|inner| self.largest_nu(&self.inner_folds(folds, fold, inner)?, None));
-            let own = self.fold_problems(folds, fold)?.0.largest_nu();
-            Ok(largest.min(own).min(within.transpose()?.unwrap_or(1.0)))
-        })
-    }
-
-    fn run_as(
-        &self,
-        stage: String,
-        source: &dyn GramSource,
-        folds: &Folds,
-        point: &Point,
-        relay: &Relay<'_>,
-    ) -> Result<OutOfFold> {
-        self.check(folds)?;
-        relay.begin(stage, folds.count())?;
-        let values =
-            Schedule { settings: self, source, folds, relay }.one(0..folds.count(), point)?;
-        self.assemble(folds, values)
-    }
-
-    pub(crate) fn inner_folds(
-        &self,
-        outer: &Folds,
-        fold: usize,
-        inner: &Splitter<'_>,
-    ) -> Result<Folds> {
-        inner.split_within(self.targets, outer.training(fold), &Silent).map_err(|error| match error
-        {
-            Error::Folds(cause) => {
-                Error::Folds(format!("among the training records of fold {}, {cause}", fold + 1))
-            }
-            other => other,
+            Ok(largest.min(self.fold_problems(folds, fold)?.problems.largest_nu()))
         })
     }
 
@@ -216,13 +176,12 @@ impl<'a> CrossValidation<'a> {
         Ok(machine.subproblems(&sets.concat(), *classes)?)
     }
 
-    /// The subproblems of one fold, and the classes that it does not train on.
-    fn fold_problems(&self, folds: &Folds, fold: usize) -> Result<(Subproblems, Vec<usize>)> {
+    fn fold_problems(&self, folds: &Folds, fold: usize) -> Result<FoldProblems<'a>> {
         let (targets, train) = (self.targets, folds.training(fold));
-        let balanced = self.balanced.then(|| targets.balance(&train));
-        let by_class = balanced.as_deref().or(self.class_weights);
         let mut weights = vec![0.0; targets.records()];
         train.iter().for_each(|&i| weights[i] = self.sample_weights.map_or(1.0, |own| own[i]));
+        let balanced = self.balanced.then(|| targets.balanced_weights(Some(&weights)));
+        let by_class = balanced.as_deref().or(self.class_weights);
 
         let counts =
             targets.counts(&Vec::from_iter(train.into_iter().filter(|&i| weights[i] > 0.0)));
@@ -236,7 +195,33 @@ impl<'a> CrossValidation<'a> {
                 fold + 1
             )));
         }
-        Ok((self.subproblems(by_class, Some(&weights))?, absent))
+        let deviations =
+            targets.deviation(Some(&weights)).zip(targets.deviation(self.sample_weights));
+        let factor = deviations.map(|(own, all)| own / all).filter(|factor| factor.is_normal());
+        Ok(FoldProblems {
+            problems: self.subproblems(by_class, Some(&weights))?,
+            absent,
+            rescaled: (self.rescaled, factor.unwrap_or(1.0)),
+        })
+    }
+}
+
+/// What one fold solves.
+struct FoldProblems<'a> {
+    problems: Subproblems,
+    /// The classes that it does not train on.
+    absent: Vec<usize>,
+    /// The parameters that follow the targets' standard deviation, and the factor on them.
+    rescaled: (&'a [&'a str], f64),
+}
+
+impl FoldProblems<'_> {
+    fn at(&self, formulation: Formulation) -> Subproblems {
+        let (names, factor) = self.rescaled;
+        let scale = |own: Formulation, name: &&str| {
+            own.get(name).and_then(|value| own.with(name, factor * value)).unwrap_or(own)
+        };
+        self.problems.formulation(names.iter().fold(formulation, scale))
     }
 }
 

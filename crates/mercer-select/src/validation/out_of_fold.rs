@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mercer_multiclass::{Calibration, Decision, Rule, Strategy};
 
-use crate::{Error, Result, Suspect, Targets};
+use crate::{Error, Folds, Result, Suspect, Targets};
 
 /// The decision values of held-out records, and all that follows from them.
 ///
@@ -52,6 +52,37 @@ pub struct HeldOut<'a> {
 }
 
 impl OutOfFold {
+    /// Nested cross-validation: joins what `predict` gives for each of the `folds` alone. It may
+    /// choose anything by cross-validating that fold's [training](Folds::training) records, such as
+    /// a point, a cut or a calibration, and no held-out record then has a say in it.
+    ///
+    /// ```
+    /// use mercer_gram::{Matrix, Silent};
+    /// use mercer_select::{CrossValidation, Metric, OutOfFold, Point, Splitter, Targets};
+    ///
+    /// let x = [-4.0, -3.0, -2.0, -1.5, 1.5, 2.0, 3.0, 4.0];
+    /// let gram = Matrix::new(8, x.map(|a| x.map(|b| a * b)).concat())?;
+    /// let targets = Targets::classes(&[0, 0, 0, 0, 1, 1, 1, 1], 2)?;
+    /// let (settings, point) = (CrossValidation::new(&targets), Point::svc(1.0));
+    /// let held = OutOfFold::nest(&Splitter::new(4).split(&targets, &Silent)?, |fold| {
+    ///     let inner = Splitter::new(3).split_within(&targets, fold.training(0))?;
+    ///     let calibration = settings.run(&gram, &inner, &point)?.calibrate()?;
+    ///     settings.run(&gram, fold, &point)?.with_calibration(&calibration)
+    /// })?;
+    /// assert_eq!(held.summary(Metric::Accuracy)?.mean, Some(1.0));
+    /// # Ok::<(), mercer_select::Error>(())
+    /// ```
+    pub fn nest<E>(
+        folds: &Folds,
+        mut predict: impl FnMut(&Folds) -> Result<Self, E>,
+    ) -> Result<Self, E> {
+        let mut all = Self { per_repeat: folds.per_repeat(), ..predict(&folds.part(0..1))? };
+        for fold in 1..folds.count() {
+            all.folds.extend(predict(&folds.part(fold..fold + 1))?.folds);
+        }
+        Ok(all)
+    }
+
     /// The predictions, fold by fold, and within a fold in the order of the records.
     pub fn predictions(&self) -> impl Iterator<Item = HeldOut<'_>> {
         (0..self.folds.len()).flat_map(|fold| self.fold(fold))
@@ -67,10 +98,7 @@ impl OutOfFold {
         self.check_classes("a calibration")?;
         let records = || self.folds.iter().flat_map(|fold| &fold.records);
         let values: Vec<f64> = self.folds.iter().flat_map(|fold| &fold.values).copied().collect();
-        // A record is no more evidence for being scored several times.
-        let repeats = (self.folds.len() / self.per_repeat) as f64;
-        let weight = |&i: &usize| self.weights.as_ref().map_or(1.0, |weights| weights[i]) / repeats;
-        let weights: Vec<f64> = records().map(weight).collect();
+        let weights: Vec<f64> = records().map(|&i| self.weight(i)).collect();
         let sets: Vec<Vec<usize>> = records().map(|&i| self.targets.sets[i].clone()).collect();
         if self.rule.is_multi_label() {
             return Ok(Calibration::fit_sets(self.rule, &sets, &values, Some(&weights))?);
@@ -79,7 +107,7 @@ impl OutOfFold {
     }
 
     /// Makes the scores this calibration's log-odds, as for fitting a threshold on them. To judge
-    /// probabilities, use [`run_calibrated`](crate::CrossValidation::run_calibrated) instead.
+    /// probabilities, fit them inside a [`nest`](Self::nest).
     pub fn with_calibration(mut self, calibration: &Calibration) -> Result<Self> {
         if calibration.rule() != self.rule {
             return Err(Error::parameter(
@@ -97,6 +125,18 @@ impl OutOfFold {
     #[must_use]
     pub fn with_threshold(self, threshold: f64) -> Self {
         Self { threshold: Some(threshold), ..self }
+    }
+
+    /// The [threshold](Self::with_threshold), if there is one.
+    pub fn threshold(&self) -> Option<f64> {
+        self.threshold
+    }
+
+    /// Takes a [cut](crate::Cut) off every decision value, so that two classes part at zero again.
+    #[must_use]
+    pub fn with_cut(mut self, cut: f64) -> Self {
+        self.folds.iter_mut().flat_map(|fold| &mut fold.values).for_each(|value| *value -= cut);
+        self
     }
 
     /// The records that the other folds put on the wrong side, the most likely to be mislabelled
@@ -137,6 +177,29 @@ impl OutOfFold {
         let worst = values.iter().enumerate().filter_map(rival).max_by(|a, b| a.0.total_cmp(&b.0));
         let score = worst.map_or(0.0, |(score, _)| score);
         Suspect { index: held.record, doubt: score, looks_like: worst.map(|(_, class)| class) }
+    }
+
+    /// A record is no more evidence for being scored in several repeats.
+    pub(super) fn weight(&self, record: usize) -> f64 {
+        let repeats = (self.folds.len() / self.per_repeat) as f64;
+        self.weights.as_ref().map_or(1.0, |weights| weights[record]) / repeats
+    }
+
+    /// The same predictions in so many folds, which each get their share of each class. It is for
+    /// folds that all have one calibration.
+    pub(crate) fn regroup(&self, count: usize) -> Self {
+        let mut all =
+            Vec::from_iter(self.predictions().map(|one| (one.record, one.decision_values)));
+        all.sort_by_key(|&(record, _)| &self.targets.sets[record]);
+        let fold = |fold: usize| {
+            let own = all.iter().skip(fold).step_by(count);
+            FoldValues {
+                records: own.clone().map(|&(record, _)| record).collect(),
+                values: own.flat_map(|&(_, values)| values).copied().collect(),
+                ..self.folds[0].clone()
+            }
+        };
+        Self { folds: (0..count).map(fold).collect(), per_repeat: count, ..self.clone() }
     }
 
     pub(super) fn check_classes(&self, what: &'static str) -> Result<()> {

@@ -29,15 +29,16 @@ pub(crate) struct Schedule<'a> {
 
 impl Schedule<'_> {
     /// One point, whose failure is an error.
-    pub fn one(&self, folds: Range<usize>, point: &Point) -> Result<Vec<FoldValues>> {
-        let outcome = self.each(folds, std::slice::from_ref(point))?.swap_remove(0);
+    pub fn one(&self, point: &Point) -> Result<Vec<FoldValues>> {
+        let outcome = self.each(std::slice::from_ref(point))?.swap_remove(0);
         let own =
             |shared| Arc::try_unwrap(shared).unwrap_or_else(|e| GramError::Other(Box::new(e)));
         Ok(outcome.map_err(own)?)
     }
 
     /// The outcome of each point. Neighbours with the same candidate share its matrix.
-    pub fn each(&self, folds: Range<usize>, points: &[Point]) -> Result<Vec<Outcome>> {
+    pub fn each(&self, points: &[Point]) -> Result<Vec<Outcome>> {
+        let folds = 0..self.folds.count();
         let groups = points.chunk_by(|a, b| a.candidate == b.candidate);
         let mut groups: Vec<Group> =
             groups.map(|same| (same, vec![Ok(Vec::new()); same.len()])).collect();

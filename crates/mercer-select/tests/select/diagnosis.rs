@@ -47,10 +47,7 @@ fn each_fault_raises_its_concern_and_a_sound_fit_none() {
     for strategy in [Strategy::OneVsOne, Strategy::OneVsRest] {
         let concerns = |gram: &Matrix<'_>, c| diagnose(gram, &labels, strategy, c).1.concerns;
         assert_eq!(concerns(&rbf(&x, 1.0), 1.0), []);
-        assert_eq!(
-            concerns(&rbf(&x, 1e4), 10.0),
-            [Concern::NearDiagonal, Concern::NearlyAllSupportVectors]
-        );
+        assert_eq!(concerns(&rbf(&x, 1e4), 10.0), [Concern::NearDiagonal]);
         assert_eq!(concerns(&rbf(&x, 1.0), 1e5), [Concern::TinyMargin]);
         assert_eq!(concerns(&rbf(&x, 1.0), 1e-3), [Concern::ClassAtBound]);
     }

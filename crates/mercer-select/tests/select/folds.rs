@@ -1,12 +1,14 @@
 //! Folds and samples.
 
+use std::collections::BTreeSet;
+
 use mercer_gram::Silent;
 use mercer_select::{Folds, Splitter, Targets};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::fixtures::{Listener, assert_refused};
+use crate::fixtures::assert_refused;
 
 /// How much the folds differ in their numbers of the records that pass a test.
 fn unevenness(folds: &Folds, test: impl Fn(usize) -> bool) -> usize {
@@ -26,15 +28,12 @@ proptest! {
         mut labels in vec(0..9_usize, 0..60), count in 2..6_usize, seed: u64,
     ) {
         labels.extend([0, 1].repeat(count));
-        let (targets, listener) = (Targets::classes(&labels, 9).unwrap(), Listener::default());
-        let folds = Splitter::new(count).repeats(2).seed(seed).split(&targets, &listener).unwrap();
-        let (rare, common): (Vec<_>, Vec<_>) = (0..labels.len())
-            .partition(|&i| labels.iter().filter(|&&label| label == labels[i]).count() < count);
-        prop_assert_eq!(Vec::from_iter(listener.take().into_iter().flat_map(|w| w.samples)), rare);
+        let targets = Targets::classes(&labels, 9).unwrap();
+        let folds = Splitter::new(count).repeats(2).seed(seed).split(&targets, &Silent).unwrap();
         for repeat in [0..count, count..2 * count] {
             let mut held: Vec<usize> = repeat.flat_map(|k| folds.held_out(k).to_vec()).collect();
             held.sort_unstable();
-            prop_assert_eq!(&held, &common);
+            prop_assert_eq!(held, Vec::from_iter(0..labels.len()));
         }
         let rest = (0..labels.len()).filter(|i| !folds.held_out(1).contains(i));
         prop_assert_eq!(folds.training(1), Vec::from_iter(rest));
@@ -59,12 +58,15 @@ fn groups_stay_whole_and_classes_are_spread() {
         groups.iter().map(|group| usize::from(rng.usize(..8) < group % 5)).collect();
     let targets = Targets::classes(&labels, 2).unwrap();
     let folds = Splitter::new(4).repeats(2).groups(&groups).split(&targets, &Silent).unwrap();
-    assert!(folds.check_duplicates(&groups, &Silent).unwrap().is_empty());
+    for fold in 0..folds.count() {
+        let held = BTreeSet::from_iter(folds.held_out(fold).iter().map(|&i| groups[i]));
+        assert!(folds.training(fold).iter().all(|&i| !held.contains(&groups[i])));
+    }
     assert!((0..4).all(|k| folds.held_out(k) != folds.held_out(7)));
     assert!((0..2).all(|class| unevenness(&folds, |i| labels[i] == class) < 100));
 
     let each = Splitter::leave_one_out().groups(&groups).split(&targets, &Silent).unwrap();
-    assert_eq!(each.count(), std::collections::BTreeSet::from_iter(&groups).len());
+    assert_eq!(each.count(), BTreeSet::from_iter(&groups).len());
 }
 
 #[test]
@@ -80,13 +82,24 @@ fn every_label_of_a_set_is_spread() {
 }
 
 #[test]
-fn given_folds_and_the_duplicates_across_them() {
+fn given_folds_can_be_purged_of_relatives() {
     let folds = Folds::given(&[Some(9), Some(2), None, Some(9), Some(2), Some(2)]).unwrap();
     assert_eq!((folds.held_out(0), folds.training(1)), (&[1, 4, 5][..], vec![1, 2, 4, 5]));
-    let listener = Listener::default();
-    assert_eq!(folds.check_duplicates("abbacd".chars(), &listener).unwrap(), [1]);
-    assert_eq!(listener.take()[0].samples, [1]);
-    assert_eq!(folds.check_duplicates("abcdae".chars(), &Silent).unwrap(), [0, 4]);
+    let keys = b"abbacd";
+    let purged = folds.purge(|held| keys.map(|key| held.iter().any(|&i| keys[i] == key)).into());
+    assert_eq!([purged.training(0), purged.part(1..2).training(0)], [vec![0, 3], vec![1, 2, 4, 5]]);
+}
+
+#[test]
+fn some_records_are_split_as_they_would_be_alone() {
+    let labels = Vec::from_iter((0..60).map(|i| i * i % 3));
+    let members = Vec::from_iter((0..60).filter(|i| i % 4 > 0));
+    let own = Vec::from_iter(members.iter().map(|&i| labels[i]));
+    let [all, own] = [&labels, &own].map(|labels| Targets::classes(labels, 2).unwrap());
+    let within = Splitter::new(3).split_within(&all, members.clone()).unwrap();
+    let alone = Splitter::new(3).split(&own, &Silent).unwrap();
+    assert_eq!(within.training(1), Vec::from_iter(alone.training(1).iter().map(|&i| members[i])));
+    assert_refused(Splitter::new(3).split_within(&all, vec![1, 60]), "among the targets");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The metrics against their definitions, and against figures from scikit-learn 1.9.1.
 
-use mercer_select::{Confusion, Error, Ranking};
+use mercer_select::{Confusion, Error, Ranking, RegressionMetrics};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -107,12 +107,32 @@ fn classes_give_scikit_learns_scores() {
     assert_close(confusion.accuracy(), Some(0.7333333333333333));
     assert_close(confusion.macro_f1(), Some(0.6000640920587053));
     assert_close(confusion.micro_f1(), Some(0.7333333333333333));
+    assert_close(confusion.mcc(), Some(0.6505882224406169));
+    assert_close(confusion.balanced_accuracy(), Some(0.7318057455540355));
 
     let partly = |i: usize| (record(i).0, record(i).1.filter(|_| !i.is_multiple_of(11)));
     let confusion = Confusion::new(7, (0..300).map(partly)).unwrap();
     assert_close(confusion.accuracy(), Some(0.6633333333333333));
     assert_close(confusion.macro_f1(), Some(0.5681480244625423));
     assert_close(confusion.micro_f1(), Some(0.6958041958041958));
+    assert_close(confusion.mcc(), Some(0.5760035926839787));
+    assert_close(confusion.balanced_accuracy(), Some(0.6618331053351574));
+}
+
+#[test]
+fn guessing_the_largest_class_wins_nothing() {
+    let guess = Confusion::new(2, (0..100).map(|i| (usize::from(i < 4), Some(0)))).unwrap();
+    assert_eq!([guess.mcc(), guess.balanced_accuracy()], [Some(0.0), Some(0.5)]);
+    assert_eq!(Confusion::new(2, [(0, Some(0)), (0, Some(1))]).unwrap().mcc(), None);
+}
+
+#[test]
+fn values_give_scikit_learns_errors() {
+    let record = |i: i32| (f64::from(i * i % 17), f64::from(i * i % 17 + i % 5) - 1.5);
+    let metrics = RegressionMetrics::new((0..50).map(record)).unwrap();
+    assert_close(metrics.r2(), Some(0.9288883832062805));
+    assert_close(metrics.mae(), Some(1.3));
+    assert_eq!(RegressionMetrics::new([(1.0, 1.0), (1.0, 2.0)]).unwrap().r2(), None);
 }
 
 #[test]

@@ -5,7 +5,8 @@ use std::sync::Mutex;
 
 use mercer_gram::{Event, Silent};
 use mercer_select::{
-    Axis, CrossValidation, Error, Folds, Metric, Search, Splitter, Targets, Tuning,
+    Axis, CrossValidation, Error, Folds, Metric, OutOfFold, Point, Search, Splitter, Targets,
+    Tuning,
 };
 use mercer_solver::Solver;
 
@@ -149,20 +150,43 @@ fn a_nested_search_never_sees_the_outer_fold() {
     let outer = Folds::given(&Vec::from_iter((0..120).map(|i| (i < 40).then_some(0)))).unwrap();
     let settings = CrossValidation::new(&targets).solver(Solver::new().tolerance(1e-6));
     let search = Search::svc(settings, c([0.1, 1.0, 10.0])).kernel(gamma([0.1, 1.0, 10.0]));
+    let nest = |source: &Source<'_>| {
+        let mut winners = Vec::new();
+        let held = OutOfFold::nest(&outer, |fold| {
+            let inner = Splitter::new(3).split_within(&targets, fold.training(0))?;
+            winners.push(search.run(source, &inner)?.best().point.clone());
+            settings.run(source, fold, &winners[0])
+        });
+        (winners, held.unwrap())
+    };
     let source = Source::new(&x, true);
-    let nested = search.nested(&source, &outer, &Splitter::new(3)).unwrap();
+    let (winners, held) = nest(&source);
     let visits = source.visits.lock().unwrap().clone();
     assert!(visits.len() == 4 && visits.iter().all(|(train, _)| train[0] >= 40));
-    let alone = settings.run(&source, &outer, &nested.winners[0]).unwrap();
-    assert!(alone.predictions().eq(nested.out_of_fold.predictions()));
+    assert!(
+        settings.run(&source, &outer, &winners[0]).unwrap().predictions().eq(held.predictions())
+    );
 
     x[..40].reverse();
-    let again = search.nested(&Source::new(&x, true), &outer, &Splitter::new(3)).unwrap();
-    assert_eq!(again.winners, nested.winners);
-    assert_refused(
-        search.nested(&rbf(&x, 1.0), &outer, &Splitter::new(50)),
-        "training records of fold 1",
-    );
+    assert_eq!(nest(&Source::new(&x, true)).0, winners);
+}
+
+#[test]
+fn a_start_is_left_only_for_a_gain_beyond_the_noise() {
+    let (x, targets, folds) = task(3);
+    let single = Splitter::leave_one_out().split(&targets, &Silent).unwrap();
+    for folds in [folds, single] {
+        let search = Search::svc(CrossValidation::new(&targets), c([0.5, 1.0, 2.0, 4.0, 8.0]));
+        let run = |search: Search<'_>| search.run(&rbf(&x, 1.0), &folds).unwrap();
+        let best = run(search.clone()).best().clone();
+        // C = 300 is a little worse than the best, and C = 0.001 gives every record one class.
+        let kept = run(search.clone().start(Point::svc(300.0)));
+        assert!(kept.best().estimate() < best.estimate());
+        assert_eq!(kept.best().point, kept.start().unwrap().point);
+        let pairs = CrossValidation::new(&targets).strategy(mercer_multiclass::Strategy::OneVsOne);
+        let left = run(Search::svc(pairs, c([1.0])).start(Point::svc(0.001)));
+        assert_eq!((left.best().point.clone(), left.trials().len()), (Point::svc(1.0), 2));
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use mercer_multiclass::{Calibration, Multiclass, Strategy};
 use mercer_select::{CrossValidation, Folds, Metric, OutOfFold, Point, Ranking, Splitter, Targets};
 use mercer_solver::Solver;
 
-use crate::fixtures::{Computed, Listener, Source, assert_refused, clouds, dot, matrix, rbf};
+use crate::fixtures::{Computed, Source, assert_refused, clouds, dot, matrix, rbf};
 use crate::metrics::assert_close;
 
 fn tight() -> Solver {
@@ -50,10 +50,11 @@ fn values_equal_those_of_separate_fits_with_weights_fitted_in_the_fold() {
         let settings = settings.balanced().sample_weights(&weights);
         let fit = |gram: &dyn Gram, train: &[usize]| {
             let (labels, weights) = (pick(&labels, train), pick(&weights, train));
-            let size = |class| labels.iter().filter(|&&label| label == class).count();
-            let balanced = Vec::from_iter(
-                (0..classes).map(|k| train.len() as f64 / (classes * size(k)) as f64),
-            );
+            let size = |class| -> f64 {
+                labels.iter().zip(&weights).filter(|own| *own.0 == class).map(|own| own.1).sum()
+            };
+            let mean = weights.iter().sum::<f64>() / classes as f64;
+            let balanced = Vec::from_iter((0..classes).map(|class| mean / size(class)));
             let machine = Multiclass::new(strategy).c(3.0).solver(tight());
             machine.class_weights(&balanced).sample_weights(&weights).fit(gram, &labels, classes)
         };
@@ -136,11 +137,9 @@ fn a_class_that_a_fold_lacks_is_never_predicted_in_it() {
         let (gram, targets) = (rbf(&x, 1.0), Targets::classes(&labels, classes).unwrap());
         let held = |i: usize| (labels[i] == 0 || i < 20).then_some(0);
         let folds = Folds::given(&Vec::from_iter((0..100).map(held))).unwrap();
-        let listener = Listener::default();
-        let settings = CrossValidation::new(&targets).strategy(strategy).monitor(&listener);
+        let settings = CrossValidation::new(&targets).strategy(strategy);
         let found = settings.run(&gram, &folds, &Point::svc(10.0)).unwrap();
         assert_eq!(found.confusion().unwrap().per_class()[0].predicted, 0);
-        assert!(listener.take()[0].message.contains("does not train on"));
     }
     let (x, labels) = clouds(12, 2);
     let targets = Targets::classes(&labels, 2).unwrap();
@@ -172,8 +171,8 @@ fn summaries_follow_from_the_predictions() {
     );
     assert_close(summary.pooled, Some(auprc(&[0, 1]).midpoint(auprc(&[2, 3]))));
 
-    assert_refused(found.summary(Metric::Coverage), "must be one of accuracy, auroc");
-    assert_refused("f1".parse::<Metric>(), "macro_f1, micro_f1");
+    assert_refused(found.summary(Metric::Coverage), "must be one of auroc, mcc");
+    assert_refused("f1".parse::<Metric>(), "macro_f1, accuracy");
     for metric in Metric::all_for(&targets) {
         assert_eq!(metric.to_string().to_uppercase().parse::<Metric>().unwrap(), metric);
     }
@@ -213,7 +212,12 @@ fn a_fold_is_calibrated_as_its_training_records_alone_would_be() {
         (Targets::classes(&labels, 2).unwrap(), Splitter::leave_one_out(), Point::svc(1.0));
     let folds = Splitter::new(2).split(&targets, &Silent).unwrap();
     let settings = CrossValidation::new(&targets).solver(tight());
-    let found = settings.run_calibrated(&rbf(&x, 1.0), &folds, &point, &inner).unwrap();
+    let gram = rbf(&x, 1.0);
+    let found = OutOfFold::nest(&folds, |fold| {
+        let own = settings.run(&gram, &inner.split_within(&targets, fold.training(0))?, &point)?;
+        settings.run(&gram, fold, &point)?.with_calibration(&own.calibrate()?)
+    });
+    let found = found.unwrap();
 
     let train = folds.training(0);
     let part = Targets::classes(&pick(&labels, &train), 2).unwrap();

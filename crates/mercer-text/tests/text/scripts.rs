@@ -64,6 +64,7 @@ fn an_elided_negation_counts_unless_the_stop_list_has_it() {
     let text = ["Qu’il n'aime l'eau"];
     assert_eq!(french.words(&text)[0], ["qu", "n", "aime", "eau"]);
     assert_eq!(fit(&french, &text).terms(), ["aime", "eau", "n", "qu"]);
+    assert!(french.clone().stem(true).drop_stop_words(false).words(&text)[0].contains(&"n".into()));
     assert_eq!(french.stop_list(["qu", "n"]).words(&text)[0], ["il", "aime", "eau"]);
 }
 

@@ -41,12 +41,11 @@ impl CacheStudy {
             )));
         }
         let job = Job::new(trainer, data, monitor)?;
-        job.check_scale(monitor)?;
-        job.check_nu(None, false)?;
+        job.check_nu(None, None)?;
         Tally::run(data, monitor, |tally| {
-            let basis = Basis::fit(&trainer.choice, data, tally)?;
+            let basis = Basis::fit(&job.choice, data, tally)?;
             let gram = trainer.gram(&job, &basis, tally)?;
-            let work = Work { gram: &gram, problems: &job.subproblems()?, solver: trainer.solver };
+            let work = Work { gram: &gram, problems: &job.subproblems()?, solver: job.solver };
             let findings = self.measure(&work, monitor)?;
             let (kernel, engine) = (Some(basis.space().spec().clone()), Some(self.engine));
             Ok(CacheFindings { kernel, engine, ..findings })

@@ -85,6 +85,13 @@ impl Dataset {
         Self::new(Content::Sequences(sequences), origins)
     }
 
+    /// One record for each window of `width` letters that begins at one of `starts`, from 0.
+    /// Overlapping windows in rising order are quicker to score than their copies.
+    pub fn from_windows(sequence: &[u8], width: usize, starts: &[usize]) -> Result<Self> {
+        let windows = Sequences::windows(sequence, width, starts)?;
+        Ok(Self::new(Content::Sequences(windows), Origins::numbered(starts.len())))
+    }
+
     /// One record for each text.
     pub fn from_documents(documents: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let documents: Texts = documents.into_iter().collect();
@@ -112,8 +119,8 @@ impl Dataset {
     }
 
     /// One record for each row of a dense array, of any layout. NaN is a missing value, which takes
-    /// its column's mean in training. Nothing is scaled unless the [trainer](crate::Trainer::scale)
-    /// says so.
+    /// its column's mean in training. The [trainer](crate::Trainer::scale) says how they are
+    /// scaled.
     ///
     /// ```
     /// use mercer::{Dataset, Scaling, Silent, Trainer, ndarray::array};

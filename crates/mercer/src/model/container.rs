@@ -15,8 +15,8 @@ use crate::ModelFault;
 const MARK: &[u8] = b"\x6cmercer model";
 const GZIP_MARK: &[u8] = b"\x1f\x8b";
 
-/// The version that is written, and the newest that is read.
-pub(crate) const VERSION: u64 = 1;
+/// The newest version.
+pub(crate) const VERSION: u64 = 2;
 
 /// The most bytes that a model may unpack to.
 const LIMIT: u64 = 8 << 30;
@@ -27,9 +27,9 @@ const MEMBER: usize = 1 << 18;
 /// So many bytes of a member show whether it is worth compressing.
 const PROBE: usize = 1 << 12;
 
-pub(super) fn write(body: &impl Serialize, mut writer: impl Write) -> io::Result<()> {
+pub(super) fn write(version: u64, body: &impl Serialize, mut writer: impl Write) -> io::Result<()> {
     let mut plain = MARK.to_vec();
-    ciborium::into_writer(&VERSION, &mut plain).map_err(io::Error::other)?;
+    ciborium::into_writer(&version, &mut plain).map_err(io::Error::other)?;
     ciborium::into_writer(body, &mut plain).map_err(io::Error::other)?;
     if plain.len() as u64 > LIMIT {
         return Err(io::Error::other(ModelFault::TooLarge));

@@ -1,4 +1,4 @@
-//! The body of a model file, version 1, as `docs/model-format.md` states it.
+//! The body of a model file, as `docs/model-format.md` states it.
 //!
 //! These structs are the format. A field may be added if it has a default and an older release
 //! predicts the same without it; any other change takes a new version.
@@ -94,6 +94,11 @@ impl Body {
             calibration: model.calibration().map(Sigmoids::new),
             threshold: model.threshold(),
         }
+    }
+
+    /// The oldest version that holds it, so that as many releases as possible can read it.
+    pub fn version(&self) -> u64 {
+        if self.support.needs_version_2() { 2 } else { 1 }
     }
 
     /// Checks all that the rest of the crate takes for granted.

@@ -18,7 +18,7 @@ use std::path::Path;
 
 use mercer_gram::Expansion;
 use mercer_io::svm_model::SvmModel;
-use mercer_io::{Input, Output};
+use mercer_io::{Input, Output, OutputFormat};
 use mercer_kernels::string::Alphabet;
 use mercer_multiclass::{Calibration, Rule, Strategy};
 
@@ -76,6 +76,8 @@ pub struct Training {
     pub formulation: Formulation,
     /// In regression, half the width of the tube: the ε that was given, or that ν led to.
     pub epsilon: Option<f64>,
+    /// What was [taken off](crate::Trainer::cut) the bias of the solution.
+    pub cut: f64,
     /// The factor on C of each class.
     pub class_weights: Vec<f64>,
     /// The dual objective, summed over the subproblems.
@@ -144,8 +146,11 @@ impl Model {
         body.into_model().map_err(|error| ModelFault::Damaged(error.to_string()))
     }
 
-    /// Writes a model file, whole or not at all.
+    /// Writes a model file, whole or not at all. A name that promises another format, such as
+    /// `.json` or `.pkl`, is refused.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        OutputFormat::choose(path.as_ref(), &[OutputFormat::Model])
+            .map_err(|wrong| Error::usage(wrong.to_string()))?;
         let mut output = Output::create(path)?;
         self.write(&mut output)?;
         Ok(output.commit()?)
@@ -153,7 +158,8 @@ impl Model {
 
     /// Writes the bytes of a model file. The same model always gives the same bytes.
     pub fn write(&self, writer: impl Write) -> Result<()> {
-        Ok(container::write(&Body::new(self), writer)?)
+        let body = Body::new(self);
+        Ok(container::write(body.version(), &body, writer)?)
     }
 
     /// Prepares to predict. That can take as long as scoring thousands of records, so keep it.

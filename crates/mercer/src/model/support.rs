@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mercer_kernels::string::{Alphabet, Sequences};
-use mercer_text::{Pipeline, Vectorizer};
+use mercer_text::{Language, Pipeline, Vectorizer};
 use serde::{Deserialize, Serialize};
 use sprs::CsMat;
 
@@ -52,6 +52,9 @@ pub(super) struct StoredText {
     stem: bool,
     drop_stop_words: bool,
     stop_list: Strings,
+    /// From version 2.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    telling_elisions: bool,
     numbers: String,
     word_ngrams: String,
     char_ngrams: String,
@@ -116,6 +119,15 @@ impl Support {
         }
     }
 
+    /// Whether a reader of version 1 would misread new records.
+    pub fn needs_version_2(&self) -> bool {
+        match self {
+            Self::Terms { text, .. } | Self::Strings { text, .. } => text.telling_elisions,
+            Self::Scaled(scaled) => scaled.has_notation(),
+            _ => false,
+        }
+    }
+
     pub fn into_basis(self, spec: KernelSpec) -> Result<Basis> {
         let no_gamma = |_| Err(Error::data("gamma is missing"));
         let vector_kernel = || Built::vectors(&spec, &no_gamma);
@@ -176,6 +188,8 @@ impl StoredText {
             stem: vectorizer.get_stem(),
             drop_stop_words: vectorizer.get_drop_stop_words(),
             stop_list: strings(&vectorizer.get_stop_list()),
+            telling_elisions: vectorizer.get_telling_elisions()
+                && vectorizer.get_language() == Language::French,
             numbers: vectorizer.get_numbers().to_string(),
             word_ngrams: vectorizer.get_word_ngrams().to_string(),
             char_ngrams: vectorizer.get_char_ngrams().to_string(),
@@ -193,6 +207,7 @@ impl StoredText {
             .stem(self.stem)
             .drop_stop_words(self.drop_stop_words)
             .stop_list(owned(&self.stop_list)?)
+            .telling_elisions(self.telling_elisions)
             .numbers(self.numbers.parse()?)
             .word_ngrams(self.word_ngrams.parse()?)
             .char_ngrams(self.char_ngrams.parse()?)

@@ -24,6 +24,8 @@ pub(super) struct StoredTraining {
     hard_margin: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     no_bias: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cut: Option<f64>,
     class_weights: Floats,
     objective: f64,
     converged: bool,
@@ -43,6 +45,7 @@ impl StoredTraining {
             epsilon: training.epsilon,
             hard_margin: (training.formulation == Formulation::HardMargin).then_some(true),
             no_bias: (!training.formulation.has_bias()).then_some(true),
+            cut: Some(training.cut).filter(|&cut| cut != 0.0),
             class_weights: Floats::new(&training.class_weights),
             objective: training.objective,
             converged: training.converged,
@@ -59,6 +62,7 @@ impl StoredTraining {
             records,
             class_sizes,
             epsilon,
+            cut,
             class_weights,
             objective,
             converged,
@@ -80,6 +84,7 @@ impl StoredTraining {
             class_sizes,
             formulation,
             epsilon,
+            cut: cut.unwrap_or(0.0),
             class_weights,
             objective,
             converged,

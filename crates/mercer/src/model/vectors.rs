@@ -58,6 +58,10 @@ pub(super) fn checked(rows: &SparseRows) -> Result<Vectors> {
 }
 
 impl Scaled {
+    pub fn has_notation(&self) -> bool {
+        self.table.iter().flat_map(|table| &table.variables).any(|own| own.notation.is_some())
+    }
+
     pub fn new(coding: &Coding, samples: &Points) -> Self {
         let all = |part: fn(&Affine) -> f64| {
             Floats::new(&coding.maps.iter().map(part).collect::<Vec<_>>())

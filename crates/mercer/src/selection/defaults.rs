@@ -9,7 +9,7 @@ use super::Job;
 use super::grid::{C, range};
 use crate::data::Content;
 use crate::kernel::{Choice, Spread, default_for};
-use crate::regression::short;
+use crate::regression::{DIGITS, TUBE, short};
 use crate::space::{Coding, Nodes};
 use crate::{KernelSpec, Kind, Result, Task};
 
@@ -65,15 +65,14 @@ impl Defaults<'_> {
     /// `first` is the first kernel to try.
     pub fn c(&self, first: &KernelSpec) -> Result<Axis> {
         // In regression, C is in the units of the targets.
-        let spread = self.job.targets.deviation().map(|spread| short(spread, 1));
+        let spread = self.deviation();
         let unit = spread.map_or(0, |spread| spread.log10().round() as i32);
         let (values, factor): (&[f64], _) = match self.job.data.kind() {
             Kind::Documents => (&[0.25, 1.0, 4.0], 4.0),
             Kind::Sequences if self.classes() > MANY_CLASSES => (&[1.0, 10.0, 100.0], 10.0),
             Kind::Sequences => (&[0.1, 1.0, 10.0], 10.0),
             Kind::Nodes => {
-                let choice =
-                    Choice { spec: Some(first.clone()), ..self.job.trainer.choice.clone() };
+                let choice = Choice { spec: Some(first.clone()), ..self.job.choice.clone() };
                 let middle = Nodes::usual_c(&choice, self.job.data)?.log10().round() as i32;
                 let power = |step: i32| 10.0_f64.powi(middle + unit + step);
                 return Ok(self.ratios(
@@ -87,19 +86,14 @@ impl Defaults<'_> {
         };
         let Some(spread) = spread else { return Ok(self.ratios(C, values, factor, 1e-4..=1e5)) };
         // Most of a regression's records lie outside the tube, which makes a large C very slow.
-        let scaled = |value: f64| short(value * spread, 6);
+        let scaled = |value: f64| short(value * spread, DIGITS);
         let values = Vec::from_iter(values.iter().take(3).copied().map(scaled));
         Ok(self.ratios(C, &values, factor, scaled(1e-4)..=scaled(101.0)))
     }
 
-    /// Shares of the targets' standard deviation.
-    pub fn epsilon(&self, varies: bool) -> Axis {
-        let unit = short(self.job.targets.deviation().unwrap_or(1.0), 1);
-        let [tenth, wide] = [0.1, 0.4].map(|share| short(share * unit, 6));
-        match varies {
-            true => self.ratios("epsilon", &[tenth, wide], 4.0, unit / 200.0..=unit),
-            false => Axis::numbers("epsilon", [tenth]),
-        }
+    /// A search would take twice as long for each further ε, and gain little.
+    pub fn epsilon(&self) -> Axis {
+        Axis::numbers("epsilon", [short(TUBE * self.deviation().unwrap_or(1.0), DIGITS)])
     }
 
     /// Shares of the `largest` that is feasible.
@@ -133,7 +127,7 @@ impl Defaults<'_> {
             ("poly", _) => self.steps("degree", &[2.0, 3.0], 1.0, 1.0..=6.0),
             ("rbf", _) if term.values.contains_key("sigma") => return Ok(None),
             (name @ ("rbf" | "laplacian" | "chi2"), Content::Vectors(all)) => {
-                let scaling = self.job.trainer.choice.scaling_for(all, Some(spec));
+                let scaling = self.job.choice.scaling_for(all, Some(spec));
                 let fitted = Coding::fit(scaling, all, &Vec::from_iter(0..all.len()))?;
                 let spread = match name {
                     "laplacian" => Spread::Manhattan,
@@ -153,6 +147,10 @@ impl Defaults<'_> {
             _ => return Ok(None),
         };
         Ok((!term.values.contains_key(axis.name())).then_some(axis))
+    }
+
+    fn deviation(&self) -> Option<f64> {
+        self.job.targets.deviation(self.job.data.weights.as_deref())
     }
 
     fn classes(&self) -> usize {

@@ -34,7 +34,7 @@ pub(super) fn is_fitted(spec: &KernelSpec, job: &Job<'_>) -> bool {
         Content::Documents(_) => spec.takes(Kind::Vectors) || spec.terms.iter().any(counts_letters),
         Content::Vectors(all) => {
             spec.terms.iter().any(is_scaled)
-                || Coding::is_learnt(job.trainer.choice.scaling_for(all, Some(spec)), all)
+                || Coding::is_learnt(job.choice.scaling_for(all, Some(spec)), all)
         }
         Content::Sequences(_) | Content::Nodes | Content::KernelValues { .. } => false,
     }
@@ -52,8 +52,8 @@ pub(super) struct Grams<'a> {
     strings: [OnceLock<Symbols>; 2],
 }
 
-/// The log tells of the kernel that is fitted to all the records, not of each fold's.
-struct ProgressOnly<'a>(&'a dyn Monitor);
+/// The log tells of what is fitted to all the records, not of each fold's.
+pub(super) struct ProgressOnly<'a>(pub &'a dyn Monitor);
 
 impl Monitor for ProgressOnly<'_> {
     fn event(&self, event: &Event<'_>) -> ControlFlow<()> {
@@ -85,7 +85,7 @@ impl<'a> Grams<'a> {
         kernels: Vec<KernelSpec>,
         monitor: &'a dyn Monitor,
     ) -> Result<Self> {
-        let (given, data) = (job.trainer.choice.alphabet.as_ref(), job.data);
+        let (given, data) = (job.choice.alphabet.as_ref(), job.data);
         let choose = |all| alphabets::choose(given, all, &data.origins, &Silent);
         Ok(Self {
             job,
@@ -108,8 +108,7 @@ impl<'a> Grams<'a> {
         Shared { weighed, coded, distances }: &Shared,
         lend: &mut dyn FnMut(&dyn Gram) -> mercer_gram::Result<()>,
     ) -> Result<()> {
-        let (Job { data, labels, trainer, .. }, monitor) = (self.job, &self.monitor);
-        let choice = &trainer.choice;
+        let (Job { data, labels, trainer, choice, .. }, monitor) = (self.job, &self.monitor);
         trainer.form.check_kernel(&spec)?;
         Ok(match (&data.content, &self.alphabet) {
             (Content::Sequences(all), Some(alphabet)) => {

@@ -1,19 +1,18 @@
-//! What training, cross-validation and search all start from, and what they all end with.
+//! What training, cross-validation and search all start from.
 
 use mercer_gram::{Event, Gram, Monitor, Silent};
-use mercer_multiclass::{Calibration, Multiclass, Strategy, Subproblems, probability};
-use mercer_select::{CrossValidation, Folds, GramSource, Metric, OutOfFold, Point, Targets};
-use mercer_solver::{Formulation, NuSvc, Task};
+use mercer_multiclass::{Multiclass, Strategy, Subproblems};
+use mercer_select::{CrossValidation, Folds, GramSource, Metric, Targets};
+use mercer_solver::{Formulation, NuSvc, Solver, Task};
 
-use super::Folding;
 use super::grams::{Grams, is_fitted};
-use crate::data::Content;
+use super::{Folding, Splits};
 use crate::form::misfit;
+use crate::kernel::Choice;
 use crate::space::Nodes;
-use crate::trainer::check_vectors;
 use crate::{
     ClassWeights, Dataset, Error, KernelSpec, Kind, Labels, Result, Trainer, classes, one_class,
-    regression,
+    regression, scaling,
 };
 
 /// The settings that concern held-out scores.
@@ -23,20 +22,14 @@ pub(crate) struct Judging {
     pub metric: Option<Metric>,
     pub probability: bool,
     pub target_precision: Option<f64>,
+    pub cut: Option<f64>,
 }
 
 impl Judging {
-    /// Whether a model needs held-out scores.
+    /// Whether the user asks for something that needs held-out scores.
     pub fn is_needed(&self) -> bool {
         self.probability || self.target_precision.is_some()
     }
-}
-
-/// What a model does with its decision values.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Finish {
-    pub calibration: Option<Calibration>,
-    pub threshold: Option<f64>,
 }
 
 /// Records and settings that have been checked against each other.
@@ -48,12 +41,15 @@ pub(crate) struct Job<'a> {
     /// The targets of a regression.
     pub values: Option<Vec<f64>>,
     pub targets: Targets,
+    /// The trainer's, with what the data decide of them.
+    pub choice: Choice,
     pub formulation: Formulation,
+    pub solver: Solver,
+    /// The parameters that were taken from the standard deviation of the targets.
+    pub(super) rescaled: Vec<&'static str>,
     pub class_weights: Vec<f64>,
     pub strategy: Strategy,
     pub metric: Metric,
-    /// Each record's group, numbered in the order of their names.
-    pub groups: Option<Vec<usize>>,
 }
 
 impl<'a> Job<'a> {
@@ -69,10 +65,23 @@ impl<'a> Job<'a> {
             )));
         }
         let (labels, values, targets) = Self::read_labels(trainer, data, monitor)?;
-        if let Content::Vectors(vectors) = &data.content {
-            check_vectors(&trainer.choice, vectors, monitor)?;
+        let choice = scaling::settle(trainer, data, monitor)?;
+        let (mut solver, mut rescaled) = (trainer.solver, Vec::new());
+        if let Some(values) = &values {
+            let unit = regression::Unit::new(values, &targets, data);
+            (formulation, rescaled) = unit.fill(formulation, &trainer.form);
+            if !trainer.form.has_penalty() {
+                solver = solver.or_tolerance(unit.tolerance());
+            }
+            if !trainer.is_lenient {
+                unit.check(formulation)?;
+            }
         }
         let (metric, all) = (trainer.judging.metric, Metric::all_for(&targets));
+        if trainer.judging.cut.is_some() && (labels.classes().len() > 2 || labels.is_multi_label())
+        {
+            return Err(Error::usage("--cut applies only to two classes, or to one"));
+        }
         if let Some(metric) = metric.filter(|metric| !all.contains(metric)) {
             let names = all.iter().map(Metric::to_string).collect::<Vec<_>>().join(", ");
             let what = if values.is_some() { "regression" } else { "these classes" };
@@ -87,16 +96,19 @@ impl<'a> Job<'a> {
             let c = Nodes::usual_c(&trainer.choice, data)?;
             formulation = formulation.with("C", c).unwrap_or(formulation);
         }
-        let groups: Labels = data.origins.groups.iter().collect();
         Ok(Self {
             formulation,
-            class_weights: match values {
-                Some(_) => vec![1.0; 2],
-                None => trainer.class_weights.resolve(&labels)?,
+            class_weights: match &trainer.class_weights {
+                Some(given) if values.is_none() => {
+                    given.resolve(&labels, data.weights.as_deref())?
+                }
+                _ => vec![1.0; if values.is_some() { 2 } else { labels.classes().len() }],
             },
             strategy: trainer.strategy(data.kind(), &labels)?,
             metric: metric.unwrap_or_else(|| Metric::default_for(&targets)),
-            groups: groups.indices().filter(|all| !all.is_empty()).map(Vec::from),
+            choice,
+            solver,
+            rescaled,
             trainer,
             data,
             labels,
@@ -129,7 +141,7 @@ impl<'a> Job<'a> {
                 return Ok((labels, None, targets));
             }
             Some(_) => {}
-            None => data.labels().map_or(Ok(()), |labels| regression::suggest(labels, monitor))?,
+            None => data.labels().map_or(Ok(()), regression::refuse_as_classes)?,
         }
         let labels = classes::for_training(data, positive, trainer.is_lenient)?;
         monitor.report(Event::Note(&classes::describe(&labels)))?;
@@ -146,6 +158,11 @@ impl<'a> Job<'a> {
         self.values.is_none() && !self.labels.counts().starts_with(&[0])
     }
 
+    /// Whether each record has one of two classes.
+    pub fn is_pair(&self) -> bool {
+        self.labels.classes().len() == 2 && !self.labels.is_multi_label()
+    }
+
     /// Refuses one class alone, if outliers are `needed`.
     pub fn check_outliers(&self, needed: bool) -> Result<()> {
         if needed && self.formulation.task() == Task::OneClass && !self.has_classes() {
@@ -158,26 +175,21 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    /// Judges the parameters of a regression against its targets.
-    pub fn check_scale(&self, monitor: &dyn Monitor) -> Result<()> {
-        let (Some(values), false) = (&self.values, self.trainer.is_lenient) else { return Ok(()) };
-        regression::check_scale(
-            (self.formulation, &self.trainer.form),
-            (values, self.data),
-            monitor,
-        )
-    }
-
-    /// The largest ν that ν-SVC can take on all the records, in each fold, and in its `inner` folds.
-    pub fn largest_nu(&self, folds: Option<&Folds>, inner: bool) -> Result<f64> {
-        let whole = self.subproblems()?.largest_nu();
-        let Some(folds) = folds else { return Ok(whole) };
-        let inner = inner.then(|| self.trainer.judging.folding.inner(self, folds));
-        Ok(whole.min(self.settings(&Silent).largest_nu(folds, inner.as_ref())?))
+    /// The largest ν that ν-SVC can take on all the records, in each fold, and in the folds that
+    /// `inner` makes within each.
+    pub fn largest_nu(&self, folds: Option<&Folds>, inner: Option<&Splits<'_>>) -> Result<f64> {
+        let (mut largest, settings) = (self.subproblems()?.largest_nu(), self.settings(&Silent));
+        let Some(folds) = folds else { return Ok(largest) };
+        for (splits, fold) in
+            inner.iter().flat_map(|own| (0..folds.count()).map(move |at| (own, at)))
+        {
+            largest = largest.min(settings.largest_nu(&splits.within(folds.training(fold))?)?);
+        }
+        Ok(largest.min(settings.largest_nu(folds)?))
     }
 
     /// Refuses a ν above the [largest](Self::largest_nu).
-    pub fn check_nu(&self, folds: Option<&Folds>, inner: bool) -> Result<()> {
+    pub fn check_nu(&self, folds: Option<&Folds>, inner: Option<&Splits<'_>>) -> Result<()> {
         let Formulation::NuSvc { nu, .. } = self.formulation else { return Ok(()) };
         Ok(NuSvc::check_feasible(nu, self.largest_nu(folds, inner)?)?)
     }
@@ -191,7 +203,11 @@ impl<'a> Job<'a> {
 
     /// The problems of that fit.
     pub fn subproblems(&self) -> Result<Subproblems> {
-        let (machine, classes) = (self.machine(), self.labels.classes().len());
+        self.subproblems_of(self.machine())
+    }
+
+    pub fn subproblems_of(&self, machine: Multiclass<'_>) -> Result<Subproblems> {
+        let classes = self.labels.classes().len();
         Ok(match (&self.values, self.labels.indices()) {
             (Some(values), _) => machine.subproblems_of_values(values),
             (_, Some(indices)) => machine.subproblems(indices, classes),
@@ -201,83 +217,29 @@ impl<'a> Job<'a> {
 
     pub(super) fn settings<'s>(&'s self, monitor: &'s dyn Monitor) -> CrossValidation<'s> {
         let settings = CrossValidation::new(&self.targets).strategy(self.strategy);
-        let settings = settings.solver(self.trainer.solver).monitor(monitor);
+        let settings = settings.solver(self.solver).monitor(monitor);
         let settings = match self.trainer.class_weights {
             _ if self.values.is_some() => settings,
-            ClassWeights::Balanced => settings.balanced(),
+            Some(ClassWeights::Balanced) => settings.balanced(),
             _ => settings.class_weights(&self.class_weights),
         };
         self.data.weights.as_deref().map_or(settings, |weights| settings.sample_weights(weights))
     }
 
-    /// Cross-validates the trainer's settings. `whole` is the matrix of `built`, which was fitted to
-    /// all the records; it serves every fold if that fitted nothing.
-    pub fn hold_out(
+    /// Lends the folds' matrices of the trainer's kernel. `whole` is the matrix of `built`, which
+    /// was fitted to all the records; it serves every fold if that fitted nothing.
+    pub fn with_source<T>(
         &self,
         (built, whole): (&KernelSpec, &dyn Gram),
-        folds: &Folds,
-        calibrated: bool,
         monitor: &dyn Monitor,
-    ) -> Result<OutOfFold> {
-        let spec = self.trainer.choice.spec.clone().unwrap_or_else(|| built.bare());
-        let grams;
-        let source: &dyn GramSource = if is_fitted(&spec, self) {
-            let note = "what the kernel takes from the data is fitted again in each fold";
-            monitor.report(Event::Note(note))?;
-            grams = Grams::new(self, vec![spec], monitor)?;
-            &grams
-        } else {
-            &whole
-        };
-        let (settings, point) = (self.settings(monitor), Point::new(self.formulation));
-        if !calibrated {
-            return Ok(settings.run(source, folds, &point)?);
+        visit: impl FnOnce(&dyn GramSource) -> Result<T>,
+    ) -> Result<T> {
+        let spec = self.choice.spec.clone().unwrap_or_else(|| built.bare());
+        if !is_fitted(&spec, self) {
+            return visit(&whole);
         }
-        let inner = self.trainer.judging.folding.inner(self, folds);
-        Ok(settings.run_calibrated(source, folds, &point, &inner)?)
-    }
-
-    /// Fits the probabilities and the threshold that were asked for, and applies them.
-    pub fn finish(&self, held: OutOfFold, monitor: &dyn Monitor) -> Result<(Finish, OutOfFold)> {
-        let calibration = self.trainer.judging.probability.then(|| held.calibrate()).transpose()?;
-        let held = match &calibration {
-            Some(calibration) => held.with_calibration(calibration)?,
-            None => held,
-        };
-        let (threshold, held) = self.fit_threshold(held, monitor)?;
-        Ok((Finish { calibration, threshold }, held))
-    }
-
-    pub(super) fn fit_threshold(
-        &self,
-        held: OutOfFold,
-        monitor: &dyn Monitor,
-    ) -> Result<(Option<f64>, OutOfFold)> {
-        let judging = &self.trainer.judging;
-        let Some(target) = judging.target_precision else { return Ok((None, held)) };
-        let found =
-            held.ranking()?.threshold_for_precision(target).map_err(|error| match error {
-                mercer_select::Error::Precision { .. } => {
-                    let by_votes =
-                        self.strategy == Strategy::OneVsOne && self.labels.classes().len() > 2;
-                    let advice = match by_votes && !judging.probability {
-                        true => "add --probability, as votes are too coarse",
-                        false => "find a better model",
-                    };
-                    Error::data(format!("{error}; lower --target-precision, or {advice}"))
-                }
-                other => other.into(),
-            })?;
-        let mut note = format!("threshold: {:.6}", found.value);
-        if judging.probability {
-            note += &format!(" (probability {:.4})", probability(found.value));
-        }
-        let counts = found.counts;
-        note += &format!(
-            ", fitted to the held-out scores, of which {} pass it and {} of those are right",
-            counts.predicted, counts.correct
-        );
-        monitor.report(Event::Note(&note))?;
-        Ok((Some(found.value), held.with_threshold(found.value)))
+        let note = "what the kernel takes from the data is fitted again in each fold";
+        monitor.report(Event::Note(note))?;
+        visit(&Grams::new(self, vec![spec], monitor)?)
     }
 }

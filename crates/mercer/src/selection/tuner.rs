@@ -1,12 +1,12 @@
 //! The search for the best kernel and C.
 
 use mercer_gram::{Event, Monitor, Silent};
-use mercer_select::{Axis, Folds, Point, Search, Tuning};
+use mercer_select::{Axis, Folds, OutOfFold, Point, Search, Tuning};
 
 use super::defaults::Defaults;
-use super::grams::Grams;
+use super::grams::{Grams, ProgressOnly};
 use super::grid::{CLASS_WEIGHT, is_balanced, with_values};
-use super::{Finish, Grid, Job, Validation};
+use super::{Choices, Grid, Job, Splits, Validation};
 use crate::form::{flag, misfit};
 use crate::kernel::Choice;
 use crate::tally::Tally;
@@ -16,9 +16,10 @@ use crate::{ClassWeights, Dataset, Error, Formulation, KernelSpec, Model, Result
 /// A search by cross-validation, with a [`Trainer`]'s folds, metric and other settings.
 ///
 /// Told nothing, it tries a few kernels that suit the records, each with a few values of its main
-/// key and of C, and tries further values where the best lies at an edge. Once there is a
-/// [`grid`](Self::grid), only its keys vary, and C. A C that the trainer sets does not vary.
-/// In other formulations ν and ε vary too, and ν stands for C where there is none.
+/// key and of C, and tries further values where the best lies at an edge. It keeps the trainer's own
+/// settings unless others are better by more than the noise of the folds. Once there is a
+/// [`grid`](Self::grid), only its keys vary, and C, and the best point wins. A C that the trainer
+/// sets does not vary. In other formulations ν varies too, and stands for C where there is none.
 ///
 /// ```
 /// use mercer::{Dataset, Silent, Trainer, Tuner};
@@ -38,6 +39,7 @@ pub struct Tuner {
     grids: Vec<Grid>,
     random: Option<usize>,
     nested: bool,
+    only_start: bool,
 }
 
 /// What a [`Tuner`] found.
@@ -47,16 +49,26 @@ pub struct Tuned<'a> {
     trainer: Trainer,
     kernels: Vec<KernelSpec>,
     tuning: Tuning,
-    finish: Finish,
+    choices: Choices,
     validation: Validation,
     nested: Option<(Validation, Vec<Point>)>,
+}
+
+/// What a search tries.
+struct Plan {
+    kernels: Vec<KernelSpec>,
+    /// Those of the formulation, and those of each kernel.
+    axes: Vec<Axis>,
+    kernel_axes: Vec<Vec<Axis>>,
+    /// What training would choose, unless the user's grid says what to try.
+    start: Option<Point>,
 }
 
 impl Tuner {
     /// The trainer's kernel, if it has one, is the first to try.
     pub fn new(mut trainer: Trainer) -> Self {
         let kernels = Vec::from_iter(trainer.choice.spec.take());
-        Self { trainer, kernels, grids: Vec::new(), random: None, nested: false }
+        Self { trainer, kernels, grids: Vec::new(), random: None, nested: false, only_start: false }
     }
 
     /// Adds a kernel to try. The keys that it sets do not vary.
@@ -79,6 +91,12 @@ impl Tuner {
     /// Also repeats the whole search inside each fold, for a figure that choosing has not flattered.
     pub fn nested(self, nested: bool) -> Self {
         Self { nested, ..self }
+    }
+
+    /// Tries only what training would choose, for a search whose other points run elsewhere.
+    #[doc(hidden)]
+    pub fn only_start(self) -> Self {
+        Self { only_start: true, ..self }
     }
 
     /// Refuses what is wrong whatever the records are. [`search`](Self::search) does so too.
@@ -108,7 +126,7 @@ impl Tuner {
                     "is given twice; list its values together"
                 }
                 CLASS_WEIGHT if !has_weights => "applies only to classes with a soft margin",
-                CLASS_WEIGHT if self.trainer.class_weights != ClassWeights::Equal => {
+                CLASS_WEIGHT if self.trainer.has_class_weights() => {
                     "and --class-weight both set the weights; drop one"
                 }
                 _ => continue,
@@ -125,91 +143,136 @@ impl Tuner {
             Choice { spec: Some(spec.clone()), ..self.trainer.choice.clone() }
                 .check(data.kind())?;
         }
-        let job = Job::new(&self.trainer, data, monitor)?;
+        let trainer = self.starting_trainer();
+        let job = Job::new(&trainer, data, monitor)?;
         job.check_outliers(true)?;
-        let folding = &self.trainer.judging.folding;
         Tally::run(data, monitor, |tally| {
             let mut grams = Grams::new(&job, Vec::new(), tally)?;
-            let folds = folding.split(&job, tally)?;
-            let (search, kernels) = self.plan(&job, &grams, &folds, tally)?;
-            grams.kernels.clone_from(&kernels);
+            let splits = Splits::new(&job, tally)?;
+            let folds = splits.all(tally)?;
+            let plan = self.plan(&job, &grams, (&folds, &splits), tally)?;
+            grams.kernels.clone_from(&plan.kernels);
             tally.count(data);
             tally.flush()?;
-            let tuning = search.run(&grams, &folds)?;
 
+            let (tuning, mut choices) = self.run(&job, &plan, &grams, &folds, tally)?;
             let &Point { formulation, ref candidate, .. } = &tuning.best().point;
-            let spec = with_values(&kernels[candidate.kernel], candidate);
-            let mut trainer = self.trainer.clone().kernel(spec.clone());
-            formulation.parameters().for_each(|(name, value)| trainer.form.set(name, value));
+            let spec = with_values(&plan.kernels[candidate.kernel], candidate);
+            let mut trainer = job.settled(spec.clone(), formulation, &choices);
             if is_balanced(candidate) {
                 trainer = trainer.class_weights(ClassWeights::Balanced);
             }
-            let finished = job.finish(tuning.out_of_fold().clone(), tally);
-            let (finish, held) = finished.map_err(|error| match error {
-                Error::Data(cause) => {
-                    let weights = if is_balanced(candidate) { " --class-weight balanced" } else { "" };
-                    let flags = formulation.parameters().map(|(name, v)| format!(" {} {v}", flag(name)));
-                    let flags: String = flags.collect();
-                    Error::data(format!(
-                        "{cause}. The search need not run again: its best point is --kernel {spec}{flags}{weights}"
-                    ))
-                }
+            let held = job.complete(&mut choices.finish, tuning.out_of_fold().clone(), tally);
+            let held = held.map_err(|error| match error {
+                Error::Data(cause) => Error::data(format!(
+                    "{cause}. The search need not run again: its best point is {}",
+                    trainer.options()
+                )),
                 other => other,
             })?;
-            let mut nested = None;
+            let judge = |held| {
+                let winner = (spec.clone(), formulation);
+                Validation::new(&job, winner, folds.clone(), held, Some(job.metric))
+            };
+            let (validation, mut nested) = (judge(held)?, None);
             if self.nested {
-                let found = search.nested(&grams, &folds, &folding.inner(&job, &folds))?;
-                let (winner, held) = ((spec.clone(), formulation), found.out_of_fold);
-                let mut validation = Validation::new(&job, winner, folds.clone(), held, None)?;
-                validation.has_probabilities = false;
-                nested = Some((validation, found.winners));
+                let (mut winners, quiet) = (Vec::new(), &ProgressOnly(tally));
+                let held = OutOfFold::nest(&folds, |fold| -> Result<_> {
+                    let inner = splits.within(fold.training(0))?;
+                    let (found, choices) = self.run(&job, &plan, &grams, &inner, quiet)?;
+                    let (winner, weights) = (&found.best().point, choices.weights.as_deref());
+                    winners.push(winner.clone());
+                    choices.apply(job.weighted(weights, tally).run(&grams, fold, winner)?)
+                })?;
+                nested = Some((judge(held)?, winners));
             }
-            let validation =
-                Validation::new(&job, (spec, formulation), folds, held, finish.threshold)?;
-            Ok(Tuned { data, trainer, kernels, tuning, finish, validation, nested })
+            Ok(Tuned { data, trainer, kernels: plan.kernels, tuning, choices, validation, nested })
         })
     }
 
-    /// Fills in the defaults, and tells the log what will be tried.
-    fn plan<'j>(
+    /// The trainer, told of the first kernel, and that a grid leaves the cost or the weights no
+    /// longer open.
+    fn starting_trainer(&self) -> Trainer {
+        let mut trainer = self.trainer.clone();
+        trainer.choice.spec = self.kernels.first().cloned();
+        for name in ["C", "lambda"].into_iter().filter(|name| self.grid_of(name).is_some()) {
+            trainer.form.set(name, 1.0);
+        }
+        if self.grids.iter().any(|grid| grid.key == CLASS_WEIGHT) {
+            trainer = trainer.class_weights(ClassWeights::Equal);
+        }
+        trainer
+    }
+
+    /// Searches on these folds, with the class weights that training would choose on them.
+    fn run(
         &self,
-        job: &'j Job<'_>,
+        job: &Job<'_>,
+        plan: &Plan,
         grams: &Grams<'_>,
         folds: &Folds,
-        monitor: &'j dyn Monitor,
-    ) -> Result<(Search<'j>, Vec<KernelSpec>)> {
+        monitor: &dyn Monitor,
+    ) -> Result<(Tuning, Choices)> {
+        let (judging, (weights, _)) =
+            (&self.trainer.judging, job.weigh(grams, folds, monitor)?.unzip());
+        let search = Search::new(
+            job.weighted(weights.as_deref(), monitor),
+            job.formulation,
+            plan.axes.clone(),
+        )
+        .metric(job.metric)
+        .will_calibrate(judging.is_needed())
+        .mind_labels(judging.metric.is_none() && !judging.is_needed());
+        let search = plan.kernel_axes.iter().cloned().fold(search, Search::kernel);
+        let search = plan.start.iter().cloned().fold(search, Search::start);
+        let search = job.cut(folds.members()).into_iter().fold(search, Search::cut);
+        let search = self.random.iter().fold(search, |own, &n| own.random(n, judging.folding.seed));
+        let tuning = search.run(grams, folds)?;
+        let (cut, finish) = (tuning.best().cut, job.calibrate(tuning.out_of_fold())?);
+        Ok((tuning, Choices { weights, cut, finish }))
+    }
+
+    /// Fills in the defaults, and tells the log what will be tried.
+    fn plan(
+        &self,
+        job: &Job<'_>,
+        grams: &Grams<'_>,
+        (folds, splits): (&Folds, &Splits<'_>),
+        monitor: &dyn Monitor,
+    ) -> Result<Plan> {
         let is_random = self.random.is_some();
         let defaults = Defaults { job, alphabet: grams.alphabet.as_ref(), is_random };
         let kernels: Vec<KernelSpec> = match (&self.kernels[..], &self.grids[..]) {
-            ([], []) => defaults.kernels().into_iter().map(str::parse).collect::<Result<_>>()?,
+            ([], []) if !self.only_start => {
+                defaults.kernels().into_iter().map(str::parse).collect::<Result<_>>()?
+            }
             ([], _) => vec![defaults.kernel().parse()?],
             (given, _) => given.to_vec(),
         };
-        let by_lambda = self.grid_of("lambda").and(job.formulation.with("lambda", 1.0));
-        let formulation = by_lambda.unwrap_or(job.formulation);
-        let mut own = Vec::new();
-        for (name, _) in formulation.parameters() {
+        if self.only_start {
+            let (axes, kernel_axes, start) = Default::default();
+            return Ok(Plan { kernels, axes, kernel_axes, start });
+        }
+        let largest_nu = match job.formulation.task() {
+            Task::NuSvc => job.largest_nu(Some(folds), self.nested.then_some(splits))?,
+            _ => 1.0,
+        };
+        let mut axes = Vec::new();
+        for (name, _) in job.formulation.parameters() {
             // Beside a grid, only the first parameter varies of itself.
-            let varies = own.is_empty() || self.grids.is_empty();
-            own.push(match (self.grid_of(name), self.trainer.form.get(name), name) {
+            let varies = axes.is_empty() || self.grids.is_empty();
+            axes.push(match (self.grid_of(name), self.trainer.form.get(name), name) {
                 (Some(grid), ..) => grid.axis(is_random),
                 (_, Some(value), _) => Axis::numbers(name, [value]),
-                (.., "epsilon") => defaults.epsilon(varies),
-                (.., "nu") if formulation.task() == Task::NuSvc => {
-                    defaults.nu(job.largest_nu(Some(folds), self.nested)?, varies)
-                }
-                (.., "nu") => defaults.nu(1.0, varies),
+                (.., "epsilon") => defaults.epsilon(),
+                (.., "nu") => defaults.nu(largest_nu, varies),
                 _ => defaults.c(&kernels[0])?,
             });
         }
-        let judging = &self.trainer.judging;
-        let mut search = Search::new(job.settings(monitor), formulation, own.clone())
-            .metric(job.metric)
-            .will_calibrate(judging.is_needed())
-            .mind_labels(judging.metric.is_none() && !judging.is_needed());
-        for (spec, mut axes) in kernels.iter().zip(self.given_axes(&kernels)?) {
+        let mut kernel_axes = self.given_axes(&kernels)?;
+        for (spec, own) in kernels.iter().zip(&mut kernel_axes) {
             if self.grids.is_empty() {
-                axes.extend(defaults.axis(spec)?);
+                own.extend(defaults.axis(spec)?);
             }
             let list = |axis: &Axis| match axis.values() {
                 [first, .., last] if is_random && first.number().is_some() => {
@@ -217,15 +280,15 @@ impl Tuner {
                 }
                 all => format!("{} = {}", axis.name(), some_of(all, all.len())),
             };
-            let lists: Vec<_> = axes.iter().chain(&own).map(list).collect();
+            let lists: Vec<_> = own.iter().chain(&axes).map(list).collect();
             let with = if lists.is_empty() { "" } else { " with " };
             monitor.report(Event::Note(&format!("trying {spec}{with}{}", lists.join("; "))))?;
-            search = search.kernel(axes);
         }
-        if let Some(points) = self.random {
-            search = search.random(points, self.trainer.judging.folding.seed);
-        }
-        Ok((search, kernels))
+        let has_start = self.grids.is_empty()
+            && (!self.kernels.is_empty() || kernels[0].is(defaults.kernel()))
+            && job.formulation.get("nu").is_none_or(|nu| nu <= largest_nu);
+        let start = has_start.then(|| Point::new(job.formulation));
+        Ok(Plan { kernels, axes, kernel_axes, start })
     }
 
     /// The grid of a parameter of the formulation.
@@ -277,7 +340,7 @@ impl Tuned<'_> {
         &self.validation
     }
 
-    /// The figures of a [nested](Tuner::nested) search, on plain decision values.
+    /// The figures of a [nested](Tuner::nested) search. No target precision applies to them.
     pub fn nested(&self) -> Option<&Validation> {
         self.nested.as_ref().map(|(validation, _)| validation)
     }
@@ -295,6 +358,6 @@ impl Tuned<'_> {
     /// Trains the winner on all the records. Its probabilities and threshold come from the search.
     pub fn fit(&self, monitor: &dyn Monitor) -> Result<Model> {
         let job = Job::new(&self.trainer, self.data, &Silent)?;
-        self.trainer.fit_job(&job, Some(self.finish.clone()), monitor)
+        self.trainer.fit_job(&job, Some(self.choices.clone()), monitor)
     }
 }

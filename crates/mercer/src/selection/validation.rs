@@ -1,9 +1,10 @@
 //! How well some settings do on records that they were not fitted to.
 
-use mercer_gram::Monitor;
-use mercer_select::{Folds, Metric, OutOfFold, Summary};
+use mercer_gram::{Event, Monitor, Silent};
+use mercer_select::{Folds, Metric, OutOfFold, Point, Summary};
 
-use super::Job;
+use super::grams::ProgressOnly;
+use super::{Choices, Job, Splits};
 use crate::space::Basis;
 use crate::tally::Tally;
 use crate::{Dataset, Evaluation, Formulation, KernelSpec, Labels, Result, Trainer};
@@ -16,15 +17,17 @@ pub struct Validation {
     formulation: Formulation,
     folds: Folds,
     out_of_fold: OutOfFold,
+    /// The place in `summaries` of the metric to go by.
+    decisive: usize,
     summaries: Vec<(Metric, Summary)>,
     evaluation: Evaluation,
-    pub(super) has_probabilities: bool,
+    has_probabilities: bool,
 }
 
 impl Trainer {
-    /// Trains once for each fold, and scores the records that it holds out. The vocabulary, idf,
-    /// `gamma=scale`, balanced weights and probabilities are all fitted inside the fold. A
-    /// threshold is fitted last, to all the held-out scores, as it is in training.
+    /// Trains once for each fold, and scores the records that it holds out. All that training takes
+    /// from the data is fitted inside the fold, but for the threshold of a target precision: that is
+    /// fitted last, to all the held-out scores, as it is in training.
     ///
     /// ```
     /// use mercer::{Dataset, Silent, Trainer};
@@ -37,34 +40,72 @@ impl Trainer {
     /// ```
     pub fn cross_validate(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Validation> {
         let job = Job::new(self, data, monitor)?;
-        job.check_scale(monitor)?;
         job.check_outliers(self.judging.is_needed())?;
         Tally::run(data, monitor, |tally| {
-            let folds = self.judging.folding.split(&job, tally)?;
-            job.check_nu(Some(&folds), self.judging.probability)?;
-            let basis = Basis::fit(&self.choice, data, tally)?;
+            let splits = Splits::new(&job, tally)?;
+            let folds = splits.all(tally)?;
+            job.check_nu(Some(&folds), self.judging.probability.then_some(&splits))?;
+            let basis = Basis::fit(&job.choice, data, tally)?;
             let (spec, gram) = (basis.space().spec(), self.gram(&job, &basis, tally)?);
-            let held = job.hold_out((spec, &*gram), &folds, self.judging.probability, tally)?;
-            let (threshold, held) = job.fit_threshold(held, tally)?;
-            Validation::new(&job, (spec.clone(), job.formulation), folds, held, threshold)
+            let held = job.with_source((spec, &*gram), tally, |source| {
+                let run = |folds: &Folds, choices: Choices| {
+                    let settings = job.weighted(choices.weights.as_deref(), tally);
+                    let point = Point::new(job.formulation);
+                    choices.apply(settings.rescale(&job.rescaled).run(source, folds, &point)?)
+                };
+                if !self.judging.probability && !job.has_open_choices() {
+                    return run(&folds, job.given_choices());
+                }
+                let note = "each fold chooses as training would, by folds of its own";
+                tally.report(Event::Note(note))?;
+                OutOfFold::nest(&folds, |fold| {
+                    let training = fold.training(0);
+                    if !self.judging.probability && !splits.can_split(&training) {
+                        return run(fold, job.given_choices());
+                    }
+                    run(
+                        fold,
+                        job.choose(source, &splits.within(training)?, &ProgressOnly(tally))?.0,
+                    )
+                })
+            })?;
+            let threshold = job.reach_precision(&held, tally)?;
+            let held = threshold.into_iter().fold(held, OutOfFold::with_threshold);
+            Validation::new(&job, (spec.clone(), job.formulation), folds, held, None)
         })
+    }
+
+    /// The folds that [`cross_validate`](Self::cross_validate) would use.
+    pub fn folds(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Folds> {
+        let job = Job::new(self, data, &Silent)?;
+        Tally::run(data, monitor, |tally| Splits::new(&job, tally)?.all(tally))
+    }
+
+    /// Whether training on these records cross-validates: for probabilities or a target precision,
+    /// for a rare class, or for the cut of a one-class model.
+    pub fn cross_validates(&self, data: &Dataset) -> Result<bool> {
+        Ok(self.judging.is_needed() || Job::new(self, data, &Silent)?.has_open_choices())
     }
 }
 
 impl Validation {
+    /// `searched` is the metric that chose the settings, if a search did.
     pub(super) fn new(
         job: &Job<'_>,
         (kernel, formulation): (KernelSpec, Formulation),
         folds: Folds,
         out_of_fold: OutOfFold,
-        threshold: Option<f64>,
+        searched: Option<Metric>,
     ) -> Result<Self> {
-        let mut metrics = Metric::all_for(&job.targets);
-        metrics
-            .retain(|&own| own != job.metric && (own != Metric::Coverage || threshold.is_some()));
-        let summaries = [job.metric].into_iter().chain(metrics);
-        let summaries = summaries.map(|metric| Ok((metric, out_of_fold.summary(metric)?)));
+        let (mut metrics, threshold) = (Metric::all_for(&job.targets), out_of_fold.threshold());
+        // Guessing the largest class can reach any accuracy, so that leads only where it is asked for.
+        let usual = Some(job.metric).filter(|&own| own != Metric::Accuracy);
+        let first = job.trainer.judging.metric.or(usual).unwrap_or(metrics[0]);
+        metrics.retain(|&own| own != first && (own != Metric::Coverage || threshold.is_some()));
+        metrics.insert(0, first);
+        let summaries = metrics.iter().map(|&metric| Ok((metric, out_of_fold.summary(metric)?)));
         Ok(Self {
+            decisive: metrics.iter().position(|&own| Some(own) == searched).unwrap_or(0),
             summaries: summaries.collect::<Result<_>>()?,
             evaluation: match job.values {
                 Some(_) => Evaluation::of_values(out_of_fold.regression()?),
@@ -117,15 +158,15 @@ impl Validation {
 
     /// The [metric](Trainer::metric) to go by.
     pub fn metric(&self) -> Metric {
-        self.summaries[0].0
+        self.summaries[self.decisive].0
     }
 
     /// Its mean and spread.
     pub fn summary(&self) -> &Summary {
-        &self.summaries[0].1
+        &self.summaries[self.decisive].1
     }
 
-    /// That metric, and then every other that applies.
+    /// Every metric that applies, the most telling first.
     pub fn summaries(&self) -> &[(Metric, Summary)] {
         &self.summaries
     }

@@ -10,7 +10,7 @@ use regex::Regex;
 use super::{Source, warn};
 use crate::data::Texts;
 use crate::words::{records, some_classes};
-use crate::{Dataset, Error, Labels, Result, overlaps};
+use crate::{Dataset, Error, Labels, Result};
 
 /// In order of preference: `peak7_chr1:10-20(+)`; `peak7::2L:10-20`, as bedtools writes it; and
 /// `hg19_chr1_10_20_+`.
@@ -23,7 +23,6 @@ const CHROMOSOMES: [&str; 3] = [
 #[derive(Clone, Debug, Default)]
 pub(super) struct Selection {
     pub by_chromosome: bool,
-    by_overlap: bool,
     groups: Option<PathBuf>,
     folds: Option<PathBuf>,
     only: Vec<String>,
@@ -46,14 +45,6 @@ impl Source {
     /// unless there is a column named `chromosome`.
     pub fn groups_from_chromosomes(mut self) -> Self {
         self.selection.by_chromosome = true;
-        self
-    }
-
-    /// Sequences of DNA or RNA are one group if they overlap by 32 bases or more, on either strand,
-    /// as windows that slide over one peak do. These groups are found last, so that
-    /// [`only`](Self::only) and [`exclude`](Self::exclude) still name the others.
-    pub fn groups_from_overlaps(mut self) -> Self {
-        self.selection.by_overlap = true;
         self
     }
 
@@ -122,12 +113,6 @@ impl Source {
         data.origins.folds = folds.unwrap_or_default();
         if self.selects() {
             data = self.keep_wanted(data, monitor)?;
-        }
-        if selection.by_overlap {
-            let firsts = data.sequences().and_then(overlaps::groups).ok_or_else(|| {
-                Error::usage("--groups overlap applies only to sequences of DNA or RNA")
-            })?;
-            data.origins.groups = firsts.iter().map(usize::to_string).collect();
         }
         Ok(data)
     }

@@ -216,16 +216,8 @@ impl<'s> Labeller<'s> {
         })
     }
 
-    /// For a caller that cannot leave records out.
-    pub fn finish(self, monitor: &dyn Monitor) -> Result<Labels> {
-        match self.labelling(monitor)? {
-            Labelling { labels, kept: None } => Ok(labels),
-            _ => Err(Error::data("some records have no label; remove them")),
-        }
-    }
-
     /// Leaves out the records that have no label, and makes one class of a label's spellings.
-    pub fn labelling(mut self, monitor: &dyn Monitor) -> Result<Labelling> {
+    pub fn finish(mut self, monitor: &dyn Monitor) -> Result<Labelling> {
         self.read_table()?;
         if let (Some(labelled), Some(class)) = (self.labelled_file, self.class_file) {
             return Err(Error::data(format!(

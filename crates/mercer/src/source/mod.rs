@@ -302,7 +302,7 @@ impl Source {
         let mut stream = Stream::new(self, Some(&mut labeller), monitor)?;
         let mut data = stream.read_all()?;
         let (source, numbered) = (stream.source_with_roll(), stream.is_numbered());
-        let labeller::Labelling { labels, kept } = labeller.labelling(monitor)?;
+        let labeller::Labelling { labels, kept } = labeller.finish(monitor)?;
         if let Some(kept) = kept {
             data = data.select(&kept)?;
         }

@@ -175,3 +175,23 @@ fn spellings_of_a_class_are_one_and_codes_are_not() {
         assert_eq!((&run.json()["records"], run.log.as_str()), (&json!(COUNT), ""));
     }
 }
+
+#[test]
+fn eval_leaves_out_the_records_that_have_no_label() {
+    let desk = Desk::new();
+    for (options, classes) in
+        [("", ["a", "b"]), ("--task svr", ["1", "5"]), ("--label-separator +", ["a+b", "b"])]
+    {
+        let class = |row: usize| if is_known(&row) { classes[row % 2] } else { "NA" };
+        let line = |row| format!("{},{}", x(row), class(row));
+        desk.write("known", "x,label\n".to_owned() + &lines((0..COUNT).filter(is_known), line));
+        desk.write("all", "x,label\n".to_owned() + &lines(0..COUNT, line));
+        desk.write("y", lines(0..COUNT, |row| class(row).to_owned()));
+        desk.train(&format!("known {options}"));
+        let expected = desk.ok("eval m known --json").json();
+        for input in ["all", "all --labels y"] {
+            let run = desk.ok(&format!("eval m {input} --json"));
+            assert_eq!(run.says(&["5 of the 24 records have no label"]).json(), expected);
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mercer_kernels::string::{Alphabet, Sequences};
+use mercer_kernels::string::Sequences;
 use rayon::prelude::*;
 
 /// The fewest bases of an overlap. Their code fills a `u64`.
@@ -10,12 +10,9 @@ const SHORTEST: usize = 32;
 /// Only so many bases of an overlap are compared, which bounds the time on long repeats.
 const COMPARED: usize = 4096;
 
-/// For each sequence, the first of those that a chain of overlaps joins it to. Two overlap if, on
-/// either strand, one begins within the other and they agree until one ends.
-///
-/// `None` unless the sequences are DNA or RNA.
-pub(crate) fn groups(all: &Sequences) -> Option<Vec<usize>> {
-    Alphabet::detect(all).filter(Alphabet::is_nucleic)?;
+/// The pairs that overlap: on either strand, one begins within the other and they agree until one
+/// ends.
+pub(super) fn pairs(all: &Sequences) -> Vec<(usize, usize)> {
     let all = Vec::from_iter(all.iter());
     let starts = Starts::new(&all);
     let partners = |(record, sequence): (usize, &&[u8])| {
@@ -36,21 +33,12 @@ pub(crate) fn groups(all: &Sequences) -> Option<Vec<usize>> {
         }
         found
     };
-    let pairs: Vec<_> = all.par_iter().enumerate().flat_map_iter(partners).collect();
-    let mut firsts = Vec::from_iter(0..all.len());
-    for (a, b) in pairs {
-        let (a, b) = (root(&mut firsts, a), root(&mut firsts, b));
-        firsts[a.max(b)] = a.min(b);
-    }
-    Some((0..all.len()).map(|record| root(&mut firsts, record)).collect())
+    all.par_iter().enumerate().flat_map_iter(partners).collect()
 }
 
-fn root(parents: &mut [usize], mut at: usize) -> usize {
-    while parents[at] != at {
-        parents[at] = parents[parents[at]];
-        at = parents[at];
-    }
-    at
+/// The lesser of a sequence and its reverse complement, with one code for all other letters.
+pub(super) fn lesser_strand(sequence: &[u8]) -> Vec<u8> {
+    strand(sequence, false, usize::MAX).min(strand(sequence, true, usize::MAX))
 }
 
 /// The first word of each strand of each sequence.

@@ -1,0 +1,70 @@
+//! Classes so rare that a machine does best to ignore them, unless they weigh more.
+
+use mercer_select::OutOfFold;
+
+use super::Job;
+use crate::Result;
+use crate::regression::short;
+
+/// A class is rare if the others are so many times its size, or more.
+const RARITY: f64 = 4.0;
+/// With fewer records than this, no fold can tell whether a class is found.
+const FEWEST: usize = 3;
+/// Among more classes than this most are small, and trying weights would cost more than it gains.
+const MOST_CLASSES: usize = 20;
+
+/// Each rare class, and how many times larger the others are.
+pub(super) struct Rare(Vec<(usize, f64)>);
+
+impl Rare {
+    /// The rare classes among these records, if there are any. A class is set against the mean of
+    /// those that are larger, and a label against the records that lack it.
+    pub fn find(job: &Job<'_>, records: &[usize]) -> Option<Self> {
+        let classes = Some(job.labels.classes().len()).filter(|&count| count <= MOST_CLASSES)?;
+        let (mut weights, mut counts) = (vec![0.0; job.data.len()], vec![0; classes]);
+        for &record in records {
+            weights[record] = job.data.weights.as_ref().map_or(1.0, |all| all[record]);
+            let counted = usize::from(weights[record] > 0.0);
+            job.labels.of(record).iter().for_each(|&class| counts[class] += counted);
+        }
+        let (sizes, total) = job.targets.sizes(Some(&weights));
+        let others = |size: f64| {
+            let larger = sizes.iter().filter(|&&other| other > size);
+            match job.labels.is_multi_label() {
+                true => total - size,
+                false => larger.clone().sum::<f64>() / larger.count().max(1) as f64,
+            }
+        };
+        let ratios = sizes.iter().map(|&size| others(size) / size).enumerate();
+        let rare = ratios.filter(|&(class, ratio)| ratio >= RARITY && counts[class] >= FEWEST);
+        Some(Self(rare.collect())).filter(|rare| !rare.0.is_empty())
+    }
+
+    pub fn classes(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.0.iter().map(|&(class, _)| class)
+    }
+
+    /// The class weights to try, the mildest first: none, the root of each ratio, and the ratio. Two
+    /// classes skip the first: it often gives nearly constant scores, which no cut parts reliably.
+    pub fn weights(&self, job: &Job<'_>) -> impl Iterator<Item = Vec<f64>> {
+        let ones = vec![1.0; job.labels.classes().len()];
+        [0.0, 0.5, 1.0].into_iter().skip(usize::from(job.is_pair())).map(move |power| {
+            let mut weights = ones.clone();
+            self.0.iter().for_each(|&(class, ratio)| weights[class] = short(ratio.powf(power), 3));
+            weights
+        })
+    }
+
+    /// The mean F1 of the rare classes. Of two classes, it is that at the best cut.
+    pub fn found(&self, job: &Job<'_>, held: &OutOfFold) -> Result<f64> {
+        if job.is_pair() {
+            return Ok(self.classes().filter_map(|class| held.expected_f1(class)).sum());
+        }
+        let counts = match job.labels.is_multi_label() {
+            true => held.label_metrics()?.per_label().to_vec(),
+            false => held.confusion()?.per_class().to_vec(),
+        };
+        let sum: f64 = self.classes().filter_map(|class| counts[class].f1()).sum();
+        Ok(sum / self.0.len() as f64)
+    }
+}

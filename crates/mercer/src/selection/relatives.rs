@@ -1,0 +1,132 @@
+//! Records that give each other away: copies, and sequences that overlap.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use mercer_kernels::string::Alphabet;
+use rayon::prelude::*;
+
+use super::overlaps;
+use crate::Dataset;
+use crate::data::{Content, Vectors};
+
+/// Equal rows are no copies where independent columns would give most rows more often than this.
+const BY_CHANCE: f64 = 5.5;
+
+pub(super) struct Relatives {
+    /// For each record, the first of its copies.
+    firsts: Vec<usize>,
+    /// Pairs of such first records.
+    overlaps: Vec<(usize, usize)>,
+}
+
+impl Relatives {
+    /// `None` if no record has a relative.
+    pub fn find(data: &Dataset) -> Option<Self> {
+        let is_nucleic = |all: &_| Alphabet::detect(all).is_some_and(|own| own.is_nucleic());
+        let nucleic = data.sequences().filter(|all| is_nucleic(all));
+        let hash = |record| hash(data, record, nucleic.is_some());
+        let (hashes, mut seen): (Vec<_>, HashMap<_, _>) =
+            ((0..data.len()).into_par_iter().map(hash).collect(), HashMap::new());
+        let first = |(record, hash)| *seen.entry(hash).or_insert(record);
+        let firsts = Vec::from_iter(hashes.into_iter().enumerate().map(first));
+
+        let pairs = nucleic.map(overlaps::pairs).unwrap_or_default().into_iter();
+        let mut overlaps = Vec::from_iter(pairs.map(|(a, b)| (firsts[a], firsts[b])));
+        overlaps.retain(|(a, b)| a != b);
+        let has_copies = seen.len() < data.len()
+            && !matches!(&data.content, Content::Vectors(rows) if recur_by_chance(rows, seen.len()));
+        (has_copies || !overlaps.is_empty()).then_some(Self { firsts, overlaps })
+    }
+
+    /// Joins each record's group to those of its copies, and then to those of the sequences that it
+    /// overlaps, unless a joined group would have more than `most` records: one limit for each of
+    /// the two steps. A joined group has the least of its numbers.
+    pub fn join(&self, groups: &[usize], most: [usize; 2]) -> Vec<usize> {
+        let (mut parents, mut sizes) = (Vec::from_iter(0..groups.len()), vec![0; groups.len()]);
+        groups.iter().for_each(|&group| sizes[group] += 1);
+        let copies = self.firsts.iter().copied().enumerate().map(|pair| (pair, most[0]));
+        for ((a, b), most) in copies.chain(self.overlaps.iter().map(|&pair| (pair, most[1]))) {
+            let [a, b] = [a, b].map(|record| root(&mut parents, groups[record]));
+            if a != b && sizes[a] + sizes[b] <= most {
+                (parents[a.max(b)], sizes[a.min(b)]) = (a.min(b), sizes[a] + sizes[b]);
+            }
+        }
+        groups.iter().map(|&group| root(&mut parents, group)).collect()
+    }
+
+    /// Whether all relatives are in one group with each other.
+    pub fn are_within(&self, groups: &[usize]) -> bool {
+        let copies = self.firsts.iter().copied().enumerate();
+        copies.chain(self.overlaps.iter().copied()).all(|(a, b)| groups[a] == groups[b])
+    }
+
+    /// For each record, whether it is one of these or a relative of one.
+    pub fn of(&self, records: &[usize]) -> Vec<bool> {
+        let mut given = vec![false; self.firsts.len()];
+        records.iter().for_each(|&record| given[self.firsts[record]] = true);
+        let mut near = given.clone();
+        for &(a, b) in &self.overlaps {
+            near[a] |= given[b];
+            near[b] |= given[a];
+        }
+        self.firsts.iter().map(|&first| near[first]).collect()
+    }
+}
+
+fn root(parents: &mut [usize], mut at: usize) -> usize {
+    while parents[at] != at {
+        parents[at] = parents[parents[at]];
+        at = parents[at];
+    }
+    at
+}
+
+/// What a record shares only with its copies. Letter case, spacing and the strand do not count.
+fn hash(data: &Dataset, record: usize, is_nucleic: bool) -> u64 {
+    let bytes = match &data.content {
+        Content::Sequences(all) if is_nucleic => overlaps::lesser_strand(&all[record]),
+        Content::Sequences(all) => all[record].to_ascii_uppercase(),
+        Content::Documents(all) => {
+            Vec::from_iter(all[record].split_whitespace()).join(" ").to_lowercase().into()
+        }
+        Content::Nodes => data.origins.ids[record].into(),
+        Content::Vectors(all) => {
+            Vec::from_iter(cells(all, record).flat_map(|cell| cell.map(u64::to_le_bytes))).concat()
+        }
+        Content::KernelValues { width, entries } => {
+            entries[record * width..][..*width].iter().flat_map(|k| k.to_le_bytes()).collect()
+        }
+    };
+    let mut hasher = DefaultHasher::new();
+    bytes.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// The feature and the bits of each value that is not zero.
+fn cells(rows: &Vectors, row: usize) -> impl Iterator<Item = [u64; 2]> {
+    let given = rows.row(row).filter(|&(_, value)| value != 0.0);
+    given.map(|(feature, value)| [feature, value.to_bits()])
+}
+
+/// Whether the columns take so few values that the rows must recur, as in a table of a few
+/// categories. New rows will then equal those of training too.
+fn recur_by_chance(rows: &Vectors, distinct: usize) -> bool {
+    if 2 * distinct > rows.len() {
+        return false;
+    }
+    let (mut values, mut given) = (HashMap::<_, f64>::new(), HashMap::<_, f64>::new());
+    for cell in (0..rows.len()).flat_map(|row| cells(rows, row)) {
+        *values.entry(cell).or_default() += 1.0;
+        *given.entry(cell[0]).or_default() += 1.0;
+    }
+    let total = rows.len() as f64;
+    // A column that is never zero gets any share of zeros, as each row takes that out again.
+    let zeros = |feature: &u64| (total - given[feature]).max(1.0);
+    let all_zero: f64 = given.keys().map(|feature| (zeros(feature) / total).ln()).sum();
+    let is_expected = |&row: &usize| {
+        let own = cells(rows, row).map(|cell| (values[&cell] / zeros(&cell[0])).ln());
+        total * (all_zero + own.sum::<f64>()).exp() > BY_CHANCE
+    };
+    2 * (0..rows.len()).filter(is_expected).count() > rows.len()
+}
