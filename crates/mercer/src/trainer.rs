@@ -250,8 +250,11 @@ impl Trainer {
             return Ok(None);
         }
         let splits = Splits::new(job, monitor)?;
-        let can_split = splits.can_split(&Vec::from_iter(0..job.data.len()));
-        (is_asked || can_split).then(|| splits.all(monitor)).transpose()
+        if !is_asked && !splits.can_split(&Vec::from_iter(0..job.data.len())) {
+            monitor.report(Event::Note("too few records or groups to choose weights or a cut by"))?;
+            return Ok(None);
+        }
+        splits.all(monitor).map(Some)
     }
 
     /// The matrix of all the records, if there is something in it to learn from.

@@ -9,6 +9,7 @@ use super::grams::{Grams, is_fitted};
 use super::{Folding, Splits};
 use crate::form::misfit;
 use crate::kernel::Choice;
+use crate::regression::DIGITS;
 use crate::space::Nodes;
 use crate::{
     ClassWeights, Dataset, Error, KernelSpec, Kind, Labels, Result, Trainer, classes, one_class,
@@ -90,10 +91,10 @@ impl<'a> Job<'a> {
             )));
         }
         if data.kind() == Kind::Nodes
-            && formulation.penalty().is_some()
+            && let Some(unit) = formulation.get("C")
             && !trainer.form.has_penalty()
         {
-            let c = Nodes::usual_c(&trainer.choice, data)?;
+            let c = regression::short(unit * Nodes::usual_c(&trainer.choice, data)?, DIGITS);
             formulation = formulation.with("C", c).unwrap_or(formulation);
         }
         Ok(Self {
