@@ -105,18 +105,31 @@ fn overlapping_windows_share_a_fold() {
         let window = |n: usize| {
             let own = &bases(&format!("peak {}", n / 3), 200)[n % 3 * step..][..60];
             let own = if n.is_multiple_of(4) { flip(own) } else { own.to_lowercase() };
-            format!(">w{n} {}\n{own}\n", n / 3 % 2)
+            format!(">w{n} {}\nN{own}N\n", n / 3 % 2)
         };
         desk.write("w.fa", (0..60).map(window).collect::<String>());
     };
-    let line = "cv w.fa --label-from header --kernel spectrum:k=8";
-    windows(28);
+    let line = "cv w.fa --label-from header --kernel spectrum:k=8,unknown=A";
+    windows(36);
     let held = held_out(&desk, line);
     assert_together(held.says(&["of 20 groups"]), |record| record / 3);
     assert_eq!(held.out, held_out(&desk, &format!("{line} --groups overlap")).out);
-    // An overlap of 31 bases is too short.
-    windows(29);
+    // An overlap of 23 bases is too short.
+    windows(37);
     assert!(!desk.ok(line).log.contains("overlap"));
+}
+
+#[test]
+fn overlapping_fragments_of_proteins_share_a_fold() {
+    let desk = Desk::new();
+    let fragment = |n: usize| {
+        let draw = |at: usize| (20.0 * uniform(&format!("{} {at}", n / 2))) as usize;
+        let residues = (n % 2 * 18..).take(30).map(|at| &"ACDEFGHIKLMNPQRSTVWY"[draw(at)..][..1]);
+        format!(">f{n} {}\n{}\n", n / 2 % 2, residues.collect::<String>())
+    };
+    desk.write("p.fa", (0..60).map(fragment).collect::<String>());
+    let held = held_out(&desk, "cv p.fa --label-from header");
+    assert_together(held.says(&["of 30 groups"]), |record| record / 2);
 }
 
 #[test]

@@ -149,7 +149,7 @@ impl<'a> Splitter<'a> {
             _ if units >= needed => return Ok(()),
             (Some(_), 1) => String::from(
                 "all the records are in a single group, so none can be held out: group \
-                 them more finely, or not at all"
+                 them more finely, or not at all",
             ),
             (Some(_), 2..) => format!(
                 "{needed} folds need {needed} groups, but there are {units}: use {units} \

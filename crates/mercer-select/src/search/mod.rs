@@ -337,7 +337,11 @@ impl<'a> Search<'a> {
                 let message = format!(
                     "the best {name}, {end}, is at the edge of the grid: try values beyond it"
                 );
-                warn(monitor, &message, Vec::new())?;
+                // An axis that grows has gone as far as is worth the time.
+                match axis.grows() {
+                    true => monitor.report(Event::Note(&message))?,
+                    false => warn(monitor, &message, Vec::new())?,
+                }
             }
         }
         if self.settings.targets.is_binary()

@@ -2,7 +2,7 @@
 
 /// How records are split for cross-validation. Each fold gets its share of each class, and the
 /// records of a [group](crate::Dataset::with_groups) stay together. So do copies of a record, and
-/// sequences of DNA or RNA that overlap by 32 bases or more, on either strand.
+/// sequences that overlap by 24 bases or more on either strand, or by 12 residues.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Folding {

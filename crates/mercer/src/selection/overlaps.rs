@@ -1,44 +1,92 @@
-//! Sequences of DNA that were cut from overlapping places.
+//! Sequences that were cut from overlapping places.
 
 use std::collections::HashMap;
 
-use mercer_kernels::string::Sequences;
+use mercer_kernels::string::{Alphabet, Sequences};
 use rayon::prelude::*;
 
-/// The fewest bases of an overlap. Their code fills a `u64`.
-const SHORTEST: usize = 32;
-/// Only so many bases of an overlap are compared, which bounds the time on long repeats.
+/// Only so many letters of an overlap are compared, which bounds the time on long repeats.
 const COMPARED: usize = 4096;
+/// The code of any letter that the alphabet lacks.
+const OTHER: u8 = u8::MAX;
 
-/// The pairs that overlap: on either strand, one begins within the other and they agree until one
-/// ends.
-pub(super) fn pairs(all: &Sequences) -> Vec<(usize, usize)> {
-    let all = Vec::from_iter(all.iter());
-    let starts = Starts::new(&all);
-    let partners = |(record, sequence): (usize, &&[u8])| {
-        let mut found = Vec::new();
-        for own in [false, true].map(|reversed| strand(sequence, reversed, usize::MAX)) {
-            for (at, word) in words(&own) {
-                if let Some((other, reversed)) = starts.find(word)
-                    && other != record
-                    && found.last() != Some(&(record, other))
-                    && own[at..]
-                        .iter()
-                        .zip(strand(all[other], reversed, COMPARED))
-                        .all(|(&a, b)| a == b)
-                {
-                    found.push((record, other));
-                }
-            }
-        }
-        found
-    };
-    all.par_iter().enumerate().flat_map_iter(partners).collect()
+/// The letters of DNA, RNA or proteins.
+pub(super) struct Letters {
+    codes: [u8; 256],
+    bits: usize,
+    /// The fewest letters of an overlap. Unrelated sequences hardly ever agree on so many.
+    shortest: usize,
+    /// For each strand, whether it is the reverse complement.
+    strands: &'static [bool],
 }
 
-/// The lesser of a sequence and its reverse complement, with one code for all other letters.
-pub(super) fn lesser_strand(sequence: &[u8]) -> Vec<u8> {
-    strand(sequence, false, usize::MAX).min(strand(sequence, true, usize::MAX))
+impl Letters {
+    pub fn of(all: &Sequences) -> Option<Self> {
+        let alphabet = Alphabet::detect(all)?;
+        let codes = std::array::from_fn(|letter| alphabet.code(letter as u8).unwrap_or(OTHER));
+        Some(match alphabet.is_nucleic() {
+            true => Self { codes, bits: 2, shortest: 24, strands: &[false, true] },
+            false => Self { codes, bits: 5, shortest: 12, strands: &[false] },
+        })
+    }
+
+    /// The pairs that overlap: on either strand, one begins within the other and they agree until
+    /// one ends. Other letters at their ends, such as N, do not count.
+    pub fn overlaps(&self, all: &Sequences) -> Vec<(usize, usize)> {
+        let all = Vec::from_iter(all.iter().map(|sequence| self.trimmed(sequence)));
+        let starts = Starts::new(self, &all);
+        let partners = |(record, sequence): (usize, &&[u8])| {
+            let mut found = Vec::new();
+            for &reversed in self.strands {
+                let own = self.strand(sequence, reversed, usize::MAX);
+                for (at, word) in self.words(&own) {
+                    if let Some((other, reversed)) = starts.find(word)
+                        && other != record
+                        && found.last() != Some(&(record, other))
+                        && (own[at..].iter().zip(self.strand(all[other], reversed, COMPARED)))
+                            .all(|(&a, b)| a == b)
+                    {
+                        found.push((record, other));
+                    }
+                }
+            }
+            found
+        };
+        all.par_iter().enumerate().flat_map_iter(partners).collect()
+    }
+
+    /// The least of a sequence's strands, as codes.
+    pub fn least_strand(&self, sequence: &[u8]) -> Vec<u8> {
+        let strands = self.strands.iter().map(|&own| self.strand(sequence, own, usize::MAX));
+        strands.min().unwrap_or_default()
+    }
+
+    fn trimmed<'a>(&self, sequence: &'a [u8]) -> &'a [u8] {
+        let is_known = |letter: &u8| self.codes[usize::from(*letter)] != OTHER;
+        let ends = sequence.iter().position(is_known).zip(sequence.iter().rposition(is_known));
+        ends.map_or(&[], |(first, last)| &sequence[first..=last])
+    }
+
+    /// The codes of the first `most` letters of a strand.
+    fn strand(&self, sequence: &[u8], reversed: bool, most: usize) -> Vec<u8> {
+        let codes = sequence.iter().map(|&letter| self.codes[usize::from(letter)]);
+        let complement = |code: u8| if code == OTHER { code } else { 3 - code };
+        match reversed {
+            false => codes.take(most).collect(),
+            true => codes.rev().take(most).map(complement).collect(),
+        }
+    }
+
+    /// The start and the code of each word that holds only letters of the alphabet.
+    fn words(&self, strand: &[u8]) -> impl Iterator<Item = (usize, u64)> {
+        let Self { bits, shortest, .. } = *self;
+        let (mut word, mut run, mask) = (0_u64, 0, (1 << (bits * shortest)) - 1);
+        strand.iter().enumerate().filter_map(move |(at, &code)| {
+            (word, run) = (word << bits | u64::from(code), if code == OTHER { 0 } else { run + 1 });
+            // Another letter spoils the bits before it, and those have left the word by now.
+            (run >= shortest).then(|| (at + 1 - shortest, word & mask))
+        })
+    }
 }
 
 /// The first word of each strand of each sequence.
@@ -50,12 +98,13 @@ struct Starts {
 }
 
 impl Starts {
-    fn new(all: &[&[u8]]) -> Self {
+    fn new(letters: &Letters, all: &[&[u8]]) -> Self {
         let filter = vec![false; (32 * all.len()).next_power_of_two()];
         let mut starts = Self { owners: HashMap::new(), filter };
         for (record, sequence) in all.iter().enumerate() {
-            for reversed in [false, true] {
-                if let Some((_, word)) = words(&strand(sequence, reversed, SHORTEST)).next() {
+            for &reversed in letters.strands {
+                let start = letters.strand(sequence, reversed, letters.shortest);
+                if let Some((_, word)) = letters.words(&start).next() {
                     starts.owners.entry(word).or_insert((record, reversed));
                     let slot = starts.slot(word);
                     starts.filter[slot] = true;
@@ -72,30 +121,4 @@ impl Starts {
     fn find(&self, word: u64) -> Option<(usize, bool)> {
         self.filter[self.slot(word)].then(|| self.owners.get(&word).copied())?
     }
-}
-
-/// The first `most` bases of a strand, as 0 to 3, or 4 for any other letter.
-fn strand(sequence: &[u8], reversed: bool, most: usize) -> Vec<u8> {
-    const CODES: [u8; 256] = {
-        let (mut codes, mut at) = ([4; 256], 0);
-        while at < 10 {
-            codes[b"ACGTUacgtu"[at] as usize] = [0, 1, 2, 3, 3][at % 5];
-            at += 1;
-        }
-        codes
-    };
-    let codes = sequence.iter().map(|&letter| CODES[usize::from(letter)]);
-    match reversed {
-        false => codes.take(most).collect(),
-        true => codes.rev().take(most).map(|code| if code < 4 { 3 - code } else { code }).collect(),
-    }
-}
-
-/// The start and the code of each word that holds only bases.
-fn words(strand: &[u8]) -> impl Iterator<Item = (usize, u64)> {
-    let (mut word, mut run) = (0_u64, 0);
-    strand.iter().enumerate().filter_map(move |(at, &code)| {
-        (word, run) = (word << 2 | u64::from(code & 3), if code < 4 { run + 1 } else { 0 });
-        (run >= SHORTEST).then(|| (at + 1 - SHORTEST, word))
-    })
 }

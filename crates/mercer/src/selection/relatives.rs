@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use mercer_kernels::string::Alphabet;
 use rayon::prelude::*;
 
-use super::overlaps;
+use super::overlaps::Letters;
 use crate::Dataset;
 use crate::data::{Content, Vectors};
 
@@ -23,15 +22,14 @@ pub(super) struct Relatives {
 impl Relatives {
     /// `None` if no record has a relative.
     pub fn find(data: &Dataset) -> Option<Self> {
-        let is_nucleic = |all: &_| Alphabet::detect(all).is_some_and(|own| own.is_nucleic());
-        let nucleic = data.sequences().filter(|all| is_nucleic(all));
-        let hash = |record| hash(data, record, nucleic.is_some());
+        let letters = data.sequences().and_then(Letters::of);
+        let hash = |record| hash(data, record, letters.as_ref());
         let (hashes, mut seen): (Vec<_>, HashMap<_, _>) =
             ((0..data.len()).into_par_iter().map(hash).collect(), HashMap::new());
         let first = |(record, hash)| *seen.entry(hash).or_insert(record);
         let firsts = Vec::from_iter(hashes.into_iter().enumerate().map(first));
 
-        let pairs = nucleic.map(overlaps::pairs).unwrap_or_default().into_iter();
+        let pairs = letters.iter().zip(data.sequences()).flat_map(|(own, all)| own.overlaps(all));
         let mut overlaps = Vec::from_iter(pairs.map(|(a, b)| (firsts[a], firsts[b])));
         overlaps.retain(|(a, b)| a != b);
         let has_copies = seen.len() < data.len()
@@ -83,10 +81,10 @@ fn root(parents: &mut [usize], mut at: usize) -> usize {
 }
 
 /// What a record shares only with its copies. Letter case, spacing and the strand do not count.
-fn hash(data: &Dataset, record: usize, is_nucleic: bool) -> u64 {
+fn hash(data: &Dataset, record: usize, letters: Option<&Letters>) -> u64 {
     let bytes = match &data.content {
-        Content::Sequences(all) if is_nucleic => overlaps::lesser_strand(&all[record]),
-        Content::Sequences(all) => all[record].to_ascii_uppercase(),
+        Content::Sequences(all) => letters
+            .map_or_else(|| all[record].to_ascii_uppercase(), |own| own.least_strand(&all[record])),
         Content::Documents(all) => {
             Vec::from_iter(all[record].split_whitespace()).join(" ").to_lowercase().into()
         }
