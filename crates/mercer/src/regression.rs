@@ -236,7 +236,10 @@ pub(crate) fn refuse_as_classes(labels: &Labels) -> Result<()> {
     let (classes, counts) = (labels.classes(), labels.counts());
     let (count, most) = (counts.len(), counts.iter().copied().max().unwrap_or(0));
     let is_one_each = labels.naming != Naming::Files && !labels.is_multi_label();
-    if count <= 2 || !is_one_each || !classes.iter().all(|class| is_quantity(class)) {
+    // Measurements are scarce at their ends, while classes are often gathered in like numbers.
+    let is_balanced = counts.iter().all(|&own| own >= FEW.max(most / 2));
+    if count <= 2 || !is_one_each || is_balanced || !classes.iter().all(|class| is_quantity(class))
+    {
         return Ok(());
     }
     // An amount, a percentage or a date is no whole number here.
@@ -250,7 +253,7 @@ pub(crate) fn refuse_as_classes(labels: &Labels) -> Result<()> {
         || (count >= MANY && !are_codes)
     {
         return Err(Error::data(format!(
-            "the labels are {count} different numbers, from {} to {}, and look like measurements. \
+            "the labels are {count} different numbers, such as {} and {}, and look like measurements. \
              To predict a number give --task svr; if they are classes, give --task svc",
             excerpt(&classes[0]),
             excerpt(&classes[count - 1])

@@ -251,7 +251,8 @@ impl Trainer {
         }
         let splits = Splits::new(job, monitor)?;
         if !is_asked && !splits.can_split(&Vec::from_iter(0..job.data.len())) {
-            monitor.report(Event::Note("too few records or groups to choose weights or a cut by"))?;
+            monitor
+                .report(Event::Note("too few records or groups to choose weights or a cut by"))?;
             return Ok(None);
         }
         splits.all(monitor).map(Some)

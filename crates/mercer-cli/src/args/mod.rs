@@ -326,7 +326,7 @@ pub struct Formulation {
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true, value_parser = share)]
     pub nu: Option<f64>,
     /// For svr: the largest error that costs nothing, in the values' units [default: a tenth of
-    /// their standard deviation; with -C, 0.1]
+    /// their standard deviation; with -C, 0.1 unless that is more than the deviation]
     #[arg(long, value_name = "E", allow_negative_numbers = true, value_parser = not_negative)]
     pub epsilon: Option<f64>,
     /// Allow no training error, and fail if no plane separates the classes

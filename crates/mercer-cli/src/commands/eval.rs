@@ -59,7 +59,9 @@ struct ByClass<'a> {
     unassigned: Option<Vec<usize>>,
     #[serde(serialize_with = "as_map")]
     per_class: Vec<(&'a str, Class)>,
-    unseen_records: usize,
+    /// It is not counted where records have sets of labels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unseen_records: Option<usize>,
     unseen_classes: BTreeMap<&'a str, usize>,
 }
 
@@ -121,14 +123,13 @@ impl<'a> Report<'a> {
                 auprc: ranking.and_then(Ranking::auprc),
             }),
         };
-        let unseen = evaluation.unseen().filter(|_| confusion.is_some());
         let abstains = confusion.filter(|_| !is_pair && evaluation.threshold().is_some());
         let by_class = Some(ByClass {
             unassigned: abstains.map(|all| shown.iter().map(|&at| all.count(at, None)).collect()),
             classes: shown.iter().map(|&at| names[at].as_str()).collect(),
             per_class: shown.iter().map(|&at| (names[at].as_str(), class(at))).collect(),
             confusion: confusion.map(|confusion| Matrix { confusion, shown }),
-            unseen_records: unseen.map(|(_, count)| count).sum(),
+            unseen_records: confusion.map(|_| evaluation.unseen().map(|(_, count)| count).sum()),
             unseen_classes: evaluation.unseen().collect(),
         });
         Self { records, threshold: evaluation.threshold(), metrics: defined(metrics), by_class }
@@ -138,7 +139,7 @@ impl<'a> Report<'a> {
         let mut table = tsv::Writer::new(out);
         table.row(["metric", "value"])?;
         table.text("records")?.number(self.records as f64)?.end_row()?;
-        if let Some(unseen @ 1..) = self.by_class.as_ref().map(|all| all.unseen_records) {
+        if let Some(unseen @ 1..) = self.by_class.as_ref().and_then(|all| all.unseen_records) {
             table.text("unseen_records")?.number(unseen as f64)?.end_row()?;
         }
         for &(name, value) in &self.metrics {

@@ -92,7 +92,7 @@ pub fn plain_name(name: &str) -> impl Iterator<Item = char> {
 /// `.` or the like, in any letter case; or a spreadsheet's error, such as `#DIV/0!`.
 pub fn is_missing(cell: &str) -> bool {
     let marks = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "?", "."];
-    marks.iter().any(|mark| mark.eq_ignore_ascii_case(cell)) || is_error(cell)
+    marks.iter().any(|mark| mark.eq_ignore_ascii_case(cell)) || cell == "NaT" || is_error(cell)
 }
 
 /// Whether a cell is an error of Excel, in any of its languages, of Google Sheets or of LibreOffice.

@@ -125,11 +125,16 @@ impl Notation {
         false
     }
 
+    /// Whether the numbers are amounts, percentages or dates.
+    pub fn has_unit(&self) -> bool {
+        self.dates.is_some() || !self.unit.is_empty()
+    }
+
     /// Whether these cells need it, as they are not plain numbers.
     pub fn is_needed_for(&self, cells: &[&str]) -> bool {
         let differs = |cell: &&str| self.read(cell).ok() != Self::default().read(cell).ok();
         let has_mark = |cell: &&&str| cell.contains(',') || self.point != Mark::Decimal;
-        self.dates.is_some() || !self.unit.is_empty() || cells.iter().filter(has_mark).any(differs)
+        self.has_unit() || cells.iter().filter(has_mark).any(differs)
     }
 
     /// What the numbers are, unless they are just as they are written.
@@ -149,8 +154,11 @@ impl Notation {
 
 fn read_date(cell: &str, order: Order) -> Result<f64, String> {
     let fault = |reason: &str| format!("{} {reason}", quote(cell));
-    let Date { day_first, month_first } =
+    let Date { day_first, month_first, has_century } =
         Date::parse(cell).ok_or_else(|| fault("is not a date, as the others are"))?;
+    if !has_century {
+        return Err(fault("could be of either century, unlike a date such as 1954-12-31"));
+    }
     match order {
         Order::DayFirst => {
             day_first.ok_or_else(|| fault("has the month first, and others the day"))

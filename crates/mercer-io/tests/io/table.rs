@@ -140,7 +140,7 @@ fn a_cell_that_has_one_reading_needs_no_other() {
         assert_eq!(Locale::default().notation(&[cell], None).read(cell), Ok(value), "{cell}");
     }
     for cell in
-        ["1,2,3", "1.2.10", "$", "$$", "CAD1", "10-19", "5 kg", "12:30", "2023-02-30", "1/5/24"]
+        ["1,2,3", "1.2.10", "$", "$$", "CAD1", "10-19", "5 kg", "12:30", "2023-02-30", "1.5.24"]
     {
         assert!(!is_quantity(cell), "{cell}");
     }

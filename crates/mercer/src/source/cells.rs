@@ -87,7 +87,7 @@ impl Cells {
     }
 
     /// A column's first cells, each with whether the file stores it as a number.
-    fn sample(&self, place: usize) -> Vec<(Cow<'_, str>, bool)> {
+    pub fn sample(&self, place: usize) -> Vec<(Cow<'_, str>, bool)> {
         match &self.rows {
             Rows::Table(reader, ..) => {
                 reader.sample().map(|row| (row.cell(place).into(), row.is_number(place))).collect()

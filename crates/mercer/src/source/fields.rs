@@ -167,7 +167,7 @@ impl Fields {
         }
     }
 
-    /// Whether the row at hand sums up others. Only the last may do so without saying it.
+    /// Whether the row at hand sums up others. It must say so, be the last, or have no first cell.
     fn is_total(&mut self) -> bool {
         let Self { cells, tabulator: Some(tabulator), totals: Some(sums), choice, .. } = &*self
         else {
@@ -178,14 +178,11 @@ impl Fields {
             (_, true) => cells.width().min(2),
             _ => 0,
         };
-        let has = |is_name: fn(&str) -> bool| {
-            (0..searched).any(|place| cells.with_cell(place, |cell| Ok(is_name(cell))) == Ok(true))
+        let has = |is_so: fn(&str) -> bool, searched: usize| {
+            (0..searched).any(|place| cells.with_cell(place, |cell| Ok(is_so(cell))) == Ok(true))
         };
-        if sums.is_closed() && has(totals::is_mean) {
-            return true;
-        }
-        let (is_named, is_last) = (has(totals::is_name), cells.is_last());
-        if !(is_named || is_last) {
+        let (is_mean, is_named) = (has(totals::is_mean, searched), has(totals::is_name, searched));
+        if !(is_mean || is_named || cells.is_last() || has(str::is_empty, searched.min(1))) {
             return false;
         }
         let number = |(variable, &place): (usize, &usize)| {
@@ -195,7 +192,32 @@ impl Fields {
         let numbers = choice.content.iter().enumerate().map(number);
         let row = [self.target().ok().flatten()].into_iter().chain(numbers);
         let row = Vec::from_iter(row.map(|value| value.unwrap_or(f64::NAN)));
+        if is_mean {
+            return sums.are_averaged_by(&row);
+        }
+        if is_named && sums.is_empty() && self.total_lines.is_empty() {
+            let features = [&[f64::NAN], &row[1..]].concat();
+            return self.first_sums(tabulator).closes(&features, true, true);
+        }
+        let is_last = cells.is_last();
         self.totals.as_mut().is_some_and(|totals| totals.closes(&row, is_named, is_last))
+    }
+
+    /// The sums of the rows that follow the first, as far as they are known beforehand.
+    fn first_sums(&self, tabulator: &Tabulator) -> Totals {
+        let column = |(variable, &place): (usize, &usize)| {
+            let cells = self.cells.sample(place).into_iter().skip(1);
+            Vec::from_iter(
+                cells.map(|(cell, is_number)| tabulator.peek(variable, &cell, is_number)),
+            )
+        };
+        let columns = Vec::from_iter(self.choice.content.iter().enumerate().map(column));
+        let mut sums = Totals::default();
+        for row in 0..columns.iter().map(Vec::len).min().unwrap_or(0) {
+            let values = columns.iter().map(|column| column[row].unwrap_or(f64::NAN));
+            sums.add(f64::NAN, &Vec::from_iter(values));
+        }
+        sums
     }
 
     fn log_totals(&self, monitor: &dyn Monitor) -> Result<()> {

@@ -36,9 +36,11 @@ impl Headers {
         let (header, id, rest) = (record.header(), record.id(), record.description());
         self.count += 1;
         let is_lineage = || {
-            id.contains(';')
-                && !id.contains('=')
-                && (rest.is_empty() || header.matches(';').count() > 1)
+            let has_ranks = matches!(id.as_bytes(), [b'a'..=b'z', b'_', b'_', ..]);
+            let is_all_taxa = rest.is_empty()
+                || header.matches(';').count() > 1
+                || !(id.contains(char::is_numeric) || id.ends_with(';'));
+            has_ranks || (id.contains(';') && !id.contains('=') && is_all_taxa)
         };
         if *self.are_lineages.get_or_insert_with(is_lineage) {
             return header;

@@ -127,7 +127,11 @@ impl<'a, 's> Stream<'a, 's> {
         let mut all = all.ok_or_else(|| Error::data("the input holds no records"))?;
         if let (Some(tabulator), Content::Vectors(rows)) = (tabulator, &mut all.content) {
             let files = Vec::from_iter(all.origins.files.iter().map(|(_, rows)| rows.clone()));
-            tabulator.finish(Arc::make_mut(rows), &files, self.monitor)?;
+            tabulator.finish(
+                Arc::make_mut(rows),
+                (&files, self.source.task.is_regression()),
+                self.monitor,
+            )?;
         }
         self.source.settle_square(&mut all, self.monitor)?;
         Ok(all)

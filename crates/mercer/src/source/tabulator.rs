@@ -238,12 +238,13 @@ impl Tabulator {
     pub fn finish(
         &self,
         vectors: &mut Vectors,
-        files: &[Range<usize>],
+        (files, is_regression): (&[Range<usize>], bool),
         monitor: &dyn Monitor,
     ) -> Result<()> {
         if self.is_settled {
             return Ok(());
         }
+        let setting = counters::Setting { files, is_alone: self.columns.len() == 1, is_regression };
         let mut kept = Vec::new();
         for (variable, column) in self.columns.iter().enumerate() {
             let title = self.outline.title(variable);
@@ -261,7 +262,7 @@ impl Tabulator {
                 let reason = format!("`{}` is not a finite number", excerpt(&word.name));
                 return Err(stray(&word.origin, &reason));
             }
-            if let Some(note) = self.counter(variable, vectors, files) {
+            if let Some(note) = self.counter(variable, vectors, setting) {
                 monitor.report(Event::Note(&note))?;
                 continue;
             }
@@ -315,17 +316,17 @@ impl Tabulator {
         &self,
         variable: usize,
         vectors: &Vectors,
-        files: &[Range<usize>],
+        setting: counters::Setting<'_>,
     ) -> Option<String> {
         let (column, own) = (&self.columns[variable], &self.outline.variables[variable]);
         if column.holds != Holds::Numbers
             || column.asked != Asked::Nothing
-            || own.notation.is_some()
+            || column.notation.has_unit()
         {
             return None;
         }
         let value = |row| vectors.values().get(vectors.range(row).start + variable);
-        let kind = counters::kind_of(&own.name, value, files, self.columns.len() == 1)?;
+        let kind = counters::kind_of(&own.name, value, setting)?;
         let (title, name) = (self.outline.title(variable), excerpt(&own.name));
         let quote = if name.chars().all(|c| c.is_alphanumeric() || c == '_') { "" } else { "'" };
         Some(format!(

@@ -1,4 +1,4 @@
-//! Rows that hold the sums of the rows above them.
+//! Rows that hold the sums or the means of the others.
 
 /// What such a row is called. pandas' pivot tables say `All`.
 const NAMES: [&str; 16] = [
@@ -64,9 +64,18 @@ impl Totals {
         is_total
     }
 
-    /// Whether a row of totals follows the last record.
-    pub fn is_closed(&self) -> bool {
-        self.rows > 0 && self.closed.1 == self.rows
+    pub fn is_empty(&self) -> bool {
+        self.rows == 0
+    }
+
+    /// Whether a row that is named like a mean follows the totals, or has the means of the records.
+    pub fn are_averaged_by(&self, row: &[f64]) -> bool {
+        let is_mean = |(value, sum): (&f64, &f64)| {
+            (sum / self.rows as f64 - value).abs() <= 10.0 * TOLERANCE * value.abs()
+        };
+        let means = row.iter().zip(&self.sums).filter(|&pair| is_mean(pair)).count();
+        let numbers = row.iter().filter(|value| !value.is_nan()).count();
+        self.rows > 0 && (self.closed.1 == self.rows || (self.rows > FEW && 2 * means > numbers))
     }
 
     /// Whether most of a row's numbers are far above all others, as totals are that also count rows
@@ -121,7 +130,7 @@ pub(super) fn is_name(cell: &str) -> bool {
     })
 }
 
-/// Whether a cell names the row that often follows the totals.
+/// Whether a cell names the row that often stands beside the totals.
 pub(super) fn is_mean(cell: &str) -> bool {
     ["average", "mean"].iter().any(|name| name.eq_ignore_ascii_case(cell.trim_end_matches(':')))
 }

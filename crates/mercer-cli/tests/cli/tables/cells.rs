@@ -83,6 +83,9 @@ fn dates_are_days() {
         with(&|d, m| format!("2024-{m:02}-{d:02} 10:48:00")).replace('"', ""),
         with(&|d, m| format!("{m}/{d}/2024 1:30 PM")),
         with(&|d, m| format!("{d} {} 2024", ["Jan", "February"][m - 1])),
+        with(&|d, m| format!("{m}/{d}/24")),
+        with(&|d, m| format!("{d}-{}-24", ["Jan", "Feb"][m - 1])),
+        with(&|d, m| format!("Mon, {d} {} 2024", ["Jan", "Feb"][m - 1])),
         with(&|d, m| format!("{d:02}.{m:02}.2024")),
     ] {
         assert_close(&scores(&desk, &form, ""), &expected, 1e-5);
@@ -111,6 +114,7 @@ fn what_the_other_cells_do_not_settle_is_refused() {
         (["1,234", "2,345"], "`1,234` could be 1.234 or 1234"),
         (["2.5", "1,125"], "`1,125` could be"),
         (["$5", "€7"], "`€7` is not in `$`"),
+        (["12/31/24", "12/31/54"], "`12/31/54` could be of either century"),
         (["5%", "7"], "`7` lacks the `%`"),
     ] {
         desk.write("t", format!("a\tlabel\n{}\tx\n{}\ty\n", cells[0], cells[1]));
@@ -151,7 +155,11 @@ fn counters_and_ids_are_left_out_but_measurements_stay() {
         (run.log.contains(&format!("numeric: `{name}`, `noise`")), run)
     };
     type Cell = fn(usize) -> usize;
-    let left_out: [(&str, Cell); 6] = [
+    let left_out: [(&str, Cell); 10] = [
+        ("n", |row| 1001 + row + row / 9),
+        ("down", |row| 500 - row),
+        ("shuffled", |row| 1 + row * 17 % 40),
+        ("well_number", |row| 100 + row * row),
         ("row", |row| row + 1),
         ("X", |row| row),
         ("lfd", |row| row + 90_001),
@@ -166,7 +174,8 @@ fn counters_and_ids_are_left_out_but_measurements_stay() {
         assert!(features(name, cell, &format!("--keep-column {name}")).0, "{name}");
     }
     assert!(features("id", |row| row, "--keep-column id").0);
-    let measured: [(&str, Cell); 5] = [
+    let measured: [(&str, Cell); 6] = [
+        ("cell_number", |row| 1000 + row * 500),
         ("Jahr", |row| 1980 + row),
         ("dose_mg", |row| row + 1),
         ("income", |row| 9000 + row * row),
@@ -176,6 +185,9 @@ fn counters_and_ids_are_left_out_but_measurements_stay() {
     for (name, cell) in measured {
         assert!(features(name, cell, "").0, "{name}");
     }
+    let steps = (0..30).map(|row| format!("{row},{},{}\n", row * 7 % 5, row * row));
+    desk.write("t", format!("humidity,noise,y\n{}", steps.collect::<String>()));
+    desk.ok("train t --label-column y --task svr -o m").says(&["numeric: `humidity`, `noise`"]);
 }
 
 #[test]
@@ -205,6 +217,8 @@ fn rows_of_totals_are_left_out_unless_they_are_kept() {
         ]
         .concat(),
         rows(0..20) + &sum("Total", 0..20) + "Average,16,2.5,35\n",
+        rows(0..20) + "Average,15.4,2.5,35\n" + &sum("Total", 0..20),
+        sum("Total", 0..20) + &rows(0..20),
         rows(0..20) + &sum("Total", 0..23),
         rows(0..20) + &sum("", 0..20),
     ] {
