@@ -144,11 +144,13 @@ fn metrics(evaluation: &Evaluation) -> Vec<(&'static str, Option<f64>)> {
     // Of one class alone, the figures that weigh classes equally say no more than the accuracy.
     let several = confusion.filter(|all| all.mcc().is_some());
     let known = evaluation.known().and_then(Evaluation::confusion);
+    // Guessing wins the AUPRC of a class that has most of the records.
+    let has_majority = matches!(confusion.map(Confusion::per_class), Some([a, b, ..]) if b.support > 2 * a.support);
     vec![
         ("MCC", several.and_then(Confusion::mcc)),
         ("Balanced accuracy", several.and_then(Confusion::balanced_accuracy)),
         ("AUROC", ranking.and_then(Ranking::auroc)),
-        ("AUPRC", ranking.and_then(Ranking::auprc)),
+        ("AUPRC", ranking.filter(|_| !has_majority).and_then(Ranking::auprc)),
         ("Macro F1", several.filter(|_| ranking.is_none()).and_then(Confusion::macro_f1)),
         ("Accuracy", confusion.and_then(Confusion::accuracy)),
         ("Accuracy on known classes", known.and_then(Confusion::accuracy)),
