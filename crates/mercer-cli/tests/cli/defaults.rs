@@ -99,6 +99,32 @@ fn a_rare_class_among_several_gains_weight() {
 }
 
 #[test]
+fn a_rare_class_among_many_gains_weight() {
+    let desk = Desk::new();
+    let names = "a b c d e f g h i j k l m n o p q r s t u v w x".split(' ');
+    let row = |name: &str, i: usize, centre: f64| {
+        format!("{},{name}\n", centre + normal(&format!("{name} {i}")))
+    };
+    let common = names.zip(0..).flat_map(|(name, at)| (0..60).map(move |i| (name, i, at)));
+    let common = common.map(|(name, i, at)| row(name, i, 10.0 * f64::from(at)));
+    let rare = (0..12).map(|i| row("rare", i, 1.0));
+    desk.write("train", "x,label\n".to_owned() + &common.chain(rare).collect::<String>());
+    let run = desk.ok("train train --kernel rbf:gamma=50 -o m");
+    assert!(run.options("chosen: ").contains("--class-weight rare="), "{}", run.log);
+}
+
+#[test]
+fn probabilities_find_a_rare_class_as_well_as_without_weights() {
+    let desk = Desk::new();
+    let class = |i: usize| if i.is_multiple_of(10) { ("1", [1.5; 2]) } else { ("0", [0.0; 2]) };
+    desk.write("train", clouds("a", 800, class));
+    desk.write("test", clouds("b", 3000, class));
+    let [open, plain] =
+        ["--probability", "--probability -C 1"].map(|options| f1(&eval(&desk, options), "1"));
+    assert!(plain > 0.4 && open > 0.95 * plain, "{open} {plain}");
+}
+
+#[test]
 fn what_is_set_gives_the_plain_problem() {
     let desk = Desk::new();
     write_rare(&desk, ["1", "0"]);
