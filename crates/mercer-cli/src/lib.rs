@@ -10,7 +10,6 @@ mod settings;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 
-use clap::Parser;
 use mercer::{Error, Result};
 
 use args::{Cli, Command};
@@ -21,7 +20,7 @@ use outputs::is_closed_pipe;
 ///
 /// It sets up the global `rayon` pool, so a process can call it only once.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
+    let cli = match Cli::read(arguments) {
         Ok(cli) => cli,
         Err(message) => {
             _ = message.print();

@@ -1,5 +1,6 @@
 //! The command line, and its help.
 
+mod brief;
 mod cache;
 mod explain;
 mod help;
@@ -12,11 +13,12 @@ mod select;
 mod shell;
 mod variants;
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use mercer::Task;
 use mercer::cache::PolicyKind;
 
@@ -46,6 +48,14 @@ pub struct Cli {
     /// Show only warnings and errors: no log, no progress bar
     #[arg(short, long, global = true, help_heading = "General")]
     pub quiet: bool,
+}
+
+impl Cli {
+    /// The error also carries the help or the version, if the arguments ask for it.
+    pub fn read(arguments: impl IntoIterator<Item = OsString>) -> Result<Self, clap::Error> {
+        let command = Self::command().mut_subcommands(brief::shorten);
+        Self::from_arg_matches(&command.try_get_matches_from(arguments)?)
+    }
 }
 
 #[derive(Subcommand)]

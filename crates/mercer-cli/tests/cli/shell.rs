@@ -1,4 +1,4 @@
-//! Completions and manual pages.
+//! The help, completions and manual pages.
 
 use std::process::Command;
 
@@ -18,6 +18,23 @@ fn bash_completes_commands_and_options() {
         assert_eq!(String::from_utf8(done.unwrap().stdout).unwrap(), expected);
     }
     desk.fails(2, "completions csh", &["zsh"]);
+}
+
+#[test]
+fn the_short_help_of_each_command_fits_on_a_screen() {
+    let desk = Desk::new();
+    let overview = desk.ok("-h").out;
+    let listed = overview.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let names = listed.map_while(|line| line.strip_prefix("  ")?.split(' ').next());
+    let names = Vec::from_iter(names.filter(|name| !["", "help"].contains(name)));
+    assert!(names.len() > 10, "{overview}");
+    for name in names {
+        let help = desk.ok(&format!("{name} -h")).out;
+        assert!(help.lines().count() <= 60 && help.contains("\n  mercer "), "{help}");
+    }
+    let [short, long] = ["-h", "--help"].map(|flag| desk.ok(&format!("train {flag}")).out);
+    assert!(short.contains("--positive") && !short.contains("--cache-size"), "{short}");
+    assert!(long.contains("--cache-size") && long.contains("--graph edges.tsv"), "{long}");
 }
 
 #[test]
