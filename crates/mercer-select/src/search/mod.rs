@@ -24,6 +24,9 @@ use crate::{
 const MOST_POINTS: usize = 100_000;
 /// The most times that a grid grows.
 const ROUNDS: usize = 4;
+/// A kernel whose best merit is so far behind another's will not catch up in a wider grid, whose
+/// ill-suited points are often the slowest of all.
+const FAR_BEHIND: f64 = 0.05;
 /// Points are tried together while their decision values fit in so many bytes.
 const BYTES_AT_ONCE: u64 = 500_000_000;
 
@@ -156,11 +159,15 @@ impl<'a> Search<'a> {
                 break;
             }
             points.clear();
+            let leading = trials.iter().filter_map(Trial::merit).reduce(f64::max);
+            let is_near = |own: &&Trial| own.merit() >= leading.map(|merit| merit - FAR_BEHIND);
             for grid in &mut grids {
                 let own = trials.iter().filter(|trial| grid.holds(&trial.point));
                 let best = own
                     .fold(None, |best, trial| if trial.beats(best) { Some(trial) } else { best });
-                points.extend(best.into_iter().flat_map(|best| grid.grow(best, &trials)));
+                points.extend(
+                    best.into_iter().filter(is_near).flat_map(|best| grid.grow(best, &trials)),
+                );
             }
             if points.is_empty() {
                 break;

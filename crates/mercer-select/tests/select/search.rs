@@ -85,6 +85,19 @@ fn a_grid_grows_towards_the_best_but_not_past_its_bounds() {
 }
 
 #[test]
+fn the_grid_of_a_kernel_that_is_far_behind_does_not_grow() {
+    let (x, targets, folds) = task(3);
+    let narrow = Axis::numbers("gamma", [300.0, 3000.0]).grows_by_factor(10.0, 0.0..=1e9);
+    let tried = |other: f64| {
+        let search = Search::svc(CrossValidation::new(&targets), c([1.0]));
+        let search = search.kernel([narrow.clone()]).kernel([Axis::numbers("gamma", [other])]);
+        search.run(&Source::new(&x, false), &folds).unwrap().trials().len()
+    };
+    assert!(tried(1e9) > 3);
+    assert_eq!(tried(0.5), 3);
+}
+
+#[test]
 fn of_equals_the_smaller_c_and_the_earlier_choice_win() {
     let (x, targets, folds) = task(2);
     let (listener, choices) = (Listener::default(), [Axis::choices("unused", ["b", "a", "b"])]);
