@@ -2,6 +2,7 @@
 //!
 //! A dose may be sorted just as an id is, so a column's name has a say.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 /// No column is judged by so few different values.
@@ -43,20 +44,18 @@ pub(super) fn kind_of(
     let all = || files.iter().flat_map(values);
     let steps = |rows| values(rows).zip(values(rows).skip(1)).map(|(a, b)| b - a);
     let hint = Hint::of(name);
-    if (hint != Hint::Id && (is_alone || hint == Hint::Measurement))
-        || all().any(|value| value.fract() != 0.0)
-    {
+    if hint != Hint::Id && (is_alone || hint == Hint::Measurement) {
         return None;
     }
-    let is_plausible = match hint {
+    let is_plausible = || match hint {
         Hint::None if all().all(|value| YEARS.contains(&value)) => false,
         Hint::None if is_regression => name.len() < 2 || all().all(|value| value >= YEARS.end),
         _ => true,
     };
     let is_sorted =
         |rows| steps(rows).all(|step| step >= 0.0) || steps(rows).all(|step| step <= 0.0);
-    let counts = is_plausible && files.iter().all(|rows| is_count(values(rows)));
-    if !counts && hint == Hint::None {
+    let counts = files.iter().all(|rows| is_count(values(rows))) && is_plausible();
+    if !counts && (hint == Hint::None || all().any(|value| value.fract() != 0.0)) {
         return None;
     }
     let different = distinct(all());
@@ -71,12 +70,17 @@ pub(super) fn kind_of(
     }
 }
 
-/// Whether whole numbers all differ and leave few gaps. Measurements would recur by chance.
-fn is_count(values: impl Iterator<Item = f64> + Clone) -> bool {
-    let (low, high) = (values.clone().reduce(f64::min), values.clone().reduce(f64::max));
-    let span = low.zip(high).map_or(0.0, |(low, high)| high - low + 1.0);
-    let count = values.clone().count();
-    (DENSE * span..=span).contains(&(count as f64)) && distinct(values).len() == count
+/// Whether numbers are whole, all differ and leave few gaps. Measurements recur by chance, so this
+/// reads only the first rows of most columns.
+fn is_count(values: impl Iterator<Item = f64>) -> bool {
+    let (mut seen, mut low, mut high) = (HashSet::new(), f64::INFINITY, f64::NEG_INFINITY);
+    for value in values {
+        if value.fract() != 0.0 || !seen.insert(value as i128) {
+            return false;
+        }
+        (low, high) = (low.min(value), high.max(value));
+    }
+    seen.len() as f64 >= DENSE * (high - low + 1.0)
 }
 
 fn distinct(values: impl Iterator<Item = f64>) -> Vec<f64> {
