@@ -61,9 +61,8 @@ impl Job<'_> {
             Some(cut) => Some(Cut::At(cut)),
             None if self.trainer.judging.is_needed() => None,
             None if self.formulation.task() == Task::OneClass => Some(Cut::Nu),
-            None => {
-                self.rare(records).filter(|_| self.is_pair())?.classes().next().map(Cut::BestF1)
-            }
+            None if self.is_pair() => self.rare(records)?.classes().next().map(Cut::BestF1),
+            None => None,
         }
     }
 

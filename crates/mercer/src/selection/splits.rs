@@ -50,9 +50,7 @@ impl<'a> Splits<'a> {
     /// share.
     fn join(&self, relatives: &Relatives) -> Vec<usize> {
         let total = self.job.data.len();
-        let folds =
-            if let Scheme::Count(folds) = self.folding.scheme { folds } else { USUAL_FOLDS };
-        let share = total / folds.max(1);
+        let share = total / self.wanted().max(1);
         match &self.given {
             Some(given) if self.folding.scheme == Scheme::LeaveOneOut => given.clone(),
             Some(given) => relatives.join(given, [share; 2]),
@@ -73,7 +71,7 @@ impl<'a> Splits<'a> {
         let Folding { scheme, repeats, seed, .. } = self.folding;
         let all = Vec::from_iter(0..self.job.data.len());
         let splitter = match scheme {
-            Scheme::Usual => Splitter::new(self.fitting(USUAL_FOLDS, &all)),
+            Scheme::Usual => Splitter::new(self.fitting(&all)),
             Scheme::Count(folds) => Splitter::new(folds),
             Scheme::LeaveOneOut => Splitter::leave_one_out(),
             Scheme::Given => return self.as_given(monitor),
@@ -107,9 +105,7 @@ impl<'a> Splits<'a> {
 
     /// Splits the records that a fold trains on, as they would be split on their own.
     pub fn within(&self, records: Vec<usize>) -> Result<Folds> {
-        let wanted =
-            if let Scheme::Count(folds) = self.folding.scheme { folds } else { USUAL_FOLDS };
-        let splitter = self.set(Splitter::new(self.fitting(wanted, &records)));
+        let splitter = self.set(Splitter::new(self.fitting(&records)));
         match splitter.split_within(&self.job.targets, records) {
             Err(mercer_select::Error::Folds(cause)) => {
                 Err(Error::data(format!("among the training records of a fold, {cause}")))
@@ -123,8 +119,13 @@ impl<'a> Splits<'a> {
         most_folds(self.job, self.groups.as_deref(), records) >= 2
     }
 
-    fn fitting(&self, wanted: usize, records: &[usize]) -> usize {
-        most_folds(self.job, self.groups.as_deref(), records).min(wanted).max(2)
+    /// The number of folds, where the records allow it.
+    fn wanted(&self) -> usize {
+        if let Scheme::Count(folds) = self.folding.scheme { folds } else { USUAL_FOLDS }
+    }
+
+    fn fitting(&self, records: &[usize]) -> usize {
+        most_folds(self.job, self.groups.as_deref(), records).min(self.wanted()).max(2)
     }
 
     fn set<'s>(&'s self, splitter: Splitter<'s>) -> Splitter<'s> {

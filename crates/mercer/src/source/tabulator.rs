@@ -445,7 +445,7 @@ impl Column {
         self.missing == rows || self.categories.iter().all(is_id)
     }
 
-    /// An example, if its many categories are mostly like `12 kg` or `1/5/24`.
+    /// An example, if its many categories are mostly like `12 kg` or `2024-05`.
     fn formatted_number(&self) -> Option<String> {
         let is_alike = |name: &&str| {
             let first = name.chars().find(|c| c.is_alphanumeric());

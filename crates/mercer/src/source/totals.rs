@@ -70,10 +70,8 @@ impl Totals {
 
     /// Whether a row that is named like a mean follows the totals, or has the means of the records.
     pub fn are_averaged_by(&self, row: &[f64]) -> bool {
-        let is_mean = |(value, sum): (&f64, &f64)| {
-            (sum / self.rows as f64 - value).abs() <= 10.0 * TOLERANCE * value.abs()
-        };
-        let means = row.iter().zip(&self.sums).filter(|&pair| is_mean(pair)).count();
+        let pairs = row.iter().zip(&self.sums);
+        let means = pairs.filter(|&(&value, &sum)| is_average(value, sum, self.rows)).count();
         let numbers = row.iter().filter(|value| !value.is_nan()).count();
         self.rows > 0 && (self.closed.1 == self.rows || (self.rows > FEW && 2 * means > numbers))
     }
@@ -92,11 +90,10 @@ impl Totals {
         for (at, ((&value, sum), &peak)) in row.iter().zip(&self.sums).zip(&self.peaks).enumerate()
         {
             let sum = sum - before.get(at).unwrap_or(&0.0);
-            let is_near = |other: f64, share: f64| (other - value).abs() <= share * value.abs();
             let towers = value.abs() > TOWERING * peak;
             if value.is_nan() || value == 0.0 {
                 continue;
-            } else if is_near(sum, TOLERANCE) {
+            } else if is_near(value, sum, TOLERANCE) {
                 agreeing += 1;
                 // Small whole numbers agree by chance.
                 let is_exact = value.fract() != 0.0 && value.abs() != peak;
@@ -104,13 +101,21 @@ impl Totals {
                     true => is_exact || value.abs() > 2.0 * FEW as f64 || agreeing > 1,
                     false => (towers && agreeing > 1) || ((towers || is_exact) && rows > FEW),
                 };
-            } else if !is_near(sum / rows as f64, 10.0 * TOLERANCE) {
+            } else if !is_average(value, sum, rows) {
                 // A row of totals often has the mean of a price or a rate.
                 differing += 1;
             }
         }
         rows > 1 && is_telling && agreeing >= differing
     }
+}
+
+fn is_near(value: f64, other: f64, share: f64) -> bool {
+    (other - value).abs() <= share * value.abs()
+}
+
+fn is_average(value: f64, sum: f64, rows: usize) -> bool {
+    is_near(value, sum / rows as f64, 10.0 * TOLERANCE)
 }
 
 /// Whether a cell is like `Total`, `Grand total:` or `Subtotal North`.
