@@ -60,7 +60,7 @@ fn string_kernels(c: &mut Criterion) {
             group.bench_function("product", |b| b.iter(|| operator.apply(&v, &mut product)));
         }
         let predictor = Predictor::new(&kernel, &x, &expansion).unwrap();
-        if predictor.is_folded() {
+        if predictor.is_primal() {
             group.bench_function("predict", |b| b.iter(|| predictor.decision_values(&x, &Silent)));
         }
     }

@@ -1,4 +1,4 @@
-"""Mercer's library on vectors in memory, through the program in benches/timer."""
+"""Mercer's library on vectors in memory, through the program in benches/timer.rs."""
 
 import json
 import re

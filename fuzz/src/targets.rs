@@ -46,7 +46,7 @@ fn records(kind: Kind, width: usize) -> Result<Dataset> {
         Kind::KernelValues => Dataset::from_kernel_values(width, numbers)?,
         _ => Dataset::from_rows(width, numbers)?,
     };
-    data.with_labels(["yes", "yes", "no", "no"])
+    Ok(data.with_labels(["yes", "yes", "no", "no"])?)
 }
 
 /// Does what `inspect`, `predict`, `weights` and `convert` do.
@@ -111,7 +111,7 @@ fn bed(bytes: &[u8]) -> Result<()> {
     let genome = format!(">chr1\n{}\n>chr2\n{}\n", DNA.concat().repeat(20), DNA[0]);
     let (genome, peaks) = (file(genome.as_bytes()), file(bytes));
     _ = Regions::new(&genome).files([&peaks]).read_unlabelled(&Silent);
-    Regions::new(&genome).width(10).peaks([&peaks]).read(&Silent).map(drop)
+    Ok(Regions::new(&genome).width(10).peaks([&peaks]).read(&Silent).map(drop)?)
 }
 
 fn vcf(bytes: &[u8]) -> Result<()> {

@@ -4,7 +4,6 @@ import inspect
 import logging
 import operator
 import os
-import re
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
@@ -15,37 +14,10 @@ from dataclasses import dataclass
 import joblib
 from sklearn.exceptions import ConvergenceWarning
 
-#: The name of the file through which a data frame is read.
-FRAME_FILE = "mercer-frame.csv"
-
 _LOG = logging.getLogger("mercer")
 _HOME = os.path.dirname(__file__) + os.sep
 _held: ContextVar[list[Warning] | None] = ContextVar("held", default=None)
 _stop: ContextVar[Callable[[], bool]] = ContextVar("stop", default=lambda: False)
-
-#: The flags that messages name, as parameters.
-_PARAMETERS = {
-    "-C": "C",
-    "--alphabet": "alphabet",
-    "--char-ngrams": "char_ngram_range",
-    "--class": "label",
-    "--encoding": "encoding",
-    "--epsilon": "epsilon",
-    "--kernel": "kernel",
-    "--language": "language",
-    "--min-df": "min_df",
-    "--multiclass": "multiclass",
-    "--ngrams": "ngram_range",
-    "--no-idf": "idf",
-    "--no-stemming": "stem",
-    "--nu": "nu",
-    "--numbers": "numbers",
-    "--stop-words": "drop_stop_words",
-    "--tf": "tf",
-    "--tolerance": "tol",
-    "--top-terms": "top_terms",
-    "--width": "width",
-}
 
 
 class MercerWarning(UserWarning):
@@ -74,7 +46,6 @@ class Job:
         return count if count > 0 else max(1, int(joblib.cpu_count()) + 1 + count)
 
     def hear(self, kind: str, message: str) -> None:
-        message = self.reword(message)
         if kind == "not converged":
             warn(ConvergenceWarning(message))
         elif kind == "warning" and self.advises:
@@ -88,17 +59,6 @@ class Job:
     def poll() -> None:
         if _stop.get()():
             raise CancelledError
-
-    @staticmethod
-    def reword(message: str) -> str:
-        def parameter(flag: re.Match[str]) -> str:
-            return f"`{_PARAMETERS[flag[0]]}`" if flag[0] in _PARAMETERS else flag[0]
-
-        def row(place: re.Match[str]) -> str:
-            return f"X.iloc[{int(place[1]) - 2}]" if place[1] else "X"
-
-        message = re.sub(rf"\S*{re.escape(FRAME_FILE)}(?:, line (\d+))?", row, message)
-        return re.sub(r"(?<!\S)(-C|--[a-z-]+)\b", parameter, message)
 
 
 def warn(warning: Warning) -> None:

@@ -1,10 +1,8 @@
 """A trained model of any kind, and its file."""
 
 import copy
-import os
-import tempfile
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Hashable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,8 +12,20 @@ from sklearn.utils import check_array
 
 from . import _core
 from ._dual import Dual
-from ._job import FRAME_FILE, Job
-from ._records import Documents, KernelValues, Nodes, Records, Sequences, Table, vectors
+from ._job import Job
+from ._records import (
+    Classes,
+    Content,
+    Documents,
+    Frame,
+    KernelValues,
+    Nodes,
+    Records,
+    Sequences,
+    Sets,
+    memory,
+    vectors,
+)
 from ._sequence_tools import SequenceTools
 from ._types import Array, Data, Floats, Path
 
@@ -131,6 +141,14 @@ class Model(SequenceTools):
         terms, weights = _core.term_weights(self._handle, name, Job(self.n_jobs))
         return np.array(terms, dtype=object), np.array(weights)
 
+    def report(self, X: Data = None, y: Data = None, *, title: str = "Model") -> str:
+        """The HTML page that `mercer report` writes: what the model has learnt and, given records
+        with their true labels or values, how well it does on them."""
+        if (X is None) != (y is None):
+            raise ValueError("give both X and y, or neither")
+        records = None if X is None else Records(self._content(X), self._targets(y))
+        return _core.report(self._handle, title, records, Job(self.n_jobs))
+
     def _decision_function(self, X: Data, job: Job) -> Floats:
         scores = self._score(X, job)[1]
         return scores if self._handle.multiclass else scores[:, 1].copy()
@@ -152,28 +170,33 @@ class Model(SequenceTools):
         return np.asarray(special.expit(self._score(X, job)[1]))
 
     def _score(self, X: Data, job: Job) -> tuple[Array, Floats]:
-        with self._records(X) as records:
-            places, scores = self._handle.predict(records, job)
-        return places, scores.reshape(records.content.count, len(self._classes))
+        content = self._content(X)
+        places, scores = self._handle.predict(Records(content), job)
+        return places, scores.reshape(content.count, len(self._classes))
 
-    @contextmanager
-    def _records(self, X: Data) -> Iterator[Records]:
+    def _content(self, X: Data) -> Content:
         kinds = {"sequences": Sequences, "documents": Documents, "nodes": Nodes}
         names = self._handle.feature_names
         if self.kind in kinds:
-            yield Records(kinds[self.kind](X))  # type: ignore[arg-type]
-        elif self.kind == "precomputed":
-            yield Records(KernelValues(check_array(X)))
-        elif names is not None and hasattr(X, "to_csv"):
+            return kinds[self.kind](X)  # type: ignore[return-value]
+        if self.kind == "precomputed":
+            return KernelValues(check_array(X))
+        if names is not None and hasattr(X, "to_csv"):
             # The command's own reader then deals with names, categories and missing cells.
             numbers = {name for at, name in enumerate(names) if not self._handle.has_categories(at)}
-            flags = numbers.intersection(X.select_dtypes(["bool", "boolean"]).columns)
-            with tempfile.TemporaryDirectory() as folder:
-                path = os.path.join(folder, FRAME_FILE)
-                X.astype(dict.fromkeys(flags, "Int8")).to_csv(path, index=False, na_rep="NA")
-                yield Records(Table(path, len(X)))
-        else:
-            yield Records(vectors(check_array(X, "csr", ensure_all_finite="allow-nan")))
+            return Frame(X, numbers)
+        return vectors(check_array(X, "csr", ensure_all_finite="allow-nan"))
+
+    def _targets(self, y: Data) -> Classes | Sets | Array:
+        y = np.asarray(y)
+        if self.task in ("svr", "nu-svr"):
+            return memory(y)
+        if y.ndim == 2:
+            return Sets(self._handle.classes, [np.flatnonzero(row).tolist() for row in y])
+        own, places = np.unique(y, return_inverse=True)
+        known = dict(zip(self._classes.tolist(), self._handle.classes, strict=True))
+        names = [known.get(label, str(label)) for label in own.tolist()]
+        return Classes(names, memory(places, np.uintp))
 
     def _name(self, label: Hashable) -> str | None:
         """What the file calls a class."""

@@ -1,7 +1,7 @@
 """Records in the forms that Rust reads. An array is copied only if its layout calls for that."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 from typing import Any
@@ -87,10 +87,17 @@ class Nodes:
         self.count = len(self.nodes)
 
 
-@dataclass(frozen=True)
-class Table:
-    path: str
-    count: int
+class Frame:
+    """The columns of a pandas data frame. Those named in `numbers` go as such where they can."""
+
+    def __init__(self, X: Any, numbers: Container[str]) -> None:
+        self.count = len(X)
+        self.named_columns = [
+            (str(name), memory(cells.to_numpy(np.float64, na_value=np.nan)))
+            if str(name) in numbers and cells.dtype.kind in "biuf"
+            else (str(name), cells.astype(str).where(cells.notna(), "").tolist())
+            for name, cells in X.items()
+        ]
 
 
 @dataclass(frozen=True)
@@ -105,7 +112,7 @@ class Sets:
     sets: list[list[int]]
 
 
-Content = Dense | Sparse | KernelValues | Sequences | Documents | Nodes | Table
+Content = Dense | Sparse | KernelValues | Sequences | Documents | Nodes | Frame
 
 
 @dataclass(frozen=True)

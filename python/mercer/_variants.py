@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._job import Job, MercerWarning, warn
+from ._job import Job
 from ._settings import whole
 from ._types import Array, Path
 
@@ -100,14 +100,7 @@ def table(parts: Iterable[tuple[Columns, Columns]]) -> Columns:
     rows = [own | effects for own, effects in parts]
     columns = {name: np.concatenate([row.pop(name) for row in rows]) for name in list(rows[0])}
     is_whole = columns.pop("is_whole")
-    if not is_whole.all():
-        warn(
-            MercerWarning(
-                f"at {np.sum(~is_whole)} of the {len(is_whole)} variants, the window holds an "
-                "unknown letter or passes the end of the chromosome, so their scores are less "
-                "reliable"
-            )
-        )
+    _core.warn_of_broken_windows(int(np.sum(~is_whole)), len(is_whole), Job(n_jobs=1))
     return columns
 
 

@@ -16,7 +16,7 @@ from . import _core
 from ._dual import pair_sign
 from ._estimator import Classifier, Estimator, Regressor
 from ._job import Job, MercerWarning, warn
-from ._records import Content, KernelValues, vectors
+from ._records import Content, KernelValues, Records, vectors
 from ._settings import Settings, real
 from ._types import Array, Data, Floats
 from .kernels import Kernel, _spell
@@ -111,8 +111,8 @@ class OnVectors(Estimator):
     def _decide(self, X: Data, with_values: bool = True) -> tuple[Array, Floats]:
         """Each record's class by plain decision values, and those: one, or one for each pair."""
         model, job = self._parts()
-        with model._records(self._checked(X)) as records:
-            places, values = model._handle.decide(records, with_values, job)
+        records = Records(model._content(self._checked(X)))
+        places, values = model._handle.decide(records, with_values, job)
         values *= pair_sign(model._handle)
         return places, values.reshape(
             records.content.count, -1

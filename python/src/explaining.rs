@@ -4,7 +4,7 @@ use mercer::{Error, Mode};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
-use crate::job::Job;
+use crate::job::{Job, spell};
 use crate::model::{Array, Model};
 use crate::records::Records;
 
@@ -80,4 +80,21 @@ pub fn motifs(py: Python<'_>, model: &Model, name: Option<&str>, job: Job) -> Py
     Ok(found
         .map(|one| (one.consensus, one.probabilities, one.sites, one.weight, one.e_value))
         .collect())
+}
+
+/// The page of `mercer report`.
+#[pyfunction]
+pub fn report(
+    py: Python<'_>,
+    model: &Model,
+    title: &str,
+    records: Option<Records>,
+    job: Job,
+) -> PyResult<String> {
+    job.run(py, |monitor| {
+        let model = model.get();
+        let data = records.map(|own| own.dataset(Some(model), monitor)).transpose()?;
+        let review = data.map(|data| model.review_records(data, monitor)).transpose()?;
+        Ok(spell(mercer::report::of_model(title, model, review.as_ref(), monitor)?.to_html()))
+    })
 }

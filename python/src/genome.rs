@@ -4,15 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use mercer::Result;
-use mercer_genome::{Effect, Pair, Variant, VariantScorer, VcfReader};
+use mercer_genome::{
+    Background, Effect, Pair, Variant, VariantScorer, VcfReader, score_pairs, score_variants,
+};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
 use crate::job::Job;
 use crate::model::{Array, Model};
-
-/// So many variants have their windows in memory at once.
-const BATCH: usize = 1 << 13;
 
 /// The chromosome, the position, the id, REF and ALT.
 type Site = (String, usize, String, String, String);
@@ -78,6 +77,10 @@ impl Scoring {
         let scorer = VariantScorer::new(model.get(), self.name.as_deref())?;
         self.width.into_iter().try_fold(scorer, VariantScorer::with_width)
     }
+
+    fn background(&self) -> Background<'static> {
+        Background::Random(self.background, self.seed)
+    }
 }
 
 /// Named as the columns of `mercer variants`. What that writes as `NA` is NaN.
@@ -116,13 +119,13 @@ pub fn variant_effects<'py>(
 ) -> PyResult<Effects<'py>> {
     let mut effects = Vec::new();
     job.run(py, |monitor| {
-        let mut scorer = scoring.scorer(model)?;
-        scorer.draw_background(&genome.0, scoring.background, scoring.seed, monitor)?;
-        for batch in sites.chunks(BATCH) {
-            let variants = batch.iter().map(|site| Variant::new(&site.0, site.1, &site.3, &site.4));
-            effects.extend(scorer.score(&genome.0, &Vec::from_iter(variants), monitor)?);
-        }
-        Ok(())
+        let variant = |site: &Site| Variant::new(&site.0, site.1, &site.3, &site.4);
+        let mut batch = Some(sites.iter().map(variant).collect());
+        let (scorers, next) = (&mut [scoring.scorer(model)?], &mut || Ok(batch.take()));
+        score_variants(scorers, (&genome.0, scoring.background()), next, monitor, &mut |_, all| {
+            effects = all.concat();
+            Ok(())
+        })
     })?;
     Ok(Effects::new(py, &effects))
 }
@@ -135,12 +138,25 @@ pub fn pair_effects<'py>(
     scoring: Scoring,
     job: Job,
 ) -> PyResult<Effects<'py>> {
-    let effects = job.run(py, |monitor| {
+    let mut effects = Vec::new();
+    job.run(py, |monitor| {
         let pair = |(number, (from, to)): (usize, _)| Pair::new(&number.to_string(), from, to);
-        let pairs = Vec::from_iter((1..).zip(pairs).map(pair));
-        let mut scorer = scoring.scorer(model)?;
-        scorer.draw_background_in(&pairs, scoring.background, scoring.seed, monitor)?;
-        scorer.score_pairs(&pairs, monitor)
+        let mut batch = Some((1..).zip(pairs).map(pair).collect());
+        let (scorers, next) = (&mut [scoring.scorer(model)?], &mut || Ok(batch.take()));
+        score_pairs(scorers, scoring.background(), next, monitor, &mut |_, all| {
+            effects = all.concat();
+            Ok(())
+        })
     })?;
     Ok(Effects::new(py, &effects))
+}
+
+#[pyfunction]
+pub fn warn_of_broken_windows(
+    py: Python<'_>,
+    broken: usize,
+    variants: usize,
+    job: Job,
+) -> PyResult<()> {
+    job.run(py, |monitor| mercer_genome::warn_of_broken_windows(broken, variants, monitor))
 }

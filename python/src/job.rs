@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
-use mercer::{Error, Event, ModelFault, Monitor, Result, WarningKind};
+use mercer::{Error, Event, ModelFault, Monitor, Result, WarningKind, setting};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -20,7 +20,6 @@ const PATIENCE: Duration = Duration::from_millis(50);
 pub struct Job {
     threads: usize,
     hear: Py<PyAny>,
-    reword: Py<PyAny>,
     poll: Py<PyAny>,
 }
 
@@ -32,11 +31,11 @@ struct Relay<'a> {
 impl Monitor for Relay<'_> {
     fn event(&self, event: &Event<'_>) -> ControlFlow<()> {
         let message = match event {
-            Event::Note(note) => Some(("note", (*note).to_owned())),
+            Event::Note(note) => Some(("note", spell(note))),
             Event::Warning(warning) if warning.kind == WarningKind::NotConverged => {
-                Some(("not converged", warning.to_string()))
+                Some(("not converged", spell(warning)))
             }
-            Event::Warning(warning) => Some(("warning", warning.to_string())),
+            Event::Warning(warning) => Some(("warning", spell(warning))),
             _ => None,
         };
         message.into_iter().for_each(|message| _ = self.messages.send(message));
@@ -85,7 +84,7 @@ impl Job {
         })?;
         match outcome.expect("the scope waits for the work") {
             Ok(Ok(value)) => Ok(value),
-            Ok(Err(error)) => Err(self.exception(py, &error)?),
+            Ok(Err(error)) => Err(exception(&error)),
             Err(panic) => {
                 let text = panic.downcast_ref::<String>().map(String::as_str);
                 let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("unknown");
@@ -93,21 +92,47 @@ impl Job {
             }
         }
     }
+}
 
-    fn exception(&self, py: Python<'_>, error: &Error) -> PyResult<PyErr> {
-        let message: String = self.reword.call1(py, (error.to_string(),))?.extract(py)?;
-        let kind = match error {
-            Error::File(error) => error.io_kind(),
-            Error::Write(error) | Error::Model { fault: ModelFault::Unreadable(error), .. } => {
-                Some(error.kind())
-            }
-            _ => None,
-        };
-        Ok(match kind {
-            Some(kind) => io::Error::new(kind, message).into(),
-            None => PyValueError::new_err(message),
-        })
+fn exception(error: &Error) -> PyErr {
+    let message = spell(error);
+    let kind = match error {
+        Error::File(error) => error.io_kind(),
+        Error::Write(error) | Error::Model { fault: ModelFault::Unreadable(error), .. } => {
+            Some(error.kind())
+        }
+        _ => None,
+    };
+    match kind {
+        Some(kind) => io::Error::new(kind, message).into(),
+        None => PyValueError::new_err(message),
     }
+}
+
+/// The settings that are parameters under their own names.
+const PARAMETERS: &str = "alphabet background class_weight encoding epsilon genome idf kernel \
+    language min_df mode multiclass nu numbers probability stem tf top_terms width";
+
+/// A message of the library, with a parameter for each setting that it names. A setting that Python
+/// lacks is given as the command's option.
+pub fn spell(message: impl ToString) -> String {
+    setting::spell(&message.to_string(), |setting, value| {
+        let name = match setting {
+            setting::C => "C".into(),
+            setting::CHAR_NGRAMS => "char_ngram_range".into(),
+            setting::CLASS => "label".into(),
+            setting::NGRAMS => "ngram_range".into(),
+            setting::STOP_WORDS => "drop_stop_words".into(),
+            setting::TOLERANCE => "tol".into(),
+            _ if PARAMETERS.split(' ').any(|name| name == setting.name()) => setting.name(),
+            _ => return format!("the command's `{}`", mercer_args::option(setting, value)),
+        };
+        match value {
+            None => format!("`{name}`"),
+            Some(value) if value.parse::<f64>().is_ok() => format!("`{name}={value}`"),
+            Some(value) => format!("`{name}={value:?}`"),
+        }
+    })
 }
 
 /// A job's panic is raised as an exception, so it need not be printed too.

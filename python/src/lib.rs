@@ -31,8 +31,8 @@ mod _core {
     #[pymodule_export]
     use crate::{
         command,
-        explaining::{importances, motifs, term_weights, word_weights},
-        genome::{Genome, Vcf, pair_effects, variant_effects},
+        explaining::{importances, motifs, report, term_weights, word_weights},
+        genome::{Genome, Vcf, pair_effects, variant_effects, warn_of_broken_windows},
         job::panic,
         kernel::{features, gram},
         model::Model,

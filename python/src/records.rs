@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use mercer::data::{self, Frame, FrameColumn};
 use mercer::io::{Input, sequence};
 use mercer::sprs::CsMatView;
-use mercer::{Dataset, Error, Event, Model, Monitor, Result, Source};
+use mercer::{Dataset, Event, Model, Monitor, Result, Source};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
@@ -39,7 +40,13 @@ enum Content {
     Sequences { sequences: Vec<PyBackedStr> },
     Documents { documents: Vec<PyBackedStr> },
     Nodes { nodes: Vec<PyBackedStr> },
-    Table { path: PathBuf },
+    Frame { named_columns: Vec<(String, Column)> },
+}
+
+#[derive(FromPyObject)]
+enum Column {
+    Numbers(Memory),
+    Texts(Vec<String>),
 }
 
 #[derive(FromPyObject)]
@@ -59,7 +66,7 @@ pub struct Records {
 }
 
 impl Records {
-    /// A table is read by the columns of `model`.
+    /// A frame is read by the columns of `model`.
     pub fn dataset(self, model: Option<&Model>, monitor: &dyn Monitor) -> Result<Dataset> {
         let mut data = self.content.dataset(model, monitor)?;
         data = match self.targets {
@@ -72,14 +79,14 @@ impl Records {
             data = data.with_weights(weights.view().to_vec())?;
         }
         match self.folds {
-            Some(folds) => data.with_folds(folds.view().iter().map(isize::to_string)),
+            Some(folds) => Ok(data.with_folds(folds.view().iter().map(isize::to_string))?),
             None => Ok(data),
         }
     }
 }
 
 impl Content {
-    fn dataset(self, model: Option<&Model>, monitor: &dyn Monitor) -> Result<Dataset> {
+    fn dataset(self, model: Option<&Model>, monitor: &dyn Monitor) -> data::Result<Dataset> {
         match self {
             Self::Dense { entries, width, names } => {
                 let data = Dataset::from_rows(width, entries)?;
@@ -87,7 +94,8 @@ impl Content {
             }
             Self::Sparse { shape, starts, columns, values } => {
                 let rows = CsMatView::try_new(shape, starts.view(), columns.view(), values.view());
-                let damaged = |cause| Error::Data(format!("the sparse matrix is damaged: {cause}"));
+                let damaged =
+                    |cause| data::Error::Data(format!("the sparse matrix is damaged: {cause}"));
                 Dataset::from_vectors(rows.map_err(|(.., cause)| damaged(cause))?)
             }
             Self::KernelValues { kernel_values, width } => {
@@ -98,10 +106,13 @@ impl Content {
             }
             Self::Documents { documents } => Ok(Dataset::from_documents(&documents)),
             Self::Nodes { nodes } => Ok(Dataset::from_nodes(&nodes)),
-            Self::Table { path } => {
-                let source = model.into_iter().fold(Source::files([path]), Source::for_model);
-                // The caller expects an answer for each row of its frame.
-                source.keep_totals().read_unlabelled(monitor)
+            Self::Frame { named_columns } => {
+                let columns = named_columns.into_iter().map(|(name, column)| match column {
+                    Column::Numbers(all) => (name, FrameColumn::Numbers(all.view().to_vec())),
+                    Column::Texts(all) => (name, FrameColumn::Texts(all)),
+                });
+                let source = Source::frame(Frame::new(columns.collect())?);
+                model.into_iter().fold(source, Source::for_model).read_unlabelled(monitor)
             }
         }
     }

@@ -5,7 +5,7 @@ use mercer::{
 };
 use pyo3::prelude::*;
 
-use crate::job::{Job, parse};
+use crate::job::{Job, parse, spell};
 use crate::model::Model;
 use crate::records::Records;
 
@@ -166,7 +166,7 @@ pub fn search(
             folds: trial.outcome.as_ref().map_or(Vec::new(), |summary| summary.folds.clone()),
             score: trial.estimate(),
             merit: trial.merit(),
-            failure: trial.outcome.as_ref().err().map(ToString::to_string),
+            failure: trial.outcome.as_ref().err().map(spell),
         });
         Ok((tuned.tuning().metric().to_string(), trials.collect()))
     })

@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import re
+import tempfile
 
 import numpy as np
 import pandas as pd
@@ -90,8 +92,45 @@ def test_a_table_with_categories_and_gaps(model):
     assert_allclose(
         loaded.decision_function(frame.iloc[:, ::-1]), written[loaded.classes], **DIGITS
     )
-    with pytest.raises(ValueError, match="^X.*island"):
+    with pytest.raises(ValueError, match="^the data frame has no column `island`"):
         loaded.predict(frame.drop(columns="island"))
+
+
+@pytest.mark.filterwarnings("ignore::mercer.MercerWarning")
+def test_a_frame_needs_no_file_and_its_errors_name_the_row(model, tmp_path, monkeypatch):
+    command("train", DATA / "penguins.csv", "--label-column", "species", "-o", model)
+    loaded, frame = mercer.Model.load(model), pd.read_csv(DATA / "penguins.csv")
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "absent"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    assert np.mean(loaded.predict(frame) == frame.species) > 0.95
+
+    frame = frame.astype({"body_mass_g": object})
+    frame.loc[7, "body_mass_g"] = "heavy"
+    with pytest.raises(ValueError, match="^the data frame, row 8: `body_mass_g`"):
+        loaded.predict(frame)
+
+
+def test_the_report_is_the_commands(model, tmp_path):
+    def figures(page):
+        return re.findall(r"<svg.*?</svg>", page, re.DOTALL)
+
+    X, y = load_svmlight_file(DATA / "heart_scale")
+    mercer.SVC().fit(X, y).save(model)
+    command("report", model, DATA / "heart_scale", "-o", tmp_path / "page.html")
+    loaded = mercer.Model.load(model)
+    page = loaded.report(X, y, title="<hearts>")
+    assert figures(page) == figures((tmp_path / "page.html").read_text("utf-8"))
+    assert len(figures(page)) > len(figures(loaded.report())) > 0
+    assert "&lt;hearts&gt;" in page and "<hearts>" not in page and "⟦" not in page
+    with pytest.raises(ValueError, match="both X and y"):
+        loaded.report(X)
+
+
+def test_errors_name_a_parameter_or_else_the_commands_option():
+    with pytest.raises(ValueError, match="^`min_df` does not apply"):
+        mercer.TextSVC(kernel="spectrum", min_df=2).fit(["red wine", "green tea"], [0, 1])
+    with pytest.raises(ValueError, match="as the command's `--scale standard` does"):
+        mercer.SVC(kernel="rbf:gamma=scale+linear").fit([[1e-200], [-1e-160]], [0, 1])
 
 
 def test_a_data_frames_columns_are_found_by_name(model, tmp_path):

@@ -15,9 +15,7 @@ impl Trace {
     /// No policy misses fewer rows. Nor does any compute fewer entries: the rule misses fewest in
     /// every beginning of the trace, and between two clearings rows only get shorter.
     pub fn bound(&self, budget: u64) -> Result<Statistics> {
-        let belady =
-            Belady { future: self.future(), next: ByRow::default(), order: BTreeSet::new() };
-        self.replay(Box::new(belady), budget)
+        self.replay(Box::new(Belady { future: self.future(), ..Belady::default() }), budget)
     }
 
     /// For each request, last first: when its row is next asked for, if it can be kept until then.
@@ -38,6 +36,7 @@ impl Trace {
     }
 }
 
+#[derive(Default)]
 struct Belady {
     future: Vec<usize>,
     next: ByRow<usize>,

@@ -174,7 +174,7 @@ impl<R> RowCache<R> {
         Ok(())
     }
 
-    /// Passes on news of a row that it [`knows`](Self::knows). [`State::Shrunk`] drops the row.
+    /// Tells the policy the state of a row that it [`knows`](Self::knows). [`State::Shrunk`] drops the row.
     #[inline]
     pub fn hint(&mut self, row: usize, hint: Hint) -> Result<()> {
         if !self.knows(row) {
@@ -200,7 +200,7 @@ impl<R> RowCache<R> {
     /// Whether a row is here. This counts no request.
     #[inline]
     pub fn holds(&self, row: usize) -> bool {
-        self.held.place(row).is_some()
+        self.peek(row).is_some()
     }
 
     /// The row, if it is here. This counts no request.
@@ -252,11 +252,8 @@ impl<R> RowCache<R> {
         self.slots = 0;
         let working = self.row_bytes().saturating_mul(WORKING_ROWS);
         let spare = self.budget.checked_sub(working).ok_or_else(|| {
-            let budget = self.budget;
-            let reason = format!(
-                "must hold two rows of the Gram matrix, which take {working} bytes, not {budget}"
-            );
-            Error::parameter("the cache size", reason)
+            let rows = format!("two rows of the Gram matrix, which take {working} bytes");
+            Error::parameter("the cache size", format!("must hold {rows}, not {}", self.budget))
         })?;
         let slots = spare.checked_div(self.row_bytes()).and_then(|slots| slots.try_into().ok());
         self.slots = slots.unwrap_or(usize::MAX);

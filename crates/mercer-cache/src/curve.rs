@@ -40,7 +40,7 @@ impl MissCurve {
 impl Trace {
     /// LRU's misses at every budget. A request takes logarithmic time.
     pub fn miss_curve(&self) -> MissCurve {
-        let mut stack = Stack::new(self.requests());
+        let mut stack = Stack { marks: vec![0; self.requests() + 1], ..Stack::default() };
         let (mut length, mut entry_bytes, mut entries) = (0, 0, 0);
         // For each request that can hit, the least budget for that, and the row's length.
         let mut reuses = Vec::new();
@@ -80,6 +80,7 @@ impl Trace {
 }
 
 /// Rows in order of last use.
+#[derive(Default)]
 struct Stack {
     rows: Set,
     last_use: ByRow<usize>,
@@ -92,11 +93,6 @@ struct Stack {
 }
 
 impl Stack {
-    fn new(requests: usize) -> Self {
-        let (rows, last_use, needed) = Default::default();
-        Self { rows, last_use, needed, marks: vec![0; requests + 1], now: 0, settled: 0 }
-    }
-
     /// The least budget that still holds a row.
     fn need(&self, row: usize, row_bytes: u64) -> Option<u64> {
         self.rows.place(row)?;
@@ -109,7 +105,7 @@ impl Stack {
         Some(self.needed[row].max((depth + WORKING_ROWS) * row_bytes))
     }
 
-    /// Notes every row's need, before it falls.
+    /// Records the budget that each row needs, before shrinking lowers it.
     fn settle(&mut self, row_bytes: u64) {
         if std::mem::replace(&mut self.settled, self.now) < self.now {
             for &row in self.rows.rows() {

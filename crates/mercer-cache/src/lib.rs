@@ -8,6 +8,7 @@ mod cache;
 mod curve;
 mod policies;
 mod policy;
+mod replay;
 mod rows;
 mod trace;
 

@@ -1,18 +1,17 @@
 //! The `mercer` command: arguments in, library calls, output.
 
-mod args;
 mod commands;
 mod log;
 mod outputs;
-mod pages;
-mod settings;
+mod page;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 
-use mercer::{Error, Result};
+use mercer::Result;
+use mercer_args::{Cli, Command, usage};
 
-use args::{Cli, Command};
+use commands::*;
 use log::Log;
 use outputs::is_closed_pipe;
 
@@ -46,29 +45,27 @@ fn run(cli: Cli, log: &Log) -> Result<()> {
         .num_threads(cli.threads.map_or(0, NonZeroUsize::get))
         .use_current_thread()
         .build_global()
-        .map_err(|error| {
-            Error::Usage(format!("cannot start the threads: {error}; lower --threads"))
-        })?;
+        .map_err(|error| usage(format!("cannot start the threads: {error}; lower --threads")))?;
     match cli.command {
-        Command::Train(args) => commands::train::run(*args, log),
-        Command::Predict(args) => commands::predict::run(args, log),
-        Command::Eval(args) => commands::eval::run(args, log),
-        Command::Cv(args) => commands::cv::run(*args, log),
-        Command::Tune(args) => commands::tune::run(*args, log),
-        Command::Inspect(args) => commands::inspect::run(args),
-        Command::Report(args) => commands::report::run(*args, log),
-        Command::Weights(args) => commands::weights::run(args, log),
-        Command::Explain(args) => commands::explain::run(args, log),
-        Command::Negatives(args) => commands::negatives::run(args, log),
-        Command::Motifs(args) => commands::motifs::run(args, log),
-        Command::Variants(args) => commands::variants::run(args, log),
-        Command::Scan(args) => commands::scan::run(args, log),
-        Command::Gram(args) => commands::gram::run(args, log),
-        Command::Convert(args) => commands::convert::run(args),
-        Command::Reduce(args) => commands::reduce::run(args, log),
-        Command::CacheBench(args) => commands::cache_bench::run(*args, log),
-        Command::Features(args) => commands::features::run(args, log),
-        Command::Completions(args) => commands::shell::completions(args),
-        Command::Manual(args) => commands::shell::manual(args),
+        Command::Train(args) => train::run(*args, log),
+        Command::Predict(args) => predict::run(args, log),
+        Command::Eval(args) => eval::run(args, log),
+        Command::Cv(args) => cv::run(*args, log),
+        Command::Tune(args) => tune::run(*args, log),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Report(args) => report::run(*args, log),
+        Command::Weights(args) => weights::run(args, log),
+        Command::Explain(args) => explain::run(args, log),
+        Command::Negatives(args) => negatives::run(args, log),
+        Command::Motifs(args) => motifs::run(args, log),
+        Command::Variants(args) => variants::run(args, log),
+        Command::Scan(args) => scan::run(args, log),
+        Command::Gram(args) => gram::run(args, log),
+        Command::Convert(args) => convert::run(args),
+        Command::Reduce(args) => reduce::run(args, log),
+        Command::CacheBench(args) => cache_bench::run(*args, log),
+        Command::Features(args) => features::run(args, log),
+        Command::Completions(args) => args.write(),
+        Command::Manual(args) => args.write(),
     }
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use mercer::{Event, Monitor};
+use mercer_args::spell;
 
 use crate::outputs::Target;
 
@@ -64,18 +65,12 @@ impl Log {
 
     pub fn line(&self, line: impl Display) {
         // A log that cannot be written is no reason to stop.
-        let write = || drop(stderr().write_all(format!("{line}\n").as_bytes()));
+        let line = spell(line) + "\n";
+        let write = || drop(stderr().write_all(line.as_bytes()));
         match self.bar.get() {
             Some(bar) => bar.suspend(write),
             None => write(),
         }
-    }
-
-    fn progress(&self, stage: &str, fraction: f64) {
-        let Some(from) = self.bar_from else { return };
-        let bar = self.bar.get_or_init(|| bar_shown_from(from));
-        bar.set_message(stage.to_owned());
-        bar.set_position((fraction * STEPS as f64) as u64);
     }
 }
 
@@ -100,7 +95,11 @@ fn bar_shown_from(from: Instant) -> ProgressBar {
 impl Monitor for Log {
     fn event(&self, event: &Event<'_>) -> ControlFlow<()> {
         match event {
-            Event::Progress(progress) => self.progress(progress.stage, progress.fraction),
+            Event::Progress(progress) if let Some(from) = self.bar_from => {
+                let bar = self.bar.get_or_init(|| bar_shown_from(from));
+                bar.set_message(progress.stage.to_owned());
+                bar.set_position((progress.fraction * STEPS as f64) as u64);
+            }
             Event::Note(note) => self.note(note),
             Event::Warning(warning) => self.warn(warning),
             _ => {}

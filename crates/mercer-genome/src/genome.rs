@@ -10,7 +10,7 @@ use mercer::{Error, Event, Monitor, Result};
 use mercer_io::{Format, IndexedFasta, Input, sequence};
 
 use crate::bits::is_base;
-use crate::messages::{counted, note, quote, some_names};
+use crate::messages::{counted, quote, some_names};
 use crate::packed::Packed;
 
 /// A reference genome. A chromosome may be asked for with or without `chr`, and `chrM` is `MT`.
@@ -51,7 +51,7 @@ impl Genome {
         };
         let bases: usize = genome.chromosomes().map(|(_, length)| length).sum();
         let count = counted(genome.chromosomes.len(), "chromosome");
-        note(monitor, format!("genome: {bases} bases in {count}{how}"))?;
+        monitor.note(&format!("genome: {bases} bases in {count}{how}"))?;
         Ok(genome)
     }
 
@@ -88,10 +88,9 @@ impl Genome {
         let (mut places, mut aliases) = (HashMap::new(), HashMap::new());
         for (place, (own, _)) in chromosomes.iter().enumerate() {
             if places.insert(own.clone(), place).is_some() {
-                let own = quote(own);
-                return Err(Error::Data(format!(
-                    "{name} has two chromosomes named {own}; remove one"
-                )));
+                let message =
+                    format!("{name} has two chromosomes named {}; remove one", quote(own));
+                return Err(Error::Data(message));
             }
             aliases.entry(bare_name(own).to_owned()).or_insert(place);
         }
@@ -111,13 +110,10 @@ impl Genome {
     /// The bases of a range, which counts from 0.
     pub fn fetch(&self, chromosome: &str, range: Range<usize>) -> Result<Vec<u8>> {
         let place = self.place(chromosome)?;
-        if range.start > range.end || range.end > self.length(place) {
+        let (Range { start, end }, length, name) = (&range, self.length(place), &self.name);
+        if start > end || *end > length {
             return Err(Error::Data(format!(
-                "{chromosome}:{}-{} is not within the {} bases of that chromosome in {}",
-                range.start,
-                range.end,
-                self.length(place),
-                self.name
+                "{chromosome}:{start}-{end} is not within the {length} bases of that chromosome in {name}"
             )));
         }
         self.bases(place, range)
@@ -129,10 +125,13 @@ impl Genome {
 
     pub(crate) fn place(&self, chromosome: &str) -> Result<usize> {
         self.find(chromosome).ok_or_else(|| {
-            let known = some_names(self.chromosomes().map(|(name, _)| name));
-            let (name, chromosome) = (&self.name, quote(chromosome));
+            let (name, chromosome, known) = (&self.name, quote(chromosome), self.some_names());
             Error::Data(format!("{name} has no chromosome {chromosome}; it has {known}"))
         })
+    }
+
+    pub(crate) fn some_names(&self) -> String {
+        some_names(self.chromosomes().map(|(name, _)| name))
     }
 
     pub(crate) fn chromosome(&self, place: usize) -> &str {
@@ -143,21 +142,18 @@ impl Genome {
         self.chromosomes[place].1
     }
 
-    /// The range lies within the chromosome.
+    /// The bases of a range, which must lie within the chromosome.
     pub(crate) fn bases(&self, place: usize, range: Range<usize>) -> Result<Vec<u8>> {
+        let file = match &self.store {
+            Store::Packed(all) => return Ok(all[place].read(range)),
+            Store::Indexed(file) => file,
+        };
         let mut bases = Vec::with_capacity(range.len() + 8);
-        match &self.store {
-            Store::Packed(all) => all[place].read(range, &mut bases),
-            Store::Indexed(file) => {
-                file.lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .read(place, range, &mut bases)?;
-                for letter in &mut bases {
-                    let base = if is_base(*letter) { *letter & !0x20 } else { b'N' };
-                    let case = if letter.is_ascii_lowercase() { 0x20 } else { 0 };
-                    *letter = if base == b'U' { b'T' } else { base } | case;
-                }
-            }
+        file.lock().unwrap_or_else(PoisonError::into_inner).read(place, range, &mut bases)?;
+        for letter in &mut bases {
+            let base = if is_base(*letter) { *letter & !0x20 } else { b'N' };
+            let case = if letter.is_ascii_lowercase() { 0x20 } else { 0 };
+            *letter = if base == b'U' { b'T' } else { base } | case;
         }
         Ok(bases)
     }

@@ -12,7 +12,7 @@
 //! [`Regions`] makes a [`Source`](mercer::Source) of BED files and a [`Genome`], and draws
 //! [`Negatives`] for peaks; [`shuffle_dinucleotides`] makes them where there is no genome. A
 //! [`VariantScorer`] gives the [`Effect`] of each [`Variant`] in a batch, from memory or from a
-//! [`VcfReader`]. A [`Scanner`] scores windows along whole chromosomes.
+//! [`VcfReader`], and [`score_variants`] takes several scorers through any number of batches. A [`Scanner`] scores windows along whole chromosomes.
 
 mod bits;
 mod genome;
@@ -20,10 +20,10 @@ mod messages;
 mod negatives;
 mod packed;
 mod peaks;
-mod random;
 mod regions;
 mod scan;
 mod shuffle;
+mod strays;
 mod track;
 mod variants;
 
@@ -33,4 +33,7 @@ pub use negatives::{Match, Negative, Negatives};
 pub use regions::Regions;
 pub use scan::Scanner;
 pub use shuffle::shuffle_dinucleotides;
-pub use variants::{Effect, Pair, PairReader, Variant, VariantScorer, VcfReader};
+pub use variants::{
+    Background, Effect, Pair, PairReader, Variant, VariantScorer, VcfReader, score_pairs,
+    score_variants, warn_of_broken_windows,
+};

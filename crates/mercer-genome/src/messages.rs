@@ -1,16 +1,10 @@
 //! Small pieces of messages.
 
-use mercer::{Event, Monitor, Result, Warning, WarningKind};
+use mercer::data::messages::SHOWN;
 
-/// How many names a message shows.
-const SHOWN: usize = 5;
-
-pub fn note(monitor: &dyn Monitor, message: String) -> Result<()> {
-    Ok(monitor.report(Event::Note(&message))?)
-}
-
-pub fn warn(monitor: &dyn Monitor, message: String) -> Result<()> {
-    Ok(monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?)
+/// A fault on a line of a file.
+pub fn at_line(file: &str, line: u64, reason: String) -> mercer::Error {
+    mercer_io::Error::at_line(file, line, reason).into()
 }
 
 /// Such as `1 peak` and `2 peaks`.
@@ -25,51 +19,8 @@ pub fn quote(text: &str) -> String {
 }
 
 /// The first few names, quoted.
-pub fn some_names<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+pub fn some_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let mut names = names.into_iter();
-    let shown: Vec<_> = names.by_ref().take(SHOWN).map(quote).collect();
+    let shown: Vec<_> = names.by_ref().take(SHOWN).map(|name| quote(name.as_ref())).collect();
     shown.join(", ") + if names.next().is_some() { " and more" } else { "" }
-}
-
-/// Counts the records on chromosomes that a genome lacks.
-#[derive(Debug, Default)]
-pub struct Strays {
-    pub count: usize,
-    names: Vec<String>,
-}
-
-impl Strays {
-    pub fn add(&mut self, chromosome: &str) {
-        self.count += 1;
-        if self.names.len() <= SHOWN && !self.names.iter().any(|name| name == chromosome) {
-            self.names.push(chromosome.to_owned());
-        }
-    }
-
-    /// A few are on contigs that the genome leaves out, but most mean that it is the wrong genome.
-    pub fn judge(
-        &self,
-        file: &str,
-        (total, noun): (usize, &str),
-        genome: &crate::Genome,
-        monitor: &dyn Monitor,
-    ) -> Result<()> {
-        if self.count == 0 {
-            return Ok(());
-        }
-        let fact = format!(
-            "{file}: {} of {} are on chromosomes that {} does not have: {}",
-            self.count,
-            counted(total, noun),
-            genome.name(),
-            some_names(self.names.iter().map(String::as_str))
-        );
-        if 2 * self.count <= total {
-            return warn(monitor, format!("{fact}; they are left out"));
-        }
-        Err(mercer::Error::Data(format!(
-            "{fact}. It has {}; give the genome that the file was made with, or remove those lines",
-            some_names(genome.chromosomes().map(|(name, _)| name))
-        )))
-    }
 }

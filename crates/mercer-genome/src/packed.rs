@@ -40,16 +40,15 @@ impl Packed {
         }
     }
 
-    /// Appends the letters of a range, in which all but the four bases have become N.
-    pub fn read(&self, range: Range<usize>, out: &mut Vec<u8>) {
-        let first = out.len();
+    /// The letters of a range, in which all but the four bases have become N.
+    pub fn read(&self, range: Range<usize>) -> Vec<u8> {
         let codes = &self.codes[range.start / 4..range.end.div_ceil(4)];
-        out.extend(codes.iter().flat_map(|&byte| UNPACKED[usize::from(byte)]));
-        out.drain(first..first + range.start % 4);
-        out.truncate(first + range.len());
-        let out = &mut out[first..];
+        let mut out = Vec::from_iter(codes.iter().flat_map(|&byte| UNPACKED[usize::from(byte)]));
+        out.drain(..range.start % 4);
+        out.truncate(range.len());
         self.unknown.within(&range).for_each(|run| out[run].fill(b'N'));
         self.lower.within(&range).for_each(|run| out[run].make_ascii_lowercase());
+        out
     }
 }
 

@@ -4,11 +4,14 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use mercer::seq::reverse_complement;
+use mercer::setting::{SAMPLE, TOP, WIDTH};
 use mercer::{Error, Monitor, Result};
 use mercer_io::{Input, bed, sequence};
 
-use crate::Genome;
-use crate::messages::{Strays, counted, note};
+use crate::genome::Genome;
+use crate::messages::{at_line, counted};
+use crate::strays::Strays;
 
 /// The lines of one BED file.
 pub struct BedFile {
@@ -48,7 +51,7 @@ impl BedFile {
             1 + beyond.count(),
             counted(self.records.len(), "region"),
         );
-        Err(mercer_io::Error::at_line(&self.name, first.record.line, reason).into())
+        Err(at_line(&self.name, first.record.line, reason))
     }
 }
 
@@ -71,7 +74,7 @@ impl Peak<'_> {
         let header = format!("{} {}", self.id(), self.record.name);
         let mut bases = genome.bases(self.place, self.range.clone())?;
         if self.record.is_reverse {
-            bases = bases.into_iter().rev().map(complement).collect();
+            bases = reverse_complement(&bases);
         }
         Ok(sequence::Record::new(&header, bases, line))
     }
@@ -91,11 +94,6 @@ impl Peak<'_> {
         let key = |peak: &Self| (peak.record.score, peak.record.signal);
         key(other).partial_cmp(&key(self)).unwrap_or(Ordering::Equal)
     }
-}
-
-/// A genome holds only these letters and N.
-fn complement(base: u8) -> u8 {
-    b"ACGTacgt".iter().position(|&own| own == base).map_or(base, |at| b"TGCAtgca"[at])
 }
 
 pub fn id(chromosome: &str, range: &Range<usize>) -> String {
@@ -119,7 +117,7 @@ pub fn choose<'a>(
         story += &format!(", as {width} bases around their {centres}");
     } else if 2 * peaks.iter().filter(|peak| peak.range.len() <= 1).count() > peaks.len() {
         return Err(Error::Usage(format!(
-            "{name} holds points, such as summits, not regions; give --width to take the bases \
+            "{name} holds points, such as summits, not regions; give {WIDTH} to take the bases \
              around each"
         )));
     }
@@ -144,8 +142,8 @@ pub fn choose<'a>(
         let is_bare = last.record.score.is_none() && last.record.signal.is_none();
         if is_bare || first.compare_strength(last).is_eq() {
             return Err(Error::Usage(format!(
-                "--top ranks peaks by the score in column 5, but those of {name} {}; leave it \
-                 out, or take a random --sample",
+                "{TOP} ranks peaks by the score in column 5, but those of {name} {}; leave it \
+                 out, or take a random {SAMPLE}",
                 if is_bare { "do not all have one" } else { "are all equal" }
             )));
         }
@@ -156,7 +154,7 @@ pub fn choose<'a>(
     if reversed > 0 {
         story += &format!("; {reversed} are read from the minus strand");
     }
-    note(monitor, story)?;
+    monitor.note(&story)?;
     ranked.sort_unstable();
     Ok(ranked.into_iter().map(|at| peaks[at].clone()).collect())
 }

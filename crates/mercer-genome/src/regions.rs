@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use mercer::{Error, Monitor, Resolver, Result, Source};
+use mercer::data::Resolver;
+use mercer::setting::{BLACKLIST, GENOME, PER_PEAK, TOLERANCE, TOP, WIDTH};
+use mercer::{Error, Monitor, Result, Source};
 use mercer_io::{Encoding, Format, IndexedFasta, Input, sequence};
 
-use crate::Genome;
-use crate::messages::{counted, note, warn};
+use crate::genome::Genome;
+use crate::messages::counted;
 use crate::negatives::{Matching, Negative, Negatives};
 use crate::peaks::{BedFile, Peak, choose, count_overlapping};
 
@@ -75,8 +77,8 @@ impl Regions {
 
     /// These files, each on its own, as in [`Source::files`].
     pub fn files(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Source {
-        let plan =
-            Plan::new(self, owned(paths).into_iter().map(|path| vec![path]).collect(), Use::Files);
+        let pools = owned(paths).into_iter().map(|path| vec![path]).collect();
+        let plan = Plan::new(self, pools, Use::Files);
         Source::files(plan.names()).resolver(plan)
     }
 
@@ -138,7 +140,7 @@ impl Regions {
                      for that genome, or none"
                 )));
             }
-            note(monitor, format!("blacklist {name}: {used} of {all} are in {genome}"))?;
+            monitor.note(&format!("blacklist {name}: {used} of {all} are in {genome}"))?;
         }
         self.matching.draw(peaks, &barred, genome, monitor)
     }
@@ -168,82 +170,12 @@ struct Plan {
     others: Vec<PathBuf>,
 }
 
-impl Plan {
-    fn new(regions: Regions, pools: Vec<Vec<PathBuf>>, purpose: Use) -> Self {
-        let mut others = vec![regions.genome.clone()];
-        others.extend(IndexedFasta::indexes(&regions.genome));
-        let pooled = pools.iter().filter(|pool| pool.len() > 1).flatten();
-        others.extend(regions.blacklists.iter().chain(pooled).cloned());
-        Self { regions, pools, purpose, others }
-    }
-
-    fn names(&self) -> Vec<PathBuf> {
-        let name = |pool: &Vec<PathBuf>| match &pool[..] {
-            [only] => only.clone(),
-            all => {
-                all.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(" + ").into()
-            }
-        };
-        self.pools.iter().map(name).collect()
-    }
-
-    fn check(&self) -> Result<()> {
-        let Regions { width, top, matching, blacklists, .. } = &self.regions;
-        let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
-        if let ([positive, negative], Use::Sides) = (&self.pools[..], self.purpose)
-            && let Some(both) =
-                positive.iter().find(|a| negative.iter().any(|b| real(a) == real(b)))
-        {
-            return Err(Error::Usage(format!("{} is both positive and negative", both.display())));
-        }
-        let fault = if self.pools.iter().any(Vec::is_empty) {
-            "no input file is given"
-        } else if [*width, *top, Some(matching.per_peak)].contains(&Some(0)) {
-            "--width, --top and --per-peak must be above zero"
-        } else if !(0.0..=1.0).contains(&matching.tolerance) {
-            "--tolerance must be from 0 to 1"
-        } else if self.purpose != Use::Peaks && !blacklists.is_empty() {
-            "--blacklist applies only where Mercer draws the negatives, given peaks alone"
-        } else {
-            return Ok(());
-        };
-        Err(Error::Usage(fault.into()))
-    }
-
-    /// The genome comes last, so that a fault in a small file costs no time.
-    fn open(
-        &self,
-        encoding: Encoding,
-        monitor: &dyn Monitor,
-    ) -> Result<(Vec<Pool>, Vec<BedFile>, Genome)> {
-        self.check()?;
-        let open = |path: &PathBuf| Ok::<_, Error>(Input::open(path)?.with_encoding(encoding));
-        let mut pools = Vec::new();
-        for (paths, name) in self.pools.iter().zip(self.names()) {
-            let mut pool = Pool { name: name.display().to_string(), ..Pool::default() };
-            paths.iter().try_for_each(|path| pool.add(open(path)?, self.purpose))?;
-            pools.push(pool);
-        }
-        if pools.iter().all(|pool| pool.files.is_empty()) {
-            let message = "--genome applies only to BED files, and the input holds sequences";
-            return Err(Error::Usage(message.into()));
-        }
-        let blacklists = self.regions.blacklists.iter().map(|path| BedFile::read(open(path)?));
-        let blacklists = blacklists.collect::<Result<_>>()?;
-        Ok((pools, blacklists, Genome::open(&self.regions.genome, monitor)?))
-    }
-}
-
 impl Resolver for Plan {
-    fn paths(&self) -> &[PathBuf] {
-        &self.others
-    }
-
     fn resolve(
         &self,
         encoding: Encoding,
         monitor: &dyn Monitor,
-    ) -> Result<Vec<Vec<sequence::Record>>> {
+    ) -> mercer::gram::Result<Vec<Vec<sequence::Record>>> {
         let (pools, blacklists, genome) = self.open(encoding, monitor)?;
         let (mut resolved, mut positives) = (Vec::new(), Vec::new());
         for (index, pool) in pools.iter().enumerate() {
@@ -263,7 +195,7 @@ impl Resolver for Plan {
                 let matched: HashSet<_> = negatives.regions.iter().map(|one| &one.peak).collect();
                 peaks.retain(|peak| matched.contains(&peak.id()));
                 let kept = counted(peaks.len(), "peak");
-                note(monitor, format!("{}: kept the {kept} that have a negative", pool.name))?;
+                monitor.note(&format!("{}: kept the {kept} that have a negative", pool.name))?;
             }
             for peak in &peaks {
                 let line = if self.pools[index].len() == 1 { peak.record.line } else { 0 };
@@ -275,27 +207,94 @@ impl Resolver for Plan {
             let (name, kept) = (&pool.name, peaks.len());
             match self.purpose {
                 Use::Files if kept < top.unwrap_or(usize::MAX).min(all.len()) => {
-                    let message = format!(
+                    monitor.warn(&format!(
                         "{name}: {} of {} are left out, as their windows overlap those of stronger \
-                         ones; without --width, each is taken as it is",
+                         ones; without {WIDTH}, each is taken as it is",
                         all.len() - kept,
                         counted(all.len(), "region")
-                    );
-                    warn(monitor, message)?;
+                    ))?;
                 }
                 Use::Sides if index == 0 => positives = peaks,
                 Use::Sides if let shared @ 1.. = count_overlapping(&peaks, &positives) => {
-                    let message = format!(
+                    monitor.warn(&format!(
                         "{name}: {shared} of {} overlap a positive region; remove them, or let \
                          `mercer negatives` draw others",
                         counted(kept, "negative")
-                    );
-                    warn(monitor, message)?;
+                    ))?;
                 }
                 _ => {}
             }
         }
         Ok(resolved)
+    }
+
+    fn paths(&self) -> &[PathBuf] {
+        &self.others
+    }
+}
+
+impl Plan {
+    fn new(regions: Regions, pools: Vec<Vec<PathBuf>>, purpose: Use) -> Self {
+        let mut others = vec![regions.genome.clone()];
+        others.extend(IndexedFasta::indexes(&regions.genome));
+        let pooled = pools.iter().filter(|pool| pool.len() > 1).flatten();
+        others.extend(regions.blacklists.iter().chain(pooled).cloned());
+        Self { regions, pools, purpose, others }
+    }
+
+    fn names(&self) -> Vec<PathBuf> {
+        let name = |pool: &Vec<PathBuf>| match &pool[..] {
+            [only] => only.clone(),
+            all => Vec::from_iter(all.iter().map(|path| path.to_string_lossy())).join(" + ").into(),
+        };
+        self.pools.iter().map(name).collect()
+    }
+
+    fn check(&self) -> Result<()> {
+        let Regions { width, top, matching, blacklists, .. } = &self.regions;
+        let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+        if let ([positive, negative], Use::Sides) = (&self.pools[..], self.purpose)
+            && let Some(both) =
+                positive.iter().find(|a| negative.iter().any(|b| real(a) == real(b)))
+        {
+            return Err(Error::Usage(format!("{} is both positive and negative", both.display())));
+        }
+        let fault = if self.pools.iter().any(Vec::is_empty) {
+            "no input file is given".into()
+        } else if [*width, *top, Some(matching.per_peak)].contains(&Some(0)) {
+            format!("{WIDTH}, {TOP} and {PER_PEAK} must be above zero")
+        } else if !(0.0..=1.0).contains(&matching.tolerance) {
+            format!("{TOLERANCE} must be from 0 to 1")
+        } else if self.purpose != Use::Peaks && !blacklists.is_empty() {
+            format!("{BLACKLIST} applies only where Mercer draws the negatives, given peaks alone")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Usage(fault))
+    }
+
+    /// The genome comes last, so that a fault in a small file costs no time.
+    fn open(
+        &self,
+        encoding: Encoding,
+        monitor: &dyn Monitor,
+    ) -> Result<(Vec<Pool>, Vec<BedFile>, Genome)> {
+        self.check()?;
+        let open = |path: &PathBuf| Ok::<_, Error>(Input::open(path)?.with_encoding(encoding));
+        let mut pools = Vec::new();
+        for (paths, name) in self.pools.iter().zip(self.names()) {
+            let mut pool = Pool { name: name.display().to_string(), ..Pool::default() };
+            paths.iter().try_for_each(|path| pool.add(open(path)?, self.purpose))?;
+            pools.push(pool);
+        }
+        if pools.iter().all(|pool| pool.files.is_empty()) {
+            return Err(Error::Usage(format!(
+                "{GENOME} applies only to BED files, and the input holds sequences"
+            )));
+        }
+        let blacklists = self.regions.blacklists.iter().map(|path| BedFile::read(open(path)?));
+        let blacklists = blacklists.collect::<Result<_>>()?;
+        Ok((pools, blacklists, Genome::open(&self.regions.genome, monitor)?))
     }
 }
 
@@ -317,8 +316,8 @@ impl Pool {
             self.files.push(file);
         } else if purpose == Use::Peaks {
             return Err(Error::Usage(format!(
-                "{} holds sequences, but negatives are drawn from --genome only for BED files; \
-                 without --genome, `mercer negatives` shuffles sequences",
+                "{} holds sequences, but negatives are drawn from {GENOME} only for BED files; \
+                 without {GENOME}, `mercer negatives` shuffles sequences",
                 input.name()
             )));
         } else {

@@ -1,16 +1,16 @@
 //! A model's score along whole chromosomes.
 
 use std::collections::HashSet;
-use std::ops::{ControlFlow, Range, RangeInclusive};
+use std::ops::Range;
 use std::path::Path;
 
-use mercer::{Alphabet, Classifier, Dataset, Error, Event, Model, Monitor, Result};
+use mercer::setting::{EXCLUDE, ONLY, STEP, WIDTH};
+use mercer::{Dataset, Error, Event, Model, Monitor, Result};
 use mercer_io::{Encoding, Format, IndexedFasta, Input, sequence};
 use rayon::prelude::*;
 
-use crate::Genome;
-use crate::genome::bare_name;
-use crate::messages::{counted, note, quote, some_names, warn};
+use crate::genome::{Genome, bare_name};
+use crate::messages::{at_line, counted, quote, some_names};
 use crate::track::Track;
 
 /// The most windows that one thread takes at a time, and the most letters in them.
@@ -18,9 +18,7 @@ const PIECE_WINDOWS: usize = 1 << 11;
 const PIECE_LETTERS: usize = 1 << 21;
 /// How many such pieces are held at once.
 const PIECES: usize = 32;
-/// So many letters show which alphabet a sequence is in.
-const TELLING_LETTERS: RangeInclusive<usize> = 40..=1 << 16;
-const STEP: usize = 50;
+const USUAL_STEP: usize = 50;
 
 /// Gives windows along sequences the scores that `predict` would.
 ///
@@ -44,8 +42,6 @@ const STEP: usize = 50;
 #[derive(Debug)]
 pub struct Scanner<'a> {
     track: Track<'a>,
-    classifier: Classifier<'a>,
-    width: usize,
     step: Option<usize>,
     only: Vec<String>,
     exclude: Vec<String>,
@@ -54,16 +50,15 @@ pub struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     /// Follows the score of a class, which a model with only one score does not need.
     pub fn new(model: &'a Model, class: Option<&str>) -> Result<Self> {
-        let (track, classifier) = (Track::new(model, class)?, model.classifier()?);
-        let width = track.length;
-        Ok(Self { track, classifier, width, step: None, only: Vec::new(), exclude: Vec::new() })
+        let track = Track::new(model, class)?;
+        Ok(Self { track, step: None, only: Vec::new(), exclude: Vec::new() })
     }
 
     /// Sets the length of the windows, by default the model's
     /// [`sequence_length`](Model::sequence_length).
-    pub fn with_width(self, width: usize) -> Result<Self> {
-        let scanner = Self { width, ..self };
-        scanner.check().map(|()| scanner)
+    pub fn with_width(mut self, width: usize) -> Result<Self> {
+        self.track.width = width;
+        self.check().map(|()| self)
     }
 
     /// Sets the step between windows, which is at most their width. The default is 50.
@@ -73,15 +68,16 @@ impl<'a> Scanner<'a> {
     }
 
     fn step(&self) -> usize {
-        self.step.unwrap_or(STEP.min(self.width))
+        self.step.unwrap_or(USUAL_STEP.min(self.track.width))
     }
 
     fn check(&self) -> Result<()> {
-        self.track.check_width(self.width)?;
-        if (1..=self.width).contains(&self.step()) {
+        self.track.check_width()?;
+        let width = self.track.width;
+        if (1..=width).contains(&self.step()) {
             return Ok(());
         }
-        Err(Error::Usage(format!("--step must be from 1 to the width, which is {}", self.width)))
+        Err(Error::Usage(format!("{STEP} must be from 1 to the width, which is {width}")))
     }
 
     /// Adds a chromosome to those that alone are scanned in a file.
@@ -106,21 +102,20 @@ impl<'a> Scanner<'a> {
         mut visit: impl FnMut(Range<usize>, f64) -> Result<()>,
     ) -> Result<()> {
         self.check()?;
-        let (width, step, count) = (self.width, self.step(), self.windows(sequence.len()));
+        let (width, step, count) = (self.track.width, self.step(), self.windows(sequence.len()));
         self.track.doubt_width(width, monitor)?;
         let each = (PIECE_LETTERS / width).clamp(1, PIECE_WINDOWS);
-        let letters = self.track.letters();
         for first in (0..count).step_by(each * PIECES) {
             let progress = Event::progress("scanning", first as f64 / count as f64);
             monitor.report(progress)?;
             // The pieces' own progress only gives the monitor its chance to cancel.
-            let pulse = |event: &Event<'_>| -> ControlFlow<()> {
+            let pulse = |event: &Event<'_>| {
                 monitor.event(if let Event::Progress(_) = event { &progress } else { event })
             };
             let starts: Vec<_> = (first..count).step_by(each).take(PIECES).collect();
             let pieces = starts.par_iter().map(|&first| {
                 let last = count.min(first + each) - 1;
-                self.score(&sequence[first * step..last * step + width], &letters, &pulse)
+                self.score(&sequence[first * step..last * step + width], &pulse)
             });
             for (first, scores) in starts.iter().zip(pieces.collect::<Result<Vec<_>>>()?) {
                 for (start, score) in scores {
@@ -133,18 +128,13 @@ impl<'a> Scanner<'a> {
     }
 
     fn windows(&self, length: usize) -> usize {
-        length.checked_sub(self.width).map_or(0, |spare| spare / self.step() + 1)
+        length.checked_sub(self.track.width).map_or(0, |spare| spare / self.step() + 1)
     }
 
     /// The start and the score of each window that holds only known letters.
-    fn score(
-        &self,
-        piece: &[u8],
-        letters: &[bool; 256],
-        monitor: &dyn Monitor,
-    ) -> Result<Vec<(usize, f64)>> {
-        let (width, mut starts, mut from) = (self.width, Vec::new(), 0_usize);
-        for run in piece.split(|&letter| !letters[usize::from(letter)]) {
+    fn score(&self, piece: &[u8], monitor: &dyn Monitor) -> Result<Vec<(usize, f64)>> {
+        let (width, mut starts, mut from) = (self.track.width, Vec::new(), 0_usize);
+        for run in piece.split(|&letter| !self.track.letters[usize::from(letter)]) {
             let end = (from + run.len() + 1).saturating_sub(width);
             starts.extend((from.next_multiple_of(self.step())..end).step_by(self.step()));
             from += run.len() + 1;
@@ -153,7 +143,7 @@ impl<'a> Scanner<'a> {
             return Ok(Vec::new());
         }
         let windows = Dataset::from_windows(piece, width, &starts)?;
-        let scores = self.track.scores(&self.classifier, &windows, monitor)?;
+        let scores = self.track.scores(&windows, monitor)?;
         Ok(starts.into_iter().zip(scores).collect())
     }
 
@@ -166,13 +156,10 @@ impl<'a> Scanner<'a> {
         monitor: &dyn Monitor,
         mut visit: impl FnMut(&str, Range<usize>, f64) -> Result<()>,
     ) -> Result<()> {
-        let (path, width, step) = (path.as_ref(), self.width, self.step());
-        note(monitor, format!("windows: {width} bases, every {step}"))?;
+        let (path, width, step) = (path.as_ref(), self.track.width, self.step());
+        monitor.note(&format!("windows: {width} bases, every {step}"))?;
         let (mut names, mut windows, mut scored) = (Vec::new(), 0, 0);
         let mut scan = |name: &str, sequence: &[u8]| {
-            if windows == 0 && self.windows(sequence.len()) > 0 {
-                self.check_letters(name, sequence)?;
-            }
             windows += self.windows(sequence.len());
             self.scan(sequence, monitor, |bases, score| {
                 scored += 1;
@@ -195,9 +182,7 @@ impl<'a> Scanner<'a> {
                 names.push(record.id().to_owned());
                 if !seen.insert(record.id().to_owned()) {
                     let reason = format!("{} comes twice; rename one", quote(record.id()));
-                    return Err(
-                        mercer_io::Error::at_line(reader.name(), record.line(), reason).into()
-                    );
+                    return Err(at_line(reader.name(), record.line(), reason));
                 } else if self.wants(record.id()) {
                     scan(record.id(), record.sequence())?;
                 }
@@ -207,57 +192,41 @@ impl<'a> Scanner<'a> {
         if scored == 0 {
             return Err(Error::Data(format!(
                 "{} has no window of {width} letters that are all among {}; give longer sequences \
-                 of those, or a smaller --width",
+                 of those, or a smaller {WIDTH}",
                 path.display(),
                 self.track.alphabet.letters()
             )));
         }
         let (unknown, scored) = (windows - scored, counted(scored, "window"));
-        note(
-            monitor,
-            format!("scored {scored}, and left out {unknown} that hold an unknown letter"),
-        )
-    }
-
-    /// Every base is also an amino acid, so a model of proteins would score a genome.
-    fn check_letters(&self, name: &str, sequence: &[u8]) -> Result<()> {
-        let start = || sequence.chunks(*TELLING_LETTERS.end()).take(1).collect();
-        if *self.track.alphabet == Alphabet::protein()
-            && sequence.len() >= *TELLING_LETTERS.start()
-            && Alphabet::detect(&start()).is_some_and(|own| own.is_nucleic())
-        {
-            return Err(Error::Data(format!(
-                "{} looks like DNA or RNA, but the model is of proteins; give it proteins, or \
-                 train a model on DNA",
-                quote(name)
-            )));
-        }
-        Ok(())
+        Ok(monitor.note(&format!(
+            "scored {scored}, and left out {unknown} that hold an unknown letter"
+        ))?)
     }
 
     fn wants(&self, chromosome: &str) -> bool {
-        let is_in = |names: &[String]| names.iter().any(|n| bare_name(n) == bare_name(chromosome));
-        (self.only.is_empty() || is_in(&self.only)) && !is_in(&self.exclude)
+        (self.only.is_empty() || holds(&self.only, chromosome)) && !holds(&self.exclude, chromosome)
     }
 
     fn check_names(&self, known: &[String], monitor: &dyn Monitor) -> Result<()> {
-        for (option, names) in [("--only", &self.only), ("--exclude", &self.exclude)] {
-            let is_absent =
-                |name: &&str| !known.iter().any(|own| bare_name(own) == bare_name(name));
-            let absent: Vec<_> = names.iter().map(String::as_str).filter(is_absent).collect();
+        for (option, names) in [(ONLY, &self.only), (EXCLUDE, &self.exclude)] {
+            let absent = Vec::from_iter(names.iter().filter(|name| !holds(known, name)));
             if absent.is_empty() {
                 continue;
             }
             let message = format!(
                 "{option}: there is no chromosome {}; the chromosomes are {}",
-                some_names(absent.iter().copied()),
-                some_names(known.iter().map(String::as_str))
+                some_names(&absent),
+                some_names(known)
             );
             if absent.len() == names.len() {
                 return Err(Error::Usage(message));
             }
-            warn(monitor, message)?;
+            monitor.warn(&message)?;
         }
         Ok(())
     }
+}
+
+fn holds(names: &[String], chromosome: &str) -> bool {
+    names.iter().any(|name| bare_name(name) == bare_name(chromosome))
 }

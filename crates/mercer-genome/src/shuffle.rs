@@ -1,6 +1,6 @@
 //! Negatives for sequences that come without a genome.
 
-use crate::random::Random;
+use mercer::gram::random::Random;
 
 /// A random sequence, in upper case, with the same first letter and the same number of each pair
 /// of neighbouring letters. All such sequences are equally likely, and the seed and the sequence

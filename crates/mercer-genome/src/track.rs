@@ -1,19 +1,27 @@
-//! One score of one model, as variants and scans use it.
+//! Scores windows by one class of one model, for variants and for scans.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use mercer::gram::ProgressOnly;
+use mercer::seq::UNKNOWN;
+use mercer::setting::WIDTH;
 use mercer::{
     Alphabet, Classifier, Dataset, Error, Event, Model, Monitor, Result, Warning, WarningKind,
 };
 
-use crate::messages::{quote, some_names};
-
 #[derive(Debug)]
 pub struct Track<'a> {
-    pub model: &'a Model,
     pub alphabet: &'a Alphabet,
+    /// For each byte, whether it is a letter of the alphabet.
+    pub letters: [bool; 256],
+    pub is_positional: bool,
+    /// The length of the model's words, or 1 if it has none.
+    pub word: usize,
+    /// The length of the windows.
+    pub width: usize,
     /// The usual length in training.
-    pub length: usize,
+    length: usize,
+    classifier: Classifier<'a>,
     /// A place in the model's classes, if one was named.
     class: Option<usize>,
     has_warned: AtomicBool,
@@ -25,48 +33,32 @@ impl<'a> Track<'a> {
             let kind = model.kind();
             return Err(Error::Usage(format!("this takes a model of sequences, not of {kind}")));
         };
-        let classes = || some_names(model.classes().iter().map(String::as_str));
-        let class = match class {
-            Some(name) => {
-                Some(model.classes().iter().position(|own| own == name).ok_or_else(|| {
-                    Error::Usage(format!(
-                        "the model has no class {}, but {}",
-                        quote(name),
-                        classes()
-                    ))
-                })?)
-            }
-            None if model.multiclass().is_none() => None,
-            None => {
-                return Err(Error::Usage(format!(
-                    "the model has a score for each class; choose one of {} with --class",
-                    classes()
-                )));
-            }
-        };
-        Ok(Self { model, alphabet, length, class, has_warned: AtomicBool::new(false) })
+        let only = model.class_or_only(class)?;
+        Ok(Self {
+            alphabet,
+            letters: alphabet.codes().map(|code| code != UNKNOWN),
+            is_positional: model.is_positional(),
+            word: model.word_length().unwrap_or(1),
+            width: length,
+            length,
+            classifier: model.classifier()?,
+            class: class.map(|_| only),
+            has_warned: AtomicBool::new(false),
+        })
     }
 
-    /// For each byte, whether it is a letter of the alphabet.
-    pub fn letters(&self) -> [bool; 256] {
-        let also = if self.alphabet.is_nucleic() { "TU" } else { "" };
-        let is_known = |letter| self.alphabet.letters().contains(letter) || also.contains(letter);
-        let letter = |byte: usize| char::from(byte as u8);
-        std::array::from_fn(|b| is_known(letter(b)) || is_known(letter(b).to_ascii_uppercase()))
-    }
-
-    /// Refuses windows that the model cannot score.
-    pub fn check_width(&self, width: usize) -> Result<()> {
-        let least = self.model.word_length().unwrap_or(1);
-        if self.model.is_positional() && width != self.length {
+    /// Refuses a width that the model cannot score.
+    pub fn check_width(&self) -> Result<()> {
+        let (width, least) = (self.width, self.word);
+        if self.is_positional && width != self.length {
             return Err(Error::Usage(format!(
-                "the model compares position by position, so --width must be {}",
+                "the model compares position by position, so {WIDTH} must be {}",
                 self.length
             )));
         }
         if !(least..=1 << 20).contains(&width) {
             return Err(Error::Usage(format!(
-                "--width must be from {least}, the length of the model's words, to {}",
+                "{WIDTH} must be from {least}, the length of the model's words, to {}",
                 1 << 20
             )));
         }
@@ -88,17 +80,8 @@ impl<'a> Track<'a> {
     }
 
     /// What `predict` gives. Its warnings are dropped, as they would come again with each batch.
-    pub fn scores(
-        &self,
-        classifier: &Classifier<'_>,
-        data: &Dataset,
-        monitor: &dyn Monitor,
-    ) -> Result<Vec<f64>> {
-        let progress = |event: &Event<'_>| match event {
-            Event::Progress(_) => monitor.event(event),
-            _ => std::ops::ControlFlow::Continue(()),
-        };
-        let predictions = classifier.predict(data, &progress)?;
+    pub fn scores(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Vec<f64>> {
+        let predictions = self.classifier.predict(data, &ProgressOnly(monitor))?;
         let score = |one: mercer::Prediction<'_>| self.class.map_or(one.score, |c| one.scores[c]);
         Ok(predictions.iter().map(score).collect())
     }

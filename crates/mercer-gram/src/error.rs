@@ -81,11 +81,18 @@ pub fn check_length(what: &str, found: usize, expected: usize) -> Result<()> {
     Err(Error::Shape(format!("{what} has {found} entries, but needs {expected}")))
 }
 
-pub(crate) fn check_indices(indices: &[usize], size: usize) -> Result<()> {
+#[doc(hidden)]
+pub fn check_indices(indices: &[usize], size: usize) -> Result<()> {
     match indices.iter().max() {
         Some(&index) if index >= size => {
             Err(Error::Shape(format!("index {index} is out of range for {size} samples")))
         }
         _ => Ok(()),
     }
+}
+
+/// The error for a parameter whose value `text` is none of the `names`.
+#[doc(hidden)]
+pub fn not_one_of(parameter: &'static str, names: &[&str], text: &str) -> Error {
+    Error::parameter(parameter, format!("must be one of {}, not `{text}`", names.join(", ")))
 }

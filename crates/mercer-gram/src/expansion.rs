@@ -1,12 +1,16 @@
 //! What training leaves: weighted sums over support vectors.
 
-use crate::error::{check_indices, check_length};
-use crate::{Error, Result};
+use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
+
+use crate::{Error, Result, check_indices, check_length};
 
 /// Decision functions `f(x) = Σᵢ βᵢ k(xᵢ, x) + bias` over one shared list of support vectors.
 ///
 /// A two-class model has one output; a multiclass model has one for each subproblem. Each output
 /// stores only its own support vectors' coefficients.
+///
+/// With `serde`, it is read through the checks of [`push`](Self::push). The example below is saved as
+/// `{"support_vectors": 3, "outputs": [{"indices": [0, 2], "coefficients": [2.0, -1.0], "bias": 0.5}]}`.
 ///
 /// ```
 /// let mut expansion = mercer_gram::Expansion::new(3);
@@ -16,7 +20,8 @@ use crate::{Error, Result};
 /// assert_eq!(value, [2.0 - 3.0 + 0.5]);
 /// # Ok::<(), mercer_gram::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Expansion {
     support_vectors: usize,
     starts: Vec<usize>,
@@ -26,7 +31,7 @@ pub struct Expansion {
 }
 
 /// One decision function of an [`Expansion`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Output<'a> {
     /// Places in the list of support vectors.
@@ -81,5 +86,43 @@ impl Expansion {
             *out = terms.map(|(&i, beta)| beta * kernel_values[i]).sum::<f64>() + output.bias;
         }
         Ok(())
+    }
+}
+
+impl Serialize for Expansion {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Expansion", 2)?;
+        fields.serialize_field("support_vectors", &self.support_vectors)?;
+        fields.serialize_field("outputs", &Vec::from_iter(self.outputs()))?;
+        fields.end()
+    }
+}
+
+/// An [`Expansion`] as it was read from a file.
+#[derive(Deserialize)]
+#[serde(rename = "Expansion", expecting = "an expansion")]
+struct Unchecked {
+    support_vectors: usize,
+    outputs: Vec<UncheckedOutput>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Output", expecting = "an output of an expansion")]
+struct UncheckedOutput {
+    indices: Vec<usize>,
+    coefficients: Vec<f64>,
+    bias: f64,
+}
+
+impl TryFrom<Unchecked> for Expansion {
+    type Error = Error;
+
+    fn try_from(read: Unchecked) -> Result<Self> {
+        let mut expansion = Self::new(read.support_vectors);
+        for UncheckedOutput { indices, coefficients, bias } in read.outputs {
+            check_length("the list of coefficients", coefficients.len(), indices.len())?;
+            expansion.push(indices.into_iter().zip(coefficients), bias)?;
+        }
+        Ok(expansion)
     }
 }

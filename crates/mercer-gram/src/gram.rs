@@ -1,7 +1,6 @@
 //! The traits for a Gram matrix and its product with a vector.
 
-use crate::error::{check_indices, check_length};
-use crate::{Cost, Error, FeatureRows, Result};
+use crate::{Cost, Error, FeatureRows, Result, check_indices, check_length};
 
 /// The most entries that a default method holds at once.
 const SCRATCH_ENTRIES: usize = 1 << 22;
@@ -21,7 +20,7 @@ pub trait Gram: Sync {
 
     /// [`block`](Self::block), with no more than single precision.
     fn block_f32(&self, rows: &[usize], cols: &[usize], out: &mut [f32]) -> Result<()> {
-        rounded_block(self, rows, cols, out)
+        rounded_block(&self, rows, cols, out)
     }
 
     /// Adds `Σᵣ coefficients[r] · K[rows[r]][cols[c]]` to each `out[c]`, in full precision.
@@ -32,21 +31,18 @@ pub trait Gram: Sync {
         cols: &[usize],
         out: &mut [f64],
     ) -> Result<()> {
-        check_length("the list of coefficients", coefficients.len(), rows.len())?;
-        check_length("the output", out.len(), cols.len())?;
+        check_accumulate(self.size(), rows, coefficients, cols, out)?;
         let cost = self.cost();
         if cost.product.is_some_and(|product| 2.0 * product < cost.block(rows.len(), cols.len()))
             && let Some(mut operator) = self.operator(Precision::Double)?
         {
-            check_indices(rows, self.size())?;
-            check_indices(cols, self.size())?;
             let (mut v, mut product) = (vec![0.0; self.size()], vec![0.0; self.size()]);
             rows.iter().zip(coefficients).for_each(|(&i, c)| v[i] += c);
             operator.apply(&v, &mut product)?;
             out.iter_mut().zip(cols).for_each(|(out, &j)| *out += product[j]);
             return Ok(());
         }
-        for_each_row(self, rows, cols, |r, row| {
+        for_each_row(&self, rows, cols, &mut |r, row| {
             out.iter_mut().zip(row).for_each(|(out, entry)| *out += coefficients[r] * entry);
         })
     }
@@ -124,6 +120,20 @@ pub fn check_block(size: usize, rows: &[usize], cols: &[usize], out_len: usize) 
     check_length("the block", out_len, rows.len().saturating_mul(cols.len()))
 }
 
+/// Checks the arguments of [`Gram::accumulate`].
+pub fn check_accumulate(
+    size: usize,
+    rows: &[usize],
+    coefficients: &[f64],
+    cols: &[usize],
+    out: &[f64],
+) -> Result<()> {
+    check_indices(rows, size)?;
+    check_indices(cols, size)?;
+    check_length("the list of coefficients", coefficients.len(), rows.len())?;
+    check_length("the output", out.len(), cols.len())
+}
+
 /// Checks the arguments of [`Operator::apply`], and pairs each vector with the place for its product.
 pub fn check_product<'a>(
     size: usize,
@@ -138,14 +148,14 @@ pub fn check_product<'a>(
 }
 
 /// The default [`Gram::block_f32`], for those who override it only in some cases.
-pub fn rounded_block<G: Gram + ?Sized>(
-    gram: &G,
+pub fn rounded_block(
+    gram: &dyn Gram,
     rows: &[usize],
     cols: &[usize],
     out: &mut [f32],
 ) -> Result<()> {
     check_block(gram.size(), rows, cols, out.len())?;
-    for_each_row(gram, rows, cols, |r, row| {
+    for_each_row(gram, rows, cols, &mut |r, row| {
         for (out, &entry) in out[r * cols.len()..].iter_mut().zip(row) {
             *out = entry as f32;
         }
@@ -153,11 +163,11 @@ pub fn rounded_block<G: Gram + ?Sized>(
 }
 
 /// Shows each row of a block to `visit`, with its place in `rows`, in bounded memory.
-fn for_each_row<G: Gram + ?Sized>(
-    gram: &G,
+fn for_each_row(
+    gram: &dyn Gram,
     rows: &[usize],
     cols: &[usize],
-    mut visit: impl FnMut(usize, &[f64]),
+    visit: &mut dyn FnMut(usize, &[f64]),
 ) -> Result<()> {
     let width = cols.len().max(1);
     let height = (SCRATCH_ENTRIES / width).max(1);

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use crate::error::check_length;
-use crate::{Cost, Error, Gram, Result, check_block, check_memory};
+use crate::{Cost, Error, Gram, Result, check_block, check_length, check_memory};
 
 /// How far `K[i][j]` and `K[j][i]` may differ, as a share of their scale. It allows for a matrix
 /// that was computed in single precision or printed with six digits.
@@ -61,6 +61,16 @@ impl<'a> Matrix<'a> {
     /// The entries, row by row.
     pub fn entries(&self) -> &[f64] {
         &self.entries
+    }
+}
+
+impl<'a> TryFrom<ArrayView2<'a, f64>> for Matrix<'a> {
+    type Error = Error;
+
+    /// Borrows the entries if they lie row by row, and else copies them.
+    fn try_from(array: ArrayView2<'a, f64>) -> Result<Self> {
+        let copy = || Cow::from_iter(array.iter().copied());
+        Self::new(array.nrows(), array.to_slice().map_or_else(copy, Cow::from))
     }
 }
 

@@ -14,6 +14,22 @@ pub trait Monitor: Sync {
     fn report(&self, event: Event<'_>) -> Result<()> {
         self.event(&event).continue_value().ok_or(Error::Cancelled)
     }
+
+    /// [Reports](Self::report) a line for the log.
+    fn note(&self, note: &str) -> Result<()> {
+        self.report(Event::Note(note))
+    }
+
+    /// [Reports](Self::report) a warning of no particular kind.
+    fn warn(&self, message: &str) -> Result<()> {
+        self.report(Event::Warning(&Warning::new(WarningKind::Other, message)))
+    }
+
+    /// [Reports](Self::report) a warning about these samples, if there are any.
+    fn warn_of(&self, samples: Vec<usize>, kind: WarningKind, message: &str) -> Result<()> {
+        let warning = Warning::new(kind, message).with_samples(samples);
+        if warning.samples.is_empty() { Ok(()) } else { self.report(Event::Warning(&warning)) }
+    }
 }
 
 impl<F: Fn(&Event<'_>) -> ControlFlow<()> + Sync> Monitor for F {
@@ -29,6 +45,18 @@ pub struct Silent;
 impl Monitor for Silent {
     fn event(&self, _: &Event<'_>) -> ControlFlow<()> {
         ControlFlow::Continue(())
+    }
+}
+
+/// A monitor that passes on only the progress.
+pub struct ProgressOnly<'a>(pub &'a dyn Monitor);
+
+impl Monitor for ProgressOnly<'_> {
+    fn event(&self, event: &Event<'_>) -> ControlFlow<()> {
+        match event {
+            Event::Progress(_) => self.0.event(event),
+            _ => ControlFlow::Continue(()),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! A view of a Gram matrix in which every feature vector has length one.
 
-use crate::error::{check_indices, check_length};
-use crate::{Cost, Error, Gram, Operator, Precision, Result, check_product};
+use crate::{Cost, Error, Gram, Operator, Precision, Result};
+use crate::{check_accumulate, check_length, check_product};
 
 /// `K[i][j] / √(K[i][i]·K[j][j])`. A sample with `K[i][i] = 0` keeps its row of zeros.
 #[derive(Clone, Debug)]
@@ -25,16 +25,11 @@ impl<G: Gram> Normalized<G> {
         Ok(Self { inner, scales })
     }
 
-    fn for_each_entry<T>(
-        &self,
-        rows: &[usize],
-        cols: &[usize],
-        out: &mut [T],
-        scale: impl Fn(&mut T, f64),
-    ) {
+    /// Multiplies each entry of a block `by` the scales of its row and its column.
+    fn scale<T>(&self, rows: &[usize], cols: &[usize], out: &mut [T], by: impl Fn(&mut T, f64)) {
         for (&i, row) in rows.iter().zip(out.chunks_mut(cols.len().max(1))) {
             for (&j, entry) in cols.iter().zip(row) {
-                scale(entry, self.scales[i] * self.scales[j]);
+                by(entry, self.scales[i] * self.scales[j]);
             }
         }
     }
@@ -47,15 +42,13 @@ impl<G: Gram> Gram for Normalized<G> {
 
     fn block(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
         self.inner.block(rows, cols, out)?;
-        self.for_each_entry(rows, cols, out, |entry, scale| *entry *= scale);
+        self.scale(rows, cols, out, |entry, scale| *entry *= scale);
         Ok(())
     }
 
     fn block_f32(&self, rows: &[usize], cols: &[usize], out: &mut [f32]) -> Result<()> {
         self.inner.block_f32(rows, cols, out)?;
-        self.for_each_entry(rows, cols, out, |entry, scale| {
-            *entry = (f64::from(*entry) * scale) as f32;
-        });
+        self.scale(rows, cols, out, |entry, scale| *entry = (f64::from(*entry) * scale) as f32);
         Ok(())
     }
 
@@ -66,12 +59,9 @@ impl<G: Gram> Gram for Normalized<G> {
         cols: &[usize],
         out: &mut [f64],
     ) -> Result<()> {
-        check_indices(rows, self.size())?;
-        check_indices(cols, self.size())?;
-        check_length("the list of coefficients", coefficients.len(), rows.len())?;
-        check_length("the output", out.len(), cols.len())?;
-        let scaled: Vec<f64> =
-            rows.iter().zip(coefficients).map(|(&i, c)| self.scales[i] * c).collect();
+        check_accumulate(self.size(), rows, coefficients, cols, out)?;
+        let scaled =
+            Vec::from_iter(rows.iter().zip(coefficients).map(|(&i, c)| self.scales[i] * c));
         let mut sums = vec![0.0; cols.len()];
         self.inner.accumulate_f32(rows, &scaled, cols, &mut sums)?;
         for ((out, sum), &j) in out.iter_mut().zip(sums).zip(cols) {

@@ -1,7 +1,7 @@
 //! A view of some of a Gram matrix's samples.
 
-use crate::error::{check_indices, check_length};
-use crate::{Cost, FeatureRows, Gram, Operator, Precision, Result, check_product};
+use crate::{Cost, FeatureRows, Gram, Operator, Precision, Result};
+use crate::{check_indices, check_length, check_product};
 
 /// The rows and columns `keep` of another matrix, in that order. No entry is copied.
 #[derive(Clone, Debug)]

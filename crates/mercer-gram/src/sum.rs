@@ -1,7 +1,6 @@
 //! A weighted sum of Gram matrices.
 
-use crate::error::check_length;
-use crate::{Cost, Error, Gram, Operator, Precision, Result};
+use crate::{Cost, Error, Gram, Operator, Precision, Result, check_length, check_positive};
 
 /// `Σₜ weightₜ · Kₜ` over matrices of the same samples. It has an operator if every term has one.
 #[derive(Clone, Debug)]
@@ -13,14 +12,9 @@ impl<G: Gram> Sum<G> {
     /// Sums one or more `(weight, matrix)` terms. Weights must be positive.
     pub fn new(terms: impl IntoIterator<Item = (f64, G)>) -> Result<Self> {
         let terms: Vec<_> = terms.into_iter().collect();
-        let Some((_, first)) = terms.first() else {
-            return Err(Error::Shape("a sum needs at least one term".into()));
-        };
-        for (weight, gram) in &terms {
-            check_length("a row of a term of the sum", gram.size(), first.size())?;
-            if !(weight.is_finite() && *weight > 0.0) {
-                return Err(Error::parameter("weight", format!("must be positive, not {weight}")));
-            }
+        check_weights(&terms)?;
+        for (_, gram) in &terms {
+            check_length("a row of a term of the sum", gram.size(), terms[0].1.size())?;
         }
         Ok(Self { terms })
     }
@@ -30,8 +24,18 @@ impl<G: Gram> Sum<G> {
     }
 }
 
+/// Checks that a sum has terms, and that their weights are positive.
+#[doc(hidden)]
+pub fn check_weights<T>(terms: &[(f64, T)]) -> Result<()> {
+    if terms.is_empty() {
+        return Err(Error::Shape("a sum needs at least one term".into()));
+    }
+    terms.iter().try_for_each(|&(weight, _)| check_positive("weight", weight))
+}
+
 /// Sets `out` to the weighted sum of what `compute` writes for each term.
-fn combine<T>(
+#[doc(hidden)]
+pub fn weighted_sum<T>(
     terms: impl Iterator<Item = (f64, T)>,
     out: &mut [f64],
     compute: impl Fn(T, &mut [f64]) -> Result<()>,
@@ -51,7 +55,7 @@ impl<G: Gram> Gram for Sum<G> {
     }
 
     fn block(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
-        combine(self.parts(), out, |gram, part| gram.block(rows, cols, part))
+        weighted_sum(self.parts(), out, |gram, part| gram.block(rows, cols, part))
     }
 
     fn accumulate(
@@ -81,7 +85,7 @@ impl<G: Gram> Gram for Sum<G> {
     }
 
     fn diagonal(&self, out: &mut [f64]) -> Result<()> {
-        combine(self.parts(), out, G::diagonal)
+        weighted_sum(self.parts(), out, G::diagonal)
     }
 
     fn operator(&self, precision: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
@@ -112,6 +116,6 @@ struct Summed<'a>(Vec<(f64, Box<dyn Operator + 'a>)>);
 impl Operator for Summed<'_> {
     fn apply(&mut self, v: &[f64], out: &mut [f64]) -> Result<()> {
         let terms = self.0.iter_mut().map(|(weight, operator)| (*weight, operator));
-        combine(terms, out, |operator, part| operator.apply(v, part))
+        weighted_sum(terms, out, |operator, part| operator.apply(v, part))
     }
 }

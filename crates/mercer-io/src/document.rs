@@ -13,7 +13,7 @@
 
 use std::collections::HashSet;
 
-use crate::lines::{Lines, NOT_TEXT};
+use crate::lines::{Lines, not_text};
 use crate::{Error, Input, MAX_LENGTH, Result};
 
 pub(crate) const LABEL_MARK: &str = "__label__";
@@ -21,7 +21,7 @@ pub(crate) const LABEL_MARK: &str = "__label__";
 /// Reads a whole file as one document, with `\n` between its lines and no space at either end.
 pub fn read(input: Input) -> Result<String> {
     if input.is_binary() {
-        return Err(Error::in_file(input.name(), NOT_TEXT));
+        return Err(Error::in_file(input.name(), not_text()));
     }
     let mut lines = input.into_lines();
     let mut text = String::new();

@@ -50,7 +50,7 @@ impl EdgeList {
     /// Reads a whole file, which must hold an edge.
     pub fn read(input: Input) -> Result<Self> {
         let name = input.name().to_owned();
-        if input.head().starts_with(b"%%MatrixMarket") {
+        if input.head.starts_with(b"%%MatrixMarket") {
             let message = "Matrix Market files are not read; keep only the lines of edges";
             return Err(Error::in_file(&name, message));
         }
@@ -60,13 +60,10 @@ impl EdgeList {
         let ([from, to], weight) = columns(&name, &table)?;
         let (mut places, mut edges) = (HashMap::<String, usize>::new(), Vec::new());
         let mut row = Row::default();
-        let cells = weight.iter().flat_map(|&column| {
-            table
-                .sample()
-                .filter(move |row| !row.is_number(column))
-                .map(move |row| row.cell(column))
-        });
-        let notation = table.locale().notation(&Vec::from_iter(cells), Some(&Default::default()));
+        let texts = table
+            .sample()
+            .filter_map(|row| weight.filter(|&at| !row.is_number(at)).map(|at| row.cell(at)));
+        let notation = table.locale().notation(&Vec::from_iter(texts), Some(&Default::default()));
         while table.read(&mut row)? {
             let fault = |reason: String| {
                 let advice = "an edge is two names and perhaps a weight of 0 or more";
@@ -122,7 +119,7 @@ fn columns(name: &str, table: &table::Reader) -> Result<([usize; 2], Option<usiz
         None => table.sample().any(|row| !row.cell(column).is_empty()),
     };
     let used: Vec<usize> = (0..table.width()).filter(is_used).collect();
-    let is_numeric = |column| table.sample().any(|row| number::is_cell(row.cell(column)));
+    let is_numeric = |column| table.sample().any(|row| number::is_number(row.cell(column)));
     match (named_ends, &used[..]) {
         (_, &[_, _, third])
             if named_weight.is_none()

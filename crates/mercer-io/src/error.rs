@@ -6,7 +6,8 @@ use std::{fmt, io};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a file could not be read or written. It prints as `FILE, line N: cause; what to do`.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{file}{}: {message}", .line.map(|line| format!(", line {line}")).unwrap_or_default())]
 pub struct Error {
     file: String,
     line: Option<u64>,
@@ -22,7 +23,7 @@ impl Error {
 
     /// A fault on one line, counted from 1.
     pub fn at_line(file: &str, line: u64, message: impl Into<String>) -> Self {
-        Self { line: Some(line), ..Self::in_file(file, message) }
+        Self { line: (line > 0).then_some(line), ..Self::in_file(file, message) }
     }
 
     pub(crate) fn io(file: &str, action: &str, error: &io::Error) -> Self {
@@ -45,17 +46,6 @@ impl Error {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "{}, line {line}: {}", self.file, self.message),
-            None => write!(f, "{}: {}", self.file, self.message),
-        }
-    }
-}
-
-impl std::error::Error for Error {}
-
 impl From<Error> for io::Error {
     fn from(error: Error) -> Self {
         Self::new(error.io_kind.unwrap_or(io::ErrorKind::InvalidData), error)
@@ -69,6 +59,19 @@ pub struct UnknownName {
     pub(crate) what: &'static str,
     pub(crate) name: String,
     pub(crate) choices: String,
+}
+
+/// The failure of a read. One that does not come from the operating system comes from a decompressor.
+pub(crate) fn read_error(name: &str, error: &io::Error) -> Error {
+    match error.raw_os_error() {
+        Some(_) => Error::io(name, "cannot read", error),
+        None => damaged(name, error),
+    }
+}
+
+pub(crate) fn damaged(name: &str, cause: impl fmt::Display) -> Error {
+    let message = format!("the file is cut short or damaged ({cause}); copy or download it again");
+    Error::in_file(name, message)
 }
 
 /// A user's text as a message shows it: quoted, cut short, with control characters made visible.

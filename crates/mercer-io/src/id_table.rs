@@ -1,8 +1,9 @@
 //! Tables of an id and a value, such as labels and sample weights.
 
 use std::cmp::Reverse;
-use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
+
+use mercer_gram::setting::ID_PATTERN;
 
 use crate::error::quote;
 use crate::table::is_missing;
@@ -21,7 +22,7 @@ const TITLE_ROWS: usize = 3;
 ///
 /// The caller knows the ids, which leaves nothing to guess: the separator and the id column are
 /// those that find the most of them, and a row without one (a title, a header, another sample) is
-/// passed over. An [array](crate::array) instead has one value for each id, in their order.
+/// passed over. An [array](mod@crate::array) instead has one value for each id, in their order.
 ///
 /// ```
 /// use mercer_io::{IdTable, Input};
@@ -46,200 +47,172 @@ pub struct IdTable {
 impl IdTable {
     /// Reads the values of `ids`. Rows that give one of them different values are an error.
     pub fn read<'a>(input: Input, ids: impl IntoIterator<Item = &'a str>) -> Result<Self> {
-        let name = input.name().to_owned();
+        let table = Self::new(input.name());
         if input.is_array() {
-            return Self::from_array(name, &array::read_column(input)?, &Vec::from_iter(ids));
+            return table.with_array(&array::read_column(input)?, &Vec::from_iter(ids));
         }
         let ids = ids.into_iter().collect();
         let text = read_text(input)?;
-        Self::from_rows(name, &text, &ids, Layout::find(&text, &ids))
+        table.with_rows(&text, &ids, IdColumn::find(&text, &ids))
     }
 
-    /// Reads values for `count` samples that have no ids, and are known as `1`, `2` and so on.
+    /// Reads values for samples that have no ids, and are known by these rising numbers, such as
+    /// those of their lines.
     ///
-    /// The file is either a table of those numbers (or of 0, 1 and so on) and their values, or one
-    /// value a line in the samples' order, with or without a header.
-    /// A first line that the count of lines makes a header
-    /// but that looks like a value, or the reverse, is an error: every value could be one line off.
-    pub fn read_numbered(input: Input, count: usize) -> Result<Self> {
-        let numbers: Vec<String> = (1..=count).map(|number| number.to_string()).collect();
-        Self::read_with_gaps(input, &Vec::from_iter(numbers.iter().map(String::as_str)))
-    }
-
-    /// [`read_numbered`](Self::read_numbered) for samples with these rising numbers, such as those of
-    /// their lines. Values in the samples' order may have one for each gap, or none.
+    /// The file is either a table of those numbers (counted from 1 or from 0) and their values, or
+    /// one value a line in the samples' order, with or without a header, and with a value for each
+    /// gap in the numbers or for none. A first line that the count of lines makes a header but that
+    /// looks like a value, or the reverse, is an error: every value could be one line off.
     pub fn read_with_gaps(input: Input, numbers: &[&str]) -> Result<Self> {
-        let name = input.name().to_owned();
+        let table = Self::new(input.name());
         let count = numbers.last().and_then(|last| last.parse().ok()).unwrap_or(0);
         let all: Vec<String> = (1..=count).map(|number| number.to_string()).collect();
         let all = Vec::from_iter(all.iter().map(String::as_str));
         if input.is_array() {
             let values = array::read_column(input)?;
-            return Self::from_array(
-                name,
-                &values,
-                if values.len() == count { &all } else { numbers },
-            );
+            let ids = if values.len() == count { &all } else { numbers };
+            return table.with_array(&values, ids);
         }
         let ids = all.iter().copied().collect();
         let text = read_text(input)?;
         // Lone values such as `1,5` look like an id and a value, but not for most of the ids.
-        let layout = Layout::find(&text, &ids);
-        let blank = text.lines().filter_map(|line| line.strip_suffix(char::from(layout.separator)));
+        let found = IdColumn::find(&text, &ids);
+        let blank = text.lines().filter_map(|line| line.strip_suffix(char::from(found.separator)));
         let blank: HashSet<_> = blank.filter_map(|cell| known(cell, &ids)).collect();
-        if layout.ids_found > 0 && 2 * (layout.ids_found + blank.len()) > count.min(TRIAL_ROWS) {
+        if found.ids_found > 0 && 2 * (found.ids_found + blank.len()) > count.min(TRIAL_ROWS) {
             let ids = ids.into_iter().chain(["0"]).collect();
-            return Self::from_rows(name, &text, &ids, layout)?.counted_from_one(count);
+            return table.with_rows(&text, &ids, found)?.counted_from_one(count);
         }
-        match Self::from_lines(name.clone(), &text, &all) {
-            Err(_) if numbers.len() < count => Self::from_lines(name, &text, numbers),
-            table => table,
+        match table.clone().with_lines(&text, &all) {
+            Err(_) if numbers.len() < count => table.with_lines(&text, numbers),
+            read => read,
         }
     }
 
     /// pandas' index counts from 0. If the table has more rows than there are samples, nothing tells
     /// whether the first sample is its 0 or its 1.
     fn counted_from_one(mut self, count: usize) -> Result<Self> {
-        let Some(line) = self.line("0") else { return Ok(self) };
+        let Some(&(_, line)) = self.values.get("0") else { return Ok(self) };
         if self.contains(&count.to_string()) {
             let message = format!(
                 "the table has rows for both 0 and {count}, so every value could be one off; keep \
                  only the rows of the {count} samples"
             );
-            return Err(Error::at_line(&self.name, line, message));
+            return Err(self.error(line, message));
         }
         let next = |id: String| id.parse().map_or(id, |number: usize| (number + 1).to_string());
         self.values = self.values.into_iter().map(|(id, value)| (next(id), value)).collect();
         Ok(self)
     }
 
-    fn from_array(name: String, values: &[String], ids: &[&str]) -> Result<Self> {
-        let mut table = Self::empty(name, b'\t');
-        if values.len() != ids.len() {
-            let (found, count) = (values.len(), ids.len());
-            let message = format!(
-                "found {found} values for {count} samples; give the file that belongs to them"
-            );
-            return Err(Error::in_file(&table.name, message));
-        }
-        table.values.reserve(ids.len());
-        (1..).zip(ids).zip(values).try_for_each(|((at, id), value)| table.insert(id, value, at))?;
-        Ok(table)
+    fn new(name: &str) -> Self {
+        let (name, values, others) = (name.to_owned(), HashMap::new(), Vec::new());
+        Self { name, separator: b'\t', values, others, has_strays: false }
     }
 
-    fn from_lines(name: String, text: &str, ids: &[&str]) -> Result<Self> {
-        let no_ids = |line: u64| {
-            let message = "these samples have no ids; give each one's value alone, or after its \
-                           number (from 1)";
-            Error::at_line(&name, line, message)
-        };
+    /// An error on a line, or in the whole file if `line` is 0.
+    fn error(&self, line: u64, message: impl Into<String>) -> Error {
+        Error::at_line(&self.name, line, message)
+    }
+
+    fn with_array(mut self, values: &[String], ids: &[&str]) -> Result<Self> {
+        let (found, count) = (values.len(), ids.len());
+        if found != count {
+            let fault = format!("found {found} values for {count} samples");
+            return Err(self.error(0, fault + "; give the file that belongs to them"));
+        }
+        self.values.reserve(count);
+        (1..).zip(ids).zip(values).try_for_each(|((at, id), value)| self.insert(id, value, at))?;
+        Ok(self)
+    }
+
+    fn with_lines(mut self, text: &str, ids: &[&str]) -> Result<Self> {
+        let no_ids = "these samples have no ids; give each one's value alone, or after its number \
+                      (from 1)";
         let mut values = Vec::new();
         for (line, cells) in rows(text, b'\t') {
-            let [cell] = &cells[..] else { return Err(no_ids(line)) };
+            let [cell] = &cells[..] else { return Err(self.error(line, no_ids)) };
             // Spreadsheets pad rows with empty cells.
-            match cell.trim_end_matches([',', ';']) {
-                "" => {}
-                value => values.push((line, value.to_owned())),
-            }
+            let value = cell.trim_end_matches([',', ';']);
+            values.extend((!value.is_empty()).then(|| (line, value.to_owned())));
         }
-        let values = with_blanks(values, text, ids.len()).map_err(|line| {
-            let message = "this could be a header above a missing value, or a value above an \
-                           empty line; write NA for a missing value, and remove empty lines";
-            Error::at_line(&name, line, message)
-        })?;
-        let values = match &values[..] {
-            [(line, first), rest @ ..] if values.len() == ids.len() && stands_out(first, rest) => {
+        let doubt = "this could be a header above a missing value, or a value above an empty \
+                     line; write NA for a missing value, and remove empty lines";
+        let values =
+            with_blanks(values, text, ids.len()).map_err(|line| self.error(line, doubt))?;
+        let (found, count) = (values.len(), ids.len());
+        match &values[..] {
+            [(line, first), rest @ ..] if found == count && stands_out(first, rest) => {
                 let message = format!(
-                    "{} looks like a header, which leaves {} values for {} samples; add the \
+                    "{} looks like a header, which leaves {} values for {count} samples; add the \
                      missing value or, if this is one, put a header above it",
                     quote(first),
-                    rest.len(),
-                    ids.len()
+                    rest.len()
                 );
-                return Err(Error::at_line(&name, *line, message));
+                return Err(self.error(*line, message));
             }
-            all if all.len() == ids.len() => all,
-            [(line, header), rest @ ..] if rest.len() == ids.len() => {
+            _ if found == count => {}
+            [(line, header), rest @ ..] if rest.len() == count => {
                 if is_number(header) || rest.iter().any(|(_, value)| value == header) {
                     let message = format!(
-                        "found {} values for {} samples, as {} does not look like a header; \
-                         remove the line that is too many",
-                        values.len(),
-                        ids.len(),
+                        "found {found} values for {count} samples, as {} does not look like a \
+                         header; remove the line that is too many",
                         quote(header)
                     );
-                    return Err(Error::at_line(&name, *line, message));
+                    return Err(self.error(*line, message));
                 }
                 // A value may hold a separator, but in the header it means a second column.
                 if header.contains([',', ';']) {
-                    return Err(no_ids(*line));
+                    return Err(self.error(*line, no_ids));
                 }
-                rest
             }
             _ => {
                 let message = format!(
-                    "found {} lines for {} samples; give one value a line under at most one line \
-                     of header, or rows of a sample's number (from 1) and its value",
-                    values.len(),
-                    ids.len()
+                    "found {found} lines for {count} samples; give one value a line under at most \
+                     one line of header, or rows of a sample's number (from 1) and its value"
                 );
-                return Err(Error::in_file(&name, message));
+                return Err(self.error(0, message));
             }
-        };
-        let mut table = Self::empty(name, b'\t');
-        for (id, (line, value)) in ids.iter().zip(values) {
-            table.insert(id, value, *line)?;
         }
-        Ok(table)
+        for (id, (line, value)) in ids.iter().zip(&values[found - count..]) {
+            self.insert(id, value, *line)?;
+        }
+        Ok(self)
     }
 
-    fn empty(name: String, separator: u8) -> Self {
-        Self { name, separator, values: HashMap::new(), others: Vec::new(), has_strays: false }
-    }
-
-    fn from_rows(name: String, text: &str, ids: &HashSet<&str>, layout: Layout) -> Result<Self> {
-        let Layout { separator, column, .. } = layout;
-        let mut table = Self::empty(name, separator);
-        for (line, cells) in rows(text, separator) {
-            let Some(cell) = cells.get(column) else { continue };
+    fn with_rows(mut self, text: &str, ids: &HashSet<&str>, found: IdColumn) -> Result<Self> {
+        self.separator = found.separator;
+        for (line, cells) in rows(text, found.separator) {
+            let Some(cell) = cells.get(found.column) else { continue };
             let Some(id) = known(cell, ids) else {
-                table.others.push(cell.clone());
-                table.has_strays |= !table.values.is_empty();
+                self.others.push(cell.clone());
+                self.has_strays |= !self.values.is_empty();
                 continue;
             };
-            let value = match (column, &cells[..]) {
+            let value = match (found.column, &cells[..]) {
                 (0, [_]) => "",
                 // Three cells with the id in the middle begin with R's or pandas' row index.
                 (0, [_, value]) | (1, [value, _] | [_, _, value]) => value,
                 _ => {
-                    let message = format!(
-                        "the row of {} has {} cells; keep two columns, the id and its value, and \
-                         put quotes around a value that holds the separator",
-                        quote(id),
-                        cells.len()
-                    );
-                    return Err(Error::at_line(&table.name, line, message));
+                    let advice = "keep two columns, the id and its value, and put quotes around a \
+                                  value that holds the separator";
+                    let fault = format!("the row of {} has {} cells", quote(id), cells.len());
+                    return Err(self.error(line, format!("{fault}; {advice}")));
                 }
             };
-            table.insert(id, value, line)?;
+            self.insert(id, value, line)?;
         }
-        Ok(table)
+        Ok(self)
     }
 
     fn insert(&mut self, id: &str, value: &str, line: u64) -> Result<()> {
-        match self.values.entry(id.to_owned()) {
-            Entry::Vacant(entry) => _ = entry.insert((value.to_owned(), line)),
-            Entry::Occupied(entry) if entry.get().0 == value => {}
-            Entry::Occupied(entry) => {
-                let (earlier, earlier_line) = entry.get();
-                let (id, value, earlier) = (quote(id), quote(value), quote(earlier));
-                let message = format!(
-                    "{id} is {value} here, but {earlier} on line {earlier_line}; keep one row"
-                );
-                return Err(Error::at_line(&self.name, line, message));
-            }
+        let (earlier, at) = self.values.entry(id.into()).or_insert_with(|| (value.into(), line));
+        if earlier == value {
+            return Ok(());
         }
-        Ok(())
+        let (id, value, earlier) = (quote(id), quote(value), quote(earlier));
+        let message = format!("{id} is {value} here, but {earlier} on line {at}; keep one row");
+        Err(self.error(line, message))
     }
 
     /// Whether `id` has a row.
@@ -275,25 +248,16 @@ impl IdTable {
     pub fn number(&self, id: &str) -> Result<f64> {
         let (text, line) = self.cell(id)?;
         number::parse_cell(text, self.separator).map_err(|reason| {
-            let message = format!("{reason}; give {} a plain number such as 0.5", quote(id));
-            Error::at_line(&self.name, line, message)
+            self.error(line, format!("{reason}; give {} a plain number such as 0.5", quote(id)))
         })
     }
 
-    /// The line of the row of `id`, from 1.
-    pub fn line(&self, id: &str) -> Option<u64> {
-        self.values.get(id).map(|&(_, line)| line)
-    }
-
     fn cell(&self, id: &str) -> Result<(&str, u64)> {
-        match self.values.get(id) {
-            Some((text, line)) if text.is_empty() => {
-                let message = format!("{} has no value; fill it in", quote(id));
-                Err(Error::at_line(&self.name, *line, message))
-            }
-            Some((text, line)) => Ok((text, *line)),
-            None => Err(self.missing(id)),
+        let (text, line) = self.values.get(id).ok_or_else(|| self.missing(id))?;
+        if text.is_empty() {
+            return Err(self.error(*line, format!("{} has no value; fill it in", quote(id))));
         }
+        Ok((text, *line))
     }
 
     fn missing(&self, id: &str) -> Error {
@@ -309,12 +273,12 @@ impl IdTable {
         let advice = match example {
             Some(example) => format!(
                 "the table has ids like {}; add the row (with no value, if a label is not known), or make the spellings agree \
-                 (--id-pattern cuts a part out of each record's id)",
+                 ({ID_PATTERN} cuts a part out of each record's id)",
                 quote(example)
             ),
             None => "the table is empty".to_owned(),
         };
-        Error::in_file(&self.name, format!("no row for {}: {advice}", quote(id)))
+        self.error(0, format!("no row for {}: {advice}", quote(id)))
     }
 }
 
@@ -385,13 +349,14 @@ fn known<'a>(cell: &str, ids: &HashSet<&'a str>) -> Option<&'a str> {
     ids.get(cell).or_else(|| ids.get(cell.strip_prefix('>')?)).copied()
 }
 
-struct Layout {
+/// The separator of a table, and the column that holds its ids.
+struct IdColumn {
     separator: u8,
     column: usize,
     ids_found: usize,
 }
 
-impl Layout {
+impl IdColumn {
     /// The separator and the id column that give a value to the most ids. If none gives any, the
     /// first separator that the table holds, so that the error can show an id.
     fn find(text: &str, ids: &HashSet<&str>) -> Self {
@@ -402,17 +367,17 @@ impl Layout {
             Self { separator, column, ids_found }
         };
         let separators = SEPARATORS.into_iter().filter(|&byte| text.contains(char::from(byte)));
-        let layouts = separators.flat_map(|separator| {
+        let trials = separators.flat_map(|separator| {
             let both = |most: usize| [0, 1].map(|column| trial(separator, column, most));
             match both(TRIAL_ROWS) {
                 // A table of clusters may begin with those of one member, which bear its name.
                 [a, b] if a.ids_found == TRIAL_ROWS && b.ids_found == TRIAL_ROWS => {
                     both(usize::MAX)
                 }
-                layouts => layouts,
+                trials => trials,
             }
         });
-        let best = layouts.min_by_key(|layout| Reverse(layout.ids_found));
+        let best = trials.min_by_key(|found| Reverse(found.ids_found));
         best.unwrap_or_else(|| trial(b'\t', 0, TRIAL_ROWS))
     }
 }

@@ -61,9 +61,8 @@ impl Stack {
         let [count, rows, columns] = &mut self.shape;
         for row in 0..*rows {
             for column in 0..*columns {
-                self.waiting
-                    .write_all(&entry(row, column).to_le_bytes())
-                    .map_err(about_temporary)?;
+                let bytes = entry(row, column).to_le_bytes();
+                self.waiting.write_all(&bytes).map_err(about_temporary)?;
             }
         }
         *count += 1;
@@ -75,7 +74,7 @@ impl Stack {
         let mut numbers =
             self.waiting.into_inner().map_err(|error| about_temporary(error.into_error()))?;
         numbers.rewind()?;
-        crate::matrix::npy::write_header(&mut out, "<f4", &self.shape)?;
+        crate::array::write_npy_header(&mut out, "<f4", &self.shape)?;
         io::copy(&mut numbers, &mut out).map(drop)
     }
 

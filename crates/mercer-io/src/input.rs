@@ -9,10 +9,10 @@ use std::str::FromStr;
 use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use crate::compression::{Stream, decompress, read_up_to};
+use crate::error::read_error;
 use crate::lines::Lines;
-use crate::{Error, Format, Result, UnknownName, array, bgzf};
-
-pub(crate) type Stream = Box<dyn Read + Send>;
+use crate::{Error, Format, Result, UnknownName};
 
 /// How much of a file is looked at to tell its format.
 const HEAD_LENGTH: u64 = 1 << 16;
@@ -47,12 +47,13 @@ impl FromStr for Encoding {
 /// The content alone decides how it is read. Nothing is read twice, so pipes work.
 pub struct Input {
     name: String,
-    head: Vec<u8>,
+    /// The first bytes, after decompression.
+    pub(crate) head: Vec<u8>,
     rest: Stream,
     encoding: Encoding,
-    format: Option<Format>,
+    pub(crate) format: Option<Format>,
     /// The array of an `.npz` file that its path names.
-    member: Option<String>,
+    pub(crate) member: Option<String>,
 }
 
 impl Input {
@@ -87,16 +88,14 @@ impl Input {
 
     /// Sets the encoding of text that has no byte-order mark. The default is UTF-8.
     #[must_use]
-    pub fn with_encoding(mut self, encoding: Encoding) -> Self {
-        self.encoding = encoding;
-        self
+    pub fn with_encoding(self, encoding: Encoding) -> Self {
+        Self { encoding, ..self }
     }
 
     /// Sets the format, instead of telling it from the content.
     #[must_use]
-    pub fn with_format(mut self, format: Format) -> Self {
-        self.format = Some(format);
-        self
+    pub fn with_format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
     }
 
     /// The name that errors give the file.
@@ -104,27 +103,9 @@ impl Input {
         &self.name
     }
 
-    /// The format that was set, or else that of the first 64 kB. `None` means that they hold only
-    /// blank lines and comments; every reader takes such a file, and finds no records.
-    pub fn format(&self) -> Result<Option<Format>> {
-        if self.format.is_some() {
-            return Ok(self.format);
-        }
-        if self.is_npy() {
-            return Ok(Some(Format::Matrix));
-        }
-        if self.is_array() {
-            return Ok(Some(Format::Array));
-        }
-        if self.is_zip() {
-            return Ok(Some(Format::Table));
-        }
-        Format::detect(self)
-    }
-
-    /// Whether it is an `.npy`, `.npz` or IDX file, which [`array::Reader`] reads.
+    /// Whether it is an `.npy`, `.npz` or IDX file, which [`array::Reader`](crate::array::Reader) reads.
     pub fn is_array(&self) -> bool {
-        self.is_npy() || array::is_npz(&self.head) || array::is_idx(&self.head)
+        self.is_npy() || self.is_npz() || self.idx_header().is_some()
     }
 
     /// Whether the first 64 kB show that this is not text, but an image, a PDF or the like.
@@ -139,15 +120,8 @@ impl Input {
         if self.head.len() as u64 == HEAD_LENGTH {
             text.truncate(text.rfind(['\n', '\r']).unwrap_or(text.len()));
         }
-        let (name, rest) = (self.name.clone(), Box::new(io::empty()));
-        Self {
-            name,
-            head: text.into_bytes(),
-            rest,
-            encoding: Encoding::default(),
-            format: None,
-            member: None,
-        }
+        let (name, head, rest) = (self.name.clone(), text.into_bytes(), Box::new(io::empty()));
+        Self { name, head, rest, encoding: Encoding::default(), format: None, member: None }
     }
 
     /// All the text as UTF-8, for a reader outside this crate. Invalid UTF-8 passes as it is.
@@ -163,21 +137,42 @@ impl Input {
         String::from_utf8_lossy(&text).into_owned()
     }
 
-    pub(crate) fn member(&self) -> Option<&str> {
-        self.member.as_deref()
-    }
-
     pub(crate) fn is_zip(&self) -> bool {
         self.head.starts_with(b"PK\x03\x04")
     }
 
-    /// The first bytes, after decompression.
-    pub(crate) fn head(&self) -> &[u8] {
-        &self.head
-    }
-
     pub(crate) fn is_npy(&self) -> bool {
         self.head.starts_with(b"\x93NUMPY")
+    }
+
+    /// Whether it is a zip archive whose first entry's name, at byte 30, ends in `.npy`.
+    pub(crate) fn is_npz(&self) -> bool {
+        let Some(&[low, high]) = self.head.get(26..28) else { return false };
+        let name = self.head.get(30..30 + usize::from(u16::from_le_bytes([low, high])));
+        self.is_zip() && name.is_some_and(|name| name.ends_with(b".npy"))
+    }
+
+    /// An IDX file's type of values, in NumPy's terms, and its number of axes.
+    pub(crate) fn idx_header(&self) -> Option<(&'static str, usize)> {
+        let [0, 0, code, axes @ 1..=32, ..] = self.head[..] else { return None };
+        let description = match code {
+            0x08 => ">u1",
+            0x09 => ">i1",
+            0x0b => ">i2",
+            0x0c => ">i4",
+            0x0d => ">f4",
+            0x0e => ">f8",
+            _ => return None,
+        };
+        Some((description, axes.into()))
+    }
+
+    /// All the bytes, or `None` if there are more than `limit`.
+    pub(crate) fn read_all(self, limit: u64) -> Result<Option<Vec<u8>>> {
+        let (name, mut bytes) = (self.name.clone(), Vec::new());
+        let mut stream = self.into_bytes().take(limit + 1);
+        stream.read_to_end(&mut bytes).map_err(|error| read_error(&name, &error))?;
+        Ok((bytes.len() as u64 <= limit).then_some(bytes))
     }
 
     pub(crate) fn into_bytes(self) -> Stream {
@@ -204,26 +199,6 @@ impl fmt::Debug for Input {
     }
 }
 
-fn decompress(name: &str, mut stream: Stream) -> Result<Stream> {
-    // niffler refuses fewer than five bytes, and takes the amino acids `BZ` for bzip2's `BZh`.
-    let magic = read_up_to(name, &mut stream, 5)?;
-    let plain = magic.len() < 5 || (magic.starts_with(b"BZ") && magic[2] != b'h');
-    let is_gzip = magic.starts_with(b"\x1f\x8b");
-    let stream = Box::new(Cursor::new(magic).chain(stream));
-    if is_gzip {
-        return Ok(Box::new(bgzf::Decoder::new(stream)));
-    } else if plain {
-        return Ok(stream);
-    }
-    match niffler::send::get_reader(stream) {
-        Ok((stream, _)) => Ok(stream),
-        Err(niffler::Error::FeatureDisabled) => {
-            Err(Error::in_file(name, "xz archives are not read; unpack it with `xz -d`"))
-        }
-        Err(error) => Err(Error::in_file(name, format!("cannot read: {error}"))),
-    }
-}
-
 /// UTF-8 passes through untouched, so that [`Lines`] can name the line of an invalid byte.
 fn decode<R: Read>(bytes: R, Encoding(encoding): Encoding) -> impl Read {
     DecodeReaderBytesBuilder::new()
@@ -232,21 +207,4 @@ fn decode<R: Read>(bytes: R, Encoding(encoding): Encoding) -> impl Read {
         .bom_override(true)
         .strip_bom(true)
         .build(bytes)
-}
-
-fn read_up_to(name: &str, stream: &mut Stream, length: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(length as usize);
-    stream.take(length).read_to_end(&mut bytes).map_err(|error| read_error(name, &error))?;
-    Ok(bytes)
-}
-
-/// An error that does not come from the operating system comes from a decompressor.
-pub(crate) fn read_error(name: &str, error: &io::Error) -> Error {
-    match error.raw_os_error() {
-        Some(_) => Error::io(name, "cannot read", error),
-        None => Error::in_file(
-            name,
-            format!("the file is cut short or damaged ({error}); copy or download it again"),
-        ),
-    }
 }

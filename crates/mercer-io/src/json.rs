@@ -30,7 +30,7 @@ const SOUGHT: usize = 1 << 28;
 #[derive(Debug, Clone, Default)]
 pub struct Record {
     object: Map<String, Value>,
-    /// Its keys by their plain names, once one that it lacks is asked for.
+    /// Its keys by their plain names. The map is built at the first lookup that misses.
     spellings: OnceLock<HashMap<String, String>>,
     line: u64,
 }
@@ -71,8 +71,7 @@ impl Record {
         })
     }
 
-    /// Its keys.
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
+    fn keys(&self) -> impl Iterator<Item = &str> {
         self.object.keys().map(String::as_str)
     }
 
@@ -96,7 +95,7 @@ fn text(value: &Value) -> Option<Cow<'_, str>> {
 pub struct Reader {
     lines: Lines,
     ahead: VecDeque<Record>,
-    /// The lines after those that have been searched for a key, with their numbers.
+    /// The lines after `ahead` that `seek_keys` has read, with their numbers.
     searched: VecDeque<(Box<str>, u64)>,
     keys: Vec<String>,
     /// The keys, as they are spelt and by their plain names.
@@ -111,8 +110,8 @@ impl Reader {
             bytes += lines.line().len();
             ahead.push_back(parse(lines.name(), lines.line(), lines.number())?);
         }
-        let keys: BTreeSet<_> = ahead.iter().flat_map(|record| record.object.keys()).collect();
-        let keys = Vec::from_iter(keys.into_iter().cloned());
+        let keys = BTreeSet::from_iter(ahead.iter().flat_map(Record::keys));
+        let keys = Vec::from_iter(keys.into_iter().map(String::from));
         let known = keys.iter().flat_map(|key| [key.clone(), plain_name(key).collect()]).collect();
         Ok(Self { keys, known, lines, ahead, searched: VecDeque::new() })
     }
@@ -187,9 +186,8 @@ fn parse(file: &str, text: &str, line: u64) -> Result<Record> {
     }
     let object = serde_json::from_str(text).map_err(|error| {
         if error.to_string().starts_with("recursion limit") {
-            return fault(
-                "the object is over the limit of 127 levels of nesting; flatten it".into(),
-            );
+            let limit = "the object is over the limit of 127 levels of nesting; flatten it";
+            return fault(limit.into());
         }
         let advice = match text.trim() {
             "{" => "`jq -c .` puts each on one line",

@@ -7,7 +7,8 @@
 
 pub mod array;
 pub mod bed;
-mod bgzf;
+mod compression;
+mod detect;
 pub mod document;
 mod edges;
 mod error;
@@ -22,6 +23,7 @@ pub mod libsvm;
 mod lines;
 pub mod matrix;
 pub mod meme;
+mod missing;
 mod number;
 mod output;
 pub mod sequence;

@@ -14,7 +14,6 @@ use std::io::{self, Write};
 
 use crate::error::quote;
 use crate::lines::Lines;
-use crate::matrix::Matrix;
 use crate::{Error, Input, Result, number};
 
 /// One row. Reading into the same record again reuses its memory.
@@ -78,9 +77,9 @@ impl Reader {
         }
     }
 
-    /// Reads a whole training Gram matrix with its labels. Both come in the order of the `0:row`
-    /// numbers, which is that of the columns.
-    pub fn read_gram(mut self) -> Result<(Vec<String>, Matrix)> {
+    /// Reads the labels of a whole training Gram matrix, and its entries row after row. Both come
+    /// in the order of the `0:row` numbers, which is that of the columns.
+    pub fn read_gram(&mut self) -> Result<(Vec<String>, Vec<f64>)> {
         let mut record = Record::default();
         let mut rows = Vec::new();
         while self.read_gram_row(&mut record)? {
@@ -106,7 +105,7 @@ impl Reader {
             labels.push(label);
             matrix.extend(values);
         }
-        Ok((labels, Matrix::new(size, size, matrix)))
+        Ok((labels, matrix))
     }
 
     fn read_row(&mut self, record: &mut Record, skip_index_zero: bool) -> Result<bool> {

@@ -4,12 +4,19 @@ use std::io::{BufRead, BufReader, ErrorKind};
 use std::{fmt, mem};
 
 use encoding_rs::{Encoding, UTF_8};
+use mercer_gram::setting::ENCODING;
 
-use crate::input::{Stream, read_error};
-use crate::{Error, MAX_LENGTH, Result, table};
+use crate::compression::Stream;
+use crate::error::read_error;
+use crate::missing::is_error;
+use crate::{Error, MAX_LENGTH, Result};
 
-pub(crate) const NOT_TEXT: &str = "this is not plain text; save it as text, or if it is UTF-16 \
-                                   without a byte-order mark, give --encoding utf-16le";
+pub(crate) fn not_text() -> String {
+    format!(
+        "this is not plain text; save it as text, or if it is UTF-16 without a byte-order mark, give {}",
+        ENCODING.to("utf-16le")
+    )
+}
 
 /// A cursor over the lines of a file, which end in LF, CRLF or CR.
 pub(crate) struct Lines {
@@ -26,16 +33,8 @@ impl Lines {
     /// `stream` holds UTF-8, decoded from `encoding`.
     pub fn new(name: String, stream: Stream, encoding: &'static Encoding) -> Self {
         let stream = BufReader::with_capacity(1 << 16, stream);
-        let line = String::new();
-        Self {
-            name,
-            stream,
-            encoding,
-            line,
-            number: 0,
-            after_carriage_return: false,
-            is_ended: true,
-        }
+        let (line, after_carriage_return) = (String::new(), false);
+        Self { name, stream, encoding, line, number: 0, after_carriage_return, is_ended: true }
     }
 
     pub fn name(&self) -> &str {
@@ -63,18 +62,17 @@ impl Lines {
 
     /// Moves to the next line that is neither blank nor a `#` comment. False at the end.
     pub fn advance_to_data(&mut self) -> Result<bool> {
-        while self.advance()? {
-            if !self.line().trim_start().is_empty() && !is_comment(self.line()) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        self.advance_to(|line| !line.trim_start().is_empty() && !is_comment(line))
     }
 
     /// Moves to the next line that is not blank. False at the end.
     pub fn advance_to_text(&mut self) -> Result<bool> {
+        self.advance_to(|line| !line.trim_start().is_empty())
+    }
+
+    pub fn advance_to(&mut self, is_wanted: impl Fn(&str) -> bool) -> Result<bool> {
         while self.advance()? {
-            if !self.line().trim_start().is_empty() {
+            if is_wanted(self.line()) {
                 return Ok(true);
             }
         }
@@ -95,11 +93,9 @@ impl Lines {
             // A decoder puts U+FFFD where it met invalid bytes.
             Ok(line) if self.encoding == UTF_8 || !line.contains('\u{fffd}') => self.line = line,
             _ => {
-                return Err(self.error(format!(
-                    "this is not valid {}; name the file's encoding with --encoding, \
-                     such as --encoding windows-1252",
-                    self.encoding.name()
-                )));
+                let (name, example) = (self.encoding.name(), ENCODING.to("windows-1252"));
+                let advice = format!("name the file's encoding with {ENCODING}, such as {example}");
+                return Err(self.error(format!("this is not valid {name}; {advice}")));
             }
         }
         Ok(true)
@@ -125,7 +121,7 @@ impl Lines {
             bytes.extend_from_slice(&buffer[..length]);
             match buffer.get(length).copied() {
                 None => self.stream.consume(length),
-                Some(0) => return Err(self.error(NOT_TEXT)),
+                Some(0) => return Err(self.error(not_text())),
                 Some(ending) => {
                     self.after_carriage_return = ending == b'\r';
                     self.stream.consume(length + 1);
@@ -139,7 +135,7 @@ impl Lines {
 /// A row that begins with a spreadsheet's error, such as `#N/A` or `#DIV/0!`, is no comment.
 pub(crate) fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
-    line.starts_with('#') && !line.split(['\t', ';', ',', ' ']).take(1).any(table::is_error)
+    line.starts_with('#') && !line.split(['\t', ';', ',', ' ']).take(1).any(is_error)
 }
 
 impl fmt::Debug for Lines {

@@ -35,31 +35,21 @@ pub(crate) fn parse_cell(text: &str, separator: u8) -> Result<f64, String> {
     parse(text).or_else(|reason| {
         let Some((whole, fraction)) = text.split_once(',') else { return Err(reason) };
         let value = parse(&format!("{whole}.{fraction}")).map_err(|_| reason)?;
-        if separator != b';' && may_be_thousands(fraction, value) {
+        let may_be_thousands = fraction.len() == 3 && (1.0..1000.0).contains(&value.abs());
+        if separator != b';' && may_be_thousands {
             return Err(format!("`{text}` could be {whole}.{fraction} or {whole}{fraction}"));
         }
         Ok(value)
     })
 }
 
-fn may_be_thousands(fraction: &str, value: f64) -> bool {
-    fraction.len() == 3 && (1.0..1000.0).contains(&value.abs())
-}
-
-/// Whether a cell is a number, with a decimal point or comma.
-pub(crate) fn is_cell(text: &str) -> bool {
+/// Whether a cell is a finite number, with a decimal point or comma.
+pub fn is_number(text: &str) -> bool {
     parse_cell(text, b';').is_ok()
 }
 
-/// Writes the shortest text that reads back as the same double.
-pub(crate) fn write(out: &mut impl Write, value: f64) -> io::Result<()> {
-    let mut buffer = ryu::Buffer::new();
-    let text = buffer.format(value);
-    out.write_all(text.strip_suffix(".0").unwrap_or(text).as_bytes())
-}
-
-/// The same for single precision, which takes half the digits.
-pub(crate) fn write_single(out: &mut impl Write, value: f32) -> io::Result<()> {
+/// Writes the shortest text that reads back as the same number, in its own precision.
+pub(crate) fn write(out: &mut impl Write, value: impl ryu::Float) -> io::Result<()> {
     let mut buffer = ryu::Buffer::new();
     let text = buffer.format(value);
     out.write_all(text.strip_suffix(".0").unwrap_or(text).as_bytes())

@@ -132,11 +132,8 @@ impl Sink {
         for _ in 0..MAX_LINKS {
             // `/dev/stdout` may lead to a regular file, but one that the shell holds open.
             if is_descriptor(&path) {
-                return if path.ends_with("1") {
-                    Ok(Self::Stdout(io::stdout()))
-                } else {
-                    direct(&path)
-                };
+                let is_stdout = path.ends_with("1");
+                return if is_stdout { Ok(Self::Stdout(io::stdout())) } else { direct(&path) };
             }
             let Ok(target) = fs::read_link(&path) else { break };
             path = path.parent().map_or_else(PathBuf::new, Path::to_owned).join(target);

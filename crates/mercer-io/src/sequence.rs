@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use mercer_gram::setting::{ALPHABET, FORMAT};
+
 use crate::error::quote;
 use crate::lines::Lines;
 use crate::{Error, Format, Input, MAX_LENGTH, Result};
@@ -80,10 +82,10 @@ impl Reader {
     /// Fails if the input is not FASTA, FASTQ or a list of sequences.
     pub fn new(input: Input) -> Result<Self> {
         let format = input.format()?.unwrap_or(Format::Fasta);
-        if !format.holds_sequences() {
+        if !matches!(format, Format::Fasta | Format::Fastq | Format::List) {
             let message = format!(
                 "expected sequences, but the format is {format}; give FASTA, FASTQ or one \
-                 sequence a line, or name the format with --format"
+                 sequence a line, or name the format with {FORMAT}"
             );
             return Err(Error::in_file(input.name(), message));
         }
@@ -206,9 +208,12 @@ impl Reader {
             }
             // Dropping spaces and digits here would read an id or a label as sequence.
             if !self.all_letters(line) {
-                let advice = "a list holds one sequence a line and nothing else, so put ids and \
-                              labels in FASTA headers, or give --format lines for documents";
-                return Err(self.stray(line, advice));
+                let advice = format!(
+                    "a list holds one sequence a line and nothing else, so put ids and labels in \
+                     FASTA headers, or give {} for documents",
+                    FORMAT.to("lines")
+                );
+                return Err(self.stray(line, &advice));
             }
             record.begin("", self.records + 1, self.lines.number());
             self.append(record, line)?;
@@ -219,14 +224,10 @@ impl Reader {
 
     /// Moves past blank lines and comments. False at the end of the file.
     fn advance_to_record(&mut self) -> Result<bool> {
-        while self.lines.advance()? {
-            match self.lines.line().trim_start().bytes().next() {
-                None => {}
-                Some(first @ (b';' | b'#')) if !self.is_letter[usize::from(first)] => {}
-                Some(_) => return Ok(true),
-            }
-        }
-        Ok(false)
+        self.lines.advance_to(|line| match line.trim_start().bytes().next() {
+            Some(first @ (b';' | b'#')) => self.is_letter[usize::from(first)],
+            first => first.is_some(),
+        })
     }
 
     fn advance_within(&mut self, record: &Record) -> Result<()> {
@@ -273,7 +274,7 @@ impl Reader {
         let at = text.bytes().position(|byte| !self.is_letter[usize::from(byte)]).unwrap_or(0);
         let stray: String = text[at..].chars().take(1).collect();
         self.lines.error(format!(
-            "{} in {} is not a sequence letter; {advice}; other letters need --alphabet",
+            "{} in {} is not a sequence letter; {advice}; other letters need {ALPHABET}",
             quote(&stray),
             quote(self.lines.line())
         ))

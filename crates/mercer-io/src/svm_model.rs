@@ -165,15 +165,15 @@ impl SvmModel {
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         writeln!(out, "svm_type {}\nkernel_type {}", self.svm_type, self.kernel_type)?;
         for key in PARAMETERS {
-            write_list(&mut out, key, self.parameters.get(key).copied())?;
+            write_list(&mut out, key, self.parameters.get(key).copied().as_slice())?;
         }
         writeln!(out, "nr_class {}", self.label.len().max(2))?;
         writeln!(out, "total_sv {}", self.support_vectors.len())?;
-        write_list(&mut out, "rho", self.rho.iter().copied())?;
-        write_list(&mut out, "label", self.label.iter().map(|&label| label.into()))?;
-        write_list(&mut out, "probA", self.prob_a.iter().copied())?;
-        write_list(&mut out, "probB", self.prob_b.iter().copied())?;
-        write_list(&mut out, "nr_sv", self.nr_sv.iter().map(|&count| count as f64))?;
+        write_list(&mut out, "rho", &self.rho)?;
+        write_list(&mut out, "label", &Vec::from_iter(self.label.iter().map(|&n| f64::from(n))))?;
+        write_list(&mut out, "probA", &self.prob_a)?;
+        write_list(&mut out, "probB", &self.prob_b)?;
+        write_list(&mut out, "nr_sv", &Vec::from_iter(self.nr_sv.iter().map(|&n| n as f64)))?;
         writeln!(out, "SV")?;
         for (coefficients, sample) in &self.support_vectors {
             for (place, &coefficient) in coefficients.iter().enumerate() {
@@ -192,17 +192,12 @@ impl SvmModel {
 }
 
 /// Writes nothing for no values.
-fn write_list(
-    out: &mut impl Write,
-    key: &str,
-    values: impl IntoIterator<Item = f64>,
-) -> io::Result<()> {
-    let mut values = values.into_iter().peekable();
-    if values.peek().is_none() {
+fn write_list(out: &mut impl Write, key: &str, values: &[f64]) -> io::Result<()> {
+    if values.is_empty() {
         return Ok(());
     }
     out.write_all(key.as_bytes())?;
-    for value in values {
+    for &value in values {
         out.write_all(b" ")?;
         number::write(out, value)?;
     }

@@ -129,7 +129,7 @@ impl<W: Write> Writer<W> {
 
     /// Writes a number in single precision, which takes half the digits.
     pub fn single(&mut self, value: f32) -> io::Result<&mut Self> {
-        self.numeral(value.is_finite(), |out| number::write_single(out, value))
+        self.numeral(value.is_finite(), |out| number::write(out, value))
     }
 
     /// Writes a number with a fixed count of decimals.

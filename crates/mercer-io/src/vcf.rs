@@ -52,7 +52,7 @@ pub struct Reader {
 impl Reader {
     /// Fails if the input is BCF.
     pub fn new(input: Input) -> Result<Self> {
-        if input.head().starts_with(b"BCF\x02") {
+        if input.head.starts_with(b"BCF\x02") {
             return Err(Error::in_file(input.name(), "BCF is not read; use `bcftools view`"));
         }
         Ok(Self { lines: input.into_lines() })

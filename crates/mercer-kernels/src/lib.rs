@@ -1,20 +1,25 @@
 #![doc = include_str!("../README.md")]
 //!
 //! A [`Kernel`] turns samples into a [`Gram`](mercer_gram::Gram) matrix for a solver, and a
-//! [`Predictor`] scores new samples with what the solver found. The kernels are in [`string`],
-//! [`text`], [`vector`] and [`graph`]; [`Pairwise`] makes one from a closure, and [`KernelSum`] adds
-//! them.
+//! [`Predictor`] scores new samples with what the solver found. A [`Machine`] owns the same parts,
+//! and can be saved. The kernels are in [`string`], [`text`], [`vector`] and [`graph`]; [`Pairwise`]
+//! makes one from a closure, and [`KernelSum`] adds them.
 
 pub mod graph;
 mod kernel;
+mod machine;
+mod normalize;
 mod pairwise;
+mod parallel;
 mod predictor;
+mod simd;
 pub mod string;
 mod sum;
 pub mod text;
 pub mod vector;
 
-pub use kernel::{Cross, Folded, Kernel, Samples};
+pub use kernel::{Cross, Kernel, Primal, Samples, gram_array};
+pub use machine::{CopyRows, Machine};
 pub use mercer_gram::{self as gram, Error, Result};
 pub use pairwise::Pairwise;
 pub use predictor::Predictor;

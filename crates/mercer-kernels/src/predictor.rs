@@ -1,10 +1,10 @@
 //! Decision values for new samples.
 
 use mercer_gram::{Error, Event, Expansion, Monitor, Output, Result, Silent};
-use rayon::prelude::*;
 
 use crate::kernel::check_support;
-use crate::{Folded, Kernel, Samples};
+use crate::parallel::tasks;
+use crate::{Kernel, Primal, Samples};
 
 /// The most kernel values or decision values that are held at once.
 const CHUNK_ENTRIES: usize = 1 << 22;
@@ -12,10 +12,10 @@ const CHUNK_ENTRIES: usize = 1 << 22;
 const CHUNK_ROWS: usize = 512;
 /// The kernel values between two reports, where they are summed as they are computed.
 const FUSED_ENTRIES: usize = 1 << 25;
-/// Folding one output costs about as much as comparing so many samples with the support vectors.
-const SAMPLES_FOR_A_FOLD: usize = 8;
+/// Building one output's primal form costs about as much as scoring this many samples without it.
+const SAMPLES_FOR_A_PRIMAL: usize = 8;
 
-/// Scores samples with a trained [`Expansion`]: by a folded model where the kernel has one, and
+/// Scores samples with a trained [`Expansion`]: by its primal form where the kernel has one, and
 /// else against the support vectors. Make it once and call it for each batch of a stream.
 ///
 /// A [vector](crate::vector) kernel with 1,024 or more support vectors may work in single precision,
@@ -25,11 +25,11 @@ pub struct Predictor<'a, S: Samples + ?Sized> {
     support: &'a S,
     expansion: &'a Expansion,
     budget: u64,
-    folded: Option<Box<dyn Folded<S>>>,
+    primal: Option<Box<dyn Primal<S>>>,
 }
 
 impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
-    /// Prepares to score, with up to 512 MiB of folded tables.
+    /// Prepares to score, with up to 512 MiB of primal weights.
     pub fn new(
         kernel: &'a dyn Kernel<S>,
         support: &'a S,
@@ -38,7 +38,7 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
         Self::with_budget(kernel, support, expansion, 512 << 20)
     }
 
-    /// Prepares to score, with up to `budget` bytes of folded tables.
+    /// Prepares to score, with up to `budget` bytes of primal weights.
     pub fn with_budget(
         kernel: &'a dyn Kernel<S>,
         support: &'a S,
@@ -46,15 +46,15 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
         budget: u64,
     ) -> Result<Self> {
         check_support(support, expansion)?;
-        // With more outputs than support vectors, the support vectors are the shorter way.
+        // With more outputs than support vectors, the dual form is cheaper.
         let worthwhile = expansion.outputs().len() <= support.count();
-        let folded = if worthwhile { kernel.fold(support, expansion, budget)? } else { None };
-        Ok(Self { kernel, support, expansion, budget, folded })
+        let primal = if worthwhile { kernel.primal(support, expansion, budget)? } else { None };
+        Ok(Self { kernel, support, expansion, budget, primal })
     }
 
-    /// Whether it scores by a folded model.
-    pub fn is_folded(&self) -> bool {
-        self.folded.is_some()
+    /// Whether it scores by the primal form.
+    pub fn is_primal(&self) -> bool {
+        self.primal.is_some()
     }
 
     /// For each sample in turn, one decision value for each output.
@@ -79,13 +79,13 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
         if count == 0 || outputs == 0 {
             return Ok(());
         }
-        let sums = match &self.folded {
-            Some(folded) => {
+        let sums = match &self.primal {
+            Some(primal) => {
                 let mut sums = vec![0.0; count * outputs];
-                folded.sums(x, monitor, &mut sums)?;
+                primal.sums(x, monitor, &mut sums)?;
                 Some(sums)
             }
-            None if count >= SAMPLES_FOR_A_FOLD * outputs => self.sums_in_turns(x, monitor)?,
+            None if count >= SAMPLES_FOR_A_PRIMAL * outputs => self.sums_in_turns(x, monitor)?,
             None => None,
         };
         if let Some(mut values) = sums {
@@ -95,30 +95,25 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
 
         let cross = self.kernel.cross(x, self.support, monitor)?;
         let width = self.support.count();
-        if let Some(fused) = cross.fuse(self.expansion)? {
-            let height = (FUSED_ENTRIES / width.max(1) + 1).next_multiple_of(2 * CHUNK_ROWS);
-            let height = height.min(CHUNK_ENTRIES / outputs).clamp(1, count);
-            let mut values = vec![0.0; height * outputs];
-            for first in (0..count).step_by(height) {
-                monitor.report(Event::progress("predicting", first as f64 / count as f64))?;
-                let rows = first..count.min(first + height);
-                let values = &mut values[..rows.len() * outputs];
-                fused.rows(rows, values)?;
-                self.add_biases(values);
-                visit(values)?;
-            }
-            return Ok(());
-        }
-        let height = (CHUNK_ENTRIES / width.max(outputs)).clamp(1, count.min(CHUNK_ROWS));
-        let (mut block, mut values) = (vec![0.0; height * width], vec![0.0; height * outputs]);
+        let fused = cross.fuse(self.expansion)?;
+        let fused_rows = (FUSED_ENTRIES / width.max(1) + 1).next_multiple_of(2 * CHUNK_ROWS);
+        // Fused rows hold no kernel values.
+        let (height, held) = if fused.is_some() { (fused_rows, 0) } else { (CHUNK_ROWS, width) };
+        let height = height.min(CHUNK_ENTRIES / held.max(outputs)).clamp(1, count);
+        let (mut block, mut values) = (vec![0.0; height * held], vec![0.0; height * outputs]);
         for first in (0..count).step_by(height) {
             monitor.report(Event::progress("predicting", first as f64 / count as f64))?;
             let rows = first..count.min(first + height);
             let values = &mut values[..rows.len() * outputs];
-            cross.rows(rows.clone(), &mut block[..rows.len() * width])?;
-            values.par_chunks_mut(outputs).enumerate().try_for_each(|(r, values)| {
-                self.expansion.evaluate(&block[r * width..][..width], values)
-            })?;
+            if let Some(fused) = &fused {
+                fused.rows(rows, values)?;
+                self.add_biases(values);
+            } else {
+                cross.rows(rows.clone(), &mut block[..rows.len() * width])?;
+                tasks(values.chunks_mut(outputs).enumerate()).try_for_each(|(r, values)| {
+                    self.expansion.evaluate(&block[r * width..][..width], values)
+                })?;
+            }
             visit(values)?;
         }
         Ok(())
@@ -131,7 +126,7 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
         }
     }
 
-    /// Folds as many outputs at a time as the budget holds. `None` if it holds not even one.
+    /// Builds the primal form of as many outputs at a time as the budget holds, if it holds any.
     fn sums_in_turns(&self, x: &S, monitor: &dyn Monitor) -> Result<Option<Vec<f64>>> {
         let outputs: Vec<Output<'_>> = self.expansion.outputs().collect();
         let (mut all, mut done, mut share) = (Vec::new(), 0, outputs.len() / 2);
@@ -142,18 +137,16 @@ impl<'a, S: Samples + ?Sized> Predictor<'a, S> {
             let turn = &outputs[done..outputs.len().min(done + share)];
             let mut part = Expansion::new(self.support.count());
             for output in turn {
-                part.push(
-                    output.indices.iter().copied().zip(output.coefficients.iter().copied()),
-                    0.0,
-                )?;
+                let terms = output.indices.iter().zip(output.coefficients);
+                part.push(terms.map(|(&i, &beta)| (i, beta)), 0.0)?;
             }
-            let Some(folded) = self.kernel.fold(self.support, &part, self.budget)? else {
+            let Some(primal) = self.kernel.primal(self.support, &part, self.budget)? else {
                 share /= 2;
                 continue;
             };
             // The warnings about `x` are the same in every turn.
             let mut sums = vec![0.0; x.count() * turn.len()];
-            folded.sums(x, if done == 0 { monitor } else { &Silent }, &mut sums)?;
+            primal.sums(x, if done == 0 { monitor } else { &Silent }, &mut sums)?;
             all.resize(x.count() * outputs.len(), 0.0);
             for (all, sums) in all.chunks_mut(outputs.len()).zip(sums.chunks(turn.len())) {
                 all[done..][..turn.len()].copy_from_slice(sums);

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use mercer_gram::{Error, Expansion, Gram, Monitor, Result, Sum};
+use mercer_gram::{Expansion, Gram, Monitor, Result, Sum, check_weights, weighted_sum};
 
-use crate::{Cross, Folded, Kernel, Samples};
+use crate::kernel::MaybePrimal;
+use crate::{Cross, Kernel, Primal, Samples};
 
-/// `Σₜ weightₜ · kₜ(x, y)`. It has an operator, or a folded model, if every term has one.
+/// `Σₜ weightₜ · kₜ(x, y)`. It has an operator, or a primal form, if every term has one.
 pub struct KernelSum<S: Samples + ?Sized> {
     terms: Vec<(f64, Box<dyn Kernel<S>>)>,
 }
@@ -15,15 +16,8 @@ impl<S: Samples + ?Sized> KernelSum<S> {
     /// Sums one or more `(weight, kernel)` terms. Weights must be positive.
     pub fn new(terms: impl IntoIterator<Item = (f64, Box<dyn Kernel<S>>)>) -> Result<Self> {
         let terms: Vec<_> = terms.into_iter().collect();
-        if terms.is_empty() {
-            return Err(Error::Shape("a sum needs at least one term".into()));
-        }
-        match terms.iter().find(|(weight, _)| !(weight.is_finite() && *weight > 0.0)) {
-            Some((bad, _)) => {
-                Err(Error::parameter("weight", format!("must be positive, not {bad}")))
-            }
-            None => Ok(Self { terms }),
-        }
+        check_weights(&terms)?;
+        Ok(Self { terms })
     }
 
     fn map<'a, T>(
@@ -48,15 +42,10 @@ impl<S: Samples + ?Sized + 'static> Kernel<S> for KernelSum<S> {
         Ok(Box::new(Terms(self.map(|kernel| kernel.cross(x, y, monitor))?)))
     }
 
-    fn fold(
-        &self,
-        support: &S,
-        expansion: &Expansion,
-        budget: u64,
-    ) -> Result<Option<Box<dyn Folded<S>>>> {
+    fn primal(&self, support: &S, expansion: &Expansion, budget: u64) -> MaybePrimal<S> {
         let share = budget / self.terms.len() as u64;
-        let terms = self.map(|kernel| kernel.fold(support, expansion, share))?;
-        let terms: Option<_> = terms.into_iter().map(|(w, folded)| Some((w, folded?))).collect();
+        let terms = self.map(|kernel| kernel.primal(support, expansion, share))?;
+        let terms: Option<_> = terms.into_iter().map(|(w, primal)| Some((w, primal?))).collect();
         Ok(terms.map(|terms| Box::new(Terms(terms)) as _))
     }
 }
@@ -65,13 +54,7 @@ struct Terms<T>(Vec<(f64, T)>);
 
 impl<T> Terms<T> {
     fn total(&self, out: &mut [f64], term: impl Fn(&T, &mut [f64]) -> Result<()>) -> Result<()> {
-        let mut values = vec![0.0; out.len()];
-        out.fill(0.0);
-        self.0.iter().try_for_each(|(weight, part)| {
-            term(part, &mut values)?;
-            out.iter_mut().zip(&values).for_each(|(total, value)| *total += weight * value);
-            Ok(())
-        })
+        weighted_sum(self.0.iter().map(|(weight, part)| (*weight, part)), out, term)
     }
 }
 
@@ -81,8 +64,8 @@ impl Cross for Terms<Box<dyn Cross + '_>> {
     }
 }
 
-impl<S: Samples + ?Sized> Folded<S> for Terms<Box<dyn Folded<S>>> {
+impl<S: Samples + ?Sized> Primal<S> for Terms<Box<dyn Primal<S>>> {
     fn sums(&self, x: &S, monitor: &dyn Monitor, out: &mut [f64]) -> Result<()> {
-        self.total(out, |folded, values| folded.sums(x, monitor, values))
+        self.total(out, |primal, values| primal.sums(x, monitor, values))
     }
 }

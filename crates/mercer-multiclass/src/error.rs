@@ -25,10 +25,16 @@ pub enum Error {
     Gram(#[from] mercer_gram::Error),
 }
 
-pub(crate) fn check_length(what: &str, found: usize, expected: usize) -> Result<()> {
-    if found != expected {
-        let message = format!("there are {found} {what}, but there must be {expected}");
-        return Err(mercer_gram::Error::Shape(message).into());
+impl Error {
+    pub(crate) fn parameter(name: &'static str, reason: String) -> Self {
+        mercer_gram::Error::parameter(name, reason).into()
     }
-    Ok(())
+}
+
+pub(crate) fn check_weight(sample: usize, weight: f64) -> Result<()> {
+    if (0.0..f64::INFINITY).contains(&weight) {
+        return Ok(());
+    }
+    let reason = format!("has the weight {weight}: it must be finite and not negative");
+    Err(mercer_gram::Error::sample(sample, reason).into())
 }

@@ -60,32 +60,25 @@ pub struct Fit {
 impl Fit {
     pub(crate) fn join(rule: Rule, machines: Vec<Machine>, samples: usize) -> Result<Self> {
         let mut used = vec![false; samples];
-        machines
-            .iter()
-            .flat_map(|machine| &machine.terms)
-            .for_each(|term| used[term.sample] = true);
+        let terms = machines.iter().flat_map(|machine| &machine.terms);
+        terms.for_each(|term| used[term.sample] = true);
         let support_vectors: Vec<usize> = (0..samples).filter(|&i| used[i]).collect();
         let mut places = vec![0; samples];
         support_vectors.iter().enumerate().for_each(|(place, &i)| places[i] = place);
 
-        let expansion = Expansion::new(support_vectors.len());
         let mut fit = Self {
+            expansion: Expansion::new(support_vectors.len()),
             support_vectors,
-            expansion,
             slacks: Vec::new(),
             rule,
-            epsilon: None,
-            objective: 0.0,
-            iterations: Vec::new(),
-            converged: true,
+            epsilon: machines.last().and_then(|machine| machine.epsilon),
+            objective: machines.iter().fold(0.0, |sum, machine| sum + machine.objective),
+            iterations: machines.iter().map(|machine| machine.iterations).collect(),
+            converged: machines.iter().all(|machine| machine.converged),
         };
-        for Machine { terms, bias, epsilon, objective, iterations, converged } in machines {
+        for Machine { terms, bias, .. } in machines {
             fit.expansion.push(terms.iter().map(|term| (places[term.sample], term.beta)), bias)?;
             fit.slacks.extend(terms.iter().map(|term| term.slack));
-            fit.epsilon = epsilon;
-            fit.objective += objective;
-            fit.iterations.push(iterations);
-            fit.converged &= converged;
         }
         Ok(fit)
     }

@@ -3,10 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use mercer_gram::Error;
+use mercer_gram::check_length;
 
-use crate::Result;
-use crate::error::check_length;
+use crate::{Error, Result};
 
 /// The most classes for one-vs-one, which then has 12.5 million subproblems.
 const MOST_FOR_PAIRS: usize = 5000;
@@ -25,6 +24,16 @@ pub enum Strategy {
     MultiLabel,
 }
 
+impl Strategy {
+    pub(crate) fn check_takes_sets(self) -> Result<()> {
+        if self == Self::MultiLabel {
+            return Ok(());
+        }
+        let reason = format!("must be multi-label for sets of labels, not {self}");
+        Err(Error::parameter("the strategy", reason))
+    }
+}
+
 impl fmt::Display for Strategy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -37,15 +46,14 @@ impl fmt::Display for Strategy {
 
 /// Reads `one-vs-one` or `ovo`, `one-vs-rest` or `ovr`, and `multi-label`.
 impl FromStr for Strategy {
-    type Err = crate::Error;
+    type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
         match name {
             "ovo" | "one-vs-one" => Ok(Self::OneVsOne),
             "ovr" | "one-vs-rest" => Ok(Self::OneVsRest),
             "multi-label" => Ok(Self::MultiLabel),
-            _ => Err(Error::parameter("the strategy", format!("must be ovo or ovr, not `{name}`"))
-                .into()),
+            _ => Err(Error::parameter("the strategy", format!("must be ovo or ovr, not `{name}`"))),
         }
     }
 }
@@ -87,13 +95,13 @@ impl Rule {
         let fewest = if strategy == Strategy::MultiLabel { 1 } else { 2 };
         if classes < fewest {
             let reason = format!("must be at least {fewest}, not {classes}");
-            return Err(Error::parameter("the number of classes", reason).into());
+            return Err(Error::parameter("the number of classes", reason));
         }
         if strategy == Strategy::OneVsOne && classes > MOST_FOR_PAIRS {
-            return Err(Error::Limit(format!(
+            let message = format!(
                 "one-vs-one takes up to {MOST_FOR_PAIRS} classes, not {classes}: use one-vs-rest"
-            ))
-            .into());
+            );
+            return Err(mercer_gram::Error::Limit(message).into());
         }
         Ok(Self { strategy, classes })
     }
@@ -125,8 +133,8 @@ impl Rule {
 
     /// Writes a score for each class, and returns the two best.
     pub fn decide(&self, decision_values: &[f64], scores: &mut [f64]) -> Result<Decision> {
-        check_length("decision values", decision_values.len(), self.outputs())?;
-        check_length("places for scores", scores.len(), self.classes)?;
+        check_length("the list of decision values", decision_values.len(), self.outputs())?;
+        check_length("the buffer for scores", scores.len(), self.classes)?;
         match (decision_values, self.strategy) {
             (_, Strategy::MultiLabel) => scores.copy_from_slice(decision_values),
             (&[value], _) => scores.copy_from_slice(&[0.0 - value, value]),

@@ -13,14 +13,14 @@ use crate::{Result, Rule};
 /// A subproblem that has samples on one side alone gives the constant 1 or −1, for that side.
 ///
 /// ```
-/// use mercer_gram::{Matrix, Silent};
+/// use mercer_gram::{Matrix, Silent, Targets};
 /// use mercer_multiclass::{Multiclass, Strategy};
-/// use mercer_solver::Solver;
+/// use mercer_solver::{Formulation, Solver};
 ///
 /// // The linear kernel of the points 1, 3 and 4 on a line. The first two give f(x) = x − 2.
 /// let gram = Matrix::new(3, vec![1.0, 3.0, 4.0, 3.0, 9.0, 12.0, 4.0, 12.0, 16.0])?;
-/// let all = Multiclass::new(Strategy::OneVsRest).subproblems(&[0, 1, 1], 2)?;
-/// let fold = all.hold_out(&[2])?.c(10.0);
+/// let all = Multiclass::new(Strategy::OneVsRest).subproblems(&Targets::classes(&[0, 1, 1], 2)?)?;
+/// let fold = all.hold_out(&[2])?.formulation(Formulation::svc(10.0));
 /// let solution = Solver::new().solve(&gram, &fold.problem(0)?, &Silent)?;
 /// assert_eq!(fold.held_out_values(0, &solution), [2.0]);
 /// # Ok::<(), mercer_multiclass::Error>(())
@@ -43,12 +43,6 @@ impl Subproblems {
     /// The rule that orders the subproblems, and turns their decision values into scores.
     pub fn rule(&self) -> Rule {
         self.rule
-    }
-
-    /// The same subproblems, as C-SVC with this `C`.
-    #[must_use]
-    pub fn c(&self, c: f64) -> Self {
-        self.formulation(Formulation::svc(c))
     }
 
     /// The same subproblems in another formulation.

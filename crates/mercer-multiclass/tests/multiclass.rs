@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use mercer_gram::{Cost, Event, Gram, Matrix, Operator, Precision, Silent, Subset};
+use mercer_gram::{Cost, Event, Gram, Matrix, Operator, Precision, Silent, Subset, Targets};
 use mercer_multiclass::{Error, Fit, Multiclass, Rule, Strategy};
 use mercer_solver::{Engine, Solver, Svc};
 
@@ -216,11 +216,12 @@ fn bad_classes_are_refused() {
     };
     assert_eq!(empty(settings.sample_weights(&[1.0, 0.0, 1.0, 1.0, 0.0, 1.0]), 3), 1);
     assert_eq!(empty(settings.class_weights(&[1.0, 1.0, 0.0]), 3), 2);
-    assert_eq!(empty(settings, usize::MAX), 3);
+    assert_eq!(empty(settings, 1000), 3);
     for (result, cause) in [
-        (settings.fit(&matrix, &labels, 2), "index 2 has the label 2"),
+        (settings.fit(&matrix, &labels, 2), "index 2 has class 2"),
+        (settings.fit(&matrix, &labels, usize::MAX), "number of classes must be at most"),
         (settings.fit(&matrix, &[0; 6], 1), "at least 2"),
-        (settings.fit(&matrix, &labels[1..], 3), "5 labels"),
+        (settings.fit(&matrix, &labels[1..], 3), "labels has 5 entries"),
         (settings.c(0.0).fit(&matrix, &labels, 3), "C must be positive"),
         (settings.class_weights(&[1.0, -1.0, 1.0]).fit(&matrix, &labels, 3), "class weight"),
         (settings.sample_weights(&[f64::NAN; 6]).fit(&matrix, &labels, 3), "weight NaN"),
@@ -267,7 +268,12 @@ fn each_label_is_a_two_class_fit_or_a_constant() {
             let settings =
                 Multiclass::new(Strategy::MultiLabel).solver(Solver::new().engine(engine));
             let settings = settings.class_weights(by_label).sample_weights(&own);
-            let fit = settings.fit_sets(&Computed::new(matrix.clone()), &sets, labels).unwrap();
+            let fit = settings
+                .fit_targets(
+                    &Computed::new(matrix.clone()),
+                    &Targets::label_sets(&sets, labels).unwrap(),
+                )
+                .unwrap();
             assert!(fit.converged() && fit.rule().is_multi_label());
             let name = fit.rule().strategy().to_string();
             assert_eq!(Rule::new(name.parse().unwrap(), labels).unwrap(), fit.rule());
@@ -288,9 +294,10 @@ fn each_label_is_a_two_class_fit_or_a_constant() {
             }
         }
     }
-    let refusal = |strategy| Multiclass::new(strategy).subproblems_of_sets(&[vec![0, 2]], 2);
-    assert!(refusal(Strategy::MultiLabel).unwrap_err().to_string().contains("has the label 2"));
-    assert!(refusal(Strategy::OneVsRest).unwrap_err().to_string().contains("must be multi-label"));
+    assert!(Targets::label_sets([[0, 2]], 2).unwrap_err().to_string().contains("has class 2"));
+    let sets = Targets::label_sets([[0, 1]], 2).unwrap();
+    let refusal = Multiclass::new(Strategy::OneVsRest).subproblems(&sets).unwrap_err();
+    assert!(refusal.to_string().contains("must be multi-label"));
 }
 
 #[test]
@@ -301,7 +308,12 @@ fn held_out_values_are_those_of_a_fit_without_the_samples() {
     for strategy in [Strategy::OneVsOne, Strategy::OneVsRest, Strategy::MultiLabel] {
         let settings = Multiclass::new(strategy);
         let fit = settings.c(3.0).sample_weights(&weights).fit(&matrix, &labels, 4).unwrap();
-        let fold = settings.subproblems(&labels, 4).unwrap().hold_out(&held_out).unwrap().c(3.0);
+        let fold = settings
+            .subproblems(&Targets::classes(&labels, 4).unwrap())
+            .unwrap()
+            .hold_out(&held_out)
+            .unwrap()
+            .formulation(mercer_solver::Formulation::svc(3.0));
         for output in 0..fold.rule().outputs() {
             let solution = Solver::new().solve(&matrix, &fold.problem(output).unwrap(), &Silent);
             let values = fold.held_out_values(output, &solution.unwrap());

@@ -4,6 +4,7 @@ use crate::number::{self, is_drawable};
 
 /// An axis of a [`Chart`](crate::Chart). Unless it is given a range, it spans the data.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Axis {
     pub(crate) label: String,
     log: bool,
@@ -23,14 +24,12 @@ impl Axis {
     }
 
     /// Fixes the ends, if the axis has a place for both. What lies beyond them is cut off.
-    #[must_use]
     pub fn range(self, low: f64, high: f64) -> Self {
         let range = (self.holds(low) && self.holds(high)).then_some((low.min(high), low.max(high)));
         Self { range, ..self }
     }
 
     /// Writes `%` after each tick.
-    #[must_use]
     pub fn percent(self) -> Self {
         Self { unit: "%", ..self }
     }
@@ -51,14 +50,8 @@ impl Axis {
             Some(_) => 0.0,
             None => 0.04 * (high - low),
         };
-        Scale {
-            low: low - pad,
-            high: high + pad,
-            from: 0.0,
-            to: 1.0,
-            log: self.log,
-            unit: self.unit,
-        }
+        let Self { log, unit, .. } = *self;
+        Scale { low: low - pad, high: high + pad, from: 0.0, to: 1.0, log, unit }
     }
 }
 

@@ -4,15 +4,15 @@ use maud::html;
 
 use crate::axis::Axis;
 use crate::frame::bottom_axis;
-use crate::ink::{self, DARK, Label, MUTED, Pen, SMALL};
 use crate::number::{self, count, is_drawable};
 use crate::path::join;
 use crate::plot::{MARGIN, Plot, WIDTH};
 use crate::text;
+use crate::theme::{self, DARK, Label, MUTED, Pen, SMALL};
 
 const MOST: usize = 30;
 
-/// Level bars to either side of zero, such as the weights of words. The thirty longest are shown,
+/// Horizontal bars to either side of zero, such as the weights of words. The thirty longest are shown,
 /// from the most positive down.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -34,7 +34,7 @@ impl Bars {
         Self { title: title.into(), label: label.into(), bars, sides: Default::default() }
     }
 
-    /// Names in a legend what each side speaks for.
+    /// Names the negative and the positive side in a legend.
     pub fn sides(self, negative: impl Into<String>, positive: impl Into<String>) -> Self {
         Self { sides: [negative.into(), positive.into()], ..self }
     }
@@ -42,11 +42,11 @@ impl Bars {
     /// Draws the bars.
     pub fn draw(&self) -> Plot {
         let mut bars: Vec<_> = self.bars.iter().filter(|bar| is_drawable(bar.1)).collect();
-        let (total, left_out) = (bars.len(), number::left_out(self.bars.len() - bars.len()));
+        let (total, left_out) = (bars.len(), self.bars.len() - bars.len());
         bars.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
         bars.truncate(MOST);
         let Some(longest) = bars.first().map(|bar| bar.1) else {
-            return Plot::empty(&self.title).notes(left_out);
+            return Plot::empty(&self.title).left_out(left_out);
         };
         bars.sort_by(|a, b| b.1.total_cmp(&a.1));
 
@@ -61,17 +61,17 @@ impl Bars {
             (bottom_axis(&x, 6.0, bottom, &self.label))
             @for (i, ((name, value), text)) in bars.iter().zip(&values).enumerate() {
                 @let (y, end) = (8.0 + pitch * (i as f64 + 0.5), x.pixel(*value));
-                @let fill = ink::colour(usize::from(*value > 0.0));
+                @let fill = theme::colour(usize::from(*value > 0.0));
                 (Label::END.fill(DARK).within(names).draw((MARGIN + names, y), name))
-                (ink::rectangle((end.min(zero), y - 0.34 * pitch), ((end - zero).abs(), 0.68 * pitch), fill))
+                (theme::rectangle((end.min(zero), y - 0.34 * pitch), ((end - zero).abs(), 0.68 * pitch), fill))
                 (Label::END.draw((WIDTH - MARGIN, y), text))
             }
             (Pen::solid(MUTED, 1.0).draw(&join(&[(zero, 6.0), (zero, bottom)])))
         };
-        let swatch = |side| ink::rectangle((-8.0, -5.0), (16.0, 10.0), ink::colour(side));
+        let swatch = |side| theme::rectangle((-8.0, -5.0), (16.0, 10.0), theme::colour(side));
         Plot::new(&self.title, (WIDTH, bottom + 44.0), body)
             .keys([0, 1].map(|side| (self.sides[side].clone(), swatch(side))))
             .notes((total > MOST).then(|| format!("The {MOST} longest of {}.", count(total))))
-            .notes(left_out)
+            .left_out(left_out)
     }
 }

@@ -8,10 +8,10 @@ use maud::{Markup, html};
 
 use crate::axis::Axis;
 use crate::frame::{Frame, HEIGHT};
-use crate::ink::{self, DARK, DISTINCT, GREY, MUTED, Pen};
-use crate::number::{self, count, is_drawable};
+use crate::number::{count, is_drawable};
 use crate::path::{Point, join, simplify};
 use crate::plot::{MARGIN, Plot, WIDTH};
+use crate::theme::{self, DARK, DISTINCT, GREY, MUTED, Pen};
 
 /// The grid has this many points a side. The outermost lie beyond the frame, which hides the edges
 /// along which contours are closed.
@@ -172,32 +172,28 @@ impl Boundary {
         const TITLE: &str = "Decision boundary";
         let mut groups = vec![Vec::new(); styles.len() + 1];
         for i in self.drawable() {
-            groups[styles
-                .iter()
-                .position(|&class| class == self.points[i].1)
-                .unwrap_or(styles.len())]
-            .push(i);
+            let style = styles.iter().position(|&class| class == self.points[i].1);
+            groups[style.unwrap_or(styles.len())].push(i);
         }
         let total: usize = groups.iter().map(Vec::len).sum();
-        let left_out = number::left_out(self.points.len() - total);
+        let left_out = self.points.len() - total;
         if total == 0 {
-            return Plot::empty(TITLE).notes(left_out);
+            return Plot::empty(TITLE).left_out(left_out);
         }
         for group in groups.iter_mut().filter(|_| total > MOST_POINTS) {
             // In proportion, but enough of a rare class to see where it lies.
             let keep = (group.len() * MOST_POINTS / total).max(25);
             if keep < group.len() {
                 // Multiplying by 2⁶⁴/φ scatters the choice, so it follows no pattern in the rows.
-                group.select_nth_unstable_by_key(keep, |&i| {
-                    (i as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-                });
+                let scattered = |&i: &usize| (i as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                group.select_nth_unstable_by_key(keep, scattered);
                 group.truncate(keep);
             }
         }
         let shown: usize = groups.iter().map(Vec::len).sum();
         let pixel = |&i: &usize| frame.pixel(self.points[i].0.into());
         let support = groups.iter().flatten().filter(|&&i| self.is_support[i]);
-        let rings: String = support.map(pixel).map(ink::ring).collect();
+        let rings: String = support.map(pixel).map(theme::ring).collect();
         let Frame { x, y } = frame;
         let outline = join(&[(x.from, y.from), (x.to, y.from), (x.to, y.to), (x.from, y.to)]) + "z";
         let body = html! {
@@ -205,7 +201,7 @@ impl Boundary {
             (frame.clip(0.0, tints))
             (Pen::solid(GREY, 0.6).draw(&outline))
             @for (style, group) in groups.iter().enumerate().rev().filter(|(_, group)| !group.is_empty()) {
-                (ink::markers(style, group.iter().map(pixel)))
+                (theme::markers(style, group.iter().map(pixel)))
             }
             (RING.draw(&rings))
             (frame.clip(0.0, lines))
@@ -213,20 +209,16 @@ impl Boundary {
         let others = (self.classes.len() > styles.len())
             .then(|| format!("{} more", count(self.classes.len() - styles.len())));
         let names = styles.iter().map(|&class| self.classes[class].clone()).chain(others);
+        let key = |(style, name)| (name, theme::markers(style, [(0.0, 0.0)]));
+        let ring_key = || ("support vector".into(), RING.draw(&theme::ring((0.0, 0.0))));
+        let sample = format!("A sample of {shown} of {} points.", count(total));
+        let misfit = format!("No regions: {} values do not fit the grid.", count(answers));
         Plot::new(TITLE, if self.thumbnail { THUMBNAIL } else { (WIDTH, HEIGHT) }, body)
-            .keys(names.enumerate().map(|(style, name)| (name, ink::markers(style, [(0.0, 0.0)]))))
-            .keys(
-                (!rings.is_empty())
-                    .then(|| ("support vector".into(), RING.draw(&ink::ring((0.0, 0.0))))),
-            )
-            .notes(
-                (shown < total).then(|| format!("A sample of {shown} of {} points.", count(total))),
-            )
-            .notes(
-                (answers != SIDE * SIDE)
-                    .then(|| format!("No regions: {} values do not fit the grid.", count(answers))),
-            )
-            .notes(left_out)
+            .keys(names.enumerate().map(key))
+            .keys((!rings.is_empty()).then(ring_key))
+            .notes((shown < total).then_some(sample))
+            .notes((answers != SIDE * SIDE).then_some(misfit))
+            .left_out(left_out)
     }
 }
 
@@ -258,10 +250,9 @@ fn membership(predictions: &[usize], class: usize) -> Vec<f64> {
     let mut shares = vec![0.0; predictions.len()];
     for (i, _) in predictions.iter().enumerate().filter(|&(_, &predicted)| predicted == class) {
         for near in 0..9 {
-            let (column, row) =
-                ((i % SIDE + near % 3).wrapping_sub(1), (i / SIDE + near / 3).wrapping_sub(1));
-            if column < SIDE
-                && row < SIDE
+            let column = (i % SIDE + near % 3).wrapping_sub(1);
+            let row = (i / SIDE + near / 3).wrapping_sub(1);
+            if column.max(row) < SIDE
                 && let Some(share) = shares.get_mut(row * SIDE + column)
             {
                 *share += WEIGHTS[near % 3] * WEIGHTS[near / 3];
@@ -272,7 +263,7 @@ fn membership(predictions: &[usize], class: usize) -> Vec<f64> {
 }
 
 fn tint(d: &str, style: usize, opacity: f64) -> Markup {
-    html! { path d=(d) fill=(ink::colour(style)) fill-opacity=(opacity) fill-rule="evenodd" {} }
+    html! { path d=(d) fill=(theme::colour(style)) fill-opacity=(opacity) fill-rule="evenodd" {} }
 }
 
 /// The distinct classes, the most frequent first.

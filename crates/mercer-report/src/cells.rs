@@ -3,11 +3,11 @@
 use colorous::Color;
 use maud::{Markup, html};
 
-use crate::ink::{self, DARK, Label, SMALL, WHITE};
 use crate::path::Point;
 use crate::plot::{MARGIN, WIDTH};
 use crate::raster::Ramp;
 use crate::text;
+use crate::theme::{self, DARK, Label, SMALL, WHITE};
 
 /// What one side of the table stands for, and the name of each row or column.
 #[derive(Clone, Debug)]
@@ -97,7 +97,7 @@ impl Cells {
             0.299 * f64::from(fill.r) + 0.587 * f64::from(fill.g) + 0.114 * f64::from(fill.b);
         let label = Label::MIDDLE.fill(if luma > 125.0 { DARK } else { WHITE });
         html! {
-            (ink::rectangle(at, extent, &format!("#{fill:x}")))
+            (theme::rectangle(at, extent, &format!("#{fill:x}")))
             @if let Some(size) = size {
                 (label.size(size).draw((at.0 + extent.0 / 2.0, at.1 + extent.1 / 2.0), text))
             }

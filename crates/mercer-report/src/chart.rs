@@ -6,11 +6,11 @@ use maud::{Markup, html};
 
 use crate::axis::Axis;
 use crate::frame::{Frame, HEIGHT};
-use crate::ink::{self, DARK, DISTINCT, Pen};
 use crate::number::{self, count};
 use crate::path::{Point, join, thin};
 use crate::plot::{Plot, WIDTH};
 use crate::raster;
+use crate::theme::{self, DARK, DISTINCT, Pen};
 
 const MOST_SERIES: usize = 30;
 /// With more points than these, a line has no markers and a scatter becomes an image.
@@ -62,7 +62,7 @@ impl Chart {
 
     /// Adds `(x, y)` points, joined in the order of x. A million are thinned, and look the same.
     pub fn line(self, name: impl Into<String>, points: impl IntoIterator<Item = Point>) -> Self {
-        self.add(name.into(), points.into_iter().collect(), true, Default::default())
+        self.add(Series::new(name.into(), points, true))
     }
 
     /// Adds `(x, y, spread)` points: a line, in a band from `y − spread` to `y + spread`.
@@ -76,10 +76,10 @@ impl Chart {
 
     /// Adds `(x, y)` points that are not joined. Many are drawn as their density.
     pub fn scatter(self, name: impl Into<String>, points: impl IntoIterator<Item = Point>) -> Self {
-        self.add(name.into(), points.into_iter().collect(), false, Default::default())
+        self.add(Series::new(name.into(), points, false))
     }
 
-    /// Adds a dashed line to hold the data against.
+    /// Adds a dashed reference line.
     pub fn guide(mut self, name: impl Into<String>, from: Point, to: Point) -> Self {
         if self.holds(from) && self.holds(to) {
             self.guides.push((name.into(), [from, to]));
@@ -110,20 +110,15 @@ impl Chart {
         let points = rows.iter().map(|row| (row[0], row[1])).collect();
         rows.retain(|&[x, y, low, high]| self.holds((x, y)) && number::is_drawable(high - low));
         let band = [2, 3].map(|edge| rows.iter().map(|row| (row[0], row[edge])).collect());
-        self.add(name, points, true, band)
+        self.add(Series { name, points, joined: true, band })
     }
 
-    fn add(
-        mut self,
-        name: String,
-        mut points: Vec<Point>,
-        joined: bool,
-        band: [Vec<Point>; 2],
-    ) -> Self {
+    fn add(mut self, mut series: Series) -> Self {
+        let points = &mut series.points;
         let given = points.len();
         points.retain(|&point| self.holds(point));
         self.left_out += given - points.len();
-        if joined {
+        if series.joined {
             // Points with equal x keep their order along the line, whichever way it was given.
             if points.first().map(|point| point.0) > points.last().map(|point| point.0) {
                 points.reverse();
@@ -131,7 +126,7 @@ impl Chart {
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
         if !points.is_empty() {
-            self.series.push(Series { name, points, joined, band });
+            self.series.push(series);
         }
         self
     }
@@ -139,9 +134,8 @@ impl Chart {
     /// Draws the chart.
     pub fn draw(&self) -> Plot {
         let shown = &self.series[..self.series.len().min(MOST_SERIES)];
-        let notes = self.note.clone().into_iter().chain(number::left_out(self.left_out));
         if shown.is_empty() {
-            return Plot::empty(&self.title).notes(notes);
+            return Plot::empty(&self.title).notes(self.note.clone()).left_out(self.left_out);
         }
         let all = || {
             let data =
@@ -150,7 +144,7 @@ impl Chart {
             data.flatten().chain(guides).chain(self.highlights.iter().map(|ring| &ring.1))
         };
         let frame = Frame::new(self.x.fit(all().map(|p| p.0)), self.y.fit(all().map(|p| p.1)));
-        let ring = |point| Pen::solid(DARK, 1.5).draw(&ink::ring(point));
+        let ring = |point| Pen::solid(DARK, 1.5).draw(&theme::ring(point));
         // The densest scatter goes at the back, and the first line in front.
         let mut order: Vec<usize> = (0..shown.len()).rev().collect();
         order.sort_by_key(|&i| Reverse(if shown[i].joined { 0 } else { shown[i].points.len() }));
@@ -170,11 +164,16 @@ impl Chart {
             .keys(names.enumerate().map(|(i, name)| (name, shown[i].swatch(i))))
             .keys(self.guides.iter().map(|(name, _)| (name.clone(), Pen::GUIDE.swatch())))
             .keys(self.highlights.iter().map(|(name, _)| (name.clone(), ring((0.0, 0.0)))))
-            .notes(notes)
+            .notes(self.note.clone())
+            .left_out(self.left_out)
     }
 }
 
 impl Series {
+    fn new(name: String, points: impl IntoIterator<Item = Point>, joined: bool) -> Self {
+        Self { name, points: points.into_iter().collect(), joined, band: Default::default() }
+    }
+
     fn is_dense(&self) -> bool {
         !self.joined && self.points.len() > MARKED_SCATTER
     }
@@ -187,9 +186,9 @@ impl Series {
         html! {
             @if self.joined { (Pen::of(i).swatch()) }
             @if self.is_dense() {
-                (ink::rectangle((-5.0, -5.0), (10.0, 10.0), ink::colour(i)))
+                (theme::rectangle((-5.0, -5.0), (10.0, 10.0), theme::colour(i)))
             } @else if self.is_marked(i) {
-                (ink::markers(i, [(0.0, 0.0)]))
+                (theme::markers(i, [(0.0, 0.0)]))
             }
         }
     }
@@ -200,12 +199,12 @@ impl Series {
         let [mut band, upper] = self.band.each_ref().map(|edge| thin(&pixels(edge)));
         band.extend(upper.into_iter().rev());
         html! {
-            @if !band.is_empty() { path d=(join(&band)) fill=(ink::colour(i)) fill-opacity=".14" {} }
+            @if !band.is_empty() { path d=(join(&band)) fill=(theme::colour(i)) fill-opacity=".14" {} }
             @if self.joined { (Pen::of(i).draw(&join(&thin(&points)))) }
             @if self.is_dense() {
                 (density(i, &points, frame))
             } @else if self.is_marked(i) {
-                (ink::markers(i, points))
+                (theme::markers(i, points))
             }
         }
     }
@@ -227,7 +226,7 @@ fn density(series: usize, points: &[Point], frame: &Frame) -> Markup {
     let levels: Vec<u8> =
         counts.iter().map(|n| n.checked_ilog2().map_or(0, |n| n.min(6) as u8 + 1)).collect();
     let [_, r, g, b] =
-        u32::from_str_radix(&ink::colour(series)[1..], 16).unwrap_or(0).to_be_bytes();
+        u32::from_str_radix(&theme::colour(series)[1..], 16).unwrap_or(0).to_be_bytes();
     let palette = [0, 105, 130, 155, 180, 205, 230, 255].map(|alpha| [r, g, b, alpha]);
     raster::image(&levels, columns, &palette, (frame.x.from, frame.y.to), size)
 }

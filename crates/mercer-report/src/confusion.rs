@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use maud::html;
 
 use crate::cells::{Cells, Side};
-use crate::ink;
-use crate::number::{self, compact, count};
+use crate::number::{compact, count};
 use crate::plot::{Plot, WIDTH};
 use crate::raster::Ramp;
+use crate::theme;
 
 const TITLE: &str = "Confusion matrix";
 const MOST: usize = 12;
@@ -63,16 +63,15 @@ impl ConfusionMatrix {
     /// Draws the matrix.
     pub fn draw(&self) -> Plot {
         if self.counts.is_empty() {
-            return Plot::empty(TITLE).notes(number::left_out(self.left_out));
+            return Plot::empty(TITLE).left_out(self.left_out);
         }
         let shown = self.shown();
         let others = self.classes.len() - shown.len();
         let mut rows = Side::new("True class", shown.iter().map(|&class| &self.classes[class]));
         rows.names.extend((others > 0).then(|| format!("{} others", count(others))));
         let mut columns = Side::new("Predicted class", &rows.names);
-        columns
-            .names
-            .extend(self.counts.keys().any(|key| key.1.is_none()).then(|| "unassigned".into()));
+        let has_unassigned = self.counts.keys().any(|key| key.1.is_none());
+        columns.names.extend(has_unassigned.then(|| "unassigned".into()));
 
         let place = |class| shown.binary_search(&class).unwrap_or(shown.len());
         let mut table = vec![vec![0usize; columns.names.len()]; rows.names.len()];
@@ -92,14 +91,14 @@ impl ConfusionMatrix {
         let (write, size) = sized(count).or_else(|| sized(compact)).unwrap_or((compact, 7.0));
         let ramp = Ramp { gradient: colorous::BLUES, low: 0.0, high: 1.0 };
         let body = html! {
-            (ramp.key( "Share of the true class", ["0%".into(), "100%".into()]))
+            (ramp.key("Share of the true class", (0.0, 1.0), |share| format!("{}%", 100.0 * share)))
             (cells.labels)
             @for (row, counts) in table.iter().enumerate() {
                 @let total: f64 = counts.iter().map(|&n| n as f64).sum();
                 @for (column, &n) in counts.iter().enumerate() {
                     @if n == 0 {
                         @let (at, extent) = cells.area(column, row);
-                        (ink::rectangle(at, extent, "#f7f8fa"))
+                        (theme::rectangle(at, extent, "#f7f8fa"))
                     } @else {
                         // A little colour sets even the rarest mistake off from an empty cell.
                         @let fill = ramp.colour(ramp.level(n as f64 / total).max(4));
@@ -116,8 +115,6 @@ impl ConfusionMatrix {
                  The cell where the others meet includes {hidden} mistakes among them."
             )
         });
-        Plot::new(TITLE, (WIDTH, cells.height), body)
-            .notes(note)
-            .notes(number::left_out(self.left_out))
+        Plot::new(TITLE, (WIDTH, cells.height), body).notes(note).left_out(self.left_out)
     }
 }

@@ -3,10 +3,10 @@
 use maud::{Markup, html};
 
 use crate::axis::Scale;
-use crate::ink::{FAINT, GREY, Label, Pen, SMALL};
 use crate::path::{Point, join, px};
 use crate::plot::{MARGIN, WIDTH};
 use crate::text;
+use crate::theme::{FAINT, GREY, Label, Pen, SMALL};
 
 /// The height of a plot with a frame, between its legend and its notes.
 pub const HEIGHT: f64 = 334.0;
@@ -53,7 +53,7 @@ impl Frame {
         }
     }
 
-    /// Upright lines at named values. A name that would run into the one before it goes lower.
+    /// Vertical lines at named values. A name that would run into the one before it goes lower.
     pub fn marks(&self, marks: &[(String, f64)]) -> Markup {
         let mut marks: Vec<_> = marks.iter().map(|(name, x)| (name, self.x.pixel(*x))).collect();
         marks.retain(|(_, x)| (self.x.from..=self.x.to).contains(x));
@@ -78,7 +78,7 @@ impl Frame {
     }
 }
 
-/// A level axis at `bottom`, whose grid lines rise to `top`.
+/// A horizontal axis at `bottom`, whose grid lines rise to `top`.
 pub fn bottom_axis(x: &Scale, top: f64, bottom: f64, label: &str) -> Markup {
     let fit = |ticks: &Vec<(f64, String)>| {
         let widest = text::widest(ticks.iter().map(|tick| &tick.1), SMALL, f64::MAX);

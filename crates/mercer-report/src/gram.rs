@@ -2,12 +2,12 @@
 
 use maud::html;
 
-use crate::ink::{GREY, Label, Pen, SMALL, WHITE};
 use crate::number::{self, beside, count, is_drawable};
 use crate::path::join;
 use crate::plot::{MARGIN, Plot, WIDTH};
 use crate::raster::{self, Ramp};
 use crate::text;
+use crate::theme::{GREY, Label, Pen, SMALL, WHITE};
 
 const TITLE: &str = "Gram matrix, sorted by class";
 const MOST_PIXELS: usize = 240;
@@ -63,12 +63,12 @@ impl<'a> GramImage<'a> {
         order.sort_by_key(|&i| self.labels[i]);
         let side = n.min(MOST_PIXELS);
         let means = self.means(&order, side);
-        let left_out = number::left_out(self.entries.iter().filter(|&&e| !is_drawable(e)).count());
+        let left_out = self.entries.iter().filter(|&&e| !is_drawable(e)).count();
 
         // The diagonal is often far above the rest, which would then all be one colour.
         let finite = || means.iter().copied().enumerate().filter(|(_, mean)| is_drawable(*mean));
         let Some((least, most)) = number::extent(finite().map(|(_, mean)| mean)) else {
-            return Plot::empty(TITLE).notes(left_out);
+            return Plot::empty(TITLE).left_out(left_out);
         };
         let off_diagonal = finite().filter(|(i, _)| i % (side + 1) != 0).map(|(_, mean)| mean);
         let bulk = number::bulk(off_diagonal.collect(), 0.01).filter(|(low, high)| low < high);
@@ -77,9 +77,7 @@ impl<'a> GramImage<'a> {
         let level = |&mean: &f64| if is_drawable(mean) { ramp.level(mean) } else { Ramp::LEVELS };
         let pixels: Vec<u8> = means.iter().map(level).collect();
         let palette = [ramp.palette(), vec![[0; 4]]].concat();
-        let end = |sign: &str, cut: bool, value| {
-            format!("{}{}", if cut { sign } else { "" }, beside(value, low.abs().max(high.abs())))
-        };
+        let write = |value| beside(value, low.abs().max(high.abs()));
 
         // Each class's name, and where it starts and ends along the diagonal.
         let (size, top, mut start) = (318.0, Ramp::HEIGHT + 6.0, 0.0);
@@ -96,18 +94,15 @@ impl<'a> GramImage<'a> {
         cuts.dedup();
         cuts.retain(|&cut| cut > 0.01 && cut < size - 0.01);
         spans.retain(|(_, start, end)| end - start >= 11.0);
-        let names = text::widest(
-            spans.iter().map(|span| span.0),
-            SMALL,
-            WIDTH - 2.0 * MARGIN - size - 12.0,
-        );
+        let room = WIDTH - 2.0 * MARGIN - size - 12.0;
+        let names = text::widest(spans.iter().map(|span| span.0), SMALL, room);
         let left = (WIDTH - size + if names > 0.0 { names + 12.0 } else { 0.0 }) / 2.0;
         let rule = |&cut: &f64| {
             join(&[(left, top + cut), (left + size, top + cut)])
                 + &join(&[(left + cut, top), (left + cut, top + size)])
         };
         let body = html! {
-            (ramp.key( "Kernel value", [end("≤ ", low > least, low), end("≥ ", high < most, high)]))
+            (ramp.key("Kernel value", (least, most), write))
             (raster::image(&pixels, side, &palette, (left, top), (size, size)))
             g opacity=".7" { (Pen::solid(WHITE, 0.8).draw(&cuts.iter().map(rule).collect::<String>())) }
             @for &(name, start, end) in &spans {
@@ -115,16 +110,11 @@ impl<'a> GramImage<'a> {
                 (Label::END.within(names).draw((left - 12.0, top + (start + end) / 2.0), name))
             }
         };
-        let unnamed = (spans.len() < classes).then(|| {
-            format!(
-                "Too small to name: {} of {} classes.",
-                count(classes - spans.len()),
-                count(classes)
-            )
-        });
+        let [unnamed, all] = [classes - spans.len(), classes].map(count);
+        let unnamed = format!("Too small to name: {unnamed} of {all} classes.");
         Plot::new(TITLE, (WIDTH, top + size + 4.0), body)
             .notes((n > side).then(|| format!("{} rows, averaged to {side}.", count(n))))
-            .notes(unnamed)
-            .notes(left_out)
+            .notes((spans.len() < classes).then_some(unnamed))
+            .left_out(left_out)
     }
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use crate::cells::{Cells, Side};
-use crate::ink::{self, DARK, FAINT, MUTED, Pen, WHITE};
 use crate::number::{self, is_drawable, rounded};
 use crate::path::{Point, join};
 use crate::plot::{Plot, WIDTH};
 use crate::raster::Ramp;
+use crate::theme::{self, DARK, FAINT, MUTED, Pen, WHITE};
 
 /// Past this many rows or columns, neighbours are merged.
 const MOST: usize = 30;
@@ -42,14 +42,8 @@ impl HeatMap {
     /// `label` says what the scores are.
     pub fn new(title: impl Into<String>, label: impl Into<String>) -> Self {
         let [columns, rows] = [(); 2].map(|()| Side::new("", [""]));
-        Self {
-            title: title.into(),
-            label: label.into(),
-            columns,
-            rows,
-            cells: BTreeMap::new(),
-            winner: None,
-        }
+        let (cells, winner) = Default::default();
+        Self { title: title.into(), label: label.into(), columns, rows, cells, winner }
     }
 
     /// The parameter that runs from left to right, and its values.
@@ -94,19 +88,17 @@ impl HeatMap {
         for (&cell, &score) in self.cells.iter().filter(|(cell, _)| inside(cell)) {
             blocks.entry(block(cell)).or_default().extend(score);
         }
-        let left_out = number::left_out(self.cells.keys().filter(|cell| !inside(cell)).count());
+        let left_out = self.cells.keys().filter(|cell| !inside(cell)).count();
         if blocks.is_empty() {
-            return Plot::empty(&self.title).notes(left_out);
+            return Plot::empty(&self.title).left_out(left_out);
         }
         let mean =
             |scores: &[f64]| scores.iter().map(|s| s / scores.len() as f64).reduce(|a, b| a + b);
         let scores: Vec<f64> = blocks.values().filter_map(|scores| mean(scores)).collect();
-        let winner = self
-            .winner
-            .filter(inside)
-            .and_then(|cell| Some((block(cell), (*self.cells.get(&cell)?)?)));
+        let winner = self.winner.filter(inside);
+        let winner = winner.and_then(|cell| Some((block(cell), (*self.cells.get(&cell)?)?)));
 
-        // The colours go where the contest is: the quarter furthest from the winner share one.
+        // The quarter of the scores furthest from the winner share one colour, to tell the rest apart.
         let (least, most) = number::extent(scores.iter().copied()).unwrap_or_default();
         let quartiles = number::bulk(scores.clone(), 0.25).unwrap_or_default();
         let (low, high) = match winner {
@@ -115,21 +107,16 @@ impl HeatMap {
             _ => (least, most),
         };
         let ramp = Ramp { gradient: colorous::VIRIDIS, low, high };
-        // Three digits, or up to five if the contest is close. A score of 1 goes with those under it.
+        // Three digits, or up to five for close scores. A score of 1 gets the decimals of 0.999.
         let largest = 0.999 * least.abs().max(most.abs());
         let spread = if high > low { high - low } else { largest };
         let write = |score| rounded(score, (spread / 10.0).clamp(largest / 1e4, largest / 100.0));
-        let end = |sign: &str, cut: bool, score| {
-            format!("{}{}", if cut { sign } else { "" }, write(score))
-        };
 
         let merged = |side: &Side, by| Side::new(&side.label, side.names.iter().step_by(by));
         let cells = Cells::new(&merged(&self.columns, merge.0), &merged(&self.rows, merge.1));
         let size = cells.type_size(scores.iter().map(|&score| write(score)), 11.0);
         let body = html! {
-            @if !scores.is_empty() {
-                (ramp.key( &self.label, [end("≤ ", low > least, low), end("≥ ", high < most, high)]))
-            }
+            @if !scores.is_empty() { (ramp.key(&self.label, (least, most), write)) }
             (cells.labels)
             @for (&(column, row), scores) in &blocks {
                 @match mean(scores) {
@@ -139,15 +126,13 @@ impl HeatMap {
             }
             @if let Some(((column, row), _)) = winner { (framed(cells.area(column, row))) }
         };
+        let note = format!("A cell is the mean of up to {} × {}.", merge.0, merge.1);
         let swatch = ((-7.0, -5.5), (14.0, 11.0));
         Plot::new(&self.title, (WIDTH, cells.height), body)
             .keys(winner.map(|(_, best)| (format!("best: {}", write(best)), framed(swatch))))
             .keys((scores.len() < blocks.len()).then(|| ("failed".into(), crossed(swatch))))
-            .notes(
-                (merge != (1, 1))
-                    .then(|| format!("A cell is the mean of up to {} × {}.", merge.0, merge.1)),
-            )
-            .notes(left_out)
+            .notes((merge != (1, 1)).then_some(note))
+            .left_out(left_out)
     }
 }
 
@@ -155,7 +140,7 @@ fn crossed((at, size): (Point, Point)) -> Markup {
     let (x, y, arm) =
         (at.0 + size.0 / 2.0, at.1 + size.1 / 2.0, (size.0.min(size.1) / 4.0).min(5.0));
     let cross = [arm, -arm].map(|rise| join(&[(x - arm, y - rise), (x + arm, y + rise)])).concat();
-    html! { (ink::rectangle(at, size, FAINT)) (Pen::solid(MUTED, 1.3).draw(&cross)) }
+    html! { (theme::rectangle(at, size, FAINT)) (Pen::solid(MUTED, 1.3).draw(&cross)) }
 }
 
 fn framed(((x, y), (width, height)): (Point, Point)) -> Markup {

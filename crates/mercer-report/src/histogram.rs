@@ -4,10 +4,10 @@ use maud::html;
 
 use crate::axis::{Axis, round_step};
 use crate::frame::{Frame, HEIGHT};
-use crate::ink::{self, DISTINCT, Pen};
 use crate::number::{self, count, is_drawable};
 use crate::path::{join, simplify};
 use crate::plot::{Plot, WIDTH};
+use crate::theme::{self, DISTINCT, Pen};
 
 /// Overlaid distributions, such as each class's scores.
 ///
@@ -49,7 +49,7 @@ impl Histogram {
         self
     }
 
-    /// Adds an upright line, such as a margin or a threshold.
+    /// Adds a vertical line, such as a margin or a threshold.
     pub fn mark(mut self, name: impl Into<String>, value: f64) -> Self {
         self.marks.extend(is_drawable(value).then(|| (name.into(), value)));
         self
@@ -75,7 +75,7 @@ impl Histogram {
     pub fn draw(&self) -> Plot {
         let largest = self.series.iter().map(|(_, values)| values.len()).max();
         let (Some(largest), Some(((low, high), cut))) = (largest, self.range()) else {
-            return Plot::empty(&self.title).notes(number::left_out(self.left_out));
+            return Plot::empty(&self.title).left_out(self.left_out);
         };
         let span = Axis::linear("").range(low, high).fit([]);
         let most_bins = (5.0 * (largest as f64).cbrt()).clamp(20.0, 100.0);
@@ -99,15 +99,13 @@ impl Histogram {
         let (least, tallest) = number::extent(filled).unwrap_or((1.0, 100.0));
         let log = tallest > 50.0 && tallest > 30.0 * least;
         let y = match log {
-            true => Axis::log("Share (logarithmic)").range(least / 2.0, 130.0),
-            false => Axis::linear("Share").range(0.0, 1.12 * tallest),
+            true => Axis::log("Share (logarithmic)").range(least / 2.0, 130.0).percent(),
+            false => Axis::linear("Share").range(0.0, 1.12 * tallest).percent(),
         };
-        let y = y.percent();
         let frame = Frame::new(Axis::linear("").fit([low, high, edge(0), edge(bins)]), y.fit([]));
 
         let outline = |heights: &[f64]| {
-            let mut corners = Vec::new();
-            let mut bin = 0;
+            let (mut corners, mut bin) = (String::new(), 0);
             for run in heights.chunk_by(|a, b| (*a > 0.0) == (*b > 0.0)) {
                 if run[0] > 0.0 {
                     let foot = |bin| (frame.x.pixel(edge(bin)), frame.y.from);
@@ -115,14 +113,14 @@ impl Histogram {
                         |(bin, &height)| [bin, bin + 1].map(|b| frame.pixel((edge(b), height)));
                     let mut points = vec![foot(bin)];
                     points.extend((bin..).zip(run).flat_map(top).chain([foot(bin + run.len())]));
-                    corners.push(join(&simplify(&points)));
+                    corners += &join(&simplify(&points));
                 }
                 bin += run.len();
             }
-            corners.concat()
+            corners
         };
         let shape = |i: usize, d: &str| {
-            html! { path d=(d) fill=(ink::colour(i)) fill-opacity=".2" {} (Pen::of(i).draw(d)) }
+            html! { path d=(d) fill=(theme::colour(i)) fill-opacity=".2" {} (Pen::of(i).draw(d)) }
         };
         let body = html! {
             (frame.axes(&self.label, &y.label))
@@ -135,6 +133,6 @@ impl Histogram {
         Plot::new(&self.title, (WIDTH, HEIGHT), body)
             .keys(self.series.iter().enumerate().map(key))
             .notes(cut.then(|| "The end bins also hold a few values from far beyond them.".into()))
-            .notes(number::left_out(self.left_out))
+            .left_out(self.left_out)
     }
 }

@@ -29,7 +29,6 @@ mod glyphs;
 mod gram;
 mod heat_map;
 mod histogram;
-mod ink;
 mod logo;
 mod number;
 mod page;
@@ -38,6 +37,7 @@ mod plot;
 mod raster;
 mod table;
 mod text;
+mod theme;
 
 pub use axis::Axis;
 pub use bars::Bars;

@@ -4,11 +4,11 @@ use maud::{Markup, html};
 
 use crate::axis::{Axis, Scale};
 use crate::glyphs::outline;
-use crate::ink::{self, DARK, FAINT, GREY, Label, Pen, SMALL};
-use crate::number::{self, count, is_drawable};
+use crate::number::{count, is_drawable};
 use crate::path::{Point, join, px};
 use crate::plot::{MARGIN, Plot, WIDTH};
 use crate::text;
+use crate::theme::{self, DARK, FAINT, GREY, Label, Pen, SMALL};
 
 /// The most positions on a line of a narrow plot and of a wide one, and in all.
 const NARROW: usize = 40;
@@ -62,10 +62,8 @@ impl Logo {
                 most + column.iter().filter(|&&p| p > 0.0).map(|p| p * p.log2()).sum::<f64>();
             column.iter().map(move |p| p * bits)
         });
-        Self {
-            axis: Axis::linear("Bits").range(0.0, most),
-            ..Self::new(title, "", letters, heights)
-        }
+        let axis = Axis::linear("Bits").range(0.0, most);
+        Self { axis, ..Self::new(title, "", letters, heights) }
     }
 
     /// Draws the logo.
@@ -87,10 +85,8 @@ impl Logo {
             many => (2.0 * WIDTH, many.div_ceil(many.div_ceil(WIDE))),
         };
         let pitch = ((width - MARGIN - left) / each as f64).min(30.0);
-        let step = [1, 5, 10]
-            .into_iter()
-            .find(|&step| step as f64 * pitch > 18.0 + 0.2 * each as f64)
-            .unwrap_or(10);
+        let has_room = |&step: &usize| step as f64 * pitch > 18.0 + 0.2 * each as f64;
+        let step = [1, 5].into_iter().find(has_room).unwrap_or(10);
 
         let line = |first: usize, columns: &[&[f64]]| {
             let rule = |value| {
@@ -121,7 +117,7 @@ impl Logo {
         let cut = format!("The first {} of {} positions.", count(MOST), count(all.len()));
         Plot::new(&self.title, (width, height), body)
             .notes((all.len() > MOST).then_some(cut))
-            .notes(number::left_out(self.heights.iter().filter(|&&v| !is_drawable(v)).count()))
+            .left_out(self.heights.iter().filter(|&&v| !is_drawable(v)).count())
     }
 
     fn stack(&self, column: &[f64], x: f64, pitch: f64, y: &Scale) -> Markup {
@@ -149,7 +145,7 @@ impl Logo {
             ..=4 => ["C", "TU", "A", "", "G"],
             _ => ["HKR", "DE", "CGSTY", "NQ", ""],
         };
-        groups.iter().position(|group| group.contains(letter)).map_or(DARK, ink::colour)
+        groups.iter().position(|group| group.contains(letter)).map_or(DARK, theme::colour)
     }
 }
 

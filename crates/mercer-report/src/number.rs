@@ -42,11 +42,8 @@ pub fn rounded(value: f64, step: f64) -> String {
     let last = if step == 0.0 { 0.0 } else { place(step) };
     let magnitude = value.abs();
     let digits = if magnitude < 10f64.powf(last) / 2.0 {
-        return if (-4.0..0.0).contains(&last) {
-            format!("{:.*}", -last as usize, 0.0)
-        } else {
-            "0".into()
-        };
+        let decimals = if (-4.0..0.0).contains(&last) { -last as usize } else { 0 };
+        return format!("{:.decimals$}", 0.0);
     } else if magnitude >= 1e7 || (magnitude < 1e-3 && last < -4.0) {
         format!("{magnitude:.*e}", (place(value) - last).clamp(0.0, 12.0) as usize)
     } else if last >= 0.0 {
@@ -60,10 +57,4 @@ pub fn rounded(value: f64, step: f64) -> String {
 /// With as many decimals as give `largest` three digits.
 pub fn beside(value: f64, largest: f64) -> String {
     rounded(value, largest / 100.0)
-}
-
-/// The note for values that cannot be drawn, if there are any.
-pub fn left_out(values: usize) -> Option<String> {
-    let noun = if values == 1 { "value that has" } else { "values that have" };
-    (values > 0).then(|| format!("Left out: {} {noun} no place on the axes.", count(values)))
 }

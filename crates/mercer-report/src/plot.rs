@@ -2,9 +2,10 @@
 
 use maud::{Markup, PreEscaped, html};
 
-use crate::ink::{DARK, FONT, Label, MUTED, SMALL, WHITE};
+use crate::number::count;
 use crate::path::{Point, px};
 use crate::text;
+use crate::theme::{DARK, FONT, Label, MUTED, SMALL, WHITE};
 
 pub const WIDTH: f64 = 480.0;
 pub const MARGIN: f64 = 16.0;
@@ -40,6 +41,13 @@ impl Plot {
     pub(crate) fn notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         self.notes.extend(notes);
         self
+    }
+
+    /// Notes how many values could not be drawn, if any.
+    pub(crate) fn left_out(self, values: usize) -> Self {
+        let noun = if values == 1 { "value that has" } else { "values that have" };
+        let note = || format!("Left out: {} {noun} no place on the axes.", count(values));
+        self.notes((values > 0).then(note))
     }
 
     /// Several plots as one, in rows of `columns`. If all have the same legend, it is shown once.

@@ -39,19 +39,12 @@ impl Table {
 
     pub(crate) fn markup(&self) -> Markup {
         let columns = self.rows.iter().map(Vec::len).fold(self.headers.len(), usize::max);
+        let column = |j: usize| self.rows.iter().filter_map(move |row| row.get(j));
         // The first column names the row, even if with a number.
-        let numeric = |j: usize| {
-            j > 0 && self.rows.iter().filter_map(|row| row.get(j)).all(|cell| is_number(cell))
-        };
+        let numeric = |j: usize| j > 0 && column(j).all(|cell| is_number(cell));
         let classes: Vec<_> = (0..columns).map(|j| numeric(j).then_some("number")).collect();
-        let longest = |j| {
-            self.rows
-                .iter()
-                .filter_map(|row| row.get(j))
-                .map(|cell: &String| cell.chars().count())
-                .max()
-        };
-        let characters: usize = (0..columns).map(|j| longest(j).unwrap_or(0).max(6) + 3).sum();
+        let longest = |j| column(j).map(|cell| cell.chars().count()).fold(6, usize::max);
+        let characters: usize = (0..columns).map(|j| longest(j) + 3).sum();
         let cell = |row: &[String], j: usize| html! { @if let Some(cell) = row.get(j) { (cell) } };
         html! {
             div.table.wide[characters > 56] {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::iter::Sum;
 
+use crate::mean::mean;
 use crate::{Error, Result};
 
 /// How often each class was taken for each other. Only the cells that occur are stored, so memory
@@ -14,18 +15,6 @@ use crate::{Error, Result};
 pub struct Confusion {
     cells: BTreeMap<(usize, Option<usize>), usize>,
     classes: Vec<ClassCounts>,
-}
-
-/// The records with one true class and one prediction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Cell {
-    /// Their true class.
-    pub truth: usize,
-    /// Their predicted class, or `None` if they are unassigned.
-    pub predicted: Option<usize>,
-    /// How many they are.
-    pub count: usize,
 }
 
 /// How one class fared against all the others.
@@ -95,11 +84,6 @@ impl Confusion {
         self.cells.get(&(truth, predicted)).copied().unwrap_or(0)
     }
 
-    /// The cells that are not zero, by true class and then by prediction, unassigned first.
-    pub fn cells(&self) -> impl ExactSizeIterator<Item = Cell> {
-        self.cells.iter().map(|(&(truth, predicted), &count)| Cell { truth, predicted, count })
-    }
-
     /// Each class's counts, precision, recall and F1, in the order of the classes.
     pub fn per_class(&self) -> &[ClassCounts] {
         &self.classes
@@ -118,7 +102,7 @@ impl Confusion {
 
     /// The mean recall of the classes that occur. Guessing gives one over their number.
     pub fn balanced_accuracy(&self) -> Option<f64> {
-        crate::mean(self.classes.iter().filter_map(ClassCounts::recall))
+        mean(self.classes.iter().filter_map(ClassCounts::recall))
     }
 
     /// Matthews' correlation of the true and the predicted classes (for more than two, Gorodkin
@@ -157,7 +141,7 @@ impl Confusion {
 }
 
 pub(crate) fn macro_f1(classes: &[ClassCounts]) -> Option<f64> {
-    crate::mean(classes.iter().filter_map(ClassCounts::f1))
+    mean(classes.iter().filter_map(ClassCounts::f1))
 }
 
 pub(crate) fn ratio(part: usize, whole: usize) -> Option<f64> {

@@ -75,11 +75,3 @@ impl Error {
         mercer_gram::Error::parameter(name, reason).into()
     }
 }
-
-pub(crate) fn check_length(what: &str, found: usize, expected: usize) -> Result<()> {
-    if found == expected {
-        return Ok(());
-    }
-    let message = format!("there must be {expected} {what}, not {found}");
-    Err(mercer_gram::Error::Shape(message).into())
-}

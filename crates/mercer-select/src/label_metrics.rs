@@ -2,8 +2,10 @@
 
 use std::iter::repeat;
 
+use mercer_gram::check_length;
+
 use crate::confusion::{macro_f1, ratio};
-use crate::error::check_length;
+use crate::mean::mean;
 use crate::{ClassCounts, Error, Ranking, Result};
 
 /// How well a score for each label finds each record's set of labels.
@@ -50,7 +52,7 @@ impl LabelMetrics {
         let mut columns: Vec<Vec<(bool, f64)>> = vec![Vec::new(); labels + unscored];
         let (mut count, mut exact) = (0, 0);
         for (index, (truth, scores)) in records.into_iter().enumerate() {
-            check_length("scores for a record", scores.as_ref().len(), labels)?;
+            check_length("a record's list of scores", scores.as_ref().len(), labels)?;
             let scores = scores.as_ref().iter().chain(repeat(&f64::NEG_INFINITY));
             for (column, &score) in columns.iter_mut().zip(scores) {
                 column.push((false, score));
@@ -120,6 +122,6 @@ impl LabelMetrics {
 
     /// The mean of a figure such as [`Ranking::auroc`], over the labels for which it is defined.
     pub fn macro_average(&self, figure: fn(&Ranking) -> Option<f64>) -> Option<f64> {
-        crate::mean(self.rankings.iter().filter_map(figure))
+        mean(self.rankings.iter().filter_map(figure))
     }
 }

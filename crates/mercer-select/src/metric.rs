@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Error, Result, Targets, mean};
+use crate::{Error, Result, Targets, mean::mean};
 
 /// A figure of merit. It prints and parses as `accuracy`, `macro_f1` and so on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,8 +68,8 @@ impl Metric {
     /// AUROC for two classes, accuracy for more, the break-even for sets of labels, and RMSE for
     /// numbers.
     pub fn default_for(targets: &Targets) -> Self {
-        match targets.multi_label {
-            _ if targets.values.is_some() => Self::Rmse,
+        match targets.is_multi_label() {
+            _ if targets.numbers().is_some() => Self::Rmse,
             true => Self::BreakEven,
             false if targets.is_binary() => Self::Auroc,
             false => Self::Accuracy,
@@ -79,15 +79,15 @@ impl Metric {
     /// The metrics that apply to these targets. Those that guessing the largest class cannot win
     /// come first.
     pub fn all_for(targets: &Targets) -> Vec<Self> {
-        let is_ranked = targets.multi_label || targets.is_binary();
+        let is_ranked = targets.is_multi_label() || targets.is_binary();
         let applies = |metric: &Self| match metric {
             Self::Rmse | Self::R2 | Self::Mae | Self::Pearson | Self::Spearman => {
-                targets.values.is_some()
+                targets.numbers().is_some()
             }
-            _ if targets.values.is_some() => false,
+            _ if targets.numbers().is_some() => false,
             Self::Accuracy => true,
-            _ if targets.are_inliers => false,
-            Self::Mcc | Self::BalancedAccuracy => !targets.multi_label,
+            _ if targets.are_inliers() => false,
+            Self::Mcc | Self::BalancedAccuracy => !targets.is_multi_label(),
             Self::MacroF1 | Self::MicroF1 => true,
             Self::Auroc | Self::Auprc | Self::Roc50 | Self::BreakEven => is_ranked,
             Self::Coverage => !is_ranked,
@@ -100,14 +100,11 @@ impl Metric {
         if all.contains(&self) {
             return Ok(());
         }
-        let task = if targets.multi_label {
-            "sets of labels".into()
-        } else if targets.values.is_some() {
-            "regression".into()
-        } else if targets.are_inliers {
-            "one class".into()
-        } else {
-            format!("{} classes", targets.classes)
+        let task = match targets.numbers() {
+            _ if targets.is_multi_label() => "sets of labels".into(),
+            Some(_) => "regression".into(),
+            None if targets.are_inliers() => "one class".into(),
+            None => format!("{} classes", targets.class_count()),
         };
         let names: Vec<String> = all.iter().map(Self::to_string).collect();
         let reason = format!("for {task} must be one of {}, not {self}", names.join(", "));

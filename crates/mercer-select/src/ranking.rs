@@ -15,6 +15,16 @@ pub struct Ranking {
 // No score is NaN.
 impl Eq for Ranking {}
 
+/// A threshold, and what it gave on the records that it was chosen on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Threshold {
+    /// It lies between two scores, so that "above" and "at least" take the same records.
+    pub value: f64,
+    /// The precision and recall there.
+    pub counts: ClassCounts,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Counts {
     positives: usize,
@@ -125,5 +135,27 @@ impl Ranking {
             left -= taken;
         }
         (above > 0 && negatives > 0).then(|| area / (above as f64 * negatives as f64))
+    }
+
+    /// The threshold with the most recall among those whose precision is at least `target`, and of
+    /// those the most precise. If there is none, [`Error::Precision`] gives the best precision.
+    pub fn threshold_for_precision(&self, target: f64) -> Result<Threshold> {
+        if !(target > 0.0 && target <= 1.0) {
+            let reason = format!("must be above 0 and at most 1, such as 0.95, not {target}");
+            return Err(Error::parameter("the target precision", reason));
+        }
+        let (mut chosen, mut best) = (None::<Threshold>, 0.0_f64);
+        let mut levels = self.descend().filter(|&(score, _)| score > f64::MIN).peekable();
+        while let Some((score, counts)) = levels.next() {
+            let precision = counts.precision().unwrap_or(0.0);
+            best = best.max(precision);
+            if precision >= target && chosen.is_none_or(|last| counts.correct > last.counts.correct)
+            {
+                let next = levels.peek().map_or(score, |&(next, _)| next);
+                chosen =
+                    Some(Threshold { value: score.midpoint(next).min(score.next_down()), counts });
+            }
+        }
+        chosen.ok_or(Error::Precision { target, best })
     }
 }

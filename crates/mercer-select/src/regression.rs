@@ -1,6 +1,8 @@
 //! How close predicted numbers are to the true ones.
 
-use crate::{Error, Result, mean};
+use mercer_gram::statistics::{deviation, ranks};
+
+use crate::{Error, Result, mean::mean};
 
 /// The figures of a regression.
 ///
@@ -42,7 +44,8 @@ impl RegressionMetrics {
     /// The share of the true values' variance that the predictions explain. Predicting their mean
     /// gives 0. It is undefined if they are all equal.
     pub fn r2(&self) -> Option<f64> {
-        Some(1.0 - (self.rmse()? / deviation(&self.truths)).powi(2)).filter(|r2| r2.is_finite())
+        Some(1.0 - (self.rmse()? / deviation(&self.truths, None)?).powi(2))
+            .filter(|r2| r2.is_finite())
     }
 
     /// Pearson's correlation. It is undefined if either side is constant.
@@ -56,11 +59,6 @@ impl RegressionMetrics {
     }
 }
 
-/// The standard deviation, which is the error of predicting the mean. It is 0 for equal values.
-fn deviation(values: &[f64]) -> f64 {
-    mean(centred(values).map(|value| value * value)).map_or(0.0, f64::sqrt)
-}
-
 /// The mean of equal values may be rounded away from them, but that of their differences is not.
 fn centred(values: &[f64]) -> impl Iterator<Item = f64> {
     let shifted = values.iter().map(|value| value - values[0]);
@@ -70,19 +68,7 @@ fn centred(values: &[f64]) -> impl Iterator<Item = f64> {
 
 fn correlation(x: &[f64], y: &[f64]) -> Option<f64> {
     let covariance = mean(centred(x).zip(centred(y)).map(|(x, y)| x * y))?;
-    Some(covariance / deviation(x) / deviation(y))
+    Some(covariance / deviation(x, None)? / deviation(y, None)?)
         .filter(|r| r.is_finite())
         .map(|r| r.clamp(-1.0, 1.0))
-}
-
-/// Each value's rank, from 0.
-pub(crate) fn ranks(values: &[f64]) -> Vec<f64> {
-    let mut order = Vec::from_iter(0..values.len());
-    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let (mut ranks, mut first) = (vec![0.0; values.len()], 0);
-    for tied in order.chunk_by(|&a, &b| values[a] == values[b]) {
-        tied.iter().for_each(|&i| ranks[i] = first as f64 + (tied.len() - 1) as f64 / 2.0);
-        first += tied.len();
-    }
-    ranks
 }

@@ -1,16 +1,16 @@
 //! What one problem of a chain leaves to the next.
 
-use crate::forms::Readout;
 use crate::matrix_free::Learned;
-use crate::smo::Known;
+use crate::problem::Readout;
+use crate::shrinking::KnownGradient;
 use crate::{Engine, Problem, Solution};
 
-/// β grows with its bounds if its best multiple is over this power of their growth.
+/// The margin counts as soft if the best multiple of β exceeds the bounds' growth to this power.
 const SOFT: f64 = 0.5;
 /// The relative error in a bound that has been scaled.
 const ROUNDING: f64 = 8.0 * f64::EPSILON;
 
-/// The memory of a chain. It starts empty.
+/// The last problem of a chain with its solution, and the metric that `matrix-free` has learnt.
 #[derive(Default)]
 pub(crate) struct Chain {
     last: Option<(Problem, Solution)>,
@@ -25,9 +25,9 @@ impl Chain {
         self.last = (has_scale && solution.converged()).then(|| (problem, solution.clone()));
     }
 
-    /// A feasible β to start from, and a point near it whose gradient is known. The chain forgets
-    /// all if `next` has other variables.
-    pub fn start(&mut self, next: &Problem) -> (Vec<f64>, Option<Known>) {
+    /// A feasible β to start from, and a point near it whose gradient is known. The chain drops
+    /// its solution and its metric if `next` has other variables.
+    pub fn start(&mut self, next: &Problem) -> (Vec<f64>, Option<KnownGradient>) {
         let last = self.last.take().filter(|(last, _)| last.has_variables_of(next));
         last.and_then(|(last, solution)| carry(&last, &solution, next)).unwrap_or_else(|| {
             self.learned = None;
@@ -39,7 +39,11 @@ impl Chain {
 /// With a soft margin, β grows in proportion to `C`, and what is on a bound stays there. With a hard
 /// margin it does not change. The multiple of β with the least objective, `−pᵀβ / βᵀKβ`, tells which
 /// is nearer the truth.
-fn carry(last: &Problem, solution: &Solution, next: &Problem) -> Option<(Vec<f64>, Option<Known>)> {
+fn carry(
+    last: &Problem,
+    solution: &Solution,
+    next: &Problem,
+) -> Option<(Vec<f64>, Option<KnownGradient>)> {
     let old = solution.coefficients();
     let growth = Some(next.widest() / last.widest()).filter(|growth| growth.is_finite())?;
     let linear: f64 = old.iter().zip(&last.p).map(|(beta, p)| beta * p).sum();
@@ -58,8 +62,8 @@ fn carry(last: &Problem, solution: &Solution, next: &Problem) -> Option<(Vec<f64
     let mut beta = Vec::from_iter((0..then.len()).map(|i| then[i].clamp(next.lo[i], next.hi[i])));
     next.meet_sums(&mut beta);
 
-    // Any other gradient has rounding errors that the row engines do not know of, and they
-    // would grow too.
+    // A gradient from another engine or precision has rounding errors that `smo` and `block` do
+    // not account for, and scaling would enlarge them.
     let by_same_rows = matches!(solution.engine(), Engine::Smo | Engine::Block)
         && solution.work.confirmed_fits == 0;
     let terms = solution.gradient().iter().zip(&last.p).zip(&next.p);

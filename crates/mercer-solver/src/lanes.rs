@@ -1,6 +1,6 @@
 //! Blocks of eight numbers, which are the same on every instruction set.
 
-use fearless_simd::{f32x8, f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x8, f64x8, prelude::*};
 
 pub(crate) const LANES: usize = 8;
 
@@ -27,4 +27,33 @@ impl Lanes for f32 {
 /// Packs the values at some positions side by side.
 pub(crate) fn pick<T: Copy>(values: &[T], positions: &[usize]) -> Vec<T> {
     positions.iter().map(|&position| values[position]).collect()
+}
+
+/// Adds each row times its factor to `sums`, in the rows' order. Memory delivers four rows side by
+/// side faster than one after another.
+pub(crate) fn add_rows<T: Lanes>(level: Level, rows: &[&[T]], factors: &[f64], sums: &mut [f64]) {
+    let ((fours, rest), (by_four, others)) = (rows.as_chunks(), factors[..rows.len()].as_chunks());
+    dispatch!(level, _ => {
+        for (&four, &factors) in fours.iter().zip(by_four) {
+            add_four_rows(four, factors, sums);
+        }
+        for (&row, &factor) in rest.iter().zip(others) {
+            add_row(row, factor, sums);
+        }
+    });
+}
+
+#[inline(always)]
+fn add_row<T: Lanes>(row: &[T], factor: f64, sums: &mut [f64]) {
+    for (sum, &entry) in sums.iter_mut().zip(row) {
+        *sum += factor * entry.into();
+    }
+}
+
+#[inline(always)]
+fn add_four_rows<T: Lanes>([a, b, c, d]: [&[T]; 4], factors: [f64; 4], sums: &mut [f64]) {
+    for ((((sum, &a), &b), &c), &d) in sums.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+        let first = *sum + factors[0] * a.into() + factors[1] * b.into();
+        *sum = first + factors[2] * c.into() + factors[3] * d.into();
+    }
 }

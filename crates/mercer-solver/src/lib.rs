@@ -4,30 +4,40 @@
 //! its [`Engine`]s. So are [`NuSvc`], [`HardMargin`], [`Svr`], [`NuSvr`] and [`OneClass`], and a
 //! [`Formulation`] names any of them. The [`Perceptron`] is the baseline that has no margin.
 
-mod batch;
-mod block;
-mod chain;
-mod coordinate;
-mod forms;
+// Each group of modules imports only from itself and the groups above it.
 mod lanes;
-mod matrix_free;
-mod observe;
-mod perceptron;
-mod plan;
-mod precision;
 mod problem;
-mod reduce;
 mod report;
-mod smo;
+mod settings;
 mod solution;
-mod solver;
-mod source;
 
-pub use forms::{Formulation, HardMargin, NuSvc, NuSvr, OneClass, Penalty, Svc, Svr, Task};
+mod context;
+mod rows;
+
+mod active;
+mod shrinking;
+
+mod block;
+mod coordinate;
+mod matrix_free;
+mod smo;
+
+mod chain;
+mod observe;
+mod plan;
+mod readout;
+mod solver;
+
+mod formulations;
+mod perceptron;
+mod reduce;
+
+pub use formulations::{Formulation, HardMargin, NuSvc, NuSvr, OneClass, Penalty, Svc, Svr};
+pub use mercer_gram::Task;
 pub use observe::Observation;
 pub use perceptron::{Perceptron, PerceptronFit};
 pub use problem::Problem;
 pub use reduce::ReducedSet;
+pub use settings::{Engine, Solver};
 pub use solution::Solution;
-pub use solver::{Engine, Solver};
 pub use {mercer_cache as cache, mercer_gram as gram};

@@ -5,13 +5,12 @@ use std::cell::{Cell, RefCell};
 use mercer_cache::{PolicyKind, Statistics, Trace};
 use mercer_gram::{Error, Event, Gram, Monitor, Result, check_positive};
 
-use crate::batch::Task;
 use crate::chain::Chain;
+use crate::context::Context;
 use crate::matrix_free::Operators;
 use crate::plan::Plan;
-use crate::report::Pulse;
-use crate::smo::Store;
-use crate::source::Source;
+use crate::report::ProgressThrottle;
+use crate::rows::{RowSource, WorkerCache};
 use crate::{Problem, Solver};
 
 /// What the cache did in [`Solver::observe`] or [`Solver::record`].
@@ -25,8 +24,6 @@ pub struct Observation {
     /// Whether all of them reached the tolerance.
     pub converged: bool,
 }
-
-type Problems<'a> = &'a (dyn Fn(usize) -> Result<Problem> + Sync);
 
 impl Solver {
     /// Solves `count` problems one after another, through one cache with the
@@ -62,7 +59,7 @@ impl Solver {
         &self,
         gram: &dyn Gram,
         count: usize,
-        problem: Problems<'_>,
+        problem: &(dyn Fn(usize) -> Result<Problem> + Sync),
         trace: Option<Trace>,
         monitor: &dyn Monitor,
     ) -> Result<(Observation, Option<Trace>)> {
@@ -76,26 +73,22 @@ impl Solver {
             return Err(Error::parameter("the number of problems", "must be at least 1"));
         }
         let solver = &self.cache_policy(self.cache_policy.unwrap_or(PolicyKind::LRU));
-        let plan = Plan {
-            workers: 1,
-            budget: self.cache_size,
-            ..Plan::new(solver, gram, count, problem)?
-        };
-        let source = &Source::new(gram, plan.sharing, monitor)?;
+        let (plan, budget) = (Plan::new(solver, gram, count, problem)?, self.cache_size);
+        let source = &RowSource::new(gram, plan.sharing, monitor)?;
         // Inside the pool, the many short parallel loops of a kernel need not wake a sleeping caller.
         rayon::scope(|_| {
             let done = Cell::new(0.0);
             let report = |within: f64| {
                 monitor.report(Event::progress("solving", (done.get() + within) / count as f64))
             };
-            let store = RefCell::new(Store::new(solver.cache_policy, &plan, trace));
+            let store = RefCell::new(WorkerCache::new(solver, plan.by_rows, budget, trace));
             let (mut objective, mut converged) = (0.0, true);
             for index in 0..count {
                 store.borrow_mut().cache.begin(index)?;
-                let (problem, pulse) = (&problem(index)?, &Pulse::new(&report));
-                let task = Task { solver, source, problem, pulse, store: &store };
-                let solution = task.read_out(index, |task| {
-                    task.solve(&plan, &mut Operators::new(gram), &mut Chain::default())
+                let (problem, progress) = (&problem(index)?, &ProgressThrottle::new(&report));
+                let context = Context { solver, source, problem, progress, store: &store, budget };
+                let solution = context.read_out(index, &mut |context| {
+                    context.solve(&plan, &mut Operators::new(gram), &mut Chain::default())
                 })?;
                 objective += solution.objective();
                 converged &= solution.converged();

@@ -1,8 +1,9 @@
 //! The kernel perceptron.
 
-use mercer_gram::{Error, Event, Gram, Monitor, Result, check_length};
+use mercer_gram::{Error, Event, Gram, Monitor, Result};
 
-use crate::solution::overflow;
+use crate::problem::per_sample;
+use crate::report::check_overflow;
 
 /// The kernel perceptron (Aizerman, Braverman and Rozonoer 1964): the baseline that has no margin.
 ///
@@ -58,14 +59,14 @@ impl Perceptron {
     }
 
     /// Trains on one label for each sample of `gram`. `true` is the positive class.
-    pub fn fit(
+    pub fn fit<'t>(
         &self,
         gram: &dyn Gram,
-        labels: &[bool],
+        labels: impl IntoIterator<Item = &'t bool>,
         monitor: &dyn Monitor,
     ) -> Result<PerceptronFit> {
         let n = gram.size();
-        check_length("the list of labels", labels.len(), n)?;
+        let labels = per_sample("labels", labels, n)?;
         if self.max_epochs == 0 {
             return Err(Error::parameter("the number of epochs", "must be at least 1"));
         }
@@ -86,9 +87,7 @@ impl Perceptron {
                 fit.bias += y[i];
                 fit.mistakes += 1;
             }
-            if !values.iter().all(|value| value.is_finite()) {
-                return Err(overflow());
-            }
+            check_overflow(&values)?;
             fit.converged = y.iter().zip(&values).all(|(y, value)| y * (value + fit.bias) > 0.0);
             if fit.converged {
                 break;

@@ -5,8 +5,8 @@
 
 use mercer_gram::{Cost, Error, Gram, Result};
 
-use crate::block::Layout;
-use crate::source::Sharing;
+use crate::block::BlockPlan;
+use crate::rows::Sharing;
 use crate::{Engine, Problem, Solver, matrix_free};
 
 /// Products for a typical problem; real ones take from 15 to 200.
@@ -19,20 +19,20 @@ const SMO_STEPS: (f64, f64) = (4.0, 7e-10);
 const PATIENCE: f64 = 4.0;
 /// The passes of `coordinate` over all the vectors, and its steps for each that `smo` would touch.
 const COORDINATE: (f64, f64) = (6.0, 40.0);
-/// Seconds of its own arithmetic for each vector that it reads.
+/// Seconds of the arithmetic of `coordinate` for each vector that it reads.
 const READ: f64 = 5e-9;
-/// In fewer dimensions the support vectors are nearly dependent. That slows `coordinate`, while the
-/// metric of `matrix-free` can learn much of the matrix.
+/// In fewer dimensions than this, the support vectors are nearly dependent. That slows `coordinate`,
+/// while the metric of `matrix-free` can learn much of the matrix.
 const WIDE: usize = 1000;
-/// The same for very sparse vectors, whose steps are cheap: the most that the metric can learn.
+/// [`WIDE`] for very sparse vectors, whose steps are cheap: the metric's largest rank.
 const WIDE_IF_SPARSE: usize = 128;
-/// Vectors are that sparse if reading one takes under this many seconds for each dimension.
+/// Vectors are very sparse if reading one takes under this many seconds for each dimension.
 const SPARSE: f64 = 1e-10;
-/// That matters from this many variables on, as the metric costs time for each.
+/// Sparsity counts from this many variables on, as the metric costs time for each variable.
 const MANY: f64 = 2000.0;
 /// The fewest variables for which `block` beats `smo`.
 const LARGE: f64 = 2000.0;
-/// The same where entries come in tiles.
+/// [`LARGE`] where entries come in tiles.
 const LARGE_IN_TILES: f64 = 500.0;
 /// The fewest rows in a batch that is a tile.
 const TILE: usize = 8;
@@ -63,7 +63,7 @@ impl Workload {
             let problem = problem(k * (count / samples))?;
             let rising = problem.hi.iter().filter(|&&hi| hi > 0.0).count();
             let movable = problem.lo.iter().zip(&problem.hi).filter(|(lo, hi)| lo < hi).count();
-            // A small class is fenced in by few support vectors, however large the other is.
+            // A small class needs few support vectors, however large the other is.
             let minority = rising.min(movable.saturating_sub(rising));
             let fence = if minority > 0 { 40 + 4 * minority } else { usize::MAX };
             all.variables += problem.len() as f64 / samples as f64;
@@ -78,7 +78,7 @@ impl Workload {
         let by_entries = cost.product.is_none() && cost.row < LARGE * cost.entry;
         let is_tiled = by_entries && cost.batch >= TILE && cost.entry < QUICK;
         let overlap = self.problems * (self.variables / samples as f64).powi(2);
-        is_tiled && (overlap < OVERLAP || !Layout::new(solver, cost, self.largest).is_costly)
+        is_tiled && (overlap < OVERLAP || !BlockPlan::new(solver, cost, self.largest).is_costly)
     }
 }
 
@@ -176,7 +176,7 @@ impl Plan {
         let (sharing, each) = match engine {
             Engine::MatrixFree => (Sharing::Alone, metric.unwrap_or(u64::MAX)),
             Engine::Block => {
-                let own = Layout::new(solver, &cost, workload.largest).bytes(workload.largest);
+                let own = BlockPlan::new(solver, &cost, workload.largest).bytes(workload.largest);
                 (sharing, own + ROWS_FOR_A_WORKER * 8 * workload.largest as u64)
             }
             _ => (sharing, ROWS_FOR_A_WORKER * 8 * longest as u64),
@@ -197,7 +197,7 @@ impl Plan {
         })
     }
 
-    /// Gives all the memory to this many workers, if there is work for no more.
+    /// Lowers the number of workers to at most this, and shares all the memory among them.
     pub fn for_at_most(self, workers: usize) -> Self {
         let workers = workers.min(self.workers);
         Self { workers, budget: self.budget * self.workers as u64 / workers as u64, ..self }

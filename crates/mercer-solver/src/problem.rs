@@ -2,8 +2,6 @@
 
 use mercer_gram::{Error, Result, check_length};
 
-use crate::forms::Readout;
-
 /// A sum is taken to be met within this share of its terms' size.
 pub(crate) const SUM_TOLERANCE: f64 = 1e-12;
 
@@ -77,10 +75,6 @@ impl Problem {
         Ok(Self { start: Some(beta), ..self })
     }
 
-    pub(crate) fn read_as(self, readout: Readout) -> Self {
-        Self { readout, ..self }
-    }
-
     /// The problem whose β and gradient are `factor` times as large.
     pub(crate) fn scaled(&self, factor: f64) -> Self {
         let mut scaled = self.clone();
@@ -97,7 +91,7 @@ impl Problem {
         self.rows.as_ref().map_or(variable, |rows| rows[variable])
     }
 
-    /// Whether the two have the same rows and groups.
+    /// Whether both problems have the same rows and groups.
     pub(crate) fn has_variables_of(&self, other: &Self) -> bool {
         (self.len(), self.totals.len()) == (other.len(), other.totals.len())
             && (&self.rows, &self.in_second_group) == (&other.rows, &other.in_second_group)
@@ -106,6 +100,15 @@ impl Problem {
     /// The greatest distance between a variable's bounds.
     pub(crate) fn widest(&self) -> f64 {
         self.hi.iter().zip(&self.lo).map(|(hi, lo)| hi - lo).fold(0.0, f64::max)
+    }
+
+    /// Whether a variable lies strictly between its bounds at this value.
+    pub(crate) fn is_free(&self, variable: usize, beta: f64) -> bool {
+        self.lo[variable] < beta && beta < self.hi[variable]
+    }
+
+    pub(crate) fn has_fixed_sum(&self) -> bool {
+        !self.totals.is_empty()
     }
 
     /// The number of groups. Without a fixed sum, all the variables count as one group.
@@ -119,15 +122,15 @@ impl Problem {
     }
 
     pub(crate) fn check_rows(&self, size: usize) -> Result<()> {
-        match self.rows.as_ref().map(|rows| rows.iter().find(|&&row| row >= size)) {
-            None if self.len() != size => Err(Error::Shape(format!(
+        match &self.rows {
+            Some(rows) => rows.iter().find(|&&row| row >= size).map_or(Ok(()), |row| {
+                Err(Error::Shape(format!("row {row} is out of range for {size} samples")))
+            }),
+            None if self.len() == size => Ok(()),
+            None => Err(Error::Shape(format!(
                 "the problem has {} variables, but the Gram matrix has {size} samples",
                 self.len()
             ))),
-            Some(Some(row)) => {
-                Err(Error::Shape(format!("row {row} is out of range for {size} samples")))
-            }
-            _ => Ok(()),
         }
     }
 
@@ -165,8 +168,8 @@ impl Problem {
                     if excess.abs() <= SUM_TOLERANCE * size {
                         break;
                     }
-                    let is_free = self.lo[i] < beta[i] && beta[i] < self.hi[i];
-                    if (move_bounded || is_free) && (move_zeros || beta[i] != 0.0) {
+                    if (move_bounded || self.is_free(i, beta[i])) && (move_zeros || beta[i] != 0.0)
+                    {
                         let moved = (beta[i] - excess).clamp(self.lo[i], self.hi[i]);
                         excess += moved - beta[i];
                         beta[i] = moved;
@@ -177,8 +180,19 @@ impl Problem {
     }
 }
 
-/// The two ends of LIBSVM's stopping test, over one group of variables.
+/// What a problem's variables stand for.
 #[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Readout {
+    /// The variables are the coefficients.
+    Plain,
+    /// They are the coefficients of the line between two convex hulls, at an arbitrary scale.
+    Hulls { reduced: bool },
+    /// Each half has one variable for each sample, whose coefficient is the sum of its two.
+    Tube { epsilon: f64 },
+}
+
+/// The two gradients that LIBSVM's stopping test compares, over one group of variables.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Extremes {
     /// The least gradient among the variables that can rise.
     pub up: f64,
@@ -229,12 +243,18 @@ pub(crate) fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
+/// Collects labels or targets, of which there must be one for each of the `samples`.
+pub(crate) fn per_sample<'t, T: Copy + 't>(
+    name: &str,
+    values: impl IntoIterator<Item = &'t T>,
+    samples: usize,
+) -> Result<Vec<T>> {
+    let all = Vec::from_iter(values.into_iter().copied());
+    check_length(&format!("the list of {name}"), all.len(), samples).map(|()| all)
+}
+
 fn check_finite(name: &'static str, values: &[f64], length: usize) -> Result<()> {
     check_length(name, values.len(), length)?;
-    match values.iter().enumerate().find(|(_, value)| !value.is_finite()) {
-        Some((i, bad)) => {
-            Err(Error::parameter(name, format!("must be finite, but is {bad} at index {i}")))
-        }
-        None => Ok(()),
-    }
+    let Some(i) = values.iter().position(|value| !value.is_finite()) else { return Ok(()) };
+    Err(Error::parameter(name, format!("must be finite, but is {} at index {i}", values[i])))
 }

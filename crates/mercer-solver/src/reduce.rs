@@ -1,5 +1,6 @@
 //! Nearly the same decision functions from fewer support vectors.
 
+use mercer_gram::statistics::sort_down;
 use mercer_gram::{Error, Event, Expansion, Gram, Monitor, Result, check_length};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
@@ -178,7 +179,7 @@ impl Pursuit {
         // Each of the first choices changes all the gains, so they are made one at a time.
         let wanted = (old / 8).clamp(1, BATCH).min(size - old);
         let mut gains: Vec<_> = (0..n).filter_map(|i| Some((i, self.gain(i)?))).collect();
-        gains.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_down(&mut gains, |gain| gain.1);
         let candidates: Vec<usize> = gains.iter().take(2 * wanted).map(|gain| gain.0).collect();
         if candidates.is_empty() {
             return Ok(false);

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use mercer_cache::Statistics;
-use mercer_gram::{Event, Monitor, Result, Warning, WarningKind};
+use mercer_gram::{Error, Event, Monitor, Result, Warning, WarningKind};
 
-use crate::{Engine, Solution};
+use crate::Engine;
 
 /// Where an engine ended.
 pub(crate) struct Outcome {
@@ -42,7 +42,7 @@ pub(crate) struct Work {
     pub unfinished_fits: u64,
     /// Fits that `smo` or `block` handed over to `matrix-free`.
     pub slow_fits: u64,
-    /// Fits that `matrix-free` handed over to one of them.
+    /// Fits that `matrix-free` handed over to `smo` or `block`.
     pub stalled_fits: u64,
     /// Fits that went on in double precision.
     pub confirmed_fits: u64,
@@ -61,7 +61,7 @@ pub(crate) struct Work {
 }
 
 impl Work {
-    /// Counts what a cache did between two looks at it.
+    /// Counts the requests that a cache had between two readings of its statistics.
     pub fn add_requests(&mut self, before: Statistics, now: Statistics) {
         self.hits += now.hits - before.hits;
         self.misses += now.misses - before.misses;
@@ -69,33 +69,22 @@ impl Work {
     }
 
     /// The engine that worked on rows, if any did.
-    fn by_rows(&self) -> Engine {
+    pub fn by_rows(&self) -> Engine {
         if self.block_fits > 0 { Engine::Block } else { Engine::Smo }
     }
 
     /// The sum of two efforts. Memory adds up only if they ran `at_once`.
     pub fn join(self, other: Self, at_once: bool) -> Self {
         let memory = |a: u64, b: u64| if at_once { a + b } else { a.max(b) };
-        Self {
-            smo_fits: self.smo_fits + other.smo_fits,
-            block_fits: self.block_fits + other.block_fits,
-            matrix_free_fits: self.matrix_free_fits + other.matrix_free_fits,
-            coordinate_fits: self.coordinate_fits + other.coordinate_fits,
-            unfinished_fits: self.unfinished_fits + other.unfinished_fits,
-            slow_fits: self.slow_fits + other.slow_fits,
-            stalled_fits: self.stalled_fits + other.stalled_fits,
-            confirmed_fits: self.confirmed_fits + other.confirmed_fits,
-            iterations: self.iterations + other.iterations,
-            rounds: self.rounds + other.rounds,
-            entries: self.entries + other.entries,
-            products: self.products + other.products,
-            steps: self.steps + other.steps,
-            passes: self.passes + other.passes,
-            hits: self.hits + other.hits,
-            misses: self.misses + other.misses,
-            cache_bytes: memory(self.cache_bytes, other.cache_bytes),
-            metric_bytes: memory(self.metric_bytes, other.metric_bytes),
+        let cache_bytes = memory(self.cache_bytes, other.cache_bytes);
+        let metric_bytes = memory(self.metric_bytes, other.metric_bytes);
+        macro_rules! add {
+            ($($count:ident)*) => {
+                Self { cache_bytes, metric_bytes, $($count: self.$count + other.$count),* }
+            };
         }
+        add!(smo_fits block_fits matrix_free_fits coordinate_fits unfinished_fits slow_fits
+            stalled_fits confirmed_fits iterations rounds entries products steps passes hits misses)
     }
 }
 
@@ -112,11 +101,8 @@ impl fmt::Display for Work {
         }
         let (products, metric) = (self.products, size(self.metric_bytes));
         let matrix_free = format!("matrix-free: {products} products, a metric of {metric}");
-        let fits = |count: u64| match row_fits.max(self.matrix_free_fits).max(self.coordinate_fits)
-        {
-            1 => "it".to_owned(),
-            _ => count.to_string(),
-        };
+        let problems = row_fits.max(self.matrix_free_fits).max(self.coordinate_fits);
+        let fits = |count: u64| if problems == 1 { "it".into() } else { count.to_string() };
         if self.coordinate_fits > 0 {
             write!(f, "coordinate: {} steps, {} passes over the data", self.steps, self.passes)?;
             if self.unfinished_fits == 0 {
@@ -156,9 +142,9 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub fn of(solution: &Solution) -> Self {
-        let worst = (!solution.converged()).then(|| (solution.violation(), solution.stop));
-        Self { work: solution.work, failures: usize::from(worst.is_some()), worst }
+    pub fn of(work: Work, stop: Stop, violation: f64) -> Self {
+        let worst = (stop != Stop::Converged).then_some((violation, stop));
+        Self { work, failures: usize::from(worst.is_some()), worst }
     }
 
     pub fn join(self, other: Self, at_once: bool) -> Self {
@@ -180,11 +166,12 @@ impl Summary {
         monitor: &dyn Monitor,
     ) -> Result<()> {
         let many = if problems > 1 { format!(" {problems} subproblems") } else { String::new() };
-        monitor.report(Event::Note(&format!("solved{many} by {}{sharing}", self.work)))?;
+        monitor.note(&format!("solved{many} by {}{sharing}", self.work))?;
         let Some((violation, stop)) = self.worst else { return Ok(()) };
         let gap = format!("a violation of {violation:.3e}, above the tolerance of {tolerance:e}");
         let scale = "Scale the data, normalise the kernel, lower C or raise the tolerance";
         let engine = self.work.by_rows();
+        let other = if untried { "; or try the solver matrix-free" } else { "" };
         let cause = match stop {
             Stop::Stalled => format!(
                 "matrix-free stalled at {gap}. The kernel may be indefinite, or C too large: \
@@ -195,10 +182,7 @@ impl Summary {
                 "the kernel's values are so large that rounding errors exceed the tolerance of \
                  {tolerance:e}. {scale}"
             ),
-            _ if untried => format!(
-                "{engine} reached its limit of iterations at {gap}. {scale}; or try the solver matrix-free"
-            ),
-            _ => format!("{engine} reached its limit of iterations at {gap}. {scale}"),
+            _ => format!("{engine} reached its limit of iterations at {gap}. {scale}{other}"),
         };
         let place = if problems > 1 { format!(" in {} of{many}", self.failures) } else { many };
         let message = format!("the solver did not converge{place}: {cause}");
@@ -209,7 +193,7 @@ impl Summary {
 /// Reports progress, and so lets the monitor cancel, no more often than is useful.
 ///
 /// The clock decides only when to report; it never steers an engine.
-pub(crate) struct Pulse<'a> {
+pub(crate) struct ProgressThrottle<'a> {
     /// Takes the share of the current problem that is done.
     report: &'a dyn Fn(f64) -> Result<()>,
     last: Cell<Instant>,
@@ -217,7 +201,7 @@ pub(crate) struct Pulse<'a> {
     fraction: Cell<f64>,
 }
 
-impl<'a> Pulse<'a> {
+impl<'a> ProgressThrottle<'a> {
     const PERIOD: Duration = Duration::from_millis(50);
 
     pub fn new(report: &'a dyn Fn(f64) -> Result<()>) -> Self {
@@ -233,14 +217,26 @@ impl<'a> Pulse<'a> {
             let fraction = (first / violation).ln() / (first / tolerance).ln();
             self.fraction.set(self.fraction.get().max(fraction).min(1.0));
         }
-        self.beat()
+        self.tick()
     }
 
-    pub fn beat(&self) -> Result<()> {
+    /// Reports, if a period has passed since the last report.
+    pub fn tick(&self) -> Result<()> {
         if self.last.get().elapsed() < Self::PERIOD {
             return Ok(());
         }
         self.last.set(Instant::now());
         (self.report)(self.fraction.get())
     }
+}
+
+pub(crate) fn check_overflow(values: &[f64]) -> Result<()> {
+    let are_finite = values.iter().fold(true, |all, value| all & value.is_finite());
+    if are_finite { Ok(()) } else { Err(overflow()) }
+}
+
+pub(crate) fn overflow() -> Error {
+    let message = "the kernel's values are not finite, or overflow when they are summed: \
+                   scale the data, normalise the kernel or lower C";
+    Error::Limit(message.into())
 }

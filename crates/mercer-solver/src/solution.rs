@@ -1,9 +1,9 @@
 //! What a solver returns.
 
-use mercer_gram::{Error, Result};
+use mercer_gram::{Expansion, Result, check_length};
 
 use crate::problem::{Extremes, mean};
-use crate::report::{Outcome, Stop, Work};
+use crate::report::{Outcome, Stop, Work, overflow};
 use crate::{Engine, Problem};
 
 /// The variables at the optimum of a [`Problem`], or where the solver gave up.
@@ -31,14 +31,13 @@ impl Solution {
             return Err(overflow());
         }
         let (mut multipliers, mut violation) = (Vec::new(), 0.0_f64);
-        let fixed_sum = !problem.totals.is_empty();
+        let fixed_sum = problem.has_fixed_sum();
         for group in 0..problem.groups() {
             let extremes = Extremes::of(problem, group, &beta, &gradient);
             violation = violation.max(extremes.violation(fixed_sum));
             if fixed_sum {
-                let is_free = |&i: &usize| problem.lo[i] < beta[i] && beta[i] < problem.hi[i];
-                let free = problem.members(group).filter(is_free).map(|i| gradient[i]);
-                multipliers.push(extremes.multiplier(free));
+                let free = problem.members(group).filter(|&i| problem.is_free(i, beta[i]));
+                multipliers.push(extremes.multiplier(free.map(|i| gradient[i])));
             }
         }
         Ok(Self { beta, gradient, objective, multipliers, violation, epsilon: None, stop, work })
@@ -48,11 +47,8 @@ impl Solution {
     pub(crate) fn scaled(mut self, factor: f64) -> Self {
         let lists = [&mut self.beta, &mut self.gradient, &mut self.multipliers];
         lists.into_iter().flatten().for_each(|value| *value *= factor);
-        Self {
-            objective: self.objective * factor * factor,
-            violation: self.violation * factor,
-            ..self
-        }
+        let objective = self.objective * factor * factor;
+        Self { objective, violation: self.violation * factor, ..self }
     }
 
     /// Each variable's β. For C-SVC that is `yᵢαᵢ`, and it is zero but for the support vectors.
@@ -63,6 +59,22 @@ impl Solution {
     /// The index and β of each variable that is not zero.
     pub fn support_vectors(&self) -> impl Iterator<Item = (usize, f64)> {
         self.beta.iter().copied().enumerate().filter(|&(_, beta)| beta != 0.0)
+    }
+
+    /// The decision value of a sample, given its kernel value with every training sample. Under
+    /// [`Problem::with_rows`], give one value for each variable.
+    pub fn decision_value(&self, kernel_values: &[f64]) -> Result<f64> {
+        check_length("the list of kernel values", kernel_values.len(), self.beta.len())?;
+        let terms = self.support_vectors().map(|(i, beta)| beta * kernel_values[i]);
+        Ok(terms.sum::<f64>() + self.bias())
+    }
+
+    /// The decision function over the [support vectors](Self::support_vectors) alone, in their
+    /// order. With those samples and the kernel, it is all that prediction needs.
+    pub fn expansion(&self) -> Result<Expansion> {
+        let mut expansion = Expansion::new(self.support_vectors().count());
+        expansion.push(self.support_vectors().map(|(_, beta)| beta).enumerate(), self.bias())?;
+        Ok(expansion)
     }
 
     /// The constant of the decision function: the mean of the multipliers, or zero if there are none.
@@ -108,10 +120,8 @@ impl Solution {
             Engine::MatrixFree
         } else if self.work.coordinate_fits > self.work.smo_fits + self.work.block_fits {
             Engine::Coordinate
-        } else if self.work.block_fits > 0 {
-            Engine::Block
         } else {
-            Engine::Smo
+            self.work.by_rows()
         }
     }
 
@@ -124,10 +134,4 @@ impl Solution {
     pub fn products(&self) -> u64 {
         self.work.products
     }
-}
-
-pub(crate) fn overflow() -> Error {
-    let message = "the kernel's values are not finite, or overflow when they are summed: \
-                   scale the data, normalise the kernel or lower C";
-    Error::Limit(message.into())
 }

@@ -1,165 +1,24 @@
-//! The settings of a solver, and the ways in.
+//! Solving: one problem or a batch, by the engines that the plan chooses.
 
-use std::fmt;
-use std::str::FromStr;
+use std::cell::RefCell;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::Level;
-use mercer_cache::PolicyKind;
-use mercer_gram::{Error, Event, Gram, Monitor, Result, check_positive, fits_in_memory};
+use mercer_gram::{Event, Gram, Monitor, Result, Silent, check_positive, fits_in_memory};
+use rayon::prelude::*;
 
-use crate::{Problem, Solution, batch};
+use crate::chain::Chain;
+use crate::context::Context;
+use crate::matrix_free::Operators;
+use crate::plan::Plan;
+use crate::report::{ProgressThrottle, Stop, Summary, Work};
+use crate::rows::{RowSource, WorkerCache, lock};
+use crate::settings::CACHE_SIZE;
+use crate::{Engine, Problem, Solution, Solver, block, coordinate, matrix_free, smo};
 
-/// The default, in bytes.
-const CACHE_SIZE: u64 = 500_000_000;
-
-/// A method of solving. On a convex problem, all give the same objective and scores.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Engine {
-    /// The engine that [`Gram::cost`] says is fastest. If it is slow or stalls, another takes over.
-    #[default]
-    Auto,
-    /// Sequential minimal optimisation on cached rows. It works on any symmetric matrix.
-    Smo,
-    /// `smo` on working sets of hundreds of variables, whose entries are computed in large blocks:
-    /// the fastest for thousands of vectors. It works on any symmetric matrix.
-    Block,
-    /// Projected gradient steps that need only products `K·v`, from [`Gram::operator`].
-    MatrixFree,
-    /// Dual coordinate descent on the explicit vectors of [`Gram::feature_rows`]: the fastest for text.
-    /// If it is slow, another takes over.
-    Coordinate,
-}
-
-impl Engine {
-    const ALL: [Self; 5] = [Self::Auto, Self::Smo, Self::Block, Self::MatrixFree, Self::Coordinate];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Smo => "smo",
-            Self::Block => "block",
-            Self::MatrixFree => "matrix-free",
-            Self::Coordinate => "coordinate",
-        }
-    }
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Engine {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|engine| engine.name() == name).ok_or_else(|| {
-            let names = Self::ALL.map(Self::name).join(", ");
-            Error::parameter("the solver", format!("must be one of {names}, not `{name}`"))
-        })
-    }
-}
-
-/// How to solve a [`Problem`]. The settings are checked when solving starts.
-///
-/// The result never depends on the number of threads. Rows and products are in single precision
-/// while that is safe; when rounding errors near the tolerance, the solver goes on in double.
-#[derive(Clone, Copy, Debug)]
-pub struct Solver {
-    pub(crate) engine: Engine,
-    pub(crate) tolerance: f64,
-    has_own_tolerance: bool,
-    pub(crate) cache_size: u64,
-    pub(crate) cache_policy: Option<PolicyKind>,
-    pub(crate) shrinking: bool,
-    pub(crate) max_iterations: Option<u64>,
-    pub(crate) level: Level,
-}
-
-impl Default for Solver {
-    fn default() -> Self {
-        Self {
-            engine: Engine::Auto,
-            tolerance: 1e-3,
-            has_own_tolerance: false,
-            cache_size: CACHE_SIZE,
-            cache_policy: None,
-            shrinking: true,
-            max_iterations: None,
-            level: Level::new(),
-        }
-    }
-}
+const STAGE: &str = "solving";
 
 impl Solver {
-    /// The defaults: [`Engine::Auto`], a tolerance of 0.001, 500 MB, and shrinking.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Chooses the engine.
-    #[must_use]
-    pub fn engine(self, engine: Engine) -> Self {
-        Self { engine, ..self }
-    }
-
-    /// The largest violation of the optimality conditions that counts as solved, as in LIBSVM.
-    #[must_use]
-    pub fn tolerance(self, tolerance: f64) -> Self {
-        Self { tolerance, has_own_tolerance: true, ..self }
-    }
-
-    /// Sets the [`tolerance`](Self::tolerance), unless one has been set.
-    #[must_use]
-    pub fn or_tolerance(self, tolerance: f64) -> Self {
-        if self.has_own_tolerance { self } else { self.tolerance(tolerance) }
-    }
-
-    /// The [`tolerance`](Self::tolerance) that is set.
-    pub fn get_tolerance(&self) -> f64 {
-        self.tolerance
-    }
-
-    /// The bytes for kernel rows and for the matrix-free engine's metric, over all threads.
-    #[must_use]
-    pub fn cache_size(self, bytes: u64) -> Self {
-        Self { cache_size: bytes, ..self }
-    }
-
-    /// What [`cache_size`](Self::cache_size) was set to.
-    pub fn get_cache_size(&self) -> u64 {
-        self.cache_size
-    }
-
-    /// Puts all the rows of `smo` or `block` under one policy, as [`observe`](Self::observe) studies it.
-    ///
-    /// Rows are then computed only on demand, and each thread has a cache of its own. Without this,
-    /// `smo` uses LRU, computes ahead where batches are cheaper, and lets problems share whole rows.
-    /// The solution is the same. It makes [`Engine::Auto`] choose `smo`, and is an error with the
-    /// engines that keep no rows.
-    #[must_use]
-    pub fn cache_policy(self, policy: PolicyKind) -> Self {
-        Self { cache_policy: Some(policy), ..self }
-    }
-
-    /// Whether `smo` and `block` set aside the variables that have settled on a bound.
-    ///
-    /// Turning it off makes [`Engine::Auto`] choose one of them, and is an error with the others.
-    #[must_use]
-    pub fn shrinking(self, shrinking: bool) -> Self {
-        Self { shrinking, ..self }
-    }
-
-    /// The most steps for an engine on one problem. By default `smo` may take ten million, or a
-    /// hundred for each variable if that is more; `block` five hundred for each; and `matrix-free`
-    /// 5,000. `coordinate` hands over.
-    #[must_use]
-    pub fn max_iterations(self, steps: u64) -> Self {
-        Self { max_iterations: Some(steps), ..self }
-    }
-
     /// Solves one problem. The monitor hears progress, a note on the work done, and a warning if
     /// the tolerance was not reached.
     pub fn solve(
@@ -210,7 +69,15 @@ impl Solver {
         check_positive("the length of a chain", length as f64)?;
         let left =
             self.cache_size(self.usable_cache(gram, monitor)?.saturating_sub(gram.cost().cached));
-        batch::solve(&left, gram, count, length.min(count), &problem, &keep, monitor)
+        let kept = Mutex::new(Vec::with_capacity(count));
+        let keep = |index, solution| {
+            let value = keep(index, solution);
+            lock(&kept).push((index, value));
+        };
+        solve_batch(&left, gram, count, length.min(count), &problem, &keep, monitor)?;
+        let mut kept = std::mem::take(&mut *lock(&kept));
+        kept.sort_unstable_by_key(|&(index, _)| index);
+        Ok(kept.into_iter().map(|(_, value)| value).collect())
     }
 
     /// The cache size, halved until memory has room for it and a half as much again.
@@ -222,14 +89,124 @@ impl Solver {
         }
         if bytes < self.cache_size {
             let note = format!("the cache is cut to {} MB, to fit in memory", bytes / 1_000_000);
-            monitor.report(Event::Note(&note))?;
+            monitor.note(&note)?;
         }
         Ok(bytes)
     }
 }
 
+/// Solves chains of `length` problems in parallel, and gives each solution to `keep`.
+fn solve_batch(
+    solver: &Solver,
+    gram: &dyn Gram,
+    count: usize,
+    length: usize,
+    problem: &(dyn Fn(usize) -> Result<Problem> + Sync),
+    keep: &(dyn Fn(usize, Solution) + Sync),
+    monitor: &dyn Monitor,
+) -> Result<()> {
+    let plan @ Plan { by_rows, budget, .. } =
+        Plan::new(solver, gram, count, problem)?.for_at_most(count.div_ceil(length));
+    let by_products = plan.engine == Engine::MatrixFree && plan.coordinate.is_none();
+    let light = if by_products { RowSource::without_diagonal(gram)? } else { None };
+    let source = light.map_or_else(|| RowSource::new(gram, plan.sharing, monitor), Ok)?;
+    monitor.report(Event::progress(STAGE, 0.0))?;
+
+    // A fixed number of workers draw from one queue, which bounds the memory in use.
+    let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let report = |within: f64| {
+        let fraction = if count == 1 { within } else { done.load(Relaxed) as f64 / count as f64 };
+        monitor.report(Event::progress(STAGE, fraction))
+    };
+    let work = || {
+        let mut summary = Summary::default();
+        let (progress, mut operators) = (&ProgressThrottle::new(&report), Operators::new(gram));
+        let store = &RefCell::new(WorkerCache::new(solver, by_rows, budget, None));
+        loop {
+            let first = next.fetch_add(length, Relaxed);
+            if first >= count {
+                return Ok(summary);
+            }
+            let (mut chain, end) = (Chain::default(), count.min(first + length));
+            for index in first..end {
+                store.borrow_mut().cache.begin(index)?;
+                let (source, problem) = (&source, &problem(index)?);
+                let context = Context { solver, source, problem, progress, store, budget };
+                let solution = context.read_out(index, &mut |context| {
+                    let dual = context.solve(&plan, &mut operators, &mut chain)?;
+                    if index + 1 < end {
+                        chain.extend(context.problem.clone(), &dual);
+                    }
+                    Ok(dual)
+                })?;
+                summary = summary
+                    .join(Summary::of(solution.work, solution.stop, solution.violation), false);
+                keep(index, solution);
+                done.fetch_add(1, Relaxed);
+                progress.tick()?;
+            }
+        }
+    };
+    let worker = |_| work().inspect_err(|_| next.store(count, Relaxed));
+    // Inside the pool, the many short parallel loops of one problem need not wake a sleeping caller.
+    let shares: Vec<_> = rayon::scope(|_| {
+        (0..plan.workers).into_par_iter().with_max_len(1).map(worker).collect::<Result<_>>()
+    })?;
+    let summary = shares.into_iter().fold(Summary::default(), |all, one| all.join(one, true));
+    monitor.report(Event::progress(STAGE, 1.0))?;
+    let untried = plan.patience.is_none() && source.cost.product.is_some();
+    summary.send(count, solver.tolerance, untried, &source.describe(), monitor)
+}
+
+impl Context<'_> {
+    /// Under `auto`, a slow `coordinate`, `smo` or `block` hands over to `matrix-free`, and a stalled
+    /// `matrix-free` to `smo` or `block`, which then runs to the end. Each engine goes on from the
+    /// β of the one before.
+    pub fn solve(
+        self,
+        plan: &Plan,
+        operators: &mut Operators<'_>,
+        chain: &mut Chain,
+    ) -> Result<Solution> {
+        self.problem.check_rows(self.source.gram.size())?;
+        let ((mut beta, mut known), mut work) = (chain.start(self.problem), Work::default());
+        let by_rows = if plan.by_rows == Engine::Block { block::solve } else { smo::solve };
+        if let Some(reads) = plan.coordinate {
+            let outcome = coordinate::solve(self, reads, beta, &mut work)?;
+            if outcome.stop != Stop::Stalled {
+                return Solution::new(self.problem, outcome, work);
+            }
+            (beta, work.unfinished_fits) = (outcome.beta, 1);
+        }
+        if let (Engine::Smo | Engine::Block, Some(patience)) = (plan.engine, plan.patience) {
+            let outcome = by_rows(self, patience, beta, known.take(), &mut work)?;
+            if !matches!(outcome.stop, Stop::Stalled | Stop::Iterations) {
+                return Solution::new(self.problem, outcome, work);
+            }
+            (beta, work.slow_fits) = (outcome.beta, 1);
+        }
+        if plan.engine == Engine::MatrixFree || work.slow_fits > 0 {
+            let outcome = matrix_free::solve(self, operators, &mut chain.learned, beta, &mut work)?;
+            if outcome.stop == Stop::Stalled || plan.engine == plan.by_rows {
+                chain.learned = None; // Rows need the memory.
+            }
+            if outcome.stop != Stop::Stalled || self.solver.engine == Engine::MatrixFree {
+                return Solution::new(self.problem, outcome, work);
+            }
+            (beta, work.stalled_fits) = (outcome.beta, 1);
+        }
+        let (source, lacking) = (self.source, !self.source.has_diagonal);
+        let full =
+            lacking.then(|| RowSource::new(source.gram, source.sharing, &Silent)).transpose()?;
+        let context = Context { source: full.as_ref().unwrap_or(source), ..self };
+        let outcome = by_rows(context, f64::INFINITY, beta, known, &mut work)?;
+        Solution::new(self.problem, outcome, work)
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use fearless_simd::Level;
     use mercer_gram::{Matrix, Operator, Precision};
 
     use super::*;

@@ -84,11 +84,6 @@ impl Analysis {
         }
     }
 
-    /// Whether [`Analysis::stem`] changes anything.
-    pub fn stems(&self) -> bool {
-        self.stem && self.language.has_stemmer()
-    }
-
     /// The stem of a word, which is never empty.
     pub fn stem<'a>(&self, word: &'a str) -> Cow<'a, str> {
         let stem = self.language.stemmer().filter(|_| self.stem).map(|stemmer| stemmer.stem(word));

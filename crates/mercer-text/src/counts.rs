@@ -9,13 +9,14 @@ use rayon::prelude::*;
 use crate::analysis::{Analysis, is_word};
 use crate::reader::{Entry, Reader};
 use crate::strings::{Interner, Strings};
+use crate::vectorizer::borrow;
 use crate::{Error, Result, Vectorizer};
 
 /// The bytes that a thread reads between two reports of progress, and the fewest that are worth
 /// a thread.
 const STRIDE: usize = 1 << 16;
 
-pub(crate) type Progress<'a> = dyn Fn(f64) -> ControlFlow<()> + Sync + 'a;
+type Progress<'a> = dyn Fn(f64) -> ControlFlow<()> + Sync + 'a;
 
 /// How often each document holds each term, from [`Vectorizer::count`].
 ///
@@ -47,8 +48,26 @@ pub struct Counts {
 /// What one thread has read: its own numbering of spellings, and rows with their places.
 type Share = (Interner, Vec<(usize, Vec<Entry>)>);
 
+impl Vectorizer {
+    /// Reads the documents, and fits nothing.
+    pub fn count(&self, documents: &[impl AsRef<str> + Sync]) -> Result<Counts> {
+        self.count_with(documents, &|_| ControlFlow::Continue(()))
+    }
+
+    /// As [`Vectorizer::count`]. Between documents, and from any thread, `progress` hears the
+    /// share that has been read; `Break` stops the work with [`Error::Cancelled`].
+    pub fn count_with(
+        &self,
+        documents: &[impl AsRef<str> + Sync],
+        progress: &(dyn Fn(f64) -> ControlFlow<()> + Sync),
+    ) -> Result<Counts> {
+        self.check()?;
+        Counts::new(self, &borrow(documents), progress)
+    }
+}
+
 impl Counts {
-    pub(crate) fn new(given: &Vectorizer, documents: &[&str], progress: &Progress) -> Result<Self> {
+    fn new(given: &Vectorizer, documents: &[&str], progress: &Progress) -> Result<Self> {
         let vectorizer = Vectorizer { analysis: given.analysis.resolved(), ..given.clone() };
         let shares = read(&vectorizer.analysis, documents, progress)?;
 
@@ -101,8 +120,8 @@ impl Counts {
         })
     }
 
-    /// Takes in the spellings and their terms, and returns the new place of each spelling. The
-    /// sorting is what removes all trace of which thread read what.
+    /// Takes in the spellings and their terms, and returns the new place of each spelling. Sorting
+    /// makes the result independent of which thread read which document.
     fn adopt(&mut self, all: &Interner) -> Vec<u32> {
         let stemmed = stem_all(&self.vectorizer.analysis, all);
         let terms = stemmed.as_ref().unwrap_or(&all.strings);
@@ -155,7 +174,7 @@ fn read(analysis: &Analysis, documents: &[&str], progress: &Progress) -> Result<
 
 /// The term of each spelling, unless each is its own. Every distinct word is stemmed once.
 fn stem_all(analysis: &Analysis, all: &Interner) -> Option<Strings> {
-    if !analysis.stems() {
+    if !(analysis.stem && analysis.language.has_stemmer()) {
         return None;
     }
     let stem = |id| match all.strings.get(id) {

@@ -1,7 +1,21 @@
 //! Learns the vocabulary and its weights from the training rows.
 
 use crate::gain::gains;
-use crate::{Counts, Error, Labels, Pipeline, Result};
+use crate::{Counts, Error, Features, Labels, Pipeline, Result, Vectorizer};
+
+impl Vectorizer {
+    /// Counts the documents, fits a pipeline on all of them, and weighs them.
+    pub fn fit_transform(
+        &self,
+        documents: &[impl AsRef<str> + Sync],
+        labels: Labels<'_>,
+    ) -> Result<(Pipeline, Features)> {
+        let counts = self.count(documents)?;
+        let pipeline = counts.fit(&Vec::from_iter(0..counts.len()), labels)?;
+        let features = pipeline.weigh(&counts)?;
+        Ok((pipeline, features))
+    }
+}
 
 impl Counts {
     /// Learns the vocabulary and idf from the documents at `rows` alone. Their order does not
@@ -31,7 +45,7 @@ impl Counts {
             }
             *total += uses[spelling];
         }
-        // Left out of training, a document would take with it the terms that only just qualify.
+        // Leaving one document out would drop its terms whose df is exactly `min_df`.
         let safe = kept.iter().filter(|&&term| df[term] > self.vectorizer.min_df);
         let known: u64 = safe.map(|&term| usage[term].1).sum();
 

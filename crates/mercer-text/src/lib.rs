@@ -43,6 +43,7 @@ mod options;
 mod pipeline;
 mod reader;
 mod segment;
+mod stop_list;
 mod strings;
 mod vectorizer;
 

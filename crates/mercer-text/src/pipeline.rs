@@ -96,16 +96,12 @@ impl Pipeline {
         }
         let columns = self.columns(counts);
         // For each row: its entries, its uses of unknown terms, and its uses of all terms.
-        let measure = |row| {
-            counts.row(row).fold((0, 0, 0), |(entries, unknown, all), (term, count)| match columns
-                [term]
-            {
-                Some((_, idf)) => (entries + usize::from(idf > 0.0), unknown, all + count),
-                None => (entries, unknown + count, all + count),
-            })
+        let add = |(entries, unknown, all), (term, count): (usize, u64)| match columns[term] {
+            Some((_, idf)) => (entries + usize::from(idf > 0.0), unknown, all + count),
+            None => (entries, unknown + count, all + count),
         };
-        let sizes: Vec<(usize, u64, u64)> =
-            (0..counts.len()).into_par_iter().map(measure).collect();
+        let measure = |row| counts.row(row).fold((0, 0, 0), add);
+        let sizes: Vec<_> = (0..counts.len()).into_par_iter().map(measure).collect();
         let (mut bounds, mut entries, mut unknown, mut uses) = (vec![0], 0, 0, 0);
         for size in &sizes {
             (entries, unknown, uses) = (entries + size.0, unknown + size.1, uses + size.2);

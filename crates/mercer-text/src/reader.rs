@@ -17,12 +17,12 @@ pub(crate) struct Reader<'a> {
     analysis: &'a Analysis,
     /// The stop words are the first spellings, so a word's number tells whether it is one.
     stop_words: u32,
-    tally: Tally,
+    counter: SpellingCounter,
     text: String,
 }
 
 #[derive(Default)]
-struct Tally {
+struct SpellingCounter {
     spellings: Interner,
     /// For each spelling, its count in this document.
     counts: Vec<u32>,
@@ -34,8 +34,8 @@ struct Tally {
 impl<'a> Reader<'a> {
     pub fn new(analysis: &'a Analysis, stop_words: Interner) -> Self {
         let count = stop_words.strings.len() as u32;
-        let tally = Tally { spellings: stop_words, ..Tally::default() };
-        Self { analysis, stop_words: count, tally, text: String::new() }
+        let counter = SpellingCounter { spellings: stop_words, ..SpellingCounter::default() };
+        Self { analysis, stop_words: count, counter, text: String::new() }
     }
 
     pub fn read(&mut self, document: &str) -> Vec<Entry> {
@@ -46,34 +46,34 @@ impl<'a> Reader<'a> {
         if !self.analysis.char_ngrams.lengths().is_empty() {
             self.characters();
         }
-        let Tally { counts, seen, .. } = &mut self.tally;
+        let SpellingCounter { counts, seen, .. } = &mut self.counter;
         let take = |id| Entry { spelling: id, count: std::mem::take(&mut counts[id as usize]) };
         seen.drain(..).map(take).collect()
     }
 
     /// All that was read, numbered as in the entries. It holds each word of each word n-gram.
     pub fn into_spellings(self) -> Interner {
-        self.tally.spellings
+        self.counter.spellings
     }
 
     fn words(&mut self) {
-        let Self { analysis, stop_words, tally, text } = self;
+        let Self { analysis, stop_words, counter, text } = self;
         let lengths = analysis.word_ngrams.lengths();
         let (mut words, mut letters, mut shape) = (Vec::new(), Vec::new(), String::new());
         segment(text, |word, kind| match kind {
             Kind::Word => {
                 let (elided, rest) = analysis.split_elision(&text[word]);
                 for word in elided.into_iter().chain(analysis.spelling(rest, &mut shape)) {
-                    let id = tally.spellings.intern(word);
+                    let id = counter.spellings.intern(word);
                     if id < *stop_words {
                         continue;
                     }
                     if lengths.start == 1 {
-                        tally.add(id);
+                        counter.add(id);
                     }
                     if lengths.end > 2 {
                         slide(&mut words, id, lengths.end - 1);
-                        tally.add_endings(&words, lengths.start.max(2), " ");
+                        counter.add_endings(&words, lengths.start.max(2), " ");
                     }
                 }
             }
@@ -82,33 +82,33 @@ impl<'a> Reader<'a> {
                 if !joined {
                     letters.clear();
                 }
-                let id = tally.spellings.intern(&text[word]);
-                tally.add(id);
+                let id = counter.spellings.intern(&text[word]);
+                counter.add(id);
                 slide(&mut letters, id, longest);
-                tally.add_endings(&letters, 2, "");
+                counter.add_endings(&letters, 2, "");
             }
         });
     }
 
     fn characters(&mut self) {
         let lengths = self.analysis.char_ngrams.lengths();
-        let (text, tally) = (collapse(&self.text), &mut self.tally);
+        let (text, counter) = (collapse(&self.text), &mut self.counter);
         for (start, _) in text.char_indices() {
-            tally.name.clear();
-            tally.name.push('[');
+            counter.name.clear();
+            counter.name.push('[');
             for (length, c) in (1..lengths.end).zip(text[start..].chars()) {
-                tally.name.push(c);
+                counter.name.push(c);
                 if length >= lengths.start {
-                    tally.name.push(']');
-                    tally.add_name();
-                    tally.name.pop();
+                    counter.name.push(']');
+                    counter.add_name();
+                    counter.name.pop();
                 }
             }
         }
     }
 }
 
-impl Tally {
+impl SpellingCounter {
     #[inline]
     fn add(&mut self, id: u32) {
         if id as usize >= self.counts.len() {

@@ -1,15 +1,11 @@
-//! The settings, and all that can be done before anything is fitted.
-
-use std::ops::ControlFlow;
+//! The settings, and the characters and words that string kernels read.
 
 use rayon::prelude::*;
 
 use crate::analysis::Analysis;
 use crate::normalize::{collapse, normalize};
 use crate::segment::{Kind, segment};
-use crate::{
-    Counts, Error, Features, Labels, Language, Ngrams, Numbers, Pipeline, Result, TermFrequency,
-};
+use crate::{Error, Language, Ngrams, Numbers, Result, TermFrequency};
 
 /// How documents become vectors. The [crate's page](crate) gives the steps.
 ///
@@ -96,8 +92,9 @@ impl Vectorizer {
         char_ngrams, get_char_ngrams: Ngrams = analysis.char_ngrams;
         /// The fewest training documents that must hold a term, at least 1. 1 by default.
         min_df, get_min_df: usize = min_df;
-        /// Keeps only so many terms, at least 1: those of highest information gain, as [`Labels`]
-        /// defines it, and the first in order among equals. All are kept by default.
+        /// Keeps only so many terms, at least 1: those of highest information gain, as
+        /// [`Labels`](crate::Labels) defines it, and the first in order among equals. All are kept by
+        /// default.
         top_terms, get_top_terms: Option<usize> = top_terms;
         /// Whether the French `n'` and `qu'` count as words, where other elided words are dropped.
         /// On by default.
@@ -137,34 +134,6 @@ impl Vectorizer {
         }
     }
 
-    /// Reads the documents, and fits nothing.
-    pub fn count(&self, documents: &[impl AsRef<str> + Sync]) -> Result<Counts> {
-        self.count_with(documents, &|_| ControlFlow::Continue(()))
-    }
-
-    /// As [`Vectorizer::count`]. Between documents, and from any thread, `progress` hears the
-    /// share that has been read; `Break` stops the work with [`Error::Cancelled`].
-    pub fn count_with(
-        &self,
-        documents: &[impl AsRef<str> + Sync],
-        progress: &(dyn Fn(f64) -> ControlFlow<()> + Sync),
-    ) -> Result<Counts> {
-        self.check()?;
-        Counts::new(self, &borrow(documents), progress)
-    }
-
-    /// Counts the documents, fits a pipeline on all of them, and weighs them.
-    pub fn fit_transform(
-        &self,
-        documents: &[impl AsRef<str> + Sync],
-        labels: Labels<'_>,
-    ) -> Result<(Pipeline, Features)> {
-        let counts = self.count(documents)?;
-        let pipeline = counts.fit(&Vec::from_iter(0..counts.len()), labels)?;
-        let features = pipeline.weigh(&counts)?;
-        Ok((pipeline, features))
-    }
-
     /// Each document normalised, with one space for each run of white space and none at its ends:
     /// the input of a string kernel over characters.
     ///
@@ -191,7 +160,7 @@ impl Vectorizer {
     }
 }
 
-fn borrow(documents: &[impl AsRef<str>]) -> Vec<&str> {
+pub(crate) fn borrow(documents: &[impl AsRef<str>]) -> Vec<&str> {
     documents.iter().map(AsRef::as_ref).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::model::VERSION;
+use crate::Dataset;
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// An option is wrong, or does not apply.
+    /// A setting is wrong, or does not apply.
     #[error("{0}")]
     Usage(String),
     /// The records cannot be used as they are.
@@ -58,18 +58,16 @@ pub enum ModelFault {
     /// A checksum or the content is wrong.
     #[error("the model file is damaged ({0}); copy it again, or train again")]
     Damaged(String),
-    /// The file has this format version, which is later than any that this release knows.
-    #[error(
-        "the model has format version {0}, but this release reads up to {VERSION}; update Mercer"
-    )]
-    Newer(u64),
+    /// The file has the first format version, and this release reads up to the second.
+    #[error("the model has format version {0}, but this release reads up to {1}; update Mercer")]
+    Newer(u64, u64),
     /// The model is past the limit of size.
     #[error("the model is over the limit of 8 GiB")]
     TooLarge,
 }
 
 impl Error {
-    /// Whether the fault is in the options, not in the data.
+    /// Whether the fault is in the settings, not in the data.
     pub fn is_usage(&self) -> bool {
         matches!(self, Self::Usage(_) | Self::Gram(mercer_gram::Error::Parameter { .. }))
     }
@@ -84,10 +82,12 @@ impl Error {
 
     /// A fault on a line of a file, or in the file as a whole if `line` is 0.
     pub(crate) fn at(file: &str, line: u64, reason: String) -> Self {
-        Self::File(match line {
-            0 => mercer_io::Error::in_file(file, reason),
-            _ => mercer_io::Error::at_line(file, line, reason),
-        })
+        mercer_io::Error::at_line(file, line, reason).into()
+    }
+
+    /// With a record's name in place of its index in a kernel's error.
+    pub(crate) fn in_terms_of(self, data: &Dataset) -> Self {
+        if let Self::Gram(error) = self { data.name_record(error).into() } else { self }
     }
 }
 
@@ -101,6 +101,28 @@ impl From<mercer_gram::Error> for Error {
                 Err(cause) => Self::Gram(mercer_gram::Error::Other(cause)),
             },
             other => Self::Gram(other),
+        }
+    }
+}
+
+/// For the traits of the crates underneath, which take it back out.
+impl From<Error> for mercer_gram::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Cancelled => Self::Cancelled,
+            Error::Gram(error) => error,
+            other => Self::Other(Box::new(other)),
+        }
+    }
+}
+
+impl From<mercer_data::Error> for Error {
+    fn from(error: mercer_data::Error) -> Self {
+        match error {
+            mercer_data::Error::Usage(message) => Self::Usage(message),
+            mercer_data::Error::File(error) => error.into(),
+            mercer_data::Error::Gram(error) => error.into(),
+            other => Self::Data(other.to_string()),
         }
     }
 }

@@ -5,24 +5,27 @@ use std::collections::BTreeMap;
 use crate::rows::ByRow;
 use crate::{Policy, Request};
 
-/// A row's requests, and the time of its last.
+/// The number of a row's requests, and the time of the last one.
 type Rank = (u64, u64);
 
-/// The rows in a cache, by rank.
+/// Evicts the row of the least rank.
 ///
 /// A rank only rises while its row is held. So a hit leaves the row filed under its old rank, and
 /// it is filed again when it comes to the front.
 #[derive(Default)]
-struct Ranking {
+pub(super) struct Counting {
+    /// Whether a row's count restarts when it comes in, as in LFU. If not, all its requests count,
+    /// over all the problems, and a newcomer must have more than the row that it evicts.
+    restarts: bool,
     now: u64,
     ranks: ByRow<Rank>,
     filed: ByRow<Rank>,
     order: BTreeMap<Rank, usize>,
 }
 
-impl Ranking {
-    fn count(&self, row: usize) -> u64 {
-        self.ranks[row].0
+impl Counting {
+    pub fn since_arrival() -> Self {
+        Self { restarts: true, ..Self::default() }
     }
 
     fn set_count(&mut self, row: usize, count: u64) {
@@ -30,77 +33,35 @@ impl Ranking {
         self.ranks[row] = (count, self.now);
     }
 
-    fn insert(&mut self, row: usize, count: u64) {
-        self.set_count(row, count);
-        self.file(row);
-    }
-
     fn file(&mut self, row: usize) {
         self.filed[row] = self.ranks[row];
         self.order.insert(self.ranks[row], row);
     }
+}
 
-    fn remove(&mut self, row: usize) {
-        self.order.remove(&self.filed[row]);
+impl Policy for Counting {
+    fn request(&mut self, request: &Request) {
+        self.set_count(request.row, self.ranks[request.row].0 + 1);
     }
 
-    fn least(&mut self) -> Option<usize> {
+    fn victim(&mut self, newcomer: usize) -> Option<usize> {
         loop {
             let (&filed, &row) = self.order.first_key_value()?;
             if filed == self.ranks[row] {
-                return Some(row);
+                return (self.restarts || self.ranks[newcomer].0 > filed.0).then_some(row);
             }
             self.order.pop_first();
             self.file(row);
         }
     }
-}
-
-/// Counts a row's requests from when it comes in.
-#[derive(Default)]
-pub(super) struct Lfu(Ranking);
-
-impl Policy for Lfu {
-    fn request(&mut self, request: &Request) {
-        self.0.set_count(request.row, self.0.count(request.row) + 1);
-    }
-
-    fn victim(&mut self, _: usize) -> Option<usize> {
-        self.0.least()
-    }
 
     fn inserted(&mut self, row: usize) {
-        self.0.insert(row, 1);
+        self.set_count(row, if self.restarts { 1 } else { self.ranks[row].0 });
+        self.file(row);
     }
 
     fn removed(&mut self, row: usize) {
-        self.0.remove(row);
-    }
-
-    fn uses_hints(&self) -> bool {
-        false
-    }
-}
-
-/// Counts all of a row's requests, held or not, over all the problems.
-#[derive(Default)]
-pub(super) struct Frequency(Ranking);
-
-impl Policy for Frequency {
-    fn request(&mut self, request: &Request) {
-        self.0.set_count(request.row, self.0.count(request.row) + 1);
-    }
-
-    fn victim(&mut self, newcomer: usize) -> Option<usize> {
-        self.0.least().filter(|&least| self.0.count(newcomer) > self.0.count(least))
-    }
-
-    fn inserted(&mut self, row: usize) {
-        self.0.insert(row, self.0.count(row));
-    }
-
-    fn removed(&mut self, row: usize) {
-        self.0.remove(row);
+        self.order.remove(&self.filed[row]);
     }
 
     fn uses_hints(&self) -> bool {

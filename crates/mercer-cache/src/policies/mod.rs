@@ -8,7 +8,7 @@ mod s3_fifo;
 use std::fmt;
 use std::str::FromStr;
 
-use mercer_gram::{Error, Result};
+use mercer_gram::{Error, Result, not_one_of};
 
 use crate::Policy;
 
@@ -37,19 +37,19 @@ policies! {
     /// `none`: keeps nothing.
     NONE = "none", plain::Nothing;
     /// `lru`: evicts the row that was used least recently.
-    LRU = "lru", plain::Oldest::by_use();
+    LRU = "lru", plain::Oldest { renews: true, ..Default::default() };
     /// `fifo`: evicts the row that came in first.
-    FIFO = "fifo", plain::Oldest::by_arrival();
+    FIFO = "fifo", plain::Oldest::default();
     /// `random`: evicts a row by lot, from a fixed seed.
     RANDOM = "random", plain::Random::new();
     /// `lfu`: evicts the row with the fewest requests since it came in; of those, the least recent.
-    LFU = "lfu", counting::Lfu::default();
+    LFU = "lfu", counting::Counting::since_arrival();
     /// `s3-fifo`: a new row must prove itself in a small queue before it joins the main one (Yang,
     /// Zhang, Qiu, Yue and Vinayak 2023).
     S3_FIFO = "s3-fifo", s3_fifo::S3Fifo::default();
     /// `frequency`: a row gets in only if it has been asked for more often than the least requested
     /// row in the cache (Li, Wen and He 2019, arXiv 1911.03011).
-    FREQUENCY = "frequency", counting::Frequency::default();
+    FREQUENCY = "frequency", counting::Counting::default();
     /// `hinted`: evicts the row that, by the solver's hints, is least likely to be needed soon.
     HINTED = "hinted", hinted::Hinted::new();
 }
@@ -95,14 +95,8 @@ impl FromStr for PolicyKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.iter().copied().find(|kind| kind.name.eq_ignore_ascii_case(name)).ok_or_else(
-            || {
-                let names = Self::ALL.iter().map(|kind| kind.name).collect::<Vec<_>>().join(", ");
-                Error::parameter(
-                    "the cache policy",
-                    format!("must be one of {names}, not `{name}`"),
-                )
-            },
-        )
+        let names = Vec::from_iter(Self::ALL.iter().map(|kind| kind.name));
+        let found = Self::ALL.iter().copied().find(|kind| kind.name.eq_ignore_ascii_case(name));
+        found.ok_or_else(|| not_one_of("the cache policy", &names, name))
     }
 }

@@ -26,19 +26,10 @@ impl Policy for Nothing {
 }
 
 /// LRU if a hit renews a row, and FIFO if not.
+#[derive(Default)]
 pub(super) struct Oldest {
-    queue: Queue,
-    renews: bool,
-}
-
-impl Oldest {
-    pub fn by_use() -> Self {
-        Self { queue: Queue::default(), renews: true }
-    }
-
-    pub fn by_arrival() -> Self {
-        Self { queue: Queue::default(), renews: false }
-    }
+    pub queue: Queue,
+    pub renews: bool,
 }
 
 impl Policy for Oldest {

@@ -108,13 +108,8 @@ impl<R: Read> TraceReader<R> {
         // With the line feed alone as the terminator, the reader's line numbers also hold for CRLF.
         let mut builder = ReaderBuilder::new();
         builder.has_headers(false).flexible(true).terminator(csv::Terminator::Any(b'\n'));
-        Self {
-            csv: builder.from_reader(text),
-            cells: ByteRecord::new(),
-            line: 1,
-            runs: 0,
-            failed: false,
-        }
+        let csv = builder.from_reader(text);
+        Self { csv, cells: ByteRecord::new(), line: 1, runs: 0, failed: false }
     }
 
     fn run(&mut self) -> Result<Option<Trace>, TraceError> {

@@ -1,18 +1,17 @@
-//! All that a solver told its cache, and replaying it.
+//! All that a solver told its cache.
 
 mod file;
 
 use mercer_gram::{Error, Result};
 
 pub use self::file::{TraceError, TraceReader, TraceWriter};
-use crate::cache::WORKING_ROWS;
-use crate::{Hint, Policy, RowCache, State, Statistics};
+use crate::{Hint, State};
 
 const MAX_SAMPLES: usize = 10_000_000;
-/// They take 2.4 GB.
+/// So many records take 2.4 GB.
 const MAX_RECORDS: usize = 100_000_000;
 
-/// One call of a solver to its [`RowCache`].
+/// One call of a solver to its [`RowCache`](crate::RowCache).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Record {
@@ -40,11 +39,11 @@ pub enum Record {
         /// Its variable, before the step.
         hint: Hint,
     },
-    /// News of a row's variable.
+    /// The state of a row's variable has changed.
     Hint {
         /// The index of its sample.
         row: usize,
-        /// The news.
+        /// The variable, after the change.
         hint: Hint,
     },
 }
@@ -62,7 +61,7 @@ pub struct Trace {
     /// The length of a row after the last record.
     length: usize,
     /// The bytes of the longest row.
-    longest: u64,
+    pub(crate) longest: u64,
 }
 
 impl Trace {
@@ -115,30 +114,6 @@ impl Trace {
     /// How many of the records are requests.
     pub fn requests(&self) -> usize {
         self.requests
-    }
-
-    /// The bytes of two of the longest rows, without which the solver cannot work.
-    pub fn least_budget(&self) -> u64 {
-        WORKING_ROWS * self.longest
-    }
-
-    /// What a live run with this policy and budget would count.
-    pub fn replay(&self, policy: Box<dyn Policy>, budget: u64) -> Result<Statistics> {
-        let mut cache = RowCache::new(policy, budget);
-        for record in &self.records {
-            match *record {
-                Record::Problem { problem } => cache.begin(problem)?,
-                Record::Clear { length, entry_bytes } => cache.clear(length, entry_bytes)?,
-                Record::Shorten { length } => cache.shorten(length, |()| {})?,
-                Record::Hint { row, hint } => cache.hint(row, hint)?,
-                Record::Request { row, hint } => {
-                    if cache.request(row, hint)?.is_none() {
-                        cache.offer(row, ())?;
-                    }
-                }
-            }
-        }
-        Ok(cache.statistics())
     }
 
     fn fault(&self, record: Record) -> Option<String> {

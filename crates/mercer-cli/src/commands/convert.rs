@@ -1,13 +1,10 @@
-//! `mercer convert`.
-
 use mercer::{Model, Result};
+use mercer_args::{Convert, ModelFormat};
 
-use crate::args::{Convert, ModelFormat};
 use crate::outputs::{Format, create};
 
 pub fn run(args: Convert) -> Result<()> {
-    let mut output =
-        create(args.output.as_deref(), &[Format::LibsvmModel], [args.model.as_path()])?;
+    let mut output = create(args.output.as_deref(), &[Format::LibsvmModel], [&*args.model])?;
     let model = Model::load(&args.model)?;
     match args.to {
         ModelFormat::Libsvm => model.to_libsvm()?.write(&mut output)?,

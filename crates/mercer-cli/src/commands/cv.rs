@@ -1,26 +1,26 @@
-//! `mercer cv`.
+use std::io;
 
-use std::io::{self, Write};
-
+use mercer::gram::statistics::sort_down;
 use mercer::io::tsv;
 use mercer::multiclass::probability;
 use mercer::select::{HeldOut, Summary};
 use mercer::{Dataset, Result, Validation};
+use mercer_args::{Cv, Results};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::eval::Report;
+use super::figures::{decimals, write_figures};
 use super::predict::{UNASSIGNED, separator};
-use crate::args::{Cv, Results};
 use crate::log::Log;
-use crate::outputs::{Format, Outputs, Target, summary_formats};
-use crate::pages::{self, Destination};
+use crate::outputs::{Format, Outputs, Tables, Target, summary_formats};
+use crate::page::Destination;
 
 pub fn run(args: Cv, log: &Log) -> Result<()> {
     let (source, trainer) = args.fitting.prepare(args.results.metric)?;
     let mut outputs = Outputs::new(source.paths().chain(args.fitting.kernel.files()));
     let output = outputs.open("-o", args.output.as_deref(), summary_formats(args.results.json))?;
-    let (predictions, page) = args.results.open(&mut outputs)?;
+    let (predictions, page) = open_results(&args.results, &mut outputs)?;
 
     let data = source.read(log)?;
     let validation = trainer.cross_validate(&data, log)?;
@@ -28,10 +28,8 @@ pub fn run(args: Cv, log: &Log) -> Result<()> {
     let setting = validation.formulation().to_string().replace('=', " = ");
     log.note(format_args!("{setting}: {}", headline(&validation)));
 
-    let mut saved = Vec::new();
-    if let Some(page) = page {
-        saved.push(page.fill(&mut outputs, pages::of_validation(&data, &validation), log)?);
-    }
+    let draw = || mercer::report::of_validation(&data, &validation);
+    let saved = page.map(|page| page.fill(&mut outputs, draw(), log)).transpose()?;
     if let Some(file) = predictions {
         outputs.fill(file, |out| write_predictions(out, &data, &validation))?;
     }
@@ -42,17 +40,15 @@ pub fn run(args: Cv, log: &Log) -> Result<()> {
     Ok(())
 }
 
-impl Results {
-    /// Opens `--predictions` and `--report`.
-    pub(super) fn open(
-        &self,
-        outputs: &mut Outputs,
-    ) -> Result<(Option<Target>, Option<Destination>)> {
-        let predictions =
-            outputs.open_if_named("--predictions", self.predictions.as_deref(), Format::TABLES)?;
-        let open = |path| Destination::open(outputs, "--report", path, self.page.svg.as_deref());
-        Ok((predictions, self.page.report.as_deref().map(open).transpose()?))
-    }
+/// Opens `--predictions` and `--report`.
+pub fn open_results(
+    args: &Results,
+    outputs: &mut Outputs,
+) -> Result<(Option<Target>, Option<Destination>)> {
+    let predictions =
+        outputs.open_if_named("--predictions", args.predictions.as_deref(), Format::TABLES)?;
+    let open = |path| Destination::open(outputs, "--report", path, args.page.svg.as_deref());
+    Ok((predictions, args.page.report.as_deref().map(open).transpose()?))
 }
 
 /// Such as `auroc 0.9312 ± 0.0101`.
@@ -61,9 +57,7 @@ pub(super) fn headline(validation: &Validation) -> String {
     let remark = if validation.threshold().is_some() { " at the threshold" } else { "" };
     let places = decimals(&metric.to_string(), summary.estimate.unwrap_or(0.0));
     match (summary.estimate, spread(summary)) {
-        (Some(value), Some(spread)) => {
-            format!("{metric} {value:.places$} ± {spread:.places$}{remark}")
-        }
+        (Some(value), Some(sd)) => format!("{metric} {value:.places$} ± {sd:.places$}{remark}"),
         (Some(value), None) => format!("{metric} {value:.places$}{remark}"),
         (None, _) if validation.classes().is_empty() => {
             format!("{metric} is undefined, as the values or their predictions are all equal")
@@ -72,7 +66,7 @@ pub(super) fn headline(validation: &Validation) -> String {
     }
 }
 
-/// A pooled figure has none.
+/// The standard deviation over the folds, unless the estimate is the pooled figure.
 pub(super) fn spread(summary: &Summary) -> Option<f64> {
     summary.spread.filter(|_| summary.estimate == summary.mean)
 }
@@ -81,7 +75,7 @@ pub(super) fn spread(summary: &Summary) -> Option<f64> {
 #[derive(Serialize)]
 pub(super) struct Figures<'a> {
     #[serde(skip)]
-    validation: &'a Validation,
+    pub validation: &'a Validation,
     metric: String,
     folds: usize,
     repeats: usize,
@@ -120,66 +114,25 @@ impl<'a> Figures<'a> {
         }
     }
 
-    fn write_tables(&self, out: impl Write, log: &Log) -> io::Result<()> {
-        let mut table = tsv::Writer::new(out);
+    fn write_tables(&self, mut table: Tables, log: &Log) -> io::Result<()> {
         table.row(["metric", "mean", "spread", "pooled"])?;
         for (metric, summary) in self.validation.summaries() {
             let name = metric.to_string();
-            write_figures(
-                table.text(&name)?,
-                &name,
-                [summary.estimate, spread(summary), summary.pooled],
-            )?;
+            let figures = [summary.estimate, spread(summary), summary.pooled];
+            write_figures(table.text(&name)?, &name, figures)?;
             table.end_row()?;
         }
         self.report.write_classes(&mut table, log)
     }
 }
 
-/// Four, or more for an error, which is in the values' units and may be small.
-pub(super) fn decimals(metric: &str, value: f64) -> usize {
-    match metric {
-        "rmse" | "mae" if value > 0.0 => (3.0 - value.log10().floor()).max(4.0) as usize,
-        _ => 4,
-    }
-}
-
-pub(super) fn write_shares(
-    table: &mut tsv::Writer<impl Write>,
-    shares: impl IntoIterator<Item = Option<f64>>,
-) -> io::Result<()> {
-    write_figures(table, "", shares)
-}
-
-/// All with the decimals that the first needs.
-pub(super) fn write_figures(
-    table: &mut tsv::Writer<impl Write>,
-    metric: &str,
-    figures: impl IntoIterator<Item = Option<f64>>,
-) -> io::Result<()> {
-    let mut places = None;
-    for figure in figures {
-        match figure {
-            Some(figure) => {
-                table.rounded(figure, *places.get_or_insert(decimals(metric, figure)))?
-            }
-            None => table.text("NA")?,
-        };
-    }
-    Ok(())
-}
-
 /// A row for each time that a record was held out, in the order of the records.
-pub(super) fn write_predictions(
-    out: &mut Target,
-    data: &Dataset,
-    validation: &Validation,
-) -> Result<()> {
+pub fn write_predictions(out: &mut Target, data: &Dataset, validation: &Validation) -> Result<()> {
     let (labels, folds) = (validation.labels(), validation.folds());
     let classes = labels.classes();
     let between = separator(classes);
     let row = |HeldOut { record, fold, score, scores, mut predicted, .. }| {
-        predicted.sort_by(|&a, &b| f64::total_cmp(&scores[b], &scores[a]));
+        sort_down(&mut predicted, |&class| scores[class]);
         (record, fold, predicted, score)
     };
     let mut rows: Vec<_> = validation.out_of_fold().predictions().map(row).collect();
@@ -194,12 +147,10 @@ pub(super) fn write_predictions(
     let mut table = out.table(first.iter().copied().chain(more));
     let write_label = |table: &mut tsv::Writer<_>, places: &[usize]| {
         let names = Vec::from_iter(places.iter().map(|&at| classes[at].as_str()));
-        let written = match names[..] {
-            _ if labels.is_multi_label() => table.list(&names, between),
-            [name] if is_regression && let Ok(value) = name.parse() => table.number(value),
-            _ => table.text(names.first().unwrap_or(&UNASSIGNED)),
-        };
-        written.map(drop)
+        match labels.is_multi_label() {
+            true => table.list(&names, between).map(drop),
+            false => table.text(names.first().unwrap_or(&UNASSIGNED)).map(drop),
+        }
     };
     for (record, fold, predicted, score) in rows {
         table.text(ids[record])?;
@@ -210,7 +161,10 @@ pub(super) fn write_predictions(
         if is_calibrated {
             table.number(probability(score))?;
         }
-        write_label(&mut table, labels.of(record))?;
+        match labels.targets().numbers() {
+            Some(values) => table.number(values[record]).map(drop)?,
+            None => write_label(&mut table, labels.of(record))?,
+        }
         table.number((fold % per_repeat + 1) as f64)?;
         if is_repeated {
             table.number((fold / per_repeat + 1) as f64)?;

@@ -1,14 +1,14 @@
 //! The part of `mercer inspect` that says whether to trust a model.
 
-use std::io::{self, Write};
+use std::io;
 
-use mercer::io::tsv;
+use mercer::report::{NOT_CONVERGED, margin};
 use mercer::select::{Concern, Diagnosis};
 use mercer::{Model, Task};
 use serde::Serialize;
 
-use super::as_map;
-use crate::pages::{NOT_CONVERGED, margin};
+use super::figures::as_map;
+use crate::outputs::Tables;
 
 #[derive(Serialize)]
 pub struct Findings<'a> {
@@ -42,10 +42,9 @@ struct Suspect<'a> {
 impl<'a> Findings<'a> {
     pub fn new(model: &'a Model, diagnosis: &'a Diagnosis, top: usize) -> Self {
         let (records, machines) = (diagnosis.records, &diagnosis.machines);
-        let stopped = model
-            .training()
-            .is_some_and(|own| !own.converged)
-            .then(|| Warning { kind: "not_converged", message: NOT_CONVERGED.into() });
+        let stopped = model.training().is_some_and(|own| !own.converged);
+        let stopped =
+            stopped.then(|| Warning { kind: "not_converged", message: NOT_CONVERGED.into() });
         let warning = |&concern| Warning { kind: kind(concern), message: format!("{concern}") };
         let suspect = |mercer::Suspect { id, label, looks_like, doubt, .. }| Suspect {
             id,
@@ -84,20 +83,17 @@ impl<'a> Findings<'a> {
     }
 
     /// Rows for the table of properties.
-    pub fn write_figures(&self, table: &mut tsv::Writer<impl Write>) -> io::Result<()> {
+    pub fn write_figures(&self, table: &mut Tables) -> io::Result<()> {
         table.text("free")?.number(self.free as f64)?.end_row()?;
         table.text("at_bound")?.number(self.at_bound as f64)?.end_row()?;
         if !self.task.is_classification() {
             return Ok(());
         }
-        table.text(if self.margins.is_some() { "median_margin" } else { "margin" })?;
-        match self.margin {
-            Some(margin) => table.number(margin)?.end_row(),
-            None => table.text("NA")?.end_row(),
-        }
+        let name = if self.margins.is_some() { "median_margin" } else { "margin" };
+        table.text(name)?.optional(self.margin)?.end_row()
     }
 
-    pub fn write_tables(&self, table: &mut tsv::Writer<impl Write>) -> io::Result<()> {
+    pub fn write_tables(&self, table: &mut Tables) -> io::Result<()> {
         table.end_row()?;
         table.row(["slack", "records"])?;
         for &(place, count) in &self.slack {
@@ -110,13 +106,13 @@ impl<'a> Findings<'a> {
                 false => table.row(["suspect", "slack"])?,
             }
         }
-        for one in &self.suspects {
-            if !self.task.is_classification() {
-                table.text(one.id)?.number(one.doubt)?.end_row()?;
-                continue;
+        for Suspect { id, label, looks_like, doubt } in &self.suspects {
+            if self.task.is_classification() {
+                table.text(id)?.text(label.unwrap_or("(rest)"))?;
+                table.text(looks_like.unwrap_or("(rest)"))?.rounded(*doubt, 3)?.end_row()?;
+            } else {
+                table.text(id)?.number(*doubt)?.end_row()?;
             }
-            table.text(one.id)?.text(one.label.unwrap_or("(rest)"))?;
-            table.text(one.looks_like.unwrap_or("(rest)"))?.rounded(one.doubt, 3)?.end_row()?;
         }
         if !self.warnings.is_empty() {
             table.end_row()?;

@@ -1,27 +1,23 @@
-//! `mercer eval`.
-
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 
-use mercer::io::tsv;
-use mercer::select::{ClassCounts, Confusion, LabelMetrics, Ranking, RegressionMetrics};
+use mercer::select::{ClassCounts, Confusion, LabelMetrics, Ranking};
 use mercer::{Classifier, Evaluation, Model, Result};
+use mercer_args::Eval;
 use serde::{Serialize, Serializer};
 
-use super::as_map;
-use super::cv::{decimals, write_shares};
+use super::checks::refuse_for_regression;
+use super::figures::{as_map, decimals, defined, write_figures};
 use super::predict::{UNASSIGNED, check_threshold};
-use crate::args::Eval;
 use crate::log::Log;
-use crate::outputs::{create, summary_formats};
-use crate::settings::refuse_for_regression;
+use crate::outputs::{Tables, create, summary_formats};
 
 /// A confusion matrix of more classes than this is of no use on a screen.
 const WIDEST_MATRIX: usize = 30;
 
 pub fn run(args: Eval, log: &Log) -> Result<()> {
     args.subset.groups.refuse_if_idle()?;
-    let source = args.subset.apply(args.reading.apply(args.input.seeded_source(args.subset.seed)?));
+    let source = args.subset.apply(args.input.source(&args.reading, args.subset.seed)?);
     let inputs = source.paths().chain([args.model.as_path()]);
     let mut output = create(args.output.as_deref(), summary_formats(args.json), inputs)?;
     let model = Model::load(&args.model)?;
@@ -43,7 +39,7 @@ pub(super) struct Report<'a> {
     threshold: Option<f64>,
     #[serde(flatten, serialize_with = "as_map")]
     pub metrics: Vec<(&'static str, f64)>,
-    /// A regression has none of it.
+    /// `None` for a regression.
     #[serde(flatten)]
     by_class: Option<ByClass<'a>>,
 }
@@ -59,7 +55,7 @@ struct ByClass<'a> {
     unassigned: Option<Vec<usize>>,
     #[serde(serialize_with = "as_map")]
     per_class: Vec<(&'a str, Class)>,
-    /// It is not counted where records have sets of labels.
+    /// `None` where records have sets of labels.
     #[serde(skip_serializing_if = "Option::is_none")]
     unseen_records: Option<usize>,
     unseen_classes: BTreeMap<&'a str, usize>,
@@ -92,8 +88,14 @@ struct Matrix<'a> {
 impl<'a> Report<'a> {
     pub fn new(evaluation: &'a Evaluation) -> Self {
         if let Some(all) = evaluation.regression() {
-            let (records, metrics) = (all.pairs().len(), defined(value_metrics(all)));
-            return Self { records, threshold: None, metrics, by_class: None };
+            let metrics = defined([
+                ("rmse", all.rmse()),
+                ("r2", all.r2()),
+                ("mae", all.mae()),
+                ("pearson", all.pearson()),
+                ("spearman", all.spearman()),
+            ]);
+            return Self { records: all.pairs().len(), threshold: None, metrics, by_class: None };
         }
         let (confusion, labels) = (evaluation.confusion(), evaluation.label_metrics());
         let names = evaluation.classes();
@@ -101,9 +103,7 @@ impl<'a> Report<'a> {
         let (records, counts, mut metrics) = match (confusion, labels) {
             (Some(confusion), _) => {
                 let positive = is_pair.then(|| confusion.per_class()[1]);
-                let mut metrics = class_metrics(confusion, evaluation.ranking(), positive);
-                let calls = evaluation.threshold().map(|_| call_metrics(confusion, positive));
-                metrics.extend(calls.into_iter().flatten());
+                let metrics = class_metrics(evaluation, confusion, positive);
                 (confusion.total().support, confusion.per_class(), metrics)
             }
             (_, Some(labels)) => (labels.records(), labels.per_label(), label_metrics(labels)),
@@ -135,8 +135,7 @@ impl<'a> Report<'a> {
         Self { records, threshold: evaluation.threshold(), metrics: defined(metrics), by_class }
     }
 
-    fn write_tables(&self, out: impl Write, log: &Log) -> io::Result<()> {
-        let mut table = tsv::Writer::new(out);
+    fn write_tables(&self, mut table: Tables, log: &Log) -> io::Result<()> {
         table.row(["metric", "value"])?;
         table.text("records")?.number(self.records as f64)?.end_row()?;
         if let Some(unseen @ 1..) = self.by_class.as_ref().and_then(|all| all.unseen_records) {
@@ -149,37 +148,32 @@ impl<'a> Report<'a> {
     }
 
     /// A row for each class, and the confusion matrix.
-    pub fn write_classes(&self, table: &mut tsv::Writer<impl Write>, log: &Log) -> io::Result<()> {
-        self.by_class.as_ref().map_or(Ok(()), |all| all.write(table, log))
-    }
-}
-
-impl ByClass<'_> {
-    fn write(&self, table: &mut tsv::Writer<impl Write>, log: &Log) -> io::Result<()> {
+    pub fn write_classes(&self, table: &mut Tables, log: &Log) -> io::Result<()> {
+        let Some(ByClass { classes, confusion, unassigned, per_class, .. }) = &self.by_class else {
+            return Ok(());
+        };
         table.end_row()?;
         let columns =
             ["class", "records", "precision", "recall", "f1", "break_even", "auroc", "auprc"];
-        table.row(&columns[..if self.confusion.is_some() { 5 } else { 8 }])?;
-        for (name, class) in &self.per_class {
+        table.row(&columns[..if confusion.is_some() { 5 } else { 8 }])?;
+        for (name, class) in per_class {
             table.text(name)?.number(class.records as f64)?;
             let ranked = class.ranked.iter().flat_map(|r| [r.break_even, r.auroc, r.auprc]);
-            write_shares(
-                table,
-                [class.precision, class.recall, class.f1].into_iter().chain(ranked),
-            )?;
+            write_figures(table, "", [class.precision, class.recall, class.f1])?;
+            write_figures(table, "", ranked)?;
             table.end_row()?;
         }
 
-        let Some(matrix) = &self.confusion else { return Ok(()) };
-        if self.classes.len() > WIDEST_MATRIX {
+        let Some(matrix) = confusion else { return Ok(()) };
+        if classes.len() > WIDEST_MATRIX {
             log.note("the confusion matrix is too wide to print; --json has it");
             return Ok(());
         }
         table.end_row()?;
-        let last = self.unassigned.as_ref().map(|_| &UNASSIGNED);
-        table.text("true \\ predicted")?.row(self.classes.iter().chain(last))?;
-        for (place, (name, mut row)) in self.classes.iter().zip(matrix.rows()).enumerate() {
-            row.extend(self.unassigned.as_ref().map(|all| all[place]));
+        let last = unassigned.as_ref().map(|_| &UNASSIGNED);
+        table.text("true \\ predicted")?.row(classes.iter().chain(last))?;
+        for (place, (name, mut row)) in classes.iter().zip(matrix.rows()).enumerate() {
+            row.extend(unassigned.as_ref().map(|all| all[place]));
             table.text(name)?.row(row.iter().map(usize::to_string))?;
         }
         Ok(())
@@ -188,27 +182,14 @@ impl ByClass<'_> {
 
 type Metrics = Vec<(&'static str, Option<f64>)>;
 
-fn defined(metrics: Metrics) -> Vec<(&'static str, f64)> {
-    metrics.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
-}
-
-fn value_metrics(all: &RegressionMetrics) -> Metrics {
-    vec![
-        ("rmse", all.rmse()),
-        ("r2", all.r2()),
-        ("mae", all.mae()),
-        ("pearson", all.pearson()),
-        ("spearman", all.spearman()),
-    ]
-}
-
-/// Those that guessing the largest class cannot win come first.
+/// The metrics that guessing the largest class cannot win come first.
 fn class_metrics(
+    all: &Evaluation,
     confusion: &Confusion,
-    ranking: Option<&Ranking>,
     positive: Option<ClassCounts>,
 ) -> Metrics {
-    vec![
+    let ranking = all.ranking();
+    let mut metrics = vec![
         ("mcc", confusion.mcc()),
         ("balanced_accuracy", confusion.balanced_accuracy()),
         ("auroc", ranking.and_then(Ranking::auroc)),
@@ -219,17 +200,14 @@ fn class_metrics(
         ("break_even", ranking.and_then(Ranking::break_even)),
         ("f1", positive.and_then(|counts| counts.f1())),
         ("micro_f1", confusion.micro_f1()),
-    ]
-}
-
-/// What a threshold trades: of the calls of the positive class if there are two, else of all.
-fn call_metrics(confusion: &Confusion, positive: Option<ClassCounts>) -> Metrics {
-    let calls = positive.unwrap_or_else(|| confusion.total());
-    vec![
-        ("precision", calls.precision()),
-        ("recall", calls.recall()),
-        ("coverage", confusion.coverage()),
-    ]
+    ];
+    if all.threshold().is_some() {
+        // With two classes, precision and recall are those of the positive class.
+        let calls = positive.unwrap_or_else(|| confusion.total());
+        metrics.extend([("precision", calls.precision()), ("recall", calls.recall())]);
+        metrics.push(("coverage", confusion.coverage()));
+    }
+    metrics
 }
 
 /// The main figures again, without the classes or labels that the model never saw.

@@ -1,12 +1,8 @@
-//! `mercer explain`.
+use mercer::{Kind, Model, Result};
+use mercer_args::{Explain, usage};
 
-use mercer::{Error, Kind, Model, Result};
-
-use crate::args::Explain;
 use crate::log::Log;
 use crate::outputs::Outputs;
-
-const COLUMNS: [&str; 5] = ["id", "class", "score", "term", "contribution"];
 
 pub fn run(args: Explain, log: &Log) -> Result<()> {
     let source = args.reading.apply(args.cutting.source(&args.input, args.top));
@@ -19,14 +15,11 @@ pub fn run(args: Explain, log: &Log) -> Result<()> {
     }
     if let Some(flag) = args.letters.given(output.format) {
         let kind = model.kind();
-        return Err(Error::Usage(format!("{flag} is for sequences, but the model takes {kind}")));
+        return Err(usage(format!("{flag} is for sequences, but the model takes {kind}")));
     }
-    let mut explainer = model.explainer()?.top(args.top.unwrap_or(10));
-    if let Some(name) = &args.class {
-        explainer = explainer.class(name)?;
-    }
-
-    let mut table = output.table(COLUMNS);
+    let explainer = model.explainer()?.top(args.top.unwrap_or(10));
+    let explainer = args.class.iter().try_fold(explainer, |all, name| all.class(name))?;
+    let mut table = output.table(["id", "class", "score", "term", "contribution"]);
     explainer.explain_files(&source, log, |explanation| {
         if explanation.terms.is_empty() {
             table.text(explanation.id)?.text(explanation.class)?.number(explanation.score)?;

@@ -1,9 +1,7 @@
-//! `mercer features`.
-
 use mercer::io::libsvm;
-use mercer::{Exporter, Model, Result};
+use mercer::{Exporter, Model, Result, Source};
+use mercer_args::Features;
 
-use crate::args::Features;
 use crate::log::Log;
 use crate::outputs::{Format, Outputs, Target};
 
@@ -11,17 +9,14 @@ use crate::outputs::{Format, Outputs, Target};
 const LOGGED_CLASSES: usize = 10;
 
 pub fn run(args: Features, log: &Log) -> Result<()> {
-    let source = args.kernel.apply(args.reading.apply(args.input.source()?));
+    let source = args.kernel.apply(args.input.source(&args.reading, 0)?);
     let inputs = source.paths().chain(args.kernel.files()).chain(args.model.as_deref());
     let mut outputs = Outputs::new(inputs);
     let output = outputs.open("-o", args.output.as_deref(), &[Format::Libsvm])?;
     let names = open_names(&args, &output, &mut outputs)?;
 
     let model = args.model.as_ref().map(Model::load).transpose()?;
-    let data = match &model {
-        Some(model) => source.for_model(model).read(log)?,
-        None => source.read(log)?,
-    };
+    let data = model.iter().fold(source, Source::for_model).read(log)?;
     let features = match &model {
         Some(model) => model.features(&data, log)?,
         None => Exporter::from(args.kernel.trainer(args.reading.encoding)?).features(&data, log)?,
@@ -30,7 +25,7 @@ pub fn run(args: Features, log: &Log) -> Result<()> {
     log.note(format_args!("{} records, {} columns", data.len(), features.names().len()));
 
     let numbers: Vec<_> = features.class_numbers().iter().map(f64::to_string).collect();
-    if let Some(labels) = data.labels() {
+    if let Some(labels) = data.labels().filter(|_| !numbers.is_empty()) {
         let pairs = labels.classes().iter().zip(&numbers).take(LOGGED_CLASSES);
         let pairs: Vec<_> = pairs.map(|(name, number)| format!("`{name}` is {number}")).collect();
         let more = if numbers.len() > LOGGED_CLASSES { ", and so on in sorted order" } else { "" };
@@ -53,7 +48,9 @@ pub fn run(args: Features, log: &Log) -> Result<()> {
         let mut writer = libsvm::Writer::new(out);
         for (record, row) in features.matrix().outer_iterator().enumerate() {
             let label = data.labels().map_or("0".into(), |labels| {
-                Vec::from_iter(labels.of(record).iter().map(|&at| numbers[at].as_str())).join(",")
+                let classes = labels.of(record).iter().map(|&at| numbers[at].as_str());
+                let value = labels.targets().numbers().map(|all| all[record].to_string());
+                value.unwrap_or_else(|| Vec::from_iter(classes).join(","))
             });
             writer.write(&label, row.iter().map(|(column, &value)| (column as u64 + 1, value)))?;
         }

@@ -1,16 +1,14 @@
-//! `mercer gram`.
-
-use std::io::{self, Write};
+use std::io;
 
 use mercer::io::matrix::Writer;
-use mercer::io::tsv;
 use mercer::select::{MercerCheck, Verdict};
 use mercer::{Error, Exporter, Kind, Result, Source};
+use mercer_args::Gram;
 use serde::Serialize;
 
-use crate::args::Gram;
+use super::figures::{write_number, write_text};
 use crate::log::Log;
-use crate::outputs::{Format, create, summary_formats};
+use crate::outputs::{Format, Tables, create, summary_formats};
 
 pub fn run(args: Gram, log: &Log) -> Result<()> {
     let inputs = args.input.iter().chain(&args.against).map(|path| path.as_path());
@@ -37,7 +35,7 @@ pub fn run(args: Gram, log: &Log) -> Result<()> {
     if args.check {
         let check = Check::new(&exporter.check(&data, log)?);
         log.clear();
-        output.summary(&check, |out| check.write_table(out))?;
+        output.summary(&check, |mut out| check.write_table(&mut out))?;
         output.commit()?;
         let failure = || Error::Data(format!("the check failed: the matrix is {}", check.verdict));
         return if check.passes { Ok(()) } else { Err(failure()) };
@@ -98,22 +96,16 @@ impl Check {
         }
     }
 
-    fn write_table(&self, out: impl Write) -> io::Result<()> {
-        let mut table = tsv::Writer::new(out);
+    fn write_table(&self, table: &mut Tables) -> io::Result<()> {
         table.row(["property", "value"])?;
-        table.row(["symmetric", &self.symmetric.to_string()])?;
-        let numbers = [
-            ("asymmetry", Some(self.asymmetry)),
-            ("smallest_eigenvalue", self.smallest_eigenvalue),
-            ("largest_eigenvalue", self.largest_eigenvalue),
-            ("tolerance", Some(self.tolerance)),
-            ("records", Some(self.records as f64)),
-            ("examined", Some(self.examined as f64)),
-        ];
-        for (name, value) in numbers {
-            value.map_or(Ok(()), |value| table.text(name)?.number(value)?.end_row())?;
-        }
-        table.row(["exact", &self.exact.to_string()])?;
+        write_text(table, "symmetric", Some(self.symmetric))?;
+        write_number(table, "asymmetry", Some(self.asymmetry))?;
+        write_number(table, "smallest_eigenvalue", self.smallest_eigenvalue)?;
+        write_number(table, "largest_eigenvalue", self.largest_eigenvalue)?;
+        write_number(table, "tolerance", Some(self.tolerance))?;
+        write_number(table, "records", Some(self.records as f64))?;
+        write_number(table, "examined", Some(self.examined as f64))?;
+        write_text(table, "exact", Some(self.exact))?;
         table.row(["verdict", self.verdict])?;
         table.row(["message", &self.message])
     }

@@ -1,16 +1,14 @@
-//! `mercer motifs`.
-
 use std::io::Write;
 
 use mercer::io::meme;
-use mercer::{Error, Event, Model, Monitor, Result, Silent};
+use mercer::report::motif_logo;
+use mercer::{Event, Model, Monitor, Motif, Result, Silent};
+use mercer_args::{MotifFormat, Motifs, usage};
 use mercer_report::Plot;
 
-use crate::args::{MotifFormat, Motifs};
+use super::checks::note_the_class;
 use crate::log::Log;
 use crate::outputs::{Format, create};
-use crate::pages::motif_logo;
-use crate::settings::note_the_class;
 
 const NO_MOTIFS: &str = "none is commoner in its class than chance would make it. The model may \
                          have learnt nothing (see `mercer cv`), or have too few records";
@@ -26,13 +24,13 @@ pub fn run(args: Motifs, log: &Log) -> Result<()> {
     let mut output = create(args.output.as_deref(), formats, [args.model.as_path()])?;
     let model = Model::load(&args.model)?;
     let Some(letters) = model.alphabet().map(|alphabet| alphabet.letters()) else {
-        return Err(Error::Usage(format!(
+        return Err(usage(format!(
             "motifs are found in sequences, but the model takes {}; try `mercer weights`",
             model.kind()
         )));
     };
     if output.format == Format::Meme && !meme::ALPHABETS.contains(&letters) {
-        return Err(Error::Usage(format!(
+        return Err(usage(format!(
             "a MEME file holds DNA, RNA or protein, not the letters {letters}; use --to svg"
         )));
     }
@@ -57,13 +55,9 @@ pub fn run(args: Motifs, log: &Log) -> Result<()> {
         }
         for (rank, motif) in (1..).zip(&found.motifs) {
             let name = format!("{}_{rank}", class.unwrap_or("motif"));
-            log.note(format_args!(
-                "{}: {} at {} sites, E = {:.0e}",
-                name.escape_debug(),
-                motif.consensus,
-                motif.sites,
-                motif.e_value
-            ));
+            let Motif { consensus, sites, e_value, .. } = motif;
+            let shown = name.escape_debug();
+            log.note(format_args!("{shown}: {consensus} at {sites} sites, E = {e_value:.0e}"));
             named.push((name, motif));
         }
     }

@@ -1,23 +1,21 @@
-//! `mercer negatives`.
-
 use std::io::{self, Write};
 
 use mercer::{Error, Kind, Result, Source};
+use mercer_args::{Negatives, NegativesFormat, usage};
 use mercer_genome::{Regions, shuffle_dinucleotides};
 
-use crate::args::{Negatives, NegativesFormat};
 use crate::log::Log;
 use crate::outputs::{Format, create};
 
-/// A sequence that has just one other order misses it in so many draws once in a million times.
+/// With so many shuffles, a sequence's only other order is missed once in a million times.
 const DRAWS: u64 = 20;
 
 pub fn run(args: Negatives, log: &Log) -> Result<()> {
     match (args.peaks.regions(), args.to) {
         (Some(regions), _) => draw(&args, regions, log),
-        (None, Some(NegativesFormat::Bed)) => Err(Error::Usage(
-            "BED output needs --genome; shuffled sequences can be written only as FASTA".into(),
-        )),
+        (None, Some(NegativesFormat::Bed)) => {
+            Err(usage("BED output needs --genome; shuffled sequences can be written only as FASTA"))
+        }
         (None, _) => shuffle(&args, log),
     }
 }

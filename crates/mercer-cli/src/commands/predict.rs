@@ -1,15 +1,13 @@
-//! `mercer predict`.
-
 use std::io::{self, Write};
 
 use mercer::io::tsv;
 use mercer::multiclass::probability;
-use mercer::{Dataset, Error, Model, Prediction, Predictions, Result, Strategy};
+use mercer::{Classifier, Dataset, Model, Prediction, Predictions, Result, Strategy};
+use mercer_args::{Predict, usage};
 
-use crate::args::Predict;
+use super::checks::refuse_for_regression;
 use crate::log::Log;
 use crate::outputs::{Format, create};
-use crate::settings::refuse_for_regression;
 
 pub(super) const UNASSIGNED: &str = "unassigned";
 
@@ -28,51 +26,36 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
     refuse_for_regression(&model, &flags)?;
     check_threshold(&model, args.threshold, log)?;
     let (classes, has_many) = (model.classes(), model.multiclass().is_some());
-    let has_probabilities = model.calibration().is_some();
-    if args.all_probabilities && !has_probabilities {
-        return Err(Error::Usage(
-            "the model has no probabilities; train with --probability".into(),
-        ));
+    if args.all_probabilities && model.calibration().is_none() {
+        return Err(usage("the model has no probabilities; train with --probability"));
     }
-    let mut classifier = model.classifier()?;
-    if let Some(threshold) = args.threshold.or(model.threshold()) {
-        if has_many && !model.is_multi_label() && classes.iter().any(|class| class == UNASSIGNED) {
-            return Err(Error::Usage(format!(
-                "a threshold, from --threshold or --target-precision, gives the label \
-                 `{UNASSIGNED}`, but the model has a class of that name"
-            )));
-        }
-        classifier = classifier.threshold(threshold);
+    let (classifier, threshold) = (model.classifier()?, args.threshold.or(model.threshold()));
+    let can_abstain = threshold.is_some() && has_many && !model.is_multi_label();
+    if can_abstain && classes.iter().any(|class| class == UNASSIGNED) {
+        return Err(usage(format!(
+            "a threshold, from --threshold or --target-precision, gives the label `{UNASSIGNED}`, \
+             but the model has a class of that name"
+        )));
     }
-
-    let columns = Columns {
-        classes,
-        has_many,
-        is_regression: model.task().is_regression(),
-        separator: model.is_multi_label().then(|| separator(classes)),
-        has_probabilities,
-        all_scores: args.all_scores || args.all_probabilities,
-        as_probabilities: args.all_probabilities,
-    };
-    let mut table = output.table(columns.names());
+    let classifier = threshold.into_iter().fold(classifier, Classifier::threshold);
+    let separator = model.is_multi_label().then(|| separator(classes));
+    let mut table = output.table(columns(&model, &args));
     let mut write = |batch: &Dataset, predictions: &Predictions<'_>| {
-        let mut rows = batch.ids().zip(predictions.iter());
-        Ok(rows.try_for_each(|(id, one)| columns.write(&mut table, id, &one))?)
+        for (id, one) in batch.ids().zip(predictions.iter()) {
+            write_prediction(table.text(id)?, &one, &model, &args, separator)?;
+        }
+        Ok(())
     };
     match (args.input.is_empty(), model.network()) {
         (false, _) => classifier.predict_files(&source, log, write)?,
         (true, _) if args.peaks.cutting.genome.is_some() => {
-            return Err(Error::Usage("--genome applies only with an INPUT".into()));
+            return Err(usage("--genome applies only with an INPUT"));
         }
         (true, Some(network)) if args.groups.only.is_empty() && args.groups.exclude.is_empty() => {
             let nodes = Dataset::from_nodes(network.names());
             write(&nodes, &classifier.predict(&nodes, log)?)?;
         }
-        (true, _) => {
-            return Err(Error::Usage(
-                "give the records to classify: mercer predict MODEL INPUT".into(),
-            ));
-        }
+        (true, _) => return Err(usage("give the records to classify: mercer predict MODEL INPUT")),
     }
     table.finish()?;
     output.commit()
@@ -84,7 +67,7 @@ pub(super) fn check_threshold(model: &Model, threshold: Option<f64>, log: &Log) 
     let has_votes = model.multiclass() == Some(Strategy::OneVsOne) && model.calibration().is_none();
     match threshold.filter(|_| has_votes) {
         Some(threshold) if threshold > 0.0 && threshold <= 1.0 => {
-            return Err(Error::Usage(format!(
+            return Err(usage(format!(
                 "--threshold {threshold} would pass every record, as this model's scores are \
                  votes; train with --probability or --target-precision, or give a number of votes"
             )));
@@ -95,73 +78,60 @@ pub(super) fn check_threshold(model: &Model, threshold: Option<f64>, log: &Log) 
     Ok(())
 }
 
-/// The first of a few signs that no label holds.
+/// A sign to put between labels, which occurs in none of their names.
 pub(super) fn separator(classes: &[String]) -> &'static str {
     let is_free = |sign: &&str| !classes.iter().any(|class| class.contains(sign));
     [",", ";", "|"].into_iter().find(is_free).unwrap_or(" || ")
 }
 
-struct Columns<'a> {
-    classes: &'a [String],
-    has_many: bool,
-    is_regression: bool,
-    /// What joins the labels of a multi-label model.
-    separator: Option<&'static str>,
-    has_probabilities: bool,
-    all_scores: bool,
-    as_probabilities: bool,
+fn columns(model: &Model, args: &Predict) -> Vec<String> {
+    if model.task().is_regression() {
+        return vec!["id".into(), "value".into()];
+    }
+    let mut fixed = vec!["id", "label", "score"];
+    fixed.extend(model.calibration().map(|_| "probability"));
+    fixed.extend(["runner_up", "margin"].into_iter().filter(|_| model.multiclass().is_some()));
+    let classes = if args.all_scores || args.all_probabilities { model.classes() } else { &[] };
+    // No two columns may have one name.
+    let clash = classes.iter().any(|class| fixed.contains(&class.as_str()));
+    let prefix = if args.all_probabilities { "probability_" } else { "score_" };
+    let classes = classes.iter().map(|class| format!("{}{class}", if clash { prefix } else { "" }));
+    fixed.iter().map(|&name| name.to_owned()).chain(classes).collect()
 }
 
-impl Columns<'_> {
-    fn names(&self) -> Vec<String> {
-        if self.is_regression {
-            return vec!["id".into(), "value".into()];
-        }
-        let mut fixed = vec!["id", "label", "score"];
-        fixed.extend(self.has_probabilities.then_some("probability"));
-        fixed.extend(["runner_up", "margin"].into_iter().filter(|_| self.has_many));
-        let classes = if self.all_scores { self.classes } else { &[] };
-        // No two columns may have one name.
-        let clash = classes.iter().any(|class| fixed.contains(&class.as_str()));
-        let prefix = if self.as_probabilities { "probability_" } else { "score_" };
-        let classes =
-            classes.iter().map(|class| format!("{}{class}", if clash { prefix } else { "" }));
-        fixed.iter().map(|&name| name.to_owned()).chain(classes).collect()
+/// Writes the rest of a record's row. `separator` joins the labels of a multi-label model.
+fn write_prediction(
+    table: &mut tsv::Writer<impl Write>,
+    prediction: &Prediction<'_>,
+    model: &Model,
+    args: &Predict,
+    separator: Option<&str>,
+) -> io::Result<()> {
+    if model.task().is_regression() {
+        return table.number(prediction.score)?.end_row();
     }
-
-    fn write(
-        &self,
-        table: &mut tsv::Writer<impl Write>,
-        id: &str,
-        prediction: &Prediction<'_>,
-    ) -> io::Result<()> {
-        table.text(id)?;
-        if self.is_regression {
-            return table.number(prediction.score)?.end_row();
-        }
-        match self.separator {
-            Some(between) => table.list(&Vec::from_iter(prediction.labels()), between)?,
-            None => table.text(prediction.label.unwrap_or(UNASSIGNED))?,
-        };
-        table.number(prediction.score)?;
-        if let Some(probability) = prediction.probability {
-            table.number(probability)?;
-        }
-        if self.has_many {
-            match prediction.runner_up {
-                // With no label given, the runner-up is behind nothing.
-                Some(next) if self.separator.is_some() && prediction.label.is_none() => {
-                    table.text(next)?.missing("NA")?
-                }
-                Some(next) => table.text(next)?.number(prediction.margin)?,
-                None => table.missing("")?.missing("NA")?,
-            };
-        }
-        if self.all_scores {
-            for &score in prediction.scores {
-                table.number(if self.as_probabilities { probability(score) } else { score })?;
+    match separator {
+        Some(between) => table.list(&Vec::from_iter(prediction.labels()), between)?,
+        None => table.text(prediction.label.unwrap_or(UNASSIGNED))?,
+    };
+    table.number(prediction.score)?;
+    if let Some(probability) = prediction.probability {
+        table.number(probability)?;
+    }
+    if model.multiclass().is_some() {
+        match prediction.runner_up {
+            // With no label given, the runner-up is behind nothing.
+            Some(next) if separator.is_some() && prediction.label.is_none() => {
+                table.text(next)?.missing("NA")?
             }
-        }
-        table.end_row()
+            Some(next) => table.text(next)?.number(prediction.margin)?,
+            None => table.missing("")?.missing("NA")?,
+        };
     }
+    if args.all_scores || args.all_probabilities {
+        for &score in prediction.scores {
+            table.number(if args.all_probabilities { probability(score) } else { score })?;
+        }
+    }
+    table.end_row()
 }

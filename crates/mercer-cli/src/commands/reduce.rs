@@ -1,15 +1,12 @@
-//! `mercer reduce`.
+use std::io;
 
-use std::io::{self, Write};
-use std::ops::ControlFlow;
-
-use mercer::io::tsv;
-use mercer::{Event, Model, Monitor, Reduction, Result, Source};
+use mercer::gram::ProgressOnly;
+use mercer::{Model, Reduction, Result, Source};
+use mercer_args::Reduce;
 use serde::Serialize;
 
-use crate::args::Reduce;
 use crate::log::Log;
-use crate::outputs::{Format, Outputs, summary_formats};
+use crate::outputs::{Format, Outputs, Tables, summary_formats};
 
 /// The share of records on which a reduced model should give the full one's labels.
 const CLOSE: f64 = 0.95;
@@ -20,7 +17,6 @@ pub fn run(args: Reduce, log: &Log) -> Result<()> {
     let screen = outputs.open("-o", None, summary_formats(args.json))?;
     let file = outputs.open("-o", Some(&args.output), &[Format::Model])?;
     let full = Model::load(&args.model)?;
-    let before = full.expansion().support_vectors();
     let reduction = match args.vectors {
         Some(vectors) => full.reduce(vectors.get(), log)?,
         None => reduce_until_close(&full, log)?,
@@ -36,7 +32,7 @@ pub fn run(args: Reduce, log: &Log) -> Result<()> {
     let saved = super::train::fill(&mut outputs, file, &reduction.model)?;
 
     let summary = Summary {
-        full_support_vectors: before,
+        full_support_vectors: full.expansion().support_vectors(),
         support_vectors: reduction.model.expansion().support_vectors(),
         compared_on,
         records: agreement.records,
@@ -56,11 +52,6 @@ fn reduce_until_close<'a>(full: &'a Model, log: &Log) -> Result<Reduction<'a>> {
     let all = full.expansion().support_vectors();
     let mut vectors = all.div_ceil(10);
     let mut reduction = full.reduce(vectors, log)?;
-    // The first round has given the notes.
-    let progress = |event: &Event<'_>| match event {
-        Event::Progress(_) => log.event(event),
-        _ => ControlFlow::Continue(()),
-    };
     while vectors < all
         && let Some(share) = reduction.agreement.same_labels.filter(|&share| share < CLOSE)
     {
@@ -68,7 +59,8 @@ fn reduce_until_close<'a>(full: &'a Model, log: &Log) -> Result<Reduction<'a>> {
         log.note(format_args!(
             "--vectors {vectors} agrees on {percent:.1}% of the support vectors; trying --vectors {more}"
         ));
-        (vectors, reduction) = (more, full.reduce(more, &progress)?);
+        // The first round has given the notes.
+        (vectors, reduction) = (more, full.reduce(more, &ProgressOnly(log))?);
     }
     Ok(reduction)
 }
@@ -86,21 +78,16 @@ struct Summary {
 }
 
 impl Summary {
-    fn write_table(&self, out: impl Write) -> io::Result<()> {
-        let mut table = tsv::Writer::new(out);
+    fn write_table(&self, mut table: Tables) -> io::Result<()> {
         table.row(["property", "value"])?;
         table.row(["full_support_vectors", &self.full_support_vectors.to_string()])?;
         table.row(["support_vectors", &self.support_vectors.to_string()])?;
         table.row(["compared_on", self.compared_on])?;
         table.row(["records", &self.records.to_string()])?;
-        let figures = [
-            ("agreement", self.agreement),
-            ("rms_difference", Some(self.rms_difference)),
-            ("largest_difference", Some(self.largest_difference)),
-        ];
-        for (name, value) in figures {
-            value.map_or(Ok(()), |value| table.text(name)?.rounded(value, 4)?.end_row())?;
+        if let Some(share) = self.agreement {
+            table.text("agreement")?.rounded(share, 4)?.end_row()?;
         }
-        Ok(())
+        table.text("rms_difference")?.rounded(self.rms_difference, 4)?.end_row()?;
+        table.text("largest_difference")?.rounded(self.largest_difference, 4)?.end_row()
     }
 }

@@ -1,11 +1,9 @@
-//! `mercer report`.
-
 use mercer::{Model, Result};
+use mercer_args::Report;
 
-use crate::args::Report;
 use crate::log::Log;
 use crate::outputs::Outputs;
-use crate::pages::{self, Destination};
+use crate::page::Destination;
 
 pub fn run(args: Report, log: &Log) -> Result<()> {
     let source = args.source()?;
@@ -15,7 +13,7 @@ pub fn run(args: Report, log: &Log) -> Result<()> {
     let model = Model::load(&args.model)?;
     let review = source.map(|source| model.review(&source, log)).transpose()?;
     let name = args.model.file_name().unwrap_or_default().to_string_lossy();
-    let page = pages::of_model(&name, &model, review.as_ref(), log)?;
+    let page = mercer::report::of_model(&name, &model, review.as_ref(), log)?;
     let saved = destination.fill(&mut outputs, page, log)?;
     outputs.commit()?;
     log.clear();

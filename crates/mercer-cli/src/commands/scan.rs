@@ -1,14 +1,12 @@
-//! `mercer scan`.
-
 use std::num::NonZeroUsize;
 
 use mercer::{Model, Result};
+use mercer_args::Scan;
 use mercer_genome::Scanner;
 
-use crate::args::Scan;
+use super::checks::note_the_class;
 use crate::log::Log;
 use crate::outputs::{Format, create};
-use crate::settings::note_the_class;
 
 pub fn run(args: Scan, log: &Log) -> Result<()> {
     let formats = [Format::BedGraph, Format::Csv, Format::Json, Format::JsonLines];
@@ -24,15 +22,11 @@ pub fn run(args: Scan, log: &Log) -> Result<()> {
 
     note_the_class(&model, args.class.is_some(), log);
     let mut track = output.table(["chrom", "start", "end", "score"]);
-    scanner.scan_file(
-        &args.fasta,
-        args.encoding.unwrap_or_default(),
-        log,
-        |name, bases, score| {
-            track.text(name)?.number(bases.start as f64)?.number(bases.end as f64)?;
-            Ok(track.number(score)?.end_row()?)
-        },
-    )?;
+    let encoding = args.encoding.unwrap_or_default();
+    scanner.scan_file(&args.fasta, encoding, log, |name, bases, score| {
+        track.text(name)?.number(bases.start as f64)?.number(bases.end as f64)?;
+        Ok(track.number(score)?.end_row()?)
+    })?;
     track.finish()?;
     output.commit()
 }

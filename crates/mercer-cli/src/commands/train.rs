@@ -1,26 +1,23 @@
-//! `mercer train`.
+use mercer::{Model, Result};
+use mercer_args::{Fitting, Train, usage};
 
-use mercer::{Error, Model, Result};
-
-use crate::args::{Fitting, Train};
 use crate::log::Log;
 use crate::outputs::{Format, Outputs, Target};
 
 pub fn run(args: Train, log: &Log) -> Result<()> {
-    let Fitting { kernel, training, judging, subset, .. } = &args.fitting;
+    let Fitting { kernel, training, validation, subset, .. } = &args.fitting;
     let (source, trainer) = args.fitting.prepare(None)?;
     let mut outputs = Outputs::new(source.paths().chain(kernel.files()));
     let file = outputs.open("-o", Some(&args.output), &[Format::Model])?;
 
     let data = source.read(log)?;
-    let names_folds = judging.folds.is_some() || judging.repeats.is_some();
+    let names_folds = validation.folds.is_some() || validation.repeats.is_some();
     if (names_folds || subset.groups.groups.is_some()) && !trainer.cross_validates(&data)? {
         subset.groups.refuse_if_idle()?;
         if names_folds {
-            return Err(Error::Usage(
+            return Err(usage(
                 "--folds and --repeats apply only where training cross-validates, as with \
-                 --probability or --target-precision; to measure by cross-validation, use `mercer cv`"
-                    .into(),
+                 --probability or --target-precision; to measure by cross-validation, use `mercer cv`",
             ));
         }
     }

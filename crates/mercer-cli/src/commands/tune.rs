@@ -1,18 +1,16 @@
-//! `mercer tune`.
+use std::io;
 
-use std::io::{self, Write};
-
-use mercer::io::tsv;
+use mercer::gram::statistics::sort_down;
 use mercer::select::{Point, Trial, Value};
 use mercer::{Formulation, Result, Tuned, Tuner};
+use mercer_args::{Tune, spell};
 use serde::Serialize;
 use serde_json::Map;
 
-use super::cv::{Figures, headline, spread, write_figures, write_predictions};
-use crate::args::Tune;
+use super::cv::{Figures, headline, open_results, spread, write_predictions};
+use super::figures::write_figures;
 use crate::log::Log;
-use crate::outputs::{Format, Outputs, summary_formats};
-use crate::pages;
+use crate::outputs::{Format, Outputs, Tables, summary_formats};
 
 pub fn run(args: Tune, log: &Log) -> Result<()> {
     let (source, trainer) = args.fitting.prepare(args.results.metric)?;
@@ -30,7 +28,7 @@ pub fn run(args: Tune, log: &Log) -> Result<()> {
         Some(file) if file.format != Format::Model => (file, None),
         file => (screen, file),
     };
-    let (predictions, page) = args.results.open(&mut outputs)?;
+    let (predictions, page) = open_results(&args.results, &mut outputs)?;
 
     let data = source.read(log)?;
     let tuned = tuner.search(&data, log)?;
@@ -50,7 +48,7 @@ pub fn run(args: Tune, log: &Log) -> Result<()> {
         outputs.fill(file, |out| write_predictions(out, &data, validation))?;
     }
     if let Some(page) = page {
-        let drawn = pages::of_search(&data, &tuned, model.as_ref(), log)?;
+        let drawn = mercer::report::of_search(&data, &tuned, model.as_ref(), log)?;
         saved.push(page.fill(&mut outputs, drawn, log)?);
     }
     log.clear();
@@ -73,8 +71,6 @@ struct Report<'a> {
 
 #[derive(Serialize)]
 struct Nested<'a> {
-    #[serde(skip)]
-    figure: [Option<f64>; 2],
     winners: Vec<Setting>,
     #[serde(flatten)]
     figures: Figures<'a>,
@@ -110,12 +106,8 @@ impl Setting {
         let json = |value: &Value| value.number().map_or(value.to_string().into(), Into::into);
         let values = point.candidate.values.iter().map(|(key, value)| (key.clone(), json(value)));
         let (kernel, formulation) = (tuned.kernel_at(point).to_string(), point.formulation);
-        Self {
-            kernel,
-            formulation,
-            parameters: super::parameters(formulation),
-            values: values.collect(),
-        }
+        let own = formulation.parameters().map(|(name, value)| (name.to_lowercase(), value.into()));
+        Self { kernel, formulation, parameters: own.collect(), values: values.collect() }
     }
 
     fn class_weight(&self) -> Option<&str> {
@@ -131,29 +123,27 @@ impl<'a> Report<'a> {
             spread: trial.outcome.as_ref().ok().and_then(spread),
             converged: trial.converged,
             start: tuned.tuning().start().is_some_and(|start| start.point == trial.point),
-            error: trial.outcome.as_ref().err().map(ToString::to_string),
+            error: trial.outcome.as_ref().err().map(spell),
         };
         let (best, mut trials) = (tuned.tuning().best(), Vec::from_iter(tuned.tuning().trials()));
-        let rank = |trial: &Trial| match trial.point == best.point {
+        let rank = |trial: &&Trial| match trial.point == best.point {
             true => f64::INFINITY,
             false => trial.merit().unwrap_or(f64::NEG_INFINITY),
         };
-        trials.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
+        sort_down(&mut trials, rank);
         Self {
             metric: tuned.tuning().metric().to_string(),
             best: row(best),
             trials: trials.into_iter().map(row).collect(),
             validation: Figures::new(tuned.validation()),
             nested: tuned.nested().map(|nested| Nested {
-                figure: [nested.summary().estimate, spread(nested.summary())],
                 winners: tuned.nested_winners().iter().map(|p| Setting::new(tuned, p)).collect(),
                 figures: Figures::new(nested),
             }),
         }
     }
 
-    fn write_tables(&self, out: impl Write) -> io::Result<()> {
-        let mut table = tsv::Writer::new(out);
+    fn write_tables(&self, mut table: Tables) -> io::Result<()> {
         let weights = self.best.setting.class_weight().map(|_| "class_weight");
         let figures = [self.metric.as_str(), "spread", "note"];
         let parameters = self.best.setting.formulation.parameters().map(|(name, _)| name);
@@ -180,7 +170,9 @@ impl<'a> Report<'a> {
         let Some(nested) = &self.nested else { return Ok(()) };
         table.end_row()?;
         table.row(["nested", "mean", "spread"])?;
-        write_figures(table.text(&self.metric)?, &self.metric, nested.figure)?;
+        let summary = nested.figures.validation.summary();
+        let figures = [summary.estimate, spread(summary)];
+        write_figures(table.text(&self.metric)?, &self.metric, figures)?;
         table.end_row()
     }
 }

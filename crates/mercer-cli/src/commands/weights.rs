@@ -1,8 +1,6 @@
-//! `mercer weights`.
+use mercer::{Event, Kind, Model, Monitor, Result};
+use mercer_args::{WeightFormat, Weights, usage};
 
-use mercer::{Error, Event, Kind, Model, Monitor, Result};
-
-use crate::args::{WeightFormat, Weights};
 use crate::log::Log;
 use crate::outputs::{Format, Target, create};
 
@@ -38,7 +36,7 @@ pub fn run(args: Weights, log: &Log) -> Result<()> {
 
 fn delta_svm(args: &Weights, model: &Model, mut output: Target, log: &Log) -> Result<()> {
     if args.top.is_some_and(|top| top != usize::MAX) {
-        return Err(Error::Usage("--top does not apply: deltaSVM's table holds every word".into()));
+        return Err(usage("--top does not apply: deltaSVM's table holds every word"));
     }
     log.make_way_for(&output);
     // The script of deltaSVM drops the first line.

@@ -2,7 +2,6 @@
 //! file that was not named, and all appear together.
 
 mod places;
-mod summary;
 mod target;
 
 use std::io::ErrorKind;
@@ -11,10 +10,10 @@ use std::path::{Path, PathBuf};
 use mercer::io::Output;
 pub use mercer::io::OutputFormat as Format;
 use mercer::{Error, Result};
+use mercer_args::usage;
 
 pub use self::places::head;
-pub use self::summary::summary_formats;
-pub use self::target::Target;
+pub use self::target::{Tables, Target, summary_formats};
 
 /// Opens a command's only output, which is standard output if there is no `path`.
 pub fn create<'a>(
@@ -52,19 +51,18 @@ impl Outputs {
     /// name asks for. The first is the default.
     pub fn open(&mut self, flag: &str, path: Option<&Path>, formats: &[Format]) -> Result<Target> {
         let path = path.unwrap_or(Path::new("-"));
-        places::refuse_input(path, &self.inputs)?;
+        self.refuse_input(path)?;
         if formats.first() == Some(&Format::Model) {
             places::refuse_fellow_of_inputs(path, &self.inputs)?;
         }
         if self.opened.iter().any(|other| places::is_same(path, other)) {
             let place = if path == "-" { Path::new("standard output") } else { path };
-            return Err(Error::Usage(format!(
+            return Err(usage(format!(
                 "two outputs would go to {}; give {flag} a file of its own",
                 place.display()
             )));
         }
-        let format =
-            Format::choose(path, formats).map_err(|wrong| Error::Usage(wrong.to_string()))?;
+        let format = Format::choose(path, formats).map_err(usage)?;
         self.opened.push(path.to_owned());
         Target::open(path, format)
     }
@@ -80,8 +78,8 @@ impl Outputs {
     }
 
     /// Opens `path`, which the user did not name, to go with the file `main`. A file that is there
-    /// is replaced only if an earlier run left the pair: `main` exists too, and `is_own` knows the
-    /// first bytes for Mercer's.
+    /// is replaced only if an earlier run left the pair: `main` exists too, and `is_own` recognises
+    /// the file's first bytes.
     pub fn open_beside(
         &mut self,
         main: &Path,
@@ -90,10 +88,10 @@ impl Outputs {
         format: Format,
         is_own: impl FnOnce(&[u8]) -> bool,
     ) -> Result<Target> {
-        places::refuse_input(path, &self.inputs)?;
+        self.refuse_input(path)?;
         if path.symlink_metadata().is_ok() && !(main.is_file() && is_own(&head(path))) {
             let (path, main) = (path.display(), main.display());
-            return Err(Error::Usage(format!(
+            return Err(usage(format!(
                 "{path} would be replaced, but it was not written with {main}; give `{flag} {path}` \
                  to replace it, or {flag} with another name"
             )));
@@ -113,7 +111,7 @@ impl Outputs {
         mut target: Target,
         write: impl FnOnce(&mut Target) -> Result<()>,
     ) -> Result<()> {
-        match write(&mut target).and_then(|()| Ok(target.into_output().finish()?)) {
+        match write(&mut target).and_then(|()| Ok(target.output.finish()?)) {
             Ok(output) => self.filled.push(output),
             Err(error) if is_closed_pipe(&error) => {}
             Err(error) => return Err(error),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use mercer::io::{Folder, Input};
 use mercer::{Error, Model, ModelFault, Result};
+use mercer_args::usage;
 
 pub fn refuse_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     let Some(target) = regular_file(path) else { return Ok(()) };
@@ -20,7 +21,7 @@ pub fn refuse_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
         _ => is_target(Input::file_of(input)),
     };
     if inputs.iter().any(holds) {
-        return Err(Error::Usage(format!(
+        return Err(usage(format!(
             "{} is an input, and the output would replace it; choose another name",
             path.display()
         )));
@@ -41,7 +42,7 @@ pub fn refuse_fellow_of_inputs(path: &Path, inputs: &[PathBuf]) -> Result<()> {
         && let Err(Error::Model { fault: ModelFault::NotAModel, .. }) = Model::load(path)
         && !holds_trials(path)
     {
-        return Err(Error::Usage(format!(
+        return Err(usage(format!(
             "{} is named like the inputs and is no model, but the output would replace it; give -o \
              a name of its own",
             path.display()
@@ -83,7 +84,7 @@ pub fn is_same(a: &Path, b: &Path) -> bool {
 pub fn head(path: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
     if let Some(Ok(file)) = regular_file(path).map(File::open) {
-        // What cannot be read is known as nobody's, and so is kept.
+        // A file that cannot be read is not recognised, and so is kept.
         _ = file.take(1024).read_to_end(&mut bytes);
     }
     bytes

@@ -1,15 +1,15 @@
 //! One output, and the format that its name chose.
 
 use std::io::{self, Write};
+use std::ops::Deref;
 use std::path::Path;
 
 use mercer::Result;
-use mercer::io::{Output, tsv};
-
-use super::Format;
+use mercer::io::{Output, OutputFormat as Format, tsv};
+use serde::Serialize;
 
 pub struct Target {
-    output: Output,
+    pub(super) output: Output,
     pub format: Format,
 }
 
@@ -22,19 +22,6 @@ impl Target {
             false => Output::create(path)?,
         };
         Ok(Self { output, format })
-    }
-
-    pub fn name(&self) -> &str {
-        self.output.name()
-    }
-
-    pub fn is_stdout(&self) -> bool {
-        self.output.is_stdout()
-    }
-
-    /// Whether it is a regular file, and no pipe or device.
-    pub fn is_file(&self) -> bool {
-        self.output.is_file()
     }
 
     /// A table with these columns, which needs [`tsv::Writer::finish`].
@@ -50,8 +37,34 @@ impl Target {
         Ok(self.output.commit()?)
     }
 
-    pub(super) fn into_output(self) -> Output {
-        self.output
+    /// Writes a summary: `value` as JSON for programs, or else `tables` for people, with a blank
+    /// line between them.
+    pub fn summary(
+        &mut self,
+        value: &impl Serialize,
+        tables: impl FnOnce(Tables) -> io::Result<()>,
+    ) -> Result<()> {
+        match self.format {
+            Format::Json | Format::JsonLines => {
+                serde_json::to_writer(&mut *self, value).map_err(io::Error::from)?;
+                self.write_all(b"\n")?;
+            }
+            Format::Csv => {
+                let mut text = Vec::new();
+                tables(Tables::new(&mut text))?;
+                write_as_one_csv(&String::from_utf8_lossy(&text), self)?;
+            }
+            _ => tables(Tables::new(self))?,
+        }
+        Ok(())
+    }
+}
+
+impl Deref for Target {
+    type Target = Output;
+
+    fn deref(&self) -> &Output {
+        &self.output
     }
 }
 
@@ -69,4 +82,43 @@ impl Write for Target {
     fn flush(&mut self) -> io::Result<()> {
         self.output.flush()
     }
+}
+
+/// The TSV writer of a summary's tables.
+pub type Tables<'a> = tsv::Writer<&'a mut dyn Write>;
+
+/// What a summary can be written as, given whether there is `--json`.
+pub fn summary_formats(json: bool) -> &'static [Format] {
+    if json { &[Format::Json, Format::JsonLines] } else { Format::TABLES }
+}
+
+/// A CSV file is one table. So each cell of a later table becomes a row of the first, with a name
+/// like `class/spam/recall` in the first column and the value in the last.
+fn write_as_one_csv(text: &str, out: impl Write) -> io::Result<()> {
+    let mut csv = tsv::Writer::with_format(out, Format::Csv);
+    let mut tables = text.split("\n\n").map(|table| table.lines().map(cells));
+    let mut width = 0;
+    for row in tables.next().into_iter().flatten() {
+        width = row.len();
+        csv.row(row)?;
+    }
+    for mut rows in tables {
+        let header = rows.next().unwrap_or_default();
+        for row in rows {
+            for (column, value) in header.iter().zip(&row).skip(1) {
+                csv.text(&format!("{}/{}/{column}", header[0], row[0]))?;
+                (2..width).try_for_each(|_| csv.missing("NA").map(drop))?;
+                csv.text(value)?.end_row()?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn cells(line: &str) -> Vec<String> {
+    let unquote = |cell: &str| match cell.strip_prefix('"').and_then(|c| c.strip_suffix('"')) {
+        Some(inner) => inner.replace("\"\"", "\""),
+        None => cell.to_owned(),
+    };
+    line.split('\t').map(unquote).collect()
 }

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use mercer::io::Format;
 use mercer::{Event, Kind, Source};
 
-use crate::desk::{Desk, TWO_FILES};
+use crate::sandbox::{Sandbox, TWO_FILES};
 
 const MAIL: [(&str, &str); 6] = [
     ("ham", "see you at lunch, at 12:30"),
@@ -27,19 +27,19 @@ fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('"', "\"\""))
 }
 
-fn write(desk: &Desk, name: &str, content: impl AsRef<[u8]>) {
-    fs::create_dir_all(desk.path(name).parent().unwrap()).unwrap();
-    desk.write(name, content);
+fn write(sandbox: &Sandbox, name: &str, content: impl AsRef<[u8]>) {
+    fs::create_dir_all(sandbox.path(name).parent().unwrap()).unwrap();
+    sandbox.write(name, content);
 }
 
-fn write_folder(desk: &Desk) {
+fn write_folder(sandbox: &Sandbox) {
     for (number, (label, text)) in MAIL.iter().enumerate() {
-        write(desk, &format!("mail/{label}/{number}.txt"), text);
+        write(sandbox, &format!("mail/{label}/{number}.txt"), text);
     }
 }
 
 /// Each record as `id|labels|text`, and the log.
-fn read(desk: &Desk, source: Source) -> (Vec<String>, String) {
+fn read(sandbox: &Sandbox, source: Source) -> (Vec<String>, String) {
     let log = Mutex::new(String::new());
     let monitor = |event: &Event<'_>| {
         match event {
@@ -51,7 +51,7 @@ fn read(desk: &Desk, source: Source) -> (Vec<String>, String) {
     };
     let data = source.read(&monitor).unwrap();
     let mut texts = data.documents().into_iter().flatten();
-    let local = |text: &str| text.replace(desk.path("").to_str().unwrap(), "");
+    let local = |text: &str| text.replace(sandbox.path("").to_str().unwrap(), "");
     let records = data.ids().enumerate().map(|(record, id)| {
         let labels = data.labels().map_or(Vec::new(), |labels| {
             labels.of(record).iter().map(|&class| &*labels.classes()[class]).collect()
@@ -61,14 +61,14 @@ fn read(desk: &Desk, source: Source) -> (Vec<String>, String) {
     (records.collect(), local(&log.into_inner().unwrap()))
 }
 
-fn file(desk: &Desk, content: impl AsRef<[u8]>) -> Source {
-    desk.write("in", content);
-    Source::files([desk.path("in")])
+fn file(sandbox: &Sandbox, content: impl AsRef<[u8]>) -> Source {
+    sandbox.write("in", content);
+    Source::files([sandbox.path("in")])
 }
 
 #[test]
 fn every_plain_layout_gives_the_same_records_with_no_option() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let expected = lines(|number, label, text| format!("{number}|{label}|{text}"));
     let csv = |header: &str, row: fn(usize, &str, String) -> String| {
         header.to_owned() + &lines(|number, label, text| row(number, label, quoted(text)))
@@ -89,7 +89,7 @@ fn every_plain_layout_gives_the_same_records_with_no_option() {
             "`kind` is the label",
         ),
     ] {
-        let (records, log) = read(&desk, file(&desk, &content));
+        let (records, log) = read(&sandbox, file(&sandbox, &content));
         assert_eq!(records, expected.lines().collect::<Vec<_>>(), "{content}");
         assert!(log.contains(note), "{log}");
     }
@@ -97,47 +97,48 @@ fn every_plain_layout_gives_the_same_records_with_no_option() {
 
 #[test]
 fn columns_go_by_name_or_number_and_text_columns_are_joined() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let rows = "k1,Hi,\"two\nlines\",5\nk2,,,1\n";
     let expected = ["k1|5|Hi\ntwo\nlines", "k2|1|"];
-    let source = file(&desk, format!("by,me,on,Monday\nKey,Title,Main Part,Stars\n{rows}"));
+    let source = file(&sandbox, format!("by,me,on,Monday\nKey,Title,Main Part,Stars\n{rows}"));
     let source = source.text_column("title").text_column("main_part");
-    assert_eq!(read(&desk, source.id_column("key").label_column("stars")).0, expected);
-    let source = file(&desk, rows).text_column("2").text_column("3");
-    assert_eq!(read(&desk, source.id_column("1").label_column("4")).0, expected);
+    assert_eq!(read(&sandbox, source.id_column("key").label_column("stars")).0, expected);
+    let source = file(&sandbox, rows).text_column("2").text_column("3");
+    assert_eq!(read(&sandbox, source.id_column("1").label_column("4")).0, expected);
 }
 
 #[test]
 fn a_record_may_have_several_labels_or_none() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let expected = ["1|a+b|x", "2||y"];
     let json = "{\"text\": \"x\", \"labels\": [\"b\", \"a\"]}\n{\"text\": \"y\", \"labels\": []}";
-    assert_eq!(read(&desk, file(&desk, json)).0, expected);
+    assert_eq!(read(&sandbox, file(&sandbox, json)).0, expected);
     for table in ["text,tags\nx,\"b, a\"\ny,\n", "text\ttags\nx\t['a', 'b']\ny\t[]\n"] {
-        assert_eq!(read(&desk, file(&desk, table).label_separator(",")).0, expected);
+        assert_eq!(read(&sandbox, file(&sandbox, table).label_separator(",")).0, expected);
     }
-    desk.write("tags", "1\ta;b\n2\t\n");
-    let source = file(&desk, "x\ny\n").format(Format::Lines).labels_from_table(desk.path("tags"));
-    assert_eq!(read(&desk, source.label_separator(";")).0, expected);
-    assert_eq!(read(&desk, file(&desk, "__label__b __label__a x")).0, expected[..1]);
-    assert_eq!(read(&desk, file(&desk, "1,3 1:1\n 1:2\n3 1:3")).0, ["1|1+3|", "2||", "3|3|"]);
-    let (_, log) = read(&desk, file(&desk, "text,label\nx,a\ny,b\nz,a|b\n"));
-    assert!(log.contains("--label-separator '|'"), "{log}");
+    sandbox.write("tags", "1\ta;b\n2\t\n");
+    let source =
+        file(&sandbox, "x\ny\n").format(Format::Lines).labels_from_table(sandbox.path("tags"));
+    assert_eq!(read(&sandbox, source.label_separator(";")).0, expected);
+    assert_eq!(read(&sandbox, file(&sandbox, "__label__b __label__a x")).0, expected[..1]);
+    assert_eq!(read(&sandbox, file(&sandbox, "1,3 1:1\n 1:2\n3 1:3")).0, ["1|1+3|", "2||", "3|3|"]);
+    let (_, log) = read(&sandbox, file(&sandbox, "text,label\nx,a\ny,b\nz,a|b\n"));
+    assert!(log.contains("⟦label_separator=|⟧"), "{log}");
 }
 
 #[test]
 fn two_spellings_of_a_class_are_warned_of() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for twin in ["Café", "café."] {
-        let (_, log) = read(&desk, file(&desk, format!("text,label\nx,café\ny,{twin}\n")));
+        let (_, log) = read(&sandbox, file(&sandbox, format!("text,label\nx,café\ny,{twin}\n")));
         assert!(log.contains("spell them alike"), "{log}");
     }
 }
 
 #[test]
 fn a_comma_after_a_label_is_no_part_of_it() {
-    let desk = Desk::new();
-    let records = |content: &str| read(&desk, file(&desk, content)).0;
+    let sandbox = Sandbox::new();
+    let records = |content: &str| read(&sandbox, file(&sandbox, content)).0;
     let marks = "__label__a, __label__b x\n__label__a,__label__b y\n__label__a, z\n";
     assert_eq!(records(marks), ["1|a+b|x", "2|a+b|y", "3|a|z"]);
     let expected = lines(|number, label, text| format!("{number}|{label}|{text}"));
@@ -150,34 +151,34 @@ fn a_comma_after_a_label_is_no_part_of_it() {
 
 #[test]
 fn a_document_on_a_line_goes_by_that_lines_number() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for labels in ["a\nb\nb\n", "a\n\nb\nb\n", "a\na\nb\nb\n", "1,a\n3,b\n4,b\n"] {
-        desk.write("y", labels);
-        let source = file(&desk, "x\n\ny\nz\n\n").format(Format::Lines);
+        sandbox.write("y", labels);
+        let source = file(&sandbox, "x\n\ny\nz\n\n").format(Format::Lines);
         assert_eq!(
-            read(&desk, source.labels_from_table(desk.path("y"))).0,
+            read(&sandbox, source.labels_from_table(sandbox.path("y"))).0,
             ["1|a|x", "3|b|y", "4|b|z"]
         );
     }
-    let column = file(&desk, "text\n\"x\nx\"\n\ny\n").text_column("text");
-    assert_eq!(read(&desk, column).0, ["1||x\nx", "3||y"]);
-    desk.train(TWO_FILES);
-    desk.pipe("predict m -", b"TGACTCA\n\nGGGCGGGG\n").says(&["the ids count the sequences"]);
+    let column = file(&sandbox, "text\n\"x\nx\"\n\ny\n").text_column("text");
+    assert_eq!(read(&sandbox, column).0, ["1||x\nx", "3||y"]);
+    sandbox.train(TWO_FILES);
+    sandbox.pipe("predict m -", b"TGACTCA\n\nGGGCGGGG\n").says(&["the ids count the sequences"]);
 }
 
 #[test]
 fn folders_that_hold_no_documents_or_no_class_are_refused() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for name in ["train/a/1.fa", "train/b/1.fa", "test/a/1.fa", "test/b/1.fa"] {
-        write(&desk, name, ">x\nACGT\n");
+        write(&sandbox, name, ">x\nACGT\n");
     }
-    desk.fails(2, "train train -o m", &["train/a/1.fa", "--format text"]);
-    desk.fails(2, "train train test --format text -o m", &["part of a study", "give it alone"]);
+    sandbox.fails(2, "train train -o m", &["train/a/1.fa", "--format text"]);
+    sandbox.fails(2, "train train test --format text -o m", &["part of a study", "give it alone"]);
 }
 
 #[test]
 fn folders_are_classes() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for (name, content) in [
         ("in/b/old/2", &b"two"[..]),
         ("in/b/1", b""),
@@ -186,34 +187,37 @@ fn folders_are_classes() {
         ("in/a/logo.png", b"\x89PNG\0"),
         ("in/README", b"no"),
     ] {
-        write(&desk, name, content);
+        write(&sandbox, name, content);
     }
     let expected = ["in/a/3|a|three", "in/b/1|b|", "in/b/old/2|b|two"];
-    let (records, log) = read(&desk, Source::files([desk.path("in")]));
+    let (records, log) = read(&sandbox, Source::files([sandbox.path("in")]));
     assert_eq!(records, expected);
     assert!(log.contains("1 path: in/README") && log.contains("1 path: in/a/logo.png"), "{log}");
-    assert_eq!(read(&desk, Source::files([desk.path("in/a/"), desk.path("in/b")])).0, expected);
-    let sides = Source::two_classes([desk.path("in/a")], [desk.path("in/b")]);
-    assert_eq!(read(&desk, sides).0[..2], ["in/a/3|positive|three", "in/b/1|negative|"]);
-
-    desk.write("classes", "file,class\n1,x\n2,y\n");
-    let source = Source::files([desk.path("in/b")]).labels_from_table(desk.path("classes"));
     assert_eq!(
-        read(&desk, source.id_pattern(r"(\d)$").unwrap()).0,
+        read(&sandbox, Source::files([sandbox.path("in/a/"), sandbox.path("in/b")])).0,
+        expected
+    );
+    let sides = Source::two_classes([sandbox.path("in/a")], [sandbox.path("in/b")]);
+    assert_eq!(read(&sandbox, sides).0[..2], ["in/a/3|positive|three", "in/b/1|negative|"]);
+
+    sandbox.write("classes", "file,class\n1,x\n2,y\n");
+    let source = Source::files([sandbox.path("in/b")]).labels_from_table(sandbox.path("classes"));
+    assert_eq!(
+        read(&sandbox, source.id_pattern(r"(\d)$").unwrap()).0,
         ["in/b/1|x|", "in/b/old/2|y|two"]
     );
-    write(&desk, "two/a/1", "");
-    write(&desk, "two/b/1", "");
-    let (_, log) = read(&desk, Source::files([desk.path("two"), desk.path("in/b")]));
+    write(&sandbox, "two/a/1", "");
+    write(&sandbox, "two/b/1", "");
+    let (_, log) = read(&sandbox, Source::files([sandbox.path("two"), sandbox.path("in/b")]));
     assert!(log.contains("warning: two is taken for one class"), "{log}");
-    write(&desk, "in/b/4", b"tea\ncaf\xe9");
-    desk.fails(1, "train in -o m", &["in/b/4, line 2", "--encoding"]);
+    write(&sandbox, "in/b/4", b"tea\ncaf\xe9");
+    sandbox.fails(1, "train in -o m", &["in/b/4, line 2", "--encoding"]);
 }
 
 #[test]
 fn nodes_come_in_tables_and_lists() {
-    let desk = Desk::new();
-    let nodes = |content| read(&desk, file(&desk, content).kind(Kind::Nodes)).0;
+    let sandbox = Sandbox::new();
+    let nodes = |content| read(&sandbox, file(&sandbox, content).kind(Kind::Nodes)).0;
     for table in
         ["7 a\n3 b\n", "# known\n7,a\n3,b\n", "class\tProtein\na\t7\nb\t3\n", ",label\n7,a\n3,b\n"]
     {
@@ -226,28 +230,28 @@ fn nodes_come_in_tables_and_lists() {
 
 #[test]
 fn a_column_of_sequences_gives_the_model_of_the_same_fasta() {
-    let desk = Desk::new();
-    desk.train(TWO_FILES);
-    let expected = desk.ok("predict m pos.fa neg.fa").out;
+    let sandbox = Sandbox::new();
+    sandbox.train(TWO_FILES);
+    let expected = sandbox.ok("predict m pos.fa neg.fa").out;
     let rows = |name: &str, label: &str| {
-        let fasta = desk.text(name);
+        let fasta = sandbox.text(name);
         let records = fasta.split('>').skip(1);
         records.map(|record| format!("{}{label}\n", record.replace('\n', ","))).collect::<String>()
     };
     let rows = rows("pos.fa", "positive") + &rows("neg.fa", "negative");
-    desk.write("all.csv", format!("name,dna,bound\n{rows}"));
-    desk.train(
+    sandbox.write("all.csv", format!("name,dna,bound\n{rows}"));
+    sandbox.train(
         "all.csv --sequence-column dna --label-column bound --id-column name --kernel spectrum:k=4",
     );
-    assert_eq!(desk.ok("predict m all.csv").out, expected);
-    desk.append("all.csv", "odd,ACG7,negative\n");
-    desk.fails(1, "predict m all.csv", &["all.csv, line 26", "`7`"]);
+    assert_eq!(sandbox.ok("predict m all.csv").out, expected);
+    sandbox.append("all.csv", "odd,ACG7,negative\n");
+    sandbox.fails(1, "predict m all.csv", &["all.csv, line 26", "`7`"]);
 }
 
 #[test]
 fn what_is_not_plain_is_refused() {
-    let desk = Desk::new();
-    write_folder(&desk);
+    let sandbox = Sandbox::new();
+    write_folder(&sandbox);
     for (content, options, code, words) in [
         ("abstract,body,label\na b,c d,x\n", "", 2, &["--text-column", "`body`, `label`"][..]),
         ("text,x,y\na b,1,2\n", "", 2, &["--label-column", "`text`, `x`, `y`"]),
@@ -261,20 +265,20 @@ fn what_is_not_plain_is_refused() {
         (">a x\nACGT\n", "--text-column text", 2, &["applies to tables", "fasta"]),
         ("Good film\nBad film\n", "", 1, &["--format lines"]),
     ] {
-        desk.write("in", content);
-        desk.fails(code, &format!("train in {options} -o m"), words);
+        sandbox.write("in", content);
+        sandbox.fails(code, &format!("train in {options} -o m"), words);
     }
     for option in ["--id-column id", "--label-separator ,", "--format jsonl", "--label-from header"]
     {
-        desk.fails(2, &format!("train mail {option} -o m"), &["mail", "appl"]);
+        sandbox.fails(2, &format!("train mail {option} -o m"), &["mail", "appl"]);
     }
 }
 
 #[test]
 fn a_plain_file_is_one_document_whatever_it_looks_like() {
-    let desk = Desk::new();
-    write_folder(&desk);
-    desk.train("mail");
+    let sandbox = Sandbox::new();
+    write_folder(&sandbox);
+    sandbox.train("mail");
     for content in [
         "Dear all,\nyour message, thanks\n",
         "name,amount\nlunch,3\nprize,4\n",
@@ -285,33 +289,33 @@ fn a_plain_file_is_one_document_whatever_it_looks_like() {
         "lunch 12:30\n",
         "",
     ] {
-        desk.write("letter.txt", content);
-        assert_eq!(desk.ok("predict m letter.txt").column("id"), ["letter.txt"], "{content}");
+        sandbox.write("letter.txt", content);
+        assert_eq!(sandbox.ok("predict m letter.txt").column("id"), ["letter.txt"], "{content}");
     }
-    let run = desk.ok("predict m mail/spam/1.txt mail/ham");
+    let run = sandbox.ok("predict m mail/spam/1.txt mail/ham");
     assert_eq!(run.column("label"), ["spam", "ham", "ham", "ham"]);
     assert_eq!(run.column("id")[1], "mail/ham/0.txt");
     for input in ["mail", "mail/ham mail/spam"] {
-        assert_eq!(desk.ok(&format!("eval m {input} --json")).json()["accuracy"], 1.0);
+        assert_eq!(sandbox.ok(&format!("eval m {input} --json")).json()["accuracy"], 1.0);
     }
-    desk.write("other.csv", "name,amount\nlunch,3\n");
-    desk.fails(2, "predict m other.csv", &["--text-column", "--format text"]);
-    desk.fails(2, "eval m --positive letter.txt --negative pos.fa", &["--format lines"]);
+    sandbox.write("other.csv", "name,amount\nlunch,3\n");
+    sandbox.fails(2, "predict m other.csv", &["--text-column", "--format text"]);
+    sandbox.fails(2, "eval m --positive letter.txt --negative pos.fa", &["--format lines"]);
 }
 
 #[test]
 fn files_of_records_are_predicted_with_no_option() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let header = "key,words,text,kind\n";
     let table =
         header.to_owned() + &lines(|n, label, text| format!("k{n},{},x,{label}", quoted(text)));
-    desk.write("train", &table);
-    desk.train("train --text-column words --label-column kind --id-column key");
-    let expected = desk.ok("predict m train");
+    sandbox.write("train", &table);
+    sandbox.train("train --text-column words --label-column kind --id-column key");
+    let expected = sandbox.ok("predict m train");
     assert_eq!(expected.column("label"), MAIL.map(|(label, _)| label));
     assert_eq!(expected.column("id")[0], "k1");
-    assert_eq!(desk.ok("eval m train --json").json()["accuracy"], 1.0);
-    assert_ne!(desk.ok("predict m train --text-column text").out, expected.out);
+    assert_eq!(sandbox.ok("eval m train --json").json()["accuracy"], 1.0);
+    assert_ne!(sandbox.ok("predict m train --text-column text").out, expected.out);
     for (content, options) in [
         ("WORDS\tother\n".to_owned() + &lines(|_, _, text| format!("{text}\t1")), ""),
         ("words\n".to_owned() + &lines(|_, _, text| text.to_owned()), ""),
@@ -320,7 +324,7 @@ fn files_of_records_are_predicted_with_no_option() {
         (lines(|_, label, text| format!("__label__{label} {text}")), ""),
         (lines(|_, _, text| text.to_owned()), "--format lines"),
     ] {
-        let run = desk.pipe(&format!("predict m - {options}"), content.as_bytes());
+        let run = sandbox.pipe(&format!("predict m - {options}"), content.as_bytes());
         assert_eq!(run.column("score"), expected.column("score"), "{content}");
     }
 }

@@ -2,7 +2,7 @@
 
 use mercer::{Model, Silent};
 
-use crate::desk::*;
+use crate::sandbox::*;
 
 fn with_kernel(kernel: &str) -> String {
     TWO_FILES.replace("spectrum:k=4", kernel)
@@ -14,7 +14,7 @@ fn as_fasta(sequences: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 
 #[test]
 fn the_weights_along_a_sequence_are_its_words_scores() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let sequence = "ATGACTCAGgggcggggTTGAGTCAcNTGACTCATGGCCATGACTCAT";
     let kernels = [
         ("gkm:l=6,k=4", true),
@@ -24,15 +24,15 @@ fn the_weights_along_a_sequence_are_its_words_scores() {
         ("mismatch:k=14,m=2", false),
     ];
     for (kernel, is_table) in kernels {
-        desk.train(&with_kernel(kernel));
-        let model = Model::load(desk.path("m")).unwrap();
+        sandbox.train(&with_kernel(kernel));
+        let model = Model::load(sandbox.path("m")).unwrap();
         let weights = model.word_weights(None).unwrap();
         assert_eq!(weights.is_table(), is_table, "{kernel}");
         let words: Vec<_> = (weights.length()..=sequence.len())
             .map(|end| &sequence[end - weights.length()..end])
             .collect();
-        desk.write("words.fa", as_fasta(&words));
-        let scores = desk.ok("predict m words.fa").numbers("score");
+        sandbox.write("words.fa", as_fasta(&words));
+        let scores = sandbox.ok("predict m words.fa").numbers("score");
         let found = weights.along(sequence.as_bytes(), &Silent).unwrap();
         assert_eq!(found.len(), words.len());
         for ((word, found), score) in words.iter().zip(found).zip(scores) {
@@ -48,11 +48,11 @@ fn the_weights_along_a_sequence_are_its_words_scores() {
 /// A sequence with a site of each class, a lower-case stretch and an unknown letter.
 const PROBE: &str = "CATGACTCAGTTgggcggggACNTTGAGTCAC";
 
-fn with_probe(kernel: &str) -> Desk {
-    let desk = Desk::new();
-    desk.train(&with_kernel(kernel));
-    desk.write("probe.fa", as_fasta([PROBE]));
-    desk
+fn with_probe(kernel: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.train(&with_kernel(kernel));
+    sandbox.write("probe.fa", as_fasta([PROBE]));
+    sandbox
 }
 
 /// The values of a table with a column for each base, position by position.
@@ -63,24 +63,28 @@ fn by_position(run: &Run) -> Vec<f64> {
 
 #[test]
 fn the_table_of_deltasvm_has_each_word_on_one_strand_with_its_score() {
-    let desk = with_probe("gkm:l=4,k=3");
-    let table = desk.ok("weights m --to deltasvm");
+    let sandbox = with_probe("gkm:l=4,k=3");
+    let table = sandbox.ok("weights m --to deltasvm");
     let words = table.column("#word");
     // Of the 256 words, 16 are their own reverse complement.
     assert_eq!(words.len(), 136);
     assert!(words.is_sorted() && words.contains(&"AAAC") && !words.contains(&"GTTT"));
-    desk.write("words.fa", as_fasta(words));
-    assert_close(&table.numbers("weight"), &desk.ok("predict m words.fa").numbers("score"), 1e-6);
-    desk.fails(2, "weights m --to deltasvm --top 5", &["--top"]);
+    sandbox.write("words.fa", as_fasta(words));
+    assert_close(
+        &table.numbers("weight"),
+        &sandbox.ok("predict m words.fa").numbers("score"),
+        1e-6,
+    );
+    sandbox.fails(2, "weights m --to deltasvm --top 5", &["--top"]);
 }
 
 #[test]
 fn the_letters_share_the_score() {
     for kernel in ["gkm:l=6,k=4", "gkm:l=6,k=4,rbf=2", "spectrum:k=3,weight=0.5+window:k=4"] {
-        let desk = with_probe(kernel);
-        desk.write("ends.fa", as_fasta([PROBE, "NNNNNNNN"]));
-        let ends = desk.ok("predict m ends.fa").numbers("score");
-        let observed = desk.ok("explain m probe.fa");
+        let sandbox = with_probe(kernel);
+        sandbox.write("ends.fa", as_fasta([PROBE, "NNNNNNNN"]));
+        let ends = sandbox.ok("predict m ends.fa").numbers("score");
+        let observed = sandbox.ok("explain m probe.fa");
         assert_eq!(observed.header(), ["id", "class", "score", "position", "letter", "importance"]);
         assert_eq!(observed.column("letter").concat(), PROBE);
         let values = observed.numbers("importance");
@@ -88,11 +92,11 @@ fn the_letters_share_the_score() {
         assert_close(&[values.iter().sum()], &[ends[0] - ends[1]], 1e-6);
         assert!(values[5] > 0.0 && values[15] < 0.0, "{kernel}");
 
-        let all = by_position(&desk.ok("explain m probe.fa --mode hypothetical"));
+        let all = by_position(&sandbox.ok("explain m probe.fa --mode hypothetical"));
         let own = |(row, base): (&[f64], char)| "ACGT".find(base).map_or(0.0, |code| row[code]);
         let own: Vec<f64> = all.chunks(4).zip(PROBE.to_uppercase().chars()).map(own).collect();
         assert_close(&own, &values, 1e-7);
-        let against = desk.ok("explain m probe.fa --class negative").numbers("importance");
+        let against = sandbox.ok("explain m probe.fa --class negative").numbers("importance");
         assert_close(&against.iter().map(|value| -value).collect::<Vec<_>>(), &values, 1e-7);
     }
 }
@@ -101,11 +105,11 @@ fn the_letters_share_the_score() {
 fn every_mode_gives_the_scores_and_the_warnings_of_prediction() {
     let gapped = PROBE.replace("TTg", "T-Tg");
     for kernel in ["gkm:l=6,k=4,unknown=A", "gkm:l=6,k=4,rbf=2+spectrum:k=3 --no-bias"] {
-        let desk = with_probe(kernel);
-        desk.write("odd.fa", as_fasta([&gapped, "AC", PROBE]));
-        let predicted = desk.ok("predict m odd.fa");
+        let sandbox = with_probe(kernel);
+        sandbox.write("odd.fa", as_fasta([&gapped, "AC", PROBE]));
+        let predicted = sandbox.ok("predict m odd.fa");
         for mode in ["observed", "hypothetical", "ism"] {
-            let run = desk.ok(&format!("explain m odd.fa --mode {mode} --to gkmexplain"));
+            let run = sandbox.ok(&format!("explain m odd.fa --mode {mode} --to gkmexplain"));
             let score = |line: &str| line.split('\t').nth(1).unwrap().parse().unwrap();
             let scores: Vec<f64> = run.out.lines().map(score).collect();
             assert_close(&scores, &predicted.numbers("score"), 1e-9);
@@ -118,24 +122,24 @@ fn every_mode_gives_the_scores_and_the_warnings_of_prediction() {
 #[test]
 fn mutagenesis_equals_prediction_on_the_edited_sequence() {
     for kernel in ["gkm:l=7,k=5", "gkm:l=6,k=4,centre=5,rbf=2", "gappy", "subsequence:k=3"] {
-        let desk = with_probe(kernel);
+        let sandbox = with_probe(kernel);
         let edit = |at| ["A", "C", "G", "T"].map(|base| [&PROBE[..at], base, &PROBE[at + 1..]]);
         let edits = (0..PROBE.len()).flat_map(edit).map(|parts| parts.concat());
-        desk.write("edits.fa", as_fasta(edits));
-        let scores = desk.ok("predict m probe.fa edits.fa").numbers("score");
+        sandbox.write("edits.fa", as_fasta(edits));
+        let scores = sandbox.ok("predict m probe.fa edits.fa").numbers("score");
         let changes: Vec<f64> = scores[1..].iter().map(|after| after - scores[0]).collect();
-        assert_close(&by_position(&desk.ok("explain m probe.fa --mode ism")), &changes, 1e-6);
+        assert_close(&by_position(&sandbox.ok("explain m probe.fa --mode ism")), &changes, 1e-6);
     }
 }
 
 #[test]
 fn each_protein_is_explained_for_the_family_that_it_gets() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let train = "data/protein/test.fa.gz --label-from header --kernel mismatch:k=3";
-    desk.train(train);
+    sandbox.train(train);
     let input = "m data/protein/train.fa.gz";
-    let predicted = desk.ok(&format!("predict {input}"));
-    let explained = desk.ok(&format!("explain {input}"));
+    let predicted = sandbox.ok(&format!("predict {input}"));
+    let explained = sandbox.ok(&format!("explain {input}"));
     let (positions, classes) = (explained.column("position"), explained.column("class"));
     let firsts: Vec<usize> = (0..positions.len()).filter(|&row| positions[row] == "1").collect();
     let scores = explained.numbers("score");
@@ -145,7 +149,7 @@ fn each_protein_is_explained_for_the_family_that_it_gets() {
     );
     let scores: Vec<f64> = firsts.iter().map(|&row| scores[row]).collect();
     assert_close(&scores, &predicted.numbers("score"), 1e-9);
-    desk.fails(2, &format!("explain {input} --to gkmexplain"), &["--class"]);
+    sandbox.fails(2, &format!("explain {input} --to gkmexplain"), &["--class"]);
 }
 
 /// The header and the numbers of the one array in an `.npz` file that is not compressed.
@@ -158,42 +162,42 @@ fn array(file: &[u8], count: usize) -> (String, Vec<f64>) {
 
 #[test]
 fn every_format_holds_the_same_values() {
-    let desk = with_probe("gkm:l=6,k=4");
-    let table = by_position(&desk.ok("explain m probe.fa --mode hypothetical"));
-    let line = desk.ok("explain m probe.fa --mode hypothetical --to gkmexplain").out;
+    let sandbox = with_probe("gkm:l=6,k=4");
+    let table = by_position(&sandbox.ok("explain m probe.fa --mode hypothetical"));
+    let line = sandbox.ok("explain m probe.fa --mode hypothetical --to gkmexplain").out;
     let positions = line.trim_end().split('\t').nth(2).unwrap().split(';');
     let cells = positions.flat_map(|own| own.split(',')).map(|cell| cell.parse().unwrap());
     assert_close(&cells.collect::<Vec<f64>>(), &table, 1e-6);
 
-    desk.ok("explain m probe.fa -o why.npz").says(&["modisco motifs", "coded as A: 1 in all"]);
-    let (header, values) = array(&desk.bytes("why.npz"), table.len());
+    sandbox.ok("explain m probe.fa -o why.npz").says(&["modisco motifs", "coded as A: 1 in all"]);
+    let (header, values) = array(&sandbox.bytes("why.npz"), table.len());
     assert!(header.contains("'shape': (1, 4, 32)"), "{header}");
     let turned: Vec<f64> = (0..table.len()).map(|at| values[at % 4 * 32 + at / 4]).collect();
     assert_close(&turned, &table, 1e-7);
-    let (_, ones) = array(&desk.bytes("why.onehot.npz"), table.len());
+    let (_, ones) = array(&sandbox.bytes("why.onehot.npz"), table.len());
     let base = |at: usize| "ACGT".chars().zip(ones[at..].iter().step_by(32)).find(|b| *b.1 == 1.0);
     let spelt: String = (0..32).map(|at| base(at).unwrap().0).collect();
     assert_eq!(spelt, PROBE.to_uppercase().replace('N', "A"));
 
-    desk.write("odd.fa", format!("><b>&\n{PROBE}\n"));
-    desk.ok("explain m odd.fa -o why.svg");
-    assert!(desk.text("why.svg").contains("&lt;b&gt;&amp;: class positive"));
+    sandbox.write("odd.fa", format!("><b>&\n{PROBE}\n"));
+    sandbox.ok("explain m odd.fa -o why.svg");
+    assert!(sandbox.text("why.svg").contains("&lt;b&gt;&amp;: class positive"));
 }
 
 #[test]
 fn a_track_is_sorted_and_takes_the_mean_where_regions_overlap() {
-    let desk = with_probe("gkm:l=6,k=4");
+    let sandbox = with_probe("gkm:l=6,k=4");
     let genome = [bases("left", 20), "TGACTCA".into(), bases("right", 33)].concat();
-    desk.write("genome.fa", format!(">chr1\n{genome}\n"));
-    desk.write("peaks.bed", "chr1\t20\t50\nchr1\t10\t40\n");
-    desk.write("cut.fa", as_fasta([&genome[10..40], &genome[20..50]]));
-    let cut = desk.ok("explain m cut.fa").numbers("importance");
+    sandbox.write("genome.fa", format!(">chr1\n{genome}\n"));
+    sandbox.write("peaks.bed", "chr1\t20\t50\nchr1\t10\t40\n");
+    sandbox.write("cut.fa", as_fasta([&genome[10..40], &genome[20..50]]));
+    let cut = sandbox.ok("explain m cut.fa").numbers("importance");
     let mean = |at: usize| match at {
         ..10 => cut[at],
         30.. => cut[at + 20],
         _ => cut[at].midpoint(cut[at + 20]),
     };
-    let track = desk.ok("explain m peaks.bed --genome genome.fa --to bedgraph").out;
+    let track = sandbox.ok("explain m peaks.bed --genome genome.fa --to bedgraph").out;
     assert_eq!(track.lines().count(), 40);
     for (at, line) in track.lines().enumerate() {
         let value = line.strip_prefix(&format!("chr1\t{}\t{}\t", at + 10, at + 11)).unwrap();
@@ -203,28 +207,28 @@ fn a_track_is_sorted_and_takes_the_mean_where_regions_overlap() {
 
 #[test]
 fn what_cannot_be_explained_is_refused() {
-    let desk = with_probe("spectrum:k=4");
-    desk.fails(1, "explain m probe.fa pos.fa -o why.npz", &["`p1`", "48", "32", "--width"]);
-    desk.fails(2, "explain m probe.fa --to npz", &["-o"]);
-    desk.fails(1, "explain m probe.fa --to bedgraph", &["`x`", "--genome"]);
-    desk.fails(2, "explain m probe.fa --to bedgraph --mode hypothetical", &["one value"]);
-    desk.fails(1, "explain m three.fa -o why.svg", &["20 logos"]);
-    desk.fails(2, "explain m probe.fa --top 3", &["--top"]);
-    desk.write("long.fa", as_fasta([bases("long", 10_001)]));
-    desk.fails(1, "explain m long.fa --mode ism", &["10001", "10000"]);
-    desk.train(&with_kernel("subsequence:k=3"));
-    desk.fails(2, "explain m probe.fa", &["--mode ism"]);
-    desk.fails(2, "motifs m", &["no words"]);
-    desk.train("data/heart_scale --kernel linear");
-    desk.fails(2, "explain m data/heart_scale --mode ism", &["--mode", "sequences"]);
-    desk.fails(2, "motifs m", &["mercer weights"]);
+    let sandbox = with_probe("spectrum:k=4");
+    sandbox.fails(1, "explain m probe.fa pos.fa -o why.npz", &["`p1`", "48", "32", "--width"]);
+    sandbox.fails(2, "explain m probe.fa --to npz", &["-o"]);
+    sandbox.fails(1, "explain m probe.fa --to bedgraph", &["`x`", "--genome"]);
+    sandbox.fails(2, "explain m probe.fa --to bedgraph --mode hypothetical", &["one value"]);
+    sandbox.fails(1, "explain m three.fa -o why.svg", &["20 logos"]);
+    sandbox.fails(2, "explain m probe.fa --top 3", &["--top"]);
+    sandbox.write("long.fa", as_fasta([bases("long", 10_001)]));
+    sandbox.fails(1, "explain m long.fa --mode ism", &["10001", "10000"]);
+    sandbox.train(&with_kernel("subsequence:k=3"));
+    sandbox.fails(2, "explain m probe.fa", &["--mode ism"]);
+    sandbox.fails(2, "motifs m", &["no words"]);
+    sandbox.train("data/heart_scale --kernel linear");
+    sandbox.fails(2, "explain m data/heart_scale --mode ism", &["--mode", "sequences"]);
+    sandbox.fails(2, "motifs m", &["mercer weights"]);
 }
 
 #[test]
 fn each_class_gets_its_planted_motif_as_meme_and_as_logos() {
-    let desk = Desk::new();
-    desk.train("three.fa --label-from header --kernel gkm:l=7,k=5");
-    let meme = desk.ok("motifs m --top 1").out;
+    let sandbox = Sandbox::new();
+    sandbox.train("three.fa --label-from header --kernel gkm:l=7,k=5");
+    let meme = sandbox.ok("motifs m --top 1").out;
     assert!(meme.starts_with("MEME version 4\n\nALPHABET= ACGT\n\nstrands: + -\n"), "{meme}");
     let motifs: Vec<&str> = meme.split("\nMOTIF ").skip(1).collect();
     let planted = [
@@ -242,27 +246,28 @@ fn each_class_gets_its_planted_motif_as_meme_and_as_logos() {
             assert_close(&[row.split(' ').map(|p| p.parse::<f64>().unwrap()).sum()], &[1.0], 1e-5);
         }
     }
-    desk.ok("motifs m --class gata -o gata.svg");
-    assert!(desk.text("gata.svg").contains("gata_1: "));
-    desk.ok("report m -o page.html");
-    assert!(desk.text("page.html").contains("Motif 1 of ebox"));
+    sandbox.ok("motifs m --class gata -o gata.svg");
+    assert!(sandbox.text("gata.svg").contains("gata_1: "));
+    sandbox.ok("report m -o page.html");
+    assert!(sandbox.text("page.html").contains("Motif 1 of ebox"));
 }
 
 #[test]
 fn random_sequences_have_no_motifs() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for name in ["pos.fa", "neg.fa"] {
-        desk.write(name, as_fasta((0..100).map(|number| bases(&format!("{name}{number}"), 100))));
+        sandbox
+            .write(name, as_fasta((0..100).map(|number| bases(&format!("{name}{number}"), 100))));
     }
-    desk.train(&with_kernel("gkm:l=8,k=5"));
-    assert!(!desk.ok("motifs m").says(&["no motifs"]).out.contains("MOTIF"));
+    sandbox.train(&with_kernel("gkm:l=8,k=5"));
+    assert!(!sandbox.ok("motifs m").says(&["no motifs"]).out.contains("MOTIF"));
 }
 
 #[test]
 fn words_shorter_than_the_site_find_it_too() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let files = "--positive data/dna/train.pos.fa.gz --negative data/dna/train.neg.fa.gz";
-    desk.train(&format!("{files} --kernel spectrum:k=5"));
-    let log = desk.ok("motifs m --top 3").log.to_uppercase();
+    sandbox.train(&format!("{files} --kernel spectrum:k=5"));
+    let log = sandbox.ok("motifs m --top 3").log.to_uppercase();
     assert!(log.contains("GCATACTT") || log.contains("AAGTATGC"), "{log}");
 }

@@ -14,7 +14,7 @@ use std::{env, fs};
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-use crate::desk::has_program;
+use crate::sandbox::has_program;
 
 /// The language and the content of each fenced block.
 fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {

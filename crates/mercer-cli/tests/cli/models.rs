@@ -7,7 +7,7 @@ use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use mercer::{Model, Silent, Source, Trainer};
 
-use crate::desk::{Desk, Run, TWO_FILES, assert_close};
+use crate::sandbox::{Run, Sandbox, TWO_FILES, assert_close};
 
 /// Each model in `tests/models`, and the input that its `.tsv` holds the predictions for.
 const SAVED: &[(&str, &str)] = &[
@@ -59,10 +59,10 @@ const PREAMBLE: usize = 14;
 
 #[test]
 fn models_of_every_earlier_release_score_as_they_did() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for (name, input) in SAVED {
         let more = if name.ends_with("svr") { "" } else { "--all-scores" };
-        let found = desk.ok(&format!("predict models/{name}.model models/{input} {more}"));
+        let found = sandbox.ok(&format!("predict models/{name}.model models/{input} {more}"));
         let out = String::from_utf8(saved(&format!("{name}.tsv"))).unwrap();
         let expected = Run { code: None, out, log: String::new() };
         for column in expected.header() {
@@ -81,23 +81,23 @@ fn models_of_every_earlier_release_score_as_they_did() {
 
 #[test]
 fn a_model_has_the_oldest_version_that_holds_it() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for (input, version) in
         [(TWO_FILES, 1), ("models/amounts.csv", 2), ("models/french.txt --language french", 2)]
     {
-        desk.train(input);
-        assert_eq!(unpack(&desk.bytes("m"))[PREAMBLE - 1], version, "{input}");
+        sandbox.train(input);
+        assert_eq!(unpack(&sandbox.bytes("m"))[PREAMBLE - 1], version, "{input}");
     }
 }
 
 #[test]
 fn saving_and_loading_changes_nothing() {
-    let desk = Desk::new();
-    desk.write("vectors", "a 1:0.1 7:2\nb 2:1e-9\nc 1:3\na 7:1\nb\nc 1:2 2:1\n");
-    desk.write("matrix", "a 0:1 1:2 2:1\nb 0:2 1:1 2:3\n");
-    let sequences = Source::files([desk.path("three.fa")]).labels_from_headers();
-    let vectors = Source::files([desk.path("vectors")]);
-    let matrix = Source::files([desk.path("matrix")]).kind(mercer::Kind::KernelValues);
+    let sandbox = Sandbox::new();
+    sandbox.write("vectors", "a 1:0.1 7:2\nb 2:1e-9\nc 1:3\na 7:1\nb\nc 1:2 2:1\n");
+    sandbox.write("matrix", "a 0:1 1:2 2:1\nb 0:2 1:1 2:3\n");
+    let sequences = Source::files([sandbox.path("three.fa")]).labels_from_headers();
+    let vectors = Source::files([sandbox.path("vectors")]);
+    let matrix = Source::files([sandbox.path("matrix")]).kind(mercer::Kind::KernelValues);
     for (source, kernel) in [
         (&sequences, "gkm:l=7,k=4,d=2,filter=none,strands=1,unknown=C"),
         (&sequences, "mismatch:k=4,m=2,rbf=2+window:k=3,score=matches,power=2,weight=0.3"),
@@ -107,22 +107,22 @@ fn saving_and_loading_changes_nothing() {
     ] {
         let data = source.read(&Silent).unwrap();
         let model = Trainer::new().kernel(kernel.parse().unwrap()).fit(&data, &Silent).unwrap();
-        model.save(desk.path("m")).unwrap();
-        let loaded = Model::load(desk.path("m")).unwrap();
+        model.save(sandbox.path("m")).unwrap();
+        let loaded = Model::load(sandbox.path("m")).unwrap();
         let [before, after] =
             [&model, &loaded].map(|m| m.classifier().unwrap().predict(&data, &Silent).unwrap());
         assert!(before.iter().eq(after.iter()), "{kernel}");
         assert!(model.support_vectors().eq(loaded.support_vectors()), "{kernel}");
-        loaded.save(desk.path("again")).unwrap();
-        assert!(desk.bytes("m") == desk.bytes("again"), "{kernel}");
+        loaded.save(sandbox.path("again")).unwrap();
+        assert!(sandbox.bytes("m") == sandbox.bytes("again"), "{kernel}");
     }
 }
 
 #[test]
 fn each_fault_of_a_model_file_has_its_message() {
-    let desk = Desk::new();
-    desk.train(TWO_FILES);
-    let whole = desk.bytes("m");
+    let sandbox = Sandbox::new();
+    sandbox.train(TWO_FILES);
+    let whole = sandbox.bytes("m");
     let mut newer = unpack(&whole);
     newer[PREAMBLE - 1] = 23;
     let mut flipped = whole.clone();
@@ -135,14 +135,14 @@ fn each_fault_of_a_model_file_has_its_message() {
         (flipped, "damaged"),
         (pack(&newer), "format version 23"),
         (pack(&boastful), "the model file is"),
-        (desk.bytes("pos.fa"), "not a model of Mercer"),
-        (pack(&desk.bytes("pos.fa")), "not a model of Mercer"),
+        (sandbox.bytes("pos.fa"), "not a model of Mercer"),
+        (pack(&sandbox.bytes("pos.fa")), "not a model of Mercer"),
     ];
     for (bytes, words) in cases {
-        desk.write("bad", bytes);
-        desk.fails(1, "predict bad pos.fa", &["bad: ", words]);
+        sandbox.write("bad", bytes);
+        sandbox.fails(1, "predict bad pos.fa", &["bad: ", words]);
     }
-    desk.fails(1, "inspect absent", &["absent: cannot read"]);
+    sandbox.fails(1, "inspect absent", &["absent: cannot read"]);
     assert!((0..whole.len()).all(|end| Model::read(&whole[..end]).is_err()));
 }
 

@@ -1,6 +1,6 @@
 //! Motifs are found where they were planted, and nowhere else.
 
-use crate::desk::{Desk, bases};
+use crate::sandbox::{Sandbox, bases};
 
 /// Random bases with the simple repeats that a genome has, whatever the class.
 fn region(seed: &str, number: usize, length: usize) -> String {
@@ -9,22 +9,23 @@ fn region(seed: &str, number: usize, length: usize) -> String {
     [&all[..number % 31], &repeat, &all[number % 31..]].concat()
 }
 
-fn train(positives: impl Iterator<Item = String>, negatives: usize, options: &str) -> Desk {
-    let desk = Desk::new();
+fn train(positives: impl Iterator<Item = String>, negatives: usize, options: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
     let record = |sequence: String| format!(">\n{sequence}\n");
-    desk.write("pos.fa", positives.map(record).collect::<String>());
-    desk.write("neg.fa", (0..negatives).map(|n| record(region("neg", n, 80))).collect::<String>());
-    desk.train(&format!("--positive pos.fa --negative neg.fa {options}"));
-    desk
+    sandbox.write("pos.fa", positives.map(record).collect::<String>());
+    sandbox
+        .write("neg.fa", (0..negatives).map(|n| record(region("neg", n, 80))).collect::<String>());
+    sandbox.train(&format!("--positive pos.fa --negative neg.fa {options}"));
+    sandbox
 }
 
 /// Each motif's consensus and E-value.
-fn motifs(desk: &Desk, model: &str) -> Vec<(String, f64)> {
+fn motifs(sandbox: &Sandbox, model: &str) -> Vec<(String, f64)> {
     let motif = |text: &str| {
         let after = |key| text.split_once(key).unwrap().1.lines().next().unwrap();
         (after(" ").to_uppercase(), after("E= ").parse().unwrap())
     };
-    desk.ok(&format!("motifs {model}")).out.split("\nMOTIF ").skip(1).map(motif).collect()
+    sandbox.ok(&format!("motifs {model}")).out.split("\nMOTIF ").skip(1).map(motif).collect()
 }
 
 #[test]
@@ -36,19 +37,19 @@ fn noise_has_none_whatever_the_kernel_the_lengths_and_the_copies() {
         ("--kernel spectrum:k=6", 400, 1),
         ("--kernel gkm:l=8,k=5 -C 0.1", 80, 8),
     ] {
-        let desk = train((0..200).map(|n| region("pos", n / copies, length)), 200, options);
-        let run = desk.ok("motifs m");
+        let sandbox = train((0..200).map(|n| region("pos", n / copies, length)), 200, options);
+        let run = sandbox.ok("motifs m");
         assert!(!run.says(&["no motifs were found"]).out.contains("MOTIF"), "{options}");
     }
 }
 
 #[test]
 fn a_picture_and_a_report_say_that_there_are_none() {
-    let desk = train((0..60).map(|n| region("pos", n, 80)), 60, "--kernel spectrum:k=5");
-    desk.ok("motifs m -o none.svg");
-    desk.ok("report m -o none.html");
+    let sandbox = train((0..60).map(|n| region("pos", n, 80)), 60, "--kernel spectrum:k=5");
+    sandbox.ok("motifs m -o none.svg");
+    sandbox.ok("report m -o none.html");
     for file in ["none.svg", "none.html"] {
-        assert!(desk.text(file).contains("No motifs were found"), "{file}");
+        assert!(sandbox.text(file).contains("No motifs were found"), "{file}");
     }
 }
 
@@ -66,16 +67,16 @@ fn planted(number: usize) -> String {
 
 #[test]
 fn a_planted_site_is_the_only_motif_and_claims_no_more_than_its_counts() {
-    let desk = train((0..200).map(planted), 200, "--kernel gkm:l=8,k=5");
+    let sandbox = train((0..200).map(planted), 200, "--kernel gkm:l=8,k=5");
     let head = "svm_type c_svc\nkernel_type gkm_esttrunc\nL 8\nk 5\nd 3\nnr_class 2\ntotal_sv 400\n\
                 rho 0\nlabel 1 -1\nnr_sv 200 200\nSV\n";
     let sides = [("pos.fa", "1 "), ("neg.fa", "-1 ")];
-    let rows = sides.map(|(file, coefficient)| desk.text(file).replace(">\n", coefficient));
-    desk.write("imported", [head, &rows[0], &rows[1]].concat());
+    let rows = sides.map(|(file, coefficient)| sandbox.text(file).replace(">\n", coefficient));
+    sandbox.write("imported", [head, &rows[0], &rows[1]].concat());
     // The chance that the 50 sequences with the site are all among the 200 of 400.
     let fisher: f64 = (0..50).map(|i| f64::from(200 - i) / f64::from(400 - i)).product();
     for model in ["m", "imported"] {
-        let found = motifs(&desk, model);
+        let found = motifs(&sandbox, model);
         let [(consensus, e_value)] = &found[..] else { panic!("{found:?}") };
         assert!(has_site(consensus) && (fisher..1e-6).contains(e_value), "{found:?}");
     }
@@ -90,13 +91,13 @@ fn a_site_of_six_letters_is_found() {
 
 #[test]
 fn a_regression_and_one_class_find_the_site_too() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let value = |n: usize| usize::from(n.is_multiple_of(4)) * 10 + n % 3;
     let record = |n: usize| format!(">r{n} {}\n{}\n", value(n), planted(n));
-    desk.write("all.fa", (0..300).map(record).collect::<String>());
+    sandbox.write("all.fa", (0..300).map(record).collect::<String>());
     for task in ["--label-from header --task svr", "--task one-class"] {
-        desk.train(&format!("all.fa {task} --kernel gkm:l=8,k=5"));
-        let found = motifs(&desk, "m");
+        sandbox.train(&format!("all.fa {task} --kernel gkm:l=8,k=5"));
+        let found = motifs(&sandbox, "m");
         assert!(found.iter().any(|(consensus, _)| has_site(consensus)), "{task}: {found:?}");
     }
 }

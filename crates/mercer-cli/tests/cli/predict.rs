@@ -1,17 +1,17 @@
 //! What `predict` writes.
 
-use crate::desk::{Desk, TWO_FILES, assert_close, fasta};
+use crate::sandbox::{Sandbox, TWO_FILES, assert_close, fasta};
 
 #[test]
 fn a_threshold_moves_the_boundary_between_two_classes() {
-    let desk = Desk::new();
-    desk.train(TWO_FILES);
-    let plain = desk.ok("predict m pos.fa neg.fa");
+    let sandbox = Sandbox::new();
+    sandbox.train(TWO_FILES);
+    let plain = sandbox.ok("predict m pos.fa neg.fa");
     assert_eq!(plain.header(), ["id", "label", "score"]);
     assert_eq!(plain.column("label"), [["positive"; 12], ["negative"; 12]].concat());
     let scores = plain.numbers("score");
     for threshold in [scores[3], scores[20]] {
-        let moved = desk.ok(&format!("predict m pos.fa neg.fa --threshold {threshold}"));
+        let moved = sandbox.ok(&format!("predict m pos.fa neg.fa --threshold {threshold}"));
         let labels: Vec<_> =
             scores.iter().map(|&s| if s > threshold { "positive" } else { "negative" }).collect();
         assert_eq!((moved.column("label"), moved.numbers("score")), (labels, scores.clone()));
@@ -20,12 +20,12 @@ fn a_threshold_moves_the_boundary_between_two_classes() {
 
 #[test]
 fn several_classes_get_a_runner_up_and_can_be_unassigned() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     assert_eq!(
-        desk.train("three.fa --label-from header --kernel spectrum:k=4")["multiclass"],
+        sandbox.train("three.fa --label-from header --kernel spectrum:k=4")["multiclass"],
         "one-vs-rest"
     );
-    let run = desk.ok("predict m three.fa neg.fa --all-scores --threshold 0.2");
+    let run = sandbox.ok("predict m three.fa neg.fa --all-scores --threshold 0.2");
     assert_eq!(
         run.header(),
         ["id", "label", "score", "runner_up", "margin", "ap1", "ebox", "gata"]
@@ -43,12 +43,12 @@ fn several_classes_get_a_runner_up_and_can_be_unassigned() {
 
 #[test]
 fn one_vs_one_scores_are_votes() {
-    let desk = Desk::new();
-    desk.train("three.fa --label-from header --kernel spectrum:k=4 --multiclass ovo");
-    let run = desk.ok("predict m three.fa");
+    let sandbox = Sandbox::new();
+    sandbox.train("three.fa --label-from header --kernel spectrum:k=4 --multiclass ovo");
+    let run = sandbox.ok("predict m three.fa");
     assert_eq!(run.column("label"), [["gata"; 8], ["ap1"; 8], ["ebox"; 8]].concat());
     assert_eq!(run.numbers("score"), [2.0; 24]);
-    let support = desk.ok("inspect m --support-vectors");
+    let support = sandbox.ok("inspect m --support-vectors");
     let sides = support.column("positive").into_iter().zip(support.column("negative"));
     assert!(
         support
@@ -61,16 +61,16 @@ fn one_vs_one_scores_are_votes() {
 
 #[test]
 fn batches_keep_order_and_share_one_warning() {
-    let desk = Desk::new();
-    desk.train(TWO_FILES);
+    let sandbox = Sandbox::new();
+    sandbox.train(TWO_FILES);
     let unit = fasta("x", "", "TGANTCA", 1) + &fasta("y", "", "GGGCGGGG", 2);
-    desk.write("unit.fa", &unit);
-    desk.write("many.fa", unit.repeat(12_000));
-    let run = desk.ok("predict m many.fa");
+    sandbox.write("unit.fa", &unit);
+    sandbox.write("many.fa", unit.repeat(12_000));
+    let run = sandbox.ok("predict m many.fa");
     assert_eq!(run.column("id"), ["x1", "y1", "y2"].repeat(12_000));
     assert_close(
         &run.numbers("score"),
-        &desk.ok("predict m unit.fa").numbers("score").repeat(12_000),
+        &sandbox.ok("predict m unit.fa").numbers("score").repeat(12_000),
         1e-6,
     );
     run.says(&["12000 records", "`x1` (many.fa, line 1)"]);
@@ -79,9 +79,9 @@ fn batches_keep_order_and_share_one_warning() {
 
 #[test]
 fn every_form_of_a_sequence_scores_alike() {
-    let desk = Desk::new();
-    desk.train(TWO_FILES);
-    let score = |text: &str| desk.pipe("predict m -", text.as_bytes()).numbers("score");
+    let sandbox = Sandbox::new();
+    sandbox.train(TWO_FILES);
+    let score = |text: &str| sandbox.pipe("predict m -", text.as_bytes()).numbers("score");
     let expected = score(">a\nTTGACTCAGGC\n");
     for text in [
         "\u{feff}\r\n> a b\r\nttgac\r\nTCAGGC",
@@ -92,27 +92,29 @@ fn every_form_of_a_sequence_scores_alike() {
     ] {
         assert_close(&score(text), &expected, 1e-6);
     }
-    desk.write("list", "TTGACTCAGGC\n");
-    desk.fails(1, "predict m list --format fasta", &["list, line 1"]);
+    sandbox.write("list", "TTGACTCAGGC\n");
+    sandbox.fails(1, "predict m list --format fasta", &["list, line 1"]);
 }
 
 #[test]
 fn an_empty_file_gives_an_empty_table_and_a_warning() {
-    let desk = Desk::new();
-    desk.train(TWO_FILES);
+    let sandbox = Sandbox::new();
+    sandbox.train(TWO_FILES);
     assert_eq!(
-        desk.ok("predict m -").says(&["standard input holds no records"]).out,
+        sandbox.ok("predict m -").says(&["standard input holds no records"]).out,
         "id\tlabel\tscore\n"
     );
 }
 
 #[test]
 fn a_threshold_on_votes_is_a_number_of_votes() {
-    let desk = Desk::new();
-    desk.train("three.fa --label-from header --kernel spectrum --multiclass ovo");
+    let sandbox = Sandbox::new();
+    sandbox.train("three.fa --label-from header --kernel spectrum --multiclass ovo");
     for line in ["predict m three.fa", "eval m three.fa --label-from header"] {
-        desk.fails(2, &format!("{line} --threshold 0.8"), &["are votes", "--probability"]);
+        sandbox.fails(2, &format!("{line} --threshold 0.8"), &["are votes", "--probability"]);
     }
-    assert_eq!(desk.ok("predict m three.fa --threshold 3").column("label"), ["unassigned"; 24]);
-    assert!(!desk.ok("predict m three.fa --threshold 2").column("label").contains(&"unassigned"));
+    assert_eq!(sandbox.ok("predict m three.fa --threshold 3").column("label"), ["unassigned"; 24]);
+    assert!(
+        !sandbox.ok("predict m three.fa --threshold 2").column("label").contains(&"unassigned")
+    );
 }

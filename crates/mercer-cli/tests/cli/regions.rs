@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::desk::{Desk, Run, bases};
+use crate::sandbox::{Run, Sandbox, bases};
 
 pub const QUICK: &str = "--genome g.fa --kernel spectrum:k=4";
 
@@ -23,15 +23,16 @@ pub fn chromosome(name: &str) -> String {
 }
 
 /// Adds `g.fa`, and `peaks.bed` with twelve peaks of several lengths on each chromosome.
-pub fn desk() -> Desk {
-    let desk = Desk::new();
-    desk.write("g.fa", ["chr1", "chr2"].map(|c| format!(">{c} x\n{}\n", chromosome(c))).concat());
+pub fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("g.fa", ["chr1", "chr2"].map(|c| format!(">{c} x\n{}\n", chromosome(c))).concat());
     let peak = |n: usize| {
         let start = 280 + 1000 * (n / 2);
         format!("chr{}\t{start}\t{}\tp{n}\t{n}\n", 1 + n % 2, start + 60 + 9 * n)
     };
-    desk.write("peaks.bed", (0..24).map(peak).collect::<String>());
-    desk
+    sandbox.write("peaks.bed", (0..24).map(peak).collect::<String>());
+    sandbox
 }
 
 pub fn parse(id: &str) -> (&str, Range<usize>) {
@@ -50,18 +51,18 @@ fn ids(bed: &str) -> Vec<String> {
     cells.map(|cells| format!("{}:{}-{}", cells[0], cells[1], cells[2])).collect()
 }
 
-fn predict(desk: &Desk, options: &str) -> Run {
-    desk.ok(&format!("predict m --genome g.fa {options}"))
+fn predict(sandbox: &Sandbox, options: &str) -> Run {
+    sandbox.ok(&format!("predict m --genome g.fa {options}"))
 }
 
 #[test]
 fn negatives_match_their_peaks_and_keep_clear() {
-    let desk = desk();
-    desk.write("black.bed", "1\t18000\t26000\nchrX\t0\t5\n");
+    let sandbox = sandbox();
+    sandbox.write("black.bed", "1\t18000\t26000\nchrX\t0\t5\n");
     let line = "negatives peaks.bed --genome g.fa --blacklist black.bed --per-peak 2";
-    let run = desk.ok(line);
+    let run = sandbox.ok(line);
     run.says(&["negatives: 48 for 24 peaks", "GC: ", "repeats: "]);
-    let mut taken = ids(&desk.text("peaks.bed"));
+    let mut taken = ids(&sandbox.text("peaks.bed"));
     taken.extend(["chr1:18000-26000".into(), "chr2:20000-20500".into()]);
     for (id, row) in ids(&run.out).into_iter().zip(run.out.lines()) {
         let peak = row.rsplit('\t').next().unwrap();
@@ -79,50 +80,51 @@ fn negatives_match_their_peaks_and_keep_clear() {
 
     let fasta: String =
         ids(&run.out).iter().map(|id| format!(">{id}\n{}\n", letters(id))).collect();
-    assert_eq!(desk.ok(&format!("{line} --to fasta")).out, fasta);
-    assert_ne!(desk.ok(&format!("{line} --seed 1")).out, run.out);
+    assert_eq!(sandbox.ok(&format!("{line} --to fasta")).out, fasta);
+    assert_ne!(sandbox.ok(&format!("{line} --seed 1")).out, run.out);
     // Neither the order of the peaks nor an index changes them.
-    desk.write("peaks.bed", desk.text("peaks.bed").lines().rev().collect::<Vec<_>>().join("\n"));
-    desk.write("g.fa.fai", "chr1\t30000\t8\t30000\t30001\nchr2\t30000\t30017\t30000\t30001\n");
-    assert_eq!(desk.ok(line).says(&["through its index"]).out, run.out);
+    sandbox
+        .write("peaks.bed", sandbox.text("peaks.bed").lines().rev().collect::<Vec<_>>().join("\n"));
+    sandbox.write("g.fa.fai", "chr1\t30000\t8\t30000\t30001\nchr2\t30000\t30017\t30000\t30001\n");
+    assert_eq!(sandbox.ok(line).says(&["through its index"]).out, run.out);
 }
 
 #[test]
 fn too_little_background_is_counted() {
-    let desk = desk();
-    desk.write("black.bed", "chr1\t0\t30000\n");
+    let sandbox = sandbox();
+    sandbox.write("black.bed", "chr1\t0\t30000\n");
     let line = "negatives peaks.bed --genome g.fa --blacklist black.bed";
-    desk.ok(line).says(&["warning: only 12 of 24 negatives", "`chr1:"]);
-    let report = desk.train(&format!("peaks.bed {QUICK} --blacklist black.bed"));
+    sandbox.ok(line).says(&["warning: only 12 of 24 negatives", "`chr1:"]);
+    let report = sandbox.train(&format!("peaks.bed {QUICK} --blacklist black.bed"));
     assert_eq!(report["records"], 24, "only the peaks that have a negative are learnt from");
-    desk.append("black.bed", "chr2\t0\t29000\n");
-    desk.fails(1, &format!("{line} -o n.bed"), &["of 24 negatives", "--tolerance"]);
-    desk.write("black.bed", "NC_000001.11\t0\t500\n");
-    desk.fails(1, line, &["black.bed has no region"]);
+    sandbox.append("black.bed", "chr2\t0\t29000\n");
+    sandbox.fails(1, &format!("{line} -o n.bed"), &["of 24 negatives", "--tolerance"]);
+    sandbox.write("black.bed", "NC_000001.11\t0\t500\n");
+    sandbox.fails(1, line, &["black.bed has no region"]);
 }
 
 #[test]
 fn the_bundled_peaks_give_no_warning() {
-    let (desk, genome) = (Desk::new(), "--genome data/peaks/genome.fa.gz");
+    let (sandbox, genome) = (Sandbox::new(), "--genome data/peaks/genome.fa.gz");
     for line in [
         format!("train data/peaks/suhw.bed {genome} --width 300 -o m"),
         "motifs m".into(),
         format!("variants m data/peaks/variants.vcf {genome} --background 100"),
     ] {
-        let log = desk.ok(&line).log;
+        let log = sandbox.ok(&line).log;
         assert!(!log.contains("warning"), "{log}");
     }
 }
 
 #[test]
 fn shuffles_keep_dinucleotides_and_are_all_equally_likely() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let pairs = |text: &str| {
         let mut pairs: Vec<_> = text.as_bytes().windows(2).map(<[u8]>::to_vec).collect();
         pairs.sort();
         pairs
     };
-    let (before, after) = (desk.text("pos.fa"), desk.ok("negatives pos.fa").out);
+    let (before, after) = (sandbox.text("pos.fa"), sandbox.ok("negatives pos.fa").out);
     assert_eq!(after.lines().count(), 24);
     for (old, new) in before.lines().zip(after.lines()).skip(1).step_by(2) {
         assert!(old != new && pairs(old) == pairs(new));
@@ -134,9 +136,9 @@ fn shuffles_keep_dinucleotides_and_are_all_equally_likely() {
     let possible = (0..3_usize.pow(9)).map(spell).filter(|s: &String| pairs(s) == pairs(sequence));
     let mut counts: HashMap<_, _> =
         possible.filter(|one| one != sequence).map(|one| (one, 0)).collect();
-    desk.write("one.fa", format!(">s\n{sequence}\n"));
+    sandbox.write("one.fa", format!(">s\n{sequence}\n"));
     for seed in 0..counts.len() {
-        let run = desk.ok(&format!("negatives one.fa --per-peak 400 --seed {seed}"));
+        let run = sandbox.ok(&format!("negatives one.fa --per-peak 400 --seed {seed}"));
         run.out.lines().skip(1).step_by(2).for_each(|one| *counts.get_mut(one).unwrap() += 1);
     }
     assert!(counts.len() > 5 && counts.values().all(|n| (320..480).contains(n)), "{counts:?}");
@@ -144,19 +146,19 @@ fn shuffles_keep_dinucleotides_and_are_all_equally_likely() {
 
 #[test]
 fn peaks_alone_train_as_their_sequences_and_those_of_their_negatives_do() {
-    let desk = desk();
-    let peaks = ids(&desk.text("peaks.bed"));
-    desk.write(
+    let sandbox = sandbox();
+    let peaks = ids(&sandbox.text("peaks.bed"));
+    sandbox.write(
         "p.fa",
         peaks.iter().map(|id| format!(">{id}\n{}\n", letters(id))).collect::<String>(),
     );
-    desk.ok("negatives peaks.bed --genome g.fa --seed 3 -o n.fa");
-    desk.ok("negatives peaks.bed --genome g.fa --seed 3 -o n.bed");
-    let expected = desk.train("--positive p.fa --negative n.fa --kernel spectrum:k=4");
-    let all = desk.text("peaks.bed");
+    sandbox.ok("negatives peaks.bed --genome g.fa --seed 3 -o n.fa");
+    sandbox.ok("negatives peaks.bed --genome g.fa --seed 3 -o n.bed");
+    let expected = sandbox.train("--positive p.fa --negative n.fa --kernel spectrum:k=4");
+    let all = sandbox.text("peaks.bed");
     let (first, rest) = all.split_at(all.find("chr2").unwrap());
-    desk.write("a.bed", first);
-    desk.write("b.bed", rest);
+    sandbox.write("a.bed", first);
+    sandbox.write("b.bed", rest);
     for input in [
         "peaks.bed --seed 3",
         "--positive peaks.bed --seed 3",
@@ -164,27 +166,30 @@ fn peaks_alone_train_as_their_sequences_and_those_of_their_negatives_do() {
         "--positive a.bed --positive b.bed --negative n.bed",
         "--positive peaks.bed --negative n.fa",
     ] {
-        assert_eq!(desk.train(&format!("{input} {QUICK}")), expected, "{input}");
+        assert_eq!(sandbox.train(&format!("{input} {QUICK}")), expected, "{input}");
     }
-    assert_eq!(predict(&desk, "peaks.bed").out, desk.ok("predict m p.fa").out);
-    let judged = desk.ok("eval m --positive p.fa --negative n.fa").out;
-    assert_eq!(desk.ok("eval m peaks.bed --genome g.fa --seed 3").out, judged);
-    desk.ok("report m peaks.bed --genome g.fa -o m.html");
+    assert_eq!(predict(&sandbox, "peaks.bed").out, sandbox.ok("predict m p.fa").out);
+    let judged = sandbox.ok("eval m --positive p.fa --negative n.fa").out;
+    assert_eq!(sandbox.ok("eval m peaks.bed --genome g.fa --seed 3").out, judged);
+    sandbox.ok("report m peaks.bed --genome g.fa -o m.html");
 
-    let classes = desk.train(&format!("peaks.bed n.bed --class-per-file {QUICK}"));
+    let classes = sandbox.train(&format!("peaks.bed n.bed --class-per-file {QUICK}"));
     assert_eq!(classes["classes"], serde_json::json!(["n", "peaks"]));
 }
 
 #[test]
 fn drawn_negatives_obey_the_split_by_chromosome() {
-    let desk = desk();
-    desk.train(&format!("peaks.bed --exclude chr2 {QUICK}"));
-    let support = desk.ok("inspect m --support-vectors");
+    let sandbox = sandbox();
+    sandbox.train(&format!("peaks.bed --exclude chr2 {QUICK}"));
+    let support = sandbox.ok("inspect m --support-vectors");
     assert!(support.column("id").iter().all(|id| id.starts_with("chr1:")));
-    assert_eq!(desk.ok("eval m peaks.bed --genome g.fa --only chr2 --json").json()["records"], 24);
+    assert_eq!(
+        sandbox.ok("eval m peaks.bed --genome g.fa --only chr2 --json").json()["records"],
+        24
+    );
 
-    desk.ok(&format!("cv peaks.bed --groups chromosome --predictions held.tsv {QUICK}"));
-    let held = Run { code: None, out: desk.text("held.tsv"), log: String::new() };
+    sandbox.ok(&format!("cv peaks.bed --groups chromosome --predictions held.tsv {QUICK}"));
+    let held = Run { code: None, out: sandbox.text("held.tsv"), log: String::new() };
     let mut folds: Vec<_> =
         held.column("id").into_iter().map(|id| parse(id).0).zip(held.column("fold")).collect();
     assert_eq!(folds.len(), 48);
@@ -192,15 +197,15 @@ fn drawn_negatives_obey_the_split_by_chromosome() {
     folds.dedup();
     assert_eq!(folds.len(), 2);
 
-    desk.ok(&format!("tune peaks.bed --exclude chr1 --folds 2 --grid C=1,9 {QUICK} -o m"));
-    let support = desk.ok("inspect m --support-vectors");
+    sandbox.ok(&format!("tune peaks.bed --exclude chr1 --folds 2 --grid C=1,9 {QUICK} -o m"));
+    let support = sandbox.ok("inspect m --support-vectors");
     assert!(support.column("id").iter().all(|id| id.starts_with("chr2:")));
 }
 
 #[test]
 fn windows_are_centred_merged_and_ranked() {
-    let desk = desk();
-    desk.train(&format!("peaks.bed {QUICK}"));
+    let sandbox = sandbox();
+    sandbox.train(&format!("peaks.bed {QUICK}"));
     let rows = [
         "1 1000 1400 weak 5 . 9 -1 -1 20",
         "1 1000 1400 strong 1000 . 3 -1 -1 119",
@@ -209,29 +214,29 @@ fn windows_are_centred_merged_and_ranked() {
         "2 0 10 first 1 . 1 -1 -1 2",
         "2 29990 30000 last 1 . 1 -1 -1 5",
     ];
-    desk.write("s.narrowPeak", rows.join("\n"));
+    sandbox.write("s.narrowPeak", rows.join("\n"));
     let all = ["1:1069-1169", "1:1169-1269", "1:2000-2100", "2:0-100", "2:29900-30000"];
-    assert_eq!(predict(&desk, "s.narrowPeak --width 100").column("id"), all);
-    assert_eq!(predict(&desk, "s.narrowPeak --width 100 --top 3").column("id"), all[..3]);
-    assert_eq!(predict(&desk, "s.narrowPeak --top 1").column("id"), ["1:1100-1300"]);
+    assert_eq!(predict(&sandbox, "s.narrowPeak --width 100").column("id"), all);
+    assert_eq!(predict(&sandbox, "s.narrowPeak --width 100 --top 3").column("id"), all[..3]);
+    assert_eq!(predict(&sandbox, "s.narrowPeak --top 1").column("id"), ["1:1100-1300"]);
 }
 
 #[test]
 fn regions_that_do_not_fit_the_genome_are_counted() {
-    let desk = desk();
+    let sandbox = sandbox();
     let line = format!("train peaks.bed {QUICK} -o m");
-    desk.append("peaks.bed", "chrUn\t0\t90\n");
-    desk.ok(&line).says(&["warning: peaks.bed: 1 of 25 regions", "`chrUn`"]);
-    desk.append("peaks.bed", "chr1\t29990\t30001\nchr2\t40000\t40100\n");
-    desk.fails(1, &line, &["line 26", "30000 bases", "2 of 27 regions", "build"]);
-    desk.write("peaks.bed", "2L\t0\t90\n");
-    desk.fails(1, &line, &["1 of 1 region", "`2L`", "`chr1`, `chr2`"]);
+    sandbox.append("peaks.bed", "chrUn\t0\t90\n");
+    sandbox.ok(&line).says(&["warning: peaks.bed: 1 of 25 regions", "`chrUn`"]);
+    sandbox.append("peaks.bed", "chr1\t29990\t30001\nchr2\t40000\t40100\n");
+    sandbox.fails(1, &line, &["line 26", "30000 bases", "2 of 27 regions", "build"]);
+    sandbox.write("peaks.bed", "2L\t0\t90\n");
+    sandbox.fails(1, &line, &["1 of 1 region", "`2L`", "`chr1`, `chr2`"]);
 }
 
 #[test]
 fn flags_that_do_not_apply_to_regions_are_refused() {
-    let desk = desk();
-    desk.write("bare.bed", "chr1 0 90\nchr1 200 290\n");
+    let sandbox = sandbox();
+    sandbox.write("bare.bed", "chr1 0 90\nchr1 200 290\n");
     for (options, word) in [
         ("peaks.bed", "--genome"),
         ("pos.fa neg.fa --width 9", "--genome"),
@@ -242,60 +247,61 @@ fn flags_that_do_not_apply_to_regions_are_refused() {
         ("--positive peaks.bed --negative bare.bed --genome g.fa --blacklist bare.bed", "draws"),
         ("peaks.bed --genome g.fa --format fasta", "--format"),
     ] {
-        desk.fails(2, &format!("train {options} -o m"), &[word]);
+        sandbox.fails(2, &format!("train {options} -o m"), &[word]);
     }
-    desk.fails(2, "train peaks.bed --genome g.fa -o g.fa", &["is an input"]);
-    desk.fails(2, "negatives peaks.bed", &["--genome"]);
+    sandbox.fails(2, "train peaks.bed --genome g.fa -o g.fa", &["is an input"]);
+    sandbox.fails(2, "negatives peaks.bed", &["--genome"]);
 }
 
 #[test]
 fn minus_strand_regions_are_read_backwards() {
-    let desk = desk();
-    desk.train("peaks.bed --genome g.fa --kernel spectrum:k=4,strands=1");
-    desk.write("sites.bed", "chr1\t1100\t1101\ta\t0\t-\nchr1\t3100\t3101\tb\t0\t+\n");
-    let run = predict(&desk, "sites.bed --width 40");
+    let sandbox = sandbox();
+    sandbox.train("peaks.bed --genome g.fa --kernel spectrum:k=4,strands=1");
+    sandbox.write("sites.bed", "chr1\t1100\t1101\ta\t0\t-\nchr1\t3100\t3101\tb\t0\t+\n");
+    let run = predict(&sandbox, "sites.bed --width 40");
     // Each site is base 20 of its sequence.
     assert_eq!(run.column("id"), ["chr1:1081-1121(-)", "chr1:3080-3120"]);
     let flip = |base| ['T', 'G', 'C', 'A']["ACGT".find(base).unwrap()];
     let minus: String = letters("chr1:1081-1121").to_uppercase().chars().rev().map(flip).collect();
-    desk.write("cut.fa", format!(">a\n{minus}\n>b\n{}\n", letters("chr1:3080-3120")));
-    assert_eq!(run.column("score"), desk.ok("predict m cut.fa").column("score"));
-    desk.fails(2, "predict m sites.bed --genome g.fa", &["summits", "--width"]);
+    sandbox.write("cut.fa", format!(">a\n{minus}\n>b\n{}\n", letters("chr1:3080-3120")));
+    assert_eq!(run.column("score"), sandbox.ok("predict m cut.fa").column("score"));
+    sandbox.fails(2, "predict m sites.bed --genome g.fa", &["summits", "--width"]);
 }
 
 #[test]
 fn regions_that_are_dropped_or_on_both_sides_are_counted() {
-    let desk = desk();
+    let sandbox = sandbox();
     // The first only touches a peak, and the second shares one base with it.
-    desk.write("n.bed", "chr1\t200\t280\nchr1\t339\t400\nchr2\t29000\t29100\n");
-    let run = desk.ok(&format!("train --positive peaks.bed --negative n.bed {QUICK} -o m"));
+    sandbox.write("n.bed", "chr1\t200\t280\nchr1\t339\t400\nchr2\t29000\t29100\n");
+    let run = sandbox.ok(&format!("train --positive peaks.bed --negative n.bed {QUICK} -o m"));
     run.says(&["warning: n.bed: 1 of 3 negatives overlap a positive"]);
-    predict(&desk, "n.bed --width 200 -q").says(&["warning: n.bed: 1 of 3 regions are left out"]);
+    predict(&sandbox, "n.bed --width 200 -q")
+        .says(&["warning: n.bed: 1 of 3 regions are left out"]);
 }
 
 #[test]
 fn a_table_that_counts_from_one_and_an_old_index_are_refused() {
-    let desk = desk();
-    desk.write("macs.xls", "# MACS\nchr\tstart\tend\tlength\nchr1\t601\t940\t340\n");
-    desk.fails(1, "negatives macs.xls --genome g.fa", &["line 3", "counts from 1"]);
-    desk.write("g.fa.fai", "chr1\t30000\t8\t30000\t30001\n");
-    desk.fails(1, "negatives peaks.bed --genome g.fa", &["more sequences than its index"]);
+    let sandbox = sandbox();
+    sandbox.write("macs.xls", "# MACS\nchr\tstart\tend\tlength\nchr1\t601\t940\t340\n");
+    sandbox.fails(1, "negatives macs.xls --genome g.fa", &["line 3", "counts from 1"]);
+    sandbox.write("g.fa.fai", "chr1\t30000\t8\t30000\t30001\n");
+    sandbox.fails(1, "negatives peaks.bed --genome g.fa", &["more sequences than its index"]);
 }
 
 #[test]
 fn a_chromosome_is_excluded_under_either_name() {
-    let desk = desk();
-    let objective = |name| desk.objective(&format!("peaks.bed {QUICK} --exclude {name}"));
+    let sandbox = sandbox();
+    let objective = |name| sandbox.objective(&format!("peaks.bed {QUICK} --exclude {name}"));
     assert_eq!(objective("2"), objective("chr2"));
 }
 
 #[test]
 fn an_output_that_ends_in_gz_is_compressed() {
-    let desk = desk();
+    let sandbox = sandbox();
     for name in ["n.fa", "n.fa.gz"] {
-        desk.ok(&format!("negatives peaks.bed --genome g.fa -o {name}"));
+        sandbox.ok(&format!("negatives peaks.bed --genome g.fa -o {name}"));
     }
-    assert!(desk.bytes("n.fa.gz").starts_with(&[0x1f, 0x8b]));
-    desk.ok(&format!("train peaks.bed {QUICK} -o m.gz"));
-    assert_eq!(desk.ok("predict m.gz n.fa.gz").out, desk.ok("predict m.gz n.fa").out);
+    assert!(sandbox.bytes("n.fa.gz").starts_with(&[0x1f, 0x8b]));
+    sandbox.ok(&format!("train peaks.bed {QUICK} -o m.gz"));
+    assert_eq!(sandbox.ok("predict m.gz n.fa.gz").out, sandbox.ok("predict m.gz n.fa").out);
 }

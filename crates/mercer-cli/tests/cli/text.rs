@@ -1,6 +1,6 @@
 //! Models of documents: their terms, their kernels, their labels and their explanations.
 
-use crate::desk::{Desk, assert_close};
+use crate::sandbox::{Sandbox, assert_close};
 
 const NEWS: &str = "label,text
 oil,Crude prices rose
@@ -19,31 +19,31 @@ const TAGGED: &str = r#"{"text": "wheat and corn harvest", "labels": ["grain"]}
 {"text": "rates rose at the bank", "labels": []}
 "#;
 
-fn desk() -> Desk {
-    let desk = Desk::new();
-    desk.write("news.csv", NEWS);
-    desk.write("tagged.jsonl", TAGGED);
-    desk.write("letter.txt", "Dear reader,\n\ncrude prices fell as crude output rose.\n");
-    desk
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("news.csv", NEWS);
+    sandbox.write("tagged.jsonl", TAGGED);
+    sandbox.write("letter.txt", "Dear reader,\n\ncrude prices fell as crude output rose.\n");
+    sandbox
 }
 
 #[test]
 fn the_bundled_paragraphs_need_no_option() {
-    let desk = desk();
-    assert_eq!(desk.train("data/text/train.jsonl.gz")["kernel"], "linear");
-    let figures = desk.ok("eval m data/text/test.jsonl.gz --json").json();
+    let sandbox = sandbox();
+    assert_eq!(sandbox.train("data/text/train.jsonl.gz")["kernel"], "linear");
+    let figures = sandbox.ok("eval m data/text/test.jsonl.gz --json").json();
     // scikit-learn's LinearSVC on the same vectors gets 188 of the 194.
     assert!(figures["accuracy"].as_f64().unwrap() >= 186.0 / 194.0, "{figures}");
-    let strongest = desk.ok("weights m --class concurrency --top 3");
+    let strongest = sandbox.ok("weights m --class concurrency --top 3");
     assert!(strongest.column("term").contains(&"locks"), "{}", strongest.out);
 }
 
 #[test]
 fn features_are_log_tf_times_idf_at_unit_length() {
-    let desk = desk();
-    desk.write("three.txt", "a a b\nb c\nc d\n");
-    let run = desk.ok("features three.txt --format lines --names names");
-    assert_eq!(desk.text("names"), "column\tname\n1\ta\n2\tb\n3\tc\n4\td\n");
+    let sandbox = sandbox();
+    sandbox.write("three.txt", "a a b\nb c\nc d\n");
+    let run = sandbox.ok("features three.txt --format lines --names names");
+    assert_eq!(sandbox.text("names"), "column\tname\n1\ta\n2\tb\n3\tc\n4\td\n");
     let first = run.out.lines().next().unwrap().split(' ').skip(1);
     let found: Vec<f64> = first.map(|pair| pair[2..].parse().unwrap()).collect();
     let (a, b) = ((1.0 + 2_f64.ln()) * 3_f64.ln(), 1.5_f64.ln());
@@ -52,7 +52,7 @@ fn features_are_log_tf_times_idf_at_unit_length() {
 
 #[test]
 fn each_kernel_gives_the_value_worked_by_hand() {
-    let desk = desk();
+    let sandbox = sandbox();
     let lambda = 0.5_f64;
     let cat_car = lambda.powi(4) / (2.0 * lambda.powi(4) + lambda.powi(6));
     let angle = (0.75_f64 * 0.5).sqrt() + (0.25_f64 * 0.5).sqrt();
@@ -64,16 +64,16 @@ fn each_kernel_gives_the_value_worked_by_hand() {
         ("ab\nac", "mismatch:k=2,m=1", 0.6),
         ("a a a b\na b", "diffusion:t=2", (-angle.acos().powi(2) / 2.0).exp()),
     ] {
-        desk.write("two.txt", texts);
-        let run = desk.ok(&format!("gram two.txt --format lines --kernel {kernel}"));
+        sandbox.write("two.txt", texts);
+        let run = sandbox.ok(&format!("gram two.txt --format lines --kernel {kernel}"));
         assert_close(&run.matrix()[0], &[1.0, expected], 1e-9);
     }
 }
 
 #[test]
 fn a_saved_model_scores_as_its_precomputed_twin() {
-    let desk = desk();
-    desk.write("classes", "oil\noil\ngrain\ngrain\ngold\ngold\n");
+    let sandbox = sandbox();
+    sandbox.write("classes", "oil\noil\ngrain\ngrain\ngold\ngold\n");
     for options in [
         "--language en --ngrams 1-2 --char-ngrams 3 --tf raw",
         "--kernel rbf --min-df 2 --no-idf",
@@ -83,12 +83,12 @@ fn a_saved_model_scores_as_its_precomputed_twin() {
         "--kernel mismatch:k=4",
     ] {
         let settings = "--multiclass ovr --tolerance 1e-7";
-        desk.ok(&format!("gram news.csv {options} -o train.npy"));
-        desk.ok(&format!("gram letter.txt --against news.csv {options} -o test.npy"));
-        desk.train(&format!("train.npy --labels classes {settings}"));
-        let expected = desk.ok("predict m test.npy --all-scores");
-        desk.train(&format!("news.csv {options} {settings}"));
-        let found = desk.ok("predict m letter.txt --all-scores");
+        sandbox.ok(&format!("gram news.csv {options} -o train.npy"));
+        sandbox.ok(&format!("gram letter.txt --against news.csv {options} -o test.npy"));
+        sandbox.train(&format!("train.npy --labels classes {settings}"));
+        let expected = sandbox.ok("predict m test.npy --all-scores");
+        sandbox.train(&format!("news.csv {options} {settings}"));
+        let found = sandbox.ok("predict m letter.txt --all-scores");
         assert_eq!(found.column("label"), ["oil"], "{options}");
         for class in ["gold", "grain", "oil"] {
             assert_close(&found.numbers(class), &expected.numbers(class), 1e-5);
@@ -98,16 +98,16 @@ fn a_saved_model_scores_as_its_precomputed_twin() {
 
 #[test]
 fn top_terms_are_those_that_tell_the_classes_apart() {
-    let desk = desk();
-    desk.train("news.csv --top-terms 3");
-    assert_eq!(desk.ok("weights m --top 1").column("term"), ["gold", "wheat", "crude"]);
-    assert_eq!(desk.ok("weights m --top all --class oil").column("term").len(), 3);
-    desk.fails(2, "gram letter.txt --format lines --top-terms 2", &["needs classes"]);
+    let sandbox = sandbox();
+    sandbox.train("news.csv --top-terms 3");
+    assert_eq!(sandbox.ok("weights m --top 1").column("term"), ["gold", "wheat", "crude"]);
+    assert_eq!(sandbox.ok("weights m --top all --class oil").column("term").len(), 3);
+    sandbox.fails(2, "gram letter.txt --format lines --top-terms 2", &["needs classes"]);
 }
 
 #[test]
 fn naming_the_language_keeps_what_negates_and_what_asks() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let english = ["it is", "it isn't", "where is it", "why is it"];
     for (language, openings) in
         [("en", english), ("fr", ["il est", "il n'est", "qu'est", "qui est"])]
@@ -117,67 +117,69 @@ fn naming_the_language_keeps_what_negates_and_what_asks() {
                 openings.iter().flat_map(|o| endings.iter().map(move |e| format!("{o},{o} {e}\n")));
             String::from("label,text\n") + &rows.collect::<String>()
         };
-        desk.write("train.csv", table(&["orange", "beige", "simple", "rare", "stable"]));
-        desk.write("test.csv", table(&["fragile", "orange"]));
-        desk.train(&format!("train.csv --language {language} -C 10"));
+        sandbox.write("train.csv", table(&["orange", "beige", "simple", "rare", "stable"]));
+        sandbox.write("test.csv", table(&["fragile", "orange"]));
+        sandbox.train(&format!("train.csv --language {language} -C 10"));
         let expected = openings.map(|opening| [opening; 2]).concat();
-        assert_eq!(desk.ok("predict m test.csv").column("label"), expected);
+        assert_eq!(sandbox.ok("predict m test.csv").column("label"), expected);
     }
 }
 
 #[test]
 fn linear_contributions_and_the_bias_sum_to_the_score() {
-    let desk = desk();
-    let bias = desk.train("news.csv --language english")["bias"][2].as_f64().unwrap();
-    let why = desk.ok("explain m letter.txt --top all");
+    let sandbox = sandbox();
+    let bias = sandbox.train("news.csv --language english")["bias"][2].as_f64().unwrap();
+    let why = sandbox.ok("explain m letter.txt --top all");
     assert_eq!((why.column("class")[0], why.column("term")[0]), ("oil", "crude"));
     // The stem is `price`.
     assert!(why.column("term").contains(&"prices"));
-    let score = desk.ok("predict m letter.txt").numbers("score")[0];
+    let score = sandbox.ok("predict m letter.txt").numbers("score")[0];
     let sum = why.numbers("contribution").iter().sum::<f64>() + bias;
     assert_close(&[sum, why.numbers("score")[0]], &[score; 2], 1e-9);
-    assert!(desk.ok("explain m letter.txt --class gold --top 1").numbers("contribution")[0] < 0.0);
+    assert!(
+        sandbox.ok("explain m letter.txt --class gold --top 1").numbers("contribution")[0] < 0.0
+    );
 }
 
 #[test]
 fn a_contribution_is_the_fall_in_score_when_the_feature_is_unknown() {
-    let desk = desk();
-    desk.write("vectors", "a 1:1 2:0.5\na 1:0.7\nb 2:1 3:1\nb 3:0.5\n");
-    desk.write("new", "a 1:0.9 3:0.2 8:0.3\n");
-    desk.write("altered", "a 1:0.9 3:0.2 8:0.3\na 3:0.2 8:0.3 9:0.9\na 1:0.9 8:0.3 9:0.2\n");
-    desk.train("vectors --kernel rbf:gamma=1");
-    let scores = desk.ok("predict m altered --all-scores").numbers("a");
-    let why = desk.ok("explain m new");
+    let sandbox = sandbox();
+    sandbox.write("vectors", "a 1:1 2:0.5\na 1:0.7\nb 2:1 3:1\nb 3:0.5\n");
+    sandbox.write("new", "a 1:0.9 3:0.2 8:0.3\n");
+    sandbox.write("altered", "a 1:0.9 3:0.2 8:0.3\na 3:0.2 8:0.3 9:0.9\na 1:0.9 8:0.3 9:0.2\n");
+    sandbox.train("vectors --kernel rbf:gamma=1");
+    let scores = sandbox.ok("predict m altered --all-scores").numbers("a");
+    let why = sandbox.ok("explain m new");
     assert_eq!(why.column("term"), ["1", "3"]);
     let falls = [scores[0] - scores[1], scores[0] - scores[2]];
     assert_close(&why.numbers("contribution"), &falls, 1e-9);
 
     // The points 1, 3 and 4 are parted by f(x) = x − 2.
-    desk.write("line", "low 5:1\nup 5:3\nup 5:4\n");
-    desk.train("line --kernel linear -C 10");
-    assert_close(&desk.ok("weights m").numbers("weight"), &[-1.0, 1.0], 1e-3);
+    sandbox.write("line", "low 5:1\nup 5:3\nup 5:4\n");
+    sandbox.train("line --kernel linear -C 10");
+    assert_close(&sandbox.ok("weights m").numbers("weight"), &[-1.0, 1.0], 1e-3);
 }
 
 #[test]
 fn a_record_may_get_several_labels_or_none() {
-    let desk = desk();
-    let model = desk.train("tagged.jsonl -C 10");
+    let sandbox = sandbox();
+    let model = sandbox.train("tagged.jsonl -C 10");
     assert_eq!((&model["multiclass"], &model["records"]), (&"multi-label".into(), &6.into()));
-    let run = desk.ok("predict m tagged.jsonl");
+    let run = sandbox.ok("predict m tagged.jsonl");
     let mut labels = run.column("label");
     assert!(matches!(labels.remove(1), "grain,ship" | "ship,grain"));
     assert_eq!(labels, ["grain", "ship", "grain", "", ""]);
     assert_eq!(run.column("runner_up")[..3], ["ship", "", "grain"]);
-    assert_eq!(desk.ok("predict m tagged.jsonl --threshold 5").column("label"), [""; 6]);
+    assert_eq!(sandbox.ok("predict m tagged.jsonl --threshold 5").column("label"), [""; 6]);
     assert_eq!(
-        desk.ok("explain m tagged.jsonl --top 1").column("id"),
+        sandbox.ok("explain m tagged.jsonl --top 1").column("id"),
         ["1", "2", "2", "3", "4", "5", "6"]
     );
 
     // `ship` moves to a text that lacks it, and the model knows no `money`.
     let changed = TAGGED.replace(r#"["ship"]"#, r#"["money"]"#).replacen("[]", r#"["ship"]"#, 1);
-    desk.write("changed.jsonl", changed);
-    let run = desk.ok("eval m changed.jsonl --json");
+    sandbox.write("changed.jsonl", changed);
+    let run = sandbox.ok("eval m changed.jsonl --json");
     let figures = run.says(&["never saw", "`money` (1)"]).json();
     assert_eq!(figures["per_class"]["ship"]["break_even"], 0.5);
     // The missed `money` counts in F1, but has no scores to rank.
@@ -186,34 +188,34 @@ fn a_record_may_get_several_labels_or_none() {
     {
         assert_close(&[figures[name].as_f64().unwrap()], &[expected], 1e-12);
     }
-    assert!(desk.ok("eval m changed.jsonl").out.contains("f1\tbreak_even\tauroc"));
+    assert!(sandbox.ok("eval m changed.jsonl").out.contains("f1\tbreak_even\tauroc"));
 }
 
 #[test]
 fn each_label_is_learnt_as_it_would_be_alone() {
-    let desk = desk();
-    desk.train("tagged.jsonl --tolerance 1e-7");
-    let together = desk.ok("predict m tagged.jsonl --all-scores").numbers("ship");
-    desk.write("ship", "no\nyes\nyes\nno\nno\nno\n");
-    desk.train("tagged.jsonl --labels ship --tolerance 1e-7");
-    assert_close(&desk.ok("predict m tagged.jsonl").numbers("score"), &together, 1e-5);
-    desk.fails(1, "eval m tagged.jsonl --label-column labels", &["record 2 has 2 labels"]);
+    let sandbox = sandbox();
+    sandbox.train("tagged.jsonl --tolerance 1e-7");
+    let together = sandbox.ok("predict m tagged.jsonl --all-scores").numbers("ship");
+    sandbox.write("ship", "no\nyes\nyes\nno\nno\nno\n");
+    sandbox.train("tagged.jsonl --labels ship --tolerance 1e-7");
+    assert_close(&sandbox.ok("predict m tagged.jsonl").numbers("score"), &together, 1e-5);
+    sandbox.fails(1, "eval m tagged.jsonl --label-column labels", &["record 2 has 2 labels"]);
 }
 
 #[test]
 fn documents_without_a_known_word_are_named_and_score_the_bias() {
-    let desk = desk();
-    let biases = desk.train("news.csv")["bias"].clone();
-    desk.write("empty.txt", "");
-    desk.write("foreign.txt", "Weizen wird teurer. ".repeat(80));
-    let run = desk.ok("predict m empty.txt foreign.txt --all-scores");
+    let sandbox = sandbox();
+    let biases = sandbox.train("news.csv")["bias"].clone();
+    sandbox.write("empty.txt", "");
+    sandbox.write("foreign.txt", "Weizen wird teurer. ".repeat(80));
+    let run = sandbox.ok("predict m empty.txt foreign.txt --all-scores");
     run.says(&["no term of the vocabulary", "empty.txt", "foreign.txt", "far fewer of the words"]);
     assert_close(&run.numbers("gold"), &[biases[0].as_f64().unwrap(); 2], 1e-12);
 }
 
 #[test]
 fn options_that_do_not_apply_are_refused() {
-    let desk = desk();
+    let sandbox = sandbox();
     for (options, words) in [
         ("three.fa --label-from header --language en", "--language does not apply to sequences"),
         ("news.csv --kernel gkm", "takes sequences, but the input holds documents"),
@@ -227,20 +229,20 @@ fn options_that_do_not_apply_are_refused() {
         ("tagged.jsonl --multiclass ovo", "several labels"),
         ("tagged.jsonl --positive-label ship", "several labels"),
     ] {
-        desk.fails(2, &format!("train {options} -o m"), &[words]);
+        sandbox.fails(2, &format!("train {options} -o m"), &[words]);
     }
-    desk.fails(1, "train news.csv --min-df 9 -o m", &["lower the minimum"]);
-    desk.train("news.csv --kernel spectrum:k=3");
-    desk.fails(2, "weights m", &["no terms to weigh"]);
-    desk.train("news.csv");
-    desk.fails(2, "explain m letter.txt --class tin", &["no class `tin`", "`gold`"]);
-    desk.fails(2, "predict m", &["give the records"]);
+    sandbox.fails(1, "train news.csv --min-df 9 -o m", &["lower the minimum"]);
+    sandbox.train("news.csv --kernel spectrum:k=3");
+    sandbox.fails(2, "weights m", &["no terms to weigh"]);
+    sandbox.train("news.csv");
+    sandbox.fails(2, "explain m letter.txt --class tin", &["no class `tin`", "`gold`"]);
+    sandbox.fails(2, "predict m", &["give the records"]);
 }
 
 #[test]
 fn a_letter_that_resembles_records_is_one_document() {
-    let desk = desk();
-    desk.train("news.csv");
+    let sandbox = sandbox();
+    sandbox.train("news.csv");
     for letter in [
         "Dear editor,\nI attach the title, abstract, topic, and authors\nof the paper on wheat.\n",
         "Please send your name, id, message, and phone\nto the wheat board.\nThanks\n",
@@ -248,35 +250,35 @@ fn a_letter_that_resembles_records_is_one_document() {
         "The mark __label__x starts a line\nin such files\non wheat.\n",
         "{\"a\": 1} is what it printed\nfor wheat.\n",
     ] {
-        desk.write("letter.txt", letter);
-        assert_eq!(desk.ok("predict m letter.txt").column("id"), ["letter.txt"], "{letter}");
+        sandbox.write("letter.txt", letter);
+        assert_eq!(sandbox.ok("predict m letter.txt").column("id"), ["letter.txt"], "{letter}");
     }
-    desk.write("column.csv", "text\n\"wheat\"\n\"\"\n\"gold mines\"\n");
-    let run = desk.ok("predict m column.csv");
+    sandbox.write("column.csv", "text\n\"wheat\"\n\"\"\n\"gold mines\"\n");
+    let run = sandbox.ok("predict m column.csv");
     assert_eq!((run.column("id"), run.column("label")[2]), (vec!["1", "2", "3"], "gold"));
 }
 
 #[test]
 fn layouts_that_would_train_nonsense_or_lose_a_document_are_refused() {
-    let desk = desk();
-    desk.write("flags.jsonl", TAGGED.replace(r#"["ship"]"#, "[0, 1, 0]"));
-    desk.fails(1, "train flags.jsonl -o m", &["line 3", "0s and 1s"]);
+    let sandbox = sandbox();
+    sandbox.write("flags.jsonl", TAGGED.replace(r#"["ship"]"#, "[0, 1, 0]"));
+    sandbox.fails(1, "train flags.jsonl -o m", &["line 3", "0s and 1s"]);
     for part in ["train/oil", "train/gold", "test/oil"] {
-        std::fs::create_dir_all(desk.path(&format!("study/{part}"))).unwrap();
-        desk.write(&format!("study/{part}/1.txt"), part);
+        std::fs::create_dir_all(sandbox.path(&format!("study/{part}"))).unwrap();
+        sandbox.write(&format!("study/{part}/1.txt"), part);
     }
-    desk.fails(2, "train study -o m", &["parts of a study", "study/test"]);
-    desk.fails(2, "train study/train -o study/train/oil/1.txt", &["is an input"]);
-    assert_eq!(desk.text("study/train/oil/1.txt"), "train/oil");
+    sandbox.fails(2, "train study -o m", &["parts of a study", "study/test"]);
+    sandbox.fails(2, "train study/train -o study/train/oil/1.txt", &["is an input"]);
+    assert_eq!(sandbox.text("study/train/oil/1.txt"), "train/oil");
 }
 
 #[test]
 fn an_elided_word_is_no_part_of_the_next() {
-    let desk = desk();
-    desk.write("lines.txt", "L’équipe qu'il aime\nDes équipes aujourd'hui\nRien\n");
-    desk.ok("features lines.txt --format lines --language fr --names names");
+    let sandbox = sandbox();
+    sandbox.write("lines.txt", "L’équipe qu'il aime\nDes équipes aujourd'hui\nRien\n");
+    sandbox.ok("features lines.txt --format lines --language fr --names names");
     assert_eq!(
-        desk.text("names"),
+        sandbox.text("names"),
         "column\tname\n1\taime\n2\taujourd'hui\n3\tqu\n4\trien\n5\téquipe\n"
     );
 }

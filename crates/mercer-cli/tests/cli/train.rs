@@ -2,26 +2,27 @@
 
 use serde_json::json;
 
-use crate::desk::{Desk, TWO_FILES, assert_close, fasta};
+use crate::sandbox::{Sandbox, TWO_FILES, assert_close, fasta};
 
 const FILES: &str = "--positive pos.fa --negative neg.fa";
 
 #[test]
 fn the_bundled_dna_is_learnt_with_no_options() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let sides =
         |part| format!("--positive data/dna/{part}.pos.fa.gz --negative data/dna/{part}.neg.fa.gz");
     let kernel = "gkm:l=11,k=7,d=3,filter=truncated,normalize=true,strands=2";
-    desk.ok(&format!("train {} -o m", sides("train"))).says(&[
+    sandbox.ok(&format!("train {} -o m", sides("train"))).says(&[
         kernel,
         "alphabet: dna",
         "C = 1",
         "`positive`",
     ]);
-    let report = desk.ok(&format!("eval m {} --json", sides("test"))).json();
+    let report = sandbox.ok(&format!("eval m {} --json", sides("test"))).json();
 
     // The AUROC, by its definition, from what `predict` says.
-    let scores = |side| desk.ok(&format!("predict m data/dna/test.{side}.fa.gz")).numbers("score");
+    let scores =
+        |side| sandbox.ok(&format!("predict m data/dna/test.{side}.fa.gz")).numbers("score");
     let (positives, negatives) = (scores("pos"), scores("neg"));
     let wins: usize = positives.iter().map(|p| negatives.iter().filter(|&n| p > n).count()).sum();
     let auroc = wins as f64 / (positives.len() * negatives.len()) as f64;
@@ -36,10 +37,10 @@ fn the_bundled_dna_is_learnt_with_no_options() {
 
 #[test]
 fn defaults_follow_the_alphabet() {
-    let desk = Desk::new();
-    desk.write("rna.fa", desk.text("three.fa").replace('T', "U"));
-    desk.write("protein.fa", ">a x\nMKVLWEEL\n>b x\nMKILWDEL\n>c y\nPPGHHNQS\n>d y\nPPGHYNQT\n");
-    desk.write("digits.fa", ">a x\n0101011\n>b x\n0101010\n>c y\n0001110\n>d y\n1110001\n");
+    let sandbox = Sandbox::new();
+    sandbox.write("rna.fa", sandbox.text("three.fa").replace('T', "U"));
+    sandbox.write("protein.fa", ">a x\nMKVLWEEL\n>b x\nMKILWDEL\n>c y\nPPGHHNQS\n>d y\nPPGHYNQT\n");
+    sandbox.write("digits.fa", ">a x\n0101011\n>b x\n0101010\n>c y\n0001110\n>d y\n1110001\n");
     let cases = [
         (
             "rna.fa --kernel gkm:l=6,k=4",
@@ -67,10 +68,10 @@ fn defaults_follow_the_alphabet() {
         ("digits.fa --alphabet 01", "spectrum:k=3,normalize=true"),
     ];
     for (options, kernel) in cases {
-        assert_eq!(desk.train(&format!("{options} --label-from header"))["kernel"], kernel);
+        assert_eq!(sandbox.train(&format!("{options} --label-from header"))["kernel"], kernel);
         let file = options.split(' ').next().unwrap();
         assert_eq!(
-            desk.ok(&format!("eval m {file} --label-from header --json")).json()["unseen_records"],
+            sandbox.ok(&format!("eval m {file} --label-from header --json")).json()["unseen_records"],
             0
         );
     }
@@ -78,14 +79,14 @@ fn defaults_follow_the_alphabet() {
 
 #[test]
 fn a_score_is_the_sum_over_support_vectors_and_a_slack_is_the_hinge() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let kernel = "--kernel spectrum:k=2,weight=0.5+mismatch:k=4";
-    let bias = desk.train(&format!("{FILES} {kernel} -C 0.5"))["bias"].as_f64().unwrap();
-    let gram = desk.ok(&format!("gram pos.fa neg.fa {kernel}")).matrix();
-    let predicted = desk.ok("predict m pos.fa neg.fa");
+    let bias = sandbox.train(&format!("{FILES} {kernel} -C 0.5"))["bias"].as_f64().unwrap();
+    let gram = sandbox.ok(&format!("gram pos.fa neg.fa {kernel}")).matrix();
+    let predicted = sandbox.ok("predict m pos.fa neg.fa");
     let (ids, scores) = (predicted.column("id"), predicted.numbers("score"));
 
-    let support = desk.ok("inspect m --support-vectors");
+    let support = sandbox.ok("inspect m --support-vectors");
     assert_eq!(support.header(), ["id", "alpha", "slack", "label"]);
     let rows: Vec<_> = support
         .column("id")
@@ -105,68 +106,73 @@ fn a_score_is_the_sum_over_support_vectors_and_a_slack_is_the_hinge() {
 
 #[test]
 fn a_matrix_file_travels_with_the_model() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     // With β = ln 2, the similarities are ½ for a transition and ⅛ for a transversion.
-    desk.write("Dna.mat", "  A C G T\nA 0 -3 -1 -3\nC -3 0 -3 -1\nG -1 -3 0 -3\nT -3 -1 -3 0\n");
-    desk.objective(&format!("{FILES} --kernel window:k=4,transition=0.5,transversion=0.125"));
-    let expected = desk.ok("predict m three.fa").numbers("score");
-    desk.objective(&format!("{FILES} --kernel window:k=4,matrix=Dna.mat,beta={}", 2_f64.ln()));
-    std::fs::remove_file(desk.path("Dna.mat")).unwrap();
-    assert_close(&desk.ok("predict m three.fa").numbers("score"), &expected, 1e-4);
+    sandbox.write("Dna.mat", "  A C G T\nA 0 -3 -1 -3\nC -3 0 -3 -1\nG -1 -3 0 -3\nT -3 -1 -3 0\n");
+    sandbox.objective(&format!("{FILES} --kernel window:k=4,transition=0.5,transversion=0.125"));
+    let expected = sandbox.ok("predict m three.fa").numbers("score");
+    sandbox.objective(&format!("{FILES} --kernel window:k=4,matrix=Dna.mat,beta={}", 2_f64.ln()));
+    std::fs::remove_file(sandbox.path("Dna.mat")).unwrap();
+    assert_close(&sandbox.ok("predict m three.fa").numbers("score"), &expected, 1e-4);
 }
 
 #[test]
 fn engines_and_their_options_reach_one_objective() {
-    let desk = Desk::new();
-    let expected = desk.objective(TWO_FILES);
+    let sandbox = Sandbox::new();
+    let expected = sandbox.objective(TWO_FILES);
     for options in
         ["--solver smo", "--solver matrix-free", "--no-shrinking", "--solver smo --cache-size 2kB"]
     {
-        assert_close(&[desk.objective(&format!("{TWO_FILES} {options}"))], &[expected], 1e-5);
+        assert_close(&[sandbox.objective(&format!("{TWO_FILES} {options}"))], &[expected], 1e-5);
     }
-    desk.ok(&format!("train {TWO_FILES} -o m --solver matrix-free")).says(&["by matrix-free"]);
-    desk.ok(&format!("train {TWO_FILES} -o m --solver smo --cache-size 5GB"))
+    sandbox.ok(&format!("train {TWO_FILES} -o m --solver matrix-free")).says(&["by matrix-free"]);
+    sandbox
+        .ok(&format!("train {TWO_FILES} -o m --solver smo --cache-size 5GB"))
         .says(&["by smo", "5.0 GB"]);
 }
 
 #[test]
 fn weights_equal_repeated_records() {
-    let desk = Desk::new();
-    desk.write("pos.fa", fasta("p", "", "TGACTCA", 4));
-    let twice = desk.objective(&format!("{TWO_FILES} --positive pos.fa -C 0.1"));
-    assert!((twice - desk.objective(&format!("{TWO_FILES} -C 0.1"))).abs() > 0.1);
-    desk.write("w.tsv", (1..=12).map(|i| format!("p{i}\t2\nn{i}\t1\n")).collect::<String>());
+    let sandbox = Sandbox::new();
+    sandbox.write("pos.fa", fasta("p", "", "TGACTCA", 4));
+    let twice = sandbox.objective(&format!("{TWO_FILES} --positive pos.fa -C 0.1"));
+    assert!((twice - sandbox.objective(&format!("{TWO_FILES} -C 0.1"))).abs() > 0.1);
+    sandbox.write("w.tsv", (1..=12).map(|i| format!("p{i}\t2\nn{i}\t1\n")).collect::<String>());
     for options in [
         "--class-weight positive=2",
         "--class-weight positive=2,negative=1",
         "--sample-weights w.tsv",
     ] {
-        assert_close(&[desk.objective(&format!("{TWO_FILES} -C 0.1 {options}"))], &[twice], 1e-5);
+        assert_close(
+            &[sandbox.objective(&format!("{TWO_FILES} -C 0.1 {options}"))],
+            &[twice],
+            1e-5,
+        );
     }
-    let balanced = desk.train(&format!("{TWO_FILES} --class-weight balanced"));
+    let balanced = sandbox.train(&format!("{TWO_FILES} --class-weight balanced"));
     assert_eq!(balanced["class_weights"], json!([8.0 / 12.0, 2.0]));
 }
 
 #[test]
 fn bad_weights_are_named() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let train = format!("train {TWO_FILES} -o m");
-    desk.write("w.tsv", (1..=12).map(|i| format!("p{i}\t0\nn{i}\t1\n")).collect::<String>());
-    desk.fails(1, &format!("{train} --sample-weights w.tsv"), &["`positive`", "weight zero"]);
-    desk.write("w.tsv", desk.text("w.tsv").replace("p2\t0", "p2\t-1"));
-    desk.fails(1, &format!("{train} --sample-weights w.tsv"), &["`p2` (pos.fa, line 3)", "-1"]);
-    desk.fails(2, &format!("{train} --class-weight positive=0"), &["`positive`", "above zero"]);
-    desk.fails(
+    sandbox.write("w.tsv", (1..=12).map(|i| format!("p{i}\t0\nn{i}\t1\n")).collect::<String>());
+    sandbox.fails(1, &format!("{train} --sample-weights w.tsv"), &["`positive`", "weight zero"]);
+    sandbox.write("w.tsv", sandbox.text("w.tsv").replace("p2\t0", "p2\t-1"));
+    sandbox.fails(1, &format!("{train} --sample-weights w.tsv"), &["`p2` (pos.fa, line 3)", "-1"]);
+    sandbox.fails(2, &format!("{train} --class-weight positive=0"), &["`positive`", "above zero"]);
+    sandbox.fails(
         2,
         &format!("{train} --class-weight bound=2"),
         &["`bound`", "`negative`, `positive`"],
     );
-    desk.fails(2, &format!("{train} --class-weight 2"), &["NAME=WEIGHT"]);
+    sandbox.fails(2, &format!("{train} --class-weight 2"), &["NAME=WEIGHT"]);
 }
 
 #[test]
 fn what_does_not_apply_is_refused() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let cases = [
         ("--kernel gmk", "no kernel `gmk`"),
         ("--kernel gkm:gamma=1", "no key `gamma`"),
@@ -191,12 +197,12 @@ fn what_does_not_apply_is_refused() {
         ("three.fa", "cannot be used with"),
     ];
     for (options, words) in cases {
-        desk.fails(2, &format!("train {FILES} -o m {options}"), &[words]);
+        sandbox.fails(2, &format!("train {FILES} -o m {options}"), &[words]);
     }
-    desk.fails(2, "train --positive pos.fa -o m", &["--negative"]);
-    desk.fails(2, "train data/heart_scale -o m --alphabet dna", &["--alphabet"]);
-    desk.fails(2, "train data/heart_scale -o m --label-from header", &["no headers"]);
-    desk.fails(
+    sandbox.fails(2, "train --positive pos.fa -o m", &["--negative"]);
+    sandbox.fails(2, "train data/heart_scale -o m --alphabet dna", &["--alphabet"]);
+    sandbox.fails(2, "train data/heart_scale -o m --label-from header", &["no headers"]);
+    sandbox.fails(
         2,
         "train data/heart_scale -o m --kernel rbf:gamma=1,sigma=1",
         &["`gamma` does not apply"],
@@ -205,9 +211,9 @@ fn what_does_not_apply_is_refused() {
 
 #[test]
 fn lists_of_digits_are_sequences_in_an_alphabet_of_digits() {
-    let desk = Desk::new();
-    desk.write("runs.txt", "00001111\n11110000\n");
-    desk.write("flips.txt", "01010101\n10101010\n");
-    desk.train("runs.txt flips.txt --alphabet 01");
-    assert_eq!(desk.ok("predict m flips.txt").column("label"), ["flips"; 2]);
+    let sandbox = Sandbox::new();
+    sandbox.write("runs.txt", "00001111\n11110000\n");
+    sandbox.write("flips.txt", "01010101\n10101010\n");
+    sandbox.train("runs.txt flips.txt --alphabet 01");
+    assert_eq!(sandbox.ok("predict m flips.txt").column("label"), ["flips"; 2]);
 }

@@ -1,7 +1,7 @@
 //! `variants` and `scan`, against `predict` on sequences that are cut out here.
 
-use crate::desk::{Desk, Run, assert_close};
-use crate::regions::{chromosome, desk};
+use crate::regions::{chromosome, sandbox};
+use crate::sandbox::{Run, Sandbox, assert_close};
 
 /// Chromosome, POS, the length of REF, and the ALTs.
 const SITES: [(&str, usize, usize, &str); 7] = [
@@ -14,30 +14,31 @@ const SITES: [(&str, usize, usize, &str); 7] = [
     ("chr2", 19998, 1, "CA"),
 ];
 
-fn trained(options: &str) -> Desk {
-    let desk = desk();
-    desk.train(&format!("peaks.bed --genome g.fa --width 60 {options}"));
+fn trained(options: &str) -> Sandbox {
+    let sandbox = sandbox();
+    sandbox.train(&format!("peaks.bed --genome g.fa --width 60 {options}"));
     let row = |&(name, position, length, alternates): &(&str, usize, usize, &str)| {
         let reference = &chromosome(name)[position - 1..][..length];
         format!("{}\t{position}\t.\t{reference}\t{alternates}\n", &name[3..])
     };
-    desk.write("v.vcf", SITES.iter().map(row).collect::<String>());
-    desk
+    sandbox.write("v.vcf", SITES.iter().map(row).collect::<String>());
+    sandbox
 }
 
-fn predict(desk: &Desk, sequences: impl IntoIterator<Item = impl AsRef<str>>) -> Run {
+fn predict(sandbox: &Sandbox, sequences: impl IntoIterator<Item = impl AsRef<str>>) -> Run {
     let record = |sequence: &str| format!(">\n{sequence}\n");
-    desk.write("cut.fa", sequences.into_iter().map(|s| record(s.as_ref())).collect::<String>());
-    desk.ok("predict m cut.fa --all-scores")
+    sandbox.write("cut.fa", sequences.into_iter().map(|s| record(s.as_ref())).collect::<String>());
+    sandbox.ok("predict m cut.fa --all-scores")
 }
 
 /// For each sequence, the sum of the scores of its words that have no N.
-fn word_sums(desk: &Desk, sequences: &[String], length: usize) -> Vec<f64> {
+fn word_sums(sandbox: &Sandbox, sequences: &[String], length: usize) -> Vec<f64> {
     let words = |all: &String| -> Vec<String> {
         let words = (length..=all.len()).map(|end| all[end - length..end].to_owned());
         words.filter(|word| !word.contains(['N', 'R'])).collect()
     };
-    let mut scores = predict(desk, sequences.iter().flat_map(words)).numbers("score").into_iter();
+    let mut scores =
+        predict(sandbox, sequences.iter().flat_map(words)).numbers("score").into_iter();
     sequences.iter().map(|one| scores.by_ref().take(words(one).len()).sum()).collect()
 }
 
@@ -60,8 +61,8 @@ fn differences(from: &[f64], to: &[f64]) -> Vec<f64> {
 #[test]
 fn variants_score_as_their_edited_sequences_and_their_words_do() {
     for options in ["--kernel gkm:l=7,k=5,d=2", "--kernel spectrum:k=7,rbf=1,strands=1"] {
-        let desk = trained(options);
-        let run = desk.ok("variants m v.vcf --genome g.fa --background 50");
+        let sandbox = trained(options);
+        let run = sandbox.ok("variants m v.vcf --genome g.fa --background 50");
         run.says(&["skipped 1 symbolic allele", "at 3 of the 10 variants", "windows of 60"]);
         assert_eq!(run.column("alt")[..6], ["A", "C", "G", "T", "G", "TGACTCA"]);
         let (reference, alternate) = windows(|length| match length {
@@ -69,16 +70,17 @@ fn variants_score_as_their_edited_sequences_and_their_words_do() {
             4 => (28, 28),
             _ => (15, 15),
         });
-        let [from, to] = [&reference, &alternate].map(|all| predict(&desk, all).numbers("score"));
+        let [from, to] =
+            [&reference, &alternate].map(|all| predict(&sandbox, all).numbers("score"));
         assert_close(&run.numbers("ref_score"), &from, 1e-9);
         assert_close(&run.numbers("alt_score"), &to, 1e-9);
         assert_close(&run.numbers("delta_score"), &differences(&from, &to), 1e-9);
-        let [from, to] = [&reference, &alternate].map(|all| word_sums(&desk, all, 7));
+        let [from, to] = [&reference, &alternate].map(|all| word_sums(&sandbox, all, 7));
         assert_close(&run.numbers("deltasvm"), &differences(&from, &to), 1e-6);
 
-        desk.write("ref.txt", reference.join("\n"));
-        desk.write("alt.txt", alternate.join("\n"));
-        let pairs = desk.ok("variants m --ref ref.txt --alt alt.txt --background 50");
+        sandbox.write("ref.txt", reference.join("\n"));
+        sandbox.write("alt.txt", alternate.join("\n"));
+        let pairs = sandbox.ok("variants m --ref ref.txt --alt alt.txt --background 50");
         for column in ["deltasvm", "delta_score"] {
             assert_close(&pairs.numbers(column), &run.numbers(column), 1e-9);
         }
@@ -88,37 +90,37 @@ fn variants_score_as_their_edited_sequences_and_their_words_do() {
 
 #[test]
 fn a_positional_model_gets_windows_of_its_own_length() {
-    let desk = trained("--kernel degree:d=3");
-    let run = desk.ok("variants m v.vcf --genome g.fa --background 0");
+    let sandbox = trained("--kernel degree:d=3");
+    let run = sandbox.ok("variants m v.vcf --genome g.fa --background 0");
     let (_, alternate) =
         windows(|length| (60_usize.saturating_sub(length).div_ceil(2).max(15), 60));
-    let expected = predict(&desk, alternate[..7].iter().map(|all| &all[..60])).numbers("score");
+    let expected = predict(&sandbox, alternate[..7].iter().map(|all| &all[..60])).numbers("score");
     assert_close(&run.numbers("alt_score")[..7], &expected, 1e-9);
     assert_eq!([run.column("deltasvm"), run.column("percentile")], [["NA"; 10]; 2]);
-    desk.fails(2, "variants m v.vcf --genome g.fa --width 61", &["must be 60"]);
-    desk.fails(2, "scan m g.fa --width 61", &["must be 60"]);
+    sandbox.fails(2, "variants m v.vcf --genome g.fa --width 61", &["must be 60"]);
+    sandbox.fails(2, "scan m g.fa --width 61", &["must be 60"]);
 }
 
 #[test]
 fn a_regression_gives_its_values() {
-    let desk = trained("--kernel spectrum:k=4");
+    let sandbox = trained("--kernel spectrum:k=4");
     let all = chromosome("chr1");
     let record = |n: usize| format!(">r{n} {}\n{}\n", n % 7, &all[250 * n..][..60]);
-    desk.write("assay.fa", (0..30).map(record).collect::<String>());
-    desk.ok("train assay.fa --label-from header --task svr --kernel spectrum:k=4 -o m");
+    sandbox.write("assay.fa", (0..30).map(record).collect::<String>());
+    sandbox.ok("train assay.fa --label-from header --task svr --kernel spectrum:k=4 -o m");
     let (_, alternate) = windows(|_| (30, 29));
-    desk.write("cut.txt", [&alternate[..4], &[all[..60].to_owned()]].concat().join("\n"));
-    let values = desk.ok("predict m cut.txt").numbers("value");
-    let run = desk.ok("variants m v.vcf --genome g.fa --background 0");
+    sandbox.write("cut.txt", [&alternate[..4], &[all[..60].to_owned()]].concat().join("\n"));
+    let values = sandbox.ok("predict m cut.txt").numbers("value");
+    let run = sandbox.ok("variants m v.vcf --genome g.fa --background 0");
     assert_close(&run.numbers("alt_score")[..4], &values[..4], 1e-9);
-    let track = desk.ok("scan m g.fa --step 60").out;
+    let track = sandbox.ok("scan m g.fa --step 60").out;
     assert_close(&[track.split_whitespace().nth(3).unwrap().parse().unwrap()], &values[4..], 1e-9);
 }
 
 #[test]
 fn percentiles_are_ranks_in_the_background() {
-    let desk = trained("--kernel spectrum:k=4");
-    let run = desk.ok("variants m v.vcf --genome g.fa --background v.vcf");
+    let sandbox = trained("--kernel spectrum:k=4");
+    let run = sandbox.ok("variants m v.vcf --genome g.fa --background v.vcf");
     let sizes: Vec<f64> = run.numbers("delta_score").into_iter().map(f64::abs).collect();
     let rank = |own: &f64| 10.0 * sizes.iter().filter(|other| *other < own).count() as f64;
     assert_close(&run.numbers("percentile"), &sizes.iter().map(rank).collect::<Vec<_>>(), 1e-9);
@@ -129,84 +131,84 @@ fn percentiles_are_ranks_in_the_background() {
         let alternate = "ACGT".replace(&all[at..=at], "");
         format!("chr1 {} . {} {}\n", at + 1, &all[at..=at], &alternate[at / 6 % 3..][..1])
     };
-    desk.write("many.vcf", (0..30000).step_by(6).map(row).collect::<String>());
+    sandbox.write("many.vcf", (0..30000).step_by(6).map(row).collect::<String>());
     let line = "variants m many.vcf --genome g.fa --background 3000";
-    let run = desk.ok(line);
+    let run = sandbox.ok(line);
     let mut percentiles = run.numbers("percentile");
     percentiles.sort_by(f64::total_cmp);
     assert_close(&[500, 2500, 4500].map(|at| percentiles[at]), &[10.0, 50.0, 90.0], 4.0);
-    assert_eq!(desk.ok(&format!("{line} --threads 1")).out, run.out);
+    assert_eq!(sandbox.ok(&format!("{line} --threads 1")).out, run.out);
 }
 
 #[test]
 fn several_models_and_classes_score_as_each_does_alone() {
-    let desk = trained("--kernel spectrum:k=4");
-    desk.ok("train three.fa --label-from header --kernel spectrum:k=3 -o three");
+    let sandbox = trained("--kernel spectrum:k=4");
+    sandbox.ok("train three.fa --label-from header --kernel spectrum:k=3 -o three");
     let run =
-        |models: &str| desk.ok(&format!("variants {models} v.vcf --genome g.fa --background 9"));
-    desk.ok("train pos.fa neg.fa --kernel spectrum:k=5 --probability -o other");
+        |models: &str| sandbox.ok(&format!("variants {models} v.vcf --genome g.fa --background 9"));
+    sandbox.ok("train pos.fa neg.fa --kernel spectrum:k=5 --probability -o other");
     let (both, alone) = (run("m other").out, [run("m").out, run("other").out]);
     for (place, alone) in alone.iter().enumerate() {
         assert!(both.lines().skip(1 + place).step_by(2).eq(alone.lines().skip(1)));
     }
 
-    desk.fails(2, "variants three v.vcf --genome g.fa", &["three: ", "--class", "`ebox`"]);
+    sandbox.fails(2, "variants three v.vcf --genome g.fa", &["three: ", "--class", "`ebox`"]);
     let classes = run("three --class gata --class ap1 --width 60");
     assert_eq!(classes.column("model")[..2], ["three:gata", "three:ap1"]);
-    desk.write("m", desk.bytes("three"));
-    let scores = predict(&desk, [&chromosome("chr2")[1169..1229]]);
+    sandbox.write("m", sandbox.bytes("three"));
+    let scores = predict(&sandbox, [&chromosome("chr2")[1169..1229]]);
     let expected = [scores.numbers("gata"), scores.numbers("ap1")].concat();
     assert_close(&classes.numbers("ref_score")[..2], &expected, 1e-9);
 }
 
 #[test]
 fn variants_that_do_not_fit_the_genome_are_counted() {
-    let desk = trained("--kernel spectrum:k=4");
+    let sandbox = trained("--kernel spectrum:k=4");
     let (line, all) = ("variants m v.vcf --genome g.fa --background 0", chromosome("chr1"));
     let rows = |shift: usize| -> String {
         (1..=40).map(|at| format!("chr1 {} . {} AAA\n", at + shift, &all[at - 1..at + 5])).collect()
     };
-    desk.write("v.vcf", rows(0) + "chr1 30001 . A C\nchr1 9 . CCCCCCCC G\nchr9 5 . A C\n");
-    let run = desk.ok(line);
+    sandbox.write("v.vcf", rows(0) + "chr1 30001 . A C\nchr1 9 . CCCCCCCC G\nchr9 5 . A C\n");
+    let run = sandbox.ok(line);
     run.says(&["at 2 of 42 sites (1 past the end", "line 41", "1 of 43 sites", "`chr9`"]);
     assert_eq!(run.column("pos").len(), 40);
-    desk.write("v.vcf", rows(1));
-    desk.fails(1, line, &["at 40 of 40 sites", "line 1", "genome build"]);
-    desk.write("v.vcf", format!("chr1 1 . AAAAAAAA {}\n", &all[..8]));
-    desk.fails(1, line, &["swapped"]);
-    desk.write("v.vcf", "2L 5 . A C\n");
-    desk.fails(1, line, &["`2L`", "`chr1`"]);
+    sandbox.write("v.vcf", rows(1));
+    sandbox.fails(1, line, &["at 40 of 40 sites", "line 1", "genome build"]);
+    sandbox.write("v.vcf", format!("chr1 1 . AAAAAAAA {}\n", &all[..8]));
+    sandbox.fails(1, line, &["swapped"]);
+    sandbox.write("v.vcf", "2L 5 . A C\n");
+    sandbox.fails(1, line, &["`2L`", "`chr1`"]);
 
-    desk.write("a.fa", ">x\nACGTAC\n>y\nGGGTAC\n");
-    desk.write("b.fa", ">y\nGGCTAC\n>x\nACCTAC\n");
-    desk.fails(1, "variants m --ref a.fa --alt b.fa", &["b.fa, line 1", "same order"]);
-    desk.fails(1, "variants m --ref a.fa --alt pos.fa", &["a.fa ends after 2 sequences"]);
+    sandbox.write("a.fa", ">x\nACGTAC\n>y\nGGGTAC\n");
+    sandbox.write("b.fa", ">y\nGGCTAC\n>x\nACCTAC\n");
+    sandbox.fails(1, "variants m --ref a.fa --alt b.fa", &["b.fa, line 1", "same order"]);
+    sandbox.fails(1, "variants m --ref a.fa --alt pos.fa", &["a.fa ends after 2 sequences"]);
 }
 
 #[test]
 fn a_scan_scores_as_its_windows_do() {
-    let desk = trained("--kernel gkm:l=7,k=5,d=2");
+    let sandbox = trained("--kernel gkm:l=7,k=5,d=2");
     // Long enough for several pieces, with N in the first and at the end of another.
     let all = ["chr2", "chr1", "chr1", "chr2", "chr1"].map(chromosome).concat();
-    desk.write("long.fa", format!(">short\nACGT\n>chr7\n{all}\n>8\n{}\n", &all[..60]));
+    sandbox.write("long.fa", format!(">short\nACGT\n>chr7\n{all}\n>8\n{}\n", &all[..60]));
     let starts =
         (0..=all.len() - 60).step_by(45).filter(|&at| !all[at..at + 60].contains(['N', 'R']));
     let (places, windows): (Vec<_>, Vec<_>) = starts
         .map(|at| (format!("chr7\t{}\t{}", at + 7, at + 52), all[at..at + 60].to_owned()))
         .unzip();
     let scan = |options: &str| -> Vec<f64> {
-        let run = desk.ok(&format!("scan m long.fa --step 45 --exclude chr8 {options}"));
+        let run = sandbox.ok(&format!("scan m long.fa --step 45 --exclude chr8 {options}"));
         let rows = run.out.lines().map(|row| row.rsplit_once('\t').unwrap());
         assert!(rows.clone().map(|row| row.0).eq(&places));
         rows.map(|row| row.1.parse().unwrap()).collect()
     };
-    assert_close(&scan("--exact"), &predict(&desk, &windows).numbers("score"), 1e-9);
+    assert_close(&scan("--exact"), &predict(&sandbox, &windows).numbers("score"), 1e-9);
     assert_eq!(scan(""), scan("--exact"));
 
-    assert!(desk.ok("scan m long.fa --only 8").out.starts_with("8\t5\t55\t"));
-    desk.fails(2, "scan m long.fa --only chr9", &["`chr9`", "`chr7`"]);
-    desk.fails(2, "scan m long.fa --step 61", &["--step"]);
-    desk.fails(1, "scan m long.fa --only short", &["no window"]);
+    assert!(sandbox.ok("scan m long.fa --only 8").out.starts_with("8\t5\t55\t"));
+    sandbox.fails(2, "scan m long.fa --only chr9", &["`chr9`", "`chr7`"]);
+    sandbox.fails(2, "scan m long.fa --step 61", &["--step"]);
+    sandbox.fails(1, "scan m long.fa --only short", &["no window"]);
 }
 
 #[test]
@@ -214,8 +216,8 @@ fn overlapping_windows_score_as_they_do_alone_with_every_kernel() {
     // Repeats have the largest self-kernels. At a step of 1, the run after N fills two pieces.
     let (random, repeats) = (chromosome("chr1"), ["CA", "T", "AATT", "GGC"].map(|r| r.repeat(25)));
     let all = [&random[..150], &repeats.concat(), "N", &random[400..2600]].concat();
-    let desk = desk();
-    desk.write("long.fa", format!(">c\n{all}\n"));
+    let sandbox = sandbox();
+    sandbox.write("long.fa", format!(">c\n{all}\n"));
     let peaks = "peaks.bed --genome g.fa --width 60";
     let three = "three.fa --label-from header";
     for (options, class, width, step) in [
@@ -228,11 +230,12 @@ fn overlapping_windows_score_as_they_do_alone_with_every_kernel() {
         (format!("{peaks} --kernel degree:d=3"), "positive", 60, 30),
         (format!("{three} --kernel spectrum:k=5 --probability"), "ebox", 40, 3),
     ] {
-        desk.train(&options);
+        sandbox.train(&options);
         let starts = (0..=all.len() - width).step_by(step);
         let windows = starts.map(|at| &all[at..at + width]).filter(|own| !own.contains('N'));
-        let expected = predict(&desk, windows).numbers(class);
-        let run = desk.ok(&format!("scan m long.fa --width {width} --step {step} --class {class}"));
+        let expected = predict(&sandbox, windows).numbers(class);
+        let run =
+            sandbox.ok(&format!("scan m long.fa --width {width} --step {step} --class {class}"));
         let scores = run.out.lines().map(|row| row.rsplit_once('\t').unwrap().1.parse().unwrap());
         assert_close(&Vec::from_iter(scores), &expected, 1e-9);
     }
@@ -240,24 +243,24 @@ fn overlapping_windows_score_as_they_do_alone_with_every_kernel() {
 
 #[test]
 fn a_model_of_proteins_does_not_scan_a_genome() {
-    desk().fails(1, "scan models/v1-protein.model g.fa --class fn3", &["looks like DNA"]);
+    sandbox().fails(1, "scan models/v1-protein.model g.fa --class fn3", &["looks like DNA"]);
 }
 
 #[test]
 fn gaps_and_empty_cells_do_not_change_a_variant() {
-    let desk = trained("--kernel spectrum:k=4");
-    desk.write("ref.fa", ">v\nACGTTGACTCAGGCAT\n");
+    let sandbox = trained("--kernel spectrum:k=4");
+    sandbox.write("ref.fa", ">v\nACGTTGACTCAGGCAT\n");
     let line = "variants m --ref ref.fa --alt alt.fa --background 0";
     let delta = |alternate: &str| {
-        desk.write("alt.fa", format!(">v\n{alternate}\n"));
-        desk.ok(line).numbers("deltasvm")
+        sandbox.write("alt.fa", format!(">v\n{alternate}\n"));
+        sandbox.ok(line).numbers("deltasvm")
     };
     assert_eq!(delta("ACGTTGA--CAGGCAT"), delta("ACGTTGACAGGCAT"));
-    desk.write("alt.fa", ">v\n");
-    desk.fails(1, line, &["alt.fa", "`v` is empty"]);
+    sandbox.write("alt.fa", ">v\n");
+    sandbox.fails(1, line, &["alt.fa", "`v` is empty"]);
 
     let line = "variants m v.vcf --genome g.fa --background 0";
-    let whole = desk.ok(line).out;
-    desk.write("v.vcf", desk.text("v.vcf").replace("\t.\t", "\t\t"));
-    assert_eq!(desk.ok(line).out, whole);
+    let whole = sandbox.ok(line).out;
+    sandbox.write("v.vcf", sandbox.text("v.vcf").replace("\t.\t", "\t\t"));
+    assert_eq!(sandbox.ok(line).out, whole);
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use mercer::Result;
+use mercer::gram::random::Random;
 
-use crate::Genome;
 use crate::bits::mask;
-use crate::random::Random;
+use crate::genome::Genome;
 
 /// The bases that are read at once.
 const PIECE: usize = 1 << 20;
@@ -63,7 +63,7 @@ impl Landscape {
         self.blocks.iter().any(|block| block.repeats != 0)
     }
 
-    /// Of the bases that are not barred, if there are any.
+    /// The make-up of the range's bases that are not barred, if there are any.
     pub fn makeup(&self, range: &Range<usize>) -> Option<Makeup> {
         let (mut gc, mut repeats, mut free) = (0, 0, 0);
         for (block, bits) in spans(range) {
@@ -112,9 +112,8 @@ impl Candidates {
         let step = step.max(length / 64);
         let mut bins = vec![Vec::new(); (GC_PARTS + 1) * (REPEAT_PARTS + 1)];
         for start in (random.below(step)..landscape.length).step_by(step) {
-            if let Some((gc, repeats)) =
-                landscape.free_makeup(&(start..start + length)).map(Makeup::bin)
-            {
+            if let Some(makeup) = landscape.free_makeup(&(start..start + length)) {
+                let (gc, repeats) = makeup.bin();
                 bins[gc * (REPEAT_PARTS + 1) + repeats].push(start + length / 2);
             }
         }

@@ -7,14 +7,14 @@ mod landscape;
 
 use std::ops::Range;
 
+use mercer::gram::random::Random;
+use mercer::setting::{PER_PEAK, TOLERANCE, TOP, WIDTH};
 use mercer::{Error, Event, Monitor, Result};
 
-use crate::Genome;
-use crate::genome::bare_name;
-use crate::messages::{counted, note, some_names, warn};
+use self::landscape::{Candidates, Landscape, Makeup};
+use crate::genome::{Genome, bare_name};
+use crate::messages::{counted, some_names};
 use crate::peaks::{Peak, id};
-use crate::random::Random;
-use landscape::{Candidates, Landscape, Makeup};
 
 /// Up to this share of the negatives can be missing without setting the classes apart.
 const MOST_MISSING: f64 = 0.05;
@@ -97,8 +97,8 @@ impl Matching {
         genome: &Genome,
         monitor: &dyn Monitor,
     ) -> Result<Negatives> {
-        let mut requests: Vec<_> =
-            peaks.iter().map(|peak| Request { peak, makeup: None, found: Vec::new() }).collect();
+        let requests = peaks.iter().map(|peak| Request { peak, makeup: None, found: Vec::new() });
+        let mut requests = Vec::from_iter(requests);
         // Long regions have the fewest places to go, so they choose first.
         requests
             .sort_by_key(|Request { peak, .. }| (peak.place, !peak.range.len(), peak.range.start));
@@ -155,19 +155,15 @@ impl Matching {
     }
 
     fn collect(&self, requests: &[Request<'_>], genome: &Genome) -> Result<Negatives> {
-        let mut pairs: Vec<_> = requests
-            .iter()
-            .flat_map(|one| one.found.iter().map(move |found| (one, found)))
-            .collect();
+        let pairs = requests.iter().flat_map(|one| one.found.iter().map(move |own| (one, own)));
+        let mut pairs = Vec::from_iter(pairs);
         pairs.sort_by_key(|(request, (range, _))| (request.peak.place, range.start));
         let mean = |all: Vec<f64>| all.iter().sum::<f64>() / all.len().max(1) as f64;
         let compare = |share: fn(Makeup) -> f64| Match {
             peaks: mean(requests.iter().filter_map(|one| one.makeup.map(share)).collect()),
             negatives: mean(pairs.iter().map(|(_, (_, own))| share(*own)).collect()),
             worst: (pairs.iter())
-                .filter_map(|(request, (_, own))| {
-                    Some((share(request.makeup?) - share(*own)).abs())
-                })
+                .filter_map(|(one, (_, own))| Some((share(one.makeup?) - share(*own)).abs()))
                 .fold(0.0, f64::max),
         };
         let negative = |(Request { peak, .. }, (range, _)): &(&Request<'_>, &(Range<usize>, _))| {
@@ -199,13 +195,13 @@ impl Matching {
             counted(found + missing, "negative"),
             self.tolerance,
             counted(short.len(), "peak"),
-            some_names(short.iter().map(String::as_str))
+            some_names(&short)
         );
         if missing > found {
             return Err(Error::Data(format!(
-                "{shortage}. Use fewer or shorter peaks (--top, --width), or `mercer negatives` \
-                 with a larger --tolerance{}",
-                if self.per_peak > 1 { " or a smaller --per-peak" } else { "" }
+                "{shortage}. Use fewer or shorter peaks ({TOP}, {WIDTH}), or `mercer negatives` \
+                 with a larger {TOLERANCE}{}",
+                if self.per_peak > 1 { format!(" or a smaller {PER_PEAK}") } else { String::new() }
             )));
         }
         let describe = |what: &str, Match { peaks, negatives, worst }: Match| {
@@ -220,11 +216,12 @@ impl Matching {
             false => "\n  repeats: not matched, as the genome marks none in lower case".into(),
         };
         let (peaks, gc) = (counted(requests.len(), "peak"), describe("GC", negatives.gc));
-        note(monitor, format!("negatives: {found} for {peaks}, of the same lengths{gc}{repeats}"))?;
+        monitor
+            .note(&format!("negatives: {found} for {peaks}, of the same lengths{gc}{repeats}"))?;
         match missing {
             0 => Ok(()),
-            _ if negatives.is_matched() => note(monitor, shortage),
-            _ => warn(monitor, shortage),
+            _ if negatives.is_matched() => Ok(monitor.note(&shortage)?),
+            _ => Ok(monitor.warn(&shortage)?),
         }
     }
 }

@@ -1,25 +1,22 @@
 //! The variants that a percentile is taken among.
 
+use mercer::gram::random::Random;
 use mercer::{Event, Monitor, Result};
 
-use super::{BATCH, BATCH_LETTERS, Effect, Pair, Variant, VariantScorer};
-use crate::Genome;
+use super::pairs::Pair;
+use super::scorer::{Effect, VariantScorer};
+use super::variant::{BATCH, BATCH_LETTERS, Variant};
 use crate::bits::is_base;
-use crate::random::Random;
+use crate::genome::Genome;
 
 /// How many places are tried for each variant, as some hold no known letter.
 const TRIES: usize = 100;
 
 impl VariantScorer<'_> {
     /// Adds variants, which this scorer has scored, to the background.
-    pub fn add_background(&mut self, effects: &[Effect]) {
+    pub(super) fn add_background(&mut self, effects: &[Effect]) {
         self.background.extend(effects.iter().map(|effect| effect.delta_score().abs()));
         self.background.sort_by(f64::total_cmp);
-    }
-
-    /// The number of variants in the background.
-    pub fn background_size(&self) -> usize {
-        self.background.len()
     }
 
     /// Adds so many substitutions of one base, at random places of a genome, to the background.
@@ -59,14 +56,14 @@ impl VariantScorer<'_> {
     }
 
     /// Adds so many substitutions of one letter, at random places of these pairs' REF sequences.
-    pub fn draw_background_in(
+    pub(super) fn draw_background_in(
         &mut self,
         pairs: &[Pair],
         count: usize,
         seed: u64,
         monitor: &dyn Monitor,
     ) -> Result<()> {
-        let (known, letters) = (self.track.letters(), self.track.alphabet.letters().as_bytes());
+        let (known, letters) = (self.track.letters, self.track.alphabet.letters().as_bytes());
         let mut random = Random::new(seed, b"background");
         let mut mutate = |_| {
             let Pair { id, reference, .. } = pairs.get(random.below(pairs.len()))?;
@@ -80,17 +77,12 @@ impl VariantScorer<'_> {
         let longest = pairs.iter().map(|pair| pair.reference.len()).max().unwrap_or(0);
         let size = (BATCH_LETTERS / (longest + 1)).clamp(1, BATCH);
         for done in (0..count).step_by(size) {
-            monitor
-                .report(Event::progress("scoring the background", done as f64 / count as f64))?;
+            let fraction = done as f64 / count as f64;
+            monitor.report(Event::progress("scoring the background", fraction))?;
             let batch: Vec<_> = drawn.by_ref().take(size).collect();
             self.add_background(&self.score_pairs(&batch, monitor)?);
         }
         Ok(())
-    }
-
-    pub(super) fn percentile(&self, change: f64) -> Option<f64> {
-        let smaller = self.background.partition_point(|&other| other < change.abs());
-        (!self.background.is_empty()).then(|| 100.0 * smaller as f64 / self.background.len() as f64)
     }
 }
 

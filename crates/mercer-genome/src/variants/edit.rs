@@ -4,23 +4,16 @@ use std::ops::Range;
 
 use mercer::{Error, Result};
 
-use super::{Pair, Variant};
-use crate::Genome;
+use super::pairs::Pair;
+use super::variant::Variant;
 use crate::bits::is_base;
+use crate::genome::Genome;
 use crate::messages::quote;
-
-/// What a model needs on each side of an allele.
-#[derive(Clone, Copy)]
-pub struct Flanks {
-    pub width: usize,
-    /// The length of its words.
-    pub word: usize,
-    pub is_positional: bool,
-}
+use crate::track::Track;
 
 /// Each field holds REF's letters and then ALT's.
 pub struct Edit {
-    /// What the full score is of.
+    /// The sequences that get the full score.
     pub windows: [Vec<u8>; 2],
     /// The letters of the words that cover the variant.
     pub words: [Vec<u8>; 2],
@@ -28,13 +21,12 @@ pub struct Edit {
 }
 
 impl Edit {
-    pub fn in_genome(genome: &Genome, variant: &Variant, flanks: Flanks) -> Result<Self> {
-        let Flanks { width, word, is_positional } = flanks;
+    pub fn in_genome(genome: &Genome, variant: &Variant, track: &Track) -> Result<Self> {
+        let Track { width, word, is_positional, .. } = *track;
         let alleles = [variant.reference.as_bytes(), variant.alternate.as_bytes()];
         let place = genome.place(&variant.chromosome)?;
-        let fault = |cause: String| {
-            Error::Data(format!("variant {}: {cause}", quote(&variant.to_string())))
-        };
+        let fault =
+            |cause| Error::Data(format!("variant {}: {cause}", quote(&variant.to_string())));
         let site = site(genome, place, variant.position, alleles[0].len()).ok_or_else(|| {
             fault(format!("it is past the end of the chromosome in {}", genome.name()))
         })?;

@@ -6,8 +6,8 @@ use std::ops::Range;
 use mercer::{Error, Result};
 use mercer_io::{Input, sequence};
 
-use super::{BATCH, BATCH_LETTERS};
-use crate::messages::{counted, quote};
+use super::variant::{BATCH, BATCH_LETTERS};
+use crate::messages::{at_line, counted, quote};
 
 /// A sequence with REF, and the same with ALT.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,9 +73,7 @@ impl PairReader {
                 if record.sequence().is_empty() {
                     let id = quote(record.id());
                     let reason = format!("{id} is empty; give each allele with its flanks");
-                    return Err(
-                        mercer_io::Error::at_line(reader.name(), record.line(), reason).into()
-                    );
+                    return Err(at_line(reader.name(), record.line(), reason));
                 }
             }
             if reference.id() != alternate.id() {
@@ -89,7 +87,7 @@ impl PairReader {
         if let Some((at, id, line)) = renamed.iter().find(|one| ids.contains(one.1.as_str())) {
             let (id, own, file) = (quote(id), quote(&pairs[*at].id), self.readers[0].name());
             let reason = format!("{id} stands where {file} has {own}; put both in the same order");
-            return Err(mercer_io::Error::at_line(self.readers[1].name(), *line, reason).into());
+            return Err(at_line(self.readers[1].name(), *line, reason));
         }
         Ok(Some(pairs).filter(|pairs| !pairs.is_empty()))
     }

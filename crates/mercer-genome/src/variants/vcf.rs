@@ -8,9 +8,10 @@ use mercer::{Error, Event, Monitor, Result};
 use mercer_io::{Encoding, Input, vcf};
 
 use super::edit::{is_same, site};
-use super::{BATCH, BATCH_LETTERS, Variant};
-use crate::Genome;
-use crate::messages::{Strays, counted, note, quote, warn};
+use super::variant::{BATCH, BATCH_LETTERS, Variant};
+use crate::genome::Genome;
+use crate::messages::{counted, quote};
+use crate::strays::Strays;
 
 /// On another build, three REFs in four differ. Up to this share is put down to stray faults.
 const MOST_MISFITS: f64 = 0.1;
@@ -27,6 +28,12 @@ pub struct VcfReader<'g> {
     /// A second handle on a regular file, which shares the reader's position.
     gauge: Option<File>,
     has_ended: bool,
+    tally: Tally,
+}
+
+/// What has become of the sites so far.
+#[derive(Debug, Default)]
+struct Tally {
     sites: usize,
     symbolic: usize,
     strays: Strays,
@@ -47,20 +54,8 @@ impl<'g> VcfReader<'g> {
             Some(file) => (file.try_clone().ok(), Input::new(path.display().to_string(), file)?),
             None => (None, Input::open(path)?),
         };
-        Ok(Self {
-            reader: vcf::Reader::new(input.with_encoding(encoding))?,
-            genome,
-            gauge,
-            has_ended: false,
-            sites: 0,
-            symbolic: 0,
-            strays: Strays::default(),
-            compared: 0,
-            beyond: 0,
-            swapped: 0,
-            different: 0,
-            first_misfit: None,
-        })
+        let reader = vcf::Reader::new(input.with_encoding(encoding))?;
+        Ok(Self { reader, genome, gauge, has_ended: false, tally: Tally::default() })
     }
 
     /// The next few thousand variants, or `None` at the end.
@@ -68,8 +63,8 @@ impl<'g> VcfReader<'g> {
         let (mut record, mut variants) = (vcf::Record::default(), Vec::new());
         while variants.is_empty() && !self.has_ended {
             monitor.report(Event::progress("scoring variants", self.progress().unwrap_or(0.0)))?;
-            let (mut letters, last) = (0, self.sites + BATCH);
-            while self.sites < last && letters < BATCH_LETTERS && !self.has_ended {
+            let (mut letters, last) = (0, self.tally.sites + BATCH);
+            while self.tally.sites < last && letters < BATCH_LETTERS && !self.has_ended {
                 self.has_ended = !self.reader.read(&mut record)?;
                 if !self.has_ended {
                     letters += self.take(&record, &mut variants)?;
@@ -88,17 +83,17 @@ impl<'g> VcfReader<'g> {
     /// Adds the variants of a site, and gives the number of their letters.
     fn take(&mut self, record: &vcf::Record, variants: &mut Vec<Variant>) -> Result<usize> {
         let vcf::Record { chromosome, position, id, reference, line, .. } = record;
-        self.sites += 1;
+        self.tally.sites += 1;
         let Some(place) = self.genome.find(chromosome) else {
-            self.strays.add(chromosome);
+            self.tally.strays.add(chromosome);
             return Ok(0);
         };
-        self.symbolic += record.alternates().filter(Option::is_none).count();
+        self.tally.symbolic += record.alternates().filter(Option::is_none).count();
         let alternates = || record.alternates().flatten();
         if alternates().next().is_none() {
             return Ok(0);
         }
-        self.compared += 1;
+        self.tally.compared += 1;
         let range = site(self.genome, place, *position, reference.len());
         let found = range.map(|range| self.genome.bases(place, range)).transpose()?;
         let is = |allele: &str| found.as_ref().is_some_and(|own| is_same(own, allele.as_bytes()));
@@ -110,11 +105,11 @@ impl<'g> VcfReader<'g> {
             return Ok(alternates().map(|alternate| reference.len() + alternate.len()).sum());
         }
         match &found {
-            None => self.beyond += 1,
-            Some(_) if alternates().any(is) => self.swapped += 1,
-            Some(_) => self.different += 1,
+            None => self.tally.beyond += 1,
+            Some(_) if alternates().any(is) => self.tally.swapped += 1,
+            Some(_) => self.tally.different += 1,
         }
-        self.first_misfit.get_or_insert_with(|| {
+        self.tally.first_misfit.get_or_insert_with(|| {
             let fault = match found {
                 Some(bases) => {
                     let bases = quote(&String::from_utf8_lossy(&bases).to_uppercase());
@@ -129,25 +124,24 @@ impl<'g> VcfReader<'g> {
 
     /// Refuses the wrong genome as soon as it shows, and at the end says what was left out.
     fn judge(&self, monitor: &dyn Monitor) -> Result<()> {
-        let (file, misfits) = (self.reader.name(), self.beyond + self.swapped + self.different);
-        let fact = self.first_misfit.as_ref().map(|first| {
+        let Tally { sites, symbolic, compared, beyond, swapped, different, .. } = self.tally;
+        let (file, misfits) = (self.reader.name(), beyond + swapped + different);
+        let fact = self.tally.first_misfit.as_ref().map(|first| {
             format!(
-                "{file}: REF does not match {} at {misfits} of {}{} ({} past the end of a \
-                 chromosome, {} where ALT matches instead); the first is on {first}",
+                "{file}: REF does not match {} at {misfits} of {}{} ({beyond} past the end of a \
+                 chromosome, {swapped} where ALT matches instead); the first is on {first}",
                 self.genome.name(),
                 if self.has_ended { "" } else { "the first " },
-                counted(self.compared, "site"),
-                self.beyond,
-                self.swapped,
+                counted(compared, "site"),
             )
         });
         // A few sites before the end say too little.
-        let is_telling = self.has_ended || self.compared >= 100;
+        let is_telling = self.has_ended || compared >= 100;
         if let Some(fact) = &fact
             && is_telling
-            && misfits as f64 > MOST_MISFITS * self.compared as f64
+            && misfits as f64 > MOST_MISFITS * compared as f64
         {
-            let advice = match 3 * self.swapped > 2 * misfits {
+            let advice = match 3 * swapped > 2 * misfits {
                 true => "REF and ALT seem to be swapped; `bcftools norm --check-ref s` mends that",
                 false => "Give the genome build that the VCF was made with, and POS counted from 1",
             };
@@ -156,12 +150,12 @@ impl<'g> VcfReader<'g> {
         if !self.has_ended {
             return Ok(());
         }
-        self.strays.judge(file, (self.sites, "site"), self.genome, monitor)?;
-        fact.map_or(Ok(()), |fact| warn(monitor, format!("{fact}. They are left out")))?;
-        if self.symbolic > 0 {
-            let alleles = counted(self.symbolic, "symbolic allele");
-            note(monitor, format!("{file}: skipped {alleles}, such as <DEL>, `*`, `.` or N"))?;
+        self.tally.strays.judge(file, (sites, "site"), self.genome, monitor)?;
+        fact.map_or(Ok(()), |fact| monitor.warn(&format!("{fact}. They are left out")))?;
+        if symbolic > 0 {
+            let alleles = counted(symbolic, "symbolic allele");
+            monitor.note(&format!("{file}: skipped {alleles}, such as <DEL>, `*`, `.` or N"))?;
         }
-        if self.sites == 0 { warn(monitor, format!("{file} holds no variants")) } else { Ok(()) }
+        if sites == 0 { Ok(monitor.warn(&format!("{file} holds no variants"))?) } else { Ok(()) }
     }
 }

@@ -5,4 +5,5 @@ mod defaults;
 mod expansion;
 mod matrix;
 mod monitor;
+mod statistics;
 mod views;

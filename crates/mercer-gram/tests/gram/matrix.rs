@@ -15,6 +15,15 @@ fn borrowed_entries_are_read_in_place() {
 }
 
 #[test]
+fn an_array_of_any_layout_is_a_matrix() {
+    let array = ndarray::Array2::from_shape_vec((3, 3), ENTRIES.to_vec()).unwrap();
+    for view in [array.view(), array.t()] {
+        check(&Matrix::try_from(view).unwrap(), 3, |i, j| ENTRIES[3 * i + j]);
+    }
+    assert_shape_error(Matrix::try_from(array.view().split_at(ndarray::Axis(0), 2).0));
+}
+
+#[test]
 fn the_entries_must_fill_a_square() {
     assert_shape_error(Matrix::new(2, &ENTRIES[..]));
     assert_shape_error(Matrix::new(usize::MAX, &ENTRIES[..]));

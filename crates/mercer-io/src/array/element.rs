@@ -13,7 +13,9 @@ pub(super) struct Element {
 impl Element {
     /// From a description such as `<f8`: byte order, kind, length.
     pub fn parse(description: &str) -> Option<Self> {
-        let (&[order, kind], length) = description.as_bytes().split_first_chunk()?;
+        let [order @ (b'<' | b'>' | b'|'), kind, ref length @ ..] = *description.as_bytes() else {
+            return None;
+        };
         let size = match (kind, str::from_utf8(length).ok()?.parse().ok()?) {
             (b'f', size @ (2 | 4 | 8))
             | (b'i' | b'u', size @ (1 | 2 | 4 | 8))

@@ -1,12 +1,14 @@
 //! What comes before the values of an `.npy` or IDX file.
 
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read, Write};
 
-use npyz::{NpyHeader, Order};
-
-use super::Element;
-use crate::input::{Stream, read_error};
+use super::element::Element;
+use crate::compression::Stream;
+use crate::error::read_error;
 use crate::{Error, Input, Result};
+
+/// The most bytes in the header of an `.npy` file. NumPy itself reads at most 10,000.
+const MAX_HEADER: u32 = 1 << 20;
 
 /// The product of the axes and the size of a value is known not to overflow.
 pub(super) struct Header {
@@ -18,65 +20,72 @@ pub(super) struct Header {
 impl Header {
     /// The header, and the values after it.
     pub fn read(input: Input) -> Result<(Self, BufReader<Stream>)> {
-        let name = input.name().to_owned();
-        let damaged = || Error::in_file(&name, "the header is damaged; save the array again");
-        let cut = |error| read_error(&name, &error);
-        let idx = idx(input.head());
+        let (name, idx) = (input.name().to_owned(), input.idx_header());
         if idx.is_none() && !input.is_npy() {
             return Err(Error::in_file(&name, "this is no .npy, .npz or IDX file"));
         }
-        if idx.is_none() && promised_bytes(input.head()).is_none() {
-            return Err(damaged());
-        }
+        let damaged = || Error::in_file(&name, "the header is damaged; save the array again");
         let mut stream = BufReader::with_capacity(1 << 16, input.into_bytes());
-        let (shape, description, is_fortran) = match idx {
+        let mut next = |length: usize| {
+            let mut bytes = vec![0; length];
+            stream.read_exact(&mut bytes).map(|()| bytes).map_err(|error| read_error(&name, &error))
+        };
+        let (description, shape, is_fortran) = match idx {
             Some((description, axes)) => {
-                let mut words = vec![[0; 4]; 1 + axes];
-                stream.read_exact(words.as_flattened_mut()).map_err(cut)?;
-                let shape = words[1..].iter().map(|&word| u32::from_be_bytes(word).into());
-                (shape.collect(), description.to_owned(), false)
+                let words = next(4 + 4 * axes)?;
+                let shape =
+                    words.as_chunks().0[1..].iter().map(|&w| u32::from_be_bytes(w) as usize);
+                (description.to_owned(), shape.collect(), false)
             }
             None => {
-                let header = NpyHeader::from_reader(&mut stream).map_err(cut)?;
-                (header.shape().to_vec(), header.dtype().descr(), header.order() == Order::Fortran)
+                // The version says how many bytes state the header's length.
+                let length = match next(8)?[6..] {
+                    [1, 0] => next(2)?,
+                    [2 | 3, 0] => next(4)?,
+                    _ => return Err(damaged()),
+                };
+                let length = length.iter().rfold(0, |high, &low| high << 8 | u32::from(low));
+                if length > MAX_HEADER {
+                    return Err(damaged());
+                }
+                parse_npy(&String::from_utf8_lossy(&next(length as usize)?)).ok_or_else(damaged)?
             }
         };
         let element = Element::parse(description.trim_matches('\'')).ok_or_else(|| {
             let advice = "save it with `.astype(float)`, or labels with `.astype(str)`";
-            Error::in_file(&name, format!("the array holds {description}; {advice}"))
+            Error::in_file(&name, format!("the array holds {description:.200}; {advice}"))
         })?;
-        let shape: Option<Vec<_>> = shape.into_iter().map(|n| usize::try_from(n).ok()).collect();
-        let shape = shape.ok_or_else(damaged)?;
         let size = shape.iter().try_fold(element.size, |size, &axis| size.checked_mul(axis.max(1)));
         size.ok_or_else(damaged)?;
         Ok((Self { shape, element, is_fortran }, stream))
     }
 }
 
-pub(crate) fn is_idx(head: &[u8]) -> bool {
-    idx(head).is_some()
+/// The values of `{'descr': '<f8', 'fortran_order': False, 'shape': (2, 3), }`, in any order.
+fn parse_npy(header: &str) -> Option<(String, Vec<usize>, bool)> {
+    let header = header.trim().strip_prefix('{')?.strip_suffix('}')?;
+    let header = header.replace('"', "'").replace(char::is_whitespace, "") + ",";
+    let after = |key: &str| Some(header.split_once(&format!("'{key}':"))?.1);
+    // The fields of a structured array are a list, which is kept for the message.
+    let description = after("descr")?;
+    let is_list = description.starts_with('[');
+    let end = if is_list { description.rfind(']')? + 1 } else { description.find(',')? };
+    let (axes, _) = after("shape")?.strip_prefix(['(', '['])?.split_once([')', ']'])?;
+    let shape = axes.split_terminator(',').map(|axis| axis.parse().ok()).collect::<Option<_>>()?;
+    let is_fortran = after("fortran_order")?.split_once(',')?.0.to_lowercase().parse().ok()?;
+    Some((description[..end].to_owned(), shape, is_fortran))
 }
 
-/// IDX begins with two zeros, a code for the type, and the number of axes. All is big-endian.
-fn idx(head: &[u8]) -> Option<(&'static str, usize)> {
-    let &[0, 0, code, axes @ 1..=32, ..] = head else { return None };
-    let description = match code {
-        0x08 => ">u1",
-        0x09 => ">i1",
-        0x0b => ">i2",
-        0x0c => ">i4",
-        0x0d => ">f4",
-        0x0e => ">f8",
-        _ => return None,
-    };
-    Some((description, axes.into()))
-}
-
-/// The product of the header's numbers, which are the shape and the size of a value. npyz
-/// multiplies them with no check for overflow.
-fn promised_bytes(head: &[u8]) -> Option<u64> {
-    let header = head.iter().skip_while(|&&byte| byte != b'{').take_while(|&&byte| byte != b'}');
-    let header: String = header.map(|&byte| char::from(byte)).collect();
-    let numbers = header.split(|c: char| !c.is_ascii_digit()).filter_map(|text| text.parse().ok());
-    numbers.filter(|&number| number > 0).try_fold(1, u64::checked_mul)
+/// Writes a header of version 1.0, padded so that the values begin at a multiple of 64.
+/// The array has two or three axes, and `kind` is NumPy's name for the type of its values.
+pub(crate) fn write_npy_header(
+    out: &mut impl Write,
+    kind: &str,
+    shape: &[usize],
+) -> io::Result<()> {
+    let shape = shape.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+    let header = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({shape})}}");
+    out.write_all(b"\x93NUMPY\x01\x00")?;
+    out.write_all(&118_u16.to_le_bytes())?;
+    writeln!(out, "{header:117}")
 }

@@ -21,13 +21,14 @@ mod npz;
 use std::fmt;
 use std::io::{BufReader, ErrorKind, Read};
 
-use element::Element;
 use header::Header;
-pub(crate) use header::is_idx;
-pub(crate) use npz::is_npz;
+use mercer_gram::setting::LABELS;
 
-use crate::input::{Stream, read_error};
+use crate::compression::Stream;
+use crate::error::read_error;
 use crate::{Error, Input, MAX_LENGTH, Result};
+
+pub(crate) use header::write_npy_header;
 
 /// A streaming reader of records. Only an `.npz` file, or an array in Fortran order, is held in
 /// memory.
@@ -53,7 +54,7 @@ impl Reader {
         if shape.len() < 2 || shape[1..].contains(&0) {
             return Err(reader.error(format!(
                 "the array has shape {shape:?}; save one with rows and columns or, if these are \
-                 labels, give them with --labels"
+                 labels, give them with {LABELS}"
             )));
         }
         if element.is_text() {
@@ -73,9 +74,8 @@ impl Reader {
         let (rows, size) = (reader.rows(), reader.header.element.size);
         let length = reader.width() * size;
         if length > MAX_LENGTH {
-            return Err(
-                reader.error("a record is over the limit of 1 GiB; the first axis must count them")
-            );
+            let limit = "a record is over the limit of 1 GiB; the first axis must count them";
+            return Err(reader.error(limit));
         }
         if reader.header.is_fortran && rows > 0 {
             reader.fill(rows * length)?;
@@ -96,7 +96,7 @@ impl Reader {
     }
 
     /// The number of values in a record.
-    pub fn width(&self) -> usize {
+    fn width(&self) -> usize {
         self.shape().iter().skip(1).product()
     }
 

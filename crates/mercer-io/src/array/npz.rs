@@ -1,13 +1,11 @@
 //! Chooses among the arrays of an `.npz` file, which is a zip archive of `.npy` files.
 
-use std::fmt::Display;
 use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
-use super::Header;
-use crate::error::quote;
-use crate::input::read_error;
+use super::header::Header;
+use crate::error::{damaged, quote};
 use crate::{Error, Input, Result};
 
 /// The most bytes of the file, and of an unpacked array.
@@ -71,16 +69,9 @@ fn split_of(name: &str) -> Option<&'static str> {
     SPLITS.into_iter().find(|split| name.to_lowercase().contains(split))
 }
 
-/// Whether the name of a zip archive's first entry, which begins at byte 30, ends in `.npy`.
-pub(crate) fn is_npz(head: &[u8]) -> bool {
-    let Some(&[low, high]) = head.get(26..28) else { return false };
-    let name = head.get(30..30 + usize::from(u16::from_le_bytes([low, high])));
-    head.starts_with(b"PK\x03\x04") && name.is_some_and(|name| name.ends_with(b".npy"))
-}
-
-/// The array of the records, and that of their labels with its name. Another file is itself.
+/// The array of the records, and that of their labels with its name. Any other input stays as it is.
 pub(super) fn records(input: Input) -> Result<(Input, Option<(String, Input)>)> {
-    if !is_npz(input.head()) {
+    if !input.is_npz() {
         return Ok((input, None));
     }
     let mut archive = Archive::read(input)?;
@@ -92,9 +83,9 @@ pub(super) fn records(input: Input) -> Result<(Input, Option<(String, Input)>)> 
     Ok((archive.unpack(rows.index, LIMIT)?, labels))
 }
 
-/// The array that has one value for each record. Another file is itself.
+/// The array that has one value for each record. Any other input stays as it is.
 pub(super) fn column(input: Input) -> Result<Input> {
-    if !is_npz(input.head()) {
+    if !input.is_npz() {
         return Ok(input);
     }
     let mut archive = Archive::read(input)?;
@@ -104,13 +95,8 @@ pub(super) fn column(input: Input) -> Result<Input> {
 
 impl Archive {
     fn read(input: Input) -> Result<Self> {
-        let (name, asked) = (input.name().to_owned(), input.member().map(str::to_owned));
-        let mut bytes = Vec::new();
-        let mut stream = input.into_bytes().take(LIMIT + 1);
-        stream.read_to_end(&mut bytes).map_err(|error| read_error(&name, &error))?;
-        if bytes.len() as u64 > LIMIT {
-            return Err(too_large(&name));
-        }
+        let (name, asked) = (input.name().to_owned(), input.member.clone());
+        let bytes = input.read_all(LIMIT)?.ok_or_else(|| too_large(&name))?;
         let zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&name, error))?;
         let mut this = Self { name, asked, zip, members: Vec::new() };
         for index in 0..this.zip.len() {
@@ -123,7 +109,7 @@ impl Archive {
         Ok(this)
     }
 
-    /// The one that was named, the only one, or the only one that fits.
+    /// The array that the user named, the only array, or the only array that `fits`.
     fn choose(&self, what: &str, fits: impl Fn(&Member) -> bool) -> Result<Member> {
         let is_meant = |one: &&Member| match &self.asked {
             Some(name) => one.name == *name,
@@ -178,11 +164,6 @@ impl Archive {
         entry.take(most).read_to_end(&mut bytes).map_err(|error| damaged(&self.name, error))?;
         Input::new(self.name.clone(), Cursor::new(bytes))
     }
-}
-
-fn damaged(name: &str, cause: impl Display) -> Error {
-    let message = format!("the file is cut short or damaged ({cause}); copy or download it again");
-    Error::in_file(name, message)
 }
 
 fn too_large(name: &str) -> Error {

@@ -1,6 +1,5 @@
 //! The one table of the endings of files' names, and the formats that they promise.
 
-use std::fmt;
 use std::path::Path;
 
 /// A format that Mercer writes.
@@ -105,7 +104,10 @@ impl OutputFormat {
         } else {
             "there is no format to choose".into()
         };
-        Err(WrongEnding { name: path.display().to_string(), cause, offered: offered.to_vec() })
+        let mut endings = Vec::from_iter(offered.iter().map(|one| format!(".{}", one.ending())));
+        let last = endings.pop().unwrap_or_default();
+        let endings = if endings.is_empty() { last } else { endings.join(", ") + " or " + &last };
+        Err(WrongEnding(format!("{}: {cause}; end the name in {endings}", path.display())))
     }
 
     /// Its usual ending, without the dot.
@@ -119,26 +121,6 @@ impl OutputFormat {
 }
 
 /// A file's name promises a format that is not on offer.
-#[derive(Debug)]
-pub struct WrongEnding {
-    name: String,
-    cause: String,
-    offered: Vec<OutputFormat>,
-}
-
-impl fmt::Display for WrongEnding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}; end the name in ", self.name, self.cause)?;
-        for (at, format) in self.offered.iter().enumerate() {
-            let before = match at {
-                0 => "",
-                _ if at + 1 == self.offered.len() => " or ",
-                _ => ", ",
-            };
-            write!(f, "{before}.{}", format.ending())?;
-        }
-        Ok(())
-    }
-}
-
-impl std::error::Error for WrongEnding {}
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct WrongEnding(String);

@@ -27,7 +27,7 @@ impl<'a> Amount<'a> {
         let sign = outer.or(inner).unwrap_or(1.0);
         let value = |decimal| match numeral(digits, decimal) {
             Some(value) if unit == "%" => Some(sign * value / 100.0),
-            // Their zero is a dash.
+            // Accountants write zero as a dash.
             None if text.is_empty() && cell.ends_with('-') && !unit.is_empty() => Some(0.0),
             value => value.map(|value| sign * value),
         };

@@ -14,141 +14,25 @@
 
 mod amount;
 mod date;
+mod hints;
 mod notation;
+mod row;
 mod shape;
 mod split;
 mod workbook;
 
 use std::collections::VecDeque;
 
+pub use hints::{Hints, plain_name, same_name};
 pub use notation::{Locale, Notation, is_quantity};
+pub use row::Row;
+pub use shape::SAMPLE_ROWS;
 use shape::Shape;
 use split::Splitter;
 
-use crate::{Error, Input, Result, number};
-
-/// The most rows that are read ahead, to find the separator and the header.
-const SAMPLE_ROWS: usize = 500;
-
-/// One row. Reading into the same row again reuses its memory.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Row {
-    text: String,
-    ends: Vec<usize>,
-    /// The columns that a workbook stores as numbers.
-    numbers: Vec<u32>,
-    line: u64,
-}
-
-impl Row {
-    /// The cell in a column counted from 0, trimmed and unquoted. Past the last, it is empty.
-    pub fn cell(&self, column: usize) -> &str {
-        let Some(&end) = self.ends.get(column) else { return "" };
-        self.text[column.checked_sub(1).map_or(0, |before| self.ends[before])..end].trim()
-    }
-
-    /// Whether a workbook stores the cell as a number, so that its point is surely a decimal one.
-    pub fn is_number(&self, column: usize) -> bool {
-        self.numbers.binary_search(&(column as u32)).is_ok()
-    }
-
-    /// All the cells.
-    pub fn cells(&self) -> impl ExactSizeIterator<Item = &str> {
-        (0..self.ends.len()).map(|column| self.cell(column))
-    }
-
-    /// The line on which the row begins, or its number in a workbook, from 1.
-    pub fn line(&self) -> u64 {
-        self.line
-    }
-
-    fn end_cell(&mut self) {
-        self.ends.push(self.text.len());
-    }
-
-    /// The number of cells that are not empty.
-    fn filled(&self) -> usize {
-        self.cells().filter(|cell| !cell.is_empty()).count()
-    }
-
-    /// The number of cells up to the last that is not empty.
-    fn reach(&self) -> usize {
-        (0..self.ends.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |at| at + 1)
-    }
-}
-
-/// Whether two columns' names are the same but for letter case, and spaces or `-` for `_`.
-pub fn same_name(a: &str, b: &str) -> bool {
-    plain_name(a).eq(plain_name(b))
-}
-
-/// The letters of a name that [`same_name`] compares.
-pub fn plain_name(name: &str) -> impl Iterator<Item = char> {
-    let lower = name.trim().chars().flat_map(char::to_lowercase);
-    lower.map(|c| if c == '-' || c.is_whitespace() { '_' } else { c })
-}
-
-/// Whether a cell says that its value is missing: it is empty; or `NA`, `N/A`, `NaN`, `null`, `?`,
-/// `.` or the like, in any letter case; or a spreadsheet's error, such as `#DIV/0!`.
-pub fn is_missing(cell: &str) -> bool {
-    let marks = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "?", "."];
-    marks.iter().any(|mark| mark.eq_ignore_ascii_case(cell)) || cell == "NaT" || is_error(cell)
-}
-
-/// Whether a cell is an error of Excel, in any of its languages, of Google Sheets or of LibreOffice.
-pub(crate) fn is_error(cell: &str) -> bool {
-    let Some(name) = cell.strip_prefix('#') else {
-        return cell.strip_prefix("Err:").is_some_and(|code| code.parse::<u16>().is_ok());
-    };
-    let is_capitals = |name: &str| {
-        name.contains(char::is_uppercase) && !name.contains(|c: char| c.is_lowercase() || c == ' ')
-    };
-    ["N/A", "NV", "N/D", "N/B", "Н/Д", "GETTING_DATA"].contains(&name)
-        || name.strip_suffix(['!', '?']).is_some_and(is_capitals)
-}
-
-/// Whether a cell is a finite number, with a decimal point or comma.
-pub fn is_number(cell: &str) -> bool {
-    number::is_cell(cell)
-}
-
-/// What the caller knows of a table, which shows its header and its separator.
-#[derive(Debug, Clone, Default)]
-#[must_use]
-pub struct Hints {
-    names: Vec<String>,
-    usual_names: Vec<String>,
-    spaces: bool,
-    comments: bool,
-}
-
-impl Hints {
-    /// Nothing is known.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Columns that the user has named. A row that holds one is the header, whatever is above it.
-    pub fn names(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { names: names.into_iter().map(Into::into).collect(), ..self }
-    }
-
-    /// Names that columns often have. Any could also be a value, so it takes two of them to make a
-    /// header of a row that has more than a title above it.
-    pub fn usual_names(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { usual_names: names.into_iter().map(Into::into).collect(), ..self }
-    }
-
-    /// Says that spaces separate the cells if nothing else does, as cells are single words.
-    pub fn spaces(self) -> Self {
-        Self { spaces: true, ..self }
-    }
-
-    /// Says that lines of text that begin with `#` or `%` are comments.
-    pub fn comments(self) -> Self {
-        Self { comments: true, ..self }
-    }
-}
+pub use crate::missing::is_missing;
+pub use crate::number::is_number;
+use crate::{Error, Input, Result};
 
 /// A streaming reader of rows. Titles, empty rows and repeats of the header are skipped.
 ///
@@ -222,7 +106,8 @@ impl Reader {
         let texts = self.sample().flat_map(|row| {
             row.cells().enumerate().filter(|&(at, _)| !row.is_number(at)).map(|(_, cell)| cell)
         });
-        Locale::of(texts).with_separator(self.rest.as_ref().map_or(0, Splitter::separator))
+        let has_semicolons = self.rest.as_ref().is_some_and(|rest| rest.dialect.separator == ';');
+        Locale { has_semicolons, ..Locale::of(texts) }
     }
 
     /// Reads the next row into `row`. False at the end. Too many or too few cells are an error.

@@ -159,27 +159,23 @@ fn read_date(cell: &str, order: Order) -> Result<f64, String> {
     if !has_century {
         return Err(fault("could be of either century, unlike a date such as 1954-12-31"));
     }
-    match order {
-        Order::DayFirst => {
-            day_first.ok_or_else(|| fault("has the month first, and others the day"))
-        }
-        Order::MonthFirst => {
-            month_first.ok_or_else(|| fault("has the day first, and others the month"))
-        }
-        Order::Unknown => (day_first.xor(month_first))
-            .or(day_first.filter(|_| day_first == month_first))
-            .ok_or_else(|| {
-                fault("could have the day or the month first, unlike a date such as 2024-12-31")
-            }),
-    }
+    let (value, reason) = match order {
+        Order::DayFirst => (day_first, "has the month first, and others the day"),
+        Order::MonthFirst => (month_first, "has the day first, and others the month"),
+        Order::Unknown => (
+            day_first.xor(month_first).or(day_first.filter(|_| day_first == month_first)),
+            "could have the day or the month first, unlike a date such as 2024-12-31",
+        ),
+    };
+    value.ok_or_else(|| fault(reason))
 }
 
 /// What a table as a whole shows of its decimal mark.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Locale {
-    decimal_mark: Option<char>,
-    /// Semicolons stand between cells where commas are taken.
-    has_semicolons: bool,
+    pub(super) decimal_mark: Option<char>,
+    /// Tables have semicolons between cells where the comma is the decimal mark.
+    pub(super) has_semicolons: bool,
 }
 
 impl Locale {
@@ -195,10 +191,6 @@ impl Locale {
             }
         }
         Self { decimal_mark, has_semicolons: false }
-    }
-
-    pub(super) fn with_separator(self, separator: u8) -> Self {
-        Self { has_semicolons: separator == b';', ..self }
     }
 
     /// The notation of a column with these cells of text. `known` is that of the same column in
@@ -220,12 +212,12 @@ impl Locale {
         let mark = ['.', ','].into_iter().find(|&mark| shows(mark)).or(self.decimal_mark);
         let values = || amounts.iter().filter_map(Amount::value).map(f64::abs);
         let is_money = !matches!(unit, "" | "%");
-        // Thousands are at home beside hundreds, and prices seldom have three decimals.
+        // A column that has hundreds is likely to have thousands, and prices seldom have three decimals.
         let hundred = if unit == "%" { 1.0 } else { 100.0 };
         let is_large = is_money || values().any(|value| value >= hundred);
         let is_open = !self.has_semicolons && values().all(|value| value == 0.0);
         let thousands_if = |is_so| if is_so { Mark::Thousands } else { Mark::Unknown };
-        // What writes decimals either gives every number three of them, or none a last zero.
+        // A program either pads every number to three decimals, or writes no trailing zeros.
         let decimal_unless_padded = |mark: char| {
             let is_padded = cells.iter().any(|cell| cell.contains(mark) && cell.ends_with('0'));
             let has_whole = values().any(|value| value > 0.0 && value < 1000.0);

@@ -4,8 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::{Hints, Row, is_missing, is_quantity, same_name};
-use crate::number;
+use crate::number::is_number;
 
+/// The most rows that are read ahead, to find the separator and the header.
+pub const SAMPLE_ROWS: usize = 500;
 /// The most rows above a header.
 const TITLE_ROWS: usize = 50;
 
@@ -108,7 +110,7 @@ fn has_row_names(header: &Row, below: &[Row]) -> bool {
     below.iter().all(|row| row.ends.len() == width)
         && below.iter().any(|row| row.reach() == width)
         && names.len() == below.len()
-        && (names.iter().all(|name| number::is_cell(name)) || (width > 2 && below.len() > 3))
+        && (names.iter().all(|name| is_number(name)) || (width > 2 && below.len() > 3))
 }
 
 /// pandas numbers the columns that have no names from 0, after an index or before the labels.
@@ -120,8 +122,7 @@ fn counts_columns(first: &Row, below: &[Row]) -> bool {
     let has_decimals = |cell: &str| cell.contains(['.', ',']) || is_missing(cell);
     let is_measured = |row: &Row| row.cells().skip(index).take(count).all(has_decimals);
     let least = if !below.is_empty() && below.iter().all(is_measured) { 3 } else { 5 };
-    count + 2 * index >= least
-        && first.cells().skip(index + count).all(|cell| !number::is_cell(cell))
+    count + 2 * index >= least && first.cells().skip(index + count).all(|cell| !is_number(cell))
 }
 
 /// Whether there are several columns of numbers, and `first` has words, however long, above each.
@@ -129,9 +130,9 @@ fn heads_numbers(first: &Row, below: &[Row], shift: usize) -> bool {
     let is_numeric = |column: usize| {
         let cells = below.iter().map(|row| row.cell(column + shift));
         let mut cells = cells.filter(|cell| !is_missing(cell)).peekable();
-        cells.peek().is_some() && cells.all(number::is_cell)
+        cells.peek().is_some() && cells.all(is_number)
     };
-    if first.cells().any(number::is_cell) {
+    if first.cells().any(is_number) {
         return false;
     }
     let names = first.cells().enumerate().filter(|(_, name)| !is_missing(name));
@@ -149,14 +150,13 @@ fn stands_out(first: &Row, below: &[Row], hints: &Hints) -> bool {
         let mut counts = HashMap::<&str, usize>::new();
         let values = below.iter().map(|row| row.cell(column + shift));
         values.filter(|cell| !is_missing(cell)).for_each(|v| *counts.entry(v).or_default() += 1);
-        let is_name = name.chars().count() <= 24
-            && name.split_whitespace().count() <= 3
-            && !number::is_cell(name);
+        let is_name =
+            name.chars().count() <= 24 && name.split_whitespace().count() <= 3 && !is_number(name);
         if !is_name || counts.keys().any(|value| same_name(value, name)) {
             return false;
         }
         let all_numbers = !is_quantity(name) && counts.keys().all(|value| is_quantity(value))
-            || counts.keys().all(|value| number::is_cell(value));
+            || counts.keys().all(|value| is_number(value));
         // Where all cells are single words, a rare one in the first row is no sign of a header.
         let all_recur = !hints.spaces && counts.values().all(|&count| count > 1);
         differs |= !counts.is_empty() && (all_numbers || all_recur);

@@ -12,7 +12,7 @@ use crate::{Error, MAX_LENGTH, MAX_VALUES, Result};
 
 /// In order of preference: a comma is the likeliest to be part of a cell.
 const SEPARATORS: [char; 3] = ['\t', ';', ','];
-/// No line holds it, so each has one cell.
+/// No line holds this separator, so each line is one cell.
 const ONE_COLUMN: char = '\n';
 /// Roughly the most bytes that are read ahead.
 const SAMPLE_BYTES: usize = 1 << 20;
@@ -28,20 +28,20 @@ enum Quoting {
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Dialect {
-    separator: char,
+pub(super) struct Dialect {
+    pub separator: char,
     quoting: Quoting,
 }
 
 /// What came of cutting one row.
 enum Cut {
     End,
-    /// It took so many lines.
+    /// A row that took so many lines.
     Row {
         lines: usize,
         quoted: bool,
     },
-    /// It has a quote that the dialect does not allow.
+    /// The row has a quote that the dialect does not allow.
     Stray,
 }
 
@@ -62,7 +62,7 @@ pub(super) struct Splitter {
     lines: Lines,
     /// Lines that have been read but not used up.
     ahead: VecDeque<String>,
-    dialect: Dialect,
+    pub dialect: Dialect,
     /// If lines may be comments, the names that show one to be a header, as STRING writes it.
     comments: Option<Vec<String>>,
 }
@@ -106,10 +106,6 @@ impl Splitter {
             this.read(&mut Row::default())?;
         }
         Ok((this, shape, trial.rows))
-    }
-
-    pub fn separator(&self) -> u8 {
-        self.dialect.separator as u8
     }
 
     /// Reads the next row that is not empty. False at the end.
@@ -225,13 +221,8 @@ impl Splitter {
         while self.ahead.len() <= at && self.lines.advance()? {
             let line = self.lines.line();
             let kept = match (&self.comments, line.trim_start().strip_prefix(['#', '%'])) {
-                (Some(names), Some(comment)) => {
-                    if is_header(comment, names) {
-                        comment
-                    } else {
-                        ""
-                    }
-                }
+                (Some(names), Some(comment)) if is_header(comment, names) => comment,
+                (Some(_), Some(_)) => "",
                 // NumPy's `savetxt` puts this before its header.
                 (None, Some(_)) if self.lines.number() == 1 => {
                     line.strip_prefix("# ").unwrap_or(line)
@@ -278,13 +269,11 @@ impl Dialect {
         quoted: &mut bool,
     ) -> Option<bool> {
         let is_padding = |c: char| c.is_whitespace() && (c != self.separator || c == ' ');
-        let mut rest = line;
+        let (mut rest, has_quoting) = (line, self.quoting != Quoting::None);
         loop {
             if !open {
                 rest = rest.trim_start_matches(is_padding);
-                if let Some(inside) =
-                    rest.strip_prefix('"').filter(|_| self.quoting != Quoting::None)
-                {
+                if has_quoting && let Some(inside) = rest.strip_prefix('"') {
                     (rest, open, *quoted) = (inside, true, true);
                 }
             }
@@ -295,7 +284,7 @@ impl Dialect {
             let end = rest.find(self.separator).unwrap_or(rest.len());
             let cell = &rest[..end];
             // Whatever writes quoted TSV also quotes each cell that holds a quote.
-            let is_strict = self.separator == '\t' && self.quoting != Quoting::None;
+            let is_strict = self.separator == '\t' && has_quoting;
             if (open && !cell.trim().is_empty()) || (is_strict && cell.contains('"')) {
                 return None;
             }

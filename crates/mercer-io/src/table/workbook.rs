@@ -8,7 +8,6 @@ use zip::ZipArchive;
 
 use super::shape::Shape;
 use super::{Hints, Row, SAMPLE_ROWS};
-use crate::input::read_error;
 use crate::{Error, Input, MAX_LENGTH, Result};
 
 const LIMIT: u64 = MAX_LENGTH as u64;
@@ -16,9 +15,7 @@ const LIMIT: u64 = MAX_LENGTH as u64;
 /// The name, the shape and the rows of the first visible sheet that the hints fit best.
 pub(super) fn read(input: Input, hints: &Hints) -> Result<(String, Shape, Vec<Row>)> {
     let name = input.name().to_owned();
-    let mut bytes = Vec::new();
-    let mut stream = input.into_bytes().take(LIMIT + 1);
-    stream.read_to_end(&mut bytes).map_err(|error| read_error(&name, &error))?;
+    let bytes = input.read_all(LIMIT)?.ok_or_else(|| too_large(&name))?;
     check_size(&name, &bytes)?;
     let mut book = Xlsx::new(Cursor::new(&bytes[..])).map_err(|error| damaged(&name, error))?;
     let mut best = (String::new(), Shape::default(), Vec::new());
@@ -41,11 +38,8 @@ pub(super) fn read(input: Input, hints: &Hints) -> Result<(String, Shape, Vec<Ro
     Ok(best)
 }
 
-/// The sizes that an archive declares refuse most at once. Only unpacking shows that they are true.
+/// Refuses a workbook that is too large. The declared sizes may be false, so each part is unpacked.
 fn check_size(name: &str, bytes: &[u8]) -> Result<()> {
-    if bytes.len() > MAX_LENGTH {
-        return Err(too_large(name));
-    }
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
     let mut room = LIMIT;
     for index in 0..archive.len() {

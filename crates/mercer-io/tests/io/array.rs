@@ -1,10 +1,10 @@
 use std::io::{Cursor, Write};
 
 use mercer_io::array::Reader;
-use mercer_io::{Format, IdTable, Input, Result};
+use mercer_io::{Format, Input, Result};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use crate::{assert_error, input};
+use crate::{assert_error, input, read_numbered};
 
 fn npy(descr: &str, order: &str, shape: &str, values: &[u8]) -> Vec<u8> {
     let header = format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': {shape}}}");
@@ -84,7 +84,7 @@ fn images_are_flattened_alike_in_every_form() {
 #[test]
 fn faults_are_named() {
     let fails = |file, words| assert_error(rows(input(file)), None, words);
-    fails(idx(8, &[3], &[1, 2, 3]), "give them with --labels");
+    fails(idx(8, &[3], &[1, 2, 3]), "give them with ⟦labels⟧");
     fails(idx(8, &[1, 2], &[1, 2, 3]), "more data follows");
     fails(idx(8, &[u32::MAX, 1000], &[1]), "cut short");
     fails(idx(8, &[1, u32::MAX], &[1]), "limit of 1 GiB");
@@ -95,9 +95,38 @@ fn faults_are_named() {
 }
 
 #[test]
+fn a_header_is_read_in_every_version_and_spelling() {
+    let file = |version: u8, header: &str| {
+        let length = (header.len() as u32).to_le_bytes();
+        let length = &length[..if version == 1 { 2 } else { 4 }];
+        input([b"\x93NUMPY", &[version, 0][..], length, header.as_bytes(), &[1, 2]].concat())
+    };
+    let usual = "{'descr': '|u1', 'fortran_order': False, 'shape': (1, 2), }  \n";
+    for header in [usual, r#"{"shape":[1,2,],"fortran_order":True,"descr":"<u1"}"#] {
+        for version in 1..=3 {
+            assert_eq!(rows(file(version, header)).unwrap(), [[1.0, 2.0]]);
+        }
+    }
+    assert_error(rows(file(4, usual)), None, "header is damaged");
+    for (good, bad, words) in [
+        ("1, 2", "1, -2", "header is damaged"),
+        ("1, 2", "1, , 2", "header is damaged"),
+        ("1, 2", "4294967296, 4294967296", "header is damaged"),
+        ("False", "0", "header is damaged"),
+        ("'shape'", "'size'", "header is damaged"),
+        ("}", "", "header is damaged"),
+        ("(1, 2)", "()", "has shape []"),
+        ("|u1", "|O", "holds '|O'"),
+        ("'|u1'", "[('shape', '<f8', (2,))]", "holds [('shape','<f8',(2,))]; save"),
+    ] {
+        assert_error(rows(file(1, &usual.replace(good, bad))), None, words);
+    }
+}
+
+#[test]
 fn labels_are_numbers_or_text() {
     let labels = |file| {
-        let table = IdTable::read_numbered(input(file), 2)?;
+        let table = read_numbered(input(file), 2)?;
         Ok([table.text("1")?, table.text("2")?].join(" "))
     };
     let floats = [3.0_f64, -0.5].map(f64::to_le_bytes).concat();

@@ -11,7 +11,7 @@ fn a_file_is_one_document() {
         assert_eq!(document::read(input(text)).unwrap(), "a\n\nb");
     }
     assert_eq!(document::read(input("")).unwrap(), "");
-    assert_error(document::read(input(b"a\ncaf\xe9")), Some(2), "--encoding");
+    assert_error(document::read(input(b"a\ncaf\xe9")), Some(2), "⟦encoding⟧");
     assert!(input(b"\x89PNG\0").is_binary() && input("%PDF-1.4").is_binary());
     assert!(saved_forms("a\n").iter().all(|bytes| !input(bytes).is_binary()));
 }

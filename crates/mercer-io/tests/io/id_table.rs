@@ -1,6 +1,6 @@
 use mercer_io::{IdTable, Result};
 
-use crate::{assert_error, input, saved_forms};
+use crate::{assert_error, input, read_numbered, saved_forms};
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<IdTable> {
     IdTable::read(input(bytes), ["a", "b"])
@@ -34,8 +34,9 @@ fn labels_may_hold_other_separators() {
         let table = read(format!("a{separator}Bacteria; Bacilli, I\nb{separator}x\n")).unwrap();
         assert_eq!(table.text("a").unwrap(), "Bacteria; Bacilli, I");
     }
-    let table = read("a,\"x, \"\"y\"\"\nz\"\n\nb,2\n").unwrap();
-    assert_eq!((table.text("a").unwrap(), table.line("b")), ("x, \"y\"\nz", Some(4)));
+    let table = read("a,\"x, \"\"y\"\"\nz\"\n\nb,two\n").unwrap();
+    assert_eq!(table.text("a").unwrap(), "x, \"y\"\nz");
+    assert_error(table.number("b"), Some(4), "`b`");
 }
 
 #[test]
@@ -70,11 +71,11 @@ fn a_missing_id_shows_both_spellings() {
 fn samples_without_ids_go_by_number_or_by_line() {
     for text in ["2\n1,5\n3\n", "weight,\n\"2\",\n,\n1.5,\n3,\n", "row,weight\n3,3\n1,2\n2,1.5\n"] {
         for bytes in saved_forms(text) {
-            let table = IdTable::read_numbered(input(bytes), 3).unwrap();
+            let table = read_numbered(input(bytes), 3).unwrap();
             assert_eq!(["1", "2", "3"].map(|id| table.number(id).unwrap()), [2.0, 1.5, 3.0]);
         }
     }
-    let read = |text: &str| IdTable::read_numbered(input(text), 3);
+    let read = |text: &str| read_numbered(input(text), 3);
     assert_error(read("label,note\nx,ok\ny,ok\nx,ok\n"), Some(1), "no ids");
     assert_error(read("x\ny\n"), None, "2 lines for 3 samples");
     assert_error(read("a\tx\nb\ty\nc\tx\n"), Some(1), "no ids");
@@ -83,7 +84,7 @@ fn samples_without_ids_go_by_number_or_by_line() {
 
 #[test]
 fn values_are_never_one_line_off() {
-    let read = |words: &str| IdTable::read_numbered(input(words.replace(' ', "\n")), 5);
+    let read = |words: &str| read_numbered(input(words.replace(' ', "\n")), 5);
     for words in ["+1 -1 +1 -1 -1 +1", "0,5 1 2 3 4 5", "x y x y y x"] {
         assert_error(read(words), Some(1), "6 values for 5 samples");
     }
@@ -97,7 +98,7 @@ fn values_are_never_one_line_off() {
 
 #[test]
 fn an_empty_line_is_a_missing_value_where_the_count_needs_it() {
-    let read = |words: &str| IdTable::read_numbered(input(words.replace(' ', "\n")), 5);
+    let read = |words: &str| read_numbered(input(words.replace(' ', "\n")), 5);
     for words in ["x y  x y", "label x y  x y", "label x y \"\" x y"] {
         let table = read(words).unwrap();
         assert!(table.is_blank("3") && table.text("4").unwrap() == "x", "{words}");

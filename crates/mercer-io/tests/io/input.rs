@@ -1,19 +1,26 @@
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, Cursor, Read};
 
-use mercer_io::matrix::Matrix;
 use mercer_io::{EdgeList, Encoding, Format, IdTable, Input, Result, SubstitutionMatrix, libsvm};
-use niffler::Format::{Bzip, Gzip, Zstd};
 use proptest::prelude::*;
 
 use crate::sequence::{read, records};
-use crate::{assert_error, input, saved_forms, seeded};
+use crate::{assert_error, input, read_numbered, saved_forms, seeded};
 
-fn compress(text: &str, format: niffler::Format) -> Vec<u8> {
+fn gzip(text: &str) -> Vec<u8> {
+    all(flate2::read::GzEncoder::new(text.as_bytes(), flate2::Compression::fast()))
+}
+
+fn bzip2(text: &str) -> Vec<u8> {
+    all(bzip2::read::BzEncoder::new(text.as_bytes(), bzip2::Compression::fast()))
+}
+
+fn zstd(text: &str) -> Vec<u8> {
+    zstd::encode_all(text.as_bytes(), 1).unwrap()
+}
+
+fn all(mut stream: impl Read) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let mut writer =
-        niffler::get_writer(Box::new(&mut bytes), format, niffler::Level::One).unwrap();
-    writer.write_all(text.as_bytes()).unwrap();
-    drop(writer);
+    stream.read_to_end(&mut bytes).unwrap();
     bytes
 }
 
@@ -23,8 +30,8 @@ fn count(bytes: &[u8]) -> Result<usize> {
 
 #[test]
 fn joined_archives_are_read_to_the_end() {
-    for format in [Gzip, Bzip, Zstd] {
-        let bytes = [">a\nAC\n", "GT\n>b\nTT\n", ""].map(|part| compress(part, format)).concat();
+    for compress in [gzip, bzip2, zstd] {
+        let bytes = [">a\nAC\n", "GT\n>b\nTT\n", ""].map(compress).concat();
         assert_eq!(read(bytes).unwrap(), ["a||ACGT", "b||TT"]);
     }
 }
@@ -32,12 +39,12 @@ fn joined_archives_are_read_to_the_end() {
 #[test]
 fn a_cut_archive_is_an_error() {
     let long: String = (0..20_000).map(|i| format!(">{i}\nACGT\n")).collect();
-    for format in [Gzip, Bzip, Zstd] {
-        let bytes = compress(">a\nACGT\n", format);
+    for compress in [gzip, bzip2, zstd] {
+        let bytes = compress(">a\nACGT\n");
         for length in 5..bytes.len() {
             assert_error(count(&bytes[..length]), None, "cut short");
         }
-        let bytes = compress(&long, format);
+        let bytes = compress(&long);
         assert_eq!(count(&bytes).unwrap(), 20_000);
         assert_error(count(&bytes[..bytes.len() - 3]), None, "cut short");
     }
@@ -71,7 +78,7 @@ fn a_pipe_may_give_one_byte_at_a_time() {
         }
     }
     let text = ">é\r\nACGT\r\n".repeat(10_000);
-    for bytes in [compress(&text, Gzip), text.into()] {
+    for bytes in [gzip(&text), text.into()] {
         let records = records(Input::new("in", Drip(Cursor::new(bytes))).unwrap()).unwrap();
         assert!(records.iter().all(|record| record.id() == "é" && record.sequence() == b"ACGT"));
         assert_eq!(records.last().unwrap().line(), 19_999);
@@ -85,13 +92,13 @@ fn other_encodings_must_be_named() {
         Ok(records[1].id().to_owned())
     };
     let latin = b">a\nAC\n>caf\xe9\nGT\n";
-    assert_error(id(latin, "utf-8"), Some(3), "--encoding");
+    assert_error(id(latin, "utf-8"), Some(3), "⟦encoding⟧");
     assert_error(id(latin, "shift_jis"), Some(3), "not valid Shift_JIS");
     assert_eq!(id(latin, "Latin-1").unwrap(), "café");
     assert_eq!(id("\u{feff}>a\nAC\n>café\nGT\n".as_bytes(), "latin1").unwrap(), "café");
 
     let unmarked: Vec<u8> = ">a\nAC\n>b\nGT\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_error(id(&unmarked, "utf-8"), None, "--encoding utf-16le");
+    assert_error(id(&unmarked, "utf-8"), None, "⟦encoding=utf-16le⟧");
     assert_eq!(id(&unmarked, "utf-16le").unwrap(), "b");
     assert!("klingon".parse::<Encoding>().is_err());
 }
@@ -131,7 +138,7 @@ fn the_content_tells_the_format() {
             assert_eq!(input(bytes).format().unwrap(), format, "{text}");
         }
     }
-    assert_error(input("Dear all\nSee you soon\n").format(), None, "--format");
+    assert_error(input("Dear all\nSee you soon\n").format(), None, "⟦format=lines⟧");
     assert_error(input("At 10:30 we all met\n42\nIt was so good\n").format(), None, "lines");
     assert_eq!(input("0101\n").with_format(Format::List).format().unwrap(), Some(Format::List));
     for &format in Format::ALL {
@@ -151,9 +158,9 @@ proptest! {
             sequences(Format::Fastq),
             sequences(Format::List),
             libsvm::Reader::new(input(&text)).read_gram().err(),
-            Matrix::read(input(&text)).err(),
+            crate::matrix::read(&text).err(),
             IdTable::read(input(&text), ["a", "1"]).and_then(|table| table.number("a")).err(),
-            IdTable::read_numbered(input(&text), 2).err(),
+            read_numbered(input(&text), 2).err(),
             SubstitutionMatrix::read(input(&text)).err(),
             EdgeList::read(input(&text)).err(),
             crate::table::read(&text, &["a"]).err(),

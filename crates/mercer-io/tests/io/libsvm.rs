@@ -50,10 +50,10 @@ fn bad_rows_are_named() {
 
 #[test]
 fn gram_rows_are_put_in_the_order_of_the_columns() {
-    let reader = Reader::new(input("b 0:2 1:0.5 2:3\na 0:1 1:2 2:0.5\n"));
+    let mut reader = Reader::new(input("b 0:2 1:0.5 2:3\na 0:1 1:2 2:0.5\n"));
     let (labels, gram) = reader.read_gram().unwrap();
     assert_eq!(labels, ["a", "b"]);
-    assert_eq!(gram.values(), [2.0, 0.5, 0.5, 3.0]);
+    assert_eq!(gram, [2.0, 0.5, 0.5, 3.0]);
 
     let mut record = Record::default();
     assert!(Reader::new(input("a 0:? 1:4 2:0\n")).read_gram_row(&mut record).unwrap());

@@ -19,11 +19,17 @@ mod tsv;
 use std::fmt::Debug;
 use std::io::Cursor;
 
-use mercer_io::{Input, Result};
+use mercer_io::{IdTable, Input, Result};
 use proptest::test_runner::{Config, RngSeed};
 
 fn input(bytes: impl AsRef<[u8]>) -> Input {
     Input::new("in", Cursor::new(bytes.as_ref().to_vec())).unwrap()
+}
+
+/// Values for samples that are known as `1` to `count`.
+fn read_numbered(input: Input, count: usize) -> Result<IdTable> {
+    let numbers = Vec::from_iter((1..=count).map(|number| number.to_string()));
+    IdTable::read_with_gaps(input, &Vec::from_iter(numbers.iter().map(String::as_str)))
 }
 
 /// The same text as editors and operating systems save it.

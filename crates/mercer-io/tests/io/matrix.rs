@@ -1,12 +1,19 @@
-use mercer_io::matrix::{Matrix, Reader, Writer};
+use mercer_io::matrix::{Reader, Writer};
 use mercer_io::{Format, Result};
 use proptest::num::f64::{NEGATIVE, NORMAL, POSITIVE, SUBNORMAL, ZERO};
 use proptest::prelude::*;
 
 use crate::{assert_error, input, saved_forms, seeded};
 
-fn read(bytes: impl AsRef<[u8]>) -> Result<Matrix> {
-    Matrix::read(input(bytes))
+/// The number of rows and of columns, and the values.
+pub fn read(bytes: impl AsRef<[u8]>) -> Result<(usize, usize, Vec<f64>)> {
+    let (mut reader, mut row) = (Reader::new(input(bytes))?, Vec::new());
+    let (mut rows, mut columns, mut values) = (0, 0, Vec::new());
+    while reader.read(&mut row)? {
+        (rows, columns) = (rows + 1, row.len());
+        values.extend(&row);
+    }
+    Ok((rows, columns, values))
 }
 
 /// A file as `numpy.save` writes it.
@@ -27,8 +34,8 @@ fn any_separator_gives_the_same_matrix() {
     ] {
         for bytes in saved_forms(text) {
             let matrix = read(bytes).unwrap();
-            assert_eq!((matrix.rows(), matrix.columns()), (2, 3));
-            assert_eq!(matrix.values(), [1.0, 0.5, -2.0, 3.0, 4.0, 0.001]);
+            assert_eq!((matrix.0, matrix.1), (2, 3));
+            assert_eq!(matrix.2, [1.0, 0.5, -2.0, 3.0, 4.0, 0.001]);
         }
     }
 }
@@ -69,7 +76,7 @@ fn npy_types_and_orders_give_the_same_matrix() {
             let file = npy(dtype, fortran, "(2, 3)", &bytes);
             assert_eq!(input(&file).format().unwrap(), Some(Format::Matrix));
             let matrix = read(&file).unwrap();
-            assert_eq!((matrix.rows(), matrix.values()), (2, &by_row.map(f64::from)[..]));
+            assert_eq!((matrix.0, &matrix.2[..]), (2, &by_row.map(f64::from)[..]));
             assert_error(read(&file[..file.len() - 1]), None, "cut short");
         }
     }
@@ -104,10 +111,10 @@ proptest! {
         columns in 1..=4_usize,
     ) {
         let bits = |values: &[f64]| values.iter().map(|value| value.to_bits()).collect::<Vec<_>>();
-        for mut writer in [Writer::tsv(vec![]), Writer::npy(vec![], 12 / columns, columns).unwrap()] {
+        for mut writer in [Writer::text(vec![], mercer_io::OutputFormat::Tsv), Writer::npy(vec![], 12 / columns, columns).unwrap()] {
             values.chunks(columns).try_for_each(|row| writer.write(row)).unwrap();
             let matrix = read(writer.finish().unwrap()).unwrap();
-            prop_assert_eq!((matrix.columns(), bits(matrix.values())), (columns, bits(&values)));
+            prop_assert_eq!((matrix.1, bits(&matrix.2[..])), (columns, bits(&values)));
         }
     }
 }

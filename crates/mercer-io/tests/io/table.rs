@@ -68,7 +68,7 @@ fn a_broken_row_is_named() {
     assert_error(read(format!("{start}c\n"), &[]), Some(4), "has 1 cell,");
     assert_error(read(format!("{start}\"c,y\nd,x\n"), &[]), Some(4), "close the quote");
     assert_error(read(format!("{start}\"c,y\n\"d\",x\n"), &[]), Some(4), "close the quote");
-    assert_error(read(b"text,label\ncaf\xe9,x\n", &[]), Some(2), "--encoding");
+    assert_error(read(b"text,label\ncaf\xe9,x\n", &[]), Some(2), "⟦encoding⟧");
 }
 
 fn workbook(rows: &str) -> Vec<u8> {

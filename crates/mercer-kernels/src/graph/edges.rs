@@ -1,15 +1,20 @@
 //! An undirected graph with weighted edges.
 
+use std::sync::Arc;
+
 use mercer_gram::{Error, Result};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 /// The most nodes. A kernel takes about 250 bytes for each while it computes rows.
 const MAX_NODES: usize = 100_000_000;
 
 /// Nodes numbered from zero, and undirected edges with positive weights.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Graph {
     nodes: usize,
-    edges: Vec<(u32, u32, f64)>,
+    /// Shared with the kernels that are built on it.
+    #[serde(serialize_with = "<[_]>::serialize")]
+    edges: Arc<Vec<(u32, u32, f64)>>,
 }
 
 impl Graph {
@@ -39,13 +44,9 @@ impl Graph {
                 kept.push((low as u32, high as u32, weight));
             }
         }
-        Ok(Self::of_checked(nodes, kept))
-    }
-
-    fn of_checked(nodes: usize, mut edges: Vec<(u32, u32, f64)>) -> Self {
-        edges.sort_unstable_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(b.2.total_cmp(&a.2)));
-        edges.dedup_by_key(|edge| (edge.0, edge.1));
-        Self { nodes, edges }
+        kept.sort_unstable_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(b.2.total_cmp(&a.2)));
+        kept.dedup_by_key(|edge| (edge.0, edge.1));
+        Ok(Self { nodes, edges: kept.into() })
     }
 
     /// The number of nodes.
@@ -61,7 +62,7 @@ impl Graph {
     /// For each node, the lowest node that it has a path to.
     pub(super) fn components(&self) -> Vec<u32> {
         let mut parents: Vec<u32> = (0..self.nodes as u32).collect();
-        for &(low, high, _) in &self.edges {
+        for &(low, high, _) in self.edges.iter() {
             let [a, b] = [low, high].map(|mut node| {
                 while parents[node as usize] != node {
                     parents[node as usize] = parents[parents[node as usize] as usize];
@@ -74,5 +75,18 @@ impl Graph {
         // A parent is never higher than its child, so it is already final.
         (0..self.nodes).for_each(|node| parents[node] = parents[parents[node] as usize]);
         parents
+    }
+}
+
+impl<'de> Deserialize<'de> for Graph {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Saved {
+            nodes: usize,
+            edges: Vec<(u32, u32, f64)>,
+        }
+        let Saved { nodes, edges } = Saved::deserialize(from)?;
+        let edges = edges.into_iter().map(|(a, b, weight)| (a as usize, b as usize, weight));
+        Self::new(nodes, edges).map_err(de::Error::custom)
     }
 }

@@ -2,7 +2,7 @@
 
 use mercer_gram::{Cost, Gram, Operator, Precision, Result, check_block, check_product};
 
-use super::series::{Series, Terms};
+use super::series::{Series, SparseVector};
 use crate::kernel::copy_diagonal;
 
 pub struct NodeGram<'a> {
@@ -17,7 +17,7 @@ impl Gram for NodeGram<'_> {
 
     fn block(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
         check_block(self.size(), rows, cols, out.len())?;
-        let units: Vec<Terms> = rows.iter().map(|&i| vec![(self.nodes[i], 1.0)]).collect();
+        let units: Vec<SparseVector> = rows.iter().map(|&i| vec![(self.nodes[i], 1.0)]).collect();
         self.series.apply(&units, &cols.iter().map(|&j| self.nodes[j]).collect::<Vec<_>>(), out);
         Ok(())
     }
@@ -27,7 +27,7 @@ impl Gram for NodeGram<'_> {
     }
 
     fn operator(&self, _: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
-        Ok(Some(Box::new(Product(self))))
+        Ok(Some(Box::new(self)))
     }
 
     fn cost(&self) -> Cost {
@@ -35,13 +35,11 @@ impl Gram for NodeGram<'_> {
     }
 }
 
-struct Product<'a>(&'a NodeGram<'a>);
-
-impl Operator for Product<'_> {
+impl Operator for &NodeGram<'_> {
     fn apply(&mut self, v: &[f64], out: &mut [f64]) -> Result<()> {
-        let NodeGram { series, nodes } = self.0;
+        let NodeGram { series, nodes } = self;
         let terms = |(v, _): (&[f64], _)| nodes.iter().copied().zip(v.iter().copied()).collect();
-        let vectors: Vec<Terms> = check_product(nodes.len(), v, out)?.map(terms).collect();
+        let vectors: Vec<SparseVector> = check_product(nodes.len(), v, out)?.map(terms).collect();
         series.apply(&vectors, nodes, out);
         Ok(())
     }

@@ -1,17 +1,16 @@
-//! The diffusion kernel with its options: from node numbers to a Gram matrix or a folded model.
+//! The diffusion kernel with its options: from node numbers to a Gram matrix or a primal form.
 
 use std::sync::Arc;
 
-use mercer_gram::{
-    Error, Event, Expansion, Gram, Monitor, Output, Result, Silent, Warning, WarningKind,
-};
+use mercer_gram::{Error, Event, Expansion, Gram, Monitor, Output, Result, Silent, WarningKind};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::Graph;
 use super::gram::NodeGram;
-use super::series::{Series, Terms};
-use crate::kernel::{Corner, check_rows, check_support, warn};
-use crate::string::rbf::finish;
-use crate::{Cross, Folded, Kernel};
+use super::series::{Series, SparseVector};
+use crate::kernel::{Corner, MaybePrimal, check_rows, check_support, samples_where};
+use crate::normalize::finish;
+use crate::{Cross, Kernel, Primal};
 
 /// How many nodes [`GraphKernel::spread`] looks at.
 const PROBES: usize = 15;
@@ -28,18 +27,34 @@ const LEAST_SPREAD: f64 = 1e-9;
 /// spaces*, 2002.
 ///
 /// ```
-/// # use mercer_gram::{Matrix, Silent};
-/// # use mercer_kernels::{Kernel, graph::*};
+/// # use mercer_kernels::{gram_array, graph::*};
 /// let kernel = GraphKernel::builder(&Graph::new(2, [(0, 1, 1.0)])?).build()?;
-/// let gram = Matrix::from_gram(&kernel.gram(&[0, 1], &Silent)?)?;
-/// assert!((gram.entries()[1] - (1.0 - f64::exp(-2.0)) / 2.0).abs() < 1e-12);
+/// let gram = gram_array(&kernel, &[0, 1][..])?;
+/// assert!((gram[[0, 1]] - (1.0 - f64::exp(-2.0)) / 2.0).abs() < 1e-12);
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct GraphKernel {
-    series: Arc<Series>,
-    components: Arc<[u32]>,
+    graph: Graph,
+    beta: f64,
     normalize: bool,
+    #[serde(skip)]
+    series: Arc<Series>,
+    #[serde(skip)]
+    components: Arc<[u32]>,
+}
+
+impl<'de> Deserialize<'de> for GraphKernel {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Saved {
+            graph: Graph,
+            beta: f64,
+            normalize: bool,
+        }
+        let Saved { graph, beta, normalize } = Saved::deserialize(from)?;
+        GraphKernelBuilder { graph: &graph, beta, normalize }.build().map_err(de::Error::custom)
+    }
 }
 
 /// Collects a [`GraphKernel`]'s options. [`build`](Self::build) checks them.
@@ -63,14 +78,13 @@ impl GraphKernelBuilder<'_> {
         Self { normalize, ..self }
     }
 
-    /// The kernel, which needs the graph no longer, or why `β` is out of range.
+    /// The kernel, which keeps the edges so that it can be saved, or why `β` is out of range.
     pub fn build(self) -> Result<GraphKernel> {
         let Self { graph, beta, normalize } = self;
-        if !(beta.is_finite() && beta > 0.0) {
-            return Err(Error::parameter("beta", format!("must be positive, not {beta}")));
-        }
+        mercer_gram::check_positive("beta", beta)?;
         let series = Arc::new(Series::new(graph, beta)?);
-        Ok(GraphKernel { series, components: graph.components().into(), normalize })
+        let (graph, components) = (graph.clone(), graph.components().into());
+        Ok(GraphKernel { graph, beta, normalize, series, components })
     }
 }
 
@@ -101,7 +115,7 @@ impl GraphKernel {
         let probes: Vec<usize> = linked.into_iter().step_by(step).collect();
         let own = self.series.diagonal(&probes).into_iter().zip(&probes);
         let mut excess: Vec<f64> = own.map(|(own, &node)| own - size(node).recip()).collect();
-        excess.sort_by(f64::total_cmp);
+        excess.sort_unstable_by(f64::total_cmp);
         Ok(excess.get(excess.len() / 2).map_or(1.0, |median| median.max(LEAST_SPREAD)))
     }
 
@@ -123,9 +137,9 @@ impl GraphKernel {
     /// Checks new nodes, and warns of those whose components are not `reached`.
     fn read(&self, x: &[usize], reached: &[bool], monitor: &dyn Monitor) -> Result<()> {
         self.check(x)?;
-        let message = "a node with no path to a support vector scores the bias".into();
+        let message = "a node with no path to a support vector scores the bias";
         let apart = |i: usize| !reached[self.components[x[i]] as usize];
-        warn(monitor, (WarningKind::NoFeatures, message), x.len(), &apart)
+        monitor.warn_of(samples_where(x.len(), &apart), WarningKind::NoFeatures, message)
     }
 
     /// What each node's feature vector is multiplied by.
@@ -135,8 +149,8 @@ impl GraphKernel {
         }
         let mut scales = Vec::with_capacity(nodes.len());
         for slice in nodes.chunks(self.series.diagonal_slice()) {
-            monitor
-                .report(Event::progress("normalising", scales.len() as f64 / nodes.len() as f64))?;
+            let done = scales.len() as f64 / nodes.len() as f64;
+            monitor.report(Event::progress("normalising", done))?;
             scales.extend(self.series.diagonal(slice).into_iter().map(|own| own.sqrt().recip()));
         }
         Ok(scales)
@@ -154,7 +168,7 @@ impl Kernel<[usize]> for GraphKernel {
         if self.spread(x)? == LEAST_SPREAD {
             let message =
                 "beta is so large for this graph that connected nodes all look alike: lower it";
-            monitor.report(Event::Warning(&Warning::new(WarningKind::Other, message)))?;
+            monitor.warn(message)?;
         }
         self.matrix(x.to_vec(), monitor)
     }
@@ -166,15 +180,15 @@ impl Kernel<[usize]> for GraphKernel {
         monitor: &dyn Monitor,
     ) -> Result<Box<dyn Cross + 'a>> {
         self.read(x, &self.reached(y)?, monitor)?;
-        Ok(Box::new(Corner::new(self.matrix([x, y].concat(), monitor)?, x.len())))
+        Ok(Corner::boxed(self.matrix([x, y].concat(), monitor)?, x.len()))
     }
 
-    fn fold(
+    fn primal(
         &self,
         support: &[usize],
         expansion: &Expansion,
         budget: u64,
-    ) -> Result<Option<Box<dyn Folded<[usize]>>>> {
+    ) -> MaybePrimal<[usize]> {
         check_support(support, expansion)?;
         let (reached, nodes) = (self.reached(support)?, self.series.nodes());
         let outputs = expansion.outputs().len();
@@ -186,7 +200,7 @@ impl Kernel<[usize]> for GraphKernel {
             let own = output.indices.iter().zip(output.coefficients);
             own.map(|(&i, beta)| (support[i], beta * scales[i])).collect()
         };
-        let vectors: Vec<Terms> = expansion.outputs().map(terms).collect();
+        let vectors: Vec<SparseVector> = expansion.outputs().map(terms).collect();
         let mut scores = vec![0.0; outputs * nodes];
         self.series.apply(&vectors, &(0..nodes).collect::<Vec<_>>(), &mut scores);
         Ok(Some(Box::new(Scores { kernel: self.clone(), reached, outputs, scores })))
@@ -201,7 +215,7 @@ struct Scores {
     scores: Vec<f64>,
 }
 
-impl Folded<[usize]> for Scores {
+impl Primal<[usize]> for Scores {
     fn sums(&self, x: &[usize], monitor: &dyn Monitor, out: &mut [f64]) -> Result<()> {
         check_rows(&(0..x.len()), x.len(), self.outputs, out)?;
         self.kernel.read(x, &self.reached, monitor)?;

@@ -12,9 +12,9 @@ pub const LANES: usize = 8;
 #[repr(align(64))]
 pub struct Wide(pub [f64; LANES]);
 
-/// What a node holds.
+/// A node's value in each of the vectors that are multiplied together.
 pub trait Lanes: Copy + Default + Send + Sync {
-    /// The same in registers.
+    /// The values in SIMD registers.
     type Vector<S: Simd>: Copy
         + Add<Output = Self::Vector<S>>
         + Sub<Output = Self::Vector<S>>

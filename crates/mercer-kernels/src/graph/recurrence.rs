@@ -1,10 +1,11 @@
 //! The Chebyshev recurrence in the Laplacian.
 
-use fearless_simd::{Level, Simd, dispatch};
-use rayon::prelude::*;
+use fearless_simd::{Level, Simd};
 
 use super::lanes::Lanes;
 use super::laplacian::Laplacian;
+use crate::parallel::tasks;
+use crate::simd::dispatch;
 
 /// The nodes in a task.
 const TASK: usize = 2048;
@@ -30,12 +31,12 @@ impl<T: Lanes> Recurrence<T> {
     pub fn advance(&mut self, level: Level, laplacian: &Laplacian) -> [T; 2] {
         let share = if std::mem::replace(&mut self.started, true) { 1.0 } else { 0.5 };
         let step = Step { laplacian, share, from: &self.current };
-        let tasks = self.spare.par_chunks_mut(TASK).zip(self.differences.par_chunks_mut(TASK));
-        let parts = tasks.enumerate().map(|(task, (to, differences))| {
+        let stretches = self.spare.chunks_mut(TASK).zip(self.differences.chunks_mut(TASK));
+        let parts = tasks(stretches.enumerate()).map(|(task, (to, differences))| {
             dispatch!(level, simd => step.take(simd, task * TASK, differences, to))
         });
         let mut products = [T::default(); 2];
-        for part in parts.collect::<Vec<_>>() {
+        for part in parts {
             let sums = products.iter_mut().flat_map(T::values_mut);
             sums.zip(part.iter().flat_map(T::values)).for_each(|(sum, term)| *sum += term);
         }
@@ -75,7 +76,7 @@ mod tests {
     use super::*;
     use crate::graph::Graph;
     use crate::graph::lanes::Wide;
-    use crate::string::simd::{levels, noise};
+    use crate::simd::tests::{levels, noise};
 
     #[test]
     fn every_level_and_lane_rounds_like_one_portable_vector() {

@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::Level;
 use mercer_gram::{Cost, Error, Result};
-use rayon::prelude::*;
 
 use super::Graph;
 use super::lanes::{LANES, Lanes, Wide};
 use super::laplacian::Laplacian;
 use super::recurrence::Recurrence;
+use crate::parallel::tasks;
 
 /// The most that the terms left out may add to an entry.
 const TAIL: f64 = 1e-15;
@@ -23,7 +23,7 @@ const MAX_RANGE: f64 = 1e7;
 const SMALL: usize = 1 << 14;
 
 /// Some nodes, each with a coefficient.
-pub type Terms = Vec<(usize, f64)>;
+pub type SparseVector = Vec<(usize, f64)>;
 
 #[derive(Debug)]
 pub struct Series {
@@ -77,22 +77,24 @@ impl Series {
         rows.with_product(product).with_diagonal(0.25 * product)
     }
 
-    /// How many groups of vectors one thread must take.
+    /// The fewest groups of vectors in a task. On a large graph one task takes them all.
     fn least_share(&self) -> usize {
         if self.nodes() > SMALL { usize::MAX } else { 1 }
     }
 
     /// Writes the product with each sparse vector in turn, at the nodes `targets`.
-    pub fn apply(&self, vectors: &[Terms], targets: &[usize], out: &mut [f64]) {
+    pub fn apply(&self, vectors: &[SparseVector], targets: &[usize], out: &mut [f64]) {
         let rows: Vec<usize> = targets.iter().map(|&node| self.laplacian.row(node)).collect();
-        let groups = vectors.par_chunks(LANES).zip(out.par_chunks_mut(LANES * rows.len().max(1)));
-        groups.with_min_len(self.least_share()).for_each(|(vectors, out)| match vectors.len() {
-            1 => self.sum::<f64>(vectors, &rows, out),
-            _ => self.sum::<Wide>(vectors, &rows, out),
+        let groups = vectors.chunks(LANES).zip(out.chunks_mut(LANES * rows.len().max(1)));
+        tasks(groups).with_min_len(self.least_share()).for_each(|(vectors, out)| {
+            match vectors.len() {
+                1 => self.sum::<f64>(vectors, &rows, out),
+                _ => self.sum::<Wide>(vectors, &rows, out),
+            }
         });
     }
 
-    fn start<T: Lanes>(&self, vectors: &[Terms]) -> Recurrence<T> {
+    fn start<T: Lanes>(&self, vectors: &[SparseVector]) -> Recurrence<T> {
         let mut start = vec![T::default(); self.nodes()];
         for (lane, terms) in vectors.iter().enumerate() {
             terms.iter().for_each(|&(node, value)| {
@@ -102,7 +104,7 @@ impl Series {
         Recurrence::new(start)
     }
 
-    fn sum<T: Lanes>(&self, vectors: &[Terms], rows: &[usize], out: &mut [f64]) {
+    fn sum<T: Lanes>(&self, vectors: &[SparseVector], rows: &[usize], out: &mut [f64]) {
         let (mut recurrence, mut sums) = (self.start::<T>(vectors), vec![T::default(); rows.len()]);
         for (j, coefficient) in self.coefficients.iter().enumerate() {
             if j > 0 {
@@ -125,7 +127,7 @@ impl Series {
             nodes.iter().copied().filter(|&node| known(node) == 0.0).collect();
         missing.sort_unstable();
         missing.dedup();
-        missing.par_chunks(LANES).with_min_len(self.least_share()).for_each(|nodes| {
+        tasks(missing.chunks(LANES)).with_min_len(self.least_share()).for_each(|nodes| {
             for (&node, value) in nodes.iter().zip(self.self_kernels(nodes)) {
                 self.diagonal[node].store(value.to_bits(), Relaxed);
             }
@@ -140,7 +142,7 @@ impl Series {
 
     /// One step gives two terms, since `T₂ⱼ₋₁ = 2TⱼTⱼ₋₁ − T₁` and `T₂ⱼ = 2Tⱼ² − T₀`.
     fn self_kernels(&self, nodes: &[usize]) -> [f64; LANES] {
-        let units: Vec<Terms> = nodes.iter().map(|&node| vec![(node, 1.0)]).collect();
+        let units: Vec<SparseVector> = nodes.iter().map(|&node| vec![(node, 1.0)]).collect();
         let mut recurrence = self.start::<Wide>(&units);
         let (mut sums, mut first) = ([self.coefficients[0]; LANES], None);
         for pair in self.coefficients[1..].chunks(2) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use mercer_gram::{Error, Result};
 
 use super::words::runs;
+use crate::kernel::check_range;
 
 /// The longest half-life, in letters. It bounds the table of weights.
 const MAX_HALF_LIFE: f64 = 1e5;
@@ -13,7 +14,7 @@ const MAX_HALF_LIFE: f64 = 1e5;
 /// on the other strand.
 #[derive(Clone, Debug)]
 pub(super) struct Centre {
-    /// As far as the weights are above 1.
+    /// The weight at each distance from the middle, for as long as it is above 1.
     by_distance: Arc<[u8]>,
 }
 
@@ -23,9 +24,7 @@ impl Centre {
             let reason = format!("must be above 0 and at most {MAX_HALF_LIFE}, not {half_life}");
             return Err(Error::parameter("centre", reason));
         }
-        let Ok(peak @ 1..) = u8::try_from(peak) else {
-            return Err(Error::parameter("peak", format!("must be from 1 to 255, not {peak}")));
-        };
+        let peak = check_range("peak", peak, 1..=255)? as u8;
         let weight = |distance: u32| {
             let decayed = f64::from(peak) * (-f64::from(distance) / half_life).exp2();
             (decayed as u8).saturating_add(1).min(peak)
@@ -53,10 +52,10 @@ impl Centre {
     }
 }
 
-/// Deals out the weights of a strand's words in order. With no weights, each word weighs 1.
-pub struct Dealer<'a>(Option<&'a [u8]>);
+/// The weights of a strand's words, which are read in order. With no weights, each word weighs 1.
+pub struct PositionWeights<'a>(Option<&'a [u8]>);
 
-impl<'a> Dealer<'a> {
+impl<'a> PositionWeights<'a> {
     pub fn new(weights: &'a Option<Vec<u8>>) -> Self {
         Self(weights.as_deref())
     }

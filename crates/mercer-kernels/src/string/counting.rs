@@ -64,6 +64,13 @@ pub(crate) fn blank_weights(length: usize, profile: &[f64]) -> Vec<(usize, f64)>
     weights
 }
 
+/// The chance that two words differ in fewer than `distances` places, if two letters match with the
+/// chance `same`.
+pub(super) fn chance_within(length: usize, same: f64, distances: usize) -> f64 {
+    let at = |h| binomial(length, h) * (1.0 - same).powi(h as i32) * same.powi((length - h) as i32);
+    (0..distances).map(at).sum()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,132 +1,39 @@
-//! What every string kernel comes down to.
+//! The ways to compare words of one length.
 
-use mercer_gram::{Error, Result};
+use mercer_gram::Result;
+use serde::{Deserialize, Serialize};
 
-use super::Alphabet;
-use super::centre::Centre;
-use super::markers::Marker;
+use super::comparison::Comparison;
+use super::{Alphabet, Gkm, Mismatch, Spectrum, Window};
 
-/// The longest word. Match counts are kept in bytes, and no use calls for more.
-const MAX_LENGTH: usize = 64;
-
-/// A way to compare words: [`Spectrum`](super::Spectrum), [`Mismatch`](super::Mismatch),
-/// [`Gkm`](super::Gkm) or [`Window`](super::Window).
+/// A way to compare words: [`Spectrum`], [`Mismatch`], [`Gkm`] or [`Window`].
 ///
 /// This trait is sealed. For a kernel of your own, see [`Pairwise`](crate::Pairwise).
-pub trait Definition: Define {}
-
-impl<T: Define> Definition for T {}
-
-/// Checks a definition's parameters and works out its numbers.
-pub trait Define {
-    /// The comparison over this alphabet, on one strand.
-    fn define(&self, alphabet: &Alphabet) -> Result<Comparison>;
+pub trait Definition {
+    #[doc(hidden)]
+    fn into_any(self) -> AnyDefinition;
 }
 
-/// `K(x,y) = Σᵤ Σᵥ W[u][v]`, before normalising.
-#[derive(Clone, Debug)]
-pub struct Comparison {
-    /// The size of the alphabet.
-    pub(super) letters: usize,
-    /// The length of a word.
-    pub(crate) length: usize,
-    pub(super) similarity: Similarity,
-    /// `None` compares all pairs of words; `Some` only those that start at most so far apart.
-    pub(super) shift: Option<usize>,
-    /// The feature map counts the words within this many mismatches, if it is of that kind.
-    pub(super) radius: Option<usize>,
-    /// Weighs each word by its place. Only with a Hamming profile over all pairs of words.
-    pub(super) centre: Option<Centre>,
-    /// How many strands of `x` meet how many of `y`: see [`Comparison::on_both_strands`].
-    pub(super) left_strands: usize,
-    pub(super) right_strands: usize,
-}
+macro_rules! definitions {
+    ($($name:ident),*) => {
+        /// Any [`Definition`], as a kernel saves it.
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        pub enum AnyDefinition { $($name($name)),* }
 
-/// `W`, the similarity of two words.
-#[derive(Clone, Debug)]
-pub(super) enum Similarity {
-    /// A profile by Hamming distance, whose last entry is not zero.
-    Hamming(Vec<f64>),
-    /// The product, over positions, of the entries of a symmetric matrix of letters.
-    Product(Vec<f64>),
-    /// The sum, over markers, of the count in one word times the count in the other.
-    Markers(Vec<Marker>),
-}
-
-impl Similarity {
-    pub fn hamming(mut profile: Vec<f64>) -> Self {
-        profile.truncate(profile.iter().rposition(|&c| c != 0.0).map_or(1, |last| last + 1));
-        Self::Hamming(profile)
-    }
-
-    /// Whether taking the reverse complement of both words leaves it as it is.
-    fn ignores_strand(&self) -> bool {
-        match self {
-            Self::Hamming(_) => true,
-            Self::Product(matrix) => matrix.iter().eq(matrix.iter().rev()),
-            Self::Markers(_) => false,
+        impl AnyDefinition {
+            /// Checks the parameters, and gives the comparison over this alphabet, on one strand.
+            pub(super) fn define(&self, alphabet: &Alphabet) -> Result<Comparison> {
+                match self { $(Self::$name(definition) => definition.define(alphabet)),* }
+            }
         }
-    }
+
+        $(impl Definition for $name {
+            fn into_any(self) -> AnyDefinition {
+                AnyDefinition::$name(self)
+            }
+        })*
+    };
 }
 
-impl Comparison {
-    pub(super) fn new(alphabet: &Alphabet, length: usize, similarity: Similarity) -> Self {
-        Self::over(alphabet.size(), length, similarity)
-    }
-
-    pub(super) fn over(letters: usize, length: usize, similarity: Similarity) -> Self {
-        let (shift, radius, centre) = (None, None, None);
-        Self {
-            letters,
-            length,
-            similarity,
-            shift,
-            radius,
-            centre,
-            left_strands: 1,
-            right_strands: 1,
-        }
-    }
-
-    /// The feature map `(φ(x) + φ(x̄))/√2` gives half the sum over four pairs of strands. Where `W`
-    /// ignores the strand they are equal two by two, and `x` against `y` and `ȳ` is enough.
-    pub(super) fn on_both_strands(self) -> Self {
-        let left_strands = if self.similarity.ignores_strand() { 1 } else { 2 };
-        Self { left_strands, right_strands: 2, ..self }
-    }
-
-    /// The profile, for the routes that are planned only for kernels that have one.
-    pub(crate) fn profile(&self) -> &[f64] {
-        match &self.similarity {
-            Similarity::Hamming(profile) => profile,
-            _ => unreachable!("this route needs a Hamming profile"),
-        }
-    }
-
-    /// The weight of each valid word on one strand (0 or 1) of a sequence, unless all weigh 1.
-    pub(super) fn word_weights(&self, codes: &[u8], strand: usize) -> Option<Vec<u8>> {
-        self.centre.as_ref().map(|centre| centre.weights(codes, self.length, strand))
-    }
-
-    /// Whether a word counts the same wherever it lies.
-    pub(super) fn ignores_place(&self) -> bool {
-        self.shift.is_none() && self.centre.is_none()
-    }
-
-    /// What the sum over pairs of strands is multiplied by.
-    pub(super) fn factor(&self) -> f64 {
-        1.0 / self.left_strands as f64
-    }
-}
-
-/// The weight of two words that start `distance` apart, where up to `shift` is allowed.
-pub(super) fn shift_weight(distance: usize, shift: usize) -> f64 {
-    1.0 - distance as f64 / (shift as f64 + 1.0)
-}
-
-pub(super) fn check_length(name: &'static str, length: usize) -> Result<()> {
-    if (1..=MAX_LENGTH).contains(&length) {
-        return Ok(());
-    }
-    Err(Error::parameter(name, format!("must be from 1 to {MAX_LENGTH}, not {length}")))
-}
+definitions!(Spectrum, Mismatch, Gkm, Window);

@@ -2,15 +2,16 @@
 
 use fearless_simd::Level;
 use mercer_gram::Result;
-use rayon::prelude::*;
 
+use super::comparison::{Comparison, Similarity};
 use super::counting::krawtchouk;
-use super::definition::{Comparison, Similarity};
-use super::importance::Support;
 use super::simd::axes::Axes;
 use super::simd::walsh;
+use super::support::Support;
 use super::words::for_each_number;
 use super::{Sequences, StringKernel};
+use crate::normalize::unit_scale;
+use crate::parallel::{fill, strips, tasks};
 
 /// The most words in a table, which then takes 128 MiB: DNA words of 12 letters, or protein of 5.
 const MAX_WORDS: usize = 1 << 24;
@@ -18,11 +19,6 @@ const MAX_WORDS: usize = 1 << 24;
 const TASK: usize = 1 << 16;
 
 impl StringKernel {
-    /// The length of the words that it compares.
-    pub fn word_length(&self) -> usize {
-        self.comparison.length
-    }
-
     /// `Σᵢ coefficients[i]·K(support[i], w)` for every word `w`, read as a sequence of its own. The
     /// words are in alphabetical order.
     ///
@@ -42,13 +38,13 @@ impl StringKernel {
         coefficients: &[f64],
     ) -> Result<Option<Vec<f64>>> {
         let comparison = &self.comparison;
-        if self.rbf.is_some() || comparison.left_strands > 1 {
+        if self.options.rbf.is_some() || comparison.left_strands > 1 {
             return Ok(None);
         }
         let Some(dense) = Dense::new(comparison) else { return Ok(None) };
         let counts = dense.counts(&Support::new(self, support, coefficients)?, coefficients);
         let mut scores = dense.weigh(counts);
-        if self.normalize {
+        if self.options.normalize {
             dense.normalize(&mut scores);
         } else if let Some(centre) = &comparison.centre {
             scores.iter_mut().for_each(|score| *score *= f64::from(centre.weight(0, 1)));
@@ -79,7 +75,7 @@ impl<'a> Dense<'a> {
         let mut table = vec![0.0; self.words];
         for (strand, coefficient) in support.weighed(coefficients) {
             for_each_number(strand.codes(), length, letters, |start, word| {
-                table[word] += coefficient * f64::from(strand.weights[start]);
+                table[word] += coefficient * strand.weight(start);
             });
         }
         table
@@ -152,32 +148,31 @@ impl<'a> Dense<'a> {
     /// Divides each word's entry by the root of its self-kernel.
     fn normalize(self, table: &mut [f64]) {
         let Comparison { letters, length, right_strands, .. } = *self.comparison;
-        let scale = |own: f64| if own > 0.0 { own.sqrt().recip() } else { 0.0 };
         // A base meets the one that mirrors it in the reverse complement.
         let mirrored = move |word: usize, at: usize| {
             (word >> (2 * at) & 3, word >> (2 * (length - 1 - at)) & 3 ^ 3)
         };
-        let entries = table.par_iter_mut().enumerate().with_min_len(1 << 14);
+        const MIN_LEN: usize = 1 << 14;
         match &self.comparison.similarity {
             Similarity::Hamming(profile) if right_strands == 1 => {
-                entries.for_each(|(_, entry)| *entry *= scale(profile[0]));
+                fill(table, MIN_LEN, |_, entry| *entry *= unit_scale(profile[0]));
             }
             Similarity::Hamming(profile) => {
                 let own = |h| profile[0] + profile.get(h).unwrap_or(&0.0);
-                let scales: Vec<f64> = (0..=length).map(|h| scale(own(h))).collect();
-                entries.for_each(|(word, entry)| {
+                let scales: Vec<f64> = (0..=length).map(|h| unit_scale(own(h))).collect();
+                fill(table, MIN_LEN, |word, entry| {
                     let pairs = (0..length / 2).map(|at| mirrored(word, at));
                     *entry *= scales[2 * pairs.filter(|(a, b)| a != b).count() + length % 2];
                 });
             }
-            Similarity::Product(matrix) => entries.for_each(|(word, entry)| {
+            Similarity::Product(matrix) => fill(table, MIN_LEN, |word, entry| {
                 let codes = (0..length as u32).map(|at| word / letters.pow(at) % letters);
                 let mut own: f64 = codes.map(|code| matrix[code * letters + code]).product();
                 if right_strands == 2 {
                     let pairs = (0..length).map(|at| mirrored(word, at));
                     own += pairs.map(|(a, b)| matrix[a * letters + b]).product::<f64>();
                 }
-                *entry *= scale(own);
+                *entry *= unit_scale(own);
             }),
             Similarity::Markers(_) => unreachable!("markers have no table of words"),
         }
@@ -187,12 +182,8 @@ impl<'a> Dense<'a> {
 /// The Walsh–Hadamard transform of a power of two entries, at least 64.
 fn hadamard(mut table: Vec<f64>) -> Vec<f64> {
     let (level, width) = (Level::new(), table.len().min(TASK));
-    table.par_chunks_mut(width).for_each(|row| walsh::along(level, row, width));
-    let height = table.len() / width;
-    let mut rows: Vec<_> =
-        table.chunks_mut(width).map(|row| row.chunks_mut(width / height)).collect();
-    let next_of_each = |_| rows.iter_mut().flat_map(Iterator::next).collect();
-    let stripes: Vec<Vec<&mut [f64]>> = (0..height).map(next_of_each).collect();
-    stripes.into_par_iter().for_each(|mut stripe| walsh::across(level, &mut stripe));
+    tasks(table.chunks_mut(width)).for_each(|row| walsh::along(level, row, width));
+    let run = width / (table.len() / width);
+    tasks(strips(&mut table, width, run)).for_each(|mut strip| walsh::across(level, &mut strip));
     table
 }

@@ -5,12 +5,14 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprs::CsMat;
 
-use super::centre::Dealer;
+use super::centre::{Centre, PositionWeights};
+use super::comparison::{Comparison, Similarity};
 use super::counting::{binomial, blank_weights};
-use super::definition::{Comparison, Similarity};
+use super::gappy_pairs::Gappy;
 use super::markers::{self, Marker};
+use super::options::StringOptions;
 use super::words::{self, Packing, UNKNOWN};
-use super::{Gappy, Sequences, StringKernel};
+use crate::parallel::tasks;
 
 /// The most features that may be counted in one call; the matrix takes up to 16 bytes for each.
 const MAX_COUNTED: f64 = 2e8;
@@ -21,6 +23,10 @@ const MAX_COLUMNS: f64 = 2e7;
 type Key = (usize, u128);
 
 /// A row for each sequence, whose inner products are the kernel.
+///
+/// The spectrum, mismatch and gappy kernels have such a map; so have gkm with no filter and
+/// `d = l − k`, and, with no shift, the degree kernel and window kernels that count markers or a
+/// whole power of matches. No kernel has one under `rbf`.
 ///
 /// ```
 /// # use mercer_gram::Silent;
@@ -35,7 +41,7 @@ type Key = (usize, u128);
 pub struct Features {
     matrix: CsMat<f64>,
     columns: Vec<Key>,
-    map: Map,
+    map: FeatureMap,
 }
 
 impl Features {
@@ -56,39 +62,18 @@ impl Features {
     }
 }
 
-impl StringKernel {
-    /// The explicit feature map of `x`.
-    ///
-    /// Spectrum and mismatch kernels have one; so have gkm with no filter and `d = l − k`, and window
-    /// kernels that count markers or a whole power of matches, with no shift. Others give an error.
-    pub fn features(&self, x: &Sequences, monitor: &dyn Monitor) -> Result<Features> {
-        let map = Map::new(self)?;
-        let codes = self.read(x, None, monitor)?;
-        map.into_features(&codes, &codes, monitor)
-    }
-
-    /// The features of `x` in the columns that [`features`](Self::features) gives `reference`, so
-    /// that test rows fit training rows. Other features are dropped, after normalising.
-    pub fn features_against(
-        &self,
-        x: &Sequences,
-        reference: &Sequences,
-        monitor: &dyn Monitor,
-    ) -> Result<Features> {
-        let map = Map::new(self)?;
-        let codes = self.read(x, reference.get(0).map(<[u8]>::len), monitor)?;
-        map.into_features(&codes, &self.encode(reference), monitor)
-    }
+/// How a kernel's features are counted and named.
+#[derive(Clone, Debug)]
+pub(super) struct FeatureMap {
+    options: StringOptions,
+    /// The length of a word.
+    length: usize,
+    centre: Option<Centre>,
+    kind: FeatureKind,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Map {
-    kernel: StringKernel,
-    kind: Kind,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Kind {
+pub(super) enum FeatureKind {
     /// A word counts for every word within so many mismatches.
     Neighbours(Packing, usize),
     /// A word counts for itself with each set of blanks, at that value. A blank has all bits set.
@@ -110,35 +95,38 @@ pub(super) fn packing(symbols: usize, length: usize) -> Result<Packing> {
     Packing::new(symbols, length).ok_or(Error::Limit(refusal))
 }
 
-impl Map {
-    fn new(kernel: &StringKernel) -> Result<Self> {
-        let Comparison { letters, length, radius, shift, .. } = kernel.comparison;
+impl FeatureMap {
+    pub fn of_words(options: &StringOptions, comparison: &Comparison) -> Result<Self> {
+        let Comparison { letters, length, radius, shift, .. } = *comparison;
         if shift.is_some_and(|shift| shift > 0) {
             return Err(no_map());
         }
-        let kind = match (&kernel.comparison.similarity, radius) {
-            (_, Some(radius)) => Kind::Neighbours(packing(letters, length)?, radius),
-            (Similarity::Markers(markers), _) => Kind::Markers(markers.clone()),
+        let kind = match (&comparison.similarity, radius) {
+            (_, Some(radius)) => FeatureKind::Neighbours(packing(letters, length)?, radius),
+            (Similarity::Markers(markers), _) => FeatureKind::Markers(markers.clone()),
             (Similarity::Product(_), _) => return Err(no_map()),
             (Similarity::Hamming(profile), _) => {
                 let weights = blank_weights(length, profile);
                 if weights.iter().any(|&(_, weight)| weight < 0.0) {
                     return Err(no_map());
                 }
-                check_size(weights.iter().map(|&(j, _)| binomial(length, j)).sum::<f64>() * 100.0)?;
+                let masks: f64 = weights.iter().map(|&(j, _)| binomial(length, j)).sum();
+                check(masks * 100.0, MAX_COUNTED, "entries")?;
                 let packing = packing(letters + 1, length)?;
                 let masks = weights.iter().flat_map(|&(blanks, weight)| {
                     packing.blanks(blanks).into_iter().map(move |mask| (mask, weight.sqrt()))
                 });
-                Kind::Blanked(packing, masks.collect())
+                FeatureKind::Blanked(packing, masks.collect())
             }
         };
-        Self::of_kind(kernel, kind)
+        Ok(Self { centre: comparison.centre.clone(), ..Self::new(options, length, kind)? })
     }
 
-    /// These features, under the options of `kernel`.
-    pub fn of_kind(kernel: &StringKernel, kind: Kind) -> Result<Self> {
-        if kernel.rbf.is_some() { Err(no_map()) } else { Ok(Self { kernel: kernel.clone(), kind }) }
+    pub fn new(options: &StringOptions, length: usize, kind: FeatureKind) -> Result<Self> {
+        match options.rbf {
+            Some(_) => Err(no_map()),
+            None => Ok(Self { options: options.clone(), length, centre: None, kind }),
+        }
     }
 
     pub fn into_features(
@@ -147,24 +135,24 @@ impl Map {
         reference: &[Vec<u8>],
         monitor: &dyn Monitor,
     ) -> Result<Features> {
-        check_size(self.counted(rows).max(self.counted(reference)))?;
-        let Comparison { letters, length, .. } = self.kernel.comparison;
+        check(self.counted(rows).max(self.counted(reference)), MAX_COUNTED, "entries")?;
+        let (letters, length) = (self.options.alphabet.size(), self.length);
         let longest = rows.iter().chain(reference).max_by_key(|codes| codes.len());
         let most = longest.map_or(0.0, |codes| self.counted(std::slice::from_ref(codes)));
-        check_columns(most.min((letters as f64 + 1.0).powi(length as i32)))?;
+        check(most.min((letters as f64 + 1.0).powi(length as i32)), MAX_COLUMNS, "columns")?;
         let height = (MAX_COLUMNS / 8.0 / most.max(1.0)).clamp(1.0, 256.0) as usize;
 
         let mut seen = FxHashSet::default();
         for batch in reference.chunks(height) {
-            let rows: Vec<_> = batch.par_iter().map(|codes| self.row(codes)).collect();
+            let rows = tasks(batch).map(|codes| self.row(codes));
             seen.extend(rows.into_iter().flatten().map(|(key, _)| key));
-            check_columns(seen.len() as f64)?;
+            check(seen.len() as f64, MAX_COLUMNS, "columns")?;
         }
         let mut columns: Vec<Key> = seen.into_iter().collect();
         columns.par_sort_unstable();
         let numbers: FxHashMap<Key, usize> = columns.iter().copied().zip(0..).collect();
 
-        let (mut starts, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
+        let (mut starts, mut entries) = (vec![0], (Vec::new(), Vec::new()));
         for batch in rows.chunks(height) {
             let done = (starts.len() - 1) as f64 / rows.len() as f64;
             monitor.report(Event::progress("listing features", done))?;
@@ -172,52 +160,55 @@ impl Map {
                 let row = self.row(codes).into_iter();
                 row.filter_map(|(key, value)| Some((*numbers.get(&key)?, value))).collect()
             };
-            for row in batch.par_iter().map(numbered).collect::<Vec<_>>() {
-                indices.extend(row.iter().map(|entry| entry.0));
-                values.extend(row.iter().map(|entry| entry.1));
-                starts.push(indices.len());
+            for row in tasks(batch).map(numbered) {
+                entries.extend(row);
+                starts.push(entries.0.len());
             }
         }
-        let matrix = CsMat::new((rows.len(), columns.len()), starts, indices, values);
+        let matrix = CsMat::new((rows.len(), columns.len()), starts, entries.0, entries.1);
         Ok(Features { matrix, columns, map: self })
     }
 
     /// How many features are counted for these sequences, repeats included.
     fn counted(&self, sequences: &[Vec<u8>]) -> f64 {
-        let Comparison { letters, length, right_strands, .. } = self.kernel.comparison;
+        let (letters, length) = (self.options.alphabet.size(), self.length);
         let for_each_word = match &self.kind {
-            Kind::Neighbours(_, radius) => (0..=*radius)
+            FeatureKind::Neighbours(_, radius) => (0..=*radius)
                 .map(|j| binomial(length, j) * ((letters - 1) as f64).powi(j as i32))
                 .sum(),
-            Kind::Blanked(_, masks) => masks.len() as f64,
-            Kind::Markers(markers) => markers.len() as f64,
-            Kind::Prefixes(_, values) => values.len() as f64,
-            Kind::Pairs(gappy) => (gappy.m + 1) as f64,
+            FeatureKind::Blanked(_, masks) => masks.len() as f64,
+            FeatureKind::Markers(markers) => markers.len() as f64,
+            FeatureKind::Prefixes(_, values) => values.len() as f64,
+            FeatureKind::Pairs(gappy) => (gappy.m + 1) as f64,
         };
-        let words: usize = sequences.iter().map(|codes| words::count(codes, length)).sum();
-        for_each_word * (words * right_strands) as f64
+        let runs = sequences.iter().flat_map(|codes| words::runs(codes, length));
+        let words: usize = runs.map(|(_, run)| run.len() + 1 - length).sum();
+        for_each_word * (words * self.options.strands) as f64
     }
 
     /// One sequence's features, in order.
     fn row(&self, codes: &[u8]) -> Vec<(Key, f64)> {
-        let Comparison { letters, length, right_strands, shift, .. } = self.kernel.comparison;
+        let (letters, length) = (self.options.alphabet.size(), self.length);
+        let StringOptions { strands, positional, normalize, .. } = self.options;
         let mut sums = FxHashMap::<Key, f64>::default();
         let mut add = |position, word, value| {
-            *sums.entry((if shift.is_some() { position } else { 0 }, word)).or_default() += value;
+            *sums.entry((if positional { position } else { 0 }, word)).or_default() += value;
         };
-        for (number, strand) in words::strands(codes, right_strands).enumerate() {
-            let weights = self.kernel.comparison.word_weights(codes, number);
-            let mut weights = Dealer::new(&weights);
+        for (number, strand) in words::strands(codes, strands).enumerate() {
+            let weights = self.centre.as_ref().map(|centre| centre.weights(codes, length, number));
+            let mut weights = PositionWeights::new(&weights);
             match &self.kind {
-                &Kind::Neighbours(packing, radius) => packing.for_each(&strand, |at, word| {
-                    let words = Neighbours { packing, letters: letters as u8, length };
-                    words.visit(word, 0, radius, &mut |word| add(at, word, 1.0));
-                }),
-                Kind::Blanked(packing, masks) => packing.for_each(&strand, |at, word| {
+                FeatureKind::Neighbours(packing, radius) => {
+                    packing.for_each(&strand, |at, word| {
+                        let visit = &mut |word| add(at, word, 1.0);
+                        packing.for_each_neighbour(letters as u8, word, 0, *radius, visit);
+                    })
+                }
+                FeatureKind::Blanked(packing, masks) => packing.for_each(&strand, |at, word| {
                     let weight = f64::from(weights.one());
                     masks.iter().for_each(|&(mask, value)| add(at, word | mask, weight * value));
                 }),
-                Kind::Prefixes(packing, values) => {
+                FeatureKind::Prefixes(packing, values) => {
                     let blanks = packing.blanks(values.len())[0];
                     for at in 0..strand.len() {
                         let (codes, mut word) =
@@ -228,10 +219,10 @@ impl Map {
                         }
                     }
                 }
-                Kind::Pairs(gappy) => {
+                FeatureKind::Pairs(gappy) => {
                     gappy.for_each(&strand, letters, |key| add(0, key.into(), 1.0))
                 }
-                Kind::Markers(all) => {
+                FeatureKind::Markers(all) => {
                     markers::for_each_occurrence(all, &strand, length, |at, i| {
                         add(at, i as u128, 1.0);
                     })
@@ -241,63 +232,32 @@ impl Map {
         let mut row: Vec<(Key, f64)> = sums.into_iter().collect();
         row.sort_unstable_by_key(|&(key, _)| key);
         let squared_length = row.iter().map(|(_, value)| value * value).sum::<f64>();
-        let divisor = if self.kernel.normalize { squared_length } else { right_strands as f64 };
+        let divisor = if normalize { squared_length } else { strands as f64 };
         row.iter_mut().for_each(|(_, value)| *value /= divisor.sqrt());
         row
     }
 
     fn name(&self, (position, word): Key) -> String {
-        let letters = self.kernel.alphabet.letters().as_bytes();
+        let letters = self.options.alphabet.letters().as_bytes();
+        // A blank has no letter.
+        let letter = |code: u8| letters.get(usize::from(code)).map(|&c| char::from(c));
+        let spell =
+            |&packing: &Packing| packing.offsets().map(move |at| letter(packing.code(word, at)));
         let name = match &self.kind {
-            Kind::Neighbours(packing, _) | Kind::Blanked(packing, _) => {
-                let codes = (0..self.kernel.comparison.length).map(|at| packing.code(word, at));
-                codes
-                    .map(|code| letters.get(usize::from(code)).map_or('.', |&c| c.into()))
-                    .collect()
+            FeatureKind::Neighbours(packing, _) | FeatureKind::Blanked(packing, _) => {
+                spell(packing).map(|letter| letter.unwrap_or('.')).collect()
             }
-            Kind::Prefixes(packing, _) => {
-                let codes = packing.offsets().map(|at| usize::from(packing.code(word, at)));
-                codes.map_while(|code| letters.get(code).map(|&c| char::from(c))).collect()
+            FeatureKind::Prefixes(packing, _) => {
+                spell(packing).map_while(|letter| letter).collect()
             }
-            Kind::Pairs(gappy) => gappy.name(word as u64, letters),
-            Kind::Markers(markers) => markers[word as usize].name.clone(),
+            FeatureKind::Pairs(gappy) => gappy.name(word as u64, letters),
+            FeatureKind::Markers(markers) => markers[word as usize].name.clone(),
         };
-        if self.kernel.is_positional() { format!("{name}@{}", position + 1) } else { name }
+        if self.options.positional { format!("{name}@{}", position + 1) } else { name }
     }
 }
 
-struct Neighbours {
-    packing: Packing,
-    letters: u8,
-    length: usize,
-}
-
-impl Neighbours {
-    /// Visits `word`, and each word that differs from it in up to `radius` offsets from `first` on.
-    fn visit(&self, word: u128, first: usize, radius: usize, visit: &mut impl FnMut(u128)) {
-        visit(word);
-        for offset in (first..self.length).filter(|_| radius > 0) {
-            let own = self.packing.code(word, offset);
-            for other in (0..self.letters).filter(|&other| other != own) {
-                self.visit(
-                    word ^ self.packing.place(offset, own ^ other),
-                    offset + 1,
-                    radius - 1,
-                    visit,
-                );
-            }
-        }
-    }
-}
-
-fn check_size(counted: f64) -> Result<()> {
-    check(counted, MAX_COUNTED, "entries")
-}
-
-fn check_columns(columns: f64) -> Result<()> {
-    check(columns, MAX_COLUMNS, "columns")
-}
-
+/// Refuses a feature map with more than `limit` entries or columns.
 fn check(size: f64, limit: f64, what: &str) -> Result<()> {
     if size <= limit {
         return Ok(());

@@ -1,11 +1,12 @@
 //! The gapped k-mer kernel.
 
 use mercer_gram::{Error, Result};
+use serde::{Deserialize, Serialize};
 
 use super::Alphabet;
 use super::centre::Centre;
+use super::comparison::{Comparison, Similarity, check_length};
 use super::counting::{binomial, krawtchouk, self_convolution};
-use super::definition::{Comparison, Define, Similarity, check_length};
 
 /// The gapped k-mer kernel of gkm-SVM and LS-GKM: words of length `l`, of which `k` letters inform.
 ///
@@ -16,16 +17,16 @@ use super::definition::{Comparison, Define, Similarity, check_length};
 /// prediction using gapped k-mer features*, 2014.
 ///
 /// ```
-/// # use mercer_gram::{Matrix, Silent};
-/// # use mercer_kernels::{Kernel, string::*};
+/// # use mercer_kernels::{gram_array, string::*};
 /// let gkm = Gkm::new(4, 2).filter(Filter::None);
 /// let kernel = StringKernel::builder(Alphabet::rna(), gkm).normalize(false).build()?;
 /// let sequences: Sequences = ["ACGU", "ACGA"].into_iter().collect();
-/// let gram = Matrix::from_gram(&kernel.gram(&sequences, &Silent)?)?;
-/// assert_eq!(gram.entries()[1], 3.0); // AC.., A.G. and .CG.
+/// let gram = gram_array(&kernel, &sequences)?;
+/// assert_eq!(gram[[0, 1]], 3.0); // AC.., A.G. and .CG.
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Gkm {
     l: usize,
     k: usize,
@@ -35,7 +36,8 @@ pub struct Gkm {
 }
 
 /// How [`Gkm`] weighs two words by their distance `h`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Filter {
     /// The number of gapped k-mers that they share, `C(l − h, k)`. LS-GKM's `-t 0`.
@@ -88,17 +90,8 @@ impl Gkm {
             }
         }
     }
-}
 
-impl Default for Gkm {
-    /// LS-GKM's defaults: `l = 11`, `k = 7`, `d = 3`, truncated.
-    fn default() -> Self {
-        Self::new(11, 7)
-    }
-}
-
-impl Define for Gkm {
-    fn define(&self, alphabet: &Alphabet) -> Result<Comparison> {
+    pub(super) fn define(&self, alphabet: &Alphabet) -> Result<Comparison> {
         let Self { l, k, d, .. } = *self;
         check_length("l", l)?;
         if !(1..=l).contains(&k) {
@@ -110,7 +103,14 @@ impl Define for Gkm {
         let centre =
             self.centre.map(|(half_life, peak)| Centre::new(half_life, peak)).transpose()?;
         let similarity = Similarity::hamming(self.profile(alphabet.size()));
-        Ok(Comparison { centre, ..Comparison::new(alphabet, l, similarity) })
+        Ok(Comparison { centre, ..Comparison::new(alphabet.size(), l, similarity) })
+    }
+}
+
+impl Default for Gkm {
+    /// LS-GKM's defaults: `l = 11`, `k = 7`, `d = 3`, truncated.
+    fn default() -> Self {
+        Self::new(11, 7)
     }
 }
 

@@ -36,7 +36,7 @@ impl Marker {
         let name = text.to_ascii_uppercase();
         let ambiguous: &[_] = match alphabet {
             nucleic if nucleic.is_nucleic() => &BASE_SETS,
-            other if *other == Alphabet::protein() => &RESIDUE_SETS,
+            protein if protein.is_protein() => &RESIDUE_SETS,
             _ => &[],
         };
         let set = |letter: char| {

@@ -1,39 +1,44 @@
-//! What the kernels whose features are not words of one length have in common.
+//! From letters to a Gram matrix, a primal form or features, for kernels that count patterns.
 
 use mercer_gram::{Expansion, Gram, Monitor, Result, WarningKind};
+use mercer_seq::Sequences;
 use rayon::prelude::*;
 
-use super::rbf::finish;
-use super::routes::Weights;
-use super::{Sequences, StringKernel};
-use crate::kernel::{Corner, about_columns, check_rows, check_support, warn};
-use crate::{Cross, Folded};
+use super::comparison::Comparison;
+use super::features::{FeatureMap, Features};
+use super::options::StringOptions;
+use super::routes::Demand;
+use super::sliding::Windows;
+use super::words::Weights;
+use crate::kernel::{Corner, MaybePrimal, about_columns, check_rows, check_support, samples_where};
+use crate::normalize::{finish, unit_scale};
+use crate::{Cross, Primal};
 
-/// For each support vector, its coefficient in each output that has it.
-pub(super) type Terms = [Vec<(usize, f64)>];
+/// A primal form, or `None` if it would be too large.
+pub(super) type MaybeWeights = Result<Option<Box<dyn Weights>>>;
 
 /// A kernel on encoded sequences, before the options that all string kernels share.
-pub(super) trait Method: Clone + Send + Sync + 'static {
-    /// What a sequence must hold to have a feature.
-    const FEATURE: &'static str;
+pub(super) trait Method: Send + Sync {
+    fn options(&self) -> &StringOptions;
 
-    /// The word kernel that holds the options and reads the letters.
-    fn options(&self) -> &StringKernel;
+    /// How it compares words, if its features are words of one length.
+    fn comparison(&self) -> Option<&Comparison> {
+        None
+    }
+
+    /// What a sequence must hold to have a feature, for a warning.
+    fn least_feature(&self) -> String;
 
     fn has_features(&self, codes: &[u8]) -> bool;
 
-    fn self_kernel(&self, codes: &[u8]) -> f64;
+    fn feature_map(&self) -> Result<FeatureMap>;
 
-    fn matrix(&self, sequences: &[Vec<u8>]) -> Result<Box<dyn Gram>>;
+    fn self_kernels(&self, sequences: &[Vec<u8>]) -> Result<Vec<f64>>;
 
-    /// The folded model, if it fits `budget` bytes.
-    fn weights(
-        &self,
-        support: &[Vec<u8>],
-        terms: &Terms,
-        outputs: usize,
-        budget: u64,
-    ) -> Option<Box<dyn Weights>>;
+    fn matrix(&self, sequences: Vec<Vec<u8>>, demand: Demand) -> Result<Box<dyn Gram + '_>>;
+
+    /// The primal form of one or more support vectors, if it fits `budget` bytes.
+    fn weights(&self, support: &[Vec<u8>], expansion: &Expansion, budget: u64) -> MaybeWeights;
 
     /// Encodes the user's sequences and warns of those that are not read whole.
     fn read(
@@ -42,134 +47,116 @@ pub(super) trait Method: Clone + Send + Sync + 'static {
         length: Option<usize>,
         monitor: &dyn Monitor,
     ) -> Result<Vec<Vec<u8>>> {
-        let codes = self.options().encode(x);
+        let codes = self.options().encode_all(x);
         self.options().check_lengths(&codes, length)?;
         self.options().warn_of_letters(x, &codes, "words", monitor)?;
-        let message =
-            format!("a sequence without {} has no features and scores the bias", Self::FEATURE);
-        warn(monitor, (WarningKind::NoFeatures, message), x.len(), &|i| {
-            !self.has_features(&codes[i])
-        })?;
+        let least = self.least_feature();
+        let message = format!("a sequence without {least} has no features and scores the bias");
+        let featureless = samples_where(x.len(), &|i| !self.has_features(&codes[i]));
+        monitor.warn_of(featureless, WarningKind::NoFeatures, &message)?;
         Ok(codes)
     }
 
-    /// What a sequence's feature vector is multiplied by.
-    fn scale(&self, codes: &[u8]) -> f64 {
-        match self.options().normalize.then(|| self.self_kernel(codes)) {
-            None => 1.0,
-            Some(own) if own > 0.0 => own.sqrt().recip(),
-            Some(_) => 0.0,
+    /// What each sequence's feature vector is multiplied by.
+    fn scales(&self, sequences: &[Vec<u8>]) -> Result<Vec<f64>> {
+        if !self.options().normalize {
+            return Ok(vec![1.0; sequences.len()]);
         }
+        Ok(self.self_kernels(sequences)?.into_iter().map(unit_scale).collect())
     }
 }
 
-pub(super) fn gram(
-    method: &impl Method,
-    x: &Sequences,
+pub(super) fn cross<'a>(
+    method: &'a dyn Method,
+    (x, y): (&Sequences, &Sequences),
     monitor: &dyn Monitor,
-) -> Result<Box<dyn Gram>> {
-    let StringKernel { normalize, rbf, .. } = *method.options();
-    finish(method.matrix(&method.read(x, None, monitor)?)?, normalize, rbf)
-}
-
-pub(super) fn cross(
-    method: &impl Method,
-    x: &Sequences,
-    y: &Sequences,
-    monitor: &dyn Monitor,
-) -> Result<Box<dyn Cross>> {
-    let options = method.options();
-    let columns = options.encode(y);
+) -> Result<Box<dyn Cross + 'a>> {
+    let (options, height) = (method.options(), x.len());
+    let columns = options.encode_all(y);
     options.check_lengths(&columns, None).map_err(about_columns(0))?;
     let mut codes = method.read(x, columns.first().map(Vec::len), monitor)?;
     codes.extend(columns);
-    let gram = finish(method.matrix(&codes)?, options.normalize, options.rbf)?;
-    Ok(Box::new(Corner::new(gram, x.len())))
+    let gram = method.matrix(codes, Demand::Corner { height });
+    let gram = gram.and_then(|gram| finish(gram, options.normalize, options.rbf));
+    Ok(Corner::boxed(gram.map_err(about_columns(height))?, height))
 }
 
-pub(super) fn fold(
-    method: &impl Method,
+/// The features of `x`, in the columns of `reference` or else in its own.
+pub(super) fn features(
+    method: &dyn Method,
+    x: &Sequences,
+    reference: Option<&Sequences>,
+    monitor: &dyn Monitor,
+) -> Result<Features> {
+    let map = method.feature_map()?;
+    let codes = method.read(x, reference.and_then(|all| all.get(0)).map(<[u8]>::len), monitor)?;
+    let reference = reference.map(|reference| method.options().encode_all(reference));
+    map.into_features(&codes, reference.as_ref().unwrap_or(&codes), monitor)
+}
+
+pub(super) fn primal(
+    method: Box<dyn Method>,
     support: &Sequences,
     expansion: &Expansion,
     budget: u64,
-) -> Result<Option<Box<dyn Folded<Sequences>>>> {
+) -> MaybePrimal<Sequences> {
     check_support(support, expansion)?;
     if method.options().rbf.is_some() || support.is_empty() {
         return Ok(None);
     }
-    let codes = method.options().encode(support);
+    let codes = method.options().encode_all(support);
     method.options().check_lengths(&codes, None)?;
-    let scales: Vec<f64> = codes.par_iter().map(|codes| method.scale(codes)).collect();
-    let mut terms = vec![Vec::new(); codes.len()];
-    for (number, output) in expansion.outputs().enumerate() {
-        for (&i, beta) in output.indices.iter().zip(output.coefficients) {
-            terms[i].push((number, beta * scales[i]));
-        }
-    }
     let (outputs, length) = (expansion.outputs().len(), codes[0].len());
-    let weights = method.weights(&codes, &terms, outputs, budget);
-    Ok(weights
-        .map(|weights| Box::new(Model { method: method.clone(), weights, outputs, length }) as _))
+    let weights = method.weights(&codes, expansion, budget)?;
+    Ok(weights.map(|weights| Box::new(StringPrimal { method, weights, outputs, length }) as _))
 }
 
-struct Model<M> {
-    method: M,
+struct StringPrimal {
+    method: Box<dyn Method>,
     weights: Box<dyn Weights>,
     outputs: usize,
-    /// That of the first support vector.
+    /// The length of the first support vector.
     length: usize,
 }
 
-impl<M: Method> Folded<Sequences> for Model<M> {
+impl Primal<Sequences> for StringPrimal {
     fn sums(&self, x: &Sequences, monitor: &dyn Monitor, out: &mut [f64]) -> Result<()> {
-        check_rows(&(0..x.len()), x.len(), self.outputs, out)?;
-        let codes = self.method.read(x, Some(self.length), monitor)?;
-        let samples = out.par_chunks_mut(self.outputs.max(1)).zip(&codes);
-        samples.for_each_init(Vec::new, |scratch, (out, codes)| {
-            self.weights.sums(codes, scratch, out);
-            let scale = self.method.scale(codes);
+        let Self { method, weights, outputs, length } = self;
+        check_rows(&(0..x.len()), x.len(), *outputs, out)?;
+        if let Some(comparison) = method.comparison()
+            && let Some(windows) = Windows::new(method.options(), comparison, x)
+        {
+            return windows.sums(weights.as_ref(), *outputs, out);
+        }
+        let codes = method.read(x, Some(*length), monitor)?;
+        let samples = out.par_chunks_mut(1.max(*outputs)).zip(&codes).zip(method.scales(&codes)?);
+        samples.for_each_init(Vec::new, |scratch, ((out, codes), scale)| {
+            weights.sums(codes, scratch, out);
             out.iter_mut().for_each(|sum| *sum *= scale);
         });
         Ok(())
     }
 }
 
-/// Gives a [`Method`] the public face of a string kernel.
-macro_rules! string_kernel {
+/// Makes a [`Method`] a [`Kernel`](crate::Kernel) with explicit features.
+macro_rules! kernel_from_method {
     ($kernel:ty) => {
         impl $kernel {
-            /// The alphabet.
-            pub fn alphabet(&self) -> &$crate::string::Alphabet {
-                self.options().alphabet()
-            }
-
-            /// Whether it reads one strand or both.
-            pub fn strands(&self) -> $crate::string::Strands {
-                self.options().strands()
-            }
-
-            /// Whether it divides by `√(K(x,x)·K(y,y))`.
-            pub fn is_normalized(&self) -> bool {
-                self.options().is_normalized()
-            }
-
-            /// The explicit feature map of `x`.
+            /// The explicit feature map of `x`, or an error if the kernel has none: see [`Features`].
             pub fn features(&self, x: &Sequences, monitor: &dyn Monitor) -> Result<Features> {
-                let (map, codes) = (self.map()?, self.read(x, None, monitor)?);
-                map.into_features(&codes, &codes, monitor)
+                method::features(self, x, None, monitor)
             }
 
             /// The features of `x` in the columns that [`features`](Self::features) gives
-            /// `reference`. Other features are dropped, after normalising.
+            /// `reference`, so that test rows fit training rows. Other features are dropped, after
+            /// normalising.
             pub fn features_against(
                 &self,
                 x: &Sequences,
                 reference: &Sequences,
                 monitor: &dyn Monitor,
             ) -> Result<Features> {
-                let map = self.map()?;
-                let codes = self.read(x, reference.get(0).map(<[u8]>::len), monitor)?;
-                map.into_features(&codes, &self.options().encode(reference), monitor)
+                method::features(self, x, Some(reference), monitor)
             }
         }
 
@@ -179,7 +166,8 @@ macro_rules! string_kernel {
                 x: &'a Sequences,
                 monitor: &dyn Monitor,
             ) -> Result<Box<dyn Gram + 'a>> {
-                $crate::string::method::gram(self, x, monitor)
+                let gram = self.matrix(self.read(x, None, monitor)?, Demand::Square)?;
+                $crate::normalize::finish(gram, self.options.normalize, self.options.rbf)
             }
 
             fn cross<'a>(
@@ -188,19 +176,19 @@ macro_rules! string_kernel {
                 y: &'a Sequences,
                 monitor: &dyn Monitor,
             ) -> Result<Box<dyn $crate::Cross + 'a>> {
-                $crate::string::method::cross(self, x, y, monitor)
+                method::cross(self, (x, y), monitor)
             }
 
-            fn fold(
+            fn primal(
                 &self,
                 support: &Sequences,
-                expansion: &mercer_gram::Expansion,
+                expansion: &Expansion,
                 budget: u64,
-            ) -> Result<Option<Box<dyn $crate::Folded<Sequences>>>> {
-                $crate::string::method::fold(self, support, expansion, budget)
+            ) -> $crate::kernel::MaybePrimal<Sequences> {
+                method::primal(Box::new(self.clone()), support, expansion, budget)
             }
         }
     };
 }
 
-pub(super) use string_kernel;
+pub(super) use kernel_from_method;

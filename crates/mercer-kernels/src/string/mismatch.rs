@@ -1,10 +1,11 @@
 //! The mismatch kernel.
 
 use mercer_gram::{Error, Result};
+use serde::{Deserialize, Serialize};
 
 use super::Alphabet;
+use super::comparison::{Comparison, Similarity, check_length};
 use super::counting::self_convolution;
-use super::definition::{Comparison, Define, Similarity, check_length};
 
 /// The spectrum kernel, where each word also counts for all words within `m` mismatches of it.
 ///
@@ -23,7 +24,7 @@ use super::definition::{Comparison, Define, Similarity, check_length};
 /// assert_eq!(gram.entries()[..2], [1.0 + 5.0 * 19.0, 20.0]); // they share MKVL and any letter
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Mismatch {
     k: usize,
     m: usize,
@@ -49,13 +50,14 @@ impl Mismatch {
             return Err(Error::parameter("m", format!("must be less than k = {k}, not {m}")));
         }
         let profile = self_convolution(letters, k, &vec![1.0; m + 1], 2 * m);
-        let comparison = Comparison::over(letters, k, Similarity::hamming(profile));
+        if !profile[0].is_finite() {
+            return Err(Error::parameter("m", format!("of {m} overflows over {letters} letters")));
+        }
+        let comparison = Comparison::new(letters, k, Similarity::hamming(profile));
         Ok(Comparison { radius: Some(m), ..comparison })
     }
-}
 
-impl Define for Mismatch {
-    fn define(&self, alphabet: &Alphabet) -> Result<Comparison> {
+    pub(super) fn define(&self, alphabet: &Alphabet) -> Result<Comparison> {
         self.over(alphabet.size())
     }
 }

@@ -7,56 +7,51 @@
 //! [`SubsequenceKernel`], which allows gaps within a word.
 //!
 //! ```
-//! use mercer_gram::{Matrix, Silent};
-//! use mercer_kernels::Kernel;
-//! use mercer_kernels::string::{Alphabet, Sequences, Spectrum, StringKernel};
+//! use mercer_kernels::{gram_array, string::{Alphabet, Sequences, Spectrum, StringKernel}};
 //!
 //! let kernel = StringKernel::builder(Alphabet::protein(), Spectrum::new(3)).build()?;
 //! let sequences: Sequences = ["MKVL", "KVLA"].into_iter().collect();
-//! let gram = Matrix::from_gram(&kernel.gram(&sequences, &Silent)?)?;
-//! assert!((gram.entries()[1] - 0.5).abs() < 1e-12); // they share one word of two
+//! let gram = gram_array(&kernel, &sequences)?;
+//! assert!((gram[[0, 1]] - 0.5).abs() < 1e-12); // they share one word of two
 //! # Ok::<(), mercer_kernels::Error>(())
 //! ```
 
-mod alphabet;
-mod builder;
 mod centre;
+pub(crate) mod comparison;
 pub(crate) mod counting;
-pub(crate) mod definition;
+mod definition;
 mod degree;
 mod dense;
 mod features;
 mod gappy;
+mod gappy_pairs;
 mod gkm;
 mod importance;
 mod kernel;
 mod markers;
 mod method;
 mod mismatch;
-pub(crate) mod rbf;
+mod options;
 pub(crate) mod routes;
-mod sequences;
-pub(crate) mod simd;
+mod simd;
 mod sliding;
 mod spectrum;
-mod subsequence;
-mod substitution;
+pub(crate) mod subsequence;
+mod support;
 mod window;
-mod words;
+pub(crate) mod words;
 
-pub use crate::text::Subsequence;
-pub use alphabet::Alphabet;
-pub use builder::{Strands, StringKernelBuilder};
 pub use definition::Definition;
 pub use degree::{Degree, DegreeKernel};
 pub use features::Features;
-pub use gappy::{Gappy, GappyKernel};
+pub use gappy::GappyKernel;
+pub use gappy_pairs::Gappy;
 pub use gkm::{Filter, Gkm};
 pub use importance::Importance;
 pub use kernel::StringKernel;
+pub use mercer_seq::{Alphabet, Sequences, Substitution};
 pub use mismatch::Mismatch;
-pub use sequences::Sequences;
+pub use options::{Strands, StringKernelBuilder};
 pub use spectrum::Spectrum;
-pub use subsequence::SubsequenceKernel;
-pub use substitution::Substitution;
+pub use subsequence::{Subsequence, SubsequenceKernel};
 pub use window::{Score, Window};

@@ -1,4 +1,4 @@
-//! A folded model's sums for overlapping windows of one sequence.
+//! A primal form's sums for overlapping windows of one sequence.
 //!
 //! Each word is looked up once, however many windows hold it. A window's self-kernel is its
 //! neighbour's, with the close pairs of words that enter and without those that leave.
@@ -7,17 +7,20 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 use mercer_gram::Result;
-use rayon::prelude::*;
 
-use super::kernel::scale;
-use super::routes::{Weights, sliding_pays};
+use super::Sequences;
+use super::comparison::Comparison;
+use super::options::StringOptions;
+use super::routes::{self, sliding_pays};
 use super::simd::band::Band;
-use super::words::UNKNOWN;
-use super::{Sequences, StringKernel};
+use super::words::{UNKNOWN, Weights};
+use crate::normalize::unit_scale;
+use crate::parallel::tasks;
 
 /// Windows of one width, each with at least one word and only known letters.
 pub(super) struct Windows<'a> {
-    kernel: &'a StringKernel,
+    comparison: &'a Comparison,
+    normalize: bool,
     width: usize,
     chains: Vec<Chain>,
 }
@@ -31,27 +34,28 @@ struct Chain {
 
 impl<'a> Windows<'a> {
     /// `None` unless the sequences are such windows, and the kernel can share its work on them.
-    pub fn new(kernel: &'a StringKernel, x: &Sequences) -> Option<Self> {
-        let (letters, spans) = x.shared().filter(|_| kernel.comparison.ignores_place())?;
+    pub fn new(options: &StringOptions, comparison: &'a Comparison, x: &Sequences) -> Option<Self> {
+        let (letters, spans) = x.shared().filter(|_| comparison.ignores_place())?;
         let width = spans[0].len();
-        if width < kernel.comparison.length || spans.iter().any(|span| span.len() != width) {
+        if width < comparison.length || spans.iter().any(|span| span.len() != width) {
             return None;
         }
         let chain = |spans: &[Range<usize>]| {
             let whole = spans[0].start..spans[spans.len() - 1].end;
             let starts = spans.iter().map(|span| span.start - whole.start).collect();
-            let codes = kernel.encoder.encode(&letters[whole.clone()]);
+            let codes = options.encode(&letters[whole.clone()]);
             let is_known = codes.len() == whole.len() && !codes.contains(&UNKNOWN);
             is_known.then_some(Chain { codes, starts })
         };
         let chains = spans.chunk_by(|a, b| a.contains(&b.start)).map(chain);
-        Some(Self { kernel, width, chains: chains.collect::<Option<_>>()? })
+        let chains = chains.collect::<Option<_>>()?;
+        Some(Self { comparison, normalize: options.normalize, width, chains })
     }
 
     /// Writes, for each window in turn, the sum of each output.
     pub fn sums(&self, weights: &dyn Weights, outputs: usize, out: &mut [f64]) -> Result<()> {
-        let sums = self.chains.par_iter().map(|chain| self.word_sums(chain, weights, outputs));
-        out.copy_from_slice(&sums.collect::<Vec<_>>().concat());
+        let sums = tasks(&self.chains).map(|chain| self.word_sums(chain, weights, outputs));
+        out.copy_from_slice(&sums.concat());
         for (sums, scale) in out.chunks_mut(outputs.max(1)).zip(self.scales()?) {
             sums.iter_mut().for_each(|sum| *sum *= scale);
         }
@@ -60,7 +64,7 @@ impl<'a> Windows<'a> {
 
     /// The number of words in a window.
     fn words(&self) -> usize {
-        self.width + 1 - self.kernel.comparison.length
+        self.width + 1 - self.comparison.length
     }
 
     /// A window's sum is the running total where its words end, less that where they begin.
@@ -91,26 +95,26 @@ impl<'a> Windows<'a> {
     fn scales(&self) -> Result<Vec<f64>> {
         let count = |of: fn(&Chain) -> usize| self.chains.iter().map(of).sum();
         let (windows, letters) = (count(|own| own.starts.len()), count(|own| own.codes.len()));
-        if !self.kernel.normalize {
+        if !self.normalize {
             return Ok(vec![1.0; windows]);
         }
-        if sliding_pays(&self.kernel.comparison, self.width, windows, letters) {
-            let all = self.chains.par_iter().map(|chain| self.self_kernels(chain));
-            let all = all.collect::<Vec<_>>().concat();
-            // An indefinite kernel can give a negative one, which the other way reports.
+        if sliding_pays(self.comparison, self.width, windows, letters) {
+            let all = tasks(&self.chains).map(|chain| self.self_kernels(chain)).concat();
+            // An indefinite kernel can give a negative self-kernel, which is reported below.
             if all.iter().all(|&own| own > 0.0) {
-                return Ok(all.into_iter().map(scale).collect());
+                return Ok(all.into_iter().map(unit_scale).collect());
             }
         }
         let cut = self.chains.iter().flat_map(|Chain { codes, starts }| {
             starts.iter().map(|&start| codes[start..][..self.width].to_vec())
         });
-        self.kernel.scales(&cut.collect::<Vec<_>>())
+        let self_kernels = routes::self_kernels(self.comparison, &cut.collect::<Vec<_>>())?;
+        Ok(self_kernels.into_iter().map(unit_scale).collect())
     }
 
     /// Only for a Hamming profile.
     fn self_kernels(&self, Chain { codes, starts }: &Chain) -> Vec<f64> {
-        let (comparison, words) = (&self.kernel.comparison, self.words());
+        let (comparison, words) = (self.comparison, self.words());
         let profile = comparison.profile();
         let band = Band { length: comparison.length, reach: words, distances: profile.len() };
         // For each word, the first window that ends after it, and the first that starts after it.

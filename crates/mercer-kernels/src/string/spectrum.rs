@@ -1,8 +1,9 @@
 //! The spectrum kernel.
 
 use mercer_gram::Result;
+use serde::{Deserialize, Serialize};
 
-use super::definition::{Comparison, Define};
+use super::comparison::Comparison;
 use super::{Alphabet, Mismatch};
 
 /// Counts the words of length `k` that two sequences share.
@@ -12,15 +13,14 @@ use super::{Alphabet, Mismatch};
 /// kernel*, 2002.
 ///
 /// ```
-/// # use mercer_gram::{Matrix, Silent};
-/// # use mercer_kernels::{Kernel, string::*};
+/// # use mercer_kernels::{gram_array, string::*};
 /// let kernel = StringKernel::builder(Alphabet::rna(), Spectrum::new(2)).normalize(false).build()?;
 /// let sequences: Sequences = ["AAAC", "AAC"].into_iter().collect();
-/// let gram = Matrix::from_gram(&kernel.gram(&sequences, &Silent)?)?;
-/// assert_eq!(gram.entries()[1], 2.0 + 1.0); // AA and AC
+/// let gram = gram_array(&kernel, &sequences)?;
+/// assert_eq!(gram[[0, 1]], 2.0 + 1.0); // AA and AC
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Spectrum {
     k: usize,
 }
@@ -30,10 +30,8 @@ impl Spectrum {
     pub fn new(k: usize) -> Self {
         Self { k }
     }
-}
 
-impl Define for Spectrum {
-    fn define(&self, alphabet: &Alphabet) -> Result<Comparison> {
+    pub(super) fn define(&self, alphabet: &Alphabet) -> Result<Comparison> {
         Mismatch::new(self.k).mismatches(0).define(alphabet)
     }
 }

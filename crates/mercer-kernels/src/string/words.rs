@@ -1,9 +1,23 @@
 //! The words of an encoded sequence.
 
 use std::borrow::Cow;
+use std::hash::Hash;
 
-/// The code of a letter outside the alphabet. No word holds it.
-pub(super) const UNKNOWN: u8 = u8::MAX;
+pub(super) use mercer_seq::UNKNOWN;
+use mercer_seq::reverse_codes;
+use rustc_hash::FxHashMap;
+
+/// A primal form: for each output, the weight `(W Φᵀ β)[u]` of every word `u`.
+pub(super) trait Weights: Send + Sync {
+    /// Writes, for each output, the sum of the weights of one sequence's words.
+    fn sums(&self, codes: &[u8], scratch: &mut Vec<u32>, out: &mut [f64]);
+}
+
+/// Gives each different key a number, in order of appearance.
+pub(super) fn number<K: Hash + Eq>(numbers: &mut FxHashMap<K, u32>, key: K) -> u32 {
+    let next = numbers.len() as u32;
+    *numbers.entry(key).or_insert(next)
+}
 
 /// The stretches without an unknown letter that hold at least one word, each with its start.
 pub(super) fn runs(codes: &[u8], length: usize) -> impl Iterator<Item = (usize, &[u8])> {
@@ -17,15 +31,9 @@ pub(super) fn runs(codes: &[u8], length: usize) -> impl Iterator<Item = (usize, 
     })
 }
 
-/// The number of words on one strand.
-pub(super) fn count(codes: &[u8], length: usize) -> usize {
-    runs(codes, length).map(|(_, run)| run.len() + 1 - length).sum()
-}
-
 /// The sequence and then, if `strands` is 2, its reverse complement.
 pub(super) fn strands(codes: &[u8], strands: usize) -> impl Iterator<Item = Cow<'_, [u8]>> {
-    let complement = |&code: &u8| if code == UNKNOWN { UNKNOWN } else { code ^ 3 };
-    let reverse = std::iter::once_with(move || codes.iter().rev().map(complement).collect());
+    let reverse = std::iter::once_with(|| reverse_codes(codes.iter().copied()).collect());
     std::iter::once(Cow::Borrowed(codes)).chain(reverse).take(strands)
 }
 
@@ -50,7 +58,7 @@ pub(super) fn for_each_number(
 
 /// Words as integers, with a fixed number of bits for each letter and the first letter highest.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Packing {
+pub(crate) struct Packing {
     length: usize,
     bits: usize,
 }
@@ -92,6 +100,25 @@ impl Packing {
             for (i, code) in rest.iter().enumerate() {
                 word = append(word, code);
                 visit(start + i, word);
+            }
+        }
+    }
+
+    /// Visits `word`, and each word that differs from it in up to `radius` offsets from `first` on.
+    pub fn for_each_neighbour(
+        self,
+        letters: u8,
+        word: u128,
+        first: usize,
+        radius: usize,
+        visit: &mut impl FnMut(u128),
+    ) {
+        visit(word);
+        for offset in (first..self.length).filter(|_| radius > 0) {
+            let own = self.code(word, offset);
+            for other in (0..letters).filter(|&other| other != own) {
+                let changed = word ^ self.place(offset, own ^ other);
+                self.for_each_neighbour(letters, changed, offset + 1, radius - 1, visit);
             }
         }
     }

@@ -4,23 +4,19 @@
 //! mismatches, or by their [`Subsequence`]s.
 //!
 //! ```
-//! use mercer_gram::{Matrix, Silent};
-//! use mercer_kernels::Kernel;
-//! use mercer_kernels::text::{Symbols, TextKernel};
+//! use mercer_kernels::{gram_array, text::{Symbols, TextKernel}};
 //!
 //! let kernel = TextKernel::spectrum(2).build()?;
 //! let texts: Symbols = ["東京都", "京都府"].into_iter().collect();
-//! let gram = Matrix::from_gram(&kernel.gram(&texts, &Silent)?)?;
-//! assert!((gram.entries()[1] - 0.5).abs() < 1e-12); // they share one pair of two
+//! let gram = gram_array(&kernel, &texts)?;
+//! assert!((gram[[0, 1]] - 0.5).abs() < 1e-12); // they share one pair of two
 //! # Ok::<(), mercer_kernels::Error>(())
 //! ```
 
 mod kernel;
-pub(crate) mod subsequence;
 mod symbols;
 mod words;
 
+pub use crate::string::Subsequence;
 pub use kernel::{TextKernel, TextKernelBuilder};
-pub use subsequence::Subsequence;
 pub use symbols::Symbols;
-pub use words::Features;

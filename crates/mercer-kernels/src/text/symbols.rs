@@ -4,13 +4,15 @@ use std::ops::Index;
 
 use mercer_gram::{Error, Result};
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use crate::Samples;
 
 /// Strings of symbols. A symbol is any `u32`, and kernels ask only whether two are equal.
 ///
 /// Collect it from `&str` for Unicode characters, as they stand, or from `Vec<u32>` or `&[u32]`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Symbols {
     strings: Vec<Box<[u32]>>,
 }
@@ -46,11 +48,6 @@ impl Symbols {
         self.iter().flatten().copied().collect::<FxHashSet<u32>>().len()
     }
 
-    /// The string at `index`, if there is one.
-    pub fn get(&self, index: usize) -> Option<&[u32]> {
-        self.strings.get(index).map(AsRef::as_ref)
-    }
-
     /// The strings, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u32]> + Clone {
         self.strings.iter().map(AsRef::as_ref)
@@ -59,7 +56,8 @@ impl Symbols {
     /// A copy of the strings at `indices`, such as a model's support vectors.
     pub fn select(&self, indices: &[usize]) -> Result<Self> {
         let missing = |i| Error::Shape(format!("no string {i} among {}", self.len()));
-        indices.iter().map(|&i| self.get(i).ok_or_else(|| missing(i))).collect()
+        let string = |&i: &usize| self.strings.get(i).map(|s| &**s).ok_or_else(|| missing(i));
+        indices.iter().map(string).collect()
     }
 }
 
@@ -73,9 +71,7 @@ impl Index<usize> for Symbols {
 
 impl<'a> FromIterator<&'a str> for Symbols {
     fn from_iter<I: IntoIterator<Item = &'a str>>(texts: I) -> Self {
-        let mut all = Self::new();
-        texts.into_iter().for_each(|text| all.push_str(text));
-        all
+        texts.into_iter().map(|text| Vec::from_iter(text.chars().map(u32::from))).collect()
     }
 }
 

@@ -1,13 +1,13 @@
 //! The information diffusion kernel on term frequencies.
 
 use mercer_gram::{Gram, Monitor, Result};
+use serde::{Deserialize, Serialize};
 
 use super::Vectors;
-use super::blocks::{Recipe, blame_other_side};
-use super::formula::Formula;
-use super::nonlinear::positive;
-use super::vectors::{check_features, check_not_negative, squared_norms};
-use super::view::{Layout, View};
+use super::checks::{blame_other_side, check_features, check_not_negative, squared_norms};
+use super::formula::{Formula, Recipe};
+use super::parameters::{self, positive};
+use super::view::View;
 use crate::{Cross, Kernel};
 
 /// Compares documents as distributions over their terms: heat flowing on the multinomial simplex.
@@ -16,25 +16,21 @@ use crate::{Cross, Kernel};
 ///
 /// `t` is positive, and no value may be negative. A row of zeros counts as a distribution over a
 /// term of its own, which only other such rows share. The kernel is not positive semidefinite for
-/// every `t`.
-///
-/// An entry takes time in proportion to a row's non-zero values, and the Gram matrix holds one copy
-/// of them.
-///
-/// Lafferty and Lebanon 2002, "Information diffusion kernels".
+/// every `t`. An entry takes time in proportion to a row's non-zero values, and the Gram matrix
+/// holds one copy of them. Lafferty and Lebanon 2002, "Information diffusion kernels".
 ///
 /// ```
-/// use mercer_gram::{Matrix, Silent};
-/// use mercer_kernels::{Kernel, vector::Diffusion};
+/// use mercer_kernels::{gram_array, vector::Diffusion};
 ///
 /// let x = ndarray::array![[3.0, 0.0], [5.0, 5.0]];
-/// let gram = Matrix::from_gram(&Diffusion::new(1.0)?.gram(&x, &Silent)?)?;
+/// let gram = gram_array(&Diffusion::new(1.0)?, &x)?;
 /// let angle = std::f64::consts::FRAC_PI_4; // arccos √(1·½)
-/// assert!((gram.entries()[1] - f64::exp(-angle * angle)).abs() < 1e-15);
+/// assert!((gram[[0, 1]] - f64::exp(-angle * angle)).abs() < 1e-15);
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Diffusion {
+    #[serde(deserialize_with = "parameters::t")]
     t: f64,
 }
 
@@ -65,21 +61,12 @@ impl<S: Vectors> Kernel<S> for Diffusion {
 /// Each row's `√p`, after a first column that marks the rows of zeros.
 fn on_the_sphere(x: &impl Vectors) -> Result<View<'static>> {
     squared_norms(x)?;
-    check_not_negative(
-        x,
-        "the diffusion kernel takes counts or frequencies, which are not negative",
-    )?;
-    let (mut starts, mut columns, mut roots) = (vec![0], Vec::new(), Vec::new());
-    for i in 0..x.count() {
+    let advice = "the diffusion kernel takes counts or frequencies, which are not negative";
+    check_not_negative(x, advice)?;
+    let roots = |i| {
         let sum: f64 = x.nonzeros(i).map(|(_, value)| value).sum();
-        let row = x.nonzeros(i).map(|(column, value)| (column + 1, (value / sum).sqrt()));
-        for (column, root) in row.chain((sum == 0.0).then_some((0, 1.0))) {
-            columns.push(column);
-            roots.push(root);
-        }
-        starts.push(roots.len());
-    }
-    let layout =
-        Layout::Sparse { starts: starts.into(), columns: columns.into(), values: roots.into() };
-    Ok(View { count: x.count(), width: x.features().saturating_add(1), layout })
+        let row = x.nonzeros(i).map(move |(column, value)| (column + 1, (value / sum).sqrt()));
+        row.chain((sum == 0.0).then_some((0, 1.0)))
+    };
+    Ok(View::of_rows(x.features().saturating_add(1), (0..x.count()).map(roots)))
 }

@@ -2,11 +2,10 @@
 
 use fearless_simd::Level;
 use mercer_gram::{Cost, Event, Gram, Monitor, Result, check_block};
-use rayon::prelude::*;
 
-use super::blocks::{Recipe, TASK_SECONDS};
-use super::formula::{Argument, Formula};
+use super::formula::{Argument, Formula, Recipe};
 use super::{Rbf, Vectors};
+use crate::parallel::{TASK_SECONDS, fill_rows};
 
 /// The rows that are computed and stored together.
 const BAND: usize = 64;
@@ -94,7 +93,8 @@ impl Gram for Gaussian<'_> {
         check_block(self.size(), rows, cols, out.len())?;
         let (level, width) = (Level::new(), cols.len().max(1));
         let task = ((TASK_SECONDS / self.cost().entry) as usize).div_ceil(width);
-        out.par_chunks_mut(width).zip(rows).with_min_len(task).for_each(|(out, &i)| {
+        fill_rows(out, width, task, |r, out| {
+            let i = rows[r];
             out.iter_mut().zip(cols).for_each(|(out, &j)| *out = self.distances.between(i, j));
             self.kernel.formula().apply(level, out);
         });

@@ -1,8 +1,9 @@
 //! All that sets one vector kernel apart from another.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::math;
+use crate::simd::dispatch;
 
 /// What a [`Formula`] is a function of: a sum with one term for each feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,23 +37,13 @@ pub(super) enum Formula {
     /// The argument itself.
     Plain(Argument),
     /// `exp(−gamma·distance)`
-    Decay {
-        distance: Argument,
-        gamma: f64,
-    },
-    Polynomial {
-        degree: u32,
-        gamma: f64,
-        coef0: f64,
-    },
-    Sigmoid {
-        gamma: f64,
-        coef0: f64,
-    },
+    Decay { distance: Argument, gamma: f64 },
+    /// `(gamma·dot + coef0)^degree`
+    Polynomial { degree: u32, gamma: f64, coef0: f64 },
+    /// `tanh(gamma·dot + coef0)`
+    Sigmoid { gamma: f64, coef0: f64 },
     /// `exp(−angle²/t)`, for points on the unit sphere.
-    Diffusion {
-        t: f64,
-    },
+    Diffusion { t: f64 },
 }
 
 impl Formula {
@@ -116,18 +107,19 @@ impl Formula {
             }
         });
     }
+}
 
-    /// [`apply`](Self::apply) in single precision.
-    pub fn apply_f32(self, level: Level, values: &mut [f32]) {
-        if let Self::Decay { gamma, .. } = self {
-            return dispatch!(level, simd => math::decay_f32(simd, gamma, values));
-        }
-        let mut wide = [0.0; 256];
-        dispatch!(level, _ => for values in values.chunks_mut(wide.len()) {
-            let wide = &mut wide[..values.len()];
-            wide.iter_mut().zip(&*values).for_each(|(wide, &value)| *wide = value.into());
-            self.apply(level, wide);
-            values.iter_mut().zip(&*wide).for_each(|(value, &wide)| *value = wide as f32);
-        });
+/// A formula, and what may be used to compute it.
+#[derive(Clone, Copy)]
+pub(super) struct Recipe {
+    pub formula: Formula,
+    /// Whether vectors may be stored as bits or bytes.
+    pub integers: bool,
+    pub level: Level,
+}
+
+impl Recipe {
+    pub fn new(formula: Formula, integers: bool) -> Self {
+        Self { formula, integers, level: Level::new() }
     }
 }

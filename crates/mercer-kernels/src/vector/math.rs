@@ -192,11 +192,29 @@ pub(super) fn raise(values: &mut [f64], power: u32) {
     }
 }
 
+/// `Σₖ term(aₖ, bₖ)`, in eight running sums that the compiler keeps in SIMD registers.
+#[inline(always)]
+pub(super) fn sum_of_terms<T: Copy + Into<f64>>(
+    a: &[T],
+    b: &[T],
+    term: impl Fn(f64, f64) -> f64,
+) -> f64 {
+    let term = |a: T, b: T| term(a.into(), b.into());
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|k| sums[k] + term(a[k], b[k]));
+    }
+    let [s0, s1, s2, s3] = std::array::from_fn(|k| sums[k] + sums[k + 4]);
+    a_rest.iter().zip(b_rest).fold((s0 + s2) + (s1 + s3), |sum, (&a, &b)| sum + term(a, b))
+}
+
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
+    use fearless_simd::Level;
 
     use super::*;
+    use crate::simd::dispatch;
 
     #[test]
     fn each_function_matches_the_standard_library_on_every_instruction_set() {

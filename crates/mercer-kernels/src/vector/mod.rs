@@ -23,6 +23,7 @@
 //! ```
 
 mod blocks;
+mod checks;
 mod diffusion;
 mod distances;
 mod formula;
@@ -32,6 +33,9 @@ mod math;
 mod monomials;
 mod nonlinear;
 mod packed;
+mod parameters;
+mod product;
+mod routes;
 mod scale;
 #[cfg(test)]
 mod tests;
@@ -45,4 +49,5 @@ pub use linear::Linear;
 pub use monomials::Monomials;
 pub use nonlinear::{Chi2, Laplacian, Polynomial, Rbf, Sigmoid};
 pub use scale::scale_gamma;
+pub(crate) use vectors::Element;
 pub use vectors::Vectors;

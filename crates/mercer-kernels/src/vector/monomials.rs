@@ -1,9 +1,9 @@
 //! The explicit feature map of the polynomial kernel.
 
-use mercer_gram::{Error, Result};
+use mercer_gram::{Error, Result, check_length};
 use sprs::CsMat;
 
-use super::vectors::{check_features, overflow, squared_norms};
+use super::checks::{check_features, overflow, squared_norms};
 use super::{Polynomial, Vectors};
 
 const HIGHEST_DEGREE: usize = 32;
@@ -79,17 +79,13 @@ impl Polynomial {
 }
 
 impl Monomials {
-    /// The number of columns.
-    pub fn dimension(&self) -> usize {
+    fn dimension(&self) -> usize {
         self.count(self.constants + self.features)
     }
 
     /// Each column's name, such as `1` or `x^2*y`, from those of the features. Low degrees come first.
     pub fn names(&self, features: &[impl AsRef<str>]) -> Result<Vec<String>> {
-        if features.len() != self.features {
-            let (given, needed) = (features.len(), self.features);
-            return Err(Error::Shape(format!("{given} names do not fit {needed} features")));
-        }
+        check_length("the list of names", features.len(), self.features)?;
         let power = |same: &[usize]| {
             let name = features[same[0].checked_sub(self.constants)?].as_ref();
             Some(if same.len() == 1 { name.to_owned() } else { format!("{name}^{}", same.len()) })

@@ -1,12 +1,13 @@
 //! The polynomial, Gaussian, Laplacian, chi-squared and sigmoid kernels.
 
 use mercer_gram::{Error, Gram, Monitor, Result};
+use serde::{Deserialize, Serialize};
 
 use super::Vectors;
-use super::blocks::Recipe;
-use super::formula::{Argument, Formula};
+use super::checks::{check_features, check_histograms};
+use super::formula::{Argument, Formula, Recipe};
+use super::parameters::{self, exponent, finite, positive};
 use super::scale::inverse_mean_distance;
-use super::vectors::{check_features, check_not_negative};
 use crate::{Cross, Kernel};
 
 /// Compares vectors by the products of up to `degree` of their features.
@@ -15,27 +16,27 @@ use crate::{Cross, Kernel};
 ///
 /// `degree` is at least 1, `gamma` is positive (1 unless set) and `coef0` is finite (0 unless set).
 /// A negative `coef0` can make the kernel indefinite. Small cases have an explicit
-/// [`feature_map`](Self::feature_map).
-///
-/// An entry takes time in proportion to a row's non-zero values, and the Gram matrix holds at most
-/// one copy of them.
-///
-/// Boser, Guyon and Vapnik 1992, "A training algorithm for optimal margin classifiers".
+/// [`feature_map`](Self::feature_map). An entry takes time in proportion to a row's non-zero
+/// values, and the Gram matrix holds at most one copy of them. Boser, Guyon and Vapnik 1992, "A
+/// training algorithm for optimal margin classifiers".
 ///
 /// ```
-/// use mercer_gram::{Matrix, Silent};
-/// use mercer_kernels::{Kernel, vector::Polynomial};
+/// use mercer_kernels::{gram_array, vector::Polynomial};
 ///
 /// let x = ndarray::array![[1.0, 2.0], [3.0, 4.0]];
 /// let kernel = Polynomial::new(2)?.coef0(1.0)?;
-/// let gram = Matrix::from_gram(&kernel.gram(&x, &Silent)?)?;
-/// assert_eq!(gram.entries()[1], 144.0); // (1·3 + 2·4 + 1)²
+/// let gram = gram_array(&kernel, &x)?;
+/// assert_eq!(gram[[0, 1]], 144.0); // (1·3 + 2·4 + 1)²
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Polynomial {
+    kind: kind::Polynomial,
+    #[serde(deserialize_with = "parameters::degree")]
     pub(super) degree: u32,
+    #[serde(deserialize_with = "parameters::gamma")]
     pub(super) gamma: f64,
+    #[serde(deserialize_with = "parameters::coef0")]
     pub(super) coef0: f64,
     integers: bool,
 }
@@ -43,11 +44,8 @@ pub struct Polynomial {
 impl Polynomial {
     /// The kernel `(x·z)^degree`.
     pub fn new(degree: u32) -> Result<Self> {
-        let Ok(1..) = i32::try_from(degree) else {
-            let reason = format!("must be from 1 to {}, not {degree}", i32::MAX);
-            return Err(Error::parameter("degree", reason));
-        };
-        Ok(Self { degree, gamma: 1.0, coef0: 0.0, integers: true })
+        let degree = exponent("degree", degree)?;
+        Ok(Self { kind: Default::default(), degree, gamma: 1.0, coef0: 0.0, integers: true })
     }
 
     /// Sets the factor of the dot product. [`scale_gamma`](super::scale_gamma) suggests one.
@@ -69,24 +67,23 @@ impl Polynomial {
 ///
 /// `k(x, z) = exp(−γ‖x − z‖²)`, where `γ = 1/(2σ²)`
 ///
-/// `gamma` and `sigma` are positive.
-///
-/// An entry takes time in proportion to a row's non-zero values, and the Gram matrix holds at most
-/// one copy of them. Distances keep their accuracy however far the points are from the origin.
-///
-/// Boser, Guyon and Vapnik 1992, "A training algorithm for optimal margin classifiers".
+/// `gamma` and `sigma` are positive. An entry takes time in proportion to a row's non-zero values,
+/// and the Gram matrix holds at most one copy of them. Distances keep their accuracy however far
+/// the points are from the origin. Boser, Guyon and Vapnik 1992, "A training algorithm for optimal
+/// margin classifiers".
 ///
 /// ```
-/// use mercer_gram::{Matrix, Silent};
-/// use mercer_kernels::{Kernel, vector::Rbf};
+/// use mercer_kernels::{gram_array, vector::Rbf};
 ///
 /// let x = ndarray::array![[1.0, 2.0], [3.0, 4.0]];
-/// let gram = Matrix::from_gram(&Rbf::from_sigma(2.0)?.gram(&x, &Silent)?)?;
-/// assert!((gram.entries()[1] - f64::exp(-1.0)).abs() < 1e-15); // (2² + 2²) / (2·2²)
+/// let gram = gram_array(&Rbf::from_sigma(2.0)?, &x)?;
+/// assert!((gram[[0, 1]] - f64::exp(-1.0)).abs() < 1e-15); // (2² + 2²) / (2·2²)
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rbf {
+    kind: kind::Rbf,
+    #[serde(deserialize_with = "parameters::gamma")]
     gamma: f64,
     integers: bool,
 }
@@ -94,7 +91,7 @@ pub struct Rbf {
 impl Rbf {
     /// The kernel with this `γ`. [`scale_gamma`](super::scale_gamma) suggests one.
     pub fn new(gamma: f64) -> Result<Self> {
-        Ok(Self { gamma: positive("gamma", gamma)?, integers: true })
+        Ok(Self { kind: Default::default(), gamma: positive("gamma", gamma)?, integers: true })
     }
 
     /// The kernel with this width `σ`.
@@ -113,25 +110,22 @@ impl Rbf {
 ///
 /// `k(x, z) = exp(−γ‖x − z‖₁)`
 ///
-/// `gamma` is positive.
-///
-/// An entry takes time in proportion to the features, and the Gram matrix holds at most one copy of
-/// the values.
-///
-/// Chapelle, Haffner and Vapnik 1999, "Support vector machines for histogram-based image
-/// classification".
+/// `gamma` is positive. An entry takes time in proportion to the features, and the Gram matrix
+/// holds at most one copy of the values. Chapelle, Haffner and Vapnik 1999, "Support vector
+/// machines for histogram-based image classification".
 ///
 /// ```
-/// use mercer_gram::{Matrix, Silent};
-/// use mercer_kernels::{Kernel, vector::Laplacian};
+/// use mercer_kernels::{gram_array, vector::Laplacian};
 ///
 /// let x = ndarray::array![[1.0, 2.0], [4.0, 1.0]];
-/// let gram = Matrix::from_gram(&Laplacian::new(0.25)?.gram(&x, &Silent)?)?;
-/// assert!((gram.entries()[1] - f64::exp(-1.0)).abs() < 1e-15); // 0.25·(3 + 1)
+/// let gram = gram_array(&Laplacian::new(0.25)?, &x)?;
+/// assert!((gram[[0, 1]] - f64::exp(-1.0)).abs() < 1e-15); // 0.25·(3 + 1)
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Laplacian {
+    kind: kind::Laplacian,
+    #[serde(deserialize_with = "parameters::gamma")]
     gamma: f64,
     integers: bool,
 }
@@ -139,7 +133,7 @@ pub struct Laplacian {
 impl Laplacian {
     /// The kernel with this `γ`.
     pub fn new(gamma: f64) -> Result<Self> {
-        Ok(Self { gamma: positive("gamma", gamma)?, integers: true })
+        Ok(Self { kind: Default::default(), gamma: positive("gamma", gamma)?, integers: true })
     }
 
     /// A `γ` that suits `x`: the inverse of the mean distance among up to 128 evenly spaced rows.
@@ -156,25 +150,23 @@ impl Laplacian {
 ///
 /// `k(x, z) = exp(−γ Σ (xᵢ − zᵢ)² / (xᵢ + zᵢ))`, where a bin that is empty in both adds nothing
 ///
-/// `gamma` is positive, and no value may be negative.
-///
-/// An entry takes time in proportion to the features, and the Gram matrix holds at most one copy of
-/// the values.
-///
-/// Zhang, Marszałek, Lazebnik and Schmid 2007, "Local features and kernels for classification of
-/// texture and object categories".
+/// `gamma` is positive, and no value may be negative. An entry takes time in proportion to the
+/// features, and the Gram matrix holds at most one copy of the values. Zhang, Marszałek, Lazebnik
+/// and Schmid 2007, "Local features and kernels for classification of texture and object
+/// categories".
 ///
 /// ```
-/// use mercer_gram::{Matrix, Silent};
-/// use mercer_kernels::{Kernel, vector::Chi2};
+/// use mercer_kernels::{gram_array, vector::Chi2};
 ///
 /// let x = ndarray::array![[1.0, 0.0, 0.0], [3.0, 1.0, 0.0]];
-/// let gram = Matrix::from_gram(&Chi2::new(0.5)?.gram(&x, &Silent)?)?;
-/// assert!((gram.entries()[1] - f64::exp(-1.0)).abs() < 1e-15); // 0.5·(2²/4 + 1²/1)
+/// let gram = gram_array(&Chi2::new(0.5)?, &x)?;
+/// assert!((gram[[0, 1]] - f64::exp(-1.0)).abs() < 1e-15); // 0.5·(2²/4 + 1²/1)
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Chi2 {
+    kind: kind::Chi2,
+    #[serde(deserialize_with = "parameters::gamma")]
     gamma: f64,
     integers: bool,
 }
@@ -182,7 +174,7 @@ pub struct Chi2 {
 impl Chi2 {
     /// The kernel with this `γ`.
     pub fn new(gamma: f64) -> Result<Self> {
-        Ok(Self { gamma: positive("gamma", gamma)?, integers: true })
+        Ok(Self { kind: Default::default(), gamma: positive("gamma", gamma)?, integers: true })
     }
 
     /// A `γ` that suits `x`: the inverse of the mean distance among up to 128 evenly spaced rows.
@@ -201,26 +193,25 @@ impl Chi2 {
 /// `k(x, z) = tanh(γ x·z + coef0)`
 ///
 /// `gamma` is positive and `coef0` is finite (0 unless set). The kernel is not positive
-/// semidefinite in general, so two solvers may stop at different local optima.
-///
-/// An entry takes time in proportion to a row's non-zero values, and the Gram matrix holds at most
-/// one copy of them.
-///
+/// semidefinite in general, so two solvers may stop at different local optima. An entry takes time
+/// in proportion to a row's non-zero values, and the Gram matrix holds at most one copy of them.
 /// Vapnik 1995, "The Nature of Statistical Learning Theory".
 ///
 /// ```
-/// use mercer_gram::{Matrix, Silent};
-/// use mercer_kernels::{Kernel, vector::Sigmoid};
+/// use mercer_kernels::{gram_array, vector::Sigmoid};
 ///
 /// let x = ndarray::array![[1.0, 2.0], [3.0, 4.0]];
 /// let kernel = Sigmoid::new(0.5)?.coef0(-5.5)?;
-/// let gram = Matrix::from_gram(&kernel.gram(&x, &Silent)?)?;
-/// assert_eq!(gram.entries()[1], 0.0); // tanh(0.5·11 − 5.5)
+/// let gram = gram_array(&kernel, &x)?;
+/// assert_eq!(gram[[0, 1]], 0.0); // tanh(0.5·11 − 5.5)
 /// # Ok::<(), mercer_kernels::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sigmoid {
+    kind: kind::Sigmoid,
+    #[serde(deserialize_with = "parameters::gamma")]
     gamma: f64,
+    #[serde(deserialize_with = "parameters::coef0")]
     coef0: f64,
     integers: bool,
 }
@@ -228,7 +219,8 @@ pub struct Sigmoid {
 impl Sigmoid {
     /// The kernel `tanh(γ x·z)`. [`scale_gamma`](super::scale_gamma) suggests a `γ`.
     pub fn new(gamma: f64) -> Result<Self> {
-        Ok(Self { gamma: positive("gamma", gamma)?, coef0: 0.0, integers: true })
+        let gamma = positive("gamma", gamma)?;
+        Ok(Self { kind: Default::default(), gamma, coef0: 0.0, integers: true })
     }
 
     /// Sets the constant term.
@@ -242,8 +234,15 @@ impl Sigmoid {
 }
 
 macro_rules! kernel_from_formula {
-    ($($kernel:ty),*) => {$(
-        impl $kernel {
+    ($($kernel:ident),*) => {
+        /// A tag for each kernel. It has one value, so a saved kernel cannot load as another.
+        mod kind {$(
+            #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+            #[serde(rename_all = "lowercase")]
+            pub enum $kernel { #[default] $kernel }
+        )*}
+
+        $(impl $kernel {
             /// Whether values that are small multiples of one step, such as indicators and pixels,
             /// may be held as bits or bytes. They may, unless this is set to false to measure what
             /// that gains: the kernel's values are the same either way, up to rounding.
@@ -252,7 +251,7 @@ macro_rules! kernel_from_formula {
                 Self { integers: allowed, ..self }
             }
 
-            pub(super) fn recipe(self) -> Recipe {
+            fn recipe(self) -> Recipe {
                 Recipe::new(self.formula(), self.integers)
             }
         }
@@ -271,24 +270,8 @@ macro_rules! kernel_from_formula {
                 check_features(x, y.features())?;
                 self.recipe().cross(x.slices()?, y.slices()?)
             }
-        }
-    )*};
+        })*
+    };
 }
 
 kernel_from_formula!(Polynomial, Rbf, Laplacian, Chi2, Sigmoid);
-
-pub(super) fn check_histograms(x: &impl Vectors) -> Result<()> {
-    x.check_layout()?;
-    check_not_negative(x, "the chi2 kernel takes histograms or counts, which are not negative")
-}
-
-fn finite(name: &'static str, value: f64) -> Result<f64> {
-    if value.is_finite() {
-        return Ok(value);
-    }
-    Err(Error::parameter(name, format!("must be finite, not {value}")))
-}
-
-pub(super) fn positive(name: &'static str, value: f64) -> Result<f64> {
-    mercer_gram::check_positive(name, value).map(|()| value)
-}

@@ -8,8 +8,9 @@ use std::sync::{Mutex, PoisonError};
 use mercer_gram::{Error, Result};
 
 use super::Vectors;
+use super::checks::squared_norms;
 use super::formula::Argument;
-use super::vectors::squared_norms;
+use super::math::sum_of_terms;
 
 /// Rows are stored whole when at least one value in this many is not zero.
 const DENSE_RATIO: usize = 3;
@@ -60,17 +61,18 @@ impl Slots {
 
 /// The rows of a matrix, end to end, with their squared lengths.
 pub(super) struct Packed {
-    width: usize,
+    pub width: usize,
     starts: Vec<usize>,
     values: Vec<f64>,
     /// The slot of each value, or `None` if the rows are stored whole.
     slots: Option<Vec<u32>>,
-    squared_norms: Vec<f64>,
+    pub squared_norms: Vec<f64>,
     /// Cleared probes. A fresh one, as wide as a vocabulary, could cost more than the block.
     spare: Mutex<Vec<Probe>>,
 }
 
 /// One vector, spread over the slots of a [`Packed`].
+#[derive(Default)]
 pub(super) struct Probe {
     values: Vec<f64>,
     filled: Vec<usize>,
@@ -126,14 +128,6 @@ impl Packed {
         self.squared_norms.len()
     }
 
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
-    pub fn squared_norms(&self) -> &[f64] {
-        &self.squared_norms
-    }
-
     /// Estimated seconds to go once through an average row.
     pub fn row_seconds(&self) -> f64 {
         let per_value = if self.slots.is_some() { 1e-9 } else { 0.7e-9 };
@@ -167,10 +161,7 @@ impl Packed {
 
     /// `xᵢ·xᵢ`, rounded exactly as [`dot`](Self::dot) would round it.
     pub fn dot_with_itself(&self, i: usize) -> f64 {
-        match self.row(i) {
-            (values, None) => self.dot(i, values),
-            (_, Some(_)) => self.squared_norms[i],
-        }
+        if let (values, None) = self.row(i) { self.dot(i, values) } else { self.squared_norms[i] }
     }
 
     /// `w += factor·xᵢ`
@@ -186,7 +177,7 @@ impl Packed {
 
     /// `‖xᵢ − probe‖²`, accurate also for close points that are far from the origin.
     #[inline]
-    pub fn squared_distance(&self, i: usize, probe: &Probe) -> f64 {
+    fn squared_distance(&self, i: usize, probe: &Probe) -> f64 {
         let (values, slots) = self.row(i);
         let Some(slots) = slots else {
             return sum_of_terms(values, &probe.values, |a, b| (a - b) * (a - b)) + probe.outside.0;
@@ -194,10 +185,9 @@ impl Packed {
         let norms = self.squared_norms[i] + probe.squared_norm;
         let distance = norms - 2.0 * self.dot(i, &probe.values);
         if distance > CANCELLATION * norms {
-            distance
-        } else {
-            probe.merged_distance(Argument::SquaredDistance, slots, values)
+            return distance;
         }
+        probe.merged_distance(Argument::SquaredDistance, slots, values)
     }
 
     /// The argument of a formula for `xᵢ` and the probe.
@@ -216,13 +206,7 @@ impl Packed {
     /// Turns the probe's dot products with some sparse rows into what
     /// [`squared_distance`](Self::squared_distance) gives. `norms` are those rows'.
     #[inline(always)]
-    pub fn dots_to_distances(
-        &self,
-        probe: &Probe,
-        rows: &[usize],
-        norms: &[f64],
-        dots: &mut [f64],
-    ) {
+    pub fn to_distances(&self, probe: &Probe, rows: &[usize], norms: &[f64], dots: &mut [f64]) {
         const RUN: usize = 256;
         for ((dots, norms), rows) in
             dots.chunks_mut(RUN).zip(norms.chunks(RUN)).zip(rows.chunks(RUN))
@@ -248,7 +232,8 @@ impl Packed {
     pub fn with_probe<T>(&self, work: impl FnOnce(&mut Probe) -> T) -> T {
         let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
         let reused = spare().pop();
-        let mut probe = reused.unwrap_or_else(|| Probe::zeros(self.width));
+        let zeros = || Probe { values: vec![0.0; self.width], ..Probe::default() };
+        let mut probe = reused.unwrap_or_else(zeros);
         let result = work(&mut probe);
         probe.clear();
         spare().push(probe);
@@ -271,15 +256,6 @@ impl Packed {
 }
 
 impl Probe {
-    fn zeros(width: usize) -> Self {
-        Self {
-            values: vec![0.0; width],
-            filled: Vec::new(),
-            squared_norm: 0.0,
-            outside: (0.0, 0.0),
-        }
-    }
-
     /// The `(slot, value)` pairs that were set, by rising slot.
     pub fn nonzeros(&self) -> impl Iterator<Item = (usize, f64)> {
         self.filled.iter().map(|&slot| (slot, self.values[slot]))
@@ -322,21 +298,4 @@ impl Probe {
         }
         own.fold(sum, |sum, later| sum + distance.term(self.values[later], 0.0))
     }
-}
-
-/// `Σₖ term(aₖ, bₖ)`, in eight running sums that the compiler keeps in SIMD registers.
-#[inline(always)]
-pub(super) fn sum_of_terms<T: Copy + Into<f64>>(
-    a: &[T],
-    b: &[T],
-    term: impl Fn(f64, f64) -> f64,
-) -> f64 {
-    let term = |a: T, b: T| term(a.into(), b.into());
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a.iter().zip(b) {
-        sums = std::array::from_fn(|k| sums[k] + term(a[k], b[k]));
-    }
-    let [s0, s1, s2, s3] = std::array::from_fn(|k| sums[k] + sums[k + 4]);
-    a_rest.iter().zip(b_rest).fold((s0 + s2) + (s1 + s3), |sum, (&a, &b)| sum + term(a, b))
 }

@@ -3,8 +3,8 @@
 use mercer_gram::{Error, Result};
 
 use super::Vectors;
+use super::checks::squared_norms;
 use super::formula::Argument;
-use super::vectors::squared_norms;
 
 /// scikit-learn's `gamma="scale"`: `1 / (features × variance)`, with one variance over all the
 /// entries of `x`, zeros included. It is 1 if they are all the same.

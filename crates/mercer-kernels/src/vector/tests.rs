@@ -83,10 +83,10 @@ fn check_definitions<S: Vectors>(x: &Array2<f64>, y: &Array2<f64>, stored: [&S; 
     }
 }
 
-fn check_folding<S: Vectors>(x: &S, support: &S, expansion: &Expansion, expected: &[f64]) {
-    for (budget, folded) in [(1 << 20, true), (0, false)] {
+fn check_primal<S: Vectors>(x: &S, support: &S, expansion: &Expansion, expected: &[f64]) {
+    for (budget, primal) in [(1 << 20, true), (0, false)] {
         let predictor = Predictor::with_budget(&Linear, support, expansion, budget).unwrap();
-        assert!(predictor.is_folded() == folded || support.nonzeros(0).next().is_none());
+        assert!(predictor.is_primal() == primal || support.nonzeros(0).next().is_none());
         assert_close(&predictor.decision_values(x, &Silent).unwrap(), expected);
     }
 }
@@ -198,7 +198,7 @@ proptest! {
     }
 
     #[test]
-    fn a_folded_model_is_the_sum_over_support_vectors(
+    fn a_primal_form_is_the_sum_over_support_vectors(
         (x, support) in two_matrices(),
         betas in vec(-1.0..1.0, 16),
     ) {
@@ -209,9 +209,9 @@ proptest! {
             expansion.push(row.iter().copied().enumerate(), 0.25).unwrap();
         }
         let expected: Vec<f64> = x.dot(&support.t()).dot(&betas.t()).iter().map(|s| s + 0.25).collect();
-        check_folding(&x, &support, &expansion, &expected);
+        check_primal(&x, &support, &expansion, &expected);
         let spacing = usize::MAX / 32;
-        check_folding(&sparse(&x, spacing), &sparse(&support, spacing), &expansion, &expected);
+        check_primal(&sparse(&x, spacing), &sparse(&support, spacing), &expansion, &expected);
     }
 
     #[test]
@@ -372,7 +372,7 @@ fn shapes_that_do_not_fit_are_errors() {
     let gram = Linear.gram(&x, &Silent).unwrap();
     let mut expansion = Expansion::new(2);
     expansion.push([(0, 1.0)], 0.0).unwrap();
-    let folded = Linear.fold(&x, &expansion, 16).unwrap().unwrap();
+    let primal = Linear.primal(&x, &expansion, 16).unwrap().unwrap();
     let results = [
         gram.block(&[2], &[0], &mut [0.0]),
         gram.block_f32(&[0], &[0], &mut []),
@@ -380,9 +380,9 @@ fn shapes_that_do_not_fit_are_errors() {
         gram.restrict(&[2]).map(drop),
         Linear.cross(&x, &x, &Silent).unwrap().rows(1..3, &mut [0.0; 4]),
         cross(&Linear, &array![[1.0]], &x).map(drop),
-        folded.sums(&array![[1.0]], &Silent, &mut [0.0]),
-        folded.sums(&x, &Silent, &mut [0.0]),
-        Linear.fold(&x, &Expansion::new(3), 16).map(drop),
+        primal.sums(&array![[1.0]], &Silent, &mut [0.0]),
+        primal.sums(&x, &Silent, &mut [0.0]),
+        Linear.primal(&x, &Expansion::new(3), 16).map(drop),
         Linear.gram(&sparse(&x, 1).to_csc(), &Silent).map(drop),
     ];
     for (case, result) in results.iter().enumerate() {

@@ -7,8 +7,9 @@ use mercer_gram::{Error, Result};
 use ndarray::{ArrayBase, Data, Ix2};
 use sprs::CsMatBase;
 
-use super::view::{Layout, View};
+use super::view::{RowStorage, View};
 use crate::Samples;
+use crate::kernel::compress;
 
 /// A matrix with one sample a row: an `ndarray` array or view of `f64` or `f32`, or a `sprs` matrix
 /// or view of `f64` in CSR form. An array is read in place if its rows lie end to end.
@@ -50,7 +51,8 @@ pub trait Vectors: Samples {
         if !self.is_whole() {
             return Ok(View::sparse_copy(self));
         }
-        Ok(View { count: self.count(), width: self.features(), layout: Layout::Computed(self) })
+        let storage = RowStorage::Computed(Box::new(|i, out| self.write_row(i, out)));
+        Ok(View { count: self.count(), width: self.features(), storage })
     }
 
     /// Checks that `nonzeros` would give rows.
@@ -62,18 +64,18 @@ pub trait Vectors: Samples {
 
 /// The values that an array may hold.
 pub trait Element: Copy + Into<f64> + Sync {
-    fn layout(values: Cow<'_, [Self]>) -> Layout<'_>;
+    fn storage(values: Cow<'_, [Self]>) -> RowStorage<'_>;
 }
 
 impl Element for f64 {
-    fn layout(values: Cow<'_, [Self]>) -> Layout<'_> {
-        Layout::Double(values)
+    fn storage(values: Cow<'_, [Self]>) -> RowStorage<'_> {
+        RowStorage::Double(values)
     }
 }
 
 impl Element for f32 {
-    fn layout(values: Cow<'_, [Self]>) -> Layout<'_> {
-        Layout::Single(values)
+    fn storage(values: Cow<'_, [Self]>) -> RowStorage<'_> {
+        RowStorage::Single(values)
     }
 }
 
@@ -97,7 +99,7 @@ impl<D: Data<Elem: Element> + Sync> Vectors for ArrayBase<D, Ix2> {
 
     fn slices(&self) -> Result<View<'_>> {
         let values = self.as_slice().map_or_else(|| self.iter().copied().collect(), Cow::Borrowed);
-        Ok(View { count: self.nrows(), width: self.ncols(), layout: Element::layout(values) })
+        Ok(View { count: self.nrows(), width: self.ncols(), storage: Element::storage(values) })
     }
 }
 
@@ -131,8 +133,8 @@ where
     fn slices(&self) -> Result<View<'_>> {
         self.check_layout()?;
         let (columns, values) = (self.indices().into(), self.data().into());
-        let layout = Layout::Sparse { starts: self.proper_indptr(), columns, values };
-        Ok(View { count: self.rows(), width: self.cols(), layout })
+        let storage = RowStorage::Sparse { starts: self.proper_indptr(), columns, values };
+        Ok(View { count: self.rows(), width: self.cols(), storage })
     }
 
     fn check_layout(&self) -> Result<()> {
@@ -143,40 +145,59 @@ where
     }
 }
 
-/// Each row's `‖x‖²`, which is finite only if all its values are.
-pub(super) fn squared_norms(x: &impl Vectors) -> Result<Vec<f64>> {
-    x.check_layout()?;
-    let squared_norm = |i| {
-        let sum = x.nonzeros(i).fold(0.0, |sum, (_, value)| sum + value * value);
-        if sum.is_finite() {
-            return Ok(sum);
-        }
-        let Some((_, bad)) = x.nonzeros(i).find(|(_, value)| !value.is_finite()) else {
-            return Err(overflow(i));
-        };
-        let advice = "replace missing values, and scale the features to about [-1, 1]";
-        Err(Error::sample(i, format!("holds the value {bad}: {advice}")))
-    };
-    (0..x.count()).map(squared_norm).collect()
-}
-
-/// Checks that `x` can be compared with vectors of this many columns.
-pub(super) fn check_features<S: Vectors>(x: &S, expected: usize) -> Result<()> {
-    let found = x.features();
-    if S::SPARSE || found == expected {
-        return Ok(());
+impl View<'_> {
+    pub(super) fn sparse_copy(x: &impl Vectors) -> Self {
+        Self::of_rows(x.features(), (0..x.count()).map(|i| x.nonzeros(i)))
     }
-    Err(Error::Shape(format!("vectors of {found} features cannot be compared with {expected}")))
+
+    /// A sparse matrix of this `width`, from each row's `(column, value)` pairs.
+    pub(super) fn of_rows(
+        width: usize,
+        rows: impl Iterator<Item: IntoIterator<Item = (usize, f64)>>,
+    ) -> Self {
+        let (starts, columns, values) = compress(rows);
+        let (count, columns, values) = (starts.len() - 1, columns.into(), values.into());
+        let storage = RowStorage::Sparse { starts: starts.into(), columns, values };
+        View { count, width, storage }
+    }
+
+    /// The same rows, in a layout that can be compared with rows of this width.
+    pub(super) fn against(self, width: usize) -> Self {
+        match self.storage {
+            RowStorage::Computed(_) if self.width != width => Self::sparse_copy(&self),
+            _ => self,
+        }
+    }
 }
 
-/// Refuses the first negative value, with the `advice` of a kernel that takes none.
-pub(super) fn check_not_negative(x: &impl Vectors, advice: &str) -> Result<()> {
-    (0..x.count()).try_for_each(|i| match x.nonzeros(i).find(|&(_, value)| value < 0.0) {
-        Some((_, value)) => Err(Error::sample(i, format!("holds the value {value}: {advice}"))),
-        None => Ok(()),
-    })
+impl Samples for View<'_> {
+    fn count(&self) -> usize {
+        self.count
+    }
 }
 
-pub(super) fn overflow(index: usize) -> Error {
-    Error::sample(index, "makes the kernel overflow: scale the features to about [-1, 1]")
+impl Vectors for View<'_> {
+    const SPARSE: bool = true;
+
+    fn features(&self) -> usize {
+        self.width
+    }
+
+    fn nonzeros(&self, i: usize) -> impl Iterator<Item = (usize, f64)> {
+        let (columns, values) = self.sparse_row(i).unwrap_or_default();
+        let is_sparse = matches!(self.storage, RowStorage::Sparse { .. });
+        let mut computed = Vec::new();
+        if let RowStorage::Computed(write) = &self.storage {
+            computed.resize(self.width, 0.0);
+            write(i, &mut computed);
+        }
+        let entry = move |k: usize| match &self.storage {
+            RowStorage::Double(all) => (k, all[i * self.width + k]),
+            RowStorage::Single(all) => (k, all[i * self.width + k].into()),
+            RowStorage::Sparse { .. } => (columns[k], values[k]),
+            RowStorage::Computed(_) => (k, computed[k]),
+        };
+        let length = if is_sparse { values.len() } else { self.width };
+        (0..length).map(entry).filter(|&(_, value)| value != 0.0)
+    }
 }

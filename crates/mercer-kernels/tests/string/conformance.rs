@@ -163,7 +163,7 @@ where
         expected[1..].iter().flat_map(|k| [0.5 * k[0] - 2.0 * k[1], k[1]]).collect();
     for budget in [0, 1 << 26] {
         let predictor = Predictor::with_budget(kernel, support, &expansion, budget).unwrap();
-        assert!(budget > 0 || !predictor.is_folded());
+        assert!(budget > 0 || !predictor.is_primal());
         close(&predictor.decision_values(new, &Silent).unwrap(), &wanted);
     }
 }

@@ -112,7 +112,7 @@ fn nodes_with_no_path_to_the_support_are_named_and_score_the_bias() {
     expansion.push([(0, 1.0)], 0.25).unwrap();
     for budget in [0, 1 << 20] {
         let predictor = Predictor::with_budget(&kernel, &[5][..], &expansion, budget).unwrap();
-        assert_eq!(predictor.is_folded(), budget > 0);
+        assert_eq!(predictor.is_primal(), budget > 0);
         let heard = warnings(|monitor| {
             let values = predictor.decision_values(&[6, 0, 3], monitor).unwrap();
             assert!(values[0] == 0.25 && values[1] > 0.25 && values[2] == 0.25, "{values:?}");

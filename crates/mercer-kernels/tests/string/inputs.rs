@@ -97,7 +97,7 @@ fn products_match_rows_across_chunks_whatever_the_threads() {
 }
 
 #[test]
-fn outputs_that_do_not_fit_together_are_folded_in_turns() {
+fn outputs_that_do_not_fit_together_take_their_primal_forms_in_turns() {
     let (kernel, support) =
         (dna(Gkm::new(7, 4)), (0..6).map(|seed| random_dna(seed, 30)).collect());
     let x: Sequences = (10..60).map(|seed| random_dna(seed, 30)).collect();
@@ -113,9 +113,9 @@ fn outputs_that_do_not_fit_together_are_folded_in_turns() {
         (predictor.decision_values(&x, &count).unwrap(), reports.into_inner().unwrap())
     };
     // A table takes 64 KiB.
-    let ((unfolded, _), (in_turns, turns)) = (score(0), score(150_000));
+    let ((dual, _), (in_turns, turns)) = (score(0), score(150_000));
     assert_eq!((turns, in_turns.len()), (3, 250));
-    assert!(unfolded.iter().zip(in_turns).all(|(a, b)| (a - b).abs() < 1e-12));
+    assert!(dual.iter().zip(in_turns).all(|(a, b)| (a - b).abs() < 1e-12));
 }
 
 #[test]

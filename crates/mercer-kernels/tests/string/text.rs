@@ -6,7 +6,7 @@ use mercer_kernels::text::{Subsequence, Symbols, TextKernel};
 use mercer_kernels::{Error, Kernel, Predictor};
 use proptest::prelude::*;
 
-use crate::conformance::{assert_close, conforms};
+use crate::conformance::conforms;
 use crate::invariants::{check_invariants, config, finished, random, warnings};
 
 /// Those of them that share a low byte, or two, would be confused by any narrower code.
@@ -21,10 +21,6 @@ fn check(kernel: &TextKernel, x: &Symbols, rbf: Option<f64>, raw: &dyn Fn(&[u32]
     let (support, new) = (x.select(&[0, 1]).unwrap(), x.iter().skip(1).collect());
     let expected = finished(&raw, kernel.is_normalized(), rbf);
     conforms(kernel, [x, &support, &new], &expected);
-    if let Ok(features) = kernel.features(x, &Silent) {
-        let rows = features.matrix().to_dense();
-        assert_close(rows.dot(&rows.t()).iter().copied(), &expected.concat(), &expected, 1e-10);
-    }
     if rbf.is_none() {
         check_invariants(kernel, x);
     }
@@ -78,14 +74,14 @@ fn long_words_of_thousands_of_letters_are_exact() {
 }
 
 #[test]
-fn a_folded_score_does_not_depend_on_a_large_batch() {
+fn a_primal_score_does_not_depend_on_a_large_batch() {
     let text = |seed, length| random(seed, 9).take(length).map(|x| x as u32).collect::<Vec<_>>();
     let (support, kernel) =
         (Symbols::from_iter([text(0, 50), text(1, 50)]), TextKernel::spectrum(3));
     let (kernel, mut expansion) = (kernel.build().unwrap(), Expansion::new(2));
     expansion.push([(0, 1.0), (1, -0.5)], 0.25).unwrap();
     let predictor = Predictor::new(&kernel, &support, &expansion).unwrap();
-    assert!(predictor.is_folded());
+    assert!(predictor.is_primal());
     let x: Symbols = (2..7).map(|seed| text(seed, 200_000)).collect();
     let alone = |i| predictor.decision_values(&x.select(&[i]).unwrap(), &Silent).unwrap()[0];
     assert_eq!(predictor.decision_values(&x, &Silent).unwrap(), [0, 1, 2, 3, 4].map(alone));

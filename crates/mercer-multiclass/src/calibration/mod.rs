@@ -7,9 +7,10 @@ mod tests;
 
 use std::collections::HashMap;
 
+use mercer_gram::check_length;
+
 pub use self::platt::{Platt, probability};
 use self::platt::{Record, softplus};
-use crate::error::check_length;
 use crate::{Decision, Error, Result, Rule, Strategy};
 
 /// Of several subproblems, one needs this many records on each side for a sigmoid of its own.
@@ -43,7 +44,7 @@ impl Calibration {
     /// A calibration that was fitted earlier, from its [`rule`](Self::rule) and its
     /// [`sigmoids`](Self::sigmoids).
     pub fn new(rule: Rule, sigmoids: Vec<Platt>) -> Result<Self> {
-        check_length("sigmoids", sigmoids.len(), rule.outputs())?;
+        check_length("the list of sigmoids", sigmoids.len(), rule.outputs())?;
         Ok(Self { rule, sigmoids })
     }
 
@@ -70,10 +71,7 @@ impl Calibration {
         decision_values: &[f64],
         weights: Option<&[f64]>,
     ) -> Result<Self> {
-        if !rule.is_multi_label() {
-            let reason = format!("must be multi-label for sets of labels, not {}", rule.strategy());
-            return Err(mercer_gram::Error::parameter("the strategy", reason).into());
-        }
+        rule.strategy().check_takes_sets()?;
         let sets: Vec<_> = sets.iter().map(Vec::as_slice).collect();
         Self::fit_to(rule, &sets, decision_values, weights)
     }
@@ -84,7 +82,13 @@ impl Calibration {
         values: &[f64],
         weights: Option<&[f64]>,
     ) -> Result<Self> {
-        let table = Table::new(sets.len(), rule.outputs(), values, weights)?;
+        let (count, outputs) = (sets.len(), rule.outputs());
+        check_length("the list of decision values", values.len(), count.saturating_mul(outputs))?;
+        check_length("the list of weights", weights.map_or(count, <[f64]>::len), count)?;
+        let weight = |i: usize| weights.map_or(1.0, |weights| weights[i]);
+        for (i, row) in values.chunks(outputs).enumerate() {
+            platt::check(i, row, weight(i))?;
+        }
         let mut members: HashMap<usize, Vec<usize>> = HashMap::new();
         for (i, set) in sets.iter().enumerate() {
             if let Some(label) = set.iter().find(|&&label| label >= rule.classes()) {
@@ -95,15 +99,17 @@ impl Calibration {
             set.iter().for_each(|&label| members.entry(label).or_default().push(i));
         }
         let of = |class| members.get(&class).into_iter().flatten().copied();
-        let sigmoids = table.fit(&|output| {
+        let records = |output: usize| -> Vec<Record> {
             let (negative, positive) = rule.sides(output);
-            let side = |i: usize| (i, sets[i].contains(&positive));
-            match negative {
-                Some(negative) => of(negative).chain(of(positive)).map(side).collect(),
-                None => (0..sets.len()).map(side).collect(),
-            }
-        })?;
-        Self::new(rule, sigmoids)
+            let samples: Vec<usize> = match negative {
+                Some(negative) => of(negative).chain(of(positive)).collect(),
+                None => (0..count).collect(),
+            };
+            let record =
+                |i: usize| (sets[i].contains(&positive), values[i * outputs + output], weight(i));
+            samples.into_iter().map(record).filter(platt::counts).collect()
+        };
+        Self::new(rule, fit_sigmoids(outputs, &records)?)
     }
 
     /// How the classes were split into subproblems.
@@ -119,7 +125,7 @@ impl Calibration {
     /// [`Rule::decide`], with each class's log-odds as its score. [`probability`] turns them into
     /// probabilities.
     pub fn decide(&self, decision_values: &[f64], scores: &mut [f64]) -> Result<Decision> {
-        check_length("decision values", decision_values.len(), self.sigmoids.len())?;
+        check_length("the list of decision values", decision_values.len(), self.sigmoids.len())?;
         let each = self.sigmoids.iter().zip(decision_values).map(|(s, &value)| s.log_odds(value));
         let logs: Vec<f64> = match self.rule.strategy() {
             Strategy::OneVsRest if self.rule.classes() > 2 => each.map(|z| -softplus(-z)).collect(),
@@ -138,7 +144,7 @@ impl Calibration {
 
 /// Turns the logarithms of unscaled shares into log-odds: each against the sum of the others.
 fn log_odds(logs: Vec<f64>, Decision { best, score, runner_up, .. }: Decision) -> Vec<f64> {
-    // The best's rivals are summed on their own scale, as 1 − p would round to zero.
+    // The other classes are summed relative to the runner-up, as 1 − p would round to zero.
     let second = logs[runner_up].max(f64::MIN);
     let others = logs.iter().enumerate().filter(|&(class, _)| class != best);
     let rest = second + others.map(|(_, log)| (log - second).exp()).sum::<f64>().ln();
@@ -149,52 +155,21 @@ fn log_odds(logs: Vec<f64>, Decision { best, score, runner_up, .. }: Decision) -
         .collect()
 }
 
-/// The decision values and weights of some records.
-struct Table<'a> {
-    outputs: usize,
-    values: &'a [f64],
-    weights: Option<&'a [f64]>,
-}
-
-impl<'a> Table<'a> {
-    fn new(
-        records: usize,
-        outputs: usize,
-        values: &'a [f64],
-        weights: Option<&'a [f64]>,
-    ) -> Result<Self> {
-        check_length("decision values", values.len(), records.saturating_mul(outputs))?;
-        check_length("weights", weights.map_or(records, <[f64]>::len), records)?;
-        let table = Self { outputs, values, weights };
-        let mut rows = values.chunks(outputs.max(1)).enumerate();
-        rows.try_for_each(|(i, values)| platt::check(i, values, table.weight(i)))?;
-        Ok(table)
+/// A sigmoid for each subproblem: its own if it has records enough, or else one fitted to them all.
+fn fit_sigmoids(outputs: usize, records: &dyn Fn(usize) -> Vec<Record>) -> Result<Vec<Platt>> {
+    if outputs == 1 {
+        return Ok(vec![Platt::fit_checked(records(0))?]);
     }
-
-    fn weight(&self, record: usize) -> f64 {
-        self.weights.map_or(1.0, |weights| weights[record])
+    let own = |records: Vec<Record>| {
+        let positives = records.iter().filter(|record| record.0).count();
+        let enough = positives.min(records.len() - positives) >= ENOUGH;
+        enough.then(|| Platt::fit_checked(records).ok()).flatten()
+    };
+    let own: Vec<Option<Platt>> = (0..outputs).map(records).map(own).collect();
+    if let Some(all) = own.iter().copied().collect() {
+        return Ok(all);
     }
-
-    /// `sides` lists the records of a subproblem, and whether each is positive in it.
-    fn fit(&self, sides: &dyn Fn(usize) -> Vec<(usize, bool)>) -> Result<Vec<Platt>> {
-        let records = |output: usize| -> Vec<Record> {
-            let record = |(i, side)| (side, self.values[i * self.outputs + output], self.weight(i));
-            sides(output).into_iter().map(record).filter(platt::counts).collect()
-        };
-        if self.outputs == 1 {
-            return Ok(vec![Platt::fit_checked(records(0))?]);
-        }
-        let own = |records: Vec<Record>| {
-            let positives = records.iter().filter(|record| record.0).count();
-            let enough = positives.min(records.len() - positives) >= ENOUGH;
-            enough.then(|| Platt::fit_checked(records).ok()).flatten()
-        };
-        let own: Vec<Option<Platt>> = (0..self.outputs).map(records).map(own).collect();
-        if let Some(all) = own.iter().copied().collect() {
-            return Ok(all);
-        }
-        let shared = Platt::fit_checked((0..self.outputs).flat_map(records).collect());
-        let shared = shared.map_err(|_| Error::NotRising)?;
-        Ok(own.into_iter().map(|own| own.unwrap_or(shared)).collect())
-    }
+    let shared = Platt::fit_checked((0..outputs).flat_map(records).collect());
+    let shared = shared.map_err(|_| Error::NotRising)?;
+    Ok(own.into_iter().map(|own| own.unwrap_or(shared)).collect())
 }

@@ -1,5 +1,6 @@
 //! A sigmoid from decision values to probabilities.
 
+use crate::error::check_weight;
 use crate::{Error, Result};
 
 /// Newton's method takes about ten.
@@ -29,20 +30,17 @@ pub(super) fn softplus(x: f64) -> f64 {
 /// Whether a record is positive, its decision value, and its weight.
 pub(super) type Record = (bool, f64, f64);
 
-/// Whether a record has anything to teach.
+/// Whether a record has a weight and a finite decision value.
 pub(super) fn counts(&(_, value, weight): &Record) -> bool {
     weight > 0.0 && value.is_finite()
 }
 
 pub(super) fn check(index: usize, values: &[f64], weight: f64) -> Result<()> {
-    let reason = if values.iter().any(|value| value.is_nan()) {
-        "has a decision value that is not a number".into()
-    } else if !(0.0..f64::INFINITY).contains(&weight) {
-        format!("has the weight {weight}: it must be finite and not negative")
-    } else {
-        return Ok(());
-    };
-    Err(mercer_gram::Error::sample(index, reason).into())
+    if values.iter().any(|value| value.is_nan()) {
+        let reason = "has a decision value that is not a number";
+        return Err(mercer_gram::Error::sample(index, reason).into());
+    }
+    check_weight(index, weight)
 }
 
 impl Platt {
@@ -52,7 +50,7 @@ impl Platt {
             return Ok(Self { slope, intercept });
         }
         let reason = format!("must rise and be finite, not {slope} · value + {intercept}");
-        Err(mercer_gram::Error::parameter("a sigmoid", reason).into())
+        Err(Error::parameter("a sigmoid", reason))
     }
 
     /// Fits `(is positive, decision value, weight)` records that the model was not trained on.

@@ -1,16 +1,16 @@
-//! The ends of a spectrum from products alone (Lanczos 1950).
+//! The extreme eigenvalues of a matrix, from matrix-vector products alone (Lanczos 1950).
 
-use mercer_gram::{Event, Monitor, Result};
+use mercer_gram::random::uniform;
+use mercer_gram::{Error, Event, Monitor, Result};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use crate::random::uniform;
-
+pub(super) const STAGE: &str = "checking the Gram matrix";
 /// The fewest and the most steps that the basis has room for.
 const STEPS: (usize, usize) = (30, 300);
 /// Between those, the basis holds up to this many numbers.
 const BASIS: usize = 50_000_000;
-/// The steps between two looks at the eigenvalues.
+/// The steps between two checks for convergence.
 const REVIEW: usize = 20;
 
 type Multiply<'a> = dyn FnMut(&[f64], &mut [f64]) -> Result<()> + 'a;
@@ -24,7 +24,7 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// The least and greatest eigenvalues of a symmetric matrix with finite entries.
-pub(super) fn ends(matrix: DMatrix<f64>) -> (f64, f64) {
+pub(super) fn extreme_eigenvalues(matrix: DMatrix<f64>) -> (f64, f64) {
     let values = matrix.symmetric_eigenvalues();
     (values.min(), values.max())
 }
@@ -43,19 +43,19 @@ pub(super) fn estimate(
     let (mut basis, mut tridiagonal) = (Vec::<Vec<f64>>::new(), DMatrix::zeros(steps, steps));
     let mut found = (f64::INFINITY, f64::NEG_INFINITY);
     for step in 0..steps {
-        monitor.report(Event::progress(super::STAGE, step as f64 / steps as f64))?;
+        monitor.report(Event::progress(STAGE, step as f64 / steps as f64))?;
         basis.push(next.iter().map(|value| value / length).collect());
         multiply(&basis[step], &mut next)?;
         next.iter_mut().for_each(|value| *value /= scale);
         tridiagonal[(step, step)] = dot(&next, &basis[step]);
         let before = dot(&next, &next).sqrt();
         if !before.is_finite() {
-            return Err(super::not_finite());
+            return Err(not_finite());
         }
         if step > 0 {
             (tridiagonal[(step, step - 1)], tridiagonal[(step - 1, step)]) = (length, length);
         }
-        // Twice, against the whole basis: a kernel's few large eigenvalues would creep back in.
+        // Reorthogonalise twice against the whole basis, or the dominant eigenvectors reappear.
         for _ in 0..2 {
             let shares: Vec<f64> = basis.par_iter().map(|vector| dot(vector, &next)).collect();
             for (vector, share) in basis.iter().zip(shares) {
@@ -66,12 +66,19 @@ pub(super) fn estimate(
         let exhausted = length <= 1e-13 * before.max(1.0);
         if exhausted || step + 1 == steps || (step + 1) % REVIEW == 0 {
             let least = found.0;
-            found = ends(tridiagonal.view((0, 0), (step + 1, step + 1)).into_owned());
-            // Only a negative value has settled the matter: a positive one may yet fall.
+            found =
+                extreme_eigenvalues(tridiagonal.view((0, 0), (step + 1, step + 1)).into_owned());
+            // Stop early only at a converged negative eigenvalue: a positive estimate may still fall.
             if exhausted || (found.0 < -1e-3 && least - found.0 < -1e-6 * found.0) {
                 break;
             }
         }
     }
     Ok((found.0 * scale, found.1 * scale))
+}
+
+pub(super) fn not_finite() -> Error {
+    Error::Limit(
+        "the kernel's values are not finite: scale the data, or change its parameters".into(),
+    )
 }

@@ -4,14 +4,14 @@ mod lanczos;
 
 use std::fmt;
 
-use mercer_gram::{Error, Event, Gram, Monitor, Precision};
+use mercer_gram::random::some_of;
+use mercer_gram::{Event, Gram, Monitor, Precision};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use crate::Result;
-use crate::random::some_of;
+use self::lanczos::{STAGE, not_finite};
+use crate::{Error, Result};
 
-const STAGE: &str = "checking the Gram matrix";
 /// The most samples for which all the eigenvalues are computed.
 const EXACT: usize = 500;
 /// The most samples whose entries are computed and kept: 512 MB.
@@ -49,7 +49,7 @@ pub enum Verdict {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MercerCheck {
-    /// What the figures come to.
+    /// The conclusion from the figures below.
     pub verdict: Verdict,
     /// Unless it is [`exact`](Self::exact), the true one may be lower.
     pub smallest_eigenvalue: f64,
@@ -64,7 +64,8 @@ pub struct MercerCheck {
     pub exact: bool,
     /// The number of samples in the matrix.
     pub size: usize,
-    /// How many of them the eigenvalues are for. A negative one of a part is proof for the whole.
+    /// How many of them the eigenvalues are for. If a principal submatrix has a negative
+    /// eigenvalue, so has the whole matrix.
     pub examined: usize,
 }
 
@@ -75,7 +76,7 @@ impl MercerCheck {
     pub fn of(gram: &dyn Gram, monitor: &dyn Monitor) -> Result<Self> {
         let size = gram.size();
         if size == 0 {
-            return Err(crate::Error::parameter("the Gram matrix", "has no samples to check"));
+            return Err(Error::parameter("the Gram matrix", "has no samples to check"));
         }
         let in_memory = gram.as_slice().filter(|entries| entries.len() == size * size);
         let wants_products = size > EXACT && in_memory.is_none();
@@ -111,7 +112,7 @@ impl MercerCheck {
         } else {
             let entry =
                 |i: usize, j: usize| entries[i * n + j].midpoint(entries[j * n + i]) / scale;
-            let (smallest, largest) = lanczos::ends(DMatrix::from_fn(n, n, entry));
+            let (smallest, largest) = lanczos::extreme_eigenvalues(DMatrix::from_fn(n, n, entry));
             (smallest * scale, largest * scale)
         };
         monitor.report(Event::progress(STAGE, 1.0))?;
@@ -136,7 +137,7 @@ impl MercerCheck {
         })
     }
 
-    /// Whether nothing but rounding speaks against it.
+    /// Whether the matrix is symmetric and positive semidefinite, to within rounding.
     pub fn passes(&self) -> bool {
         matches!(self.verdict, Verdict::Semidefinite | Verdict::WithinRounding)
     }
@@ -146,11 +147,8 @@ impl fmt::Display for MercerCheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { smallest_eigenvalue, largest_eigenvalue, asymmetry, size, examined, .. } = self;
         let found = if self.exact { "" } else { " found" };
-        let part = if examined < size {
-            format!(" on {examined} of the {size} samples")
-        } else {
-            String::new()
-        };
+        let part = format!(" on {examined} of the {size} samples");
+        let part = if examined < size { &part } else { "" };
         let ends = format!(
             "the smallest eigenvalue{found}{part} is {smallest_eigenvalue:.3e} and the largest \
              {largest_eigenvalue:.3e}"
@@ -183,20 +181,11 @@ fn square(gram: &dyn Gram, samples: &[usize], monitor: &dyn Monitor) -> Result<V
     let height =
         ((0.1 / cost.block(1, n)) as usize).clamp(1, 256).next_multiple_of(cost.batch.max(1));
     let mut entries = vec![0.0; n * n];
-    for (band, (rows, out)) in
-        samples.chunks(height).zip(entries.chunks_mut(height * n)).enumerate()
-    {
-        monitor.report(Event::progress(
-            "computing the Gram matrix",
-            (band * height) as f64 / n as f64,
-        ))?;
+    let bands = samples.chunks(height).zip(entries.chunks_mut(height * n));
+    for (band, (rows, out)) in bands.enumerate() {
+        let done = (band * height) as f64 / n as f64;
+        monitor.report(Event::progress("computing the Gram matrix", done))?;
         gram.block(rows, samples, out)?;
     }
     Ok(entries)
-}
-
-fn not_finite() -> Error {
-    Error::Limit(
-        "the kernel's values are not finite: scale the data, or change its parameters".into(),
-    )
 }

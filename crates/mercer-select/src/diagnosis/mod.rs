@@ -1,16 +1,17 @@
 //! What a trained model's own coefficients say of it.
 
 mod advice;
+mod figures;
 mod profile;
 
-use mercer_gram::Expansion;
+use mercer_gram::{Expansion, check_length};
 use mercer_multiclass::Rule;
 use mercer_solver::Task;
 
 pub use self::advice::Concern;
+pub use self::figures::{MachineFigures, SlackCounts, Suspect};
 pub use self::profile::GramProfile;
 use crate::Result;
-use crate::error::check_length;
 
 /// What is known of a model's training, besides its support vectors. None of it needs the records.
 ///
@@ -58,59 +59,6 @@ pub struct Diagnosis {
     pub suspects: Vec<Suspect>,
 }
 
-/// One two-class subproblem. Its counts are `[negative side, positive side]`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct MachineFigures {
-    /// `1/‖w‖`: the distance in feature space from the boundary to the nearest records outside the
-    /// margin. `None` if `‖w‖²` is not above zero, as for a constant or on an indefinite matrix.
-    pub margin: Option<f64>,
-    /// The training records.
-    pub records: [usize; 2],
-    /// The support vectors below their bound.
-    pub free: [usize; 2],
-    /// The support vectors at their bound.
-    pub at_bound: [usize; 2],
-}
-
-/// Training records by their slack `ξ = max(0, 1 − y·f(x))`, to within the solver's tolerance.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct SlackCounts {
-    /// Outside the margin: no support vectors.
-    pub outside: usize,
-    /// Support vectors with `ξ = 0`.
-    pub on_margin: usize,
-    /// Inside the margin, on the right side: `0 < ξ < 1`.
-    pub inside: usize,
-    /// On the decision boundary: `ξ = 1`.
-    pub on_boundary: usize,
-    /// On the wrong side: `ξ > 1`.
-    pub misclassified: usize,
-}
-
-/// A record that may be mislabelled.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Suspect {
-    /// Its place.
-    pub index: usize,
-    /// About how far on the wrong side it is for a model that has not seen it, as a decision value.
-    pub doubt: f64,
-    /// The class that it looks like, if that is known. For sets of labels, the label that seems
-    /// wrongly given or missing.
-    pub looks_like: Option<usize>,
-}
-
-impl Suspect {
-    /// Those on the wrong side, the furthest first.
-    pub(crate) fn ranked(all: impl Iterator<Item = Self>) -> Vec<Self> {
-        let mut all: Vec<Self> = all.filter(|suspect| suspect.doubt > 0.0).collect();
-        all.sort_by(|a, b| b.doubt.total_cmp(&a.doubt));
-        all
-    }
-}
-
 impl<'a> Inspector<'a> {
     /// Takes the number of training records of each class or label, and in all.
     pub fn new(rule: Rule, class_sizes: &'a [usize], records: usize) -> Self {
@@ -143,9 +91,10 @@ impl<'a> Inspector<'a> {
         slacks: &[f64],
         bound: &dyn Fn(usize, usize) -> f64,
     ) -> Result<Diagnosis> {
-        check_length("class sizes", self.class_sizes.len(), self.rule.classes())?;
-        check_length("subproblems", expansion.outputs().len(), self.rule.outputs())?;
-        check_length("slacks", slacks.len(), expansion.outputs().map(|o| o.indices.len()).sum())?;
+        check_length("the list of class sizes", self.class_sizes.len(), self.rule.classes())?;
+        check_length("the list of subproblems", expansion.outputs().len(), self.rule.outputs())?;
+        let terms = expansion.outputs().map(|output| output.indices.len()).sum();
+        check_length("the list of slacks", slacks.len(), terms)?;
         let (count, has_sides) = (expansion.support_vectors(), self.task.is_classification());
         let (mut worst, mut bounded) = (vec![0.0_f64; count], vec![false; count]);
         let mut suspects: Vec<_> =
@@ -165,16 +114,13 @@ impl<'a> Inspector<'a> {
                 (worst[i], bounded[i]) = (worst[i].max(slack), bounded[i] || is_bounded);
                 // ‖w‖² = Σ α·y·f(x), as Σβ = 0 cancels the bias. A free vector's slack is only error.
                 norm += alpha * if is_bounded { 1.0 - slack } else { 1.0 };
-                // Without its own pull on w, a record would score so (after Jaakkola and Haussler 1999).
+                // An estimate of −y·f(x) with the record left out (after Jaakkola and Haussler 1999).
                 let score = slack - 1.0 + alpha * self.profile.map_or(0.0, |gram| gram.variance());
                 if !has_sides {
                     suspects[i].doubt = if slack > self.tolerance { slack } else { 0.0 };
                 } else if score > suspects[i].doubt {
-                    suspects[i] = Suspect {
-                        index: i,
-                        doubt: score,
-                        looks_like: self.other_side(place, side),
-                    };
+                    let looks_like = self.other_side(place, side);
+                    suspects[i] = Suspect { index: i, doubt: score, looks_like };
                 }
             }
             machine.margin = (has_sides && norm > 0.0).then(|| norm.sqrt().recip());

@@ -1,8 +1,8 @@
 //! The little that a diagnosis needs to know of the Gram matrix.
 
+use mercer_gram::random::{draw, some_of};
 use mercer_gram::{Gram, Matrix, Operator, Precision};
 
-use crate::random::{draw, some_of};
 use crate::{Error, Result};
 
 /// The samples whose rows are looked at.
@@ -104,11 +104,8 @@ impl GramProfile {
         let level = |i: usize| (sums[i] - diagonal[i]) / others;
         let rest = |i: usize| signed[i] - signs[i] * diagonal[i] - level(i) * (excess - signs[i]);
         let typical = |part: &dyn Fn(usize) -> f64| {
-            median(
-                (0..size)
-                    .map(|i| (part(i) / diagonal[i] * (part(i) / mean)).abs().max(0.0))
-                    .collect(),
-            )
+            let square = |i| (part(i) / diagonal[i] * (part(i) / mean)).abs().max(0.0);
+            median((0..size).map(square).collect())
         };
         let overlap = others * typical(&level) + typical(&rest) / MEDIAN_SQUARE;
         Self::new(variance.max(0.0), overlap.min(f64::MAX))

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use crate::Targets;
-use crate::random::{draw, uniform};
+use mercer_gram::Targets;
+use mercer_gram::random::{draw, uniform};
 
 /// Deals `units`, each a record or a whole group, to folds, and returns each fold's records.
 ///

@@ -1,11 +1,10 @@
 //! Making folds.
 
-use mercer_gram::{Event, Monitor};
+use mercer_gram::random::draw;
+use mercer_gram::{Monitor, check_length};
 
 use super::Folds;
 use super::deal::deal;
-use crate::error::check_length;
-use crate::random::draw;
 use crate::{Error, Result, Targets};
 
 /// The most folds, short of leaving one out, and the most repeats.
@@ -67,20 +66,20 @@ impl<'a> Splitter<'a> {
     pub fn split(&self, targets: &Targets, monitor: &dyn Monitor) -> Result<Folds> {
         let folds = self.split_within(targets, (0..targets.records()).collect())?;
         let totals = targets.counts(&folds.members);
-        let strangers = |held: &Vec<usize>| -> usize {
-            let mut classes = Vec::from_iter(held.iter().map(|&i| targets.sets[i][0]));
+        let unseen = |held: &Vec<usize>| -> usize {
+            let mut classes = Vec::from_iter(held.iter().map(|&i| targets.of(i)[0]));
             classes.sort_unstable();
             let whole = classes.chunk_by(|a, b| a == b).filter(|all| all.len() == totals[all[0]]);
             whole.map(<[usize]>::len).sum()
         };
         if targets.has_classes()
             && let count @ 1.. =
-                folds.held_out[..folds.per_repeat].iter().map(strangers).sum::<usize>()
+                folds.held_out[..folds.per_repeat].iter().map(unseen).sum::<usize>()
         {
-            monitor.report(Event::Note(&format!(
+            monitor.note(&format!(
                 "held out with all of their class, and so sure to be wrong: {count} of {} records",
                 targets.records()
-            )))?;
+            ))?;
         }
         Ok(folds)
     }
@@ -139,7 +138,8 @@ impl<'a> Splitter<'a> {
         // Each time that a record is held out, it has a place and a decision value.
         let bytes = 16 * self.repeats as u64 * targets.records() as u64;
         mercer_gram::check_memory(bytes, what, "use fewer repeats")?;
-        self.groups.map_or(Ok(()), |groups| check_length("groups", groups.len(), targets.records()))
+        let groups = self.groups.map_or(targets.records(), <[_]>::len);
+        Ok(check_length("the list of groups", groups, targets.records())?)
     }
 
     /// Every fold needs a record, or a group.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use mercer_gram::random::draw;
 use mercer_solver::Formulation;
 
 use super::{Axis, Trial};
-use crate::random::draw;
 use crate::{Point, Value};
 
 /// An end that beats the value beside it by no more than this is on a plateau.
@@ -76,9 +76,7 @@ impl Grid {
             }
         }
         let is_new = |point: &Point| {
-            added
-                .iter()
-                .any(|(place, new)| point.get(self.axes[*place].name()).as_ref() == Some(new))
+            added.iter().any(|(at, new)| point.get(self.axes[*at].name()).as_ref() == Some(new))
         };
         (0..self.size()).map(|index| self.point(index)).filter(is_new).collect()
     }

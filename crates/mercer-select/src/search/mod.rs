@@ -3,21 +3,20 @@
 mod axis;
 mod grid;
 mod noise;
-mod tuning;
+mod trial;
 
 use std::sync::Arc;
 
-use mercer_gram::{Event, Monitor};
 use mercer_solver::Formulation;
 
 pub use self::axis::Axis;
 use self::grid::Grid;
-use self::noise::Parts;
-pub use self::tuning::{Trial, Tuning};
+use self::noise::FoldFigures;
+pub use self::trial::{Trial, Tuning};
 use crate::validation::{Relay, Schedule};
 use crate::{
     CrossValidation, Cut, Error, Folds, GramSource, Metric, OutOfFold, Point, Ranking, Result,
-    Summary, warn,
+    Summary,
 };
 
 /// The most points that a search may start with.
@@ -93,7 +92,7 @@ impl<'a> Search<'a> {
         Self { metric, ..self }
     }
 
-    /// Whether a point must also label well. A metric of ranking, such as AUROC, ignores where zero
+    /// Whether a point must also predict classes well. A metric of ranking, such as AUROC, ignores where zero
     /// lies, and may prefer a model that gives every record one class.
     ///
     /// Where a point's F1 is more than 0.05 under its break-even, a tenth of the excess then counts
@@ -130,20 +129,14 @@ impl<'a> Search<'a> {
     /// winner at the edge of the grid, and of one that predicts a single class.
     pub fn run(&self, source: &dyn GramSource, folds: &Folds) -> Result<Tuning> {
         let (settings, monitor) = (&self.settings, self.settings.monitor);
-        let tuning =
-            self.search(Schedule { settings, source, folds, relay: &Relay::new(monitor) })?;
-        self.review(&tuning, monitor)?;
-        Ok(tuning)
-    }
-
-    fn search(&self, schedule: Schedule<'_>) -> Result<Tuning> {
-        let (mut grids, folds) = (self.grids()?, schedule.folds);
+        let schedule = Schedule { settings, source, folds, relay: &Relay::new(monitor) };
+        let mut grids = self.grids()?;
         let at_once = (BYTES_AT_ONCE / self.settings.check(folds)?.max(1)).max(1) as usize;
         let (count, seed) = self.random.unwrap_or((usize::MAX, 0));
         let mut points: Vec<Point> =
             grids.iter().flat_map(|grid| grid.points(count, seed)).collect();
         if let Some(start) = &self.start {
-            // It comes first, beside the points that share its matrix.
+            // The starting point is tried first, together with the points that share its matrix.
             points.retain(|point| point != start);
             points.insert(0, start.clone());
             points.sort_by_key(|point| point.candidate != start.candidate);
@@ -163,23 +156,22 @@ impl<'a> Search<'a> {
             let is_near = |own: &&Trial| own.merit() >= leading.map(|merit| merit - FAR_BEHIND);
             for grid in &mut grids {
                 let own = trials.iter().filter(|trial| grid.holds(&trial.point));
-                let best = own
-                    .fold(None, |best, trial| if trial.beats(best) { Some(trial) } else { best });
-                points.extend(
-                    best.into_iter().filter(is_near).flat_map(|best| grid.grow(best, &trials)),
-                );
+                let best =
+                    own.fold(None, |best, one| if one.beats(best) { Some(one) } else { best });
+                if let Some(best) = best.filter(is_near) {
+                    points.extend(grid.grow(best, &trials));
+                }
             }
             if points.is_empty() {
                 break;
             }
         }
-        match best {
-            Some((best, out_of_fold)) => {
-                let (metric, has_start) = (self.metric, self.start.is_some());
-                Ok(Tuning { metric, grids, trials, best, has_start, out_of_fold })
-            }
-            None => Err(self.no_winner(trials)),
-        }
+        let Some((best, out_of_fold)) = best else { return Err(self.no_winner(trials)) };
+        let axes = grids.iter().map(|grid| grid.axes.clone()).collect();
+        let (metric, has_start) = (self.metric, self.start.is_some());
+        let tuning = Tuning { metric, axes, trials, best, has_start, out_of_fold };
+        self.review(&tuning, &grids)?;
+        Ok(tuning)
     }
 
     /// Only the winner's decision values are kept.
@@ -191,7 +183,7 @@ impl<'a> Search<'a> {
         best: &mut Option<(usize, OutOfFold)>,
     ) -> Result<()> {
         for (point, outcome) in points.iter().zip(schedule.each(points)?) {
-            schedule.relay.beat()?;
+            schedule.relay.check_cancelled()?;
             let held = match outcome {
                 Ok(values) => self.settings.assemble(schedule.folds, values)?,
                 Err(cause) => {
@@ -207,7 +199,7 @@ impl<'a> Search<'a> {
                 converged: held.converged(),
                 penalty: self.penalty(&held)?,
                 labelling: self.labelling(&held)?,
-                parts: Parts::new(&held, self.metric, schedule.folds.per_repeat())?,
+                fold_figures: FoldFigures::new(&held, self.metric, schedule.folds.per_repeat())?,
                 ..self.trial(point, Ok(summary))
             };
             let start = trials.first().filter(|_| self.start.is_some());
@@ -228,40 +220,39 @@ impl<'a> Search<'a> {
             true => -deviation.filter(|&own| own > 0.0).map_or(1.0, f64::recip),
             false => 1.0,
         };
-        let (cut, converged, penalty, parts, labelling) = Default::default();
-        Trial { point: point.clone(), outcome, cut, converged, penalty, scale, parts, labelling }
+        let (cut, converged, penalty, fold_figures, labelling) = Default::default();
+        let point = point.clone();
+        Trial { point, outcome, cut, converged, penalty, scale, fold_figures, labelling }
     }
 
     fn labelling(&self, held: &OutOfFold) -> Result<Option<f64>> {
         Ok(match self.settings.targets {
             _ if !self.mind_labels || self.start.is_none() => None,
             targets if targets.has_classes() => held.confusion()?.mcc(),
-            targets if targets.multi_label => held.label_metrics()?.micro_f1(),
+            targets if targets.is_multi_label() => held.label_metrics()?.micro_f1(),
             _ => None,
         })
     }
 
     fn penalty(&self, held: &OutOfFold) -> Result<f64> {
         let targets = self.settings.targets;
-        let (break_even, f1) = match self.mind_labels {
+        let lag = |best: Option<f64>, f1: Option<f64>| best.zip(f1).map_or(0.0, |(a, b)| a - b);
+        let lag = match self.mind_labels {
             true if targets.is_binary() => {
-                (held.ranking()?.break_even(), held.confusion()?.per_class()[1].f1())
+                // The small class may be the negative one.
+                let turned =
+                    held.predictions().map(|one| (targets.of(one.record) == [0], -one.score));
+                let confusion = held.confusion()?;
+                let negative =
+                    lag(Ranking::new(turned)?.break_even(), confusion.per_class()[0].f1());
+                lag(held.ranking()?.break_even(), confusion.per_class()[1].f1()).max(negative)
             }
-            true if targets.multi_label => {
+            true if targets.is_multi_label() => {
                 let labels = held.label_metrics()?;
-                (labels.break_even(), labels.micro_f1())
+                lag(labels.break_even(), labels.micro_f1())
             }
-            _ => return Ok(0.0),
+            _ => 0.0,
         };
-        let mut lag = break_even.zip(f1).map_or(0.0, |(best, f1)| best - f1);
-        if targets.is_binary() {
-            // The small class may be the negative one.
-            let turned =
-                held.predictions().map(|one| (targets.sets[one.record] == [0], -one.score));
-            let pair =
-                Ranking::new(turned)?.break_even().zip(held.confusion()?.per_class()[0].f1());
-            lag = lag.max(pair.map_or(0.0, |(best, f1)| best - f1));
-        }
         Ok((lag - 0.05).max(0.0) / 10.0)
     }
 
@@ -307,16 +298,15 @@ impl<'a> Search<'a> {
         {
             return Error::Search { point, cause };
         }
-        let cause = match self.settings.targets.values {
+        let cause = match self.settings.targets.numbers() {
             Some(_) => "the held-out values or their predictions are all equal",
             None => "the held-out records lack a class",
         };
-        let reason = format!("{} is undefined, as {cause}", self.metric);
-        Error::parameter("the metric", reason)
+        Error::parameter("the metric", format!("{} is undefined, as {cause}", self.metric))
     }
 
-    fn review(&self, tuning: &Tuning, monitor: &dyn Monitor) -> Result<()> {
-        let (best, trials) = (tuning.best(), tuning.trials());
+    fn review(&self, tuning: &Tuning, grids: &[Grid]) -> Result<()> {
+        let (best, trials, monitor) = (tuning.best(), tuning.trials(), self.settings.monitor);
         let mut note =
             format!("tried {} point{}", trials.len(), if trials.len() == 1 { "" } else { "s" });
         let mut ahead = trials.iter().filter(|trial| trial.merit() > best.merit());
@@ -326,14 +316,14 @@ impl<'a> Search<'a> {
             note +=
                 "; some that rank the records better were passed over, as they label them badly";
         }
-        monitor.report(Event::Note(&note))?;
+        monitor.note(&note)?;
         let mut failed = trials.iter().filter_map(|t| Some((&t.point, t.outcome.as_ref().err()?)));
         if let Some((point, cause)) = failed.next() {
             let (count, all) = (1 + failed.count(), trials.len());
             let message = format!("{count} of {all} points failed, the first at {point}: {cause}");
-            warn(monitor, &message, Vec::new())?;
+            monitor.warn(&message)?;
         }
-        let grid = &tuning.grids[best.point.candidate.kernel];
+        let grid = &grids[best.point.candidate.kernel];
         for (place, end) in grid.edges(best, trials) {
             let axis = &grid.axes[place];
             // Of two values, the better is always at an end. The bounds of C only save time, while
@@ -344,10 +334,10 @@ impl<'a> Search<'a> {
                 let message = format!(
                     "the best {name}, {end}, is at the edge of the grid: try values beyond it"
                 );
-                // An axis that grows has gone as far as is worth the time.
+                // A growing axis has already been widened as far as pays, so its edge is only a note.
                 match axis.grows() {
-                    true => monitor.report(Event::Note(&message))?,
-                    false => warn(monitor, &message, Vec::new())?,
+                    true => monitor.note(&message)?,
+                    false => monitor.warn(&message)?,
                 }
             }
         }
@@ -356,12 +346,11 @@ impl<'a> Search<'a> {
             && tuning.out_of_fold.confusion()?.per_class().iter().any(|class| class.predicted == 0)
         {
             let has_weights = self.formulation.task().is_classification();
-            let message = format!(
+            monitor.warn(&format!(
                 "the winner gives every held-out record the same class: {}fit probabilities or a \
                  threshold, or search by macro_f1",
                 if has_weights { "balance the class weights, " } else { "" }
-            );
-            warn(monitor, &message, Vec::new())?;
+            ))?;
         }
         Ok(())
     }

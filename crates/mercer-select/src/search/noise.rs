@@ -1,7 +1,7 @@
 //! Whether a difference between two trials is more than the noise of the folds.
 
 use crate::metric::spread;
-use crate::{Metric, OutOfFold, Result, mean};
+use crate::{Metric, OutOfFold, Result, mean::mean};
 
 /// Held-out records are dealt to so many parts where the folds cannot show the noise, as with
 /// leave-one-out or a single split.
@@ -14,12 +14,12 @@ const UNPAIRED: f64 = 1.5;
 /// A trial's figure on each part of the held-out records, such that more is better. The parts are
 /// the same in every trial.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Parts {
+pub(super) struct FoldFigures {
     figures: Vec<Option<f64>>,
     per_repeat: usize,
 }
 
-impl Parts {
+impl FoldFigures {
     pub fn new(held: &OutOfFold, metric: Metric, per_repeat: usize) -> Result<Self> {
         // A few outliers make most of a squared error, and would hide any gain in its noise.
         let metric = if matches!(metric, Metric::Rmse | Metric::R2) { Metric::Mae } else { metric };

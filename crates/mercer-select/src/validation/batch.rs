@@ -1,21 +1,25 @@
 //! Folds × values of `C` × subproblems on one Gram matrix, in one run of the solver.
 
+use mercer_gram::statistics::sort_up;
 use mercer_gram::{Gram, Result};
 use mercer_multiclass::{Rule, Strategy};
-use mercer_solver::Solution;
+use mercer_solver::{Solution, Solver};
 use rayon::prelude::*;
 
-use super::{FoldProblems, FoldValues, Schedule};
-use crate::Point;
+use super::Relay;
+use super::out_of_fold::FoldValues;
+use super::settings::{CrossValidation, FoldProblems};
+use crate::{Folds, Point};
 
-/// Held-out records ride along in each problem, and are scored by its gradient. With more pairs of
-/// classes than this they would outnumber the pair's own, so they are scored afterwards.
+/// Held-out records stay in each problem with a bound of zero, and its gradient scores them. With
+/// more pairs of classes than this they would outnumber a pair's own, so they are scored afterwards.
 const FEW_PAIRS: usize = 10;
 /// The held-out records that are scored at once.
 const TILE: usize = 64;
 
 pub(super) struct Batch<'a> {
-    schedule: Schedule<'a>,
+    solver: Solver,
+    relay: &'a Relay<'a>,
     gram: &'a dyn Gram,
     rule: Rule,
     afterwards: bool,
@@ -37,31 +41,36 @@ struct Machine {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(schedule: Schedule<'a>, gram: &'a dyn Gram, folds: &[usize]) -> crate::Result<Self> {
-        let rule = schedule.settings.rule()?;
+    pub fn new(
+        settings: &CrossValidation<'a>,
+        relay: &'a Relay<'a>,
+        gram: &'a dyn Gram,
+        folds: &'a Folds,
+        chosen: &[usize],
+    ) -> crate::Result<Self> {
+        let rule = settings.rule()?;
         let afterwards = rule.strategy() == Strategy::OneVsOne && rule.outputs() > FEW_PAIRS;
         let fold = |&fold: &usize| {
-            let mut trained = schedule.settings.fold_problems(schedule.folds, fold)?;
-            let held_out = schedule.folds.held_out(fold);
+            let mut trained = settings.fold_problems(folds, fold)?;
+            let held_out = folds.held_out(fold);
             if !afterwards {
                 trained.problems = trained.problems.hold_out(held_out)?;
             }
             Ok(Fold { trained, held_out })
         };
-        let folds = folds.iter().map(fold).collect::<crate::Result<_>>()?;
-        Ok(Self { schedule, gram, rule, afterwards, folds })
+        let folds = chosen.iter().map(fold).collect::<crate::Result<_>>()?;
+        Ok(Self { solver: settings.solver, relay, gram, rule, afterwards, folds })
     }
 
     /// For each point, the values of each fold.
     pub fn solve(&self, points: &[&Point]) -> Result<Vec<Vec<FoldValues>>> {
-        let (outputs, Schedule { settings, relay, .. }) = (self.rule.outputs(), self.schedule);
-        let (links, each) = (points.len(), points.len() * outputs);
+        let (links, each) = (points.len(), points.len() * self.rule.outputs());
         for (fold, point) in self.folds.iter().flat_map(|f| points.iter().map(move |p| (f, p))) {
             fold.trained.at(point.formulation).check_nu()?;
         }
         // Each subproblem of each fold is a chain of rising C.
         let mut rising = Vec::from_iter(0..links);
-        rising.sort_by(|&a, &b| points[a].closeness().total_cmp(&points[b].closeness()));
+        sort_up(&mut rising, |&i| points[i].closeness());
         let parts = |index: usize| {
             let formulation = points[rising[index % links]].formulation;
             (self.folds[index / each].trained.at(formulation), index % each / links)
@@ -83,7 +92,7 @@ impl<'a> Batch<'a> {
             machine
         };
         let count = self.folds.len() * each;
-        let solved = settings.solver.solve_chains(self.gram, count, links, problem, keep, relay);
+        let solved = self.solver.solve_chains(self.gram, count, links, problem, keep, self.relay);
         let mut machines = solved?.into_iter();
 
         let mut all = vec![Vec::new(); links];
@@ -110,12 +119,10 @@ impl<'a> Batch<'a> {
                 let reason = "has no finite score, as the kernel overflows; scale the data";
                 return Err(mercer_gram::Error::sample(record, reason));
             }
-            // A constant would win wherever the classes that were trained on all score lower.
+            // An absent class's constant −1 would win wherever all the trained classes score lower.
             if self.rule.strategy() == Strategy::OneVsRest && machines.len() > 1 {
-                fold.trained
-                    .absent
-                    .iter()
-                    .for_each(|class| values[start + class] = f64::NEG_INFINITY);
+                let absent = fold.trained.absent.iter();
+                absent.for_each(|class| values[start + class] = f64::NEG_INFINITY);
             }
         }
         let converged = machines.iter().all(|machine| machine.converged);
@@ -124,7 +131,7 @@ impl<'a> Batch<'a> {
 
     /// Scores records from the machines' terms, with each kernel value computed once.
     fn score(&self, records: &[usize], machines: &mut [Machine]) -> Result<()> {
-        let (gram, relay) = (self.gram, self.schedule.relay);
+        let (gram, relay) = (self.gram, self.relay);
         let (mut places, mut support) = (vec![usize::MAX; gram.size()], Vec::new());
         for &(i, _) in machines.iter().flat_map(|machine| &machine.terms) {
             if places[i] == usize::MAX {
@@ -139,7 +146,7 @@ impl<'a> Batch<'a> {
             tiles.iter_mut().zip(parts).for_each(|(tile, part)| tile.push((terms, part)));
         }
         tiles.into_par_iter().zip(records.par_chunks(TILE)).try_for_each(|(tile, records)| {
-            relay.beat()?;
+            relay.check_cancelled()?;
             let mut block = vec![0.0; records.len() * support.len()];
             gram.block(records, &support, &mut block)?;
             let column = |j: usize| block[j..].iter().step_by(support.len()).copied();

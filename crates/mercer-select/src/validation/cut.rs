@@ -1,5 +1,6 @@
 //! Where held-out scores say that two classes part.
 
+use mercer_gram::statistics::sort_down;
 use mercer_multiclass::{Platt, probability};
 use mercer_solver::Formulation;
 
@@ -7,15 +8,16 @@ use super::OutOfFold;
 use crate::metric::spread;
 use crate::{Error, Result};
 
-/// Scores with a smaller standard deviation, beside a margin at ±1, are all but constant. A cut that
-/// parts those of the folds then misses those of the final model.
+/// Scores with a smaller standard deviation than this, beside a margin at ±1, are nearly constant.
+/// A cut that separates the folds' scores then lies outside the range of the final model's.
 const CONSTANT: f64 = 0.01;
-/// The expected F1 is flat at its top. The cut that finds most is taken, of those whose shortfall
-/// from 1 is at most so many times the least.
+/// The expected F1 is flat at its top. Among the cuts whose `1 − F1` is within this factor of the
+/// least, the one with the highest recall is taken.
 const FLAT: f64 = 1.01;
 /// The cut stays at zero if that gives this share of the best F1.
 const ABOUT_BEST: f64 = 0.98;
-/// A one-class cut stays at zero if that refuses ν to within this share of ν, or of 1 − ν.
+/// A one-class cut stays at zero if the share that zero refuses is ν, to within this fraction of
+/// `min(ν, 1 − ν)`.
 const ABOUT_NU: f64 = 0.1;
 
 /// A rule for the decision value at which two classes part. Sample weights count as copies of a
@@ -64,14 +66,11 @@ impl OutOfFold {
 /// The records that have weight, by their score for `class`, from the highest down.
 fn ranked(held: &OutOfFold, class: usize) -> Vec<Scored> {
     let scored = |one: crate::HeldOut<'_>| {
-        (
-            held.targets.sets[one.record] == [class],
-            if class == 1 { one.score } else { -one.score },
-            held.weight(one.record),
-        )
+        let score = if class == 1 { one.score } else { -one.score };
+        (held.targets.of(one.record) == [class], score, held.weight(one.record))
     };
     let mut all = Vec::from_iter(held.predictions().map(scored).filter(|one| one.2 > 0.0));
-    all.sort_by(|a, b| b.1.total_cmp(&a.1));
+    sort_down(&mut all, |one| one.1);
     all
 }
 

@@ -2,23 +2,16 @@
 
 use std::ops::Range;
 
-use mercer_multiclass::probability;
-
-use super::OutOfFold;
-use crate::{
-    Confusion, Error, LabelMetrics, Metric, Ranking, RegressionMetrics, ReliabilityBin, Result,
-    Summary, mean, reliability_curve,
-};
+use super::{HeldOut, OutOfFold};
+use crate::mean::mean;
+use crate::{Confusion, Error, LabelMetrics, Metric, Ranking, RegressionMetrics, Result, Summary};
 
 impl OutOfFold {
     /// A metric in each fold, its mean and spread, and its pooled value.
     pub fn summary(&self, metric: Metric) -> Result<Summary> {
         metric.check(&self.targets)?;
         let in_runs_of = |length: usize| -> Result<Vec<Option<f64>>> {
-            self.all()
-                .step_by(length)
-                .map(|first| self.figure(metric, first..first + length))
-                .collect()
+            self.all().step_by(length).map(|at| self.figure(metric, at..at + length)).collect()
         };
         let pooled = mean(in_runs_of(self.per_repeat)?.into_iter().flatten());
         let smallest = self.folds.iter().map(|fold| fold.records.len()).min().unwrap_or(0);
@@ -28,7 +21,7 @@ impl OutOfFold {
     /// The confusion matrix of all the folds and repeats. Sets of labels have none.
     pub fn confusion(&self) -> Result<Confusion> {
         self.check_classes("a confusion matrix")?;
-        if self.targets.multi_label {
+        if self.targets.is_multi_label() {
             return Err(Error::parameter("a confusion matrix", "needs one class for each record"));
         }
         self.confusion_of(self.all())
@@ -45,8 +38,7 @@ impl OutOfFold {
         self.regression_of(self.all())
     }
 
-    /// What a threshold acts on, for [curves](Ranking::roc_curve) and
-    /// [`threshold_for_precision`](Ranking::threshold_for_precision):
+    /// What a threshold acts on, for [`threshold_for_precision`](Ranking::threshold_for_precision):
     ///
     /// | | ranked | positive if |
     /// |---|---|---|
@@ -55,17 +47,7 @@ impl OutOfFold {
     /// | sets of labels | each record and label, by its score | the record has the label |
     pub fn ranking(&self) -> Result<Ranking> {
         self.check_classes("a ranking")?;
-        Ranking::new(self.claims(self.all()))
-    }
-
-    /// How often the probabilities of the things in [`ranking`](Self::ranking) came true. It needs
-    /// a calibration.
-    pub fn reliability_curve(&self, bins: usize) -> Result<Vec<ReliabilityBin>> {
-        if self.folds.iter().any(|fold| fold.calibration.is_none()) {
-            return Err(Error::parameter("a reliability curve", "needs calibrated scores"));
-        }
-        let claims = self.claims(self.all()).into_iter();
-        reliability_curve(claims.map(|(holds, score)| (holds, probability(score))), bins)
+        Ranking::new(self.scored_labels(self.all()))
     }
 
     fn all(&self) -> Range<usize> {
@@ -73,7 +55,7 @@ impl OutOfFold {
     }
 
     fn figure(&self, metric: Metric, folds: Range<usize>) -> Result<Option<f64>> {
-        if self.targets.multi_label {
+        if self.targets.is_multi_label() {
             let labels = self.label_metrics_of(folds)?;
             return Ok(match metric {
                 Metric::Accuracy => labels.subset_accuracy(),
@@ -87,7 +69,7 @@ impl OutOfFold {
             });
         }
         let confusion = || self.confusion_of(folds.clone());
-        let ranking = || Ranking::new(self.claims(folds.clone()));
+        let ranking = || Ranking::new(self.scored_labels(folds.clone()));
         Ok(match metric {
             Metric::Accuracy => confusion()?.accuracy(),
             Metric::Mcc => confusion()?.mcc(),
@@ -109,36 +91,33 @@ impl OutOfFold {
 
     fn regression_of(&self, folds: Range<usize>) -> Result<RegressionMetrics> {
         let refusal = || Error::parameter("a figure of regression", "needs numbers, not classes");
-        let truths = self.targets.values.as_ref().ok_or_else(refusal)?;
-        let held = folds.flat_map(|fold| self.fold(fold));
-        RegressionMetrics::new(held.map(|held| (truths[held.record], held.score)))
+        let truths = self.targets.numbers().ok_or_else(refusal)?;
+        RegressionMetrics::new(self.within(folds).map(|held| (truths[held.record], held.score)))
     }
 
     fn confusion_of(&self, folds: Range<usize>) -> Result<Confusion> {
-        let (sets, held) = (&self.targets.sets, folds.flat_map(|fold| self.fold(fold)));
-        let records = held.map(|held| (sets[held.record][0], held.predicted.first().copied()));
-        Confusion::new(self.targets.classes, records)
+        let pair = |own: HeldOut| (self.targets.of(own.record)[0], own.predicted.first().copied());
+        Confusion::new(self.targets.class_count(), self.within(folds).map(pair))
     }
 
     fn label_metrics_of(&self, folds: Range<usize>) -> Result<LabelMetrics> {
-        let held = folds.flat_map(|fold| self.fold(fold));
-        let records = held.map(|held| (&self.targets.sets[held.record], held.scores));
-        LabelMetrics::new(self.targets.classes, self.threshold.unwrap_or(0.0), records)
+        let records = self.within(folds).map(|held| (self.targets.of(held.record), held.scores));
+        LabelMetrics::new(self.targets.class_count(), self.threshold.unwrap_or(0.0), records)
     }
 
-    /// The table of [`ranking`](Self::ranking).
-    fn claims(&self, folds: Range<usize>) -> Vec<(bool, f64)> {
-        let mut claims = Vec::new();
-        for held in folds.flat_map(|fold| self.fold(fold)) {
-            let claim = |class: usize| {
-                (self.targets.sets[held.record].contains(&class), held.scores[class])
-            };
-            if self.targets.multi_label {
-                claims.extend((0..self.targets.classes).map(claim));
+    /// The `(is positive, score)` pairs that [`ranking`](Self::ranking) describes.
+    fn scored_labels(&self, folds: Range<usize>) -> Vec<(bool, f64)> {
+        let mut scored_labels = Vec::new();
+        for held in self.within(folds) {
+            let scored =
+                |class: usize| (self.targets.of(held.record).contains(&class), held.scores[class]);
+            if self.targets.is_multi_label() {
+                scored_labels.extend((0..self.targets.class_count()).map(scored));
             } else {
-                claims.push(claim(if self.rule.classes() == 2 { 1 } else { held.decision.best }));
+                let class = if self.rule.classes() == 2 { 1 } else { held.decision.best };
+                scored_labels.push(scored(class));
             }
         }
-        claims
+        scored_labels
     }
 }

@@ -1,5 +1,6 @@
 //! What each fold's model says of the records that it never saw.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use mercer_multiclass::{Calibration, Decision, Rule, Strategy};
@@ -85,7 +86,7 @@ impl OutOfFold {
 
     /// The predictions, fold by fold, and within a fold in the order of the records.
     pub fn predictions(&self) -> impl Iterator<Item = HeldOut<'_>> {
-        (0..self.folds.len()).flat_map(|fold| self.fold(fold))
+        self.within(0..self.folds.len())
     }
 
     /// Whether every fit reached the solver's tolerance.
@@ -99,7 +100,7 @@ impl OutOfFold {
         let records = || self.folds.iter().flat_map(|fold| &fold.records);
         let values: Vec<f64> = self.folds.iter().flat_map(|fold| &fold.values).copied().collect();
         let weights: Vec<f64> = records().map(|&i| self.weight(i)).collect();
-        let sets: Vec<Vec<usize>> = records().map(|&i| self.targets.sets[i].clone()).collect();
+        let sets: Vec<Vec<usize>> = records().map(|&i| self.targets.of(i).to_vec()).collect();
         if self.rule.is_multi_label() {
             return Ok(Calibration::fit_sets(self.rule, &sets, &values, Some(&weights))?);
         }
@@ -110,10 +111,8 @@ impl OutOfFold {
     /// probabilities, fit them inside a [`nest`](Self::nest).
     pub fn with_calibration(mut self, calibration: &Calibration) -> Result<Self> {
         if calibration.rule() != self.rule {
-            return Err(Error::parameter(
-                "the calibration",
-                "is for other classes or another strategy",
-            ));
+            let reason = "is for other classes or another strategy";
+            return Err(Error::parameter("the calibration", reason));
         }
         let shared = Arc::new(calibration.clone());
         self.folds.iter_mut().for_each(|fold| fold.calibration = Some(shared.clone()));
@@ -155,12 +154,12 @@ impl OutOfFold {
 
     /// How far a record is on the wrong side of its strongest rival.
     fn doubt(&self, held: &HeldOut<'_>) -> Suspect {
-        let (truth, values) = (&self.targets.sets[held.record], held.decision_values);
-        if let Some(truths) = &self.targets.values {
+        let (truth, values) = (self.targets.of(held.record), held.decision_values);
+        if let Some(truths) = self.targets.numbers() {
             let score = (truths[held.record] - held.score).abs();
             return Suspect { index: held.record, doubt: score, looks_like: None };
         }
-        let rival = |(output, &value): (usize, &f64)| match (self.rule.sides(output), &truth[..]) {
+        let rival = |(output, &value): (usize, &f64)| match (self.rule.sides(output), truth) {
             _ if self.rule.is_multi_label() => {
                 Some((if truth.contains(&output) { -value } else { value }, output))
             }
@@ -179,7 +178,7 @@ impl OutOfFold {
         Suspect { index: held.record, doubt: score, looks_like: worst.map(|(_, class)| class) }
     }
 
-    /// A record is no more evidence for being scored in several repeats.
+    /// A record's weight, divided by the number of repeats so that it counts once in all.
     pub(super) fn weight(&self, record: usize) -> f64 {
         let repeats = (self.folds.len() / self.per_repeat) as f64;
         self.weights.as_ref().map_or(1.0, |weights| weights[record]) / repeats
@@ -190,7 +189,7 @@ impl OutOfFold {
     pub(crate) fn regroup(&self, count: usize) -> Self {
         let mut all =
             Vec::from_iter(self.predictions().map(|one| (one.record, one.decision_values)));
-        all.sort_by_key(|&(record, _)| &self.targets.sets[record]);
+        all.sort_by_key(|&(record, _)| self.targets.of(record));
         let fold = |fold: usize| {
             let own = all.iter().skip(fold).step_by(count);
             FoldValues {
@@ -203,15 +202,16 @@ impl OutOfFold {
     }
 
     pub(super) fn check_classes(&self, what: &'static str) -> Result<()> {
-        match self.targets.values {
-            Some(_) => {
-                Err(Error::parameter(what, "needs classes, not the numbers of a regression"))
-            }
-            None => Ok(()),
-        }
+        let reason = "needs classes, not the numbers of a regression";
+        self.targets.numbers().map_or(Ok(()), |_| Err(Error::parameter(what, reason)))
     }
 
-    pub(super) fn fold(&self, fold: usize) -> impl Iterator<Item = HeldOut<'_>> {
+    /// The predictions of some of the folds.
+    pub(super) fn within(&self, folds: Range<usize>) -> impl Iterator<Item = HeldOut<'_>> {
+        folds.flat_map(|fold| self.fold(fold))
+    }
+
+    fn fold(&self, fold: usize) -> impl Iterator<Item = HeldOut<'_>> {
         let FoldValues { records, values, calibration, .. } = &self.folds[fold];
         records.iter().zip(values.chunks(self.rule.outputs())).map(move |(&record, values)| {
             let mut scores = vec![0.0; self.rule.classes()];

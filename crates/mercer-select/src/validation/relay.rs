@@ -17,7 +17,7 @@ struct State {
     stage: String,
     total: usize,
     done: usize,
-    /// The fits that the solver is at.
+    /// The fits that the solver is working on.
     running: usize,
     shown: f64,
     warned: Vec<WarningKind>,
@@ -32,7 +32,7 @@ impl<'a> Relay<'a> {
     pub fn begin(&self, stage: String, total: usize) -> Result<()> {
         let warned = std::mem::take(&mut self.state().warned);
         *self.state() = State { stage, total, warned, ..State::default() };
-        self.beat()
+        self.check_cancelled()
     }
 
     /// Counts the running fits as done, and starts so many more.
@@ -40,11 +40,11 @@ impl<'a> Relay<'a> {
         let mut state = self.state();
         (state.done, state.running) = (state.done + state.running, fits);
         drop(state);
-        self.beat()
+        self.check_cancelled()
     }
 
     /// Gives the monitor a chance to cancel.
-    pub fn beat(&self) -> Result<()> {
+    pub fn check_cancelled(&self) -> Result<()> {
         self.report(Event::progress("", 0.0))
     }
 

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use mercer_gram::{Error as GramError, Gram};
+use mercer_gram::{Error as GramError, Gram, check_length};
 
 use super::batch::Batch;
-use super::{CrossValidation, FoldValues, Relay};
-use crate::error::check_length;
+use super::out_of_fold::{FoldValues, OutOfFold};
+use super::{CrossValidation, Relay};
 use crate::{Error, Folds, GramSource, Point, Result};
 
 /// The most folds in a batch. Each holds a weight for every record, and there may be a fold for each.
@@ -27,15 +27,21 @@ pub(crate) struct Schedule<'a> {
     pub relay: &'a Relay<'a>,
 }
 
-impl Schedule<'_> {
-    /// One point, whose failure is an error.
-    pub fn one(&self, point: &Point) -> Result<Vec<FoldValues>> {
-        let outcome = self.each(std::slice::from_ref(point))?.swap_remove(0);
+impl CrossValidation<'_> {
+    /// Fits each fold, and scores the records that it holds out.
+    pub fn run(&self, source: &dyn GramSource, folds: &Folds, point: &Point) -> Result<OutOfFold> {
+        self.check(folds)?;
+        let relay = &Relay::new(self.monitor);
+        relay.begin("cross-validating".into(), folds.count())?;
+        let schedule = Schedule { settings: self, source, folds, relay };
+        let outcome = schedule.each(std::slice::from_ref(point))?.swap_remove(0);
         let own =
             |shared| Arc::try_unwrap(shared).unwrap_or_else(|e| GramError::Other(Box::new(e)));
-        Ok(outcome.map_err(own)?)
+        self.assemble(folds, outcome.map_err(own)?)
     }
+}
 
+impl Schedule<'_> {
     /// The outcome of each point. Neighbours with the same candidate share its matrix.
     pub fn each(&self, points: &[Point]) -> Result<Vec<Outcome>> {
         let folds = 0..self.folds.count();
@@ -68,7 +74,7 @@ impl Schedule<'_> {
             let result = self.source.visit(train, &candidates, &mut |place, gram| {
                 let group = groups.get_mut(place).filter(|_| place == lent).ok_or_else(disorder);
                 lent += 1;
-                // The source's errors have no room for this crate's, which wait here meanwhile.
+                // The callback can only return a `GramError`, so the real error is kept in `fatal`.
                 group.and_then(|group| self.solve(gram, folds.clone(), group)).map_err(|error| {
                     fatal = Some(error);
                     GramError::Cancelled
@@ -94,12 +100,12 @@ impl Schedule<'_> {
         folds: Range<usize>,
         (points, outcomes): &mut Group,
     ) -> Result<()> {
-        check_length("samples in the Gram matrix", gram.size(), self.folds.records)?;
+        check_length("a row of the Gram matrix", gram.size(), self.folds.records)?;
         let is_balanced = self.source.is_balanced(&points[0].candidate);
         let settings = if is_balanced { &self.settings.balanced() } else { self.settings };
         for folds in Vec::from_iter(folds).chunks(FOLDS_AT_ONCE) {
             self.relay.next(folds.len() * points.len())?;
-            let batch = Batch::new(Schedule { settings, ..*self }, gram, folds)?;
+            let batch = Batch::new(settings, self.relay, gram, self.folds, folds)?;
             let mut queue =
                 vec![Vec::from_iter((0..points.len()).filter(|&k| outcomes[k].is_ok()))];
             while let Some(alive) = queue.pop() {
@@ -112,7 +118,7 @@ impl Schedule<'_> {
                         }
                     }
                     Err(GramError::Cancelled) => return Err(GramError::Cancelled.into()),
-                    // One C may have failed the others.
+                    // One value of C may have failed the whole batch, so retry each alone.
                     Err(_) if alive.len() > 1 => queue.extend(alive.chunks(1).map(Vec::from)),
                     Err(error) => match alive[..] {
                         [only] => outcomes[only] = Err(error.into()),

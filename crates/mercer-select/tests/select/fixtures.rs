@@ -130,7 +130,7 @@ impl Monitor for Listener {
 }
 
 #[track_caller]
-pub fn assert_refused<T>(result: mercer_select::Result<T>, words: &str) {
+pub fn assert_refused<T>(result: Result<T, impl std::error::Error>, words: &str) {
     let message = result.err().expect("it must be refused").to_string();
     assert!(message.contains(words), "`{message}` lacks `{words}`");
 }

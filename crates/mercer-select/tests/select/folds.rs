@@ -108,7 +108,7 @@ fn what_cannot_be_split_is_explained() {
     let split = |splitter: Splitter<'_>| splitter.split(&targets, &Silent);
     assert_refused(split(Splitter::new(3).groups(&[5; 7])), "a single group");
     assert_refused(split(Splitter::new(3).groups(&[0, 1, 0, 1, 0, 1, 0])), "use 2 folds");
-    assert_refused(split(Splitter::new(3).groups(&[0])), "7 groups, not 1");
+    assert_refused(split(Splitter::new(3).groups(&[0])), "groups has 1 entries, but needs 7");
     assert_refused(split(Splitter::new(4)), "only one has so many");
     assert_refused(split(Splitter::new(8)), "at least 8 records, not 7");
     assert_refused(split(Splitter::new(1)), "from 2 to");

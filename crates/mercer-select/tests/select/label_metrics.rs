@@ -45,5 +45,8 @@ fn bad_records_are_refused() {
     };
     assert!(matches!(judge(2, &[0.0, 0.0]), Error::Class { index: 1, class: 2, .. }));
     assert!(matches!(judge(1, &[0.0, f64::NAN]), Error::Score { index: 1, .. }));
-    assert_eq!(judge(1, &[0.0]).to_string(), "there must be 2 scores for a record, not 1");
+    assert_eq!(
+        judge(1, &[0.0]).to_string(),
+        "a record's list of scores has 1 entries, but needs 2"
+    );
 }

@@ -81,10 +81,11 @@ proptest! {
         assert_close(confusion.macro_f1(), mean(scores));
         assert_close(confusion.micro_f1(), f1(precision, share(&records, right)));
 
-        prop_assert_eq!(confusion.cells().map(|cell| cell.count).sum::<usize>(), records.len());
-        for cell in confusion.cells() {
-            let count = records.iter().filter(|&&r| r == (cell.truth, cell.predicted)).count();
-            prop_assert_eq!((cell.count, confusion.count(cell.truth, cell.predicted)), (count, count));
+        let predictions = || (0..confusion.per_class().len()).map(Some).chain([None]);
+        let truths = 0..confusion.per_class().len();
+        for cell in truths.flat_map(|truth| predictions().map(move |other| (truth, other))) {
+            let count = records.iter().filter(|&&r| r == cell).count();
+            prop_assert_eq!(confusion.count(cell.0, cell.1), count);
         }
     }
 }

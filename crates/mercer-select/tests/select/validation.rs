@@ -81,7 +81,7 @@ fn sets_of_labels_equal_separate_fits() {
     let machine = Multiclass::new(Strategy::MultiLabel).c(5.0).solver(tight());
     for fold in 0..3 {
         assert_separate(&found, (&folds, fold), &gram, |g, train| {
-            machine.fit_sets(g, &pick(&sets, train), 3)
+            machine.fit_targets(g, &targets.select(train)?)
         });
     }
     let exact = found.predictions().filter(|held| held.predicted == sets[held.record]).count();
@@ -188,11 +188,16 @@ fn a_threshold_on_calibrated_scores_gives_its_precision() {
         let folds = Splitter::new(3).split(&targets, &Silent).unwrap();
         let settings = CrossValidation::new(&targets).strategy(strategy);
         let found = settings.run(&rbf(&x, 0.5), &folds, &Point::svc(1.0)).unwrap();
-        assert_refused(found.reliability_curve(5), "calibrated");
         let found = found.clone().with_calibration(&found.calibrate().unwrap()).unwrap();
-        let bins = found.reliability_curve(4).unwrap();
-        let gap = bins.iter().map(|bin| bin.count as f64 * (bin.probability - bin.frequency).abs());
-        assert!(gap.sum::<f64>() / 300.0 < 0.08, "{bins:?}");
+        // Within each quarter of the probabilities, they add up to about the claims that came true.
+        let mut gaps = [0.0; 4];
+        for held in found.predictions() {
+            let claimed = if classes == 2 { 1 } else { held.predicted[0] };
+            let probability = mercer_multiclass::probability(held.scores[claimed]);
+            gaps[(3.999 * probability) as usize] +=
+                probability - f64::from(labels[held.record] == claimed);
+        }
+        assert!(gaps.map(f64::abs).iter().sum::<f64>() / 300.0 < 0.08, "{gaps:?}");
 
         let threshold = found.ranking().unwrap().threshold_for_precision(0.9).unwrap();
         let confusion = found.with_threshold(threshold.value).confusion().unwrap();

@@ -3,7 +3,7 @@
 use mercer_gram::Result;
 
 use crate::Problem;
-use crate::solution::overflow;
+use crate::report::overflow;
 
 /// Each column once, though regression has two variables for it.
 #[derive(Default)]
@@ -30,12 +30,6 @@ impl Columns {
             places[position] = keys.len() - 1;
         }
         Self { keys, places }
-    }
-
-    /// Where the keys of `part` are among these, which must include them.
-    pub fn places_of(&self, part: &Self) -> Vec<usize> {
-        let mut all = self.keys.iter().enumerate();
-        part.keys.iter().filter_map(|key| Some(all.find(|(_, it)| *it == key)?.0)).collect()
     }
 
     /// Adds to each variable's gradient the sum for its column.

@@ -7,24 +7,22 @@ use std::any::Any;
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
-use fearless_simd::dispatch;
 use mercer_cache::{Hint, State, Statistics};
 use mercer_gram::{Cost, Precision, Result};
 use rayon::prelude::*;
 
 use super::columns::Columns;
-use crate::batch::Task;
-use crate::lanes::pick;
+use crate::context::Context;
+use crate::lanes::{add_rows, pick};
 use crate::report::Work;
-use crate::smo::{Entry, Store, add_row, add_rows};
-use crate::source::{Sharing, gather};
+use crate::rows::{Entry, Sharing, WorkerCache, gather};
 use crate::{Problem, Solver};
 
 /// The seconds for an entry above which keeping a row beats computing it again.
 const COSTLY: f64 = 1.6e-9;
 /// The most variables in a working set.
 const SIDE: usize = 1024;
-/// The same where entries are costly.
+/// [`SIDE`] where entries are costly.
 const SIDE_COSTLY: usize = 512;
 /// The most rows that are computed at once.
 const HEIGHT: usize = 256;
@@ -33,17 +31,17 @@ const PIECE: usize = 2048;
 /// The bytes of the engine's own arrays for each variable.
 const ARRAYS: u64 = 160;
 
-/// How a problem's entries are had. It follows from the cost of an entry, the number of variables
-/// and the whole cache size, and never from one worker's share of that.
+/// The size of working sets, and whether rows are cached. Both follow from the cost of an entry, the
+/// number of variables and the whole cache size, and never from one worker's share of the cache.
 #[derive(Clone, Copy)]
-pub(crate) struct Layout {
+pub(crate) struct BlockPlan {
     /// The most variables in a working set.
     pub side: usize,
     /// Whether rows are worth keeping.
     pub is_costly: bool,
 }
 
-impl Layout {
+impl BlockPlan {
     pub fn new(solver: &Solver, cost: &Cost, variables: usize) -> Self {
         let is_costly = cost.product.is_none() && cost.entry > COSTLY;
         let wanted = if is_costly { SIDE_COSTLY } else { SIDE };
@@ -80,12 +78,12 @@ impl Changes {
 
 /// Has the matrix add up its rows, with chances to cancel. Returns the number of entries.
 pub(super) fn accumulate<T: Entry>(
-    task: Task,
+    context: Context,
     Changes { rows, amounts }: &Changes,
     cols: &[usize],
     sums: &mut [f64],
 ) -> Result<u64> {
-    let Task { source, pulse, .. } = task;
+    let Context { source, progress, .. } = context;
     let by_product = source.cost.product.is_some();
     let most = if by_product { usize::MAX } else { source.rows_in_a_slice(cols.len()) };
     let height = even_height(rows.len(), most);
@@ -94,7 +92,7 @@ pub(super) fn accumulate<T: Entry>(
             Precision::Single => source.gram.accumulate_f32(rows, amounts, cols, sums)?,
             _ => source.gram.accumulate(rows, amounts, cols, sums)?,
         }
-        pulse.beat()?;
+        progress.tick()?;
     }
     Ok(if by_product { 0 } else { rows.len() as u64 * cols.len() as u64 })
 }
@@ -108,11 +106,11 @@ fn even_height(rows: usize, most: usize) -> usize {
 type Row<T> = RefCell<Vec<T>>;
 
 pub(super) struct Entries<'a, T> {
-    task: Task<'a>,
+    context: Context<'a>,
     /// The columns of the active variables.
     pub columns: Columns,
     /// `None` if no rows are kept.
-    store: Option<RefMut<'a, Store>>,
+    store: Option<RefMut<'a, WorkerCache>>,
     before: Statistics,
     /// Whether the problems of a batch share rows.
     is_shared: bool,
@@ -123,23 +121,23 @@ pub(super) struct Entries<'a, T> {
 }
 
 impl<'a, T: Entry> Entries<'a, T> {
-    pub fn new(task: Task<'a>, layout: Layout, budget: u64) -> Self {
+    pub fn new(context: Context<'a>, plan: BlockPlan) -> Self {
         let is_shared = T::PRECISION == Precision::Single
-            && matches!(task.source.sharing, Sharing::Whole | Sharing::Recent(_));
-        let (length, is_studied) = (task.problem.len(), task.solver.cache_policy.is_some());
+            && matches!(context.source.sharing, Sharing::Whole | Sharing::Recent(_));
+        let (length, is_studied) = (context.problem.len(), context.solver.cache_policy.is_some());
         let row = (length * size_of::<T>()) as u64;
-        let spare = budget.saturating_sub(layout.bytes(length));
+        let spare = context.budget.saturating_sub(plan.bytes(length));
         let room = (spare / 4).min(HEIGHT as u64 * row);
-        let in_memory = T::in_memory(task.source).is_some();
+        let in_memory = T::in_memory(context.source).is_some();
         let mut store =
-            (is_studied || (layout.is_costly && !in_memory)).then(|| task.store.borrow_mut());
+            (is_studied || (plan.is_costly && !in_memory)).then(|| context.store.borrow_mut());
         if let Some(store) = store.as_mut().filter(|_| !is_studied) {
             store.cache.resize((spare - room).max(2 * row));
         }
         let before = store.as_ref().map(|store| store.cache.statistics()).unwrap_or_default();
         let (columns, batch, room) =
             (Columns::default(), Vec::new(), room as usize / size_of::<T>());
-        Self { task, columns, store, before, is_shared, batch, room, computed: 0 }
+        Self { context, columns, store, before, is_shared, batch, room, computed: 0 }
     }
 
     pub fn keeps_rows(&self) -> bool {
@@ -148,21 +146,24 @@ impl<'a, T: Entry> Entries<'a, T> {
 
     /// Starts again with the columns of other variables.
     pub fn reset(&mut self, variables: &[usize]) -> Result<()> {
-        self.columns = Columns::of(self.task.problem, variables);
+        self.columns = Columns::of(self.context.problem, variables);
         let length = self.columns.keys.len();
         self.store.as_mut().map_or(Ok(()), |store| store.cache.clear(length, size_of::<T>()))
     }
 
     /// Keeps the columns of some of the variables, and only their rows.
     pub fn retain(&mut self, variables: &[usize]) -> Result<()> {
-        let old = std::mem::replace(&mut self.columns, Columns::of(self.task.problem, variables));
+        let old =
+            std::mem::replace(&mut self.columns, Columns::of(self.context.problem, variables));
         let Some(store) = &mut self.store else { return Ok(()) };
-        for &key in &old.keys {
-            if store.cache.knows(key) && self.columns.keys.binary_search(&key).is_err() {
+        let mut places = Vec::with_capacity(self.columns.keys.len());
+        for (place, &key) in old.keys.iter().enumerate() {
+            if self.columns.keys.get(places.len()) == Some(&key) {
+                places.push(place);
+            } else {
                 store.cache.hint(key, Hint::SHRUNK)?;
             }
         }
-        let places = old.places_of(&self.columns);
         store.cache.shorten(places.len(), |row| {
             typed::<T>(row).replace_with(|row| pick(row, &places));
         })
@@ -173,15 +174,14 @@ impl<'a, T: Entry> Entries<'a, T> {
         let (places, side) = (pick(&self.columns.places, positions), positions.len());
         let keys = pick(&self.columns.keys, &places);
         out.resize(side * side, T::default());
-        let held = |key: usize| self.store.as_ref()?.cache.peek(key).map(typed::<T>);
-        let missing: Vec<usize> = keys.iter().copied().filter(|&key| held(key).is_none()).collect();
+        let missing = Vec::from_iter(keys.iter().copied().filter(|&key| self.held(key).is_none()));
         self.compute(&missing, &keys, &mut out[..missing.len() * side])?;
         // The computed rows move down to their places, from the last, and cached ones fill the gaps.
         let mut left = missing.len();
         for (r, &key) in keys.iter().enumerate().rev() {
             if left > r {
                 break;
-            } else if let Some(row) = held(key) {
+            } else if let Some(row) = self.held(key) {
                 gather(&row.borrow(), &places, &mut out[r * side..][..side]);
             } else {
                 left -= 1;
@@ -213,11 +213,11 @@ impl<'a, T: Entry> Entries<'a, T> {
             return self.add_rows(changes, cols, None);
         }
         let mut sums = vec![0.0; cols.len()];
-        self.computed += accumulate::<T>(self.task, changes, cols, &mut sums)?;
+        self.computed += accumulate::<T>(self.context, changes, cols, &mut sums)?;
         Ok(sums)
     }
 
-    /// Gives a policy that listens news of every row that it knows, by the position of its variable.
+    /// Sends a hint for each active variable's row, if the cache policy uses hints.
     pub fn send_hints(&mut self, hint: impl Fn(usize) -> Hint) -> Result<()> {
         let Some(store) = self.store.as_mut().filter(|store| store.cache.wants_hints()) else {
             return Ok(());
@@ -233,7 +233,7 @@ impl<'a, T: Entry> Entries<'a, T> {
         work.entries += self.computed;
         let Some(mut store) = self.store else { return };
         work.add_requests(self.before, store.cache.statistics());
-        if self.task.solver.cache_policy.is_none() {
+        if self.context.solver.cache_policy.is_none() {
             store.cache.resize(0);
         }
     }
@@ -245,7 +245,7 @@ impl<'a, T: Entry> Entries<'a, T> {
         cols: &[usize],
         hint: Option<&dyn Fn(usize) -> Hint>,
     ) -> Result<Vec<f64>> {
-        let (width, is_studied) = (cols.len().max(1), self.task.solver.cache_policy.is_some());
+        let (width, is_studied) = (cols.len().max(1), self.context.solver.cache_policy.is_some());
         let height = even_height(rows.len(), (self.room / width).max(1));
         let (mut sums, mut batch) = (vec![0.0; cols.len()], std::mem::take(&mut self.batch));
         let mut start = 0;
@@ -282,17 +282,15 @@ impl<'a, T: Entry> Entries<'a, T> {
             let mut fresh = batch.chunks(width);
             let all = read
                 .iter()
-                .filter_map(|row| row.as_ref().map(|row| &row[..]).or_else(|| fresh.next()));
-            add_in_order(self.task, &all.collect::<Vec<_>>(), &amounts[start..], &mut sums);
+                .filter_map(|row| row.as_deref().map(Vec::as_slice).or_else(|| fresh.next()));
+            add_in_order(self.context, &all.collect::<Vec<_>>(), &amounts[start..], &mut sums);
             start += found.len();
             // Rows that were evicted for the new ones are freed first.
             drop(read);
             drop(found);
             for at in admitted {
-                if let Some(row) =
-                    self.store.as_ref().and_then(|store| store.cache.peek(missing[at]))
-                {
-                    typed::<T>(row).replace(batch[at * width..][..width].to_vec());
+                if let Some(row) = self.held(missing[at]) {
+                    row.replace(batch[at * width..][..width].to_vec());
                 }
             }
         }
@@ -300,30 +298,27 @@ impl<'a, T: Entry> Entries<'a, T> {
         Ok(sums)
     }
 
+    fn held(&self, key: usize) -> Option<&Row<T>> {
+        self.store.as_ref()?.cache.peek(key).map(typed)
+    }
+
     fn compute(&self, rows: &[usize], cols: &[usize], out: &mut [T]) -> Result<()> {
-        let Task { source, pulse, .. } = self.task;
+        let Context { source, progress, .. } = self.context;
         let height = even_height(rows.len(), source.rows_in_a_slice(cols.len()));
         for (rows, out) in rows.chunks(height).zip(out.chunks_mut(height * cols.len().max(1))) {
             T::block(source, rows, cols, out)?;
-            pulse.beat()?;
+            progress.tick()?;
         }
         Ok(())
     }
 }
 
 /// Adds each row times its amount to `sums`, one after another. Threads share the columns.
-fn add_in_order<T: Entry>(task: Task, rows: &[&[T]], amounts: &[f64], sums: &mut [f64]) {
-    let level = task.solver.level;
-    let ((fours, rest), (factors, others)) = (rows.as_chunks(), amounts[..rows.len()].as_chunks());
+fn add_in_order<T: Entry>(context: Context, rows: &[&[T]], amounts: &[f64], sums: &mut [f64]) {
+    let level = context.solver.level;
     sums.par_chunks_mut(PIECE).enumerate().for_each(|(piece, sums)| {
-        dispatch!(level, _ => {
-            for (four, &factors) in fours.iter().zip(factors) {
-                add_rows(sums, factors, four.map(|row| &row[piece * PIECE..]));
-            }
-            for (row, &amount) in rest.iter().zip(others) {
-                add_row(sums, amount, &row[piece * PIECE..]);
-            }
-        });
+        let rows = Vec::from_iter(rows.iter().map(|row| &row[piece * PIECE..]));
+        add_rows(level, &rows, amounts, sums);
     });
 }
 

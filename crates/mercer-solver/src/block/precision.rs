@@ -3,11 +3,10 @@
 use mercer_gram::Result;
 
 use super::entries::{Changes, accumulate};
-use crate::batch::Task;
+use crate::context::Context;
 use crate::lanes::pick;
-use crate::precision::{gradient_error, needs_confirming};
 use crate::report::{Outcome, Work};
-use crate::smo::Entry;
+use crate::rows::{Entry, gradient_error, needs_confirming};
 
 /// How many variables of each kind are checked in double precision.
 const PROBES: usize = 32;
@@ -41,13 +40,19 @@ impl Drift {
     }
 }
 
-/// Whether an outcome with this estimated `error` may stand.
+/// Whether the gradient of an outcome is accurate enough, given its estimated `error`.
 ///
 /// The estimate takes every entry to be as large as the largest, which under a narrow kernel few
 /// are. So while it is below the tolerance, the error is measured: where the coefficients and the
 /// self-kernels are largest, and at even intervals.
-pub(super) fn holds(task: Task, outcome: &Outcome, error: f64, work: &mut Work) -> Result<bool> {
-    let (Task { solver, source, problem, .. }, Outcome { beta, gradient, .. }) = (task, outcome);
+pub(super) fn is_accurate(
+    context: Context,
+    outcome: &Outcome,
+    error: f64,
+    work: &mut Work,
+) -> Result<bool> {
+    let (Context { solver, source, problem, .. }, Outcome { beta, gradient, .. }) =
+        (context, outcome);
     if !needs_confirming(error, solver.tolerance) || error > solver.tolerance {
         return Ok(error <= solver.tolerance);
     }
@@ -62,7 +67,7 @@ pub(super) fn holds(task: Task, outcome: &Outcome, error: f64, work: &mut Work) 
         .chain(greatest(&|i| source.diagonal[problem.row(i)]))
         .chain((0..beta.len()).step_by(beta.len().div_ceil(PROBES).max(1)))
         .collect();
-    let exact = exact_gradient(task, beta, probes.iter().copied(), work)?;
+    let exact = exact_gradient(context, beta, probes.iter().copied(), work)?;
     let is_near =
         |(exact, found): (&f64, f64)| (exact - found).abs() <= AGREEMENT * solver.tolerance;
     Ok(exact.iter().zip(pick(gradient, &probes)).all(is_near))
@@ -70,15 +75,15 @@ pub(super) fn holds(task: Task, outcome: &Outcome, error: f64, work: &mut Work) 
 
 /// The gradient of some variables, computed afresh in double precision.
 pub(super) fn exact_gradient(
-    task: Task,
+    context: Context,
     beta: &[f64],
     variables: impl Iterator<Item = usize>,
     work: &mut Work,
 ) -> Result<Vec<f64>> {
-    let problem = task.problem;
+    let problem = context.problem;
     let (cols, mut gradient): (Vec<usize>, Vec<f64>) =
         variables.map(|i| (problem.row(i), problem.p[i])).unzip();
     let changes = Changes::new(problem, beta.iter().copied().enumerate());
-    work.entries += accumulate::<f64>(task, &changes, &cols, &mut gradient)?;
+    work.entries += accumulate::<f64>(context, &changes, &cols, &mut gradient)?;
     Ok(gradient)
 }

@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use fearless_simd::{Level, dispatch};
 
-use crate::batch::Task;
+use crate::active::ActiveSet;
+use crate::context::Context;
 use crate::lanes::Lanes;
-use crate::smo::{Active, Ends};
 
 /// The positions that are compared at once, for a mask of those that are worth a look.
 const PIECE: usize = 64;
@@ -15,13 +15,7 @@ const KEPT: f64 = 0.5;
 
 /// Chooses up to `side` positions, the newest first: the worst violators from both ends of each
 /// group, and then those of the `last` set that are still free, up to half.
-pub(super) fn choose(
-    level: Level,
-    active: &Active,
-    ends: &Ends,
-    last: &[usize],
-    side: usize,
-) -> Vec<usize> {
+pub(super) fn choose(level: Level, active: &ActiveSet, last: &[usize], side: usize) -> Vec<usize> {
     if active.len() <= side {
         return (0..active.len()).collect();
     }
@@ -32,7 +26,7 @@ pub(super) fn choose(
     kept.iter().for_each(|&position| taken[position] = true);
 
     let (wanted, mut queues) = (side - kept.len(), Vec::new());
-    for (group, range) in ends.ranges().into_iter().enumerate() {
+    for (group, range) in active.pair.ranges().into_iter().enumerate() {
         let all = active.positions(group);
         for (sign, bounds, limit) in
             [(1.0, &active.up, range.down), (-1.0, &active.down, -range.up)]
@@ -106,36 +100,25 @@ impl Least {
 /// Takes up to `allowed` of `smo`'s steps on a set whose `square` block is at hand, until its
 /// violation is within `goal`. Returns their number.
 pub(super) fn solve<T: Lanes>(
-    task: Task,
-    set: &mut Active,
+    context: Context,
+    set: &mut ActiveSet,
     square: &[T],
     beta: &mut [f64],
     goal: f64,
     allowed: u64,
 ) -> u64 {
-    let (side, problem) = (set.len(), task.problem);
-    let (row, nothing) = (|i: usize| &square[i * side..][..side], vec![T::default(); side]);
-    // Rounded like the other entries, the diagonal gives twins a curvature of exactly zero.
+    let side = set.len();
+    let (row, zeros) = (|i: usize| &square[i * side..][..side], vec![T::default(); side]);
+    // Rounded like the other entries, the diagonal gives identical samples a curvature of exactly zero.
     set.diagonal = (0..side).map(|i| row(i)[i].into()).collect();
-    let mut step = |set: &mut Active, ends: &Ends, group: usize| {
-        if ends.fixed_sum {
-            let i = ends.rising(group);
-            let (j, wanted) = set.partner(task, group, i, row(i))?;
-            let step = set.move_pair(problem, beta, [i, j], wanted)?;
-            Some(set.update(task, [row(i), row(j)], step))
-        } else {
-            let (i, wanted) = set.steepest(ends)?;
-            let step = set.move_one(problem, beta, i, wanted)?;
-            Some(set.update(task, [row(i), &nothing], step))
-        }
-    };
-    let (mut ends, mut steps) = (set.ends(task), 0);
-    while let (group, violation) = ends.worst()
-        && violation > goal
+    let mut steps = 0;
+    while set.pair.worst().1 > goal
         && steps < allowed
-        && let Some(next) = step(set, &ends, group)
+        && let Some(i) = set.select_first()
+        && let Some(selection) = set.select_second(context, i, row(i))
+        && set.take_step(context, beta, selection, [row(i), selection.j.map_or(&zeros, row)])
     {
-        (ends, steps) = (next, steps + 1);
+        steps += 1;
     }
     steps
 }

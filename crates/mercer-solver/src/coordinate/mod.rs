@@ -15,34 +15,35 @@ use rayon::prelude::*;
 
 use self::working::WorkingSet;
 use crate::Problem;
-use crate::batch::Task;
-use crate::precision::gradient_error;
+use crate::context::Context;
 use crate::problem::Extremes;
-use crate::report::{Outcome, Stop, Work};
+use crate::report::{Outcome, Stop, Work, check_overflow};
+use crate::rows::gradient_error;
 
 /// A round aims to cut the violation to this share.
 const REDUCTION: f64 = 0.03;
 /// The last round aims at this share of the tolerance, as meeting the sums moves the gradient.
 const HEADROOM: f64 = 0.8;
 /// The fewest vectors that are worth handing to another thread.
-const TASK: usize = 16_384;
+const CHUNK: usize = 16_384;
 
 /// Solves from a feasible `beta`. It has stalled once it has read `patience` vectors.
 pub(crate) fn solve(
-    task: Task,
+    context: Context,
     patience: f64,
     mut beta: Vec<f64>,
     work: &mut Work,
 ) -> Result<Outcome> {
-    let Task { solver, source, problem, pulse, .. } = task;
+    let Context { solver, source, problem, progress, .. } = context;
     let features = source.gram.feature_rows().ok_or_else(no_features)?;
     let limit = solver.max_iterations.unwrap_or(u64::MAX);
-    let (tolerance, fixed_sum) = (solver.tolerance, !problem.totals.is_empty());
+    let (tolerance, fixed_sum) = (solver.tolerance, problem.has_fixed_sum());
     let (mut w, mut gradient) = (vec![0.0; features.dimension()], problem.p.clone());
-    let (mut rng, largest) = (fastrand::Rng::with_seed(0), task.largest_entry());
-    // A step moves a variable by about 1/K, and so would be lost in one that nears such a bound.
-    let widest = problem.lo.iter().zip(&problem.hi).map(|(lo, hi)| hi - lo).fold(0.0, f64::max);
-    let patience = if f64::EPSILON * largest * widest < 1.0 { patience as u64 } else { 0 };
+    let (mut rng, largest) = (fastrand::Rng::with_seed(0), context.largest_entry());
+    // A step moves a variable by about 1/K. If the bounds are so wide that rounding would lose such
+    // a step, the engine hands over at once.
+    let patience =
+        if f64::EPSILON * largest * problem.widest() < 1.0 { patience as u64 } else { 0 };
     work.coordinate_fits = 1;
     let stop = loop {
         if work.steps > 0 || beta.iter().any(|&beta| beta != 0.0) {
@@ -52,22 +53,19 @@ pub(crate) fn solve(
         let ends = |group| Extremes::of(problem, group, &beta, &gradient);
         let extremes: Vec<Extremes> = (0..problem.groups()).map(ends).collect();
         let violation = extremes.iter().map(|ends| ends.violation(fixed_sum)).fold(0.0, f64::max);
-        pulse.advance(violation, tolerance)?;
+        progress.advance(violation, tolerance)?;
+        let read = work.steps + work.passes * problem.len() as u64;
         if gradient_error(Precision::Double, largest, &beta) > tolerance {
             break Stop::Rounding;
-        }
-        if violation <= tolerance {
+        } else if violation <= tolerance {
             break Stop::Converged;
-        }
-        if work.steps >= limit {
+        } else if work.steps >= limit {
             break Stop::Steps;
-        }
-        let read = work.steps + work.passes * problem.len() as u64;
-        if read >= patience {
+        } else if read >= patience {
             break Stop::Stalled;
         }
         let allowed = (patience - read).min(limit - work.steps);
-        let mut set = WorkingSet::new(task, &beta, &gradient, &extremes);
+        let mut set = WorkingSet::new(context, &beta, &gradient, &extremes);
         let goal = (REDUCTION * violation).max(HEADROOM * tolerance);
         work.steps += set.solve(&*features, &mut w, goal, allowed, &mut rng)?;
         set.store(&mut beta);
@@ -88,15 +86,12 @@ fn compute_gradient(
     for (i, &beta) in beta.iter().enumerate().filter(|&(_, &beta)| beta != 0.0) {
         features.add_to(problem.row(i), beta, w);
     }
-    gradient.par_chunks_mut(TASK).enumerate().for_each(|(part, gradient)| {
-        for (i, g) in (part * TASK..).zip(gradient) {
+    gradient.par_chunks_mut(CHUNK).enumerate().for_each(|(part, gradient)| {
+        for (i, g) in (part * CHUNK..).zip(gradient) {
             *g = features.dot(problem.row(i), w) + problem.p[i];
         }
     });
-    if gradient.iter().fold(true, |all, g| all & g.is_finite()) {
-        return Ok(());
-    }
-    Err(crate::solution::overflow())
+    check_overflow(gradient)
 }
 
 fn no_features() -> Error {

@@ -8,7 +8,7 @@
 use fastrand::Rng;
 use mercer_gram::{FeatureRows, Result};
 
-use crate::batch::Task;
+use crate::context::Context;
 use crate::problem::{Extremes, SUM_TOLERANCE};
 
 /// The fewest variables that join a working set from each end of a group.
@@ -61,7 +61,7 @@ impl Sum {
 }
 
 pub(super) struct WorkingSet<'a> {
-    task: Task<'a>,
+    context: Context<'a>,
     members: Vec<Member>,
     sums: [Sum; 2],
     /// The mean self-kernel of the members.
@@ -71,8 +71,13 @@ pub(super) struct WorkingSet<'a> {
 impl<'a> WorkingSet<'a> {
     /// Takes the free variables, and from each end of each group the ones that are nearest to
     /// moving. They are about as many as the support vectors, so that these can double in a round.
-    pub fn new(task: Task<'a>, beta: &[f64], gradient: &[f64], extremes: &[Extremes]) -> Self {
-        let Task { problem, source, .. } = task;
+    pub fn new(
+        context: Context<'a>,
+        beta: &[f64],
+        gradient: &[f64],
+        extremes: &[Extremes],
+    ) -> Self {
+        let Context { problem, source, .. } = context;
         let support = beta.iter().filter(|&&beta| beta != 0.0).count();
         let newcomers = NEWCOMERS.max(support);
         let (mut members, mut sums) = (Vec::new(), [Sum::default(); 2]);
@@ -86,7 +91,7 @@ impl<'a> WorkingSet<'a> {
                     (false, false) => {}
                 }
             }
-            if !problem.totals.is_empty() {
+            if problem.has_fixed_sum() {
                 let free = chosen.iter().map(|&i| gradient[i]);
                 sums[group].bias = ends.multiplier(free);
             }
@@ -108,7 +113,7 @@ impl<'a> WorkingSet<'a> {
             }));
         }
         let mean = members.iter().map(|member| member.diagonal / members.len() as f64).sum();
-        Self { task, members, sums, scale: if mean > 0.0 { mean } else { 1.0 } }
+        Self { context, members, sums, scale: if mean > 0.0 { mean } else { 1.0 } }
     }
 
     /// Sweeps in random order until the violation is within `goal`, or `allowed` steps are taken.
@@ -121,7 +126,7 @@ impl<'a> WorkingSet<'a> {
         allowed: u64,
         rng: &mut Rng,
     ) -> Result<u64> {
-        let fixed_sum = !self.task.problem.totals.is_empty();
+        let fixed_sum = self.context.problem.has_fixed_sum();
         let least_penalty = if fixed_sum { PENALTY * self.scale } else { 0.0 };
         self.sums.iter_mut().for_each(|sum| sum.penalty = least_penalty);
         let (mut active, mut margin, mut steps) = (self.members.len(), f64::INFINITY, 0);
@@ -136,7 +141,7 @@ impl<'a> WorkingSet<'a> {
             let extremes = self.sweep(features, w, &mut active, margin);
             let violation = extremes[0].violation(fixed_sum).max(extremes[1].violation(fixed_sum));
             let mut feasible = true;
-            for group in 0..self.task.problem.totals.len() {
+            for group in 0..self.context.problem.totals.len() {
                 let negligible = self.negligible_error(group, active, goal);
                 feasible &= self.sums[group].error.abs() <= negligible;
                 self.sums[group].update(least_penalty, negligible);
@@ -148,7 +153,7 @@ impl<'a> WorkingSet<'a> {
             // A variable that was set aside wrongly can waste any number of steps.
             if violation <= goal || unchecked > 10 * self.members.len() {
                 (active, unchecked) = (self.members.len(), 0);
-                self.task.pulse.beat()?;
+                self.context.progress.tick()?;
             }
         }
         Ok(steps)
@@ -200,7 +205,7 @@ impl<'a> WorkingSet<'a> {
 
     /// Writes the members' values, after sharing out each sum's error among the free ones.
     pub fn store(mut self, beta: &mut [f64]) {
-        for (group, sum) in self.sums.iter().enumerate().take(self.task.problem.totals.len()) {
+        for (group, sum) in self.sums.iter().enumerate().take(self.context.problem.totals.len()) {
             let shares = |member: &Member| member.group == group && member.is_free();
             let share = sum.error / self.members.iter().filter(|it| shares(it)).count() as f64;
             for member in self.members.iter_mut().filter(|it| shares(it)) {

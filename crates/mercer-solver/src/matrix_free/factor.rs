@@ -14,6 +14,12 @@ pub(super) const PANEL: usize = 2 * LANES;
 /// The rows that a matrix product works on at once.
 const BATCH: usize = 32;
 
+/// The bytes of one panel, for so many variables.
+pub(super) fn panel_bytes(variables: usize) -> u64 {
+    // Parts are padded to whole SIMD blocks.
+    ((variables + variables / 256 + 16) * PANEL * size_of::<f32>()) as u64
+}
+
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Line([[f32; LANES]; 2]);
@@ -29,7 +35,7 @@ pub(super) struct Factor {
     level: Level,
     height: usize,
     width: usize,
-    /// Columns past `width` hold stale values, which only ever meet zeros.
+    /// Columns past `width` hold stale values, which are only ever multiplied by zeros.
     panels: Vec<Vec<Line>>,
 }
 

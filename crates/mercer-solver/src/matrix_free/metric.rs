@@ -1,13 +1,14 @@
 //! The metric `M = σI + UUᵀ`: the best step under it, and what it learns from each product.
 
+use mercer_gram::statistics::sort_down;
 use mercer_gram::{FeatureRows, Result};
 use nalgebra::{DMatrix, DVector};
 
-use super::factor::PANEL;
+use super::factor::{PANEL, panel_bytes};
 use super::part::{Part, each};
 use super::step::Polyline;
 use crate::problem::SUM_TOLERANCE;
-use crate::report::Pulse;
+use crate::report::ProgressThrottle;
 
 /// The metric's state beside `A`, which the parts hold. `A` has a column of ones for each fixed
 /// sum, and then the columns of `U`.
@@ -38,7 +39,7 @@ pub(super) struct Direction {
 
 /// What a product showed of `K − UUᵀ`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Lesson {
+pub(super) enum Curvature {
     Convex,
     /// `K` is indefinite, and the metric has started again.
     Indefinite,
@@ -52,7 +53,7 @@ impl Metric {
 
     /// The most bytes that it takes for so many variables.
     pub fn bytes(&self, variables: usize) -> u64 {
-        super::panel_bytes(variables) * (self.capacity / PANEL) as u64
+        panel_bytes(variables) * (self.capacity / PANEL) as u64
     }
 
     /// Starts with the feature vectors as `U`, if they fit. Then `UUᵀ` has nothing left to learn.
@@ -74,7 +75,7 @@ impl Metric {
         });
         parts.iter_mut().for_each(Part::forget_counted);
         self.h = DMatrix::zeros(width, width);
-        // With no curvature left to hold it up, σ would outrun Newton's method.
+        // No curvature is left outside U, so σ would fall faster than Newton's method can follow.
         self.fall = 3.0;
     }
 
@@ -88,11 +89,11 @@ impl Metric {
         &mut self,
         parts: &mut [Part],
         floor: f64,
-        pulse: &Pulse,
+        progress: &ProgressThrottle,
     ) -> Result<Option<Direction>> {
         self.sigma = self.sigma.max(floor);
         for _ in 0..20 {
-            if let Some(direction) = self.newton(parts, pulse)? {
+            if let Some(direction) = self.newton(parts, progress)? {
                 return Ok(Some(direction));
             }
             self.sigma *= 10.0; // A larger σ smooths the dual.
@@ -101,7 +102,11 @@ impl Metric {
     }
 
     /// Maximises the step's dual over `z = (b, t)`, where `d = clip(x)` and `x = −(g + Az)/σ`.
-    fn newton(&mut self, parts: &mut [Part], pulse: &Pulse) -> Result<Option<Direction>> {
+    fn newton(
+        &mut self,
+        parts: &mut [Part],
+        progress: &ProgressThrottle,
+    ) -> Result<Option<Direction>> {
         let (sums, sigma, width) = (self.sums, self.sigma, self.h.nrows());
         let light: usize = parts.iter().map(|part| part.step.chosen.len()).sum();
         let heavy = light * self.row_time();
@@ -114,7 +119,7 @@ impl Metric {
         each(parts, light, |part| part.step.begin(*self.b.get(part.group).unwrap_or(&0.0), sigma));
 
         for _ in 0..30 {
-            pulse.beat()?;
+            progress.tick()?;
             // Solve for b exactly, so that d is always feasible.
             let (mut shifts, mut feasible) = ([0.0; 2], true);
             for group in 0..sums {
@@ -175,7 +180,7 @@ impl Metric {
         Direction { square, t, .. }: &Direction,
         dq: f64,
         advance: impl Fn(&mut Part) + Sync,
-    ) -> Lesson {
+    ) -> Curvature {
         let light: usize = parts.iter().map(|part| part.rows.len()).sum();
         // What U misses is the residual r = (K − UUᵀ)d, and this is dᵀr.
         let curvature = dq - t.norm_squared();
@@ -188,13 +193,13 @@ impl Metric {
                 part.factor.truncate(self.sums);
                 part.forget_counted();
             });
-            return Lesson::Indefinite;
+            return Curvature::Indefinite;
         }
         // The Barzilai–Borwein value, falling gently enough for Newton's method to follow.
         self.sigma = (curvature / square).max(self.sigma / self.fall);
         if curvature <= 1e-6 * dq.abs() {
             each(parts, light, &advance); // The rank of K is exhausted.
-            return Lesson::Convex;
+            return Curvature::Convex;
         }
 
         // Appending r/√(dᵀr) makes UUᵀ agree with K on d: a Nyström column for no further product.
@@ -216,7 +221,7 @@ impl Metric {
         for row in rows {
             self.h.row_mut(last).iter_mut().zip(row).for_each(|(sum, entry)| *sum += entry);
         }
-        Lesson::Convex
+        Curvature::Convex
     }
 
     /// The map that rotates `U` and keeps the half that is stiffest on the free variables. `UUᵀ`
@@ -228,7 +233,7 @@ impl Metric {
         // Should the iteration fail, the oldest columns stay.
         if let Some(eigen) = on_free.try_symmetric_eigen(f64::EPSILON, 100 * rank) {
             let mut order: Vec<usize> = (0..rank).collect();
-            order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+            sort_down(&mut order, |&i| eigen.eigenvalues[i]);
             let stiffest = eigen.eigenvectors.select_columns(&order[..rank / 2]);
             map.view_mut((sums, sums), stiffest.shape()).copy_from(&stiffest);
         }

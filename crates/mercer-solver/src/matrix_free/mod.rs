@@ -11,21 +11,20 @@ mod factor;
 mod metric;
 mod operators;
 mod part;
-mod shrink;
 mod step;
 
 use std::collections::VecDeque;
 
 use mercer_gram::{Error, Precision, Result};
 
-use self::factor::PANEL;
-use self::metric::{Direction, Lesson, Metric};
+use self::factor::{PANEL, panel_bytes};
+use self::metric::{Curvature, Direction, Metric};
 pub(crate) use self::operators::Operators;
 use self::part::{Part, each};
-use crate::batch::Task;
-use crate::precision::{first_precision, gradient_error, needs_confirming};
+use crate::context::Context;
 use crate::problem::Extremes;
-use crate::report::{Outcome, Stop, Work};
+use crate::report::{Outcome, Stop, Work, overflow};
+use crate::rows::{first_precision, gradient_error, needs_confirming};
 
 /// The most columns of the metric.
 const COLUMNS: u64 = 128;
@@ -35,18 +34,21 @@ const PRODUCTS: u64 = 5000;
 const MEMORY: usize = 10;
 /// The engine has stalled if the violation does not halve within this many products.
 const PATIENCE: u64 = 1500;
-/// A product that shows the matrix to be indefinite uses up this many.
+/// A product that shows the matrix to be indefinite counts as this many against [`PATIENCE`].
 const SETBACK: u64 = 150;
+/// The largest share of the variables that an inner descent takes.
+const SHARE: f64 = 0.6;
+/// An inner descent's tolerance is this share of the outer one, which leaves room for rounding.
+const TIGHTER: f64 = 0.95;
+/// The seconds that it takes to set up an inner descent: fixed, and for each of its variables.
+const SETUP: (f64, f64) = (5e-3, 1e-7);
+/// The seconds of the engine's own arithmetic in a step, for each variable that stays put.
+const IDLE: f64 = 1e-8;
 
 /// The most bytes that the metric takes for these variables, if the smallest one fits the budget.
 pub(crate) fn metric_bytes(variables: usize, budget: u64) -> Option<u64> {
     let panel = panel_bytes(variables);
     (budget >= panel).then(|| (budget / panel).min(COLUMNS / PANEL as u64) * panel)
-}
-
-fn panel_bytes(variables: usize) -> u64 {
-    // Parts are padded to whole SIMD blocks.
-    ((variables + variables / 256 + 16) * PANEL * size_of::<f32>()) as u64
 }
 
 /// The metric at the end of a problem, with the parts that hold its rows.
@@ -55,18 +57,18 @@ pub(crate) struct Learned(Vec<Part>, Metric);
 /// Solves from a feasible `beta`. It goes on with the metric in `learned`, which must be from the
 /// same variables, and leaves its own there.
 pub(crate) fn solve(
-    task: Task,
+    context: Context,
     operators: &mut Operators,
     learned: &mut Option<Learned>,
     beta: Vec<f64>,
     work: &mut Work,
 ) -> Result<Outcome> {
-    let Task { problem, source, .. } = task;
+    let Context { problem, source, .. } = context;
     work.matrix_free_fits = 1;
     let fewer = problem.rows.as_ref().filter(|rows| rows.len() < source.gram.size());
     let restricted = fewer.map(|rows| source.gram.restrict(rows)).transpose()?.flatten();
     let row = |i| if restricted.is_some() { i } else { problem.row(i) };
-    let mut descent = Descent::new(task, &beta, row)?;
+    let mut descent = Descent::new(context, &beta, row)?;
     if let Some(Learned(parts, metric)) = learned.take() {
         descent.parts.iter_mut().zip(parts).for_each(|(part, earlier)| part.inherit(earlier));
         descent.metric = metric;
@@ -80,7 +82,7 @@ pub(crate) fn solve(
 }
 
 struct Descent<'a> {
-    task: Task<'a>,
+    context: Context<'a>,
     parts: Vec<Part>,
     metric: Metric,
     /// The largest kernel value.
@@ -91,24 +93,24 @@ struct Descent<'a> {
     tolerance: f64,
     /// The largest violation so far.
     worst_violation: f64,
-    /// The bytes for its metric and those of the descents inside it.
+    /// The bytes for the metrics of this descent and of its inner descents.
     budget: u64,
-    /// If it is inside others, the bytes that their metrics hold.
+    /// For an inner descent, the bytes that the outer descents' metrics hold.
     outer_bytes: Option<u64>,
 }
 
 impl<'a> Descent<'a> {
-    fn new(task: Task<'a>, beta: &[f64], row: impl Fn(usize) -> usize) -> Result<Self> {
-        let Task { solver, problem, .. } = task;
+    fn new(context: Context<'a>, beta: &[f64], row: impl Fn(usize) -> usize) -> Result<Self> {
+        let Context { solver, problem, .. } = context;
         let (panel, budget) = (panel_bytes(problem.len()), solver.cache_size);
         let bytes = metric_bytes(problem.len(), budget).ok_or_else(|| {
             let reason = format!("must be at least {panel} bytes for matrix-free, not {budget}");
             Error::parameter("the cache size", reason)
         })?;
-        let largest = task.largest_entry();
+        let largest = context.largest_entry();
         let sigma = if largest > 0.0 { largest } else { 1.0 };
         Ok(Self {
-            task,
+            context,
             parts: Part::split(solver.level, problem, beta, row),
             metric: Metric::new(sigma, problem.totals.len(), (bytes / panel) as usize * PANEL),
             largest,
@@ -135,8 +137,8 @@ impl<'a> Descent<'a> {
     }
 
     fn descend(&mut self, operators: &mut Operators, work: &mut Work) -> Result<Stop> {
-        let Task { solver, problem, pulse, .. } = self.task;
-        let (tolerance, fixed_sum) = (self.tolerance, !problem.totals.is_empty());
+        let Context { solver, problem, progress, .. } = self.context;
+        let (tolerance, fixed_sum) = (self.tolerance, problem.has_fixed_sum());
         let (variables, mut may_shrink) =
             (self.parts.iter().map(|part| part.rows.len()).sum::<usize>(), true);
         let widest = problem.widest();
@@ -144,7 +146,7 @@ impl<'a> Descent<'a> {
         let stop = loop {
             let (extremes, largest_beta) = self.survey();
             let violation = extremes[0].violation(fixed_sum).max(extremes[1].violation(fixed_sum));
-            pulse.advance(violation, tolerance)?;
+            progress.advance(violation, tolerance)?;
             self.worst_violation = self.worst_violation.max(violation);
             if violation <= milestone / 2.0 {
                 (milestone, waited) = (violation, 0);
@@ -154,11 +156,8 @@ impl<'a> Descent<'a> {
                 if self.outer_bytes.is_some() {
                     break stop; // Only the outermost descent can judge rounding.
                 }
-                let error = gradient_error(
-                    self.precision,
-                    self.largest,
-                    self.parts.iter().flat_map(|part| &part.beta),
-                );
+                let beta = self.parts.iter().flat_map(|part| &part.beta);
+                let error = gradient_error(self.precision, self.largest, beta);
                 if self.precision == Precision::Single && needs_confirming(error, tolerance) {
                     (self.precision, work.confirmed_fits) = (Precision::Double, 1);
                     (milestone, waited) = (f64::INFINITY, waited.min(PATIENCE / 2));
@@ -185,14 +184,14 @@ impl<'a> Descent<'a> {
             }
             // An exact step leaves a violation of at most 2σ‖d‖∞, so a smaller σ gains nothing.
             let floor = tolerance / (2.0 * if largest_beta > 0.0 { largest_beta } else { widest });
-            let step = self.metric.step(&mut self.parts, floor, pulse)?;
+            let step = self.metric.step(&mut self.parts, floor, progress)?;
             let Some(direction) = step.filter(|direction| direction.square > 0.0) else {
                 break Stop::Stalled;
             };
             work.products += 1;
             waited += match self.advance(operators, &direction)? {
-                Lesson::Convex => 1,
-                Lesson::Indefinite => SETBACK,
+                Curvature::Convex => 1,
+                Curvature::Indefinite => SETBACK,
             };
         };
         let bytes = self.outer_bytes.unwrap_or(0) + self.metric_bytes();
@@ -214,14 +213,14 @@ impl<'a> Descent<'a> {
     }
 
     /// Multiplies by the step, moves along it, and lets the metric learn.
-    fn advance(&mut self, operators: &mut Operators, direction: &Direction) -> Result<Lesson> {
+    fn advance(&mut self, operators: &mut Operators, direction: &Direction) -> Result<Curvature> {
         let d = self.parts.iter().flat_map(|part| {
             part.step.chosen.iter().zip(&part.step.d).map(|(&i, &d)| (part.rows[i], d))
         });
         let q = operators.apply(self.precision, d.clone())?;
         let (slope, curvature) = (direction.slope, d.map(|(row, d)| d * q[row]).sum::<f64>());
         if !curvature.is_finite() {
-            return Err(crate::solution::overflow());
+            return Err(overflow());
         }
         // Take the whole step, unless that fails Armijo's test against the worst of the latest
         // objectives. Then take the minimum along it.
@@ -241,9 +240,9 @@ impl<'a> Descent<'a> {
         let product = operators.apply(self.precision, beta.map(|(&row, &beta)| (row, beta)))?;
         for part in &mut self.parts {
             for ((g, &row), &i) in part.gradient.iter_mut().zip(&part.rows).zip(&part.variables) {
-                *g = product[row] + self.task.problem.p[i];
+                *g = product[row] + self.context.problem.p[i];
             }
-            part.take_stock();
+            part.refresh_survey();
         }
         work.products += 1;
         Ok(())
@@ -251,10 +250,80 @@ impl<'a> Descent<'a> {
 
     /// One of the parts' arrays, in the order of the problem's variables.
     fn collect(&self, array: impl Fn(&Part) -> &[f64]) -> Vec<f64> {
-        let mut all = vec![0.0; self.task.problem.len()];
+        let mut all = vec![0.0; self.context.problem.len()];
         for part in &self.parts {
             part.variables.iter().zip(array(part)).for_each(|(&i, &value)| all[i] = value);
         }
         all
+    }
+}
+
+/// Shrinking: once most variables are pressed against a bound, an inner descent solves the others.
+///
+/// It gets a matrix of their rows and a copy of the metric, so that neither products nor passes touch
+/// the rest. One product with the whole change then brings every gradient up to date, and the outer
+/// descent goes on if a shrunk variable violates the conditions. An inner descent may shrink in turn.
+impl Descent<'_> {
+    /// Whether the variables that are chosen for the next step should be solved on their own.
+    fn should_shrink(&self, operators: &Operators, violation: f64, work: &Work) -> bool {
+        let count = |size: fn(&Part) -> usize| self.parts.iter().map(size).sum::<usize>() as f64;
+        let (all, chosen) = (count(|part| part.rows.len()), count(|part| part.step.chosen.len()));
+        let share = chosen / all;
+        if share > SHARE || violation >= self.worst_violation {
+            return false;
+        }
+        let cost = operators.gram.cost();
+        let Some((product, restrict)) = cost.product.zip(cost.restrict) else { return false };
+        // Violations fall about geometrically.
+        let rate = work.products as f64 / (self.worst_violation / violation).ln();
+        let remaining = rate * (violation / self.tolerance).ln();
+        let saving = remaining * (1.0 - share) * (product + IDLE * all);
+        let price = share * restrict + product + SETUP.0 + SETUP.1 * chosen;
+        saving > 2.0 * price && self.metric.bytes(chosen as usize) <= self.spare_bytes()
+    }
+
+    /// What its own metric leaves of the memory.
+    fn spare_bytes(&self) -> u64 {
+        self.budget.saturating_sub(self.metric_bytes())
+    }
+
+    /// Solves for the chosen variables. `None` if the matrix cannot be cut down to them.
+    fn shrink(&mut self, operators: &mut Operators, work: &mut Work) -> Result<Option<Stop>> {
+        let mut parts = Part::of_chosen(&self.parts);
+        let mut rows: Vec<usize> = parts.iter().flat_map(|part| &part.rows).copied().collect();
+        rows.sort_unstable();
+        rows.dedup();
+        let whole = operators.gram;
+        let Some(gram) = whole.restrict(&rows)?.filter(|gram| gram.cost().product.is_some()) else {
+            return Ok(None);
+        };
+        let mut places = vec![0; whole.size()];
+        rows.iter().enumerate().for_each(|(place, &row)| places[row] = place);
+        parts.iter_mut().flat_map(|part| &mut part.rows).for_each(|row| *row = places[*row]);
+
+        let mut inner = Descent {
+            parts,
+            metric: self.metric.clone(),
+            objectives: self.objectives.clone(),
+            tolerance: TIGHTER * self.tolerance,
+            budget: self.spare_bytes(),
+            outer_bytes: Some(self.outer_bytes.unwrap_or(0) + self.metric_bytes()),
+            ..*self
+        };
+        let stop = inner.descend(&mut Operators::new(&*gram), work)?;
+
+        let mut moved = inner.parts.iter().flat_map(|part| &part.beta[..part.rows.len()]);
+        let mut changes = Vec::new();
+        for part in &mut self.parts {
+            for (&i, &beta) in part.step.chosen.iter().zip(&mut moved) {
+                changes.push((part.rows[i], beta - std::mem::replace(&mut part.beta[i], beta)));
+            }
+        }
+        let product = operators.apply(self.precision, changes.into_iter())?;
+        self.parts.iter_mut().for_each(|part| part.add_to_gradient(1.0, product));
+        work.products += 1;
+        self.metric.take_multipliers(&inner.metric);
+        self.objectives = VecDeque::from([0.0]);
+        Ok(Some(stop))
     }
 }

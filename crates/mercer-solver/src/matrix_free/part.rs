@@ -1,5 +1,7 @@
 //! The variables, in parts of a fixed size that threads can work on apart.
 
+use std::sync::OnceLock;
+
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
@@ -40,16 +42,22 @@ pub(super) struct Part {
 
 /// Runs a pass of about `nanoseconds` on each part. The results come in the parts' order, so that
 /// their sum is the same on any number of threads.
-pub(super) fn each<T: Send>(
+pub(super) fn each<T: Send + Sync>(
     parts: &mut [Part],
     nanoseconds: usize,
     pass: impl Fn(&mut Part) -> T + Sync + Send,
 ) -> Vec<T> {
     if nanoseconds < WORTH_SHARING {
-        parts.iter_mut().map(pass).collect()
-    } else {
-        parts.par_iter_mut().with_max_len(1).map(pass).collect()
+        return parts.iter_mut().map(pass).collect();
     }
+    let results = Vec::from_iter(parts.iter().map(|_| OnceLock::new()));
+    in_parallel(parts, &|k, part| _ = results[k].set(pass(part)));
+    results.into_iter().filter_map(OnceLock::into_inner).collect()
+}
+
+/// It is not generic, so that the parallel loop is compiled once for all the passes.
+fn in_parallel(parts: &mut [Part], pass: &(dyn Fn(usize, &mut Part) + Sync)) {
+    parts.par_iter_mut().with_max_len(1).enumerate().for_each(|(k, part)| pass(k, part));
 }
 
 impl Part {
@@ -90,7 +98,7 @@ impl Part {
                 });
             }
         }
-        parts.iter_mut().for_each(Self::take_stock);
+        parts.iter_mut().for_each(Self::refresh_survey);
         parts
     }
 
@@ -133,7 +141,7 @@ impl Part {
             survey: (Extremes::NONE, 0.0),
             step: Step::new(first.level),
         };
-        part.take_stock();
+        part.refresh_survey();
         part
     }
 
@@ -142,8 +150,8 @@ impl Part {
         (self.factor, self.counted) = (earlier.factor, earlier.counted);
     }
 
-    /// Follows any change to β or the gradient.
-    pub fn take_stock(&mut self) {
+    /// Recomputes `survey`. It must follow any change to β or the gradient.
+    pub fn refresh_survey(&mut self) {
         self.pull.clear();
         self.survey = dispatch!(self.level, simd => {
             let infinity = f64x8::splat(simd, f64::INFINITY);
@@ -247,7 +255,7 @@ impl Part {
             *residual = q[row];
             *g += length * q[row];
         }
-        self.take_stock();
+        self.refresh_survey();
     }
 
     /// Turns `q` into `q − A·t`.

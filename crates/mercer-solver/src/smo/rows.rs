@@ -1,75 +1,43 @@
 //! Rows of the Gram matrix over the active columns: read in place, or cached.
 
-use fearless_simd::dispatch;
 use mercer_cache::Hint;
+use mercer_gram::statistics::sort_up;
 use mercer_gram::{Precision, Result};
 
-use super::passes::{add_row, add_rows};
-use super::store::Cached;
-use crate::batch::Task;
-use crate::lanes::{Lanes, pick};
-use crate::precision::{gradient_error, needs_confirming};
-use crate::source::{Sharing, Source, check_finite, gather};
-
-/// A precision in which rows can be had.
-pub(crate) trait Entry: Lanes + Sync + 'static {
-    const PRECISION: Precision;
-    fn in_memory<'a>(source: &'a Source<'_>) -> Option<&'a [Self]>;
-    fn block(source: &Source<'_>, rows: &[usize], cols: &[usize], out: &mut [Self]) -> Result<()>;
-}
-
-impl Entry for f32 {
-    const PRECISION: Precision = Precision::Single;
-
-    fn in_memory<'a>(source: &'a Source<'_>) -> Option<&'a [f32]> {
-        source.whole.as_deref()
-    }
-
-    fn block(source: &Source<'_>, rows: &[usize], cols: &[usize], out: &mut [f32]) -> Result<()> {
-        source.block_f32(rows, cols, out)
-    }
-}
-
-impl Entry for f64 {
-    const PRECISION: Precision = Precision::Double;
-
-    fn in_memory<'a>(source: &'a Source<'_>) -> Option<&'a [f64]> {
-        source.gram.as_slice().filter(|all| all.len() == source.diagonal.len().pow(2))
-    }
-
-    fn block(source: &Source<'_>, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
-        source.gram.block(rows, cols, out)
-    }
-}
+use crate::context::Context;
+use crate::lanes::{add_rows, pick};
+use crate::rows::{CachedRows, Entry, Sharing, check_finite};
+use crate::rows::{gradient_error, needs_confirming};
+use crate::shrinking::KnownGradient;
 
 pub(super) struct Rows<'a, T> {
-    task: Task<'a>,
+    context: Context<'a>,
     matrix: Option<&'a [T]>,
     /// The row of the Gram matrix for each active variable.
     pub columns: Vec<usize>,
-    /// The matrix, while the columns are all of its own in their order.
+    /// The matrix, while every column is active and in order, so that rows are read without a copy.
     in_place: Option<&'a [T]>,
-    pub cached: Cached<'a, T>,
+    pub cached: CachedRows<'a, T>,
     /// How many rows to compute at once.
     batch: usize,
 }
 
 impl<'a, T: Entry> Rows<'a, T> {
-    pub fn new(task: Task<'a>, budget: u64) -> Self {
-        let (matrix, length) = (T::in_memory(task.source), task.problem.len());
+    pub fn new(context: Context<'a>) -> Self {
+        let (matrix, length) = (T::in_memory(context.source), context.problem.len());
         let row_bytes = (length * size_of::<T>()).max(1) as u64;
-        let on_demand = matrix.is_some() || task.solver.cache_policy.is_some();
-        let wanted = if on_demand { 1 } else { task.source.cost.batch as u64 };
+        let on_demand = matrix.is_some() || context.solver.cache_policy.is_some();
+        let wanted = if on_demand { 1 } else { context.source.cost.batch as u64 };
         // A batch must not push out the rows in use, and its block counts against the budget.
-        let batch = wanted.min(budget / row_bytes / 4).max(1);
+        let batch = wanted.min(context.budget / row_bytes / 4).max(1);
         let block = if batch > 1 { batch * row_bytes } else { 0 };
-        let cached = Cached::new(task.store, budget - block);
-        Self { task, matrix, columns: Vec::new(), in_place: None, cached, batch: batch as usize }
+        let cached = CachedRows::new(context.store, context.budget - block);
+        Self { context, matrix, columns: Vec::new(), in_place: None, cached, batch: batch as usize }
     }
 
     /// Starts again with other columns.
     pub fn reset(&mut self, columns: Vec<usize>) -> Result<()> {
-        let all = 0..self.task.source.diagonal.len();
+        let all = 0..self.context.source.diagonal.len();
         self.in_place = self.matrix.filter(|_| columns.iter().copied().eq(all));
         self.columns = columns;
         self.cached.reset(&self.columns)
@@ -114,23 +82,21 @@ impl<'a, T: Entry> Rows<'a, T> {
 
     pub fn row(&self, position: usize) -> &[T] {
         let key = self.columns[position];
-        match self.in_place {
-            Some(matrix) => self.row_of(matrix, key),
-            None => self.cached.row(key),
-        }
+        self.in_place.map_or_else(|| self.cached.row(key), |matrix| self.row_of(matrix, key))
     }
 
     /// Whether [`combine`](Self::combine) reads rows, rather than asking the Gram matrix for sums.
     ///
     /// Problems of a batch always do, so that the result is the same whatever they had room to share.
     pub fn combines_rows(&self) -> bool {
-        let shared = self.task.source.sharing != Sharing::Alone;
+        let shared = self.context.source.sharing != Sharing::Alone;
         self.matrix.is_some() || (shared && T::PRECISION == Precision::Single)
     }
 
     /// Whether the rows would be read in place if the cache had room for the whole matrix.
     pub fn are_shared_whole(&self) -> bool {
-        self.combines_rows() && self.columns.iter().copied().eq(0..self.task.source.diagonal.len())
+        self.combines_rows()
+            && self.columns.iter().copied().eq(0..self.context.source.diagonal.len())
     }
 
     /// `Σᵣ coefficients[r] · K[rows[r]][c]` for each of `cols`.
@@ -140,11 +106,8 @@ impl<'a, T: Entry> Rows<'a, T> {
         coefficients: &[f64],
         cols: &[usize],
     ) -> Result<Vec<f64>> {
-        let Task { source, solver, pulse, .. } = self.task;
+        let Context { source, solver, progress, .. } = self.context;
         let (n, mut sums) = (source.diagonal.len(), vec![0.0; cols.len()]);
-        let add = |sums: &mut [f64], coefficient, row: &[T]| {
-            dispatch!(solver.level, _ => add_row(sums, coefficient, row));
-        };
         if rows.is_empty() || cols.is_empty() {
             return Ok(sums);
         }
@@ -152,20 +115,14 @@ impl<'a, T: Entry> Rows<'a, T> {
             // Whole rows go through SIMD faster than a large part of them can be picked out.
             Some(matrix) if 4 * cols.len() > n => {
                 let mut all = vec![0.0; n];
-                let ((fours, rest), (factors, others)) =
-                    (rows.as_chunks(), coefficients.as_chunks());
-                for (four, &factors) in fours.iter().zip(factors) {
-                    let four = four.map(|row| self.row_of(matrix, row));
-                    dispatch!(solver.level, _ => add_rows(&mut all, factors, four));
-                }
-                for (&row, &coefficient) in rest.iter().zip(others) {
-                    add(&mut all, coefficient, self.row_of(matrix, row));
-                }
-                gather(&all, cols, &mut sums);
+                let rows = Vec::from_iter(rows.iter().map(|&row| self.row_of(matrix, row)));
+                add_rows(solver.level, &rows, coefficients, &mut all);
+                sums = pick(&all, cols);
             }
             Some(matrix) => {
                 for (&row, &coefficient) in rows.iter().zip(coefficients) {
-                    add(&mut sums, coefficient, &pick(self.row_of(matrix, row), cols));
+                    let row = pick(self.row_of(matrix, row), cols);
+                    add_rows(solver.level, &[&row], &[coefficient], &mut sums);
                 }
             }
             None if self.combines_rows() => {
@@ -173,9 +130,8 @@ impl<'a, T: Entry> Rows<'a, T> {
                     rows.chunks(self.batch).zip(coefficients.chunks(self.batch))
                 {
                     let block = self.compute(rows, cols)?;
-                    for (row, &coefficient) in block.chunks(cols.len()).zip(coefficients) {
-                        add(&mut sums, coefficient, row);
-                    }
+                    let rows = Vec::from_iter(block.chunks(cols.len()));
+                    add_rows(solver.level, &rows, coefficients, &mut sums);
                 }
             }
             None => {
@@ -183,7 +139,7 @@ impl<'a, T: Entry> Rows<'a, T> {
                 let height = if by_product { rows.len() } else { source.rows_in_a_sum(cols.len()) };
                 for (rows, coefficients) in rows.chunks(height).zip(coefficients.chunks(height)) {
                     source.gram.accumulate(rows, coefficients, cols, &mut sums)?;
-                    pulse.beat()?;
+                    progress.tick()?;
                 }
             }
         }
@@ -194,14 +150,14 @@ impl<'a, T: Entry> Rows<'a, T> {
     ///
     /// Rounding often matters only for a few coefficients at a large `C`. Then only their rows need
     /// be computed again, where the others are shared.
-    pub fn trusted_part(&self, beta: &[f64], largest: f64) -> Result<(Vec<f64>, Vec<f64>)> {
-        let Task { source, solver, problem, .. } = self.task;
+    pub fn trusted_part(&self, beta: &[f64], largest: f64) -> Result<KnownGradient> {
+        let Context { source, solver, problem, .. } = self.context;
         let (mut part, mut gradient) = (vec![0.0; beta.len()], problem.p.clone());
         if !self.combines_rows() || source.cost.product.is_some() {
             return Ok((part, gradient));
         }
         let mut smallest: Vec<usize> = (0..beta.len()).filter(|&i| beta[i] != 0.0).collect();
-        smallest.sort_by(|&i, &j| beta[i].abs().total_cmp(&beta[j].abs()));
+        sort_up(&mut smallest, |&i| beta[i].abs());
         let (mut rows, mut coefficients, mut error) = (Vec::new(), Vec::new(), 0.0_f64);
         for i in smallest {
             error = error.hypot(gradient_error(T::PRECISION, largest, [&beta[i]]));
@@ -219,14 +175,14 @@ impl<'a, T: Entry> Rows<'a, T> {
     }
 
     fn row_of(&self, matrix: &'a [T], key: usize) -> &'a [T] {
-        let n = self.task.source.diagonal.len();
+        let n = self.context.source.diagonal.len();
         &matrix[key * n..][..n]
     }
 
     fn compute(&self, rows: &[usize], cols: &[usize]) -> Result<Vec<T>> {
-        self.task.pulse.beat()?;
+        self.context.progress.tick()?;
         let mut block = vec![T::default(); rows.len() * cols.len()];
-        T::block(self.task.source, rows, cols, &mut block)?;
+        T::block(self.context.source, rows, cols, &mut block)?;
         check_finite(rows, cols, &block)?;
         Ok(block)
     }

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use mercer_cache::{PolicyKind, Statistics, Trace};
-use mercer_solver::Engine;
 
-use crate::KernelSpec;
+use crate::{Engine, KernelSpec};
 
 /// A cost within this factor of the least is as good, so that the smaller cache wins.
 const AS_GOOD: f64 = 1.05;

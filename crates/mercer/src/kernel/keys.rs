@@ -1,110 +1,171 @@
-//! Reading a kernel's keys, with a record of every value that was used.
+//! A kernel's keys. Each has a type, is parsed once, and knows whether the kernel used it.
 
-use std::collections::BTreeMap;
-use std::fmt::Display;
-use std::str::FromStr;
+use std::fmt::Debug;
 
-use mercer_kernels::string::Substitution;
-
-use super::spec::Term;
-use crate::{Error, Result};
+use crate::Result;
 
 /// What a key can hold.
-pub(super) trait Value: FromStr + Display {
-    const EXPECTED: &'static str;
+pub(crate) trait Value: Clone + Debug {
+    const IS_WHOLE: bool = false;
+
+    /// The error says what the text must be.
+    fn parse(text: &str) -> Result<Self, String>;
+
+    fn spell(&self) -> String;
 }
 
-impl Value for usize {
-    const EXPECTED: &'static str = "a whole number, 0 or more";
+macro_rules! plain_values {
+    ($($type:ty, $is_whole:literal, $case:ident, $expected:literal;)*) => {$(
+        impl Value for $type {
+            const IS_WHOLE: bool = $is_whole;
+
+            fn parse(text: &str) -> Result<Self, String> {
+                text.$case().parse().map_err(|_| $expected.into())
+            }
+
+            fn spell(&self) -> String {
+                self.to_string()
+            }
+        }
+    )*};
 }
 
-impl Value for u32 {
-    const EXPECTED: &'static str = "a whole number under two billion";
+// The letters of an alphabet are kept in upper case.
+plain_values! {
+    usize, true, to_lowercase, "a whole number, 0 or more";
+    u32, true, to_lowercase, "a whole number under two billion";
+    bool, false, to_lowercase, "true or false";
+    char, false, to_ascii_uppercase, "one letter";
+    String, false, to_uppercase, "letters";
 }
 
 impl Value for f64 {
-    const EXPECTED: &'static str = "a number";
-}
-
-impl Value for bool {
-    const EXPECTED: &'static str = "true or false";
-}
-
-impl Value for char {
-    const EXPECTED: &'static str = "one letter";
-}
-
-impl Value for String {
-    const EXPECTED: &'static str = "text";
-}
-
-/// The keys of one term, while its kernel is being built.
-pub(super) struct Keys<'a> {
-    term: &'a Term,
-    used: BTreeMap<&'static str, String>,
-}
-
-impl<'a> Keys<'a> {
-    pub fn new(term: &'a Term) -> Self {
-        Self { term, used: BTreeMap::new() }
+    fn parse(text: &str) -> Result<Self, String> {
+        text.parse().map_err(|_| "a number".into())
     }
 
-    /// The value as it was typed. Looking does not count as using it.
-    pub fn peek(&self, key: &str) -> Option<&'a str> {
-        self.term.values.get(key).map(String::as_str)
+    fn spell(&self) -> String {
+        let is_extreme = self.is_normal() && !(1e-12..1e16).contains(&self.abs());
+        if is_extreme { format!("{self:e}") } else { self.to_string() }
+    }
+}
+
+/// A value that is one of a few words.
+pub(crate) trait Word: Copy + Debug + PartialEq + 'static {
+    const WORDS: &[(&str, Self)];
+}
+
+impl<W: Word> Value for W {
+    const IS_WHOLE: bool = W::WORDS[0].0.as_bytes()[0].is_ascii_digit();
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let found = W::WORDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(text));
+        let words = Vec::from_iter(W::WORDS.iter().map(|own| own.0));
+        found.map(|own| own.1).ok_or_else(|| words.join(" or "))
     }
 
-    pub fn matrix(&self) -> Option<&'a Substitution> {
-        self.term.matrix.as_ref()
+    fn spell(&self) -> String {
+        W::WORDS.iter().filter(|own| own.1 == *self).map(|own| own.0).collect()
+    }
+}
+
+/// One key. Fitting gives each key that the kernel uses a value, and a model's file holds them all. So
+/// a default may change without changing what an old model predicts; a key's name and meaning may not.
+#[derive(Clone, Debug)]
+pub(crate) struct Key<T> {
+    value: Option<T>,
+    is_used: bool,
+}
+
+impl<T> Default for Key<T> {
+    fn default() -> Self {
+        Self { value: None, is_used: false }
+    }
+}
+
+impl<T: Value> Key<T> {
+    /// The value, if it has one. Looking does not count as using it.
+    pub fn peek(&self) -> Option<&T> {
+        self.value.as_ref()
     }
 
-    /// The value of a key that has no default.
-    pub fn optional<T: Value>(&mut self, key: &'static str) -> Result<Option<T>> {
-        let Some(text) = self.peek(key) else { return Ok(None) };
-        let Ok(value) = text.to_lowercase().parse() else {
-            return Err(self.error(format!("{key} must be {}, not `{text}`", T::EXPECTED)));
-        };
-        self.record(key, text);
-        Ok(Some(value))
+    /// Uses a key that has no default.
+    pub fn get(&mut self) -> Option<T> {
+        self.is_used = true;
+        self.value.clone()
     }
 
-    pub fn get<T: Value>(&mut self, key: &'static str, default: T) -> Result<T> {
-        Ok(self.optional(key)?.unwrap_or_else(|| {
-            self.record(key, &default);
-            default
-        }))
+    /// Uses the key, and gives it the `default` if it has no value.
+    pub fn or(&mut self, default: T) -> T {
+        self.get().unwrap_or_else(|| self.set(default))
     }
 
-    /// The meaning of one of a few words. The first is the default.
-    pub fn choice<T: Copy>(&mut self, key: &'static str, choices: &[(&str, T)]) -> Result<T> {
-        let word = self.get(key, choices[0].0.to_owned())?;
-        match choices.iter().find(|(name, _)| *name == word) {
-            Some(&(_, meaning)) => Ok(meaning),
-            None => {
-                let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
-                Err(self.error(format!("{key} must be {}, not `{word}`", names.join(" or "))))
+    /// Uses the key with this value.
+    pub fn set(&mut self, value: T) -> T {
+        self.is_used = true;
+        self.value.insert(value).clone()
+    }
+}
+
+/// A key of any type.
+pub(crate) trait AnyKey {
+    /// Sets the value, or says what it must be.
+    fn parse(&mut self, text: &str) -> Result<(), String>;
+
+    fn spell(&self) -> Option<String>;
+
+    fn is_whole(&self) -> bool;
+
+    /// Takes away a value that was not used. True if there was one.
+    fn clear_unused(&mut self) -> bool;
+}
+
+impl<T: Value> AnyKey for Key<T> {
+    fn parse(&mut self, text: &str) -> Result<(), String> {
+        T::parse(text).map(|value| self.value = Some(value))
+    }
+
+    fn spell(&self) -> Option<String> {
+        self.peek().map(T::spell)
+    }
+
+    fn is_whole(&self) -> bool {
+        T::IS_WHOLE
+    }
+
+    fn clear_unused(&mut self) -> bool {
+        !self.is_used && self.value.take().is_some()
+    }
+}
+
+/// Named keys, in the order in which they print.
+pub(crate) trait Keys {
+    fn keys(&self) -> Vec<(&'static str, &dyn AnyKey)>;
+
+    fn keys_mut(&mut self) -> Vec<(&'static str, &mut dyn AnyKey)>;
+}
+
+/// Declares a struct of [`Key`]s, which may end with another such struct after `..`.
+macro_rules! keys {
+    ($name:ident { $($key:ident: $type:ty),* $(, ..$rest:ident: $other:ty)? }) => {
+        #[derive(Clone, Debug, Default)]
+        pub(crate) struct $name {
+            $($key: $crate::kernel::keys::Key<$type>,)*
+            $($rest: $other,)?
+        }
+
+        impl $crate::kernel::keys::Keys for $name {
+            fn keys(&self) -> Vec<(&'static str, &dyn $crate::kernel::keys::AnyKey)> {
+                let own = Vec::from([$((stringify!($key), &self.$key as _)),*]);
+                own.into_iter()$(.chain(self.$rest.keys()))?.collect()
+            }
+
+            fn keys_mut(&mut self) -> Vec<(&'static str, &mut dyn $crate::kernel::keys::AnyKey)> {
+                let own = Vec::from([$((stringify!($key), &mut self.$key as _)),*]);
+                own.into_iter()$(.chain(self.$rest.keys_mut()))?.collect()
             }
         }
-    }
-
-    pub fn record(&mut self, key: &'static str, value: impl Display) {
-        self.used.insert(key, value.to_string());
-    }
-
-    pub fn error(&self, reason: impl Display) -> Error {
-        self.term.error(reason)
-    }
-
-    /// The term with every value that was used. A key that was given but not used is an error.
-    pub fn finish(self) -> Result<Term> {
-        let unused = self.term.values.keys().find(|key| !self.used.contains_key(*key));
-        let resolved = Term { values: self.used, ..self.term.clone() };
-        match unused {
-            Some(key) => {
-                let rest = super::KernelSpec { terms: vec![resolved] };
-                Err(self.term.error(format!("`{key}` does not apply to {rest}")))
-            }
-            None => Ok(resolved),
-        }
-    }
+    };
 }
+
+pub(crate) use keys;

@@ -1,15 +1,12 @@
 //! The syntax `NAME:key=value,key=value+NAME…`.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use mercer_kernels::string::Substitution;
-
-use super::list::{Entry, KERNELS};
-use crate::data::Kind;
-use crate::{Error, Result};
+use super::{Formula, NamedKernel, Term};
+use crate::encode::View;
+use crate::{Error, Kind, Result};
 
 /// A kernel by name, as in `gkm:l=10,k=6` or `spectrum:k=3+spectrum:k=6,weight=2`.
 ///
@@ -18,7 +15,7 @@ use crate::{Error, Result};
 ///
 /// ```
 /// let spec: mercer::KernelSpec = "RBF: gamma=1e+3 + linear".parse()?;
-/// assert_eq!(spec.to_string(), "rbf:gamma=1e+3+linear");
+/// assert_eq!(spec.to_string(), "rbf:gamma=1000+linear");
 /// # Ok::<(), mercer::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -27,30 +24,21 @@ pub struct KernelSpec {
     pub(crate) terms: Vec<Term>,
 }
 
-/// One kernel of a sum.
-#[derive(Clone, Debug)]
-pub(crate) struct Term {
-    pub entry: &'static Entry,
-    pub values: BTreeMap<&'static str, String>,
-    /// The content of the file that `matrix=` names, once it is read.
-    pub matrix: Option<Substitution>,
-}
-
 impl KernelSpec {
     pub(crate) fn new(terms: Vec<Term>) -> Result<Self> {
         let Some(first) = terms.first() else {
             return Err(Error::usage("no kernel is named"));
         };
-        let is_matrix = |term: &Term| term.entry.takes(Kind::KernelValues);
+        let is_matrix = |term: &Term| term.takes(Kind::KernelValues);
         if terms.len() > 1 && terms.iter().any(is_matrix) {
             return Err(Error::usage("`precomputed` cannot be part of a sum"));
         }
         let fits = |term: &&Term| {
-            term.entry.takes_vectors() == first.entry.takes_vectors()
-                && term.entry.kinds().any(|kind| first.entry.takes(kind))
+            term.takes(Kind::Vectors) == first.takes(Kind::Vectors)
+                && term.kinds.iter().any(|&kind| first.takes(kind))
         };
         if let Some(other) = terms.iter().find(|term| !fits(term)) {
-            let (a, b) = (first.entry.name, other.entry.name);
+            let (a, b) = (first.name, other.name);
             return Err(Error::usage(format!(
                 "`{a}` and `{b}` compare different things, so they cannot be summed"
             )));
@@ -58,90 +46,50 @@ impl KernelSpec {
         Ok(Self { terms })
     }
 
-    /// Whether the kernel compares records of this kind.
-    pub fn takes(&self, kind: Kind) -> bool {
-        self.terms.iter().all(|term| term.entry.takes(kind))
-    }
-
-    /// The kind of records that the kernel compares, if there is only one.
-    pub fn kind(&self) -> Option<Kind> {
-        let mut kinds = self.kinds();
-        kinds.next().filter(|_| kinds.next().is_none())
-    }
-
-    pub(crate) fn kinds(&self) -> impl Iterator<Item = Kind> {
-        self.terms[0].entry.kinds().filter(|&kind| self.takes(kind))
+    /// The kinds of records that the kernel compares.
+    pub fn kinds(&self) -> Vec<Kind> {
+        let all_take = |&kind: &Kind| self.terms.iter().all(|term| term.takes(kind));
+        self.terms[0].kinds.iter().copied().filter(all_take).collect()
     }
 
     /// Whether it is the dot product, or a multiple of it.
-    pub fn is_linear(&self) -> bool {
-        self.is("linear")
-    }
-
-    /// Whether every term is the kernel of this name.
-    pub(crate) fn is(&self, name: &str) -> bool {
-        self.terms.iter().all(|term| term.entry.name == name)
-    }
-
-    /// Its kernels, with no key set.
-    pub(crate) fn bare(&self) -> Self {
-        let bare = |term: &Term| Term { entry: term.entry, values: BTreeMap::new(), matrix: None };
-        Self { terms: self.terms.iter().map(bare).collect() }
+    pub(crate) fn is_linear(&self) -> bool {
+        self.kernels().all(|kernel| matches!(kernel.formula(), Some(Formula::Linear)))
     }
 
     /// The files that it names, which training will read.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.terms.iter().filter_map(|term| term.values.get("matrix")).map(Path::new)
+        self.kernels().filter_map(|kernel| Some(Path::new(&kernel.matrix()?.path)))
     }
-}
 
-impl Term {
-    /// Checks a kernel's name and its keys. Values are checked when the kernel is built.
-    pub fn new<'a>(
-        name: &str,
-        values: impl IntoIterator<Item = (&'a str, &'a str)>,
-    ) -> Result<Self> {
-        let Some(entry) = KERNELS.iter().find(|entry| entry.name.eq_ignore_ascii_case(name)) else {
-            let names: Vec<_> = KERNELS.iter().map(|entry| entry.name).collect();
-            return Err(Error::usage(format!(
-                "there is no kernel `{name}`; write NAME or NAME:key=value,key=value with one of {}",
-                names.join(", ")
-            )));
-        };
-        let mut term = Self { entry, values: BTreeMap::new(), matrix: None };
-        for (key, value) in values {
-            let Some(key) = entry.keys().find(|known| known.eq_ignore_ascii_case(key)) else {
-                let keys = entry.keys().collect::<Vec<_>>().join(", ");
-                let keys = if keys.is_empty() { "none" } else { &keys };
-                return Err(term.error(format!("there is no key `{key}`; it takes {keys}")));
-            };
-            if term.values.insert(key, value.to_owned()).is_some() {
-                return Err(term.error(format!("`{key}` is given twice")));
-            }
+    pub(crate) fn kernels(&self) -> impl Iterator<Item = &dyn NamedKernel> {
+        self.terms.iter().map(|term| &*term.kernel)
+    }
+
+    /// The weight and the closed form of a fitted kernel that is no sum.
+    pub(crate) fn formula(&self) -> Option<(f64, Formula)> {
+        let [term] = &self.terms[..] else { return None };
+        Some((term.weight(), term.kernel.formula()?))
+    }
+
+    /// What the kernel sees of a document.
+    pub(crate) fn view(&self) -> Result<View> {
+        let first = self.terms[0].kernel.view();
+        match self.kernels().all(|kernel| kernel.view() == first) {
+            true => Ok(first),
+            false => Err(Error::usage("the kernels of a sum must all have the same `unit`")),
         }
-        Ok(term)
     }
 
-    /// Whether it compares sequences position by position.
-    pub fn is_aligned(&self) -> bool {
-        self.entry.name == "degree" || self.values.get("pairs").is_some_and(|own| own == "aligned")
-    }
-
-    pub fn error(&self, reason: impl fmt::Display) -> Error {
-        Error::usage(format!("kernel {}: {reason}", self.entry.name))
-    }
-
-    fn parse(text: &str) -> Result<Self> {
-        let (name, pairs) = text.split_once(':').unwrap_or((text, ""));
-        let name = name.trim();
-        let pairs =
-            pairs.split(',').map(str::trim).filter(|pair| !pair.is_empty()).map(|pair| match pair
-                .split_once('=')
-            {
-                Some((key, value)) if !value.is_empty() => Ok((key.trim(), value.trim())),
-                _ => Err(Error::usage(format!("kernel {name}: `{pair}` is not key=value"))),
-            });
-        Self::new(name, pairs.collect::<Result<Vec<_>>>()?)
+    /// Fits each term. Gives the specification with every value that was used, and each kernel with
+    /// its weight.
+    pub(crate) fn fit<K>(
+        &self,
+        fit: impl Fn(&mut dyn NamedKernel) -> Result<K>,
+    ) -> Result<(Self, Vec<(f64, K)>)> {
+        let mut fitted = self.clone();
+        let kernels = fitted.terms.iter_mut().map(|term| Ok((term.weight(), term.fit(&fit)?)));
+        kernels.collect::<Result<_>>().map(|kernels| (fitted, kernels))
     }
 }
 
@@ -164,14 +112,7 @@ impl FromStr for KernelSpec {
 
 impl fmt::Display for KernelSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (t, term) in self.terms.iter().enumerate() {
-            write!(f, "{}{}", if t == 0 { "" } else { "+" }, term.entry.name)?;
-            let pairs = term.entry.keys().filter_map(|key| Some((key, term.values.get(key)?)));
-            for (p, (key, value)) in pairs.enumerate() {
-                write!(f, "{}{key}={value}", if p == 0 { ':' } else { ',' })?;
-            }
-        }
-        Ok(())
+        f.write_str(&Vec::from_iter(self.terms.iter().map(Term::to_string)).join("+"))
     }
 }
 
@@ -186,7 +127,7 @@ mod tests {
     #[test]
     fn keys_print_in_the_order_of_the_manual() {
         let spec: KernelSpec = "gkm:weight=+2,K=6,l=10+spectrum".parse().unwrap();
-        assert_eq!(spec.to_string(), "gkm:l=10,k=6,weight=+2+spectrum");
+        assert_eq!(spec.to_string(), "gkm:l=10,k=6,weight=2+spectrum");
     }
 
     #[test]
@@ -195,6 +136,7 @@ mod tests {
         assert!(refusal("").contains("no kernel"));
         assert!(refusal("gkm:m=1").contains("no key `m`; it takes l, k, d"));
         assert!(refusal("gkm:l=1,l=2").contains("twice"));
+        assert!(refusal("gkm:l=x").contains("l must be a whole number"));
         assert!(refusal("gkm:11").contains("not key=value"));
         assert!(refusal("gkm+rbf").contains("cannot be summed"));
         assert!(refusal("precomputed+precomputed").contains("sum"));

@@ -1,65 +1,50 @@
 //! What is chosen by held-out scores: the weights of rare classes, the cut, probabilities and a
 //! threshold.
 
-use mercer_gram::{Event, Gram, Monitor};
+use mercer_data::messages::some_classes;
+use mercer_gram::Gram;
+use mercer_gram::setting::{PROBABILITY, TARGET_PRECISION};
 use mercer_multiclass::{Calibration, Strategy, probability};
 use mercer_select::{CrossValidation, Cut, Folds, GramSource, OutOfFold, Point};
-use mercer_solver::{Formulation, Task};
+use mercer_solver::NuSvc;
 
-use super::Job;
+use super::Splits;
 use super::rare::Rare;
-use crate::words::some_classes;
-use crate::{Error, KernelSpec, Result};
+use crate::train::{Choices, ClassWeights, Job};
+use crate::{Error, Formulation, Monitor, Result, Silent, Task};
 
 /// So many held-out records of a rare class, or under a one-class cut, are enough to choose by.
 const ENOUGH: f64 = 250.0;
 /// Heavier weights must find the rare classes so many times better.
 const WORTH_WEIGHING: f64 = 1.02;
 
-/// What a model does with its decision values.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Finish {
-    pub calibration: Option<Calibration>,
-    pub threshold: Option<f64>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Choices {
-    /// The class weights, if the user left them open and some class is rare.
-    pub weights: Option<Vec<f64>>,
-    /// What is taken off the bias.
-    pub cut: f64,
-    pub finish: Finish,
-}
-
 impl Choices {
+    /// Held-out decision values as the model would give them.
     pub fn apply(&self, held: OutOfFold) -> Result<OutOfFold> {
-        self.finish.apply(held.with_cut(self.cut))
+        self.calibrated(held.with_cut(self.cut))
     }
-}
 
-impl Finish {
-    fn apply(&self, held: OutOfFold) -> Result<OutOfFold> {
-        let held = self.calibration.iter().try_fold(held, OutOfFold::with_calibration)?;
-        Ok(self.threshold.into_iter().fold(held, OutOfFold::with_threshold))
+    fn calibrated(&self, held: OutOfFold) -> Result<OutOfFold> {
+        Ok(self.calibration.iter().try_fold(held, OutOfFold::with_calibration)?)
     }
 }
 
 impl Job<'_> {
-    /// A C, weights or a cut that the user gives mean LIBSVM's problem, whatever is rare.
+    /// The rare classes among these records. A user who gives C, weights or a cut gets LIBSVM's
+    /// problem, in which no class counts as rare.
     fn rare(&self, records: &[usize]) -> Option<Rare> {
         let is_open = matches!(self.formulation, Formulation::Svc { .. })
-            && !self.trainer.form.has_penalty()
+            && !self.trainer.problem.has_penalty()
             && self.trainer.class_weights.is_none()
-            && self.trainer.judging.cut.is_none();
+            && self.trainer.cv.cut.is_none();
         is_open.then(|| Rare::find(self, records))?
     }
 
     /// The rule for the cut of a model of these records. Probabilities or a threshold need none.
-    pub(super) fn cut(&self, records: &[usize]) -> Option<Cut> {
-        match self.trainer.judging.cut {
+    pub fn cut(&self, records: &[usize]) -> Option<Cut> {
+        match self.trainer.cv.cut {
             Some(cut) => Some(Cut::At(cut)),
-            None if self.trainer.judging.is_needed() => None,
+            None if self.trainer.cv.is_needed() => None,
             None if self.formulation.task() == Task::OneClass => Some(Cut::Nu),
             None if self.is_pair() => self.rare(records)?.classes().next().map(Cut::BestF1),
             None => None,
@@ -72,51 +57,38 @@ impl Job<'_> {
         self.rare(&all).is_some() || self.cut(&all) == Some(Cut::Nu)
     }
 
-    /// What holds where nothing is cross-validated.
+    /// The choices of a fit without cross-validation.
     pub fn given_choices(&self) -> Choices {
-        Choices { cut: self.trainer.judging.cut.unwrap_or(0.0), ..Choices::default() }
+        Choices { cut: self.trainer.cv.cut.unwrap_or(0.0), ..Choices::default() }
     }
 
-    /// The settings of cross-validation, with the `weights` that were chosen.
-    pub(super) fn weighted<'s>(
-        &'s self,
-        weights: Option<&'s [f64]>,
-        monitor: &'s dyn Monitor,
-    ) -> CrossValidation<'s> {
-        weights.into_iter().fold(self.settings(monitor), CrossValidation::class_weights)
-    }
-
-    /// The choices for a model of all the records, given its kernel and their matrix.
+    /// The choices for a model of all the records, given their matrix.
     pub fn choose_for_all(
         &self,
-        whole: (&KernelSpec, &dyn Gram),
+        whole: &dyn Gram,
         folds: &Folds,
         monitor: &dyn Monitor,
     ) -> Result<Choices> {
         let (mut choices, held) =
             self.with_source(whole, monitor, |source| self.choose(source, folds, monitor))?;
-        self.complete(&mut choices.finish, held, monitor)?;
+        self.complete(&mut choices, held, monitor)?;
         Ok(choices)
     }
 
     /// The choices for a model of the records that `folds` split, short of a target precision. Gives
     /// their held-out decision values too, less the cut.
-    pub(super) fn choose(
+    pub fn choose(
         &self,
         source: &dyn GramSource,
         folds: &Folds,
         monitor: &dyn Monitor,
     ) -> Result<(Choices, OutOfFold)> {
         let (weights, held) = self.weigh(source, folds, monitor)?.unzip();
-        let run = |folds: &Folds| {
-            self.weighted(weights.as_deref(), monitor).run(
-                source,
-                folds,
-                &Point::new(self.formulation),
-            )
-        };
+        let point = Point::new(self.formulation);
+        let run =
+            |folds: &Folds| self.weighted(weights.as_deref(), monitor).run(source, folds, &point);
         let held = match (held, self.formulation.get("nu")) {
-            _ if self.trainer.judging.is_needed() => run(folds)?,
+            _ if self.trainer.cv.is_needed() => run(folds)?,
             (Some(held), _) => held,
             (None, nu) => {
                 let is_inlier = |record| f64::from(self.labels.of(record) == [1]);
@@ -126,11 +98,11 @@ impl Job<'_> {
         let cut =
             self.cut(folds.members()).map_or(Ok(0.0), |cut| cut.fit(&held, self.formulation))?;
         let held = held.with_cut(cut);
-        Ok((Choices { weights, cut, finish: self.calibrate(&held)? }, held))
+        Ok((Choices { weights, cut, calibration: self.calibrate(&held)?, threshold: None }, held))
     }
 
     /// The class weights that find the rare classes best, if there are such classes.
-    pub(super) fn weigh(
+    pub fn weigh(
         &self,
         source: &dyn GramSource,
         folds: &Folds,
@@ -139,10 +111,7 @@ impl Job<'_> {
         let Some(rare) = self.rare(folds.members()) else { return Ok(None) };
         let names =
             Vec::from_iter(rare.classes().map(|class| self.labels.classes()[class].clone()));
-        monitor.report(Event::Note(&format!(
-            "trying weights for the rare {}",
-            some_classes(&names)
-        )))?;
+        monitor.note(&format!("trying weights for the rare {}", some_classes(&names)))?;
         let folds = enough(folds, |record| {
             let own = rare.classes().filter(|class| self.labels.of(record).contains(class));
             own.count() as f64 / names.len() as f64
@@ -163,33 +132,28 @@ impl Job<'_> {
     }
 
     /// Fits probabilities, if they were asked for.
-    pub(super) fn calibrate(&self, held: &OutOfFold) -> Result<Finish> {
-        let calibration = self.trainer.judging.probability.then(|| held.calibrate()).transpose()?;
-        Ok(Finish { calibration, threshold: None })
+    pub fn calibrate(&self, held: &OutOfFold) -> Result<Option<Calibration>> {
+        Ok(self.trainer.cv.probability.then(|| held.calibrate()).transpose()?)
     }
 
-    /// The threshold that reaches the target precision on finished scores, if there is a target.
-    pub(super) fn reach_precision(
-        &self,
-        held: &OutOfFold,
-        monitor: &dyn Monitor,
-    ) -> Result<Option<f64>> {
-        let judging = &self.trainer.judging;
-        let Some(target) = judging.target_precision else { return Ok(None) };
-        let found =
-            held.ranking()?.threshold_for_precision(target).map_err(|error| match error {
-                mercer_select::Error::Precision { .. } => {
-                    let by_votes = self.strategy == Strategy::OneVsOne && !self.is_pair();
-                    let advice = match by_votes && !judging.probability {
-                        true => "add --probability, as votes are too coarse",
-                        false => "find a better model",
-                    };
-                    Error::data(format!("{error}; lower --target-precision, or {advice}"))
-                }
-                other => other.into(),
-            })?;
+    /// Gives calibrated scores the threshold that reaches the target precision, if there is one.
+    pub fn reach_precision(&self, held: OutOfFold, monitor: &dyn Monitor) -> Result<OutOfFold> {
+        let cv = &self.trainer.cv;
+        let Some(target) = cv.target_precision else { return Ok(held) };
+        let found = held.ranking()?.threshold_for_precision(target);
+        let found = found.map_err(|error| match error {
+            mercer_select::Error::Precision { .. } => {
+                let by_votes = self.strategy == Strategy::OneVsOne && !self.is_pair();
+                let advice = match by_votes && !cv.probability {
+                    true => format!("add {PROBABILITY}, as votes are too coarse"),
+                    false => "find a better model".into(),
+                };
+                Error::data(format!("{error}; lower {TARGET_PRECISION}, or {advice}"))
+            }
+            other => other.into(),
+        })?;
         let mut note = format!("threshold: {:.6}", found.value);
-        if judging.probability {
+        if cv.probability {
             note += &format!(" (probability {:.4})", probability(found.value));
         }
         let counts = found.counts;
@@ -197,21 +161,59 @@ impl Job<'_> {
             ", fitted to the held-out scores, of which {} pass it and {} of those are right",
             counts.predicted, counts.correct
         );
-        monitor.report(Event::Note(&note))?;
-        Ok(Some(found.value))
+        monitor.note(&note)?;
+        Ok(held.with_threshold(found.value))
     }
 
-    /// Adds the threshold for the target precision, if there is one, to what was fitted to `held`.
-    /// Gives the finished scores.
-    pub(super) fn complete(
+    /// Adds the threshold for the target precision, if there is one, to the `choices` that were
+    /// fitted to `held`. Gives the scores as the model would.
+    pub fn complete(
         &self,
-        finish: &mut Finish,
+        choices: &mut Choices,
         held: OutOfFold,
         monitor: &dyn Monitor,
     ) -> Result<OutOfFold> {
-        let held = finish.apply(held)?;
-        finish.threshold = self.reach_precision(&held, monitor)?;
-        Ok(finish.threshold.into_iter().fold(held, OutOfFold::with_threshold))
+        let held = self.reach_precision(choices.calibrated(held)?, monitor)?;
+        choices.threshold = held.threshold();
+        Ok(held)
+    }
+
+    /// The largest ν that ν-SVC can take on all the records, in each fold, and in the folds that
+    /// `inner` makes within each.
+    pub fn largest_nu(&self, folds: Option<&Folds>, inner: Option<&Splits<'_>>) -> Result<f64> {
+        let mut largest = self.machine().subproblems(&self.targets)?.largest_nu();
+        let Some(folds) = folds else { return Ok(largest) };
+        let settings = self.weighted(None, &Silent);
+        if let Some(splits) = inner {
+            for fold in 0..folds.count() {
+                largest = largest.min(settings.largest_nu(&splits.within(folds.training(fold))?)?);
+            }
+        }
+        Ok(largest.min(settings.largest_nu(folds)?))
+    }
+
+    /// Refuses a ν above the [largest](Self::largest_nu).
+    pub fn check_nu(&self, folds: Option<&Folds>, inner: Option<&Splits<'_>>) -> Result<()> {
+        let Formulation::NuSvc { nu, .. } = self.formulation else { return Ok(()) };
+        Ok(NuSvc::check_feasible(nu, self.largest_nu(folds, inner)?)?)
+    }
+
+    /// The settings of cross-validation, with the class weights that were `chosen`, if any.
+    pub fn weighted<'s>(
+        &'s self,
+        chosen: Option<&'s [f64]>,
+        monitor: &'s dyn Monitor,
+    ) -> CrossValidation<'s> {
+        let settings = CrossValidation::new(&self.targets).strategy(self.strategy);
+        let settings = settings.solver(self.solver).monitor(monitor);
+        let settings = match self.trainer.class_weights {
+            _ if self.targets.numbers().is_some() => settings,
+            Some(ClassWeights::Balanced) => settings.balanced(),
+            _ => settings.class_weights(&self.class_weights),
+        };
+        let settings =
+            self.data.weights().map_or(settings, |weights| settings.sample_weights(weights));
+        chosen.into_iter().fold(settings, CrossValidation::class_weights)
     }
 }
 

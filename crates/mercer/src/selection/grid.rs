@@ -2,15 +2,16 @@
 
 use std::str::FromStr;
 
+use mercer_data::messages::short;
+use mercer_data::number;
+use mercer_gram::setting::{GRID, KERNEL};
 use mercer_select::{Axis, Candidate};
 
-use crate::labels::number;
-use crate::{Error, Formulation, KernelSpec, Result};
+use crate::kernel::{KernelSpec, Keys, Term};
+use crate::{Error, Formulation, Result};
 
-pub(super) const C: &str = "C";
-pub(super) const CLASS_WEIGHT: &str = "class_weight";
-/// The keys whose values are whole numbers.
-const WHOLE: [&str; 8] = ["k", "l", "d", "m", "degree", "shift", "letters", "strands"];
+/// The key whose values are `equal` and `balanced`.
+pub(crate) const WEIGHTING: &str = "class_weight";
 /// The most values that a range may have.
 const MOST_VALUES: f64 = 1000.0;
 
@@ -27,7 +28,7 @@ const MOST_VALUES: f64 = 1000.0;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
-    pub(super) key: String,
+    pub(crate) key: String,
     values: Values,
 }
 
@@ -49,18 +50,25 @@ impl FromStr for Grid {
             key if key.is_empty() || words.is_empty() => {
                 return refuse("needs a key and values, as in C=0.1,1,10");
             }
-            _ if list.contains('=') => return refuse("has several keys; give --grid for each"),
-            key if key == "c" => C.to_owned(),
+            _ if list.contains('=') => {
+                return refuse(&format!("has several keys; give {GRID} for each"));
+            }
+            key if key == "c" => "C".to_owned(),
             key => key,
         };
-        let is_whole = WHOLE.contains(&own_part(&key));
+        let is_whole = Term::all().any(|term| {
+            term.keys().iter().any(|(name, own)| *name == own_part(&key) && own.is_whole())
+        });
         let is_value = |value: &f64| !is_whole || (value.fract() == 0.0 && *value >= 0.0);
         let value = |word: &str| number(word.trim()).filter(is_value);
         let numbers: Vec<f64> = words.iter().filter_map(|word| value(word)).collect();
         let is_word = |word: &&&str| value(word).is_none() && !word.eq_ignore_ascii_case("scale");
         let range = list.split_once("..").and_then(|(low, high)| Some((value(low)?, value(high)?)));
+        let are_up_to = |most: f64| {
+            numbers.len() == words.len() && !numbers.iter().any(|&x| x <= 0.0 || x > most)
+        };
         let values = match (range, words.iter().find(is_word)) {
-            _ if key == CLASS_WEIGHT => {
+            _ if key == WEIGHTING => {
                 if !words.iter().all(|word| ["equal", "balanced"].contains(word)) {
                     return refuse("can hold only `equal` and `balanced`");
                 }
@@ -75,13 +83,10 @@ impl FromStr for Grid {
             (Some(_), _) => {
                 return refuse("must rise from above zero, and not too far: C=0.1..100");
             }
-            _ if key == C && (numbers.len() < words.len() || numbers.iter().any(|&c| c <= 0.0)) => {
+            _ if key == "C" && !are_up_to(f64::INFINITY) => {
                 return refuse("must hold numbers above zero, with commas between them");
             }
-            _ if key == "nu"
-                && (numbers.len() < words.len()
-                    || numbers.iter().any(|&nu| nu <= 0.0 || nu > 1.0)) =>
-            {
+            _ if key == "nu" && !are_up_to(1.0) => {
                 return refuse(
                     "must hold numbers above zero and up to 1, with commas between them",
                 );
@@ -98,7 +103,7 @@ impl FromStr for Grid {
 }
 
 impl Grid {
-    pub(super) fn axis(&self, is_random: bool) -> Axis {
+    pub(crate) fn axis(&self, is_random: bool) -> Axis {
         match &self.values {
             Values::Numbers(numbers) => Axis::numbers(&self.key, numbers.iter().copied()),
             Values::Words(words) => Axis::choices(&self.key, words),
@@ -108,51 +113,57 @@ impl Grid {
 
     /// The parameter of a formulation that it varies. A `lambda` is rather that of a kernel, if one
     /// has such a key.
-    pub(super) fn parameter(&self, kernels: &[KernelSpec]) -> Option<&'static str> {
+    pub(crate) fn parameter(&self, kernels: &[KernelSpec]) -> Option<&'static str> {
         let is_taken = kernels.iter().any(|spec| !open_places(spec, &self.key).is_empty());
         Formulation::PARAMETERS.iter().copied().find(|&name| name == self.key && !is_taken)
     }
 
     /// Whether it varies this kernel, which it does not if the kernel sets the key itself.
-    pub(super) fn applies_to(&self, spec: &KernelSpec) -> Result<bool> {
+    /// A value that the key cannot hold is an error.
+    pub(crate) fn applies_to(&self, spec: &KernelSpec) -> Result<bool> {
         match open_places(spec, &self.key)[..] {
-            [] => Ok(self.key == CLASS_WEIGHT),
-            [_] => Ok(true),
+            [] => Ok(self.key == WEIGHTING),
+            [(term, key)] => {
+                let check = |value: &mercer_select::Value| {
+                    spec.terms[term].clone().set(key, &value.to_string())
+                };
+                self.axis(false).values().iter().try_for_each(check).map(|()| true)
+            }
             [.., (term, key)] => Err(Error::usage(format!(
-                "--grid {}: several kernels of {spec} have that key; put a kernel's name or its \
+                "{}: several kernels of {spec} have that key; put a kernel's name or its \
                  place first, as in {}.{key} or {}.{key}",
-                self.key,
-                spec.terms[term].entry.name,
+                GRID.to(&self.key),
+                spec.terms[term].name,
                 term + 1
             ))),
         }
     }
 
     /// The error for a key that varies none of the kernels.
-    pub(super) fn misfit(&self, kernels: &[KernelSpec]) -> Error {
+    pub(crate) fn misfit(&self, kernels: &[KernelSpec]) -> Error {
         let key = &self.key;
         if let Some(spec) = kernels.iter().find(|spec| places(spec, key).next().is_some()) {
-            return Error::usage(format!("--grid {key}: the kernel {spec} sets it; drop one"));
+            return Error::usage(format!("{}: the kernel {spec} sets it; drop one", GRID.to(key)));
         }
         let mut terms: Vec<_> = kernels.iter().flat_map(|spec| &spec.terms).collect();
-        terms.dedup_by_key(|term| term.entry.name);
+        terms.dedup_by_key(|term| term.name);
         let keys = terms.into_iter().map(|term| {
-            format!("; for {}: {}", term.entry.name, Vec::from_iter(term.entry.keys()).join(", "))
+            let names = Vec::from_iter(term.keys().iter().map(|key| key.0));
+            format!("; for {}: {}", term.name, names.join(", "))
         });
         let keys: String = keys.filter(|keys| !keys.ends_with(' ')).collect();
         Error::usage(format!(
-            "--grid: there is no key `{key}`; the keys are C, lambda, nu, epsilon and {CLASS_WEIGHT}{keys}. Name \
-             another kernel with --kernel"
+            "{GRID}: there is no key `{key}`; the keys are C, lambda, nu, epsilon and {WEIGHTING}{keys}. Name \
+             another kernel with {KERNEL}"
         ))
     }
 }
 
 /// Numbers from `low` to `high` in equal ratios, to three digits.
-pub(super) fn range(key: &str, low: f64, high: f64, is_fine: bool) -> Axis {
+pub(crate) fn range(key: &str, low: f64, high: f64, is_fine: bool) -> Axis {
     let steps = ((high / low).log10() * if is_fine { 20.0 } else { 2.0 }).round().max(1.0);
     let value = |step: u32| low * (high / low).powf(f64::from(step) / steps);
-    let short = |value: f64| format!("{value:.2e}").parse().unwrap_or(value);
-    Axis::numbers(key, (0..=steps as u32).map(value).map(short))
+    Axis::numbers(key, (0..=steps as u32).map(|step| short(value(step), 3)))
 }
 
 fn own_part(key: &str) -> &str {
@@ -163,27 +174,30 @@ fn own_part(key: &str) -> &str {
 fn places(spec: &KernelSpec, name: &str) -> impl Iterator<Item = (usize, &'static str)> {
     let owner = name.split_once('.').map(|(owner, _)| owner);
     spec.terms.iter().enumerate().filter_map(move |(place, term)| {
-        let is_meant =
-            owner.is_none_or(|own| own == term.entry.name || own.parse() == Ok(place + 1));
-        Some((place, term.entry.keys().find(|&key| is_meant && key == own_part(name))?))
+        let is_meant = owner.is_none_or(|own| own == term.name || own.parse() == Ok(place + 1));
+        let key = term.keys().iter().map(|key| key.0).find(|&key| key == own_part(name))?;
+        is_meant.then_some((place, key))
     })
 }
 
 fn open_places(spec: &KernelSpec, name: &str) -> Vec<(usize, &'static str)> {
-    places(spec, name).filter(|&(term, key)| !spec.terms[term].values.contains_key(key)).collect()
+    places(spec, name)
+        .filter(|&(term, key)| spec.terms[term].values().all(|(own, _)| own != key))
+        .collect()
 }
 
 /// The kernel, with a candidate's values.
-pub(super) fn with_values(spec: &KernelSpec, candidate: &Candidate) -> KernelSpec {
+pub(crate) fn with_values(spec: &KernelSpec, candidate: &Candidate) -> KernelSpec {
     let mut filled = spec.clone();
     for (name, value) in &candidate.values {
         for (term, key) in open_places(spec, name) {
-            filled.terms[term].values.insert(key, value.to_string());
+            let outcome = filled.terms[term].set(key, &value.to_string());
+            outcome.expect("the values of a grid are checked");
         }
     }
     filled
 }
 
-pub(super) fn is_balanced(candidate: &Candidate) -> bool {
-    candidate.get(CLASS_WEIGHT).is_some_and(|value| value.to_string() == "balanced")
+pub(crate) fn is_balanced(candidate: &Candidate) -> bool {
+    candidate.get(WEIGHTING).is_some_and(|value| value.to_string() == "balanced")
 }

@@ -1,22 +1,18 @@
-//! Choosing a model: cross-validation, search, and what is fitted to held-out scores.
+//! Choosing by held-out scores: folds, grids, class weights, cuts and probabilities.
 
 mod choices;
 mod defaults;
-mod folding;
 mod grams;
 mod grid;
-mod job;
 mod overlaps;
 mod rare;
 mod relatives;
 mod splits;
-mod tuner;
 mod validation;
 
-pub(crate) use choices::{Choices, Finish};
-pub use folding::Folding;
+pub(crate) use defaults::Defaults;
+pub(crate) use grams::Grams;
 pub use grid::Grid;
-pub(crate) use job::{Job, Judging};
+pub(crate) use grid::{WEIGHTING, is_balanced, with_values};
 pub(crate) use splits::Splits;
-pub use tuner::{Tuned, Tuner};
 pub use validation::Validation;

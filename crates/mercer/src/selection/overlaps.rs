@@ -2,16 +2,13 @@
 
 use std::collections::HashMap;
 
-use mercer_kernels::string::{Alphabet, Sequences};
+use mercer_seq::{Alphabet, Sequences, UNKNOWN, reverse_codes};
 use rayon::prelude::*;
 
 /// Only so many letters of an overlap are compared, which bounds the time on long repeats.
 const COMPARED: usize = 4096;
-/// The code of any letter that the alphabet lacks.
-const OTHER: u8 = u8::MAX;
-
 /// The letters of DNA, RNA or proteins.
-pub(super) struct Letters {
+pub(crate) struct Coder {
     codes: [u8; 256],
     bits: usize,
     /// The fewest letters of an overlap. Unrelated sequences hardly ever agree on so many.
@@ -20,10 +17,10 @@ pub(super) struct Letters {
     strands: &'static [bool],
 }
 
-impl Letters {
+impl Coder {
     pub fn of(all: &Sequences) -> Option<Self> {
         let alphabet = Alphabet::detect(all)?;
-        let codes = std::array::from_fn(|letter| alphabet.code(letter as u8).unwrap_or(OTHER));
+        let codes = alphabet.codes();
         Some(match alphabet.is_nucleic() {
             true => Self { codes, bits: 2, shortest: 24, strands: &[false, true] },
             false => Self { codes, bits: 5, shortest: 12, strands: &[false] },
@@ -62,7 +59,7 @@ impl Letters {
     }
 
     fn trimmed<'a>(&self, sequence: &'a [u8]) -> &'a [u8] {
-        let is_known = |letter: &u8| self.codes[usize::from(*letter)] != OTHER;
+        let is_known = |letter: &u8| self.codes[usize::from(*letter)] != UNKNOWN;
         let ends = sequence.iter().position(is_known).zip(sequence.iter().rposition(is_known));
         ends.map_or(&[], |(first, last)| &sequence[first..=last])
     }
@@ -70,10 +67,9 @@ impl Letters {
     /// The codes of the first `most` letters of a strand.
     fn strand(&self, sequence: &[u8], reversed: bool, most: usize) -> Vec<u8> {
         let codes = sequence.iter().map(|&letter| self.codes[usize::from(letter)]);
-        let complement = |code: u8| if code == OTHER { code } else { 3 - code };
         match reversed {
             false => codes.take(most).collect(),
-            true => codes.rev().take(most).map(complement).collect(),
+            true => reverse_codes(codes).take(most).collect(),
         }
     }
 
@@ -82,7 +78,8 @@ impl Letters {
         let Self { bits, shortest, .. } = *self;
         let (mut word, mut run, mask) = (0_u64, 0, (1 << (bits * shortest)) - 1);
         strand.iter().enumerate().filter_map(move |(at, &code)| {
-            (word, run) = (word << bits | u64::from(code), if code == OTHER { 0 } else { run + 1 });
+            (word, run) =
+                (word << bits | u64::from(code), if code == UNKNOWN { 0 } else { run + 1 });
             // Another letter spoils the bits before it, and those have left the word by now.
             (run >= shortest).then(|| (at + 1 - shortest, word & mask))
         })
@@ -98,7 +95,7 @@ struct Starts {
 }
 
 impl Starts {
-    fn new(letters: &Letters, all: &[&[u8]]) -> Self {
+    fn new(letters: &Coder, all: &[&[u8]]) -> Self {
         let filter = vec![false; (32 * all.len()).next_power_of_two()];
         let mut starts = Self { owners: HashMap::new(), filter };
         for (record, sequence) in all.iter().enumerate() {

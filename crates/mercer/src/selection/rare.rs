@@ -1,21 +1,21 @@
 //! Classes so rare that a machine does best to ignore them, unless they weigh more.
 
+use mercer_data::messages::short;
 use mercer_select::OutOfFold;
 
-use super::Job;
 use crate::Result;
-use crate::regression::short;
+use crate::train::Job;
 
 /// A class is rare if the others are so many times its size, or more. Sets are often made with
 /// three or four negatives to a positive, and their folds must not fall on both sides of this.
 const RARITY: f64 = 3.5;
 /// With fewer records than this, no fold can tell whether a class is found.
 const FEWEST: usize = 3;
-/// Where so many classes are rare, that is the rule, and trying weights would cost more than it gains.
+/// With so many rare classes, trying weights would cost more than it gains.
 const MOST_RARE: usize = 20;
 
 /// Each rare class, and how many times larger the others are.
-pub(super) struct Rare(Vec<(usize, f64)>);
+pub(crate) struct Rare(Vec<(usize, f64)>);
 
 impl Rare {
     /// The rare classes among these records, if there are any. A class is set against the mean of
@@ -24,7 +24,7 @@ impl Rare {
         let classes = job.labels.classes().len();
         let (mut weights, mut counts) = (vec![0.0; job.data.len()], vec![0; classes]);
         for &record in records {
-            weights[record] = job.data.weights.as_ref().map_or(1.0, |all| all[record]);
+            weights[record] = job.data.weights().map_or(1.0, |all| all[record]);
             let counted = usize::from(weights[record] > 0.0);
             job.labels.of(record).iter().for_each(|&class| counts[class] += counted);
         }
@@ -51,7 +51,7 @@ impl Rare {
     /// reliably.
     pub fn weights(&self, job: &Job<'_>) -> impl Iterator<Item = Vec<f64>> {
         let ones = vec![1.0; job.labels.classes().len()];
-        let has_cut = job.is_pair() && !job.trainer.judging.probability;
+        let has_cut = job.is_pair() && !job.trainer.cv.probability;
         [0.0, 0.5, 1.0].into_iter().skip(usize::from(has_cut)).map(move |power| {
             let mut weights = ones.clone();
             self.0.iter().for_each(|&(class, ratio)| weights[class] = short(ratio.powf(power), 3));
@@ -66,7 +66,7 @@ impl Rare {
             true => self.classes().filter_map(|class| held.expected_f1(class)).sum(),
             false => self.mean_f1(job, held)?,
         };
-        if !job.trainer.judging.probability {
+        if !job.trainer.cv.probability {
             return Ok(by_scores);
         }
         let calibrated = held.clone().with_calibration(&held.calibrate()?)?;

@@ -3,16 +3,15 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use mercer_data::{Content, Dataset, Vectors};
 use rayon::prelude::*;
 
-use super::overlaps::Letters;
-use crate::Dataset;
-use crate::data::{Content, Vectors};
+use super::overlaps::Coder;
 
 /// Equal rows are no copies where independent columns would give most rows more often than this.
 const BY_CHANCE: f64 = 5.5;
 
-pub(super) struct Relatives {
+pub(crate) struct Relatives {
     /// For each record, the first of its copies.
     firsts: Vec<usize>,
     /// Pairs of such first records.
@@ -22,7 +21,7 @@ pub(super) struct Relatives {
 impl Relatives {
     /// `None` if no record has a relative.
     pub fn find(data: &Dataset) -> Option<Self> {
-        let letters = data.sequences().and_then(Letters::of);
+        let letters = data.sequences().and_then(Coder::of);
         let hash = |record| hash(data, record, letters.as_ref());
         let (hashes, mut seen): (Vec<_>, HashMap<_, _>) =
             ((0..data.len()).into_par_iter().map(hash).collect(), HashMap::new());
@@ -33,7 +32,7 @@ impl Relatives {
         let mut overlaps = Vec::from_iter(pairs.map(|(a, b)| (firsts[a], firsts[b])));
         overlaps.retain(|(a, b)| a != b);
         let has_copies = seen.len() < data.len()
-            && !matches!(&data.content, Content::Vectors(rows) if recur_by_chance(rows, seen.len()));
+            && !matches!(data.content(), Content::Vectors(rows) if recur_by_chance(rows, seen.len()));
         (has_copies || !overlaps.is_empty()).then_some(Self { firsts, overlaps })
     }
 
@@ -81,14 +80,14 @@ fn root(parents: &mut [usize], mut at: usize) -> usize {
 }
 
 /// What a record shares only with its copies. Letter case, spacing and the strand do not count.
-fn hash(data: &Dataset, record: usize, letters: Option<&Letters>) -> u64 {
-    let bytes = match &data.content {
+fn hash(data: &Dataset, record: usize, letters: Option<&Coder>) -> u64 {
+    let bytes = match data.content() {
         Content::Sequences(all) => letters
             .map_or_else(|| all[record].to_ascii_uppercase(), |own| own.least_strand(&all[record])),
         Content::Documents(all) => {
             Vec::from_iter(all[record].split_whitespace()).join(" ").to_lowercase().into()
         }
-        Content::Nodes => data.origins.ids[record].into(),
+        Content::Nodes => data.origins().ids[record].into(),
         Content::Vectors(all) => {
             Vec::from_iter(cells(all, record).flat_map(|cell| cell.map(u64::to_le_bytes))).concat()
         }

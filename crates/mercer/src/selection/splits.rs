@@ -2,16 +2,15 @@
 
 use std::collections::HashSet;
 
-use mercer_gram::{Event, Monitor, Warning, WarningKind};
+use mercer_data::messages::{excerpt, some_of};
+use mercer_data::number;
+use mercer_gram::setting::{GROUPS, REPEATS};
 use mercer_io::table::is_missing;
 use mercer_select::{Folds, Splitter};
 
-use super::folding::Scheme;
 use super::relatives::Relatives;
-use super::{Folding, Job};
-use crate::labels::number;
-use crate::words::{excerpt, some_of, warn};
-use crate::{Dataset, Error, Labels, Result};
+use crate::train::{Folding, Job, Scheme};
+use crate::{Dataset, Error, Labels, Monitor, Result, WarningKind};
 
 const USUAL_FOLDS: usize = 5;
 /// The names of the fold that is never held out, besides the −1 of scikit-learn's `PredefinedSplit`.
@@ -30,7 +29,7 @@ pub(crate) struct Splits<'a> {
 
 impl<'a> Splits<'a> {
     pub fn new(job: &'a Job<'a>, monitor: &dyn Monitor) -> Result<Self> {
-        let (folding, given) = (job.trainer.judging.folding, given_groups(job.data));
+        let (folding, given) = (job.trainer.cv.folding, given_groups(job.data));
         let mut splits = Self { job, folding, groups: given.clone(), given, relatives: None };
         let found = folding.groups_relatives.then(|| Relatives::find(job.data)).flatten();
         let Some(relatives) = found else { return Ok(splits) };
@@ -40,7 +39,7 @@ impl<'a> Splits<'a> {
         } else if most_folds(job, splits.given.as_deref(), &all) >= 2 {
             let message = "too few of the records differ to keep their copies in one fold, so the \
                            held-out scores hold only for further copies of these";
-            warn(monitor, message)?;
+            monitor.warn(message)?;
         }
         Ok(splits)
     }
@@ -79,7 +78,7 @@ impl<'a> Splits<'a> {
         let folds = self.set(splitter.repeats(repeats)).split(&self.job.targets, monitor);
         let folds = folds.map_err(|error| match (error, &self.relatives) {
             (mercer_select::Error::Folds(cause), Some(_)) if self.groups != self.given => {
-                Error::data(format!("{cause}. Copies and overlapping sequences are one group, unless --groups is none"))
+                Error::data(format!("{cause}. Copies and overlapping sequences are one group, unless {GROUPS} is none"))
             }
             (other, _) => other.into(),
         })?;
@@ -96,9 +95,11 @@ impl<'a> Splits<'a> {
         if self.relatives.is_some() {
             note += "; no fold trains on a copy or an overlap of a record that it holds out";
         }
-        monitor.report(Event::Note(&note))?;
+        monitor.note(&note)?;
         if self.given.as_ref().is_some_and(|own| HashSet::<_>::from_iter(own).len() == all.len()) {
-            warn(monitor, "each record is a group of its own, so --groups keeps nothing together")?;
+            monitor.warn(&format!(
+                "each record is a group of its own, so {GROUPS} keeps nothing together"
+            ))?;
         }
         Ok(self.purge(folds))
     }
@@ -143,7 +144,7 @@ impl<'a> Splits<'a> {
     /// The user's own folds stay as they are.
     fn as_given(&self, monitor: &dyn Monitor) -> Result<Folds> {
         if self.folding.repeats != 1 {
-            return Err(Error::usage("--repeats does not apply to folds from a table"));
+            return Err(Error::usage(format!("{REPEATS} does not apply to folds from a table")));
         }
         let (data, mut leaks) = (self.job.data, Vec::new());
         let folds = given_folds(data, monitor)?;
@@ -152,28 +153,27 @@ impl<'a> Splits<'a> {
             if let Some(groups) = &self.given {
                 let trained = HashSet::<_>::from_iter(training.iter().map(|&i| groups[i]));
                 if let Some(&parted) = held.iter().find(|&&i| trained.contains(&groups[i])) {
-                    let reason = "is in another fold than others of its group; mend the table of \
-                                  folds, or drop it or --groups";
-                    return Err(data.error(parted, reason));
+                    let reason = format!(
+                        "is in another fold than others of its group; mend the table of \
+                                  folds, or drop it or {GROUPS}"
+                    );
+                    return Err(data.error(parted, reason).into());
                 }
             }
             if let Some(known) = self.relatives.as_ref().map(|all| all.of(&training)) {
                 leaks.extend(held.iter().filter(|&&record| known[record]));
             }
         }
-        if !leaks.is_empty() {
-            let message = "the given folds hold records out while they train on a duplicate or an \
-                           overlap, which flatters the figures; let Mercer make the folds";
-            let warning = Warning::new(WarningKind::Other, message).with_samples(leaks);
-            monitor.report(Event::Warning(&warning))?;
-        }
+        let message = "the given folds hold records out while they train on a duplicate or an \
+                       overlap, which flatters the figures; let Mercer make the folds";
+        monitor.warn_of(leaks, WarningKind::Other, message)?;
         Ok(folds)
     }
 }
 
 /// Groups are numbered in the order of their names. A record whose group is missing is one alone.
 fn given_groups(data: &Dataset) -> Option<Vec<usize>> {
-    let names: Labels = data.origins.groups.iter().collect();
+    let names: Labels = data.origins().groups.iter().collect();
     let mut groups = names.indices().filter(|all| !all.is_empty())?.to_vec();
     let (mut next, mut seen) = (names.classes().len().., HashSet::new());
     for group in &mut groups {
@@ -191,31 +191,30 @@ fn most_folds(job: &Job<'_>, groups: Option<&[usize]>, records: &[usize]) -> usi
     let mut units = Vec::from_iter(records.iter().map(unit));
     units.sort_unstable();
     units.dedup();
-    let mut counts = vec![0; job.labels.classes().len()];
+    let mut counts = vec![0; job.targets.class_count()];
     units.iter().for_each(|&(_, class)| counts[class] += 1);
     counts.sort_unstable();
     counts.into_iter().rev().nth(usize::from(classes.is_some())).unwrap_or(0)
 }
 
 fn given_folds(data: &Dataset, monitor: &dyn Monitor) -> Result<Folds> {
-    if data.origins.folds.len() == 0 {
+    let given = &data.origins().folds;
+    if given.is_empty() {
         return Err(Error::usage("the records have no folds of their own; give them a table"));
     }
-    if let Some(record) =
-        data.origins.folds.iter().position(|own| !own.is_empty() && is_missing(own))
-    {
-        let name = &data.origins.folds[record];
+    if let Some(record) = given.iter().position(|own| !own.is_empty() && is_missing(own)) {
+        let name = &given[record];
         let reason =
             format!("has the fold `{name}`; give it a fold, or `train` never to hold it out");
-        return Err(data.error(record, reason));
+        return Err(data.error(record, reason).into());
     }
-    let names = data.origins.folds.iter().collect::<Labels>().merge_equal_numbers();
+    let names = given.iter().collect::<Labels>().merge_equal_numbers();
     let is_held = |name: &str| {
         number(name) != Some(-1.0) && !NEVER.iter().any(|never| never.eq_ignore_ascii_case(name))
     };
     let sizes = names.classes().iter().zip(names.counts()).filter(|(name, _)| is_held(name));
     let sizes: Vec<_> = sizes.map(|(name, size)| format!("`{}` ({size})", excerpt(name))).collect();
-    monitor.report(Event::Note(&format!("held out in turn: {}", some_of(&sizes, sizes.len()))))?;
+    monitor.note(&format!("held out in turn: {}", some_of(&sizes, sizes.len())))?;
     let fold = |own: &[usize]| Some(own[0]).filter(|&fold| is_held(&names.classes()[fold]));
     Ok(Folds::given(&names.iter().map(fold).collect::<Vec<_>>())?)
 }

@@ -1,5 +1,3 @@
-//! `mercer cache-bench`.
-
 mod page;
 mod summary;
 
@@ -8,15 +6,15 @@ use std::io::Write;
 use mercer::cache::TraceWriter;
 use mercer::io::Input;
 use mercer::{CacheStudy, Engine, Result};
+use mercer_args::{CacheBench, RowSolver, Shrinking};
 
 use self::summary::Summary;
-use crate::args::{CacheBench, RowSolver, Shrinking};
 use crate::log::Log;
 use crate::outputs::{Format, Outputs, summary_formats};
 
 pub fn run(args: CacheBench, log: &Log) -> Result<()> {
     let trainer = args.problem.apply(args.kernel.trainer(args.reading.encoding)?)?;
-    let source = args.kernel.apply(args.reading.apply(args.input.seeded_source(args.subset.seed)?));
+    let source = args.kernel.apply(args.input.source(&args.reading, args.subset.seed)?);
     let source = args.subset.apply(args.problem.weigh(source));
     args.subset.groups.refuse_if_idle()?;
     let inputs = source.paths().chain(args.kernel.files()).chain(args.replay.as_deref());

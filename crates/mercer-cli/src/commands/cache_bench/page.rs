@@ -1,6 +1,6 @@
 //! The findings as a page.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use bytesize::ByteSize;
 use mercer::cache::{PolicyKind, Record, State, Trace};
@@ -15,14 +15,9 @@ const LRU_POINTS: usize = 241;
 
 pub fn draw(findings: &CacheFindings, summary: &Summary) -> Result<Report> {
     let advice = &summary.recommendation;
-    let mut policies: Vec<PolicyKind> = Vec::new();
-    for trial in findings.trials() {
-        if ![PolicyKind::NONE, PolicyKind::LRU].contains(&trial.policy)
-            && !policies.contains(&trial.policy)
-        {
-            policies.push(trial.policy);
-        }
-    }
+    let mut policies = Vec::from_iter(findings.trials().iter().map(|trial| trial.policy));
+    let mut seen = HashSet::from([PolicyKind::NONE.name(), PolicyKind::LRU.name()]);
+    policies.retain(|policy| seen.insert(policy.name()));
     let mut curves = Section::new(
         "Miss curves",
         "The kernel values that are computed at each size of the cache; lower is better. Belady's \
@@ -50,7 +45,7 @@ pub fn draw(findings: &CacheFindings, summary: &Summary) -> Result<Report> {
     if let Some(trace) = findings.traces().iter().find(|trace| trace.shrinking()) {
         pattern = pattern.plot(lengths(trace));
     }
-    let mut report = Report::new("Kernel cache")
+    let report = Report::new("Kernel cache")
         .subtitle(format!("Recommendation: {}", advice.text))
         .headline("Policy", advice.policy)
         .headline("Cache size", size_flag(advice.cache_size))
@@ -61,10 +56,7 @@ pub fn draw(findings: &CacheFindings, summary: &Summary) -> Result<Report> {
         .section(trials)
         .setting("samples", summary.samples.to_string())
         .setting("binary problems", summary.problems.to_string());
-    if let Some(kernel) = &summary.kernel {
-        report = report.setting("kernel", kernel);
-    }
-    Ok(report)
+    Ok(summary.kernel.iter().fold(report, |report, kernel| report.setting("kernel", kernel)))
 }
 
 /// A chart for every three policies, each beside LRU and the bound.
@@ -109,11 +101,8 @@ fn accesses(trace: &Trace, mode: &str) -> Plot {
     }
     let (x, y) = (Axis::linear("request"), Axis::linear("row, by first use"));
     let chart = Chart::new(format!("Requests, {mode}"), x, y);
-    states
-        .into_iter()
-        .zip(dots)
-        .fold(chart, |chart, ((name, _), dots)| chart.scatter(name, dots))
-        .draw()
+    let series = states.into_iter().zip(dots);
+    series.fold(chart, |chart, ((name, _), dots)| chart.scatter(name, dots)).draw()
 }
 
 fn lengths(trace: &Trace) -> Plot {
@@ -130,9 +119,8 @@ fn lengths(trace: &Trace) -> Plot {
     }
     steps.extend(now.map(|length| (time, length)));
     let longest = steps.iter().fold(1.0, |longest, step| step.1.max(longest));
-    let (x, y) =
-        (Axis::linear("request"), Axis::linear("entries in a row").range(0.0, 1.05 * longest));
-    Chart::new("Row length, with shrinking", x, y).line("", steps).draw()
+    let y = Axis::linear("entries in a row").range(0.0, 1.05 * longest);
+    Chart::new("Row length, with shrinking", Axis::linear("request"), y).line("", steps).draw()
 }
 
 fn table(mode: &str) -> Table {

@@ -1,12 +1,14 @@
 //! The findings as a table, as JSON and in words.
 
-use std::io::{self, Write};
+use std::io;
 
-use bytesize::ByteSize;
+use bytesize::{GB, KB, MB};
 use mercer::cache::{PolicyKind, Record, Statistics, Trace};
-use mercer::io::tsv;
 use mercer::{Budget, CacheFindings, Engine, Recommendation, Trial};
 use serde::Serialize;
+
+use crate::commands::figures::write_figures;
+use crate::outputs::Tables;
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -29,7 +31,7 @@ struct Run {
     enough_bytes: u64,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Row {
     pub shrinking: bool,
     pub cache_size: u64,
@@ -59,13 +61,12 @@ pub struct Advice {
 
 impl Summary {
     pub fn new(findings: &CacheFindings) -> Self {
-        let (samples, advice) = (findings.traces()[0].samples(), findings.recommendation());
-        let (gram_bytes, problems) =
-            (Budget::Share(1.0).bytes(samples), problems(&findings.traces()[0]));
-        let mut trials = Vec::new();
-        for rivals in
-            findings.trials().chunk_by(|a, b| (a.shrinking, a.budget) == (b.shrinking, b.budget))
-        {
+        let (first, advice) = (&findings.traces()[0], findings.recommendation());
+        let later = first.records().iter().filter(|one| matches!(one, Record::Problem { .. }));
+        let (samples, problems) = (first.samples(), 1 + later.count());
+        let (gram_bytes, mut trials) = (Budget::Share(1.0).bytes(samples), Vec::new());
+        let are_rivals = |a: &Trial, b: &Trial| (a.shrinking, a.budget) == (b.shrinking, b.budget);
+        for rivals in findings.trials().chunk_by(are_rivals) {
             trials.extend(rivals.iter().map(|trial| Row::new(trial, gram_bytes)));
             trials.push(Row::of_bound(&rivals[0], gram_bytes));
         }
@@ -93,8 +94,7 @@ impl Summary {
         }
     }
 
-    pub fn write_table(&self, out: impl Write) -> io::Result<()> {
-        let mut table = tsv::Writer::new(out);
+    pub fn write_table(&self, mut table: Tables) -> io::Result<()> {
         let columns = "shrinking cache_size share policy hit_rate rows entries peak_bytes over_bound \
                        gap_closed seconds seconds_min seconds_max bookkeeping";
         table.row(columns.split(' '))?;
@@ -106,12 +106,8 @@ impl Summary {
                 table.text(&count.to_string())?;
             }
             let times = [row.seconds, row.seconds_min, row.seconds_max, row.bookkeeping];
-            for value in [Some(row.over_bound), row.gap_closed].into_iter().chain(times) {
-                match value {
-                    Some(value) => table.rounded(value, 4)?,
-                    None => table.text("NA")?,
-                };
-            }
+            write_figures(&mut table, "", [Some(row.over_bound), row.gap_closed])?;
+            write_figures(&mut table, "", times)?;
             table.end_row()?;
         }
         writeln!(table.into_inner(), "\nRecommendation: {}", self.recommendation.text)
@@ -148,19 +144,9 @@ impl Row {
             rows: counts.misses,
             entries: counts.entries,
             peak_bytes: counts.peak_bytes,
-            over_bound: 0.0,
-            gap_closed: None,
-            seconds: None,
-            seconds_min: None,
-            seconds_max: None,
-            repeats: 0,
-            bookkeeping: None,
+            ..Self::default()
         }
     }
-}
-
-fn problems(trace: &Trace) -> usize {
-    1 + trace.records().iter().filter(|record| matches!(record, Record::Problem { .. })).count()
 }
 
 fn in_words(advice: Recommendation<'_>, findings: &CacheFindings, problems: usize) -> String {
@@ -180,9 +166,7 @@ fn in_words(advice: Recommendation<'_>, findings: &CacheFindings, problems: usiz
     let reason = match (times.median(), is_cached) {
         _ if !has_hits => "but no cache that was tried kept a row until it was needed again: try a larger --cache-size and other policies".into(),
         (Some(seconds), true) => format!("{seconds:.4} s, hit rate {hits:.1}%"),
-        (Some(seconds), false) => {
-            format!("{seconds:.4} s; no cache that was tried is quicker")
-        }
+        (Some(seconds), false) => format!("{seconds:.4} s; no cache that was tried is quicker"),
         (None, true) => format!("hit rate {hits:.1}%; judged by counts, as nothing was timed"),
         (None, false) => "no cache that was tried saves 5% of the entries".into(),
     };
@@ -200,8 +184,7 @@ fn in_words(advice: Recommendation<'_>, findings: &CacheFindings, problems: usiz
 
 /// A size as `--cache-size` takes it, rounded up to two or three digits.
 pub fn size_flag(bytes: u64) -> String {
-    let units = [("GB", ByteSize::gb(1)), ("MB", ByteSize::mb(1)), ("kB", ByteSize::kb(1))];
-    let fitting = units.into_iter().find(|(_, unit)| bytes >= 10 * unit.as_u64());
-    let (name, unit) = fitting.unwrap_or(("B", ByteSize::b(1)));
-    format!("{}{name}", bytes.div_ceil(unit.as_u64()))
+    let units = [("GB", GB), ("MB", MB), ("kB", KB)];
+    let (name, unit) = units.into_iter().find(|(_, unit)| bytes >= 10 * unit).unwrap_or(("B", 1));
+    format!("{}{name}", bytes.div_ceil(unit))
 }

@@ -1,61 +1,75 @@
-//! Importances as text.
+//! Importances as tables and as sequence logos.
 
-use mercer::io::{importance, tsv};
-use mercer::{Alphabet, Importances, Mode, Result};
+use std::io::Write;
 
-use super::Sink;
-use crate::log::Log;
+use mercer::io::importance;
+use mercer::{Alphabet, Error, Mode, Result};
+use mercer_report::{Logo, Plot};
+
+use super::explanation::Explanation;
 use crate::outputs::Target;
 
-/// A row for each position.
-pub struct Table {
-    table: tsv::Writer<Target>,
-    is_observed: bool,
-}
+const MOST_LOGOS: usize = 20;
 
-impl Table {
-    pub fn new(alphabet: &Alphabet, mode: Mode, output: Target) -> Self {
-        let (is_observed, format) = (mode == Mode::Observed, output.format);
-        let mut header = ["id", "class", "score", "position", "letter"].map(String::from).to_vec();
-        match is_observed {
-            true => header.push("importance".into()),
-            false => header.extend(alphabet.letters().chars().map(String::from)),
-        }
-        Self { table: tsv::Writer::with_format(output, format).header(header), is_observed }
+/// Writes a row for each position.
+pub fn write_table(
+    explain: Explanation,
+    alphabet: &Alphabet,
+    mode: Mode,
+    mut output: Target,
+) -> Result<()> {
+    let mut header = ["id", "class", "score", "position", "letter"].map(String::from).to_vec();
+    match mode {
+        Mode::Observed => header.push("importance".into()),
+        _ => header.extend(alphabet.letters().chars().map(String::from)),
     }
-}
-
-impl Sink for Table {
-    fn add(&mut self, one: &Importances<'_>) -> Result<()> {
-        let table = &mut self.table;
+    let mut table = output.table(header);
+    explain(&mut |one| {
         let record =
             table.prefix(|row| row.text(one.id)?.text(one.class)?.number(one.score).map(drop))?;
         for ((position, &letter), row) in (1_u32..).zip(one.sequence).zip(one.rows()) {
             table.begin_with(&record)?.number(position.into())?;
             table.text(char::from(letter).encode_utf8(&mut [0; 4]))?;
-            match self.is_observed {
-                true => _ = table.single(row.iter().sum::<f64>() as f32)?,
-                false => row.iter().try_for_each(|&value| table.single(value as f32).map(drop))?,
+            match mode {
+                Mode::Observed => _ = table.single(row.iter().sum::<f64>() as f32)?,
+                _ => row.iter().try_for_each(|&value| table.single(value as f32).map(drop))?,
             }
             table.end_row()?;
         }
         Ok(())
-    }
-
-    fn finish(self: Box<Self>, _: &Log) -> Result<()> {
-        self.table.finish()?.commit()
-    }
+    })?;
+    table.finish()?;
+    output.commit()
 }
 
-/// A row for each record.
-pub struct GkmExplain(pub Target);
+/// Writes a row for each record.
+pub fn write_gkmexplain(explain: Explanation, mut out: Target) -> Result<()> {
+    explain(&mut |one| Ok(importance::write_gkmexplain(&mut out, one.id, one.score, one.rows())?))?;
+    out.commit()
+}
 
-impl Sink for GkmExplain {
-    fn add(&mut self, one: &Importances<'_>) -> Result<()> {
-        Ok(importance::write_gkmexplain(&mut self.0, one.id, one.score, one.rows())?)
-    }
-
-    fn finish(self: Box<Self>, _: &Log) -> Result<()> {
-        self.0.commit()
-    }
+pub fn write_logos(
+    explain: Explanation,
+    alphabet: &Alphabet,
+    mode: Mode,
+    mut output: Target,
+) -> Result<()> {
+    let (title, label) = match mode {
+        Mode::Observed => ("What each letter adds to the score", "Importance"),
+        Mode::Hypothetical => ("What each letter would add to the score", "Importance"),
+        _ => ("How the score changes when each letter is put in", "Change"),
+    };
+    let mut plots = Vec::new();
+    explain(&mut |one| {
+        if plots.len() == MOST_LOGOS {
+            return Err(Error::Data(format!(
+                "one picture holds up to {MOST_LOGOS} logos; give fewer records, or another format"
+            )));
+        }
+        let title = format!("{}: class {}, score {:.3}", one.id, one.class, one.score);
+        plots.push(Logo::new(title, label, alphabet.letters(), one.values.iter().copied()).draw());
+        Ok(())
+    })?;
+    output.write_all(Plot::panels(title, 1, plots).to_svg().as_bytes())?;
+    output.commit()
 }

@@ -2,17 +2,20 @@
 
 use std::sync::OnceLock;
 
-use mercer_gram::{Cost, Gram, Operator, Precision, Result, check_block};
+use mercer_gram::{Cost, Gram, Operator, Precision, Result, check_block, check_indices};
 use rayon::prelude::*;
 
+use super::definition::Degree;
 use super::runs::{self, LANES};
 use super::trie::Trie;
-use super::{Degree, DegreeKernel};
 use crate::kernel::copy_diagonal;
+use crate::parallel::{self, once};
+use crate::string::options::StringOptions;
 use crate::string::words::strands;
 
-/// The most letters in a trie, and the most that this times `d` may be: it bounds the nodes.
+/// The most letters in a trie.
 const MAX_LETTERS: usize = 1 << 28;
+/// The most nodes in a trie, which has at most `d` for each letter.
 const MAX_NODES: usize = u32::MAX as usize - 1;
 
 pub struct DegreeGram {
@@ -27,17 +30,11 @@ pub struct DegreeGram {
 }
 
 impl DegreeGram {
-    pub fn new(kernel: &DegreeKernel, sequences: &[Vec<u8>]) -> Self {
+    pub fn new(degree: Degree, options: &StringOptions, sequences: &[Vec<u8>]) -> Self {
         let length = sequences.first().map_or(0, Vec::len);
-        Self {
-            degree: kernel.degree.within(length),
-            letters: kernel.options.comparison.letters,
-            strands: kernel.options.comparison.right_strands,
-            length,
-            size: sequences.len(),
-            codes: sequences.concat(),
-            trie: OnceLock::new(),
-        }
+        let (letters, strands) = (options.alphabet.size(), options.strands);
+        let (degree, size, codes) = (degree.within(length), sequences.len(), sequences.concat());
+        Self { degree, letters, strands, length, size, codes, trie: OnceLock::new() }
     }
 
     fn sequence(&self, i: usize) -> &[u8] {
@@ -59,12 +56,8 @@ impl Gram for DegreeGram {
         check_block(self.size, rows, cols, out.len())?;
         let rows: Vec<Vec<_>> =
             rows.iter().map(|&i| strands(self.sequence(i), self.strands).collect()).collect();
-        // Each tile of columns takes its piece of every row of the output.
-        let mut pieces: Vec<Vec<&mut [f64]>> = cols.chunks(LANES).map(|_| Vec::new()).collect();
-        for row in out.chunks_mut(cols.len().max(1)) {
-            pieces.iter_mut().zip(row.chunks_mut(LANES)).for_each(|(all, piece)| all.push(piece));
-        }
-        let tiles = pieces.into_par_iter().zip(cols.par_chunks(LANES)).with_min_len(4);
+        let strips = parallel::strips(out, cols.len(), LANES);
+        let tiles = strips.into_par_iter().zip(cols.par_chunks(LANES)).with_min_len(4);
         let blank = || vec![[0; LANES]; self.length];
         tiles.for_each_init(blank, |tile, (pieces, cols)| {
             for (lane, &j) in cols.iter().enumerate() {
@@ -83,13 +76,11 @@ impl Gram for DegreeGram {
 
     fn diagonal(&self, out: &mut [f64]) -> Result<()> {
         let own = |i| runs::self_kernel(self.degree, self.sequence(i), self.strands);
-        let diagonal: Vec<f64> =
-            (0..self.size).into_par_iter().with_min_len(256).map(own).collect();
-        copy_diagonal(&diagonal, out)
+        copy_diagonal(&parallel::collect(self.size, 256, own), out)
     }
 
     fn restrict(&self, keep: &[usize]) -> Result<Option<Box<dyn Gram + '_>>> {
-        check_block(self.size, keep, &[], 0)?;
+        check_indices(keep, self.size)?;
         let codes = keep.iter().flat_map(|&i| self.sequence(i)).copied().collect();
         Ok(Some(Box::new(Self { size: keep.len(), codes, trie: OnceLock::new(), ..*self })))
     }
@@ -98,12 +89,9 @@ impl Gram for DegreeGram {
         if !self.has_operator() {
             return Ok(None);
         }
-        // It is built outside the lock, as a waiting thread may take up a task that comes here too.
-        let trie = self.trie.get().unwrap_or_else(|| {
-            let sequences = self.codes.chunks(self.length);
-            let trie = Trie::new(self.degree, self.letters, sequences, self.strands);
-            self.trie.get_or_init(|| trie)
-        });
+        let sequences = self.codes.chunks(self.length);
+        let trie =
+            once(&self.trie, || Trie::new(self.degree, self.letters, sequences, self.strands));
         Ok(Some(trie.operator()))
     }
 

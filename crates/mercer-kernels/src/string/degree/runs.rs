@@ -3,14 +3,15 @@
 //! A run that has reached the length `r ≤ d` ends one shared word of each length up to `r`, which
 //! together weigh `r(2d + 1 − r)/(d(d + 1))`. The numerators are summed as whole numbers.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
-use super::{Degree, displaced};
+use super::definition::{Degree, displaced};
+use crate::simd::dispatch;
 use crate::string::words::{UNKNOWN, strands};
 
 /// The sequences that are compared at once.
 pub const LANES: usize = 64;
-/// So many numerators fit in 32 bits.
+/// The most positions whose numerators can be summed in 32 bits.
 const STRETCH: usize = 1 << 16;
 
 /// `K(x,y)` for several `y`, which are given position by position.

@@ -10,10 +10,11 @@
 
 use std::ops::Range;
 
-use mercer_gram::{Operator, Result, check_product};
-use rayon::prelude::*;
+use mercer_gram::Operator;
 
-use super::{Degree, displaced};
+use super::definition::{Degree, displaced};
+use crate::kernel::operator;
+use crate::parallel::tasks;
 use crate::string::words::{UNKNOWN, strands};
 
 /// The sequences whose sums one task gathers.
@@ -67,22 +68,15 @@ impl Trie {
 
         let width = if degree.shift == 0 { rows } else { codes.len() };
         let build = |first: usize| {
-            let mut builder = Builder {
-                degree,
-                letters,
-                rows,
-                codes: &codes[first..],
-                places: (0..width as u32).collect(),
-                spare: vec![0; width],
-                band: Band {
-                    nodes: vec![Node { parent: 0, step: FAR, depth: 0 }],
-                    leaves: vec![0; width],
-                },
-            };
+            let root = Node { parent: 0, step: FAR, depth: 0 };
+            let band = Band { nodes: vec![root], leaves: vec![0; width] };
+            let (codes, places, spare) =
+                (&codes[first..], (0..width as u32).collect(), vec![0; width]);
+            let mut builder = Builder { degree, letters, rows, codes, places, spare, band };
             builder.split(0..width, 0);
             builder.band
         };
-        let bands: Vec<Band> = (0..codes.len()).into_par_iter().step_by(width).map(build).collect();
+        let bands = tasks((0..codes.len()).step_by(width)).map(build);
 
         let mut own = vec![0.0; size];
         for (band, codes) in bands.iter().zip((0..).step_by(width).map(|first| &codes[first..])) {
@@ -101,8 +95,24 @@ impl Trie {
     }
 
     pub fn operator(&self) -> Box<dyn Operator + '_> {
-        let values = self.bands.iter().map(|band| vec![0.0; band.nodes.len()]).collect();
-        Box::new(Product { trie: self, values })
+        let Self { degree, size, rows, ref bands, ref own } = *self;
+        let mut values = Vec::from_iter(bands.iter().map(|band| vec![0.0; band.nodes.len()]));
+        operator(size, move |v, out| {
+            let each_band = tasks(bands.iter().zip(&mut values));
+            each_band.for_each(|(band, values)| band.weigh(degree, v, values));
+            tasks(out.chunks_mut(TASK).enumerate()).for_each(|(task, out)| {
+                let first = task * TASK;
+                let diagonal = own[first..].iter().zip(&v[first..]);
+                out.iter_mut().zip(diagonal).for_each(|(out, (own, value))| *out = own * value);
+                for (band, values) in bands.iter().zip(&values) {
+                    for leaves in band.leaves.chunks(rows) {
+                        let leaves = out.iter_mut().zip(&leaves[first..]);
+                        leaves.for_each(|(out, &leaf)| *out += values[leaf as usize]);
+                    }
+                }
+            });
+            Ok(())
+        })
     }
 }
 
@@ -173,7 +183,7 @@ impl Builder<'_> {
 }
 
 impl Band {
-    /// Leaves at each node the sum, over its word and that word's beginnings, of `W Φᵀ v`.
+    /// Sets each node's value to the sum of `W Φᵀ v` over its word and that word's prefixes.
     fn weigh(&self, degree: Degree, v: &[f64], values: &mut [f64]) {
         values.fill(0.0);
         for leaves in self.leaves.chunks(v.len()) {
@@ -212,33 +222,5 @@ impl Band {
                 values[a] += sum;
             }
         }
-    }
-}
-
-struct Product<'a> {
-    trie: &'a Trie,
-    /// For each band, and each of its nodes.
-    values: Vec<Vec<f64>>,
-}
-
-impl Operator for Product<'_> {
-    fn apply(&mut self, v: &[f64], out: &mut [f64]) -> Result<()> {
-        let Trie { degree, size, rows, ref bands, ref own } = *self.trie;
-        for (v, out) in check_product(size, v, out)? {
-            let tasks = bands.par_iter().zip(&mut self.values);
-            tasks.for_each(|(band, values)| band.weigh(degree, v, values));
-            out.par_chunks_mut(TASK).enumerate().for_each(|(task, out)| {
-                let first = task * TASK;
-                let diagonal = own[first..].iter().zip(&v[first..]);
-                out.iter_mut().zip(diagonal).for_each(|(out, (own, value))| *out = own * value);
-                for (band, values) in bands.iter().zip(&self.values) {
-                    for leaves in band.leaves.chunks(rows) {
-                        let leaves = out.iter_mut().zip(&leaves[first..]);
-                        leaves.for_each(|(out, &leaf)| *out += values[leaf as usize]);
-                    }
-                }
-            });
-        }
-        Ok(())
     }
 }

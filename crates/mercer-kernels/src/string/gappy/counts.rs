@@ -1,15 +1,14 @@
-//! The matrix and the folded model, from each sequence's counts of the pairs that occur.
+//! The matrix and the primal form, from each sequence's counts of the pairs that occur.
 
 use std::sync::Arc;
 
-use mercer_gram::{Cost, Error, Gram, Operator, Precision, Result, check_block, check_product};
-use rayon::prelude::*;
+use mercer_gram::{Cost, Error, Gram, Operator, Precision, Result, check_block, check_indices};
 use rustc_hash::FxHashMap;
 
-use super::GappyKernel;
-use crate::kernel::copy_diagonal;
-use crate::string::method::Terms;
-use crate::string::routes::Weights;
+use crate::kernel::{Terms, copy_diagonal, operator};
+use crate::parallel::{self, fill, tasks};
+use crate::string::gappy_pairs::Gappy;
+use crate::string::words::{Weights, number, strands};
 
 /// The most counts in a matrix, at 8 bytes each.
 const MAX_COUNTS: usize = 1 << 29;
@@ -19,6 +18,35 @@ const LANES: usize = 8;
 /// The column and the count of each different pair of a sequence.
 type Row = Arc<[(u32, u32)]>;
 
+/// Counts the pairs of encoded sequences.
+#[derive(Clone, Copy)]
+pub struct PairCounter {
+    pub gappy: Gappy,
+    pub letters: usize,
+    pub strands: usize,
+}
+
+impl PairCounter {
+    /// How often each pair occurs, on all strands.
+    fn counts(self, codes: &[u8]) -> FxHashMap<u64, u32> {
+        let mut counts = FxHashMap::with_capacity_and_hasher(256, Default::default());
+        for strand in strands(codes, self.strands) {
+            self.gappy.for_each(&strand, self.letters, |key| *counts.entry(key).or_default() += 1);
+        }
+        counts
+    }
+
+    /// What the inner product of two sequences' counts is multiplied by.
+    fn factor(self) -> f64 {
+        1.0 / self.strands as f64
+    }
+
+    pub fn self_kernel(self, codes: &[u8]) -> f64 {
+        let squares = self.counts(codes).into_values().map(|count| f64::from(count).powi(2));
+        self.factor() * squares.sum::<f64>()
+    }
+}
+
 /// `factor·ΦΦᵀ`. Counts are whole numbers, so an entry is exact in any order.
 pub struct CountGram {
     rows: Vec<Row>,
@@ -27,10 +55,10 @@ pub struct CountGram {
 }
 
 impl CountGram {
-    pub fn new(kernel: &GappyKernel, sequences: &[Vec<u8>]) -> Result<Self> {
+    pub fn new(counter: PairCounter, sequences: &[Vec<u8>]) -> Result<Self> {
         let (mut columns, mut rows, mut total) = (FxHashMap::default(), Vec::new(), 0);
         for batch in sequences.chunks(256) {
-            for counts in batch.par_iter().map(|codes| kernel.counts(codes)).collect::<Vec<_>>() {
+            for counts in tasks(batch).map(|codes| counter.counts(codes)) {
                 total += counts.len();
                 if total > MAX_COUNTS {
                     return Err(Error::Limit(format!(
@@ -43,14 +71,8 @@ impl CountGram {
                 rows.push(row.collect());
             }
         }
-        Ok(Self { rows, width: columns.len(), factor: kernel.factor() })
+        Ok(Self { rows, width: columns.len(), factor: counter.factor() })
     }
-}
-
-/// Gives each different key a number, in order of appearance.
-fn number(numbers: &mut FxHashMap<u64, u32>, key: u64) -> u32 {
-    let next = numbers.len() as u32;
-    *numbers.entry(key).or_insert(next)
 }
 
 fn entries(row: &Row) -> impl Iterator<Item = (usize, f64)> {
@@ -77,13 +99,13 @@ impl Gram for CountGram {
                     lines[places[column] as usize][lane] = count;
                 }
             }
-            let against = |&j: &usize| {
-                entries(&self.rows[j]).fold([0.0; LANES], |sums, (column, count)| {
+            let against = |c: usize| {
+                entries(&self.rows[cols[c]]).fold([0.0; LANES], |sums, (column, count)| {
                     let line = &lines[places[column] as usize];
                     std::array::from_fn(|lane| sums[lane] + count * line[lane])
                 })
             };
-            let sums: Vec<[f64; LANES]> = cols.par_iter().with_min_len(64).map(against).collect();
+            let sums = parallel::collect(cols.len(), 64, against);
             for (lane, out) in out.chunks_mut(cols.len()).enumerate() {
                 out.iter_mut().zip(&sums).for_each(|(out, sums)| *out = self.factor * sums[lane]);
             }
@@ -98,13 +120,24 @@ impl Gram for CountGram {
     }
 
     fn restrict(&self, keep: &[usize]) -> Result<Option<Box<dyn Gram + '_>>> {
-        check_block(self.size(), keep, &[], 0)?;
+        check_indices(keep, self.size())?;
         let rows = keep.iter().map(|&i| self.rows[i].clone()).collect();
         Ok(Some(Box::new(Self { rows, ..*self })))
     }
 
     fn operator(&self, _: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
-        Ok(Some(Box::new(Product { gram: self, table: vec![0.0; self.width] })))
+        let mut table = vec![0.0; self.width];
+        Ok(Some(operator(self.size(), move |v, out| {
+            table.fill(0.0);
+            for (row, value) in self.rows.iter().zip(v).filter(|(_, value)| **value != 0.0) {
+                entries(row).for_each(|(column, count)| table[column] += value * count);
+            }
+            fill(out, 256, |i, out| {
+                let terms = entries(&self.rows[i]).map(|(column, count)| count * table[column]);
+                *out = self.factor * terms.sum::<f64>();
+            });
+            Ok(())
+        })))
     }
 
     fn cost(&self) -> Cost {
@@ -118,31 +151,9 @@ impl Gram for CountGram {
     }
 }
 
-struct Product<'a> {
-    gram: &'a CountGram,
-    table: Vec<f64>,
-}
-
-impl Operator for Product<'_> {
-    fn apply(&mut self, v: &[f64], out: &mut [f64]) -> Result<()> {
-        let Self { gram, table } = self;
-        for (v, out) in check_product(gram.size(), v, out)? {
-            table.fill(0.0);
-            for (row, value) in gram.rows.iter().zip(v).filter(|(_, value)| **value != 0.0) {
-                entries(row).for_each(|(column, count)| table[column] += value * count);
-            }
-            out.par_iter_mut().zip(&gram.rows).with_min_len(256).for_each(|(out, row)| {
-                let terms = entries(row).map(|(column, count)| count * table[column]);
-                *out = gram.factor * terms.sum::<f64>();
-            });
-        }
-        Ok(())
-    }
-}
-
 /// For each pair that the support vectors hold, a weight for each output.
 pub struct PairWeights {
-    kernel: GappyKernel,
+    counter: PairCounter,
     numbers: FxHashMap<u64, u32>,
     weights: Vec<f64>,
 }
@@ -150,7 +161,7 @@ pub struct PairWeights {
 impl PairWeights {
     /// `None` if it would take more than `budget` bytes.
     pub fn new(
-        kernel: &GappyKernel,
+        counter: PairCounter,
         support: &[Vec<u8>],
         terms: &Terms,
         outputs: usize,
@@ -158,19 +169,17 @@ impl PairWeights {
     ) -> Option<Self> {
         let (mut numbers, mut weights) = (FxHashMap::default(), Vec::new());
         for (codes, terms) in support.iter().zip(terms) {
-            let counts = kernel.counts(codes);
+            let counts = counter.counts(codes);
             if (numbers.len() + counts.len()) as u64 * (32 + 8 * outputs as u64) >= budget {
                 return None;
             }
             for (key, count) in counts {
                 let first = number(&mut numbers, key) as usize * outputs;
                 weights.resize(numbers.len() * outputs, 0.0);
-                terms
-                    .iter()
-                    .for_each(|(output, x)| weights[first + output] += f64::from(count) * x);
+                terms.iter().for_each(|(o, x)| weights[first + o] += f64::from(count) * x);
             }
         }
-        Some(Self { kernel: kernel.clone(), numbers, weights })
+        Some(Self { counter, numbers, weights })
     }
 }
 
@@ -178,7 +187,7 @@ impl Weights for PairWeights {
     /// The weights hold both strands, so one strand of the new sequence is enough.
     fn sums(&self, codes: &[u8], _: &mut Vec<u32>, out: &mut [f64]) {
         out.fill(0.0);
-        self.kernel.for_each(codes, 1, |key| {
+        self.counter.gappy.for_each(codes, self.counter.letters, |key| {
             if let Some(&number) = self.numbers.get(&key) {
                 let weights = &self.weights[number as usize * out.len()..];
                 out.iter_mut().zip(weights).for_each(|(out, weight)| *out += weight);

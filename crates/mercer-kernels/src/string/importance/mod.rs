@@ -5,7 +5,6 @@
 //! words at once, and [`pairs`] pair by pair.
 
 mod pairs;
-mod support;
 mod sweep;
 mod tables;
 
@@ -13,13 +12,14 @@ use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mercer_gram::{Event, Monitor, Result, Silent};
-use rayon::prelude::*;
 
+use super::method::Method;
+use super::simd::hamming::Strand;
+use super::support::Support;
 use super::words::UNKNOWN;
 use super::{Sequences, StringKernel};
 use crate::Kernel;
-use support::Strand;
-pub(super) use support::Support;
+use crate::parallel::tasks;
 use sweep::Sweep;
 use tables::Tables;
 
@@ -59,9 +59,10 @@ pub struct Importance {
 impl Importance {
     /// Takes the support vectors and the coefficient `β` of each.
     pub fn new(kernel: &StringKernel, support: &Sequences, coefficients: &[f64]) -> Result<Self> {
+        let mut inner = kernel.clone();
         Ok(Self {
-            kernel: StringKernel { rbf: None, ..kernel.clone() },
-            gamma: kernel.rbf,
+            gamma: inner.options.rbf.take(),
+            kernel: inner,
             sequences: support.clone(),
             support: Support::new(kernel, support, coefficients)?,
             coefficients: coefficients.to_vec(),
@@ -92,15 +93,15 @@ impl Importance {
 
     /// Each sequence's sum `Σᵢ βᵢ·K(supportᵢ, x)`, from its observed or hypothetical importances.
     pub fn sums(&self, x: &Sequences, values: &[f64]) -> Vec<f64> {
-        let code = |letter: usize| self.kernel.encoder.encode(&[letter as u8]).pop();
+        let code = |letter: usize| self.kernel.options.encode(&[letter as u8]).pop();
         let codes: [usize; 256] = std::array::from_fn(|at| code(at).unwrap_or(UNKNOWN).into());
         let total: f64 = self.coefficients.iter().sum();
         let empty = self.gamma.map_or(0.0, |gamma| total * (-gamma).exp());
         let mut rows = values.chunks_exact(self.kernel.comparison.letters);
         let sum = |sequence: &[u8]| {
             let own = sequence.iter().zip(&mut rows);
-            own.filter_map(|(&letter, row)| row.get(codes[usize::from(letter)]))
-                .fold(empty, |sum, value| sum + value)
+            let own = own.filter_map(|(&letter, row)| row.get(codes[usize::from(letter)]));
+            own.fold(empty, |sum, value| sum + value)
         };
         x.iter().map(sum).collect()
     }
@@ -119,18 +120,16 @@ impl Importance {
         let mut values = vec![0.0; x.total_letters() * letters];
         let sweep = self.tables.as_ref().and_then(|own| Sweep::new(&self.kernel.comparison, own));
         if let Some(sweep) = sweep {
-            groups(x, &codes, values.as_chunks_mut().0).into_par_iter().try_for_each(
-                |(own, rows)| {
-                    sweep.add(&own, only_own, rows);
-                    monitor.report(Event::progress("explaining", 0.0))
-                },
-            )?;
+            tasks(groups(x, &codes, values.as_chunks_mut().0)).try_for_each(|(own, rows)| {
+                sweep.add(&own, only_own, rows);
+                monitor.report(Event::progress("explaining", 0.0))
+            })?;
         }
         let mut rest = &mut values[..];
         let outs: Vec<_> =
             x.iter().flat_map(|own| rest.split_off_mut(..own.len() * letters)).collect();
         let done = AtomicUsize::new(0);
-        outs.into_par_iter().enumerate().try_for_each(|(i, out)| {
+        tasks(outs.into_iter().enumerate()).try_for_each(|(i, out)| {
             let rows = &mut out[..codes[i].len() * letters];
             if let (Some(gamma), Some(cross)) = (self.gamma, &cross) {
                 let mut cosines = vec![0.0; self.coefficients.len()];
@@ -185,7 +184,7 @@ impl Importance {
             if kept == place + 1 {
                 break;
             }
-            if self.kernel.encoder.encode(&[letter]).is_empty() {
+            if self.kernel.options.encode(&[letter]).is_empty() {
                 out[place * letters..][..letters].fill(0.0);
             } else {
                 kept -= 1;
@@ -195,7 +194,7 @@ impl Importance {
     }
 }
 
-/// Some sequences' codes, each with its first row, and their rows.
+/// The sequences of one sweep: each one's codes and first row, and the rows of them all.
 type Group<'a> = (Vec<(&'a [u8], usize)>, &'a mut [[f64; 4]]);
 
 /// Cuts the sequences into as many groups as they need sweeps.
@@ -219,17 +218,6 @@ fn slope(gamma: f64, cosine: f64) -> f64 {
         return gamma * (-gamma).exp();
     }
     (gamma * (cosine.max(0.0) - 1.0)).exp() * -(-gamma * cosine.abs()).exp_m1() / cosine.abs()
-}
-
-/// What one position gets from two words that differ at `h` of their other positions, for each `h`:
-/// if they match there, and if not. Words that match nowhere share their term among all positions.
-fn shares(profile: &[f64], length: usize) -> Vec<(f64, f64)> {
-    let term = |h: usize| profile.get(h).copied().unwrap_or(0.0);
-    let share = |h: usize| match length - h {
-        1 => (term(h), term(length) / length as f64),
-        matches => (term(h) / matches as f64, 0.0),
-    };
-    (0..length).map(share).collect()
 }
 
 impl fmt::Debug for Importance {

@@ -3,18 +3,17 @@
 
 use fearless_simd::Level;
 
-use super::shares;
-use super::support::{Strand, Support};
-use crate::string::counting::binomial;
-use crate::string::definition::{Comparison, Similarity, shift_weight};
+use crate::string::comparison::{Comparison, Similarity, shift_weight};
+use crate::string::counting::chance_within;
 use crate::string::simd::close::for_each_close;
+use crate::string::simd::hamming::Strand;
+use crate::string::support::Support;
 
 /// The nanoseconds that it takes for so many letters.
 pub fn cost(comparison: &Comparison, support: &Support, letters: usize) -> f64 {
     let (length, same) = (comparison.length, 1.0 / comparison.letters as f64);
-    let at = |h| binomial(length, h) * (1.0 - same).powi(h as i32) * same.powi((length - h) as i32);
     let visited = match &comparison.similarity {
-        Similarity::Hamming(profile) => (0..=profile.len().min(length)).map(at).sum(),
+        Similarity::Hamming(profile) => chance_within(length, same, profile.len().min(length) + 1),
         _ => 1.0,
     };
     (0.05 + visited * (10.0 + 2.0 * length as f64)) * letters as f64 * support.letters() as f64
@@ -83,7 +82,7 @@ fn for_each_pair<'a>(
     for (y, value) in others {
         let (left, right) = (x.codes(), y.codes());
         let mut pair = |i: usize, j: usize, value: f64| {
-            let weight = f64::from(x.weights[i]) * f64::from(y.weights[j]);
+            let weight = x.weight(i) * y.weight(j);
             if weight != 0.0 {
                 visit(i, &left[i..i + length], &right[j..j + length], weight * value);
             }
@@ -92,10 +91,21 @@ fn for_each_pair<'a>(
             for_each_close(level, left, &y.padded, length, matches, |i, j| pair(i, j, value));
             continue;
         };
-        for i in 0..x.weights.len() {
+        for i in 0..x.positions {
             let near =
-                (i.saturating_sub(shift)..y.weights.len()).take_while(|&j| j.abs_diff(i) <= shift);
+                (i.saturating_sub(shift)..y.positions).take_while(|&j| j.abs_diff(i) <= shift);
             near.for_each(|j| pair(i, j, value * shift_weight(i.abs_diff(j), shift)));
         }
     }
+}
+
+/// What one position gets from two words that differ at `h` of their other positions, for each `h`:
+/// if they match there, and if not. Words that match nowhere share their term among all positions.
+pub fn shares(profile: &[f64], length: usize) -> Vec<(f64, f64)> {
+    let term = |h: usize| profile.get(h).copied().unwrap_or(0.0);
+    let share = |h: usize| match length - h {
+        1 => (term(h), term(length) / length as f64),
+        matches => (term(h) / matches as f64, 0.0),
+    };
+    (0..length).map(share).collect()
 }

@@ -7,9 +7,9 @@
 
 use std::hint::black_box;
 
-use super::support::Strand;
 use super::tables::Tables;
-use crate::string::definition::Comparison;
+use crate::string::comparison::Comparison;
+use crate::string::simd::hamming::Strand;
 use crate::string::words::runs;
 
 /// The letters in which the words of a block differ, and the number of those words.
@@ -17,7 +17,7 @@ const LAST: usize = 6;
 const BLOCK: usize = 1 << (2 * LAST);
 /// The entries in a line of the cache.
 const LINE: usize = 8;
-/// So many letters make one sweep: their sums then stay in the cache.
+/// The letters in one sweep: few enough for their sums to stay in the cache.
 pub const LETTERS: usize = 1 << 17;
 
 /// The [`Tables`] of a kernel that reads both strands alike, in blocks.
@@ -71,7 +71,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// `share` gives what a letter gets, from two blocks, its word's place, and its bit in that.
+    /// `share` gives a letter's importance from blocks of `A` and `B`, its word's index and its shift.
     fn sweep<const N: usize>(
         self,
         sequences: &[(&[u8], usize)],
@@ -81,7 +81,7 @@ impl<'a> Sweep<'a> {
         let length = self.comparison.length;
         let (mut words, mut sorted) = (Vec::with_capacity(4 * LETTERS), Vec::new());
         for &(codes, first) in sequences {
-            let weights = &Strand::all(self.comparison, codes, 1)[0].weights;
+            let own = &Strand::all(self.comparison, codes, 1)[0];
             for (start, run) in runs(codes, length) {
                 let (mut forward, mut reverse) = (0_usize, 0_usize);
                 for (end, &code) in run.iter().enumerate() {
@@ -91,7 +91,7 @@ impl<'a> Sweep<'a> {
                     let word = |number: usize, strand: usize, offset: usize| Word {
                         bucket: (number / BLOCK * 2 + strand) as u16,
                         place: (number % BLOCK) as u16,
-                        weight: weights[start + at],
+                        weight: own.weight(start + at) as f32,
                         first: first + start + at + offset,
                     };
                     words.extend([word(forward, 0, length - LAST), word(reverse, 1, 0)]);

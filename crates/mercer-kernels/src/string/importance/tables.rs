@@ -6,11 +6,12 @@
 //! `p`, so `A`'s profile is chosen to give the difference between a match and a mismatch there, and
 //! `B`'s to take away the rest.
 
-use super::shares;
-use super::support::{Strand, Support};
-use crate::string::definition::{Comparison, Similarity, shift_weight};
+use super::pairs::shares;
+use crate::string::comparison::{Comparison, Similarity, shift_weight};
 use crate::string::dense::Dense;
 use crate::string::markers::{Marker, for_each_occurrence};
+use crate::string::simd::hamming::Strand;
+use crate::string::support::Support;
 use crate::string::words::for_each_number;
 
 pub enum Tables {
@@ -68,7 +69,7 @@ impl Tables {
 
 #[inline(always)]
 fn add_words(a: &[f64], b: &[f64], letters: usize, length: usize, x: &Strand, rows: &mut [f64]) {
-    let mut words = Vec::with_capacity(x.weights.len());
+    let mut words = Vec::with_capacity(x.positions);
     for_each_number(x.codes(), length, letters, |start, word| words.push((start, word)));
     for offset in 0..length {
         let (stride, codes) = (letters.pow((length - 1 - offset) as u32), x.codes());
@@ -76,9 +77,9 @@ fn add_words(a: &[f64], b: &[f64], letters: usize, length: usize, x: &Strand, ro
             let first = word - usize::from(codes[start + offset]) * stride;
             let common: f64 = (0..letters).map(|letter| b[first + letter * stride]).sum();
             let (row, weight) =
-                (&mut rows[(start + offset) * letters..][..letters], x.weights[start]);
+                (&mut rows[(start + offset) * letters..][..letters], x.weight(start));
             for (letter, value) in row.iter_mut().enumerate() {
-                *value += f64::from(weight) * (a[first + letter * stride] - common);
+                *value += weight * (a[first + letter * stride] - common);
             }
         }
     }
@@ -95,9 +96,8 @@ fn marker_weights(
     for (strand, value) in support.weighed(coefficients) {
         for_each_occurrence(markers, strand.codes(), comparison.length, |start, marker| {
             let Some(shift) = comparison.shift else { return weights[marker] += value };
-            for near in start.saturating_sub(shift)
-                ..positions.min(start.saturating_add(shift).saturating_add(1))
-            {
+            let end = positions.min(start.saturating_add(shift).saturating_add(1));
+            for near in start.saturating_sub(shift)..end {
                 let weight = shift_weight(start.abs_diff(near), shift);
                 weights[near * markers.len() + marker] += weight * value;
             }
@@ -114,7 +114,7 @@ fn add_markers(
     rows: &mut [f64],
 ) {
     let Comparison { letters, length, shift, .. } = *comparison;
-    for (start, _) in x.words() {
+    for start in (0..x.positions).filter(|&start| x.weight(start) != 0.0) {
         let weights = weights.iter().skip(shift.map_or(0, |_| start * markers.len()));
         let mut window = x.codes()[start..][..length].to_vec();
         for (offset, row) in rows[start * letters..].chunks_mut(letters).take(length).enumerate() {

@@ -5,14 +5,13 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Weights;
-use crate::string::centre::Dealer;
+use crate::parallel::tasks;
+use crate::string::centre::PositionWeights;
+use crate::string::comparison::Comparison;
 use crate::string::counting::blank_weights;
-use crate::string::definition::Comparison;
-use crate::string::words::{Packing, strands};
+use crate::string::words::{Packing, Weights, number, strands};
 
 /// The packing of a comparison that the plan has found fit for this route.
 pub(super) fn packing(comparison: &Comparison) -> Packing {
@@ -23,17 +22,8 @@ pub(super) fn packing(comparison: &Comparison) -> Packing {
 fn masks(comparison: &Comparison) -> Vec<(u128, f64)> {
     let packing = packing(comparison);
     let of_level = |(blanks, weight)| packing.blanks(blanks).into_iter().map(move |m| (m, weight));
-    blank_weights(comparison.length, comparison.profile())
-        .into_iter()
-        .rev()
-        .flat_map(of_level)
-        .collect()
-}
-
-/// Gives each different key a number, in order of appearance.
-pub fn number(numbers: &mut FxHashMap<u128, u32>, key: u128) -> u32 {
-    let next = numbers.len() as u32;
-    *numbers.entry(key).or_insert(next)
+    let levels = blank_weights(comparison.length, comparison.profile());
+    levels.into_iter().rev().flat_map(of_level).collect()
 }
 
 /// The words of a table, grouped by what one mask leaves of them.
@@ -59,7 +49,7 @@ impl Groups {
 
 /// Groups the packed `words` by each mask.
 pub fn group(comparison: &Comparison, words: &[u128]) -> Vec<Groups> {
-    let (masks, packing) = (masks(comparison), packing(comparison));
+    let masks = masks(comparison);
     let mut done: Vec<(Groups, Vec<u128>)> = Vec::new();
     for level in masks.chunk_by(|a, b| a.0.count_ones() == b.0.count_ones()) {
         let is_last = done.len() + level.len() == masks.len();
@@ -67,17 +57,15 @@ pub fn group(comparison: &Comparison, words: &[u128]) -> Vec<Groups> {
             let parent =
                 masks[..done.len()].iter().rposition(|&(own, _)| own != 0 && own & !mask == 0);
             let members = parent.map_or(words, |parent| &done[parent].1);
-            let (of_member, count) = number_members(comparison.letters, packing, members, mask);
+            let (of_member, count) = number_members(comparison, members, mask);
             let mut examples = vec![0; if is_last { 0 } else { count }];
             if !is_last {
-                of_member
-                    .iter()
-                    .zip(members)
-                    .for_each(|(&group, &word)| examples[group as usize] = word);
+                let pairs = of_member.iter().zip(members);
+                pairs.for_each(|(&group, &word)| examples[group as usize] = word);
             }
             (Groups { weight, count, parent, of_member, children: Vec::new() }, examples)
         };
-        let level: Vec<_> = level.par_iter().map(one).collect();
+        let level = tasks(level).map(one);
         done.extend(level);
     }
     let mut all: Vec<Groups> = done.into_iter().map(|(groups, _)| groups).collect();
@@ -90,12 +78,8 @@ pub fn group(comparison: &Comparison, words: &[u128]) -> Vec<Groups> {
 }
 
 /// Numbers what `mask` leaves of each word, and counts the different ones.
-fn number_members(
-    letters: usize,
-    packing: Packing,
-    words: &[u128],
-    mask: u128,
-) -> (Vec<u32>, usize) {
+fn number_members(comparison: &Comparison, words: &[u128], mask: u128) -> (Vec<u32>, usize) {
+    let (letters, packing) = (comparison.letters, packing(comparison));
     let kept: Vec<usize> = packing.offsets().filter(|&at| packing.code(mask, at) == 0).collect();
     let possible = (letters as f64).powi(kept.len() as i32);
     if mask == 0 {
@@ -158,8 +142,8 @@ fn add_masks(masks: &[Groups], chosen: &[usize], from: &[f64], to: &mut [f64]) {
     };
     // Each member takes the masks in order, however many are summed at once.
     for chosen in chosen.chunks(rayon::current_num_threads()) {
-        let results: Vec<(f64, Vec<f64>)> = chosen.par_iter().map(for_groups).collect();
-        to.par_chunks_mut(TASK).enumerate().for_each(|(task, to)| {
+        let results: Vec<(f64, Vec<f64>)> = tasks(chosen).map(for_groups);
+        tasks(to.chunks_mut(TASK).enumerate()).for_each(|(task, to)| {
             for (&mask, (weight, sums)) in chosen.iter().zip(&results) {
                 for (to, &group) in to.iter_mut().zip(&masks[mask].of_member[task * TASK..]) {
                     *to += weight * sums[group as usize];
@@ -177,7 +161,7 @@ pub fn self_kernel(comparison: &Comparison, codes: &[u8]) -> f64 {
         FxHashMap::<u128, u64>::with_capacity_and_hasher(2 * codes.len(), Default::default());
     let weights = [0, 1].map(|strand| comparison.word_weights(codes, strand));
     let mut under = |mask: u128| {
-        let (mut pairs, mut weights) = (0, weights.each_ref().map(Dealer::new));
+        let (mut pairs, mut weights) = (0, weights.each_ref().map(PositionWeights::new));
         counts.clear();
         packing.for_each(codes, |_, word| {
             let count = counts.entry(word & !mask).or_default();
@@ -196,20 +180,20 @@ pub fn self_kernel(comparison: &Comparison, codes: &[u8]) -> f64 {
 }
 
 /// For each mask, the weights of the blanked words that the support vectors hold.
-pub struct Folded {
+pub struct BlankedWeights {
     comparison: Comparison,
     packing: Packing,
-    masks: Vec<FoldedMask>,
+    masks: Vec<MaskWeights>,
 }
 
-struct FoldedMask {
+struct MaskWeights {
     mask: u128,
     numbers: FxHashMap<u128, u32>,
     /// For each blanked word, a weight for each output.
     weights: Vec<f64>,
 }
 
-impl Folded {
+impl BlankedWeights {
     pub fn new(
         comparison: &Comparison,
         support: &[Vec<u8>],
@@ -221,12 +205,12 @@ impl Folded {
             let used = terms.iter_mut().zip(values).filter(|(_, value)| *value != 0.0);
             used.for_each(|(terms, value)| terms.push((output, value)));
         }
-        let fold = |(mask, weight): (u128, f64)| {
+        let weigh = |(mask, weight): (u128, f64)| {
             let (mut numbers, mut weights) = (FxHashMap::default(), Vec::new());
             for (codes, terms) in support.iter().zip(&terms) {
                 for (side, strand) in strands(codes, comparison.right_strands).enumerate() {
                     let of_words = comparison.word_weights(codes, side);
-                    let mut of_words = Dealer::new(&of_words);
+                    let mut of_words = PositionWeights::new(&of_words);
                     packing.for_each(&strand, |_, word| {
                         let weight = weight * f64::from(of_words.one());
                         let first = number(&mut numbers, word & !mask) as usize * outputs;
@@ -235,20 +219,20 @@ impl Folded {
                     });
                 }
             }
-            FoldedMask { mask, numbers, weights }
+            MaskWeights { mask, numbers, weights }
         };
-        let masks = masks(comparison).into_par_iter().map(fold).collect();
+        let masks = tasks(masks(comparison)).map(weigh);
         Self { comparison: comparison.clone(), packing, masks }
     }
 }
 
-impl Weights for Folded {
+impl Weights for BlankedWeights {
     fn sums(&self, codes: &[u8], found: &mut Vec<u32>, out: &mut [f64]) {
         out.fill(0.0);
         let of_words = self.comparison.word_weights(codes, 0);
-        for FoldedMask { mask, numbers, weights } in &self.masks {
+        for MaskWeights { mask, numbers, weights } in &self.masks {
             found.clear();
-            let mut of_words = Dealer::new(&of_words);
+            let mut of_words = PositionWeights::new(&of_words);
             self.packing.for_each(codes, |_, word| {
                 let times = u32::from(of_words.one());
                 if let Some(&number) = numbers.get(&(word & !mask)) {

@@ -24,11 +24,12 @@ use std::marker::PhantomData;
 use fearless_simd::Level;
 use memmap2::MmapMut;
 use mercer_gram::{Error, Result};
-use rayon::prelude::*;
 
+use crate::parallel::tasks;
+use crate::simd::Float;
+use crate::string::comparison::Comparison;
 use crate::string::counting::krawtchouk;
-use crate::string::definition::Comparison;
-use crate::string::simd::walsh::{self, Real, digits};
+use crate::string::simd::walsh::{self, digits};
 use crate::string::words::runs;
 
 /// The word lengths that it serves. Shorter ones have better ways; longer ones need a gigabyte.
@@ -40,25 +41,21 @@ const HUGE_PAGE: usize = 2 << 20;
 
 /// Where each word lies in the table.
 #[derive(Clone, Copy, Debug)]
-pub struct Layout {
+pub struct TableLayout {
     length: usize,
-    halved: bool,
+    /// Whether a word and its reverse complement share one place.
+    pub halved: bool,
     row_digits: usize,
     column_digits: usize,
 }
 
-impl Layout {
+impl TableLayout {
     pub fn new(comparison: &Comparison) -> Self {
         let length = comparison.length;
         let halved = length % 2 == 1 && comparison.right_strands == 2;
         let column_digits = if halved { length / 2 } else { (length / 2).max(4) };
         let row_digits = length - column_digits - usize::from(halved);
         Self { length, halved, row_digits, column_digits }
-    }
-
-    /// Whether a word and its reverse complement share one place.
-    pub fn is_halved(self) -> bool {
-        self.halved
     }
 
     pub fn rows(self) -> usize {
@@ -109,9 +106,8 @@ impl Layout {
                     visit(word >> (low + 2), word & columns | (forward ^ reverse) >> (low + 2));
                 }
             } else {
-                rest.iter()
-                    .map(advance)
-                    .for_each(|(word, _)| visit(word >> low, word & (columns - 1)));
+                let words = rest.iter().map(advance);
+                words.for_each(|(word, _)| visit(word >> low, word & (columns - 1)));
             }
         }
     }
@@ -119,15 +115,15 @@ impl Layout {
 
 /// A value for each word.
 pub struct WordTable<T> {
-    layout: Layout,
+    layout: TableLayout,
     memory: MmapMut,
     bytes: std::ops::Range<usize>,
     entry: PhantomData<T>,
 }
 
-impl<T: Real> WordTable<T> {
+impl<T: Float> WordTable<T> {
     /// Large tables ask for huge pages: on small ones, every look-up would miss the TLB.
-    pub fn new(layout: Layout) -> Result<Self> {
+    pub fn new(layout: TableLayout) -> Result<Self> {
         let size = layout.row_start(layout.rows()) * size_of::<T>();
         let alignment = if size >= HUGE_PAGE / 2 { HUGE_PAGE } else { 64 };
         let memory = MmapMut::map_anon(size + alignment).map_err(|error| {
@@ -156,16 +152,19 @@ impl<T: Real> WordTable<T> {
     }
 }
 
+type Fill<'a, T> = &'a (dyn Fn(usize, &mut [&mut [T]]) + Sync);
+type Read<'a, T> = &'a (dyn Fn(&mut [f64], usize, &[&mut [T]]) + Sync);
+
 /// The eigenvalues of `W`, laid out for [`walsh::scale`] or [`walsh::mix`].
 pub struct Convolution<T> {
-    layout: Layout,
+    layout: TableLayout,
     /// By the two lowest digits of the row, the digits counted so far, and the two lowest of the column.
     own: Vec<Vec<[T; 16]>>,
     shared: Vec<Vec<[T; 16]>>,
 }
 
-impl<T: Real> Convolution<T> {
-    pub fn new(layout: Layout, profile: &[f64]) -> Self {
+impl<T: Float> Convolution<T> {
+    pub fn new(layout: TableLayout, profile: &[f64]) -> Self {
         let length = layout.length;
         // The two transforms multiply by the number of entries that they span.
         let span = (layout.rows() * layout.columns()) as f64;
@@ -180,11 +179,8 @@ impl<T: Real> Convolution<T> {
             (0..rows).map(|xi| (0..=counted).map(|j| block(xi, j)).collect()).collect()
         };
         if !layout.halved {
-            return Self {
-                layout,
-                own: factors(1, length - 2, &|j, _| lambda[j]),
-                shared: Vec::new(),
-            };
+            let own = factors(1, length - 2, &|j, _| lambda[j]);
+            return Self { layout, own, shared: Vec::new() };
         }
         let own = factors(16, length - 5, &|j, other| lambda[j + digits(other) + 1]);
         let shared = factors(16, length - 5, &|j, other| {
@@ -197,17 +193,18 @@ impl<T: Real> Convolution<T> {
     ///
     /// `fill` and `read` get a row's number and `together` rows from there on, while these are in cache.
     /// `read` also gets one of `parts`, each of which takes a fixed share of the rows, in order.
-    pub fn apply<P: Send>(
+    pub fn apply(
         &self,
         table: &mut WordTable<T>,
         together: usize,
-        fill: impl Fn(usize, &mut [&mut [T]]) + Sync,
-        parts: &mut [P],
-        read: impl Fn(&mut P, usize, &[&mut [T]]) + Sync,
+        fill: Fill<'_, T>,
+        parts: &mut [Vec<f64>],
+        read: Read<'_, T>,
     ) {
         let (level, count, columns) = (Level::new(), self.layout.slabs(), self.layout.columns());
         // Slabs hold very different numbers of words, so each is a task of its own.
-        table.slabs().into_par_iter().with_max_len(1).enumerate().for_each(|(slab, mut rows)| {
+        let slabs = table.slabs().into_iter().enumerate();
+        tasks(slabs).with_max_len(1).for_each(|(slab, mut rows)| {
             for (first, rows) in (slab * count..).step_by(together).zip(rows.chunks_mut(together)) {
                 rows.iter_mut().for_each(|row| row.fill(T::zeroed()));
                 fill(first, rows);
@@ -219,7 +216,7 @@ impl<T: Real> Convolution<T> {
         let mut slabs: Vec<_> = table.slabs().into_iter().map(Vec::into_iter).collect();
         let next_of_each = |_| slabs.iter_mut().flat_map(Iterator::next).collect();
         let crossways: Vec<Vec<&mut [T]>> = (0..count).map(next_of_each).collect();
-        crossways.into_par_iter().with_max_len(1).enumerate().for_each(|(r, mut rows)| {
+        tasks(crossways.into_iter().enumerate()).with_max_len(1).for_each(|(r, mut rows)| {
             walsh::across(level, &mut rows);
             for (slab, row) in rows.iter_mut().enumerate() {
                 let xi = slab * count + r;
@@ -234,8 +231,8 @@ impl<T: Real> Convolution<T> {
 
         let share = count.div_ceil(parts.len());
         let mut slabs = table.slabs();
-        let tasks = slabs.par_chunks_mut(share).zip(parts).with_max_len(1).enumerate();
-        tasks.for_each(|(p, (slabs, part))| {
+        let shares = slabs.chunks_mut(share).zip(parts).enumerate();
+        tasks(shares).with_max_len(1).for_each(|(p, (slabs, part))| {
             for (slab, rows) in (p * share..).zip(slabs) {
                 walsh::across(level, rows);
                 for (first, rows) in

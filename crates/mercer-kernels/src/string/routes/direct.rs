@@ -1,11 +1,11 @@
 //! Entries by comparing every pair of words. It needs no table, so it works for any word length.
 
 use fearless_simd::Level;
-use rayon::prelude::*;
 
-use crate::string::centre::Dealer;
-use crate::string::definition::{Comparison, Similarity, shift_weight};
-use crate::string::simd::hamming::{Padded, Relation, count_pairs};
+use crate::parallel::{fill, tasks};
+use crate::string::centre::PositionWeights;
+use crate::string::comparison::{Comparison, Similarity, shift_weight};
+use crate::string::simd::hamming::{Relation, Strand, count_pairs};
 use crate::string::simd::own::{DISTANCES, GROUP, LONGEST, count_own_pairs};
 use crate::string::simd::product::{Profile, sum_pairs};
 use crate::string::simd::sliced::{PANEL, Panel};
@@ -19,11 +19,9 @@ pub fn block(
     cols: &[usize],
     out: &mut [f64],
 ) {
-    out.par_chunks_mut(cols.len()).zip(rows).for_each(|(out, &i)| {
+    tasks(out.chunks_mut(cols.len()).zip(rows)).for_each(|(out, &i)| {
         let row = Prepared::new(comparison, &sequences[i]);
-        out.par_iter_mut().zip(cols).with_min_len(16).for_each(|(out, &j)| {
-            *out = row.against(&sequences[j], false);
-        });
+        fill(out, 16, |c, out| *out = row.against(&sequences[cols[c]], false));
     });
 }
 
@@ -52,16 +50,16 @@ pub fn sliced_block(
         let members = members.map(|codes| (codes, comparison.word_weights(codes, 0)));
         (ends[0]..ends[1], Panel::cover(members, letters, length))
     };
-    let groups: Vec<_> = starts.par_windows(2).map(cover).collect();
+    let groups = tasks(starts.windows(2)).map(cover);
 
     let share = rows.len().div_ceil(rayon::current_num_threads()).min(32);
-    out.par_chunks_mut(share * cols.len()).zip(rows.par_chunks(share)).for_each(|(out, rows)| {
+    tasks(out.chunks_mut(share * cols.len()).zip(rows.chunks(share))).for_each(|(out, rows)| {
         for (members, panels) in &groups {
             for (&i, out) in rows.iter().zip(out.chunks_mut(cols.len())) {
                 let mut counts = vec![0; members.len() * profile.len()];
                 for (number, strand) in strands(&sequences[i], right_strands).enumerate() {
                     let weights = comparison.word_weights(&sequences[i], number);
-                    let mut weights = Dealer::new(&weights);
+                    let mut weights = PositionWeights::new(&weights);
                     for (_, run) in runs(&strand, length) {
                         let run = (run, weights.several(run.len() + 1 - length));
                         for panel in panels {
@@ -116,51 +114,48 @@ pub fn grouped_self_kernels(
         Vec::from_iter(group.iter().zip(&counts).map(|(&i, counts)| (i, value(&counts[..]))))
     };
     let groups = Vec::from_iter(chosen.chunks(GROUP).filter(pays));
-    groups.into_par_iter().with_max_len(1).map(values).collect::<Vec<_>>().concat()
+    tasks(groups).with_max_len(1).map(values).concat()
 }
 
 /// The strands of one sequence, in the form that its comparison with many others needs.
 struct Prepared<'a> {
     comparison: &'a Comparison,
-    form: Form<'a>,
+    strands: PreparedStrands<'a>,
 }
 
-enum Form<'a> {
-    Hamming(Vec<Padded>, &'a [f64]),
+enum PreparedStrands<'a> {
+    Hamming(Vec<Strand>, &'a [f64]),
     Product(Vec<Profile>),
     Aligned(Vec<Vec<u8>>, usize),
 }
 
 impl<'a> Prepared<'a> {
     fn new(comparison: &'a Comparison, codes: &[u8]) -> Self {
-        let Comparison { letters, length, .. } = *comparison;
-        let strands = strands(codes, comparison.right_strands);
-        let form = match (&comparison.similarity, comparison.shift) {
-            (_, Some(shift)) => Form::Aligned(strands.map(Into::into).collect(), shift),
+        let Comparison { letters, length, right_strands, .. } = *comparison;
+        let strands = strands(codes, right_strands);
+        let strands = match (&comparison.similarity, comparison.shift) {
+            (_, Some(shift)) => PreparedStrands::Aligned(strands.map(Into::into).collect(), shift),
             (Similarity::Hamming(profile), None) => {
-                let padded = strands.enumerate().map(|(number, y)| {
-                    Padded::new(&y, length, Dealer::new(&comparison.word_weights(codes, number)))
-                });
-                Form::Hamming(padded.collect(), profile)
+                PreparedStrands::Hamming(Strand::all(comparison, codes, right_strands), profile)
             }
-            (Similarity::Product(matrix), None) => {
-                Form::Product(strands.map(|y| Profile::new(&y, matrix, letters, length)).collect())
-            }
+            (Similarity::Product(matrix), None) => PreparedStrands::Product(
+                strands.map(|y| Profile::new(&y, matrix, letters, length)).collect(),
+            ),
             (Similarity::Markers(_), None) => unreachable!("markers always have a table"),
         };
-        Self { comparison, form }
+        Self { comparison, strands }
     }
 
     /// The kernel with another sequence, or with `itself`.
     fn against(&self, codes: &[u8], itself: bool) -> f64 {
         let (level, length) = (Level::new(), self.comparison.length);
         let with_strand = |x: &[u8]| -> f64 {
-            match &self.form {
-                Form::Hamming(ys, profile) => {
+            match &self.strands {
+                PreparedStrands::Hamming(ys, profile) => {
                     let mut counts = [0; 65];
                     let counts = &mut counts[..profile.len()];
                     let weights = self.comparison.word_weights(x, 0);
-                    let mut weights = Dealer::new(&weights);
+                    let mut weights = PositionWeights::new(&weights);
                     for (_, run) in runs(x, length) {
                         let weights = weights.several(run.len() + 1 - length);
                         let relations = match itself && run.len() == x.len() {
@@ -173,11 +168,13 @@ impl<'a> Prepared<'a> {
                     }
                     weigh(counts, profile)
                 }
-                Form::Product(ys) => {
+                PreparedStrands::Product(ys) => {
                     let with_run = |run| ys.iter().map(|y| sum_pairs(level, run, y)).sum::<f64>();
                     runs(x, length).map(|(_, run)| with_run(run)).fold(0.0, |sum, part| sum + part)
                 }
-                Form::Aligned(ys, shift) => ys.iter().map(|y| self.aligned(x, y, *shift)).sum(),
+                PreparedStrands::Aligned(ys, shift) => {
+                    ys.iter().map(|y| self.aligned(x, y, *shift)).sum()
+                }
             }
         };
         let strands = strands(codes, self.comparison.left_strands);

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use mercer_gram::{Cost, Gram, Operator, Precision, Result, check_block};
+use mercer_gram::{Cost, Gram, Operator, Precision, Result, check_block, check_indices};
 
 use super::direct;
 use super::hadamard::{Hadamard, Pool};
@@ -10,7 +10,8 @@ use super::plan::{Demand, Index, Planner, Rows};
 use super::postings::Postings;
 use super::table::Table;
 use crate::kernel::copy_diagonal;
-use crate::string::definition::Comparison;
+use crate::parallel::once;
+use crate::string::comparison::Comparison;
 
 /// The shortest words whose products may be in single precision. With shorter ones `K` is nearly
 /// singular, and a solver would take rounding errors for curvature.
@@ -36,13 +37,10 @@ enum Built<'a> {
 impl<'a> Built<'a> {
     fn new(comparison: &'a Comparison, sequences: &[Vec<u8>], index: Option<Index>) -> Self {
         let table = |table| Self::Table(table, OnceLock::new());
+        let hadamard = |index| Self::Hadamard(index, Pool::default(), Pool::default());
         match index {
             None => Self::Nothing,
-            Some(Index::Hadamard) => Self::Hadamard(
-                Hadamard::new(comparison, sequences),
-                Pool::default(),
-                Pool::default(),
-            ),
+            Some(Index::Hadamard) => hadamard(Hadamard::new(comparison, sequences)),
             Some(Index::AllWords) => table(Table::of_all_words(comparison, sequences)),
             Some(Index::SeenWords) => table(Table::of_seen_words(comparison, sequences)),
         }
@@ -81,12 +79,7 @@ impl<'a> WordGram<'a> {
     }
 
     fn built(&self) -> &Built<'a> {
-        // It is built outside the lock. While a thread waits for its share of the building, it may
-        // take up a task that comes here too, and must not wait for itself.
-        self.built.get().unwrap_or_else(|| {
-            let built = Built::new(self.comparison, &self.sequences, self.index);
-            self.built.get_or_init(|| built)
-        })
+        once(&self.built, || Built::new(self.comparison, &self.sequences, self.index))
     }
 
     fn allows_single(&self) -> bool {
@@ -138,7 +131,7 @@ impl Gram for WordGram<'_> {
     }
 
     fn restrict(&self, keep: &[usize]) -> Result<Option<Box<dyn Gram + '_>>> {
-        check_block(self.size(), keep, &[], 0)?;
+        check_indices(keep, self.size())?;
         if self.index.is_none() {
             return Ok(None);
         }

@@ -1,21 +1,21 @@
-//! Products, rows and folded models through a [`Convolution`].
+//! Products, rows and primal forms through a [`Convolution`].
 //!
 //! The words are sorted by their row of the table, so that scattering into it and gathering from it
 //! stay in the first-level cache.
 
 use std::sync::{Mutex, PoisonError};
 
-use mercer_gram::{Operator, Result, check_product};
-use rayon::prelude::*;
+use mercer_gram::{Operator, Result};
 
-use super::Weights;
-use super::convolution::{Convolution, Layout, WordTable};
-use super::table::gather_weighted;
-use crate::string::centre::Dealer;
-use crate::string::definition::Comparison;
+use super::convolution::{Convolution, TableLayout, WordTable};
+use super::table::gather;
+use crate::kernel::operator;
+use crate::parallel::{self, tasks};
+use crate::simd::Float;
+use crate::string::centre::PositionWeights;
+use crate::string::comparison::Comparison;
 use crate::string::simd::ahead::{fetch, read_ahead};
-use crate::string::simd::walsh::Real;
-use crate::string::words::strands;
+use crate::string::words::{Weights, strands};
 
 /// How many sequences are sorted together.
 const CHUNK: usize = 1 << 12;
@@ -48,7 +48,7 @@ struct Sorted {
 
 impl Sorted {
     fn new(comparison: &Comparison, sequences: &[Vec<u8>], strand: usize) -> Self {
-        let layout = Layout::new(comparison);
+        let layout = TableLayout::new(comparison);
         let strands = || sequences.iter().flat_map(|codes| strands(codes, 2).nth(strand));
         let mut starts = vec![0; layout.rows() + 1];
         strands().for_each(|codes| layout.for_each_place(&codes, |row, _| starts[row + 1] += 1));
@@ -60,7 +60,7 @@ impl Sorted {
         let mut weights = comparison.centre.as_ref().map(|_| vec![0; entries.len()]);
         for ((codes, forward), sequence) in strands().zip(sequences).zip(0..) {
             let own = comparison.word_weights(forward, strand);
-            let mut own = Dealer::new(&own);
+            let mut own = PositionWeights::new(&own);
             layout.for_each_place(&codes, |row, place| {
                 entries[next[row]] = Entry(sequence << 16 | place as u32);
                 if let Some(weights) = &mut weights {
@@ -83,7 +83,7 @@ impl Sorted {
     }
 
     /// Adds each word's sequence's value to the rows from `first` on.
-    fn scatter<T: Real>(&self, first: usize, values: &[T; CHUNK], rows: &mut [&mut [T]]) {
+    fn scatter<T: Float>(&self, first: usize, values: &[T; CHUNK], rows: &mut [&mut [T]]) {
         for (row, entries) in (first..).zip(rows) {
             let last = entries.len() - 1;
             let entries = &mut entries[..=last];
@@ -100,17 +100,15 @@ impl Sorted {
                 read_ahead(group);
                 let group = *group;
                 let values = group.map(|entry| values[entry.sequence()]);
-                group
-                    .into_iter()
-                    .zip(values)
-                    .for_each(|(entry, v)| entries[entry.place(last)] += v);
+                let words = group.into_iter().zip(values);
+                words.for_each(|(entry, v)| entries[entry.place(last)] += v);
             }
             rest.iter().for_each(|entry| entries[entry.place(last)] += values[entry.sequence()]);
         }
     }
 
     /// Adds each word's value in the rows from `first` on to its sequence's sum.
-    fn gather<T: Real>(&self, first: usize, rows: &[&mut [T]], sums: &mut [f64; CHUNK]) {
+    fn gather<T: Float>(&self, first: usize, rows: &[&mut [T]], sums: &mut [f64; CHUNK]) {
         for (row, entries) in (first..).zip(rows) {
             let last = entries.len() - 1;
             let entries = &entries[..=last];
@@ -135,7 +133,7 @@ impl Sorted {
 
 /// `Φ`, sorted for the table.
 pub struct Hadamard {
-    layout: Layout,
+    layout: TableLayout,
     comparison: Comparison,
     size: usize,
     /// How many strands are scattered. Only the first is gathered.
@@ -156,11 +154,11 @@ pub type Pool<T> = Mutex<Vec<Workspace<T>>>;
 
 impl Hadamard {
     pub fn new(comparison: &Comparison, sequences: &[Vec<u8>]) -> Self {
-        let layout = Layout::new(comparison);
-        let strands = if layout.is_halved() { 1 } else { comparison.right_strands };
+        let layout = TableLayout::new(comparison);
+        let strands = if layout.halved { 1 } else { comparison.right_strands };
         let (comparison, size) = (comparison.clone(), sequences.len());
         let mut index = Self { layout, comparison, size, strands, chunks: Vec::new() };
-        index.chunks = sequences.par_chunks(CHUNK).map(|chunk| index.sort(chunk)).collect();
+        index.chunks = tasks(sequences.chunks(CHUNK)).map(|chunk| index.sort(chunk));
         index
     }
 
@@ -168,7 +166,7 @@ impl Hadamard {
         (0..self.strands).map(|strand| Sorted::new(&self.comparison, sequences, strand)).collect()
     }
 
-    fn workspace<T: Real>(&self) -> Result<Workspace<T>> {
+    fn workspace<T: Float>(&self) -> Result<Workspace<T>> {
         Ok(Workspace {
             convolution: Convolution::new(self.layout, self.comparison.profile()),
             table: WordTable::new(self.layout)?,
@@ -177,15 +175,15 @@ impl Hadamard {
     }
 
     /// Leaves `Φ W Σ values[i]·φ(sourceᵢ)` in the workspace, as partial sums.
-    fn multiply<T: Real>(&self, space: &mut Workspace<T>, sources: &[Vec<Sorted>], values: &[T]) {
-        space.parts.par_iter_mut().for_each(|part| part.fill(0.0));
+    fn multiply<T: Float>(&self, space: &mut Workspace<T>, sources: &[Vec<Sorted>], values: &[T]) {
+        tasks(&mut space.parts).for_each(|part| part.fill(0.0));
         let fill = |first, rows: &mut [&mut [T]]| scatter(sources, first, values, rows);
-        let read = |part: &mut Vec<f64>, first, rows: &[&mut [T]]| {
+        let read = |part: &mut [f64], first, rows: &[&mut [T]]| {
             for (chunk, sums) in self.chunks.iter().zip(part.as_chunks_mut().0) {
                 chunk[0].gather(first, rows, sums);
             }
         };
-        space.convolution.apply(&mut space.table, self.together(), fill, &mut space.parts, read);
+        space.convolution.apply(&mut space.table, self.together(), &fill, &mut space.parts, &read);
     }
 
     /// How many rows to fill or read at once. With few chunks, a row stays in the first-level cache
@@ -194,13 +192,19 @@ impl Hadamard {
         if self.chunks.len() <= 2 { 1 } else { self.layout.slabs() }
     }
 
-    pub fn operator<T: Real>(&self) -> Result<Box<dyn Operator + '_>> {
-        let values = vec![T::zeroed(); self.size.next_multiple_of(CHUNK)];
-        Ok(Box::new(Product { index: self, space: self.workspace()?, values }))
+    pub fn operator<T: Float>(&self) -> Result<Box<dyn Operator + '_>> {
+        let mut values = vec![T::zeroed(); self.size.next_multiple_of(CHUNK)];
+        let mut space = self.workspace()?;
+        Ok(operator(self.size, move |v, out| {
+            values.iter_mut().zip(v).for_each(|(own, &value)| *own = T::from_f64(value));
+            self.multiply(&mut space, &self.chunks, &values);
+            parallel::fill(out, CHUNK, |i, out| *out = space.total(i));
+            Ok(())
+        }))
     }
 
     /// Writes `K[rows][cols]`, by one convolution for each row. There is at least one column.
-    pub fn block<T: Real>(
+    pub fn block<T: Float>(
         &self,
         pool: &Pool<T>,
         sequences: &[Vec<u8>],
@@ -219,23 +223,23 @@ impl Hadamard {
         Ok(())
     }
 
-    pub fn fold(&self, coefficients: impl Iterator<Item = Vec<f64>>) -> Result<Folded> {
+    pub fn primal(&self, coefficients: impl Iterator<Item = Vec<f64>>) -> Result<HadamardWeights> {
         let convolution = Convolution::new(self.layout, self.comparison.profile());
         let tables = coefficients.map(|mut values| {
             values.resize(self.size.next_multiple_of(CHUNK), 0.0);
             let mut table = WordTable::new(self.layout)?;
             let fill = |first, rows: &mut [&mut [f64]]| scatter(&self.chunks, first, &values, rows);
-            let parts = &mut vec![(); self.layout.slabs()];
-            convolution.apply(&mut table, self.together(), fill, parts, |(), _, _| {});
+            let parts = &mut vec![Vec::new(); self.layout.slabs()];
+            convolution.apply(&mut table, self.together(), &fill, parts, &|_, _, _| {});
             Ok(table)
         });
         let tables = tables.collect::<Result<_>>()?;
-        Ok(Folded { comparison: self.comparison.clone(), layout: self.layout, tables })
+        Ok(HadamardWeights { comparison: self.comparison.clone(), layout: self.layout, tables })
     }
 }
 
 /// `values` is padded to whole chunks.
-fn scatter<T: Real>(chunks: &[Vec<Sorted>], first: usize, values: &[T], rows: &mut [&mut [T]]) {
+fn scatter<T: Float>(chunks: &[Vec<Sorted>], first: usize, values: &[T], rows: &mut [&mut [T]]) {
     for (chunk, values) in chunks.iter().zip(values.as_chunks().0) {
         chunk.iter().for_each(|strand| strand.scatter(first, values, rows));
     }
@@ -247,32 +251,14 @@ impl<T> Workspace<T> {
     }
 }
 
-struct Product<'a, T> {
-    index: &'a Hadamard,
-    space: Workspace<T>,
-    values: Vec<T>,
-}
-
-impl<T: Real> Operator for Product<'_, T> {
-    fn apply(&mut self, v: &[f64], out: &mut [f64]) -> Result<()> {
-        for (v, out) in check_product(self.index.size, v, out)? {
-            self.values.iter_mut().zip(v).for_each(|(own, &value)| *own = T::from_f64(value));
-            self.index.multiply(&mut self.space, &self.index.chunks, &self.values);
-            let out = out.par_iter_mut().enumerate().with_min_len(CHUNK);
-            out.for_each(|(i, out)| *out = self.space.total(i));
-        }
-        Ok(())
-    }
-}
-
 /// One table of word weights for each output.
-pub struct Folded {
+pub struct HadamardWeights {
     comparison: Comparison,
-    layout: Layout,
+    layout: TableLayout,
     tables: Vec<WordTable<f64>>,
 }
 
-impl Weights for Folded {
+impl Weights for HadamardWeights {
     fn sums(&self, codes: &[u8], places: &mut Vec<u32>, out: &mut [f64]) {
         places.resize(codes.len(), 0);
         let (layout, mut free) = (self.layout, places.iter_mut());
@@ -286,7 +272,7 @@ impl Weights for Folded {
         let count = codes.len() - free.len();
         let weights = self.comparison.word_weights(codes, 0);
         for (out, table) in out.iter_mut().zip(&self.tables) {
-            *out = gather_weighted(table.entries(), &places[..count], weights.as_deref());
+            *out = gather(table.entries(), &places[..count], weights.as_deref());
         }
     }
 }

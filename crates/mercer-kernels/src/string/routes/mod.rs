@@ -3,9 +3,9 @@
 //! | route | for | gives |
 //! |---|---|---|
 //! | [`direct`] | any word length | entries, self-kernels |
-//! | [`hadamard`] | four letters, `W` by Hamming distance, lengths 7 to 13 | products, rows, folds |
-//! | [`table`] | a table of all words, or of those that occur | products, rows, folds |
-//! | [`blanks`] | `W` by Hamming distance, with few mismatches | `W` for a table, self-kernels, folds |
+//! | [`hadamard`] | four letters, `W` by Hamming distance, lengths 7 to 13 | products, rows, primal forms |
+//! | [`table`] | a table of all words, or of those that occur | products, rows, primal forms |
+//! | [`blanks`] | `W` by Hamming distance, with few mismatches | `W` for a table, self-kernels, primal forms |
 //! | [`postings`] | the same | rows |
 //!
 //! [`plan`] chooses among them, and [`gram`] puts the choice behind the `Gram` trait.
@@ -22,35 +22,29 @@ pub mod table;
 mod tests;
 
 use mercer_gram::{Error, Gram, Result};
-use rayon::prelude::*;
 
+use blanks::BlankedWeights;
 pub(super) use gram::WordGram;
-pub(super) use plan::{Demand, choose_fold, sliding_pays};
+use hadamard::Hadamard;
+pub(super) use plan::{Demand, choose_primal, sliding_pays};
 use plan::{Index, OwnRoute, OwnRoutes, Rows};
+use table::Table;
 
-use super::definition::Comparison;
+use super::comparison::Comparison;
+use super::words::Weights;
+use crate::parallel::fill;
 
-/// A folded model: for each output, the weight `(W Φᵀ β)[u]` of every word `u`.
-pub(super) trait Weights: Send + Sync {
-    /// Writes, for each output, the sum of the weights of one sequence's words.
-    fn sums(&self, codes: &[u8], scratch: &mut Vec<u32>, out: &mut [f64]);
-}
-
-/// Folds the support vectors, given each output's coefficients.
-pub(super) fn fold(
+/// The primal form of the support vectors, given each output's coefficients.
+pub(super) fn primal(
     index: Index,
     comparison: &Comparison,
     support: &[Vec<u8>],
     coefficients: impl ExactSizeIterator<Item = Vec<f64>>,
 ) -> Result<Box<dyn Weights>> {
     Ok(match index {
-        Index::Hadamard => {
-            Box::new(hadamard::Hadamard::new(comparison, support).fold(coefficients)?)
-        }
-        Index::AllWords => {
-            Box::new(table::Table::of_all_words(comparison, support).fold(coefficients))
-        }
-        Index::SeenWords => Box::new(blanks::Folded::new(comparison, support, coefficients)),
+        Index::Hadamard => Box::new(Hadamard::new(comparison, support).primal(coefficients)?),
+        Index::AllWords => Box::new(Table::of_all_words(comparison, support).primal(coefficients)),
+        Index::SeenWords => Box::new(BlankedWeights::new(comparison, support, coefficients)),
     })
 }
 
@@ -73,27 +67,29 @@ pub(super) fn self_kernels(comparison: &Comparison, sequences: &[Vec<u8>]) -> Re
     for (i, value) in direct::grouped_self_kernels(comparison, sequences, direct) {
         known[i] = Some(value);
     }
-    let one = |((codes, route), known): ((&Vec<u8>, OwnRoute), Option<f64>)| match route {
-        OwnRoute::Direct => Ok(known.unwrap_or_else(|| direct::self_kernel(comparison, codes))),
-        OwnRoute::Counting => Ok(blanks::self_kernel(comparison, codes)),
+    let one = |i: usize| match chosen[i] {
+        OwnRoute::Direct => {
+            Ok(known[i].unwrap_or_else(|| direct::self_kernel(comparison, &sequences[i])))
+        }
+        OwnRoute::Counting => Ok(blanks::self_kernel(comparison, &sequences[i])),
         OwnRoute::Row(index) => {
             let mut value = [0.0];
             let alone =
-                WordGram::by_route(comparison, vec![codes.clone()], Some(index), Rows::Table);
+                WordGram::by_route(comparison, sequences[i..=i].to_vec(), Some(index), Rows::Table);
             alone.block(&[0], &[0], &mut value)?;
             Ok(value[0])
         }
     };
-    let values: Vec<Result<f64>> = sequences.par_iter().zip(chosen).zip(known).map(one).collect();
-    let check = |(i, value): (usize, Result<f64>)| match value? {
-        value if value >= 0.0 => Ok(value),
-        value => {
-            let reason = format!(
-                "has the negative self-kernel {value:.3e}, as this kernel is indefinite: \
-                 use filter=truncated or filter=none"
-            );
-            Err(Error::sample(i, reason))
-        }
+    let mut values = Vec::from_iter(sequences.iter().map(|_| Ok(0.0)));
+    fill(&mut values, 1, |i, value| *value = one(i));
+    let values = values.into_iter().collect::<Result<Vec<f64>>>()?;
+    let Some(i) = values.iter().position(|value| !(0.0..).contains(value)) else {
+        return Ok(values);
     };
-    values.into_iter().enumerate().map(check).collect()
+    let reason = format!(
+        "has the negative self-kernel {:.3e}, as this kernel is indefinite: \
+         use filter=truncated or filter=none",
+        values[i]
+    );
+    Err(Error::sample(i, reason))
 }

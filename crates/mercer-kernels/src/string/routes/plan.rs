@@ -2,11 +2,11 @@
 
 use mercer_gram::Cost;
 
-use super::convolution::{self, Layout};
+use super::convolution::{self, TableLayout};
 use super::table::{self, Table};
 use super::{blanks, direct, postings};
-use crate::string::counting::{binomial, blank_weights};
-use crate::string::definition::{Comparison, Similarity};
+use crate::string::comparison::{Comparison, Similarity};
+use crate::string::counting::{binomial, blank_weights, chance_within};
 use crate::string::words::Packing;
 
 /// The most slots in a table of all words, over all positions: 256 MB, and as much again to work in.
@@ -28,13 +28,13 @@ const HASH: f64 = 15.0;
 /// Which entries will be asked for.
 #[derive(Clone, Copy, Debug)]
 pub enum Demand {
-    /// Any, and products.
+    /// Any entries, and products with vectors.
     Square,
     /// Those of the first `height` sequences against the others.
     Corner { height: usize },
 }
 
-/// What is built from the sequences.
+/// The index of words that is built from the sequences.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Index {
     Hadamard,
@@ -44,17 +44,17 @@ pub enum Index {
 
 const INDEXES: [Index; 3] = [Index::Hadamard, Index::AllWords, Index::SeenWords];
 
-/// Where rows come from.
+/// How rows of the Gram matrix are computed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rows {
+    /// Comparing every pair of words.
     Direct,
     /// Direct, with a bit for each pair of words instead of a byte.
     Sliced,
     /// `W` applied to each row's words.
     Table,
-    Postings {
-        column_from: usize,
-    },
+    /// An inverted index, with a column for each word that this many sequences hold.
+    Postings { column_from: usize },
 }
 
 /// The size of a job, and what each route would cost.
@@ -80,6 +80,8 @@ struct Estimate {
     word: f64,
 }
 
+type Indexed<'a> = (Index, &'a Estimate);
+
 fn masks(comparison: &Comparison) -> Option<f64> {
     let Similarity::Hamming(profile) = &comparison.similarity else { return None };
     Packing::new(comparison.letters, comparison.length)?;
@@ -93,9 +95,7 @@ fn masks(comparison: &Comparison) -> Option<f64> {
 /// The share of pairs of words that a profile reaches. Real letters are not equally frequent, so
 /// they match a fifth more often than random ones.
 fn close_share(comparison: &Comparison, profile: &[f64]) -> f64 {
-    let (length, same) = (comparison.length, 1.2 / comparison.letters as f64);
-    let at = |h| binomial(length, h) * (1.0 - same).powi(h as i32) * same.powi((length - h) as i32);
-    (0..profile.len()).map(at).sum()
+    chance_within(comparison.length, 1.2 / comparison.letters as f64, profile.len())
 }
 
 /// One pair of words, compared directly. `None` where there is no direct route.
@@ -161,10 +161,10 @@ impl<'a> Planner<'a> {
             Index::Hadamard => {
                 let suits = matches!(similarity, Similarity::Hamming(_)) && letters == 4;
                 (suits && shift.is_none() && convolution::LENGTHS.contains(&length)).then(|| {
-                    let layout = Layout::new(self.comparison);
+                    let layout = TableLayout::new(self.comparison);
                     let entries = layout.entries() as f64;
                     let apply = entries * if (9..=11).contains(&length) { 1.8 } else { 3.5 };
-                    let word = if layout.is_halved() { 1.0 } else { 1.7 };
+                    let word = if layout.halved { 1.0 } else { 1.7 };
                     Estimate { build: 4.0 * self.words + entries, apply, word }
                 })
             }
@@ -187,11 +187,8 @@ impl<'a> Planner<'a> {
                 let masks =
                     self.masks.filter(|masks| masks * seen <= MAX_MASKED && shift.is_none())?;
                 let build = HASH * (self.words + masks * seen.max(100.0));
-                Some(Estimate {
-                    build,
-                    apply: masks * seen * 1.5 * by_size(seen),
-                    word: by_size(seen),
-                })
+                let word = by_size(seen);
+                Some(Estimate { build, apply: masks * seen * 1.5 * word, word })
             }
         }
     }
@@ -203,45 +200,33 @@ impl<'a> Planner<'a> {
 
     /// Each way to rows, with the time to prepare it and its cost. `sharing` is the number of
     /// postings that one word meets, over all masks.
-    fn row_routes(
-        &self,
-        index: Option<(Index, &Estimate)>,
-        sharing: f64,
-    ) -> Vec<(Rows, f64, Cost)> {
-        let (row_words, col_words) = (self.rows.1, self.cols.1);
+    fn row_routes(&self, index: Option<Indexed>, sharing: f64) -> Vec<(Rows, f64, Cost)> {
+        let Self { comparison, rows: (_, row_words), cols: (_, col_words), .. } = *self;
         let mut routes = Vec::new();
-        if let Some(pair) = pair(self.comparison) {
-            let entry = 60.0 + pair * pairs(self.comparison, row_words, col_words);
+        if let Some(pair) = pair(comparison) {
+            let entry = 60.0 + pair * pairs(comparison, row_words, col_words);
             routes.push((Rows::Direct, 0.0, Cost::per_entry(entry)));
         }
-        if let (Similarity::Hamming(profile), None) =
-            (&self.comparison.similarity, self.comparison.shift)
+        if let Comparison { similarity: Similarity::Hamming(profile), shift: None, .. } = comparison
         {
-            let length = self.comparison.length as f64;
-            let pair = 0.01 + 6.0 * close_share(self.comparison, profile);
-            let words = (row_words + length) * self.comparison.right_strands as f64;
+            let length = comparison.length as f64;
+            let pair = 0.01 + 6.0 * close_share(comparison, profile);
+            let words = (row_words + length) * comparison.right_strands as f64;
             // Laying out the columns takes 5 ns a letter for each batch.
             let entry = 10.0 + (col_words + length) * (pair * words + 5.0 / 24.0);
-            routes.push((
-                Rows::Sliced,
-                0.0,
-                Cost::per_entry(entry).with_row(50.0 * words).with_batch(24),
-            ));
+            let cost = Cost::per_entry(entry).with_row(50.0 * words).with_batch(24);
+            routes.push((Rows::Sliced, 0.0, cost));
         }
         let Some((index, estimate)) = index else { return routes };
-        routes.push(match index {
+        let cost = match index {
             // Sorted words are gathered for all columns at once.
-            Index::Hadamard => {
-                (Rows::Table, 0.0, Cost::per_entry(2.0).with_row(0.8 * self.product(estimate)))
-            }
-            _ => {
-                let cost =
-                    Cost::per_entry(5.0 + estimate.word * col_words).with_row(estimate.apply);
-                (Rows::Table, 0.0, cost.with_batch(4))
-            }
-        });
-        let all_pairs = index != Index::Hadamard && self.comparison.shift.is_none();
-        let counts = all_pairs && self.comparison.centre.is_none();
+            Index::Hadamard => Cost::per_entry(2.0).with_row(0.8 * self.product(estimate)),
+            _ => Cost::per_entry(5.0 + estimate.word * col_words)
+                .with_row(estimate.apply)
+                .with_batch(4),
+        };
+        routes.push((Rows::Table, 0.0, cost));
+        let counts = index != Index::Hadamard && comparison.ignores_place();
         let suits = counts && self.sequences < postings::MAX_SEQUENCES as f64;
         if let Some(masks) = self.masks.filter(|masks| suits && masks * self.words <= MAX_MASKED) {
             let entry = 4.0 + row_words * sharing * 2.0 / self.sequences.max(1.0);
@@ -253,11 +238,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The quickest way to all the rows that are asked for, its cost, and the time for them.
-    fn best_rows(
-        &self,
-        index: Option<(Index, &Estimate)>,
-        sharing: f64,
-    ) -> Option<(Rows, Cost, f64)> {
+    fn best_rows(&self, index: Option<Indexed>, sharing: f64) -> Option<(Rows, Cost, f64)> {
         let routes = self.row_routes(index, sharing).into_iter().map(|(rows, prepare, cost)| {
             (rows, cost, prepare + self.rows.0 * (cost.row + self.cols.0 * cost.entry))
         });
@@ -298,7 +279,7 @@ impl<'a> Planner<'a> {
 
     /// The way to rows and the costs in seconds, now that the index is built and can be measured.
     pub fn finish(&self, index: Option<Index>, table: Option<&Table<'_>>) -> (Rows, Cost) {
-        let seen = table.map_or(0.0, |table| table.width() as f64);
+        let seen = table.map_or(0.0, |table| table.width as f64);
         let mut estimate = index.and_then(|index| self.estimate(index, seen));
         let mut sharing = 0.0;
         let has_masks =
@@ -338,8 +319,8 @@ fn in_seconds(mut cost: Cost, product: Option<f64>) -> Cost {
     cost
 }
 
-/// The index to fold through, if one fits `budget` bytes.
-pub fn choose_fold(
+/// The index to build a primal form from, if one fits `budget` bytes.
+pub fn choose_primal(
     comparison: &Comparison,
     support: &[Vec<u8>],
     outputs: usize,
@@ -352,11 +333,10 @@ pub fn choose_fold(
     let scored = INDEXES.into_iter().filter_map(|index| {
         let estimate = planner.estimate(index, planner.seen_words())?;
         let through_tables = estimate.build + outputs * (planner.product(&estimate) + 2.0 * SCORED);
+        let tables = |entries: f64| (8.0 * outputs * entries, through_tables);
         let (bytes, time) = match index {
-            Index::Hadamard => {
-                (8.0 * outputs * Layout::new(comparison).entries() as f64, through_tables)
-            }
-            Index::AllWords => (8.0 * outputs * planner.slots(), through_tables),
+            Index::Hadamard => tables(TableLayout::new(comparison).entries() as f64),
+            Index::AllWords => tables(planner.slots()),
             Index::SeenWords => {
                 let masks = planner.masks?;
                 // Look-ups take three times as long once the tables have outgrown the cache.
@@ -401,12 +381,8 @@ impl<'a> OwnRoutes<'a> {
             Some((index, estimate.build + 2.0 * estimate.apply))
         });
         let table = tables.min_by(|a, b| a.1.total_cmp(&b.1));
-        Self {
-            comparison,
-            pair: pair(comparison),
-            masks: planner.masks.filter(|_| all_pairs),
-            table,
-        }
+        let masks = planner.masks.filter(|_| all_pairs);
+        Self { comparison, pair: pair(comparison), masks, table }
     }
 
     /// `None` if every route would take too long.

@@ -7,13 +7,13 @@
 use std::ops::Range;
 
 use fearless_simd::Level;
-use rayon::prelude::*;
 
 use super::blanks::of_words;
 use super::table::Table;
+use crate::parallel::tasks;
 use crate::string::simd::columns::{Selection, TILE, Tile};
 
-/// A column takes as long to add as a list of one in so many sequences.
+/// Adding a column takes as long as adding a list that holds one sequence in this many.
 pub const COLUMN_SHARE: usize = 32;
 /// The most bytes in the columns of masks with one weight.
 const COLUMN_BYTES: usize = 1 << 28;
@@ -42,12 +42,12 @@ type Posting = u32;
 
 /// How many postings are copied at once, whatever the length of their list.
 const STRIDE: usize = 16;
-/// How many are collected before they are added.
+/// How many postings are queued before they are added.
 const QUEUE: usize = 1 << 10;
 
 /// The index of one mask.
 struct Lists {
-    /// For each word, not each group: that saves a look-up.
+    /// A head for each word rather than for each group, which saves a look-up.
     heads: Vec<Head>,
     postings: Vec<Posting>,
 }
@@ -55,7 +55,6 @@ struct Lists {
 /// The index of the masks that have one weight.
 struct Layer {
     weight: f64,
-
     lists: Vec<Lists>,
     /// For each stretch of [`TILE`] sequences, their part of every column.
     tiles: Vec<Vec<Tile>>,
@@ -88,7 +87,6 @@ impl Postings {
         let layers = table.masks().chunk_by(|a, b| a.weight == b.weight).map(|masks| {
             let mut layer = Layer {
                 weight: masks[0].weight,
-
                 lists: Vec::new(),
                 tiles: vec![Vec::new(); table.bags.len().div_ceil(TILE)],
                 largest: Vec::new(),
@@ -111,24 +109,23 @@ impl Postings {
         let share = rows.len().div_ceil(rayon::current_num_threads());
         let share = share.min(TASK_SUMS / width).min(TASK_WORDS / words).max(1);
 
-        out.par_chunks_mut(share * cols.len()).zip(rows.par_chunks(share)).for_each(
-            |(out, rows)| {
-                out.fill(0.0);
-                let mut sums = vec![0; rows.len() * width];
-                for layer in &self.layers {
-                    sums.fill(0);
-                    layer.count(table, rows, tiles.clone(), &mut sums);
-                    for (out, sums) in out.chunks_mut(cols.len()).zip(sums.chunks(width)) {
-                        let entries = out.iter_mut().zip(cols);
-                        entries.for_each(|(out, &j)| *out += layer.weight * sums[j] as f64);
-                    }
+        let bands = out.chunks_mut(share * cols.len()).zip(rows.chunks(share));
+        tasks(bands).for_each(|(out, rows)| {
+            out.fill(0.0);
+            let mut sums = vec![0; rows.len() * width];
+            for layer in &self.layers {
+                sums.fill(0);
+                layer.count(table, rows, tiles.clone(), &mut sums);
+                for (out, sums) in out.chunks_mut(cols.len()).zip(sums.chunks(width)) {
+                    let entries = out.iter_mut().zip(cols);
+                    entries.for_each(|(out, &j)| *out += layer.weight * sums[j] as f64);
                 }
-            },
-        );
+            }
+        });
     }
 }
 
-/// A group's postings so far.
+/// The count of a group's postings so far, with the last posting and the largest count.
 #[derive(Clone, Copy)]
 struct Census {
     postings: u32,

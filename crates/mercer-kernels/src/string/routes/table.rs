@@ -1,20 +1,20 @@
-//! Products, rows and folded models through a table with a slot for each word: scatter the sequences'
+//! Products, rows and primal forms through a table with a slot for each word: scatter the sequences'
 //! coefficients into it, apply `W`, and gather. A positional kernel has a table for each position.
 
 use fearless_simd::Level;
-use mercer_gram::{Operator, Result, check_product};
-use rayon::prelude::*;
+use mercer_gram::Operator;
 use rustc_hash::FxHashMap;
 
-use super::Weights;
 use super::blanks::{self, Groups};
-use crate::string::definition::{Comparison, Similarity, shift_weight};
+use crate::kernel::operator;
+use crate::parallel::{self, fill, fill_rows, tasks};
+use crate::string::comparison::{Comparison, Similarity, shift_weight};
 use crate::string::markers::for_each_occurrence;
 use crate::string::simd::axes::Axes;
-use crate::string::words::{for_each_number, strands};
+use crate::string::words::{Weights, for_each_number, number, strands};
 
 /// The slots of one sequence's words: those of each strand in turn.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Bag {
     slots: Vec<u32>,
     left: usize,
@@ -39,7 +39,7 @@ impl Bag {
 
     /// The sum of the table's values at the slots on the left.
     fn gather(&self, table: &[f64]) -> f64 {
-        gather_weighted(table, self.left(), self.weights.as_deref())
+        gather(table, self.left(), self.weights.as_deref())
     }
 }
 
@@ -56,7 +56,7 @@ pub struct Table<'a> {
     pub bags: Vec<Bag>,
     action: Action,
     /// The slots for each position.
-    width: usize,
+    pub width: usize,
     positions: usize,
 }
 
@@ -111,10 +111,8 @@ impl<'a> Table<'a> {
                 let packing = blanks::packing(comparison);
                 let words = (0..length).fold(vec![0], |words: Vec<u128>, offset| {
                     let codes = (0..letters as u8).map(|code| packing.place(offset, code));
-                    words
-                        .iter()
-                        .flat_map(|word| codes.clone().map(move |code| word | code))
-                        .collect()
+                    let longer = |word| codes.clone().map(move |code| word | code);
+                    words.into_iter().flat_map(longer).collect()
                 });
                 Action::Blanks(blanks::group(comparison, &words))
             }
@@ -122,7 +120,7 @@ impl<'a> Table<'a> {
         let push = |codes: &[u8], slots: &mut Vec<u32>| push_slots(comparison, codes, slots);
         Self {
             comparison,
-            bags: sequences.par_iter().map(|codes| bag(comparison, codes, push)).collect(),
+            bags: parallel::collect(sequences.len(), 1, |i| bag(comparison, &sequences[i], push)),
             action,
             width: all_words(comparison) as usize,
             positions: positions(comparison, sequences.first().map_or(0, Vec::len)),
@@ -133,7 +131,7 @@ impl<'a> Table<'a> {
     pub fn of_seen_words(comparison: &'a Comparison, sequences: &[Vec<u8>]) -> Self {
         let (packing, mut numbers) = (blanks::packing(comparison), FxHashMap::default());
         let mut push = |codes: &[u8], slots: &mut Vec<u32>| {
-            packing.for_each(codes, |_, word| slots.push(blanks::number(&mut numbers, word)));
+            packing.for_each(codes, |_, word| slots.push(number(&mut numbers, word)));
         };
         let bags = sequences.iter().map(|codes| bag(comparison, codes, &mut push)).collect();
         let mut words = vec![0; numbers.len().max(1)];
@@ -151,17 +149,9 @@ impl<'a> Table<'a> {
         Self { comparison, bags, action: Action::Blanks(masks), width, positions: 1 }
     }
 
-    /// The slots for each position.
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
     /// The groups of slots under each mask, if `W` is a Hamming profile.
     pub fn masks(&self) -> &[Groups] {
-        match &self.action {
-            Action::Blanks(masks) => masks,
-            _ => &[],
-        }
+        if let Action::Blanks(masks) = &self.action { masks } else { &[] }
     }
 
     fn scratch(&self) -> Scratch {
@@ -211,63 +201,68 @@ impl<'a> Table<'a> {
             return add(bags, values, table);
         }
         let (share, size) = (bags.len().div_ceil(parts), table.len());
-        let parts = bags.par_chunks(share).zip(values.par_chunks(share)).map(|(bags, values)| {
+        let parts = tasks(bags.chunks(share).zip(values.chunks(share))).map(|(bags, values)| {
             let mut part = vec![0.0; size];
             add(bags, values, &mut part);
             part
         });
-        for part in parts.collect::<Vec<_>>() {
+        for part in parts {
             table.iter_mut().zip(part).for_each(|(sum, value)| *sum += value);
         }
     }
 
     /// Gives each position the weighted sum of the tables at most `shift` away.
     fn blur(&self, shift: usize, from: &[f64], to: &mut [f64]) {
-        to.par_chunks_mut(self.width).enumerate().for_each(|(position, to)| {
+        fill_rows(to, self.width, 1, |position, to| {
             to.fill(0.0);
             let last = position.saturating_add(shift).min(self.positions - 1);
             for other in position.saturating_sub(shift)..=last {
                 let weight = shift_weight(position.abs_diff(other), shift);
-                to.iter_mut()
-                    .zip(&from[other * self.width..])
-                    .for_each(|(to, x)| *to += weight * x);
+                let from = &from[other * self.width..];
+                to.iter_mut().zip(from).for_each(|(to, x)| *to += weight * x);
             }
         });
     }
 
     pub fn operator(&self) -> Box<dyn Operator + '_> {
-        Box::new(Product { table: self, scratch: self.scratch() })
+        let (bags, mut scratch) = (&self.bags, self.scratch());
+        operator(bags.len(), move |v, out| {
+            self.weigh(bags, v, &mut scratch);
+            fill(out, 256, |i, out| *out = bags[i].gather(&scratch.values));
+            Ok(())
+        })
     }
 
     /// Writes `K[rows][cols]`, by applying `W` once for each row. There is at least one column.
     pub fn block(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) {
         let share = rows.len().div_ceil(rayon::current_num_threads()).max(1);
-        out.par_chunks_mut(share * cols.len()).zip(rows.par_chunks(share)).for_each(
-            |(out, rows)| {
-                let mut scratch = self.scratch();
-                for (out, &i) in out.chunks_mut(cols.len()).zip(rows) {
-                    self.weigh(&self.bags[i..=i], &[1.0], &mut scratch);
-                    out.par_iter_mut().zip(cols).with_min_len(1024).for_each(|(out, &j)| {
-                        *out = self.bags[j].gather(&scratch.values);
-                    });
-                }
-            },
-        );
+        let bands = out.chunks_mut(share * cols.len()).zip(rows.chunks(share));
+        tasks(bands).for_each(|(out, rows)| {
+            let mut scratch = self.scratch();
+            for (out, &i) in out.chunks_mut(cols.len()).zip(rows) {
+                self.weigh(&self.bags[i..=i], &[1.0], &mut scratch);
+                fill(out, 1024, |c, out| *out = self.bags[cols[c]].gather(&scratch.values));
+            }
+        });
     }
 
     /// Only for a table of all words: other sequences' words must have slots too.
-    pub fn fold(&self, coefficients: impl Iterator<Item = Vec<f64>>) -> Folded {
+    pub fn primal(&self, coefficients: impl Iterator<Item = Vec<f64>>) -> TableWeights {
         let mut scratch = self.scratch();
         let tables = coefficients.map(|values| {
             self.weigh(&self.bags, &values, &mut scratch);
             scratch.values.clone()
         });
-        Folded { comparison: self.comparison.clone(), tables: tables.collect() }
+        TableWeights { comparison: self.comparison.clone(), tables: tables.collect() }
     }
 }
 
-/// The sum of the table's values at these slots.
-pub fn gather(table: &[f64], slots: &[u32]) -> f64 {
+/// The sum of the table's values at these slots, each times its word's weight if there are weights.
+pub fn gather(table: &[f64], slots: &[u32], weights: Option<&[u8]>) -> f64 {
+    if let Some(weights) = weights {
+        let words = slots.iter().zip(weights);
+        return words.fold(0.0, |sum, (&slot, &w)| sum + f64::from(w) * table[slot as usize]);
+    }
     // Four sums, so that each addition does not wait for the last.
     let (groups, rest) = slots.as_chunks::<4>();
     let mut sums = [0.0; 4];
@@ -278,13 +273,6 @@ pub fn gather(table: &[f64], slots: &[u32]) -> f64 {
     sums.iter().sum()
 }
 
-/// [`gather`], with each value times its word's weight if there are weights.
-pub fn gather_weighted(table: &[f64], slots: &[u32], weights: Option<&[u8]>) -> f64 {
-    let Some(weights) = weights else { return gather(table, slots) };
-    let words = slots.iter().zip(weights);
-    words.fold(0.0, |sum, (&slot, &weight)| sum + f64::from(weight) * table[slot as usize])
-}
-
 struct Scratch {
     values: Vec<f64>,
     spare: Vec<f64>,
@@ -293,37 +281,18 @@ struct Scratch {
 impl Scratch {
     /// Replaces each stretch of `width` values by what `map` makes of it.
     fn step(&mut self, width: usize, map: impl Fn(&[f64], &mut [f64]) + Sync) {
-        let stretches = self.values.par_chunks(width).zip(self.spare.par_chunks_mut(width));
-        stretches.for_each(|(from, to)| map(from, to));
+        fill_rows(&mut self.spare, width, 1, |at, to| map(&self.values[at * width..][..width], to));
         std::mem::swap(&mut self.values, &mut self.spare);
     }
 }
 
-struct Product<'a> {
-    table: &'a Table<'a>,
-    scratch: Scratch,
-}
-
-impl Operator for Product<'_> {
-    fn apply(&mut self, v: &[f64], out: &mut [f64]) -> Result<()> {
-        let bags = &self.table.bags;
-        for (v, out) in check_product(bags.len(), v, out)? {
-            self.table.weigh(bags, v, &mut self.scratch);
-            out.par_iter_mut().zip(bags).with_min_len(256).for_each(|(out, bag)| {
-                *out = bag.gather(&self.scratch.values);
-            });
-        }
-        Ok(())
-    }
-}
-
 /// One table of word weights for each output.
-pub struct Folded {
+pub struct TableWeights {
     comparison: Comparison,
     tables: Vec<Vec<f64>>,
 }
 
-impl Weights for Folded {
+impl Weights for TableWeights {
     fn sums(&self, codes: &[u8], slots: &mut Vec<u32>, out: &mut [f64]) {
         slots.clear();
         for strand in strands(codes, self.comparison.left_strands) {
@@ -331,7 +300,7 @@ impl Weights for Folded {
         }
         let weights = self.comparison.word_weights(codes, 0);
         for (out, table) in out.iter_mut().zip(&self.tables) {
-            *out = gather_weighted(table, slots, weights.as_deref());
+            *out = gather(table, slots, weights.as_deref());
         }
     }
 }

@@ -4,9 +4,10 @@
 use mercer_gram::{Gram, Precision};
 
 use super::plan::{Index, OwnRoute, OwnRoutes, Rows};
-use super::{WordGram, blanks, direct, fold, self_kernels};
-use crate::string::definition::{Comparison, Define, Similarity, shift_weight};
-use crate::string::simd::noise;
+use super::{WordGram, blanks, direct, primal, self_kernels};
+use crate::simd::tests::noise;
+use crate::string::Definition;
+use crate::string::comparison::{Comparison, Similarity, shift_weight};
 use crate::string::words::{UNKNOWN, strands};
 use crate::string::{Alphabet, Filter, Gkm, Mismatch, Score, Spectrum, Substitution, Window};
 
@@ -105,7 +106,7 @@ fn check(comparison: &Comparison, index: Option<Index>, ways: &[Rows]) {
         assert_close(&counted, &diagonal, 1e-12, &what);
     }
 
-    // The last sequence has no weight, so that the folded model need not have seen it.
+    // The last sequence has no weight, so that the primal form need not have seen it.
     let v = [0.5, -1.0, 0.0, 2.0, 0.25, -0.75, 1.5, 0.0, -2.0, 0.0];
     let product: Vec<f64> = (0..10).map(|i| (0..10).map(|j| v[j] * entry(i, j)).sum()).collect();
     let gram = WordGram::by_route(comparison, sequences.clone(), Some(index), Rows::Table);
@@ -115,7 +116,7 @@ fn check(comparison: &Comparison, index: Option<Index>, ways: &[Rows]) {
         assert_close(&out, &product.repeat(2), tolerance, &what);
     }
     let outputs = [vec![0.0; 9], v[..9].to_vec()];
-    let weights = fold(index, comparison, &sequences[..9], outputs.into_iter()).unwrap();
+    let weights = primal(index, comparison, &sequences[..9], outputs.into_iter()).unwrap();
     let mut sums = [1.0; 20];
     for (codes, out) in sequences.iter().zip(sums.chunks_mut(2)) {
         weights.sums(codes, &mut Vec::new(), out);
@@ -123,8 +124,8 @@ fn check(comparison: &Comparison, index: Option<Index>, ways: &[Rows]) {
     assert_close(&sums, &product.iter().flat_map(|&x| [0.0, x]).collect::<Vec<_>>(), 1e-12, &what);
 }
 
-fn on_each_strand(definition: &dyn Define) -> [Comparison; 2] {
-    let one = definition.define(&Alphabet::dna()).unwrap();
+fn on_each_strand(definition: &(impl Definition + Clone)) -> [Comparison; 2] {
+    let one = definition.clone().into_any().define(&Alphabet::dna()).unwrap();
     [one.clone(), one.on_both_strands()]
 }
 
@@ -224,13 +225,14 @@ fn windows_agree_on_every_route() {
 
 #[test]
 fn long_sequences_avoid_the_quadratic_self_kernel() {
-    let route = |definition: &dyn Define, letters| {
-        OwnRoutes::new(&on_each_strand(definition)[1]).choose(letters)
-    };
-    assert_eq!(route(&Gkm::default(), 200), Some(OwnRoute::Direct));
-    assert_eq!(route(&Gkm::default(), 5_000_000), Some(OwnRoute::Row(Index::Hadamard)));
-    assert_eq!(route(&Spectrum::new(31), 5_000_000), Some(OwnRoute::Counting));
-    assert_eq!(route(&Gkm::new(40, 20).max_mismatches(12), 50_000_000), None);
+    let route = |[_, both]: [Comparison; 2], letters| OwnRoutes::new(&both).choose(letters);
+    assert_eq!(route(on_each_strand(&Gkm::default()), 200), Some(OwnRoute::Direct));
+    assert_eq!(
+        route(on_each_strand(&Gkm::default()), 5_000_000),
+        Some(OwnRoute::Row(Index::Hadamard))
+    );
+    assert_eq!(route(on_each_strand(&Spectrum::new(31)), 5_000_000), Some(OwnRoute::Counting));
+    assert_eq!(route(on_each_strand(&Gkm::new(40, 20).max_mismatches(12)), 50_000_000), None);
 }
 
 #[test]

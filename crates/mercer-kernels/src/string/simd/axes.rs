@@ -1,7 +1,9 @@
 //! The product of a table of words with `S ⊗ … ⊗ S`, one letter of the word at a time.
 
-use fearless_simd::{Level, dispatch, f64x4, prelude::*};
-use rayon::prelude::*;
+use fearless_simd::{Level, f64x4, prelude::*};
+
+use crate::parallel::tasks;
+use crate::simd::dispatch;
 
 /// How many words, less their first letter, make one task.
 const TASK: usize = 1 << 12;
@@ -23,7 +25,7 @@ impl Axes {
     /// Applies `S` to the first letter and moves that letter to the end. Once for each letter of
     /// the word gives the whole product, in the original order.
     pub fn rotate(&self, level: Level, from: &[f64], to: &mut [f64]) {
-        to.par_chunks_mut(TASK * self.letters).enumerate().for_each(|(task, to)| {
+        tasks(to.chunks_mut(TASK * self.letters).enumerate()).for_each(|(task, to)| {
             let (stride, from) = (from.len() / self.letters, &from[task * TASK..]);
             // With the size a constant, the loops over bases and amino acids unroll.
             dispatch!(level, simd => match self.letters {
@@ -66,7 +68,7 @@ fn rotate<S: Simd, const GROUP: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::string::simd::{levels, noise};
+    use crate::simd::tests::{levels, noise};
 
     #[test]
     fn every_level_gives_the_kronecker_product() {

@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 
 use super::close::{PAD, equal};
-use super::ones;
+use crate::simd::{dispatch, ones};
 
 /// How many rows are compared before their close pairs are visited.
 const ROWS: usize = 64;
@@ -28,13 +28,15 @@ struct Found {
     close: [u64; ROWS],
 }
 
+const NOTHING_FOUND: Found = Found { matches: [[0; PAD]; ROWS], close: [0; ROWS] };
+
 impl Band {
     /// Visits `i`, `j` and the distance of each pair with `i < j`. `x` holds at least one word.
     pub fn forward(self, level: Level, x: &[u8], mut visit: impl FnMut(usize, usize, usize)) {
         let (words, y) = (x.len() + 1 - self.length, [x, &[0; PAD]].concat());
         let reach = self.reach.min(words);
         dispatch!(level, simd => {
-            let (lanes, mut found) = (lanes(simd), Found::new());
+            let (lanes, mut found) = (lanes(simd), NOTHING_FOUND);
             for apart in (1..reach).step_by(lanes) {
                 let rows = 0..words - apart;
                 self.walk(simd, (x, &y[apart..]), rows, &mut found, |i, lane, distance| {
@@ -52,7 +54,7 @@ impl Band {
         let mut y = vec![0; x.len() + 2 * PAD];
         y[PAD..].iter_mut().zip(x.iter().rev()).for_each(|(own, code)| *own = code ^ 3);
         dispatch!(level, simd => {
-            let (lanes, mut found) = (lanes(simd), Found::new());
+            let (lanes, mut found) = (lanes(simd), NOTHING_FOUND);
             // Along a diagonal `i + j` is constant: `sum` in the first lane, and less in the others.
             for sum in (lanes - 1..2 * words + lanes - 2).step_by(lanes) {
                 let least = sum + 1 - lanes;
@@ -110,12 +112,6 @@ impl Band {
     }
 }
 
-impl Found {
-    fn new() -> Self {
-        Self { matches: [[0; PAD]; ROWS], close: [0; ROWS] }
-    }
-}
-
 #[inline(always)]
 fn lanes<S: Simd>(_: S) -> usize {
     S::u8s::LEN
@@ -124,7 +120,7 @@ fn lanes<S: Simd>(_: S) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::string::simd::{levels, noise};
+    use crate::simd::tests::{levels, noise};
 
     #[test]
     fn every_level_finds_what_a_double_loop_does() {

@@ -2,7 +2,9 @@
 //!
 //! As in [`hamming`](super::hamming), each lane follows one diagonal of the table of pairs.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
+
+use crate::simd::{dispatch, ones};
 
 /// The letters of padding on each side: the most lanes that a vector of bytes has.
 pub const PAD: usize = 64;
@@ -45,13 +47,11 @@ fn walk<S: Simd>(
         }
         for i in first..height.min(height + width - diagonal) {
             matches -= equal(simd, x[i + length - 1], y(i + length - 1));
-            let mut close = matches.simd_gt(too_few).to_bitmask();
-            while close != 0 {
-                let j = (i + diagonal + close.trailing_zeros() as usize).wrapping_sub(height);
+            for lane in ones(matches.simd_gt(too_few).to_bitmask()) {
+                let j = (i + diagonal + lane).wrapping_sub(height);
                 if j < width {
                     visit(i, j);
                 }
-                close &= close - 1;
             }
             matches += equal(simd, x[i], y(i));
         }
@@ -67,7 +67,7 @@ pub(super) fn equal<S: Simd>(simd: S, letter: u8, others: &[u8]) -> S::i8s {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::string::simd::{levels, noise};
+    use crate::simd::tests::{levels, noise};
 
     #[test]
     fn every_level_finds_what_a_double_loop_does() {

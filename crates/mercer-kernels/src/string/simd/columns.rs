@@ -1,6 +1,8 @@
 //! Sums of chosen columns of small counts.
 
-use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+use fearless_simd::{Level, prelude::*, u8x64};
+
+use crate::simd::dispatch;
 
 /// How many counts of a column are summed at once.
 pub const TILE: usize = 128;
@@ -43,7 +45,7 @@ impl Selection {
     #[inline(always)]
     fn add_with<S: Simd>(&self, simd: S, tiles: &[Tile], sums: &mut [u64; TILE]) {
         let mut end = self.columns.len();
-        // And 256 runs fit in two bytes.
+        // The sums of 256 runs fit in two bytes.
         for starts in self.run_starts.rchunks(256) {
             let mut totals = [0_u16; TILE];
             for &start in starts.iter().rev() {
@@ -54,10 +56,8 @@ impl Selection {
                     high += u8x64::from_slice(simd, &counts[64..]);
                 }
                 let run = [low.to_array(), high.to_array()];
-                totals
-                    .iter_mut()
-                    .zip(run.as_flattened())
-                    .for_each(|(total, &x)| *total += u16::from(x));
+                let pairs = totals.iter_mut().zip(run.as_flattened());
+                pairs.for_each(|(total, &x)| *total += u16::from(x));
                 end = start;
             }
             sums.iter_mut().zip(totals).for_each(|(sum, total)| *sum += u64::from(total));
@@ -68,7 +68,7 @@ impl Selection {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::string::simd::{levels, noise};
+    use crate::simd::tests::{levels, noise};
 
     #[test]
     fn every_level_sums_without_overflow() {

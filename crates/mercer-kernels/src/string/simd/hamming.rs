@@ -4,26 +4,27 @@
 //! enters both words and one leaves, so the number of matches costs two comparisons, whatever the
 //! length of the words and the size of the alphabet.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 
-use super::ones;
-use crate::string::centre::Dealer;
-use crate::string::words::{UNKNOWN, runs};
+use super::close::{PAD, equal};
+use crate::simd::{dispatch, ones};
+use crate::string::centre::PositionWeights;
+use crate::string::comparison::Comparison;
+use crate::string::words::{UNKNOWN, runs, strands};
 
-/// The most lanes that a vector of bytes has.
-const PAD: usize = 64;
-
-/// A sequence with room on both sides for the lanes that run past its ends.
-pub struct Padded {
-    codes: Vec<u8>,
-    /// Where a word starts, its weight; elsewhere 0.
+/// One strand of a sequence, with room on both sides for the lanes that run past its ends.
+pub struct Strand {
+    /// Its codes, between two stretches of [`PAD`] unknown letters.
+    pub padded: Vec<u8>,
+    /// Where a word starts in `padded`, its weight; elsewhere 0.
     starts: Vec<u8>,
-    positions: usize,
+    /// The number of places at which a word could start.
+    pub positions: usize,
     length: usize,
 }
 
-impl Padded {
-    pub fn new(codes: &[u8], length: usize, mut weights: Dealer<'_>) -> Self {
+impl Strand {
+    pub fn new(codes: &[u8], length: usize, mut weights: PositionWeights<'_>) -> Self {
         let padded = [&[UNKNOWN; PAD], codes, &[UNKNOWN; PAD]].concat();
         let mut starts = vec![0; padded.len()];
         for (start, run) in runs(codes, length) {
@@ -33,7 +34,25 @@ impl Padded {
                 None => starts.fill(1),
             }
         }
-        Self { codes: padded, starts, positions: (codes.len() + 1).saturating_sub(length), length }
+        Self { padded, starts, positions: (codes.len() + 1).saturating_sub(length), length }
+    }
+
+    /// The first `count` strands of a sequence.
+    pub fn all(comparison: &Comparison, codes: &[u8], count: usize) -> Vec<Self> {
+        let all = strands(codes, count).enumerate().map(|(number, strand)| {
+            let weights = comparison.word_weights(codes, number);
+            Self::new(&strand, comparison.length, PositionWeights::new(&weights))
+        });
+        all.collect()
+    }
+
+    pub fn codes(&self) -> &[u8] {
+        &self.padded[PAD..self.padded.len() - PAD]
+    }
+
+    /// How much the word at a position counts, which is zero where none starts.
+    pub fn weight(&self, position: usize) -> f64 {
+        self.starts[PAD + position].into()
     }
 }
 
@@ -52,7 +71,7 @@ pub enum Relation {
 pub fn count_pairs(
     level: Level,
     (x, weights): (&[u8], Option<&[u8]>),
-    y: &Padded,
+    y: &Strand,
     relation: Relation,
     counts: &mut [u64],
 ) {
@@ -60,18 +79,18 @@ pub fn count_pairs(
         return;
     }
     let lowest = y.length as isize - x.len() as isize;
-    let x = (x, weights);
-    match relation {
-        Relation::Unrelated => dispatch!(level, s => walk::<_, false>(s, x, y, lowest, 1, counts)),
+    let (lowest, times) = match relation {
+        Relation::Unrelated => (lowest, 1),
         Relation::Same => {
             let squares = |weights: &[u8]| weights.iter().map(|&w| u64::from(w).pow(2)).sum();
             counts[0] += weights.map_or(y.positions as u64, squares);
-            dispatch!(level, s => walk::<_, false>(s, x, y, 1, 2, counts));
+            (1, 2)
         }
         Relation::ReverseComplement => {
-            dispatch!(level, s => walk::<_, true>(s, x, y, lowest, 1, counts));
+            return dispatch!(level, s => walk::<_, true>(s, (x, weights), y, lowest, 1, counts));
         }
-    }
+    };
+    dispatch!(level, s => walk::<_, false>(s, (x, weights), y, lowest, times, counts));
 }
 
 /// Counts, `times` over, the pairs `(i, j)` with `j − i ≥ lowest`. With `MIRROR` it stops at the
@@ -80,7 +99,7 @@ pub fn count_pairs(
 fn walk<S: Simd, const MIRROR: bool>(
     simd: S,
     (x, weights): (&[u8], Option<&[u8]>),
-    y: &Padded,
+    y: &Strand,
     lowest: isize,
     times: u64,
     counts: &mut [u64],
@@ -95,7 +114,7 @@ fn walk<S: Simd, const MIRROR: bool>(
             end = end.min((width - 1 - diagonal) / 2 + 1);
         }
         let offset = (first + diagonal + PAD as isize) as usize;
-        let (x, codes, starts) = (&x[first as usize..], &y.codes[offset..], &y.starts[offset..]);
+        let (x, codes, starts) = (&x[first as usize..], &y.padded[offset..], &y.starts[offset..]);
 
         let mut matches = S::i8s::splat(simd, 0);
         for (&letter, others) in x[..length - 1].iter().zip(codes.windows(lanes)) {
@@ -132,12 +151,6 @@ fn walk<S: Simd, const MIRROR: bool>(
     }
 }
 
-/// −1 in each lane that holds `letter`, and 0 elsewhere.
-#[inline(always)]
-fn equal<S: Simd>(simd: S, letter: u8, others: &[u8]) -> S::i8s {
-    S::u8s::from_slice(simd, others).simd_eq(letter).to_vector()
-}
-
 #[inline(always)]
 fn low_bits(count: isize) -> u64 {
     if count >= 64 { u64::MAX } else { (1 << count) - 1 }
@@ -146,7 +159,7 @@ fn low_bits(count: isize) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::string::simd::{levels, noise};
+    use crate::simd::tests::{levels, noise};
     use crate::string::words::strands;
 
     #[test]
@@ -170,7 +183,7 @@ mod tests {
                 }
                 for level in levels() {
                     let mut counts = vec![0; distances];
-                    let y = Padded::new(&y, length, Dealer::new(&None));
+                    let y = Strand::new(&y, length, PositionWeights::new(&None));
                     count_pairs(level, (&x, None), &y, relation, &mut counts);
                     assert_eq!(counts, expected[..distances], "{relation:?} at {level:?}");
                 }

@@ -6,9 +6,10 @@
 //! close pairs are common, cost no more than other sequences.
 
 use bytemuck::{bytes_of, bytes_of_mut};
-use fearless_simd::{Level, dispatch, prelude::*, u64x8};
+use fearless_simd::{Level, prelude::*, u64x8};
 
 use super::sliced::{Bits, advance};
+use crate::simd::dispatch;
 
 /// The most sequences in a group.
 pub const GROUP: usize = 512;
@@ -106,7 +107,7 @@ fn walk<S: Simd>(
     digits: &mut [[Bits; DISTANCES]],
 ) {
     let nothing = u64x8::splat(simd, 0);
-    // One more than are ever waiting, to make an odd number even.
+    // The spare slot pads an odd number of waiting steps with zeros.
     let (mut waiting, mut count) = ([[nothing; DISTANCES]; WAITING + 1], 0);
     for &(x, y, steps) in diagonals {
         let (mut counter, mut left) = ([nothing; 4], nothing);
@@ -169,7 +170,7 @@ fn load<S: Simd>(simd: S, bits: &Bits) -> u64x8<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::string::simd::{levels, noise};
+    use crate::simd::tests::{levels, noise};
     use crate::string::words::{UNKNOWN, strands};
 
     #[test]

@@ -1,7 +1,8 @@
 //! The sum, over all pairs of words from two sequences, of a product of letter similarities.
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{Level, f64x8, prelude::*};
 
+use crate::simd::dispatch;
 use crate::string::words::UNKNOWN;
 
 /// How many words are compared with one word at once: two vectors.
@@ -55,7 +56,7 @@ fn sum<S: Simd>(simd: S, x: &[u8], y: &Profile) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::string::simd::{levels, noise};
+    use crate::simd::tests::{levels, noise};
 
     #[test]
     fn every_level_sums_like_a_double_loop() {

@@ -6,10 +6,10 @@
 //! enters the words and down as one leaves. It starts so high that its top digit means "close".
 //! Close pairs are then counted one by one, so this is for kernels where they are rare.
 
-use fearless_simd::{Level, dispatch, prelude::*, u64x8};
+use fearless_simd::{Level, prelude::*, u64x8};
 
-use super::ones;
-use crate::string::centre::Dealer;
+use crate::simd::{dispatch, ones};
+use crate::string::centre::PositionWeights;
 use crate::string::words::{UNKNOWN, runs};
 
 const STRIPES: usize = 512;
@@ -55,7 +55,7 @@ impl Panel {
     ) -> Vec<Self> {
         let (mut codes, mut owners) = (Vec::new(), Vec::new());
         for ((sequence, weights), owner) in sequences.zip(0..) {
-            let mut weights = Dealer::new(&weights);
+            let mut weights = PositionWeights::new(&weights);
             for (_, run) in runs(sequence, length) {
                 codes.extend_from_slice(run);
                 owners.resize_with(codes.len() + 1 - length, || Some((owner, weights.one())));
@@ -177,8 +177,8 @@ impl Panel {
 
 /// Lists the bits that are set in the first `steps` bytes, each as `8·step + lane`.
 ///
-/// It writes several at a time, whether there are so many or not: a loop that stopped at the last
-/// would do so at a moment that the processor cannot predict.
+/// It writes several places at a time, whether or not so many bits are set, because the processor
+/// cannot predict the end of a loop that stops at the last bit.
 #[inline(always)]
 fn list_lanes<'a>(lanes: &[u8; STEPS], steps: usize, places: &'a mut [u16]) -> &'a [u16] {
     let mut count = 0;
@@ -216,7 +216,7 @@ pub(super) fn advance<S: Simd, const DIGITS: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::string::simd::{levels, noise};
+    use crate::simd::tests::{levels, noise};
 
     #[test]
     fn every_level_counts_like_a_double_loop() {

@@ -1,34 +1,9 @@
 //! The Walsh–Hadamard transform of a table, along and across its rows, and the step between a
 //! transform and its inverse. Rows hold a power of two entries, at least 64.
 
-use fearless_simd::{Level, SimdFloatElement, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 
-/// `f32` or `f64`.
-pub trait Real:
-    SimdFloatElement + bytemuck::Pod + Send + Sync + std::ops::AddAssign + Into<f64>
-{
-    type Vector<S: Simd>: SimdFloat<S, Element = Self, ByteVector = S::u8s>;
-
-    fn from_f64(value: f64) -> Self;
-}
-
-impl Real for f32 {
-    type Vector<S: Simd> = S::f32s;
-
-    #[inline(always)]
-    fn from_f64(value: f64) -> Self {
-        value as f32
-    }
-}
-
-impl Real for f64 {
-    type Vector<S: Simd> = S::f64s;
-
-    #[inline(always)]
-    fn from_f64(value: f64) -> Self {
-        value
-    }
-}
+use crate::simd::{Float, dispatch};
 
 /// The number of base-4 digits that are not zero.
 #[inline(always)]
@@ -38,25 +13,25 @@ pub fn digits(index: usize) -> usize {
 }
 
 /// Transforms each stretch of `size` entries.
-pub fn along<T: Real>(level: Level, row: &mut [T], size: usize) {
+pub fn along<T: Float>(level: Level, row: &mut [T], size: usize) {
     dispatch!(level, simd => along_with(simd, row, size));
 }
 
 /// Transforms each column of a power of two rows.
-pub fn across<T: Real>(level: Level, rows: &mut [&mut [T]]) {
+pub fn across<T: Float>(level: Level, rows: &mut [&mut [T]]) {
     dispatch!(level, simd => across_with(simd, rows));
 }
 
 /// Multiplies entry `ζ` by `factors[digits(ζ / 16)][ζ % 16]`.
-pub fn scale<T: Real>(level: Level, row: &mut [T], factors: &[[T; 16]]) {
+pub fn scale<T: Float>(level: Level, row: &mut [T], factors: &[[T; 16]]) {
     dispatch!(level, simd => scale_with(simd, row, factors));
 }
 
 /// With `s` the sum of the row's two halves, replaces entry `ζ` of each half `t` by
 /// `own·t[ζ] + shared·(s[ζ] + s[ζ ^ xi])`. The two factors are at `[j][ζ % 16]`, where `j` is
 /// `digits(ζ / 16) + digits((ζ ^ xi) / 16)`; they must be the same for `ζ` and `ζ ^ xi`.
-pub fn mix<T: Real>(level: Level, row: &mut [T], xi: usize, own: &[[T; 16]], shared: &[[T; 16]]) {
-    dispatch!(level, simd => mix_with(simd, row, xi, own, shared));
+pub fn mix<T: Float>(level: Level, row: &mut [T], xi: usize, own: &[[T; 16]], shared: &[[T; 16]]) {
+    dispatch!(level, simd => mix_with(simd, row, xi, [own, shared]));
 }
 
 /// How many vectors to transform at once in registers, when `left` remain. The passes are about
@@ -67,11 +42,12 @@ fn radix(left: usize) -> usize {
 }
 
 #[inline(always)]
-fn along_with<S: Simd, T: Real>(simd: S, row: &mut [T], size: usize) {
+fn along_with<S: Simd, T: Float>(simd: S, row: &mut [T], size: usize) {
     let lanes = T::Vector::<S>::LEN;
     let mut stride = size.min(8 * lanes);
     match stride / lanes {
-        4 => first_pass::<S, T, 4>(simd, row),
+        // Rows hold at least 64 entries, so only vectors of 16 lanes can be as few as four.
+        4 if const { T::Vector::<S>::LEN == 16 } => first_pass::<S, T, 4>(simd, row),
         _ => first_pass::<S, T, 8>(simd, row),
     }
     while stride < size {
@@ -87,7 +63,7 @@ fn along_with<S: Simd, T: Real>(simd: S, row: &mut [T], size: usize) {
 }
 
 #[inline(always)]
-fn across_with<S: Simd, T: Real>(simd: S, rows: &mut [&mut [T]]) {
+fn across_with<S: Simd, T: Float>(simd: S, rows: &mut [&mut [T]]) {
     let mut stride = 1;
     while stride < rows.len() {
         let radix = radix(rows.len() / stride);
@@ -103,7 +79,7 @@ fn across_with<S: Simd, T: Real>(simd: S, rows: &mut [&mut [T]]) {
 
 /// Transforms each `R` neighbouring vectors, within their lanes too.
 #[inline(always)]
-fn first_pass<S: Simd, T: Real, const R: usize>(simd: S, row: &mut [T]) {
+fn first_pass<S: Simd, T: Float, const R: usize>(simd: S, row: &mut [T]) {
     let lanes = T::Vector::<S>::LEN;
     for block in row.chunks_exact_mut(R * lanes) {
         let mut x = [T::Vector::<S>::splat(simd, T::zeroed()); R];
@@ -122,14 +98,14 @@ fn first_pass<S: Simd, T: Real, const R: usize>(simd: S, row: &mut [T]) {
 }
 
 #[inline(always)]
-fn strided_pass<S: Simd, T: Real, const R: usize>(simd: S, row: &mut [T], stride: usize) {
+fn strided_pass<S: Simd, T: Float, const R: usize>(simd: S, row: &mut [T], stride: usize) {
     for block in row.chunks_exact_mut(R * stride) {
         columns_pass::<S, T, R>(simd, block.chunks_exact_mut(stride), stride);
     }
 }
 
 #[inline(always)]
-fn rows_pass<S: Simd, T: Real, const R: usize>(simd: S, rows: &mut [&mut [T]], stride: usize) {
+fn rows_pass<S: Simd, T: Float, const R: usize>(simd: S, rows: &mut [&mut [T]], stride: usize) {
     let size = rows[0].len();
     for block in rows.chunks_exact_mut(R * stride) {
         for first in 0..stride {
@@ -141,7 +117,7 @@ fn rows_pass<S: Simd, T: Real, const R: usize>(simd: S, rows: &mut [&mut [T]], s
 
 /// Transforms each column of `R` slices of `size` entries.
 #[inline(always)]
-fn columns_pass<'a, S: Simd, T: Real, const R: usize>(
+fn columns_pass<'a, S: Simd, T: Float, const R: usize>(
     simd: S,
     mut parts: impl Iterator<Item = &'a mut [T]>,
     size: usize,
@@ -185,7 +161,7 @@ fn butterfly_step<S: Simd, V: SimdBase<S>, const R: usize, const BIT: usize>(x: 
 
 /// The butterflies between the lanes that differ in `BIT`, if the vector has that many.
 #[inline(always)]
-fn lane_step<S: Simd, T: Real, const BIT: usize>(simd: S, x: T::Vector<S>) -> T::Vector<S> {
+fn lane_step<S: Simd, T: Float, const BIT: usize>(simd: S, x: T::Vector<S>) -> T::Vector<S> {
     if BIT >= T::Vector::<S>::LEN {
         return x;
     }
@@ -205,7 +181,7 @@ fn partner_bytes<S: Simd, T>(simd: S, flip: usize) -> S::u8s {
 }
 
 #[inline(always)]
-fn scale_with<S: Simd, T: Real>(simd: S, row: &mut [T], factors: &[[T; 16]]) {
+fn scale_with<S: Simd, T: Float>(simd: S, row: &mut [T], factors: &[[T; 16]]) {
     let lanes = T::Vector::<S>::LEN;
     for (high, block) in row.as_chunks_mut::<16>().0.iter_mut().enumerate() {
         let factors = factors[digits(high)].chunks_exact(lanes);
@@ -217,13 +193,7 @@ fn scale_with<S: Simd, T: Real>(simd: S, row: &mut [T], factors: &[[T; 16]]) {
 }
 
 #[inline(always)]
-fn mix_with<S: Simd, T: Real>(
-    simd: S,
-    row: &mut [T],
-    xi: usize,
-    own: &[[T; 16]],
-    shared: &[[T; 16]],
-) {
+fn mix_with<S: Simd, T: Float>(simd: S, row: &mut [T], xi: usize, factors: [&[[T; 16]]; 2]) {
     let lanes = T::Vector::<S>::LEN;
     let blocks = row.as_chunks_mut::<16>().0;
     let (first, second) = blocks.split_at_mut(blocks.len() / 2);
@@ -234,7 +204,7 @@ fn mix_with<S: Simd, T: Real>(
             continue;
         }
         let j = digits(high) + digits(other);
-        let (own, shared) = (&own[j], &shared[j]);
+        let (own, shared) = (&factors[0][j], &factors[1][j]);
         for vector in 0..16 / lanes {
             let (at, to) = (vector * lanes, (vector ^ (xi % 16 / lanes)) * lanes);
             if other == high && to < at {
@@ -254,21 +224,21 @@ fn mix_with<S: Simd, T: Real>(
 }
 
 #[inline(always)]
-fn load<S: Simd, T: Real>(simd: S, block: &[T; 16], at: usize) -> T::Vector<S> {
+fn load<S: Simd, T: Float>(simd: S, block: &[T; 16], at: usize) -> T::Vector<S> {
     T::Vector::<S>::from_slice(simd, &block[at..at + T::Vector::<S>::LEN])
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::string::simd::{levels, noise};
+    use crate::simd::tests::{levels, noise};
 
     /// Small integers, on which every step is exact.
-    fn integers<T: Real>(count: usize) -> Vec<T> {
+    fn integers<T: Float>(count: usize) -> Vec<T> {
         noise(count, 7).map(|x| T::from_f64(x.into())).collect()
     }
 
-    fn transforms_by_definition<T: Real + PartialEq>() {
+    fn transforms_by_definition<T: Float + PartialEq>() {
         for (height, size) in [(1, 64), (2, 256), (8, 64), (32, 64), (1, 1024), (1, 2048)] {
             let table = integers::<T>(height * size);
             let sign = |i: usize, j: usize| 1.0 - f64::from((i & j).count_ones() % 2 * 2);
@@ -283,7 +253,7 @@ mod tests {
         }
     }
 
-    fn mixes_and_scales_by_definition<T: Real + PartialEq>() {
+    fn mixes_and_scales_by_definition<T: Float + PartialEq>() {
         let row = integers::<T>(128);
         let value = |at: usize| -> f64 { row[at].into() };
         let factors = |base: usize, xi: usize| -> Vec<[T; 16]> {

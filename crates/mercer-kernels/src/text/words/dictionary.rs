@@ -9,7 +9,7 @@ use rustc_hash::FxHasher;
 /// Different words of one length, which may be zero, numbered in order of appearance.
 #[derive(Clone)]
 pub struct Dictionary {
-    length: usize,
+    pub length: usize,
     /// The words, end to end.
     symbols: Vec<u32>,
     numbers: HashTable<u32>,
@@ -27,17 +27,10 @@ fn equal(a: &[u32], b: &[u32]) -> bool {
 }
 
 impl Dictionary {
-    /// No words yet, and room for `capacity`.
     pub fn new(length: usize, capacity: usize) -> Self {
         Self { length, symbols: Vec::new(), numbers: HashTable::with_capacity(capacity) }
     }
 
-    /// The length of a word.
-    pub fn length(&self) -> usize {
-        self.length
-    }
-
-    /// The number of words.
     pub fn len(&self) -> usize {
         self.numbers.len()
     }

@@ -2,11 +2,11 @@
 
 use std::sync::OnceLock;
 
-use mercer_gram::{Cost, Gram, Operator, Precision, Result, check_block};
-use rayon::prelude::*;
+use mercer_gram::{Cost, Gram, Operator, Precision, Result, check_block, check_indices};
 
-use super::{Index, MAX_MASKED, Mask, Words};
+use super::masks::{MAX_MASKED, Mask, Words};
 use crate::kernel::copy_diagonal;
+use crate::parallel::tasks;
 use crate::string::routes::blanks::{self, Groups};
 use crate::string::routes::postings::{self, COLUMN_SHARE, MAX_SEQUENCES, Postings};
 use crate::string::routes::table::Table;
@@ -23,12 +23,12 @@ pub struct WordGram<'a> {
 
 impl<'a> WordGram<'a> {
     pub fn new(words: &'a Words, strings: &[&[u32]]) -> Result<Self> {
-        let Index { dictionary, bags } = words.index(strings)?;
+        let (dictionary, bags) = words.index(strings)?;
         let group = |mask: &Mask| {
             let (blanked, of_word) = mask.group(&dictionary);
             (blanked.len(), of_word)
         };
-        let groups: Vec<(usize, Vec<u32>)> = words.masks.par_iter().map(group).collect();
+        let groups: Vec<(usize, Vec<u32>)> = tasks(&words.masks).map(group);
         let diagonal = words.self_kernels(&bags, &groups);
         let masks = words.masks.iter().zip(groups);
         let masks = masks.map(|(mask, (count, of_word))| Groups::new(mask.weight, count, of_word));
@@ -78,12 +78,11 @@ impl Gram for WordGram<'_> {
     }
 
     fn restrict(&self, keep: &[usize]) -> Result<Option<Box<dyn Gram + '_>>> {
-        check_block(self.size(), keep, &[], 0)?;
+        check_indices(keep, self.size())?;
         let Self { words, table, .. } = self;
         let (bags, diagonal) =
             keep.iter().map(|&i| (table.bags[i].clone(), self.diagonal[i])).unzip();
-        let table =
-            Table::of_groups(&words.comparison, bags, table.width(), table.masks().to_vec());
+        let table = Table::of_groups(&words.comparison, bags, table.width, table.masks().to_vec());
         Ok(Some(Box::new(WordGram::of_table(words, table, diagonal))))
     }
 

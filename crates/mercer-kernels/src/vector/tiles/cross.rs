@@ -7,14 +7,14 @@ use mercer_gram::{Expansion, Result};
 
 use super::floats::Floats;
 use super::grid::Grid;
-use super::once;
 use super::plan::{Plan, ROUNDINGS, Single};
-use super::sweep::{Form, Side, Sweep};
+use super::sweep::{Side, Sweep, VectorForm};
 use super::terms::Terms;
 use super::words::{Encoded, Fit};
 use crate::Cross;
 use crate::kernel::{check_rows, check_support};
-use crate::vector::blocks::check_finite;
+use crate::parallel::once;
+use crate::vector::checks::check_finite;
 use crate::vector::view::View;
 
 /// The most outputs whose sums for a panel are held at once.
@@ -44,24 +44,18 @@ impl<'a> TiledCross<'a> {
         Sweep { form, rows, cols, seconds: self.plan.double_seconds() }
     }
 
-    /// Offers the grid those of `rows` that are on it. `work` gives their results, end to end.
+    /// Computes the remaining rows whose values lie on the grid. `work` gives their results.
     fn on_grid(
         &self,
         precision: Fit,
         rest: &mut Rest<'_>,
         work: impl FnOnce(Sweep<'_, Grid>, &[usize]) -> Vec<f64>,
     ) {
-        let Some(grid) = self.plan.grid.as_ref().filter(|grid| grid.fit <= precision) else {
-            return;
-        };
-        let encoded = grid.kept.form.encode(&self.x, &rest.rows);
-        let rows = Side { x: &self.x, encoded: Some(&encoded) };
-        let cols = Side { x: &self.y, encoded: Some(&grid.kept.encoded) };
-        let sweep = Sweep { form: &grid.kept.form, rows, cols, seconds: grid.kept.seconds };
-        rest.settle(
-            |place| encoded.summaries[place].fit <= precision,
-            |places| work(sweep, places),
-        );
+        let Some(grid) = self.plan.grid(precision) else { return };
+        let encoded = grid.form.encode(&self.x, &rest.rows);
+        let sweep = grid.sweep(Side { x: &self.x, encoded: Some(&encoded) }, &self.y);
+        let is_on_grid = |place: usize| encoded.summaries[place].fit <= precision;
+        rest.settle(is_on_grid, |places| work(sweep, places));
     }
 
     /// Scores in single precision the rows whose kernel values then err by the `allowed` roundings
@@ -72,19 +66,13 @@ impl<'a> TiledCross<'a> {
         }
         let single = once(&self.single, || self.plan.single(&self.y)).as_ref();
         let Some(single) = single.filter(|single| single.roundings() <= allowed) else { return };
-        let kept = &single.kept;
-        let encoded = kept.form.encode(&self.x, &rest.rows);
-        let rows = Side { x: &self.x, encoded: Some(&encoded) };
-        let cols = Side { x: &self.y, encoded: Some(&kept.encoded) };
-        let sweep = Sweep { form: &kept.form, rows, cols, seconds: kept.seconds };
-        rest.settle(
-            |place| single.takes(&encoded, place),
-            |places| sweep.sums::<f32>(places, terms),
-        );
+        let encoded = single.kept.form.encode(&self.x, &rest.rows);
+        let sweep = single.kept.sweep(Side { x: &self.x, encoded: Some(&encoded) }, &self.y);
+        rest.settle(|at| single.takes(&encoded, at), |places| sweep.sums::<f32>(places, terms));
     }
 }
 
-/// The rows that no form has taken yet, and the place for all the results.
+/// The rows that are yet to be computed, and the output for all rows.
 struct Rest<'a> {
     rows: Vec<usize>,
     first: usize,
@@ -97,7 +85,7 @@ impl<'a> Rest<'a> {
         Self { first: rows.start, rows: rows.collect(), width, out }
     }
 
-    /// Takes out the rows at the places that a form `takes`, and stores what `work` gives for those.
+    /// Stores what `work` gives for the rows that a form `takes`, and drops them from the list.
     fn settle(&mut self, takes: impl Fn(usize) -> bool, work: impl FnOnce(&[usize]) -> Vec<f64>) {
         let (taken, left): (Vec<_>, Vec<_>) = (0..self.rows.len()).partition(|&at| takes(at));
         if taken.is_empty() {
@@ -121,18 +109,9 @@ impl<'a> Rest<'a> {
 impl Cross for TiledCross<'_> {
     fn rows(&self, rows: Range<usize>, out: &mut [f64]) -> Result<()> {
         check_rows(&rows, self.x.count, self.y.count, out)?;
-        let all = Vec::from_iter(0..self.y.count);
-        let mut rest = Rest::new(rows, all.len(), out);
-        self.on_grid(Fit::Exact, &mut rest, |sweep, rows| {
-            let mut values = vec![0.0; rows.len() * all.len()];
-            sweep.cross(rows, &all, &mut values);
-            values
-        });
-        rest.finish(|rows| {
-            let mut values = vec![0.0; rows.len() * all.len()];
-            self.double().cross(rows, &all, &mut values);
-            values
-        })
+        let mut rest = Rest::new(rows, self.y.count, out);
+        self.on_grid(Fit::Exact, &mut rest, |sweep, rows| sweep.whole_rows(rows));
+        rest.finish(|rows| self.double().whole_rows(rows))
     }
 
     fn fuse(&self, expansion: &Expansion) -> Result<Option<Box<dyn Cross + '_>>> {
@@ -156,8 +135,8 @@ impl Cross for Fused<'_> {
     fn rows(&self, rows: Range<usize>, out: &mut [f64]) -> Result<()> {
         let &Self { cross, ref terms, roundings } = self;
         let precision = if roundings >= ROUNDINGS { Fit::Single } else { Fit::Exact };
-        check_rows(&rows, cross.x.count, terms.outputs(), out)?;
-        let mut rest = Rest::new(rows, terms.outputs(), out);
+        check_rows(&rows, cross.x.count, terms.outputs, out)?;
+        let mut rest = Rest::new(rows, terms.outputs, out);
         cross.on_grid(precision, &mut rest, |sweep, rows| sweep.sums::<f64>(rows, terms));
         cross.in_single(roundings, &mut rest, terms);
         rest.finish(|rows| cross.double().sums(rows, terms))

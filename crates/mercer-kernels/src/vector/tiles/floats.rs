@@ -2,15 +2,16 @@
 
 use std::marker::PhantomData;
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, prelude::*};
 
-use super::micro::{SPARSE_ACROSS, Tile, across};
-use super::real::{Real, vector_bytes};
-use super::sweep::{Evaluate, Form};
+use super::micro::Tile;
+use super::real::Real;
+use super::sweep::{Evaluate, VectorForm};
 use super::words::{Encoded, Summary};
+use crate::simd::{dispatch, ones};
 use crate::vector::formula::{Argument, Formula};
-use crate::vector::packed::{CANCELLATION, sum_of_terms};
+use crate::vector::math::sum_of_terms;
+use crate::vector::packed::CANCELLATION;
 use crate::vector::view::View;
 
 /// How the argument is summed.
@@ -50,9 +51,9 @@ impl<T: Real> Floats<T> {
         let beyond = beyond.fold(0.0, |sum, &value| sum + argument.term(value, 0.0));
         let norm = if self.has_norms() { sum_of_terms(words, words, |a, b| a * b) } else { 0.0 };
         Summary {
-            in_panel: T::round_from(norm + beyond),
-            in_place: T::round_from(norm),
-            beyond: T::round_from(beyond),
+            in_panel: T::from_f64(norm + beyond),
+            in_place: T::from_f64(norm),
+            beyond: T::from_f64(beyond),
             ..Summary::default()
         }
     }
@@ -68,11 +69,11 @@ impl<T: Real> Floats<T> {
             if let Some((columns, values)) = x.sparse_row(i) {
                 let inside = values.len() - x.beyond(i, width).len();
                 places.extend(columns[..inside].iter().map(|&column| column as u32));
-                words.extend(values[..inside].iter().map(|&value| T::round_from(value)));
+                words.extend(values[..inside].iter().map(|&value| T::from_f64(value)));
             } else {
                 let values = x.whole_row(i, &mut buffer);
                 nonzero_places(simd, values, &mut places);
-                words.extend(places.iter().map(|&place| T::round_from(values[place as usize])));
+                words.extend(places.iter().map(|&place| T::from_f64(values[place as usize])));
             }
             out.push(&places, &words, self.summary(x, i, &words));
         }
@@ -80,8 +81,8 @@ impl<T: Real> Floats<T> {
 
     #[inline(always)]
     fn arguments<S: Simd>(&self, simd: S, tile: Tile<'_, T>, out: &mut [T]) {
-        let factor = T::round_from(if self.has_norms() { -2.0 } else { 1.0 });
-        if self.method == Method::SparseDots {
+        let factor = T::from_f64(if self.has_norms() { -2.0 } else { 1.0 });
+        if self.is_sparse() {
             tile.sparse_dots::<S, T::Vector<S>>(simd, factor, out);
             if self.has_norms() && size_of::<T>() == size_of::<f64>() {
                 mend_close_pairs(tile, out);
@@ -90,9 +91,9 @@ impl<T: Real> Floats<T> {
         }
         let factor = T::Vector::<S>::splat(simd, factor);
         let tiny = T::Vector::<S>::splat(simd, T::TINY);
-        macro_rules! fold {
+        macro_rules! reduce {
             (|$sum:ident, $a:ident, $b:ident| $step:expr) => {
-                tile.fold::<S, T::Vector<S>>(
+                tile.reduce::<S, T::Vector<S>>(
                     simd,
                     out,
                     #[inline(always)]
@@ -104,12 +105,14 @@ impl<T: Real> Floats<T> {
         }
         match (self.method, self.formula.argument()) {
             (Method::Terms, Argument::SquaredDistance) => {
-                fold!(|sum, a, b| (a - b).mul_add(a - b, sum));
+                reduce!(|sum, a, b| (a - b).mul_add(a - b, sum));
             }
-            (_, Argument::Dot | Argument::SquaredDistance) => fold!(|sum, a, b| a.mul_add(b, sum)),
-            (_, Argument::Manhattan) => fold!(|sum, a, b| sum + (a - b).abs()),
+            (_, Argument::Dot | Argument::SquaredDistance) => {
+                reduce!(|sum, a, b| a.mul_add(b, sum))
+            }
+            (_, Argument::Manhattan) => reduce!(|sum, a, b| sum + (a - b).abs()),
             (_, Argument::ChiSquared) => {
-                fold!(|sum, a, b| sum + (a - b) * (a - b) / (a + b).max(tiny));
+                reduce!(|sum, a, b| sum + (a - b) * (a - b) / (a + b).max(tiny));
             }
         }
     }
@@ -127,10 +130,7 @@ fn nonzero_places<S: Simd>(simd: S, values: &[f64], places: &mut Vec<u32>) {
         for (k, &value) in values.iter().enumerate().skip(rest) {
             mask |= u64::from(value != 0.0) << k;
         }
-        while mask != 0 {
-            places.push(first + mask.trailing_zeros());
-            mask &= mask - 1;
-        }
+        ones(mask).for_each(|k| places.push(first + k as u32));
     }
 }
 
@@ -159,12 +159,12 @@ fn mend_close_pairs<T: Real>(tile: Tile<'_, T>, distances: &mut [T]) {
                 let value = row.next_if(|&(&place, _)| place == k).map_or(0.0, |(_, &w)| w.into());
                 sum += Argument::SquaredDistance.term(line[lane].into(), value);
             }
-            *distance = T::round_from(sum);
+            *distance = T::from_f64(sum);
         }
     }
 }
 
-impl<T: Real> Form for Floats<T> {
+impl<T: Real> VectorForm for Floats<T> {
     type Word = T;
 
     fn level(&self) -> Level {
@@ -175,16 +175,13 @@ impl<T: Real> Form for Floats<T> {
         self.centre.len()
     }
 
-    fn across(&self) -> usize {
-        if self.method == Method::SparseDots {
-            return SPARSE_ACROSS;
-        }
-        across(vector_bytes(self.level))
+    fn is_sparse(&self) -> bool {
+        self.method == Method::SparseDots
     }
 
     fn encode(&self, x: &View<'_>, rows: &[usize]) -> Encoded<T> {
-        if self.method == Method::SparseDots {
-            return Encoded::sparse(self.width(), rows, |rows, out| {
+        if self.is_sparse() {
+            return Encoded::sparse(self.width(), rows, &|rows, out| {
                 dispatch!(self.level, simd => self.encode_sparse(simd, x, rows, out));
             });
         }
@@ -195,7 +192,7 @@ impl<T: Real> Form for Floats<T> {
             dispatch!(self.level, _ => for ((&i, words), summary) in rows {
                 let values = x.whole_row(i, &mut buffer).iter().zip(&self.centre);
                 for (word, (value, centre)) in words.iter_mut().zip(values) {
-                    *word = T::round_from(value - centre);
+                    *word = T::from_f64(value - centre);
                 }
                 *summary = self.summary(x, i, words);
             });

@@ -2,28 +2,28 @@
 
 use std::sync::OnceLock;
 
-use mercer_gram::{Cost, Gram, Result, check_block, rounded_block};
+use mercer_gram::{Cost, Gram, Result, check_accumulate, check_block, check_length, rounded_block};
 
 use super::floats::Floats;
 use super::grid::Grid;
 use super::micro::across;
-use super::once;
 use super::plan::{Kept, Plan};
 use super::real::vector_bytes;
-use super::sweep::{Form, Side, Sweep};
+use super::sweep::{Side, Sweep, VectorForm};
 use super::words::{Encoded, Fit};
-use crate::vector::blocks::{check_accumulate, check_diagonal, check_single};
+use crate::parallel::once;
+use crate::vector::checks::check_single;
 use crate::vector::formula::Argument;
 use crate::vector::view::View;
 
-/// A copy may take so many bytes, and an eighth of the data's, before the cache pays for it.
+/// A copy counts against the cache size beyond these bytes and an eighth of the data's size.
 const FREE_BYTES: usize = 4 << 20;
 
 pub(in crate::vector) struct TiledGram<'a> {
     x: View<'a>,
     plan: Plan,
     single: Option<Kept<Floats<f32>>>,
-    /// Kept only if it is small.
+    /// The vectors encoded as `f64`, if that copy is small.
     double: OnceLock<Encoded<f64>>,
 }
 
@@ -33,15 +33,14 @@ impl<'a> TiledGram<'a> {
         Self { x, plan, single: single.map(|single| single.kept), double: OnceLock::new() }
     }
 
-    fn sweep<'s, F: Form>(&'s self, kept: &'s Kept<F>) -> Sweep<'s, F> {
-        let side = Side { x: &self.x, encoded: Some(&kept.encoded) };
-        Sweep { form: &kept.form, rows: side, cols: side, seconds: kept.seconds }
+    fn sweep<'s, F: VectorForm>(&'s self, kept: &'s Kept<F>) -> Sweep<'s, F> {
+        kept.sweep(Side { x: &self.x, encoded: Some(&kept.encoded) }, &self.x)
     }
 
     /// The grid, if it serves this precision.
     fn grid(&self, precision: Fit) -> Option<Sweep<'_, Grid>> {
-        let grid = self.plan.grid.as_ref().filter(|grid| grid.fit <= precision)?;
-        (precision == Fit::Exact || self.plan.is_in_range()).then(|| self.sweep(&grid.kept))
+        let grid = self.plan.grid(precision)?;
+        (precision == Fit::Exact || self.plan.is_in_range()).then(|| self.sweep(grid))
     }
 
     fn double(&self) -> Sweep<'_, Floats<f64>> {
@@ -112,7 +111,7 @@ impl Gram for TiledGram<'_> {
     }
 
     fn diagonal(&self, out: &mut [f64]) -> Result<()> {
-        check_diagonal(self.size(), out)?;
+        check_length("the diagonal", out.len(), self.size())?;
         if self.plan.formula.argument() != Argument::Dot {
             out.fill(self.plan.formula.bound(0.0));
             return Ok(());
@@ -130,9 +129,7 @@ impl Gram for TiledGram<'_> {
 
     fn cost(&self) -> Cost {
         let (seconds, width, word, bytes) = match (&self.plan.grid, &self.single) {
-            (Some(grid), _) => {
-                (grid.kept.seconds, grid.kept.form.width(), 4, grid.kept.encoded.bytes())
-            }
+            (Some(grid), _) => (grid.seconds, grid.form.width(), 4, grid.encoded.bytes()),
             (None, Some(single)) => (single.seconds, self.x.width, 4, single.encoded.bytes()),
             (None, None) => (self.plan.double_seconds(), self.x.width, 8, 0),
         };

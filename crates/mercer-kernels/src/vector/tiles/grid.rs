@@ -2,14 +2,14 @@
 //!
 //! Their sums are whole numbers, so they are exact. Two levels pack into bits, and 256 into bytes.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, prelude::*};
 
-use super::micro::{Tile, across};
-use super::real::{Real, vector_bytes};
-use super::sweep::{Evaluate, Form};
-use super::words::{Encoded, Fit, Panel, Summary};
+use super::micro::Tile;
+use super::real::{Real, Tables, vector_bytes, word_seconds};
+use super::sweep::{Evaluate, VectorForm};
+use super::words::{Encoded, Fit, Packing, Panel, Summary};
 use super::x86;
+use crate::simd::dispatch;
 use crate::vector::Vectors as _;
 use crate::vector::formula::{Argument, Formula};
 use crate::vector::view::{Survey, View};
@@ -20,46 +20,17 @@ const WIDEST: usize = 33_000;
 /// [`Fit::Exact`] and as [`Fit::Single`]: it and the step have each been rounded.
 const SLACK: (f64, f64) = (4.0 * f64::EPSILON, 1.01 * f32::EPSILON as f64);
 
-/// How levels are packed into a word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Packing {
-    Bits,
-    /// Four bytes, for AVX-512's dot product of bytes.
-    Bytes,
-    /// Two bytes, widened to 16 bits, for AVX2's.
-    Pairs,
-}
-
 pub(super) struct Grid {
     level: Level,
     formula: Formula,
     features: usize,
     pub packing: Packing,
+    /// The worst fit of the rows that it was found for.
+    pub fit: Fit,
     step: f64,
     /// The multiple of the step that is stored as level 0.
     lowest: f64,
     tables: Option<Box<Tables>>,
-}
-
-/// An exponential of a count is the product of those of its digits, which are looked up.
-pub(super) struct Tables {
-    /// For each of two digits in base 32.
-    pub single: [[f32; 32]; 2],
-    /// For each of three digits in base 16.
-    pub double: [[f64; 16]; 3],
-}
-
-impl Tables {
-    fn new(rate: f64) -> Self {
-        // The floors keep products away from the slow subnormal numbers.
-        let decay = |count: usize| if count == 0 { 1.0 } else { (-rate * count as f64).exp() };
-        let single = |count| decay(count).max(1e-15) as f32;
-        let double = |count| Some(decay(count)).filter(|&value| value > 1e-100).unwrap_or(0.0);
-        Self {
-            single: [1, 32].map(|unit| std::array::from_fn(|digit| single(unit * digit))),
-            double: [1, 16, 256].map(|unit| std::array::from_fn(|digit| double(unit * digit))),
-        }
-    }
 }
 
 impl Grid {
@@ -93,7 +64,8 @@ impl Grid {
             }
             let encoded = grid.encode_all(x);
             let Some(unfit) = encoded.summaries.iter().position(|row| row.fit == Fit::Unfit) else {
-                return Some((grid, encoded));
+                let fit = encoded.summaries.iter().map(|row| row.fit).max()?;
+                return Some((Self { fit, ..grid }, encoded));
             };
             steps = refine(steps, unfit).filter(|&finer| finer > steps)?;
         }
@@ -112,7 +84,8 @@ impl Grid {
             ..=255.0 if formula.argument().is_euclidean() => x86::packing(level)?,
             _ => return None,
         };
-        let mut grid = Self { level, formula, features, packing, step, lowest, tables: None };
+        let (fit, tables) = (Fit::Exact, None);
+        let mut grid = Self { level, formula, features, packing, fit, step, lowest, tables };
         if let (Packing::Bits, Formula::Decay { gamma, .. }, ..1024) = (packing, formula, features)
         {
             grid.tables = Some(Box::new(Tables::new(gamma * grid.unit())));
@@ -128,7 +101,7 @@ impl Grid {
             (Packing::Bits, _) => 5.0,
             _ => 1.0,
         };
-        operations * self.width() as f64 * super::word_seconds(self.level)
+        operations * self.width() as f64 * word_seconds(self.level)
     }
 
     /// The argument of a sum of 1.
@@ -194,11 +167,19 @@ impl Grid {
         if self.formula.argument() == Argument::Dot { 1 } else { 2_u32.wrapping_neg() }
     }
 
+    /// Writes a tile's arguments as whole numbers. Both precisions share this code.
+    fn sums(&self, tile: Tile<'_, u32>, out: &mut [u32]) {
+        match self.packing {
+            Packing::Bits => dispatch!(self.level, simd => self.count_bits(simd, tile, out)),
+            _ => x86::byte_dots(self.level, tile, self.factor(), out),
+        }
+    }
+
     #[inline(always)]
     fn count_bits<S: Simd>(&self, simd: S, tile: Tile<'_, u32>, out: &mut [u32]) {
         macro_rules! count {
             ($operator:tt) => {
-                tile.fold::<S, S::u32s>(
+                tile.reduce::<S, S::u32s>(
                     simd,
                     out,
                     #[inline(always)]
@@ -225,7 +206,7 @@ fn miss(value: f64, step: f64, multiple: f64) -> f64 {
     (value - multiple * step).abs()
 }
 
-impl Form for Grid {
+impl VectorForm for Grid {
     type Word = u32;
 
     fn level(&self) -> Level {
@@ -238,10 +219,6 @@ impl Form for Grid {
             Packing::Bytes => 4,
             Packing::Pairs => 2,
         })
-    }
-
-    fn across(&self) -> usize {
-        across(vector_bytes(self.level))
     }
 
     fn encode(&self, x: &View<'_>, rows: &[usize]) -> Encoded<u32> {
@@ -276,19 +253,16 @@ impl Form for Grid {
 
 impl<T: Real> Evaluate<T> for Grid {
     fn values(&self, tile: Tile<'_, u32>, sums: &mut [u32], out: &mut [T]) {
-        match self.packing {
-            Packing::Bits => dispatch!(self.level, simd => self.count_bits(simd, tile, sums)),
-            _ => x86::byte_dots(self.level, tile, self.factor(), sums),
-        }
+        self.sums(tile, sums);
         let (sums, out) = (&sums[..tile.size()], &mut out[..tile.size()]);
         if let Some(tables) = &self.tables
             && T::look_up(self.level, tables, sums, out)
         {
             return;
         }
-        let unit = T::round_from(self.unit());
+        let unit = T::from_f64(self.unit());
         dispatch!(self.level, _ => for (out, &sum) in out.iter_mut().zip(sums) {
-            *out = T::round_from(sum.cast_signed().into()) * unit;
+            *out = T::from_f64(sum.cast_signed().into()) * unit;
         });
         T::apply(self.formula, self.level, out);
     }

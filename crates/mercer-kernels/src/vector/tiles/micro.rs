@@ -24,15 +24,14 @@ pub(super) struct Tile<'a, W> {
 }
 
 impl<W: Word> Tile<'_, W> {
-    /// The number of its values.
     pub fn size(&self) -> usize {
         self.panel.lanes * self.picked.len()
     }
 
-    /// Folds `step(sum, panel's word, row's word)` over whole rows, and writes
+    /// Runs `step(sum, panel's word, row's word)` along whole rows, and writes
     /// `finish(sum, offsets)`. `out` must have room for a whole number of groups.
     #[inline(always)]
-    pub fn fold<S: Simd, V: SimdBase<S, Element = W>>(
+    pub fn reduce<S: Simd, V: SimdBase<S, Element = W>>(
         self,
         simd: S,
         out: &mut [W],
@@ -40,16 +39,16 @@ impl<W: Word> Tile<'_, W> {
         finish: impl Fn(V, V) -> V,
     ) {
         match self.panel.lanes / V::LEN {
-            1 => self.fold_across::<S, V, 1>(simd, out, step, finish),
+            1 => self.reduce_across::<S, V, 1>(simd, out, step, finish),
             4 if const { across(V::LEN * size_of::<W>()) == 4 } => {
-                self.fold_across::<S, V, 4>(simd, out, step, finish);
+                self.reduce_across::<S, V, 4>(simd, out, step, finish);
             }
-            _ => self.fold_across::<S, V, 2>(simd, out, step, finish),
+            _ => self.reduce_across::<S, V, 2>(simd, out, step, finish),
         }
     }
 
     #[inline(always)]
-    fn fold_across<S: Simd, V: SimdBase<S, Element = W>, const N: usize>(
+    fn reduce_across<S: Simd, V: SimdBase<S, Element = W>, const N: usize>(
         self,
         simd: S,
         out: &mut [W],

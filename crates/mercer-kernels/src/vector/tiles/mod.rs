@@ -26,25 +26,9 @@ mod terms;
 mod tests;
 mod transpose;
 mod words;
+#[cfg_attr(not(target_arch = "x86_64"), path = "not_x86.rs")]
 mod x86;
 
-use std::sync::OnceLock;
-
 pub(super) use cross::TiledCross;
-use fearless_simd::Level;
 pub(super) use gram::TiledGram;
 pub(super) use plan::Plan;
-
-/// Estimated seconds for one multiply-add of a 32-bit word.
-fn word_seconds(level: Level) -> f64 {
-    6e-10 / real::vector_bytes(level) as f64
-}
-
-/// `OnceLock::get_or_init` for work on several threads: one that waits for the others may come back
-/// here with another task, and must not wait for itself.
-fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
-    cell.get().unwrap_or_else(|| {
-        let made = make();
-        cell.get_or_init(|| made)
-    })
-}

@@ -5,12 +5,11 @@ use mercer_gram::Expansion;
 
 use super::floats::{Floats, Method};
 use super::grid::Grid;
-use super::sweep::Form;
-use super::word_seconds;
+use super::real::word_seconds;
+use super::sweep::{Side, Sweep, VectorForm};
 use super::words::{Encoded, Fit, Summary};
-use crate::vector::blocks::Recipe;
-use crate::vector::formula::{Argument, Formula};
-use crate::vector::packed::sum_of_terms;
+use crate::vector::formula::{Argument, Formula, Recipe};
+use crate::vector::math::sum_of_terms;
 use crate::vector::view::{Survey, View};
 
 /// Rows are sparse when fewer than one value in this many is not zero.
@@ -29,7 +28,7 @@ const FORMULA_ROUNDINGS: f64 = 2.0;
 
 /// Scores may be computed in single precision from so many support vectors on.
 const LARGE_MODEL: usize = 1024;
-/// By how much independent errors of the worst size in all kernel values may then move a score.
+/// The most that single precision may move a score, if the kernel values' errors are independent.
 const SCORE_ERROR: f64 = 1e-3;
 
 /// The forms for some vectors.
@@ -37,19 +36,27 @@ pub(in crate::vector) struct Plan {
     pub(super) level: Level,
     pub(super) formula: Formula,
     survey: Survey,
-    /// Estimated for the argument of one entry, in `f32`.
+    /// Estimated seconds for the argument of one entry, in `f32`.
     seconds: f64,
     /// The mean of a sample of the rows.
     centre: Vec<f64>,
     pub(super) double: Floats<f64>,
-    pub(super) grid: Option<OnGrid>,
+    pub(super) grid: Option<Kept<Grid>>,
 }
 
 /// Vectors in a form, with the estimated seconds for one entry.
-pub(super) struct Kept<F: Form> {
+pub(super) struct Kept<F: VectorForm> {
     pub form: F,
     pub encoded: Encoded<F::Word>,
     pub seconds: f64,
+}
+
+impl<F: VectorForm> Kept<F> {
+    /// The kernel between some `rows` and these vectors, which encode `y`.
+    pub fn sweep<'a>(&'a self, rows: Side<'a, F::Word>, y: &'a View<'a>) -> Sweep<'a, F> {
+        let cols = Side { x: y, encoded: Some(&self.encoded) };
+        Sweep { form: &self.form, rows, cols, seconds: self.seconds }
+    }
 }
 
 /// Vectors in `f32`.
@@ -67,7 +74,7 @@ impl Single {
         if self.is_exact { FORMULA_ROUNDINGS } else { ROUNDINGS }
     }
 
-    /// Whether that also holds between these vectors and row `i` of others in the same form.
+    /// Whether that bound also holds between these vectors and row `i` of others in the same form.
     pub fn takes(&self, x: &Encoded<f32>, i: usize) -> bool {
         let words = x.row(i);
         let beyond = x.summaries[i].beyond;
@@ -76,20 +83,15 @@ impl Single {
     }
 }
 
-pub(super) struct OnGrid {
-    pub kept: Kept<Grid>,
-    /// The worst fit of any row.
-    pub fit: Fit,
-}
-
 impl Plan {
-    /// `None` if the rows are too wide and empty for tiles.
+    /// `None` if the rows are too wide and empty for tiles, or if the kernel is the linear one.
     pub fn new(recipe: Recipe, x: &View<'_>, survey: Survey) -> Option<Self> {
         let Recipe { formula, integers, level } = recipe;
         let (argument, entries) = (formula.argument(), x.count.saturating_mul(x.width));
         let is_sparse = entries > SPARSE_RATIO * survey.nonzeros;
         let is_empty = !argument.is_euclidean() && entries > EMPTIEST * survey.nonzeros;
-        if entries == 0 || is_empty || (is_sparse && x.width > WIDEST_SPARSE) {
+        let is_too_wide = is_sparse && x.width > WIDEST_SPARSE;
+        if formula == Formula::LINEAR || entries == 0 || is_empty || is_too_wide {
             return None;
         }
         let (centre, spread) = centre_and_spread(x);
@@ -110,12 +112,17 @@ impl Plan {
         // A grid may be a little slower, as it serves double precision too.
         let grid = integers.then(|| Grid::find(level, formula, (x, survey), 1.5 * seconds));
         plan.grid = grid.flatten().and_then(|(form, encoded)| {
-            let fit = encoded.summaries.iter().map(|row| row.fit).max()?;
             let seconds = form.seconds() + plan.formula_seconds();
-            let is_faithful = fit == Fit::Exact || plan.term_roundings(survey.largest) <= ROUNDINGS;
-            is_faithful.then_some(OnGrid { kept: Kept { form, encoded, seconds }, fit })
+            let is_faithful =
+                form.fit == Fit::Exact || plan.term_roundings(survey.largest) <= ROUNDINGS;
+            is_faithful.then_some(Kept { form, encoded, seconds })
         });
         Some(plan)
+    }
+
+    /// The vectors on a grid, if that holds them to this precision.
+    pub(super) fn grid(&self, precision: Fit) -> Option<&Kept<Grid>> {
+        self.grid.as_ref().filter(|grid| grid.form.fit <= precision)
     }
 
     /// Estimated seconds to apply the formula in `f32`, and to use the value.
@@ -191,11 +198,8 @@ impl Plan {
             _ => self.term_roundings(norm),
         };
         let seconds = self.seconds + self.formula_seconds();
-        (roundings <= ROUNDINGS).then_some(Single {
-            kept: Kept { form, encoded, seconds },
-            norm,
-            is_exact,
-        })
+        let kept = Kept { form, encoded, seconds };
+        (roundings <= ROUNDINGS).then_some(Single { kept, norm, is_exact })
     }
 }
 

@@ -1,20 +1,37 @@
 //! What differs between tiles of `f32` and of `f64`.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, SimdFloatElement, dispatch};
+use fearless_simd::{Level, prelude::*};
 
-use super::grid::Tables;
 use super::words::Word;
 use super::x86;
+use crate::simd::{Float, dispatch};
 use crate::vector::formula::Formula;
+use crate::vector::math::decay_f32;
 
-pub(super) trait Real: Word + SimdFloatElement + Into<f64> {
-    type Vector<S: Simd>: SimdFloat<S, Element = Self>;
+/// The exponential of a count of bits is the product of those of its digits, which are looked up.
+pub(super) struct Tables {
+    /// For each of two digits in base 32.
+    pub single: [[f32; 32]; 2],
+    /// For each of three digits in base 16.
+    pub double: [[f64; 16]; 3],
+}
 
+impl Tables {
+    pub fn new(rate: f64) -> Self {
+        // The floors keep products away from the slow subnormal numbers.
+        let decay = |count: usize| if count == 0 { 1.0 } else { (-rate * count as f64).exp() };
+        let single = |count| decay(count).max(1e-15) as f32;
+        let double = |count| Some(decay(count)).filter(|&value| value > 1e-100).unwrap_or(0.0);
+        Self {
+            single: [1, 32].map(|unit| std::array::from_fn(|digit| single(unit * digit))),
+            double: [1, 16, 256].map(|unit| std::array::from_fn(|digit| double(unit * digit))),
+        }
+    }
+}
+
+pub(super) trait Real: Float + Word {
     /// The least positive value that has full precision.
     const TINY: Self;
-
-    fn round_from(value: f64) -> Self;
 
     /// Adds the lanes of `v` to those of `sums`.
     fn add_wide<S: Simd>(v: Self::Vector<S>, sums: S::f64s) -> S::f64s;
@@ -26,13 +43,7 @@ pub(super) trait Real: Word + SimdFloatElement + Into<f64> {
 }
 
 impl Real for f32 {
-    type Vector<S: Simd> = S::f32s;
     const TINY: Self = Self::MIN_POSITIVE;
-
-    #[inline(always)]
-    fn round_from(value: f64) -> Self {
-        value as Self
-    }
 
     #[inline(always)]
     fn add_wide<S: Simd>(v: S::f32s, sums: S::f64s) -> S::f64s {
@@ -41,7 +52,16 @@ impl Real for f32 {
     }
 
     fn apply(formula: Formula, level: Level, values: &mut [Self]) {
-        formula.apply_f32(level, values);
+        if let Formula::Decay { gamma, .. } = formula {
+            return dispatch!(level, simd => decay_f32(simd, gamma, values));
+        }
+        let mut wide = [0.0; 256];
+        dispatch!(level, _ => for values in values.chunks_mut(wide.len()) {
+            let wide = &mut wide[..values.len()];
+            wide.iter_mut().zip(&*values).for_each(|(wide, &value)| *wide = value.into());
+            formula.apply(level, wide);
+            values.iter_mut().zip(&*wide).for_each(|(value, &wide)| *value = wide as f32);
+        });
     }
 
     fn look_up(level: Level, tables: &Tables, counts: &[u32], out: &mut [Self]) -> bool {
@@ -50,13 +70,7 @@ impl Real for f32 {
 }
 
 impl Real for f64 {
-    type Vector<S: Simd> = S::f64s;
     const TINY: Self = Self::MIN_POSITIVE;
-
-    #[inline(always)]
-    fn round_from(value: f64) -> Self {
-        value
-    }
 
     #[inline(always)]
     fn add_wide<S: Simd>(v: S::f64s, sums: S::f64s) -> S::f64s {
@@ -80,9 +94,18 @@ pub(super) fn vector_bytes(level: Level) -> usize {
     dispatch!(level, simd => bytes(simd))
 }
 
+/// Estimated seconds for one multiply-add of a 32-bit word.
+pub(super) fn word_seconds(level: Level) -> f64 {
+    6e-10 / vector_bytes(level) as f64
+}
+
 /// Adds each row of a tile, times `weights`, to that row's one SIMD vector of `sums`.
+pub(super) fn weigh<T: Real>(level: Level, tile: &[T], weights: &[T], sums: &mut [f64]) {
+    dispatch!(level, simd => weigh_with(simd, tile, weights, sums));
+}
+
 #[inline(always)]
-pub(super) fn weigh<S: Simd, T: Real>(simd: S, tile: &[T], weights: &[T], sums: &mut [f64]) {
+fn weigh_with<S: Simd, T: Real>(simd: S, tile: &[T], weights: &[T], sums: &mut [f64]) {
     let length = T::Vector::<S>::LEN;
     for (row, sums) in tile.chunks_exact(weights.len()).zip(sums.chunks_exact_mut(S::f64s::LEN)) {
         let mut sum = T::Vector::<S>::splat(simd, T::default());

@@ -6,15 +6,14 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
+use fearless_simd::Level;
 
-use super::micro::{GROUP, Tile};
+use super::micro::{GROUP, SPARSE_ACROSS, Tile, across};
 use super::real::{Real, vector_bytes, weigh};
 use super::terms::Terms;
 use super::transpose::{mirror, transpose};
 use super::words::{Aligned, Encoded, Panel, Word};
-use crate::vector::blocks::TASK_SECONDS;
+use crate::parallel::{TASK_SECONDS, strips, tasks};
 use crate::vector::view::View;
 
 /// The most rows in a tile.
@@ -23,7 +22,7 @@ const HEIGHT: usize = 4 * GROUP;
 const BYTES: (usize, usize) = (4 << 20, 300 << 10);
 
 /// A way to store vectors.
-pub(super) trait Form: Sync {
+pub(super) trait VectorForm: Sync {
     type Word: Word;
 
     fn level(&self) -> Level;
@@ -31,8 +30,10 @@ pub(super) trait Form: Sync {
     /// The words of a row, counting zeros.
     fn width(&self) -> usize;
 
-    /// The SIMD vectors across a full panel: a power of two, as for any other panel.
-    fn across(&self) -> usize;
+    /// Whether zeros are left out.
+    fn is_sparse(&self) -> bool {
+        false
+    }
 
     fn encode(&self, x: &View<'_>, rows: &[usize]) -> Encoded<Self::Word>;
 
@@ -44,7 +45,7 @@ pub(super) trait Form: Sync {
 }
 
 /// A form that gives kernel values of the type `T`.
-pub(super) trait Evaluate<T>: Form {
+pub(super) trait Evaluate<T>: VectorForm {
     /// Writes a tile's values to the start of `out`. Both slices have room for whole groups.
     fn values(&self, tile: Tile<'_, Self::Word>, scratch: &mut [Self::Word], out: &mut [T]);
 }
@@ -60,7 +61,7 @@ impl<W: Word> Side<'_, W> {
     /// Shows `work` an encoding, and where `rows` are in it.
     fn with<R>(
         self,
-        form: &impl Form<Word = W>,
+        form: &impl VectorForm<Word = W>,
         rows: &[usize],
         work: impl FnOnce(&Encoded<W>, &[usize]) -> R,
     ) -> R {
@@ -75,19 +76,20 @@ impl<W: Word> Side<'_, W> {
 type Visit<'a, W, T> = &'a mut dyn FnMut(&Panel<W>, usize, &[T]);
 
 /// The kernel between two sides, in one form.
-pub(super) struct Sweep<'a, F: Form> {
+pub(super) struct Sweep<'a, F: VectorForm> {
     pub form: &'a F,
     pub rows: Side<'a, F::Word>,
     pub cols: Side<'a, F::Word>,
-    /// Estimated for one entry.
+    /// Estimated seconds for one entry.
     pub seconds: f64,
 }
 
-impl<F: Form> Sweep<'_, F> {
+impl<F: VectorForm> Sweep<'_, F> {
     /// The lanes of one SIMD vector, and of a full panel.
     fn lanes(&self) -> (usize, usize) {
-        let vector = vector_bytes(self.form.level()) / size_of::<F::Word>();
-        (vector, vector * self.form.across())
+        let bytes = vector_bytes(self.form.level());
+        let vector = bytes / size_of::<F::Word>();
+        (vector, vector * if self.form.is_sparse() { SPARSE_ACROSS } else { across(bytes) })
     }
 
     fn row_bytes(&self) -> usize {
@@ -104,7 +106,7 @@ impl<F: Form> Sweep<'_, F> {
         (BYTES.1 / self.row_bytes() / HEIGHT).clamp(2, 10) * HEIGHT
     }
 
-    /// How many runs against panels of so many rows are worth a thread.
+    /// The fewest runs that are worth a thread, when the panels hold this many `rows`.
     fn task(&self, run: usize, rows: usize) -> usize {
         let entries = rows.next_multiple_of(self.lanes().0) * run;
         (TASK_SECONDS / (entries as f64 * self.seconds)).ceil() as usize
@@ -127,7 +129,7 @@ impl<F: Form> Sweep<'_, F> {
             panel
         };
         let task = (TASK_SECONDS / (5e-10 * (full * self.form.width()) as f64)).ceil() as usize;
-        shapes.into_par_iter().with_min_len(task).map(panel).collect()
+        tasks(shapes).with_min_len(task).map(panel)
     }
 
     /// Shows `visit` each panel's tiles against `picked`, with their first place there.
@@ -171,8 +173,8 @@ impl<F: Form> Sweep<'_, F> {
         let run = most.min(rows.len().div_ceil(8).next_multiple_of(HEIGHT)).max(1);
         for (left, cols) in (0..).step_by(slab).zip(cols.chunks(slab)) {
             let panels = self.panels(self.cols, cols);
-            let runs = out.par_chunks_mut(run * width).zip(rows.par_chunks(run)).enumerate();
-            runs.with_min_len(self.task(run, cols.len())).for_each(|(part, (out, rows))| {
+            let runs = out.chunks_mut(run * width).zip(rows.chunks(run)).enumerate();
+            tasks(runs).with_min_len(self.task(run, cols.len())).for_each(|(part, (out, rows))| {
                 let diagonal =
                     |panel: &Panel<_>| (left + panel.span.start).saturating_sub(part * run);
                 let start = |panel: &Panel<_>| if by_halves { diagonal(panel) } else { 0 };
@@ -190,28 +192,29 @@ impl<F: Form> Sweep<'_, F> {
         }
     }
 
+    /// Each of `rows` against all the columns.
+    pub fn whole_rows(&self, rows: &[usize]) -> Vec<f64>
+    where
+        F: Evaluate<f64>,
+    {
+        let mut values = vec![0.0; rows.len() * self.cols.x.count];
+        self.cross(rows, &Vec::from_iter(0..self.cols.x.count), &mut values);
+        values
+    }
+
     /// A block, with its rows in panels.
-    pub fn cross<T: Real>(&self, rows: &[usize], cols: &[usize], out: &mut [T])
+    fn cross<T: Real>(&self, rows: &[usize], cols: &[usize], out: &mut [T])
     where
         F: Evaluate<T>,
     {
         let (width, slab, run) = (cols.len().max(1), self.slab(), self.run());
         for (rows, out) in rows.chunks(slab).zip(out.chunks_mut(slab * width)) {
             let panels = self.panels(self.rows, rows);
-            let mut strips: Vec<Vec<&mut [T]>> = Vec::new();
-            strips.resize_with(width.div_ceil(run), || Vec::with_capacity(rows.len()));
-            for row in out.chunks_mut(width) {
-                strips.iter_mut().zip(row.chunks_mut(run)).for_each(|(all, part)| all.push(part));
-            }
-            let runs = strips.into_par_iter().zip(cols.par_chunks(run));
-            runs.with_min_len(self.task(run, rows.len())).for_each(|(mut strip, cols)| {
+            let runs = strips(out, width, run).into_iter().zip(cols.chunks(run));
+            tasks(runs).with_min_len(self.task(run, rows.len())).for_each(|(mut strip, cols)| {
                 self.tiles(&panels, (self.cols, cols), &|_| 0, &mut |panel, first, tile| {
-                    transpose(
-                        self.form.level(),
-                        (tile, panel.lanes),
-                        &mut strip[panel.span.clone()],
-                        first,
-                    );
+                    let rows = &mut strip[panel.span.clone()];
+                    transpose(self.form.level(), (tile, panel.lanes), rows, first);
                 });
             });
         }
@@ -235,13 +238,13 @@ impl<F: Form> Sweep<'_, F> {
             let largest = coefficients.iter().fold(f64::MIN_POSITIVE, |a, b| a.max(b.abs()));
             let scale = f64::from_bits(largest.to_bits() & f64::INFINITY.to_bits());
             let mut weights = Aligned::zeros(rows.len() + self.lanes().1);
-            weights.iter_mut().zip(coefficients).for_each(|(w, c)| *w = T::round_from(c / scale));
-            let runs = out.par_chunks_mut(run).zip(cols.par_chunks(run));
-            runs.with_min_len(self.task(run, rows.len())).for_each(|(out, cols)| {
+            weights.iter_mut().zip(coefficients).for_each(|(w, c)| *w = T::from_f64(c / scale));
+            let runs = out.chunks_mut(run).zip(cols.chunks(run));
+            tasks(runs).with_min_len(self.task(run, rows.len())).for_each(|(out, cols)| {
                 let mut sums = Aligned::zeros(cols.len() * partial);
                 self.tiles(&panels, (self.cols, cols), &|_| 0, &mut |panel, first, tile| {
                     let weights = &weights[panel.span.start..][..panel.lanes];
-                    dispatch!(level, simd => weigh(simd, tile, weights, &mut sums[first * partial..]));
+                    weigh(level, tile, weights, &mut sums[first * partial..]);
                 });
                 for (out, sums) in out.iter_mut().zip(sums.chunks_exact(partial)) {
                     *out += scale * sums.iter().sum::<f64>();
@@ -255,34 +258,31 @@ impl<F: Form> Sweep<'_, F> {
     where
         F: Evaluate<T>,
     {
-        let (outputs, full) = (terms.outputs(), self.lanes().1);
+        let (outputs, full) = (terms.outputs, self.lanes().1);
         let (all, mut out) =
             (Vec::from_iter(0..self.cols.x.count), vec![0.0; rows.len() * outputs]);
         // Several panels share each run of columns, as those come from further away.
         let height = rows.len().div_ceil(4 * rayon::current_num_threads());
         let height = height.clamp(1, (1 << 14) / outputs + 1).min(256).next_multiple_of(full);
-        out.par_chunks_mut(height * outputs).zip(rows.par_chunks(height)).for_each(
-            |(out, rows)| {
-                let panels = self.panels(self.rows, rows);
-                let mut sums = Aligned::zeros(height * outputs);
-                for cols in all.chunks(self.run()) {
-                    self.tiles(&panels, (self.cols, cols), &|_| 0, &mut |panel, first, tile| {
-                        let sums = &mut sums[panel.span.start * outputs..];
-                        terms.add(self.form.level(), cols[first], (tile, panel.lanes), sums);
-                    });
+        let bands = out.chunks_mut(height * outputs).zip(rows.chunks(height));
+        tasks(bands).for_each(|(out, rows)| {
+            let panels = self.panels(self.rows, rows);
+            let mut sums = Aligned::zeros(height * outputs);
+            for cols in all.chunks(self.run()) {
+                self.tiles(&panels, (self.cols, cols), &|_| 0, &mut |panel, first, tile| {
+                    let sums = &mut sums[panel.span.start * outputs..];
+                    terms.add(self.form.level(), cols[first], (tile, panel.lanes), sums);
+                });
+            }
+            for panel in &panels {
+                for (lane, row) in panel.span.clone().enumerate() {
+                    let sums =
+                        sums[panel.span.start * outputs + lane..].iter().step_by(panel.lanes);
+                    let out = &mut out[row * outputs..][..outputs];
+                    out.iter_mut().zip(sums).for_each(|(out, sum)| *out = *sum);
                 }
-                for panel in &panels {
-                    for (lane, row) in panel.span.clone().enumerate() {
-                        let sums =
-                            sums[panel.span.start * outputs + lane..].iter().step_by(panel.lanes);
-                        out[row * outputs..][..outputs]
-                            .iter_mut()
-                            .zip(sums)
-                            .for_each(|(a, b)| *a = *b);
-                    }
-                }
-            },
-        );
+            }
+        });
         out
     }
 }

@@ -1,15 +1,16 @@
 //! An expansion by support vector, so that each kernel value serves all its outputs at once.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use mercer_gram::Expansion;
 
 use super::real::Real;
+use crate::simd::dispatch;
 
 /// The sums that are held in registers at once.
 const RUN: usize = 32;
 
 pub(super) struct Terms {
-    outputs: usize,
+    pub outputs: usize,
     starts: Vec<usize>,
     /// Each support vector's outputs and coefficients, end to end.
     terms: Vec<(usize, f64)>,
@@ -28,10 +29,6 @@ impl Terms {
             }
         }
         Self { outputs: expansion.outputs().len(), starts, terms }
-    }
-
-    pub fn outputs(&self) -> usize {
-        self.outputs
     }
 
     /// Adds a tile of the support vectors from `first` on to `sums`, which has `lanes` for each output.

@@ -1,34 +1,23 @@
 //! Every form, on every instruction set that this machine has, against the definitions.
 
 use fearless_simd::Level;
-use fearless_simd::prelude::*;
+use mercer_gram::random::uniform;
 use mercer_gram::{Error, Expansion, Gram, Silent};
 use ndarray::{Array2, ArrayView1, Axis};
 
 use super::floats::Method;
-use super::grid::Packing;
 use super::words::Fit;
+use super::words::Packing;
 use super::{Plan, x86};
-use crate::vector::blocks::Recipe;
-use crate::vector::formula::{Argument, Formula};
+use crate::simd::tests::levels;
+use crate::vector::formula::{Argument, Formula, Recipe};
 use crate::vector::tests::sparse;
 use crate::vector::{Rbf, Vectors};
 use crate::{Kernel, Predictor};
 
-fn levels() -> Vec<Level> {
-    let mut levels = vec![Level::baseline(), Level::new()];
-    #[cfg(target_arch = "x86_64")]
-    levels.extend(Level::new().as_avx2().map(Simd::level));
-    levels
-}
-
 /// Values made from numbers that are spread evenly over `[0, 1)`.
 fn data(shape: (usize, usize), value: impl Fn(f64) -> f64) -> Array2<f64> {
-    let mut state = 0x9e37_79b9_7f4a_7c15_u64;
-    Array2::from_shape_simple_fn(shape, || {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        value((state >> 11) as f64 / (1_u64 << 53) as f64)
-    })
+    Array2::from_shape_fn(shape, |(i, j)| value(uniform(0, i * shape.1 + j)))
 }
 
 fn pixel(u: f64) -> f64 {
@@ -142,14 +131,13 @@ fn check(formula: Formula, x: &Array2<f64>) {
     for (level, integers) in levels().into_iter().flat_map(|level| [(level, true), (level, false)])
     {
         let recipe = Recipe { formula, integers, level };
-        let (x, new) = if integers {
-            (x.slices(), new.slices())
-        } else {
-            (stored[0].slices(), stored[1].slices())
+        let slices = || match integers {
+            true => (x.slices().unwrap(), new.slices().unwrap()),
+            false => (stored[0].slices().unwrap(), stored[1].slices().unwrap()),
         };
-        let (x, new) = (x.unwrap(), new.unwrap());
-        check_gram(&recipe.gram(x.slices().unwrap()).unwrap(), &expected);
+        check_gram(&recipe.gram(slices().0).unwrap(), &expected);
 
+        let (x, new) = slices();
         let cross = recipe.cross(new, x).unwrap();
         let (mut values, mut sums, mut one) = (vec![0.0; between.len()], [0.0; 41 * 3], [0.0; 3]);
         cross.rows(0..41, &mut values).unwrap();
@@ -212,12 +200,12 @@ fn distances_keep_their_digits_far_from_the_origin_and_among_far_clusters() {
 
 fn plan(x: &impl Vectors, integers: bool) -> Plan {
     let x = x.slices().unwrap();
-    Plan::new(Recipe::new(gaussian(0.01), integers), &x, x.survey().unwrap()).unwrap()
+    Plan::new(Recipe::new(gaussian(0.01), integers), &x, x.survey()).unwrap()
 }
 
 #[test]
 fn the_values_choose_the_form() {
-    let grid = |plan: Plan| plan.grid.map(|grid| (grid.kept.form.packing, grid.fit));
+    let grid = |plan: Plan| plan.grid.map(|grid| (grid.form.packing, grid.form.fit));
     let bytes = |fit| x86::packing(Level::new()).map(|packing| (packing, fit));
     let (pixels, indicators) = (data((300, 64), pixel), data((300, 64), indicator));
     assert_eq!(grid(plan(&indicators, true)), Some((Packing::Bits, Fit::Exact)));

@@ -1,15 +1,15 @@
 //! Rows into columns, in squares of four by four.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u32x4};
+use bytemuck::Pod;
+use fearless_simd::{Level, prelude::*, u32x4};
 
-use super::words::Word;
+use crate::simd::dispatch;
 
 type Square<W> = [[W; 4]; 4];
 
 /// The transpose of the first four words of four rows.
 #[inline(always)]
-fn square<S: Simd, W: Word>(simd: S, rows: [&[W]; 4]) -> Square<W> {
+fn square<S: Simd, W: Pod>(simd: S, rows: [&[W]; 4]) -> Square<W> {
     if size_of::<W>() != size_of::<u32>() {
         return [0, 1, 2, 3].map(|k| [rows[0][k], rows[1][k], rows[2][k], rows[3][k]]);
     }
@@ -19,7 +19,7 @@ fn square<S: Simd, W: Word>(simd: S, rows: [&[W]; 4]) -> Square<W> {
     }
     let ((a, b), (c, d)) = (lines[0].interleave(lines[2]), lines[1].interleave(lines[3]));
     let ((a, c), (b, d)) = (a.interleave(c), b.interleave(d));
-    let mut out = [[W::default(); 4]; 4];
+    let mut out = [[W::zeroed(); 4]; 4];
     for (out, line) in out.iter_mut().zip([a, c, b, d]) {
         line.store_slice(bytemuck::cast_slice_mut(out));
     }
@@ -33,7 +33,7 @@ fn four_rows<W>(words: &[W], stride: usize) -> [&[W]; 4] {
 }
 
 /// Writes word `k` of each row to that row's lane of line `k`.
-pub(super) fn interleave<W: Word>(level: Level, rows: &[&[W]], (lines, lanes): (&mut [W], usize)) {
+pub(super) fn interleave<W: Pod>(level: Level, rows: &[&[W]], (lines, lanes): (&mut [W], usize)) {
     /// So many lines are filled at a time, for them to stay in cache.
     const RUN: usize = 64;
     let (fours, last) = rows.as_chunks::<4>();
@@ -57,7 +57,7 @@ pub(super) fn interleave<W: Word>(level: Level, rows: &[&[W]], (lines, lanes): (
 }
 
 /// Writes each lane of `lines` to one of `rows`, from its place `first` on.
-pub(super) fn transpose<W: Word>(
+pub(super) fn transpose<W: Pod>(
     level: Level,
     (lines, lanes): (&[W], usize),
     rows: &mut [&mut [W]],
@@ -82,7 +82,7 @@ pub(super) fn transpose<W: Word>(
 }
 
 /// Copies the lower triangle of a matrix to the upper.
-pub(super) fn mirror<W: Word>(level: Level, matrix: &mut [W], size: usize) {
+pub(super) fn mirror<W: Pod>(level: Level, matrix: &mut [W], size: usize) {
     /// So many rows are written at a time: a cache line of each row that is read.
     const BAND: usize = 16;
     dispatch!(level, simd => for top in (0..size).step_by(BAND) {

@@ -4,19 +4,27 @@ use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
 use fearless_simd::Level;
-use rayon::prelude::*;
 
 use super::transpose::interleave;
+use crate::parallel::tasks;
 
 /// The most rows that one thread encodes at a time.
 const HEIGHT: usize = 512;
 
 /// What fills one SIMD lane: a float, or 32 bits of small integers.
-pub(super) trait Word: Pod + Default + Send + Sync + 'static {}
+pub(super) trait Word: Pod + Default + Send + Sync {}
 
-impl Word for f32 {}
-impl Word for f64 {}
-impl Word for u32 {}
+impl<W: Pod + Default + Send + Sync> Word for W {}
+
+/// How levels are packed into a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Packing {
+    Bits,
+    /// Four bytes, for AVX-512's dot product of bytes.
+    Bytes,
+    /// Two bytes, widened to 16 bits, for AVX2's.
+    Pairs,
+}
 
 /// How faithfully a form holds a vector.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,28 +69,28 @@ impl<W: Word> Encoded<W> {
         let mut words = vec![W::default(); rows.len() * width];
         let mut summaries = vec![Summary::default(); rows.len()];
         let height = (TASK_WORDS / width).clamp(1, HEIGHT);
-        let parts = words.par_chunks_mut(height * width).zip(summaries.par_chunks_mut(height));
-        parts.zip(rows.par_chunks(height)).for_each(|((words, summaries), rows)| {
+        let parts = words.chunks_mut(height * width).zip(summaries.chunks_mut(height));
+        tasks(parts.zip(rows.chunks(height))).for_each(|((words, summaries), rows)| {
             write(rows, words, summaries);
         });
         Self { width, words, sparse: None, summaries }
     }
 
-    /// Sparse rows. `write` gives some of `rows` at a time.
+    /// Sparse rows. `push` adds some of `rows` at a time to an empty encoding.
     pub fn sparse(
         width: usize,
         rows: &[usize],
-        write: impl Fn(&[usize], &mut Self) + Sync,
+        push: &(dyn Fn(&[usize], &mut Self) + Sync),
     ) -> Self {
         let part = |rows: &[usize]| {
             let sparse = Some((vec![0], Vec::new()));
             let mut part = Self { width, words: Vec::new(), sparse, summaries: Vec::new() };
-            write(rows, &mut part);
+            push(rows, &mut part);
             part
         };
         let mut all = part(&rows[..rows.len().min(HEIGHT)]);
         for rows in rows[all.summaries.len()..].chunks(16 * HEIGHT) {
-            for part in rows.par_chunks(HEIGHT).map(part).collect::<Vec<_>>() {
+            for part in tasks(rows.chunks(HEIGHT)).map(part) {
                 for (i, &summary) in part.summaries.iter().enumerate() {
                     let (places, words) = part.sparse_row(i).unwrap_or_default();
                     all.push(places, words, summary);

@@ -1,0 +1,117 @@
+//! The flags that cut the regions of BED files from a genome.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use mercer::Source;
+use mercer::io::Encoding;
+use mercer_genome::Regions;
+
+pub const NEGATIVES_EXAMPLES: &str = "\
+Each peak gets a region of its own chromosome with the same length and nearly the same shares of GC
+and of repeats (lower case), clear of all peaks, the blacklist, N and the other negatives. The BED
+file's fourth column names the peak. `mercer train peaks.bed --genome hg38.fa` draws the same ones
+by itself. Without --genome, each sequence is shuffled so that its dinucleotides are kept.
+
+Examples:
+  mercer negatives peaks.narrowPeak --genome hg38.fa --width 200 --blacklist bad.bed -o neg.bed
+  mercer negatives peaks.bed --genome hg38.fa --per-peak 5 -o neg.fa
+  mercer negatives bound.fa -o shuffled.fa";
+
+#[derive(Args)]
+#[command(next_help_heading = "Regions (BED and narrowPeak files)")]
+pub struct Cutting {
+    /// The genome that the regions are on: FASTA, plain or compressed; quicker with a .fai index
+    #[arg(long, value_name = "FASTA")]
+    pub genome: Option<PathBuf>,
+    /// Take this many bases around each summit, or middle; windows that overlap are merged into the
+    /// strongest [default: the regions as given]
+    #[arg(long, value_name = "BASES", requires = "genome")]
+    pub width: Option<NonZeroUsize>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Regions (BED and narrowPeak files)")]
+pub struct Peaks {
+    #[command(flatten)]
+    pub cutting: Cutting,
+    /// Use only the N peaks with the highest scores
+    #[arg(long, value_name = "N", requires = "genome")]
+    pub top: Option<NonZeroUsize>,
+}
+
+/// What several BED files are, and how negatives are drawn for peaks that come alone.
+#[derive(Args)]
+#[command(next_help_heading = "Regions (BED and narrowPeak files)")]
+pub struct Pooling {
+    #[command(flatten)]
+    pub peaks: Peaks,
+    /// The files are replicates: pool their peaks, and draw negatives as for a single file
+    #[arg(long, requires = "genome", group = "route")]
+    pub pool: bool,
+    /// Each file is a class, named after it
+    #[arg(long, requires = "genome", group = "route")]
+    pub class_per_file: bool,
+    /// A BED file of regions that drawn negatives keep clear of; may be repeated
+    #[arg(long, value_name = "BED", requires = "genome")]
+    pub blacklist: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Negatives {
+    /// BED or narrowPeak files, which are pooled; without --genome, sequences
+    #[arg(required = true, value_name = "PEAKS")]
+    pub input: Vec<PathBuf>,
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// What to write [default: by the output's ending; else bed, or fasta without --genome]
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Option<NegativesFormat>,
+    /// Negatives for each peak
+    #[arg(long, value_name = "N", default_value = "1", value_parser = super::values::up_to::<1000>)]
+    pub per_peak: NonZeroUsize,
+    /// Another number gives other negatives
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    #[arg(long, value_name = "NAME", help = super::help::ENCODING)]
+    pub encoding: Option<Encoding>,
+    #[command(flatten)]
+    pub peaks: Peaks,
+    /// A BED file of regions to keep clear of; may be repeated
+    #[arg(long, value_name = "BED", requires = "genome")]
+    pub blacklist: Vec<PathBuf>,
+    /// How far the shares of GC and of repeats may be from the peak's [default: 0.02]
+    #[arg(long, value_name = "SHARE", requires = "genome", allow_negative_numbers = true)]
+    pub tolerance: Option<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum NegativesFormat {
+    Bed,
+    Fasta,
+}
+
+impl Cutting {
+    /// `None` without `--genome`.
+    pub fn regions(&self, top: Option<usize>) -> Option<Regions> {
+        let regions = top.into_iter().fold(Regions::new(self.genome.as_ref()?), Regions::top);
+        Some(self.width.map(NonZeroUsize::get).into_iter().fold(regions, Regions::width))
+    }
+
+    /// Files whose records need no classes.
+    pub fn source(&self, paths: &[PathBuf], top: Option<usize>) -> Source {
+        self.regions(top).map_or_else(|| Source::files(paths), |regions| regions.files(paths))
+    }
+}
+
+impl Peaks {
+    pub fn regions(&self) -> Option<Regions> {
+        self.cutting.regions(self.top.map(NonZeroUsize::get))
+    }
+
+    pub fn source(&self, paths: &[PathBuf]) -> Source {
+        self.cutting.source(paths, self.top.map(NonZeroUsize::get))
+    }
+}

@@ -1,0 +1,14 @@
+//! Records in memory: their content, their names and their labels.
+
+mod numbers;
+mod origins;
+mod records;
+mod table;
+mod texts;
+mod vectors;
+
+pub use origins::Origins;
+pub use records::{Content, Dataset, Kind};
+pub use table::{ColumnRoles, TableSchema, Variable};
+pub use texts::Texts;
+pub use vectors::{FeatureIndex, RowKind, Values, Vectors};

@@ -1,0 +1,174 @@
+//! What the reader of each format does, and how its records join a dataset.
+
+use std::sync::Arc;
+
+use mercer_gram::Monitor;
+
+use crate::columns::Tabulator;
+use crate::labelling::RawLabel;
+use crate::{
+    ColumnRoles, Content, Dataset, Error, Kind, Result, RowKind, TableSchema, Values, Vectors,
+};
+
+/// What the caller asks of one reading of a source.
+#[derive(Clone, Copy)]
+pub(super) struct Reading<'a> {
+    pub with_labels: bool,
+    pub monitor: &'a dyn Monitor,
+}
+
+/// The records of one format. Each has an arm in `File::open`.
+pub(super) trait Reader {
+    /// The next record, or `None` at the end.
+    fn read(&mut self, monitor: &dyn Monitor) -> Result<Option<Record<'_>>>;
+
+    fn has_ids(&self) -> bool {
+        false
+    }
+
+    /// The share that is left after so many records, where the position in the file does not tell.
+    fn share_unread(&self, _records: usize) -> Option<f64> {
+        None
+    }
+
+    /// The columns that are read, if the file has any.
+    fn roles(&self) -> ColumnRoles {
+        ColumnRoles::default()
+    }
+
+    /// The features of a table, with the categories that have been met so far.
+    fn schema(&self) -> Option<TableSchema> {
+        None
+    }
+
+    /// Reads on with the features of the table before.
+    fn continue_with(&mut self, _before: Tabulator) -> Result<()> {
+        Ok(())
+    }
+
+    /// Hands over what a table has learnt of its features.
+    fn take_tabulator(&mut self) -> Option<Tabulator> {
+        None
+    }
+
+    /// The labels and the entries of a whole kernel matrix, whose order is known only at its end.
+    fn read_whole(&mut self) -> Result<Option<(Vec<String>, Vec<f64>)>> {
+        Ok(None)
+    }
+}
+
+pub(super) struct Record<'a> {
+    pub item: Item<'a>,
+    /// Empty if the record has none.
+    pub id: &'a str,
+    pub raw_label: RawLabel<'a>,
+    pub line: u64,
+    /// How many lines or rows so far are no records, but count in the numbers of those after them.
+    pub skipped: usize,
+    pub group: Option<&'a str>,
+}
+
+/// The content of one record.
+pub(super) enum Item<'a> {
+    Sequence(&'a [u8]),
+    Document(&'a str),
+    Node,
+    Sparse(&'a [(u64, f64)]),
+    Dense(RowKind, &'a [f64]),
+    Image(&'a [u8]),
+    /// A row of a table, and whether it may be wider than the rows before it.
+    Cells(&'a [f64], bool),
+    KernelValues(&'a [f64]),
+}
+
+impl<'a> Record<'a> {
+    pub fn new(item: Item<'a>, raw_label: RawLabel<'a>, line: u64) -> Self {
+        Self { item, id: "", raw_label, line, skipped: 0, group: None }
+    }
+
+    /// The number of its letters, bytes of text or numbers.
+    pub fn size(&self) -> usize {
+        match self.item {
+            Item::Sequence(bytes) | Item::Image(bytes) => bytes.len(),
+            Item::Document(text) => text.len(),
+            Item::Node => 0,
+            Item::Sparse(row) => row.len(),
+            Item::Dense(_, row) | Item::Cells(row, _) | Item::KernelValues(row) => row.len(),
+        }
+    }
+
+    /// Adds its content to `data`. `file` holds records of this `kind`.
+    pub fn add_to(&self, data: &mut Dataset, file: &str, kind: Kind) -> Result<()> {
+        match (&self.item, &mut data.content) {
+            (Item::Sequence(letters), Content::Sequences(all)) => Arc::make_mut(all).push(letters),
+            (Item::Document(text), Content::Documents(all)) => all.push(text),
+            (Item::Node, Content::Nodes) => {}
+            (Item::Sparse(row), Content::Vectors(all)) => match all.width() {
+                None => Arc::make_mut(all).push(row.iter().copied()),
+                Some(_) => return Err(other_format(file)),
+            },
+            (Item::Dense(row_kind, row), Content::Vectors(all)) => {
+                dense(all, row_kind.clone(), row.len(), file)?.push_dense(row);
+            }
+            (Item::Image(row), Content::Vectors(all)) => {
+                dense(all, RowKind::Images, row.len(), file)?.push_bytes(row);
+            }
+            (&Item::Cells(row, may_widen), Content::Vectors(all)) => {
+                if may_widen && all.schema().is_some() {
+                    Arc::make_mut(all).widen(row.len())?;
+                }
+                // The schema follows when the categories are known.
+                let row_kind = RowKind::Table(all.schema().cloned().unwrap_or_default());
+                dense(all, row_kind, row.len(), file)?.push_dense(row);
+            }
+            (Item::KernelValues([]), Content::KernelValues { .. }) => {
+                return Err(Error::at(file, self.line, "the row has no kernel values"));
+            }
+            (Item::KernelValues(row), Content::KernelValues { width, entries }) => {
+                let found = row.len();
+                if found != *width && !entries.is_empty() {
+                    let reason = format!(
+                        "the row has {found} kernel values, but the rows before it have {width}"
+                    );
+                    return Err(Error::at(file, self.line, reason));
+                }
+                *width = found;
+                entries.to_mut().extend_from_slice(row);
+            }
+            _ => {
+                let fault =
+                    format!("{file} holds {kind}, but the files before it hold {}", data.kind());
+                return Err(Error::data(fault));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `all`, if it can take dense rows of this kind and width.
+fn dense<'a>(
+    all: &'a mut Arc<Vectors>,
+    row_kind: RowKind,
+    width: usize,
+    file: &str,
+) -> Result<&'a mut Vectors> {
+    let (all, is_table) = (Arc::make_mut(all), matches!(row_kind, RowKind::Table(_)));
+    match all.width() {
+        _ if all.is_empty() => *all = Vectors::dense(row_kind, width, Values::default()),
+        Some(own) if is_table == all.schema().is_some() && own != width => {
+            return Err(Error::data(format!(
+                "{file} has {width} values a record, but the files before it have {own}"
+            )));
+        }
+        Some(_) if is_table == all.schema().is_some() => {}
+        _ => return Err(other_format(file)),
+    }
+    Ok(all)
+}
+
+fn other_format(file: &str) -> Error {
+    Error::data(format!(
+        "{file} is not in the format of the files before it; give all as tables, all as arrays or \
+         all as LIBSVM rows"
+    ))
+}

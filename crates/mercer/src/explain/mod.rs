@@ -1,0 +1,116 @@
+//! Why a model scores as it does: weights, importances, motifs and a diagnosis.
+
+mod class_score;
+mod diagnosis;
+mod letters;
+mod motifs;
+mod terms;
+mod vocabulary;
+mod word_weights;
+
+use mercer_select::Diagnosis;
+
+use self::diagnosis::diagnose;
+use self::motifs::find_motifs;
+use self::vocabulary::word_length;
+use self::word_weights::top_words;
+use crate::{Model, Monitor, Result};
+
+pub use diagnosis::Suspect;
+pub use letters::{Importances, LetterExplainer, Mode};
+pub use motifs::{Motif, Motifs};
+pub use terms::{Explainer, Explanation, TermWeight};
+pub use word_weights::WordWeights;
+
+impl Model {
+    /// Prepares to explain a model whose kernel compares vectors, or the terms of documents.
+    pub fn explainer(&self) -> Result<Explainer<'_>> {
+        Explainer::new(self)
+    }
+
+    /// Prepares to explain a model of sequences. If it has only one score, that is explained: of
+    /// two classes, the positive one's. Else each record is explained for each label that it gets.
+    pub fn letter_explainer(&self, mode: Mode) -> Result<LetterExplainer<'_>> {
+        LetterExplainer::new(self, mode)
+    }
+
+    /// The length of the words that [`top_words`](Self::top_words) scores. `None` unless the kernel
+    /// compares the words of sequences wherever they lie.
+    pub fn word_length(&self) -> Option<usize> {
+        word_length(self).ok()
+    }
+
+    /// The weights of words for a class's score. With no class, a model that has only one score
+    /// gives that: of two classes, the positive one's. The kernel must have a
+    /// [`word_length`](Self::word_length).
+    pub fn word_weights(&self, class: Option<&str>) -> Result<WordWeights<'_>> {
+        WordWeights::new(self, class)
+    }
+
+    /// The `top` words that speak most for a class, from the highest weight down. A word's weight
+    /// is the class's score for that word alone, less the bias.
+    ///
+    /// All words are tried if the kernel has a quick table of them. Else they are those of the
+    /// class's heaviest support vectors, up to 262,144 letters. If the kernel reads both strands,
+    /// a word also stands for its reverse complement.
+    ///
+    /// ```
+    /// use mercer::{Dataset, Silent, Trainer};
+    ///
+    /// let sequences = ["MWWWA", "KWWWL", "MPPPA", "KPPPL"];
+    /// let data = Dataset::from_sequences(sequences).with_labels(["w", "w", "p", "p"])?;
+    /// let model = Trainer::new().kernel("spectrum:k=3".parse()?).fit(&data, &Silent)?;
+    /// assert_eq!(model.top_words("w", 1)?[0].term, "WWW");
+    /// # Ok::<(), mercer::Error>(())
+    /// ```
+    pub fn top_words(&self, class: &str, top: usize) -> Result<Vec<TermWeight<'_>>> {
+        top_words(self, class, top)
+    }
+
+    /// The motifs that speak for a class, which is chosen as for [`word_weights`](Self::word_weights).
+    ///
+    /// The sites are the words with the highest weights in the support vectors that speak for the
+    /// class. They are aligned with the letters around them, so a motif can be up to 20 letters
+    /// longer than a word. Only those with a significant [`e_value`](Motif::e_value) are kept.
+    ///
+    /// ```no_run
+    /// let model = mercer::Model::load("tf.model")?;
+    /// for motif in model.motifs(None, &mercer::Silent)?.motifs {
+    ///     println!("{} at {} sites", motif.consensus, motif.sites);
+    /// }
+    /// # Ok::<(), mercer::Error>(())
+    /// ```
+    pub fn motifs(&self, class: Option<&str>, monitor: &dyn Monitor) -> Result<Motifs> {
+        find_motifs(self, class, monitor)
+    }
+
+    /// The margin, the support vectors that are free and at the bound, the training records by
+    /// their slack, and the reasons to doubt the fit. It needs no data, but the model must know its
+    /// [training](Self::training).
+    ///
+    /// ```
+    /// use mercer::{Dataset, Silent, Trainer};
+    ///
+    /// let texts = ["wheat", "wheat", "wheat", "crude", "crude", "crude", "wheat"];
+    /// let labels = ["grain", "grain", "grain", "oil", "oil", "oil", "oil"];
+    /// let data = Dataset::from_documents(texts).with_labels(labels)?;
+    /// let model = Trainer::new().c(10.0).fit(&data, &Silent)?;
+    /// let diagnosis = model.diagnose()?;
+    /// assert_eq!(diagnosis.records.misclassified, 1);
+    /// let first = model.suspects(&diagnosis).next().unwrap();
+    /// assert_eq!((first.id, first.looks_like), ("7", Some("grain")));
+    /// # Ok::<(), mercer::Error>(())
+    /// ```
+    pub fn diagnose(&self) -> Result<Diagnosis> {
+        diagnose(self)
+    }
+
+    /// The suspects of this model's [`diagnose`](Self::diagnose) by name, the likeliest first.
+    pub fn suspects<'a>(&'a self, diagnosis: &'a Diagnosis) -> impl Iterator<Item = Suspect<'a>> {
+        let given = self.given_labels();
+        diagnosis.suspects.iter().filter_map(move |found| {
+            let (own, id) = (given.get(found.index)?, &self.ids[found.index]);
+            Some(Suspect::new(id, own, found, &self.classes, self.is_multi_label()))
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! Position weight matrices from the words that a model weighs highest.
+
+use mercer_gram::statistics::sort_down;
+use rayon::prelude::*;
+
+use super::align::{Group, Site};
+use super::enrichment::Sample;
+use super::text::Text;
+use crate::explain::class_score::ClassScore;
+use crate::{Event, Model, Monitor, Result, WordWeights};
+
+/// The most sites that are aligned.
+const MOST_SITES: usize = 10_000;
+/// A support vector gives so many sites on average, or one for so many letters if that is more.
+const SITES_EACH: usize = 2;
+const LETTERS_EACH: usize = 150;
+/// The most letters that are searched, with a table of weights and without one.
+const MOST_LETTERS: [usize; 2] = [1 << 24, 1 << 17];
+
+/// The motifs that speak for one class.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Motifs {
+    /// From the heaviest down. None is a shifted copy, or the reverse complement, of another. A
+    /// model of noise has none.
+    pub motifs: Vec<Motif>,
+    /// The frequency of each letter of the alphabet in the model's support vectors.
+    pub background: Vec<f64>,
+    /// Whether a motif also stands for its reverse complement.
+    pub both_strands: bool,
+}
+
+/// A position weight matrix.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Motif {
+    /// The commonest letter at each position: in lower case where it has less than half.
+    pub consensus: String,
+    /// For each position in turn, the probability of each letter of the alphabet. Each site counts
+    /// by its weight.
+    pub probabilities: Vec<f64>,
+    /// The number of sites that were aligned.
+    pub sites: usize,
+    /// The sum, over the sites, of how far the word's weight is above that of the best word that is
+    /// no site.
+    pub weight: f64,
+    /// At most so many motifs would be as much commoner in the class than in the other support
+    /// vectors, if the classes had nothing to do with the letters. It is from 10⁻³⁰⁰ to
+    /// [`MAX_E_VALUE`](Self::MAX_E_VALUE).
+    pub e_value: f64,
+}
+
+impl Motif {
+    /// A motif with a higher E-value is put down to chance.
+    pub const MAX_E_VALUE: f64 = 0.01;
+}
+
+pub fn find_motifs(model: &Model, class: Option<&str>, monitor: &dyn Monitor) -> Result<Motifs> {
+    let weights = WordWeights::new(model, class)?;
+    let (background, vocabulary) = (background(&weights), &weights.vocabulary);
+    let (text, sites) = sites(&weights, &background, monitor)?;
+    let groups = text.groups(sites, monitor)?;
+    let sample = Sample::new(labelled_support(model, class, &weights)?, vocabulary, &background);
+    let test = |group: &Group| {
+        monitor.report(Event::progress("testing motifs", 1.0))?;
+        Ok(motif(group, sample.e_value(&group.columns, group.span.clone()), &vocabulary.letters))
+    };
+    let mut motifs: Vec<Motif> = groups.par_iter().map(test).collect::<Result<_>>()?;
+    motifs.retain(|motif| motif.e_value <= Motif::MAX_E_VALUE);
+    Ok(Motifs { motifs, background, both_strands: vocabulary.both_strands })
+}
+
+/// The support vectors without their gaps, and whether each is of the class.
+fn labelled_support(
+    model: &Model,
+    class: Option<&str>,
+    weights: &WordWeights<'_>,
+) -> Result<Vec<(Vec<u8>, bool)>> {
+    let WordWeights { score, vocabulary, .. } = weights;
+    let mut labels: Vec<bool> = score.coefficients.iter().map(|&beta| beta > 0.0).collect();
+    // In regression a coefficient has the sign of the error, which tells little of the target.
+    if let Some(epsilon) = model.training().and_then(|training| training.epsilon) {
+        let terms =
+            model.expansion.outputs().flat_map(|own| own.indices.iter().zip(own.coefficients));
+        let mut slacks: Vec<_> = terms.zip(&model.slacks).filter(|one| *one.0.1 != 0.0).collect();
+        slacks.sort_by_key(|one| one.0.0);
+        let errors = slacks.iter().zip(&score.coefficients);
+        let errors = errors.map(|((_, slack), beta)| beta.signum() * (epsilon + *slack));
+        let whole = ClassScore::new(model, model.class_or_only(class)?)?.with_primal()?;
+        let values = whole.sums(&score.support)?;
+        let targets: Vec<f64> = values.iter().zip(errors).map(|(a, b)| a + b).collect();
+        let mean = targets.iter().sum::<f64>() / targets.len() as f64;
+        labels = targets.iter().map(|&target| target > mean).collect();
+    }
+    let sequences = score.support.iter().map(|own| vocabulary.without_gaps(own).collect());
+    Ok(sequences.zip(labels).collect())
+}
+
+/// The frequency of each letter in the support vectors.
+fn background(WordWeights { score, vocabulary, .. }: &WordWeights<'_>) -> Vec<f64> {
+    let mut counts = vec![1.0; vocabulary.letters.len()];
+    let known = score.support.iter().flatten().filter_map(|&letter| vocabulary.code(letter));
+    known.for_each(|code| counts[code] += 1.0);
+    if vocabulary.both_strands {
+        counts = counts.iter().zip(counts.iter().rev()).map(|(own, other)| own + other).collect();
+    }
+    let total: f64 = counts.iter().sum();
+    counts.iter().map(|count| count / total).collect()
+}
+
+/// The heaviest support vectors of the class, and their highest words that do not overlap.
+fn sites<'a>(
+    weights: &WordWeights<'_>,
+    background: &'a [f64],
+    monitor: &dyn Monitor,
+) -> Result<(Text<'a>, Vec<Site>)> {
+    let WordWeights { score, vocabulary, .. } = weights;
+    let (length, letters) = (vocabulary.length, vocabulary.letters.len());
+    // A space is in no alphabet.
+    let margin = vec![b' '; Text::margin(length)];
+    let (mut text, mut sequences) = (margin.clone(), 0);
+    for sequence in score.heaviest() {
+        let room = MOST_LETTERS[usize::from(!weights.is_table())].saturating_sub(text.len());
+        if room == 0 {
+            break;
+        }
+        text.extend(vocabulary.without_gaps(sequence).take(room).chain(margin.iter().copied()));
+        sequences += 1;
+    }
+
+    let along = weights.along(&text, monitor)?;
+    let words = along.iter().filter(|weight| !weight.is_nan());
+    let count = words.clone().count();
+    let mean = words.sum::<f64>() / count as f64;
+    let is_peak = |&start: &usize| {
+        let (own, before, after) =
+            (along[start], start.saturating_sub(length - 1), along.len().min(start + length));
+        own > mean
+            && !along[before..start].iter().any(|&other| other >= own)
+            && !along[start..after].iter().any(|&other| other > own)
+    };
+    let site = |start| Site { start, weight: along[start] - mean };
+    let mut sites: Vec<Site> = (0..along.len()).filter(is_peak).map(site).collect();
+    sort_down(&mut sites, |site| site.weight);
+    // Any sequence has some peaks, so a site counts only as far as it stands out from those.
+    let most = (SITES_EACH * sequences).max(count / LETTERS_EACH).min(MOST_SITES);
+    let floor = sites.get(most).map_or(0.0, |site| site.weight);
+    sites.truncate(most);
+    sites.iter_mut().for_each(|site| site.weight -= floor);
+
+    let codes = text.iter().map(|&letter| vocabulary.code(letter).unwrap_or(letters) as u8);
+    let both_strands = vocabulary.both_strands;
+    Ok((Text { codes: codes.collect(), length, both_strands, background }, sites))
+}
+
+fn motif(group: &Group, e_value: f64, letters: &[u8]) -> Motif {
+    let (columns, &Group { sites, weight, .. }) = (group.motif(), group);
+    let commonest = |column: &Vec<f64>| {
+        let (&share, &letter) = column.iter().zip(letters).max_by(|a, b| a.0.total_cmp(b.0))?;
+        Some(char::from(if share < 0.5 { letter.to_ascii_lowercase() } else { letter }))
+    };
+    let consensus = columns.iter().filter_map(commonest).collect();
+    Motif { consensus, probabilities: columns.concat(), sites, weight, e_value }
+}

@@ -1,0 +1,228 @@
+//! The weight of every word, as deltaSVM defines it, and the words that weigh most.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt;
+
+use mercer_gram::statistics::sort_down;
+use mercer_seq::Sequences;
+
+use super::TermWeight;
+use super::class_score::ClassScore;
+use super::vocabulary::{Vocabulary, word_length};
+use crate::{Error, Event, Model, Monitor, Result};
+
+/// The most words in a table, which then takes 128 MiB.
+const MOST_IN_TABLE: usize = 1 << 24;
+/// The most words that are listed: DNA words of 14 letters.
+const MOST_LISTED: usize = 1 << 28;
+/// The most letters that the top words are taken from, for one class.
+const LETTERS: usize = 1 << 18;
+/// Without a table, the most pairs of a word and a support vector's letter.
+const PAIRS: usize = 1 << 30;
+
+/// The decision value of each word as a sequence of its own, bias included. These are the weights
+/// of deltaSVM (Lee et al., *A method to predict the impact of regulatory variants from DNA
+/// sequence*, 2015).
+///
+/// Up to 2²⁴ words, which is DNA of 12 letters or protein of 5, they stand in a table. Longer words,
+/// and those of a kernel that is wrapped in an RBF, are scored when they are asked for.
+///
+/// ```
+/// use mercer::{Dataset, Silent, Trainer};
+///
+/// let sequences = ["TTGACTCATT", "CTGACTCAGG", "GGGCCCGGCC", "CCGGGGCGCG"];
+/// let data = Dataset::from_sequences(sequences).with_labels(["site", "site", "none", "none"])?;
+/// let model = Trainer::new().kernel("spectrum:k=4".parse()?).fit(&data, &Silent)?;
+/// let weights = model.word_weights(None)?.along(b"GACTNGGCC", &Silent)?;
+/// assert!(weights[0] > weights[5] && weights[1].is_nan());
+/// # Ok::<(), mercer::Error>(())
+/// ```
+pub struct WordWeights<'a> {
+    pub(crate) score: ClassScore<'a>,
+    pub(crate) vocabulary: Vocabulary,
+    /// Without the bias.
+    table: Option<Vec<f64>>,
+}
+
+impl<'a> WordWeights<'a> {
+    pub(crate) fn new(model: &'a Model, class: Option<&str>) -> Result<Self> {
+        let length = word_length(model)?;
+        let score = ClassScore::new(model, model.class_or_only(class)?)?;
+        let vocabulary = Vocabulary::new(&score, length);
+        if let table @ Some(_) = vocabulary.quick_table(&score)? {
+            return Ok(WordWeights { score, vocabulary, table });
+        }
+        let (score, mut table) = (score.with_primal()?, None);
+        if let Some(size) = vocabulary.size().filter(|&n| n <= MOST_IN_TABLE && score.has_primal())
+        {
+            let (table, step) = (table.insert(Vec::with_capacity(size)), score.batch() / length);
+            for first in (0..size).step_by(step) {
+                let words = (first..size.min(first + step)).map(|word| vocabulary.spell(word));
+                table.extend(score.sums(&words.collect())?);
+            }
+        }
+        Ok(WordWeights { score, vocabulary, table })
+    }
+
+    /// The number of letters in a word.
+    pub fn length(&self) -> usize {
+        self.vocabulary.length
+    }
+
+    /// The constant that every weight includes.
+    pub fn bias(&self) -> f64 {
+        self.score.bias
+    }
+
+    /// Whether the weights stand in a table, so that each costs one look-up.
+    #[doc(hidden)]
+    pub fn is_table(&self) -> bool {
+        self.table.is_some()
+    }
+
+    /// The weight of the word that starts at each position of a sequence, or NaN if that word holds
+    /// a letter outside the alphabet. Case is ignored.
+    ///
+    /// Without a table each call takes some time to set up, so join short sequences with a letter
+    /// such as `N` between them. The monitor then hears the progress.
+    pub fn along(&self, sequence: &[u8], monitor: &dyn Monitor) -> Result<Vec<f64>> {
+        let Some(table) = &self.table else { return self.score_along(sequence, monitor) };
+        let Vocabulary { letters, length, .. } = &self.vocabulary;
+        let (letters, leading) = (letters.len(), table.len() / letters.len());
+        let code = |letter| self.vocabulary.code(letter);
+        let mut weights = Vec::with_capacity(sequence.len());
+        // Numbering a stretch of words first lets their look-ups overlap.
+        let mut words = Vec::with_capacity(sequence.len().min(1 << 12));
+        let (mut word, mut valid_from) = (0, 0);
+        for (end, &letter) in sequence.iter().enumerate() {
+            word = word * letters + code(letter).unwrap_or(0);
+            if code(letter).is_none() {
+                valid_from = end + 1;
+            }
+            let Some(start) = (end + 1).checked_sub(*length) else { continue };
+            words.push(if start < valid_from { usize::MAX } else { word });
+            word -= code(sequence[start]).unwrap_or(0) * leading;
+            if words.len() == 1 << 12 || end + 1 == sequence.len() {
+                let weight = |word| table.get(word).unwrap_or(&f64::NAN) + self.score.bias;
+                weights.extend(words.drain(..).map(weight));
+            }
+        }
+        Ok(weights)
+    }
+
+    fn score_along(&self, sequence: &[u8], monitor: &dyn Monitor) -> Result<Vec<f64>> {
+        let (length, mut weights) = (self.length(), Vec::new());
+        let count = (sequence.len() + 1).saturating_sub(length);
+        while weights.len() < count {
+            monitor.report(Event::progress("weighing", weights.len() as f64 / count as f64))?;
+            let (mut places, mut distinct) = (HashMap::new(), Sequences::new());
+            let mut place = |word: &[u8]| {
+                let entry = places.entry(self.vocabulary.canonical(word)?);
+                Some(*entry.or_insert_with_key(|word| {
+                    distinct.push(word);
+                    distinct.len() - 1
+                }))
+            };
+            let words = sequence[weights.len()..].windows(length).take(self.score.batch() / length);
+            let places: Vec<Option<usize>> = words.map(&mut place).collect();
+            let sums = self.score.sums(&distinct)?;
+            let weight =
+                |place: &Option<usize>| place.map_or(f64::NAN, |at| sums[at] + self.bias());
+            weights.extend(places.iter().map(weight));
+        }
+        Ok(weights)
+    }
+
+    /// Shows `visit` every word with its weight, in alphabetical order. If the kernel reads both
+    /// strands, only the earlier of a word and its reverse complement is shown. It refuses more
+    /// than 2²⁸ words.
+    pub fn for_each(
+        &self,
+        monitor: &dyn Monitor,
+        mut visit: impl FnMut(&str, f64) -> Result<()>,
+    ) -> Result<()> {
+        let (vocabulary, length) = (&self.vocabulary, self.length());
+        let size = vocabulary.size().filter(|&size| size <= MOST_LISTED).ok_or_else(|| {
+            Error::usage(format!(
+                "there are {}^{length} words, too many to list; list the strongest, or train with \
+                 shorter words",
+                vocabulary.letters.len()
+            ))
+        })?;
+        let step = self.score.batch() / length;
+        for first in (0..size).step_by(step) {
+            monitor.report(Event::progress("weighing", first as f64 / size as f64))?;
+            let words =
+                (first..size.min(first + step)).filter(|&word| vocabulary.is_canonical(word));
+            let spelt: Sequences = words.clone().map(|word| vocabulary.spell(word)).collect();
+            let sums = match &self.table {
+                Some(table) => words.map(|word| table[word]).collect(),
+                None => self.score.sums(&spelt)?,
+            };
+            for (word, sum) in spelt.iter().zip(sums) {
+                visit(&String::from_utf8_lossy(word), sum + self.bias())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for WordWeights<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WordWeights")
+            .field("length", &self.length())
+            .field("is_table", &self.is_table())
+            .finish_non_exhaustive()
+    }
+}
+
+pub(super) fn top_words<'a>(
+    model: &'a Model,
+    class: &str,
+    top: usize,
+) -> Result<Vec<TermWeight<'a>>> {
+    let length = word_length(model)?;
+    let class = model.find_class(class)?;
+    let score = ClassScore::new(model, class)?;
+    let vocabulary = Vocabulary::new(&score, length);
+    let ranked = match vocabulary.quick_table(&score)? {
+        Some(table) => {
+            let strongest = vocabulary.strongest(&table, top).into_iter();
+            strongest.map(|word| (vocabulary.spell(word), table[word])).collect()
+        }
+        None => strongest_in_support(&score.with_primal()?, &vocabulary, top)?,
+    };
+    let named = ranked.into_iter().map(|(word, weight)| {
+        let term = Cow::from(String::from_utf8_lossy(&word).into_owned());
+        TermWeight { class: &model.classes[class], term, weight }
+    });
+    Ok(named.collect())
+}
+
+/// The `top` words of the heaviest support vectors, with their weights.
+fn strongest_in_support(
+    score: &ClassScore<'_>,
+    vocabulary: &Vocabulary,
+    top: usize,
+) -> Result<Vec<(Vec<u8>, f64)>> {
+    let budget = match score.has_primal() {
+        true => LETTERS,
+        false => {
+            (PAIRS / score.support.total_letters().max(1)).clamp(2 * vocabulary.length, LETTERS)
+        }
+    };
+    // A space is in no alphabet, so no word spans two sequences.
+    let text = score.heaviest().flat_map(|sequence| sequence.iter().chain(b" ")).take(budget);
+    let text: Vec<u8> = text.copied().collect();
+    let mut words: Vec<_> =
+        text.windows(vocabulary.length).filter_map(|word| vocabulary.canonical(word)).collect();
+    words.sort_unstable();
+    words.dedup();
+
+    let weights = score.sums(&words.iter().collect())?;
+    let mut ranked: Vec<_> = words.into_iter().zip(weights).collect();
+    sort_down(&mut ranked, |word| word.1);
+    ranked.truncate(top);
+    Ok(ranked)
+}

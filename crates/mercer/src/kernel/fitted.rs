@@ -1,0 +1,81 @@
+//! A fitted kernel of any kind.
+
+use std::ops::Deref;
+
+use super::samples::AnyFitted;
+use super::{Fitted, KernelSpec, MatrixColumns, Scale, SequenceKernel};
+use crate::Result;
+use crate::encode::{Coding, Encoded, Letters, Nodes, Strings, Terms};
+
+/// All that was learnt from the training records, short of the solution. A model keeps it.
+pub(crate) enum FittedKernel {
+    Sequences(Fitted<Letters>),
+    Terms(Fitted<Terms>),
+    Strings(Fitted<Strings>),
+    Nodes(Fitted<Nodes>),
+    Vectors(Fitted<Coding>),
+    Precomputed(MatrixColumns),
+}
+
+impl FittedKernel {
+    pub fn on_sequences(spec: &KernelSpec, encoded: Encoded<Letters>) -> Result<Self> {
+        let alphabet = encoded.0.alphabet.clone();
+        Fitted::new(spec, encoded, |kernel| {
+            Ok(match kernel.fit_sequences(&alphabet)? {
+                SequenceKernel::Words(kernel) => kernel,
+                SequenceKernel::Mapped(kernel) => kernel,
+                SequenceKernel::Other(kernel) => kernel,
+            })
+        })
+        .map(Self::Sequences)
+    }
+
+    pub fn on_terms(spec: &KernelSpec, x: Encoded<Terms>, scale: Scale<'_>) -> Result<Self> {
+        Ok(Self::Terms(Fitted::<Terms>::new(spec, x, |kernel| Ok(kernel.fit_vectors(scale)?))?))
+    }
+
+    /// `rows` are the samples whose different letters a kernel may count.
+    pub fn on_strings(spec: &KernelSpec, x: Encoded<Strings>, rows: &[usize]) -> Result<Self> {
+        let samples = x.1.clone();
+        let letters = || Ok(samples.select(rows)?.distinct());
+        Fitted::<Strings>::new(spec, x, |kernel| Ok(Box::new(kernel.fit_strings(&letters)?)))
+            .map(Self::Strings)
+    }
+
+    pub fn on_nodes(spec: &KernelSpec, x: Encoded<Nodes>) -> Result<Self> {
+        let network = x.0.0.clone();
+        Fitted::<Nodes>::new(spec, x, |kernel| Ok(Box::new(kernel.fit_nodes(network.graph())?)))
+            .map(Self::Nodes)
+    }
+
+    pub fn on_vectors(spec: &KernelSpec, x: Encoded<Coding>, scale: Scale<'_>) -> Result<Self> {
+        Ok(Self::Vectors(Fitted::<Coding>::new(spec, x, |kernel| Ok(kernel.fit_vectors(scale)?))?))
+    }
+
+    /// The same kernel with only these samples.
+    pub fn select(&self, kept: &[usize]) -> Result<Self> {
+        Ok(match self {
+            Self::Sequences(fitted) => Self::Sequences(fitted.select(kept)?),
+            Self::Terms(fitted) => Self::Terms(fitted.select(kept)?),
+            Self::Strings(fitted) => Self::Strings(fitted.select(kept)?),
+            Self::Nodes(fitted) => Self::Nodes(fitted.select(kept)?),
+            Self::Vectors(fitted) => Self::Vectors(fitted.select(kept)?),
+            Self::Precomputed(columns) => Self::Precomputed(columns.select(kept)),
+        })
+    }
+}
+
+impl Deref for FittedKernel {
+    type Target = dyn AnyFitted;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Sequences(fitted) => fitted,
+            Self::Terms(fitted) => fitted,
+            Self::Strings(fitted) => fitted,
+            Self::Nodes(fitted) => fitted,
+            Self::Vectors(fitted) => fitted,
+            Self::Precomputed(columns) => columns,
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! From what a user has said about the kernel, and some training records, to a fitted kernel.
+
+use std::sync::Arc;
+
+use mercer_data::messages::short;
+use mercer_data::{Content, Dataset, Kind, RowKind, Vectors};
+use mercer_gram::setting::{ALPHABET, GRAPH, SCALE};
+use mercer_kernels::vector::scale_gamma;
+use mercer_text::{TermFrequency, Vectorizer};
+
+use super::{FittedKernel, KernelSpec, MatrixColumns, Spread, Term, VectorValues, default_kernel};
+use crate::encode::{
+    Coding, Fold, Letters, Network, Nodes, Scaling, Strings, Terms, TextOptions, View,
+};
+use crate::{Alphabet, Error, Monitor, Result, Silent};
+
+/// What a user has said about the kernel. The data decides the rest.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct KernelSettings {
+    pub spec: Option<KernelSpec>,
+    pub alphabet: Option<Alphabet>,
+    pub text: TextOptions,
+    pub network: Option<Arc<Network>>,
+    pub scaling: Option<Scaling>,
+}
+
+impl KernelSettings {
+    pub fn with_spec(&self, spec: KernelSpec) -> Self {
+        Self { spec: Some(spec), ..self.clone() }
+    }
+
+    /// Refuses settings that are for another kind of data.
+    pub fn check(&self, kind: Kind) -> Result<()> {
+        if let Some(spec) = self.spec.as_ref().filter(|spec| !spec.kinds().contains(&kind)) {
+            let fitting = Term::all().filter(|term| term.takes(kind));
+            let names = fitting.map(|term| term.name).collect::<Vec<_>>().join(", ");
+            return Err(Error::usage(format!(
+                "kernel {spec} takes {}, but the input holds {kind}; for those use {names}",
+                spec.kinds().iter().map(Kind::to_string).collect::<Vec<_>>().join(" or ")
+            )));
+        }
+        let misfits = [
+            (self.alphabet.is_some() && kind != Kind::Sequences).then_some(ALPHABET),
+            (self.network.is_some() && kind != Kind::Nodes).then_some(GRAPH),
+            (self.scaling.is_some() && kind != Kind::Vectors).then_some(SCALE),
+            self.text.given().next().filter(|_| kind != Kind::Documents).map(|own| own.0),
+        ];
+        match misfits.into_iter().flatten().next() {
+            Some(setting) => Err(Error::usage(format!("{setting} does not apply to {kind}"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Fits the encoder and the kernel to the fold's rows. The samples are all the records.
+    ///
+    /// Training and every fold of cross-validation come through here, and nothing else learns from data.
+    pub fn fit(&self, fold: &Fold<'_>, monitor: &dyn Monitor) -> Result<FittedKernel> {
+        let (data, rows) = (fold.data, &fold.rows[..]);
+        self.check(data.kind())?;
+        let spec = self.spec_or_default(data.kind(), None)?;
+        let kernel = match data.content() {
+            Content::Sequences(all) => {
+                let encoded = Letters::fit(self.alphabet.as_ref(), all, fold, monitor)?;
+                let spec = self.spec_or_default(data.kind(), Some(&encoded.0.alphabet))?;
+                FittedKernel::on_sequences(&spec, encoded)
+            }
+            Content::Vectors(all) => {
+                let (learnt, x) = Coding::fit(self.scaling_for(all), all, fold, monitor)?;
+                let scale = |spread: Spread| spread.gamma(&*x, rows, || learnt.gamma());
+                FittedKernel::on_vectors(&spec, (learnt.coding.clone(), x.clone()), &scale)
+            }
+            Content::Documents(all) if spec.view()? == View::Terms => {
+                let (encoder, x) = Terms::fit(self.vectorizer(&spec)?, all, fold, monitor)?;
+                let by_variance = || Ok(scale_gamma(&Terms::rows(&x, rows), x.cols() as u64)?);
+                let scale = |spread: Spread| spread.gamma(&*x, rows, by_variance);
+                FittedKernel::on_terms(&spec, (encoder, x.clone()), &scale)
+            }
+            Content::Documents(all) => {
+                let encoded =
+                    Strings::fit(self.vectorizer(&spec)?, spec.view()?, all, fold, monitor)?;
+                FittedKernel::on_strings(&spec, encoded, rows)
+            }
+            Content::Nodes => {
+                FittedKernel::on_nodes(&spec, Nodes::fit(self.network.as_ref(), data, monitor)?)
+            }
+            Content::KernelValues { width, .. } => {
+                MatrixColumns::fit(spec, data, *width).map(FittedKernel::Precomputed)
+            }
+        }?;
+        monitor.note(&format!("kernel: {}", kernel.spec()))?;
+        Ok(kernel)
+    }
+
+    /// Whether [`fit`](Self::fit) depends on the fold's rows. If not, one matrix serves every fold.
+    pub fn learns(&self, data: &Dataset) -> bool {
+        let Ok(spec) = self.spec_or_default(data.kind(), None) else { return true };
+        spec.kernels().any(|kernel| kernel.learns(data.kind()))
+            || match data.content() {
+                Content::Documents(_) => spec.kinds().contains(&Kind::Vectors),
+                Content::Vectors(all) => Coding::is_learnt(self.scaling_for(all), all),
+                Content::Sequences(_) | Content::Nodes | Content::KernelValues { .. } => false,
+            }
+    }
+
+    fn spec_or_default(&self, kind: Kind, alphabet: Option<&Alphabet>) -> Result<KernelSpec> {
+        self.spec.clone().map_or_else(|| default_kernel(kind, alphabet).parse(), Ok)
+    }
+
+    /// The scaling that was asked for, or else the one that suits the rows and the kernel.
+    pub fn scaling_for(&self, vectors: &Vectors) -> Scaling {
+        let mut kernels = self.spec.iter().flat_map(KernelSpec::kernels);
+        let may_be_negative = kernels.all(|kernel| kernel.values() == VectorValues::Any);
+        self.scaling.unwrap_or(match vectors.row_kind {
+            RowKind::Plain => Scaling::None,
+            RowKind::Array | RowKind::Table(_) if may_be_negative => Scaling::Standard,
+            _ => Scaling::Max,
+        })
+    }
+
+    fn vectorizer(&self, spec: &KernelSpec) -> Result<Vectorizer> {
+        let usual = match spec.kernels().all(|kernel| kernel.values() == VectorValues::Counts) {
+            true => Vectorizer::new().term_frequency(TermFrequency::Raw).idf(false),
+            false => Vectorizer::new(),
+        };
+        self.text.vectorizer(usual, spec, spec.view()?)
+    }
+
+    /// The C that suits the small values of a kernel on nodes: 10 over their spread, to two digits.
+    /// It is 1 for a normalised kernel.
+    pub fn c_for_nodes(&self, data: &Dataset) -> Result<f64> {
+        let (encoder, nodes) = Nodes::fit(self.network.as_ref(), data, &Silent)?;
+        let (spec, mut spread) = (self.spec_or_default(data.kind(), None)?, 0.0);
+        for (weight, kernel) in spec.fit(|kernel| kernel.fit_nodes(encoder.0.graph()))?.1 {
+            if kernel.is_normalized() {
+                return Ok(1.0);
+            }
+            spread += weight * kernel.spread(&nodes)?;
+        }
+        Ok(Some(short(10.0 / spread, 2)).filter(|c| c.is_finite()).unwrap_or(1.0))
+    }
+}

@@ -1,0 +1,13 @@
+//! A model's files: Mercer's own, and those of LIBSVM and LS-GKM.
+
+mod arrays;
+mod body;
+mod container;
+mod io;
+mod libsvm;
+mod pairs;
+mod support;
+mod training;
+mod vectors;
+
+pub(crate) use pairs::{Pairs, TASKS, column};

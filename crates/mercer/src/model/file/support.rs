@@ -1,0 +1,220 @@
+//! The support vectors in a model file, with all that makes more of their kind from new records.
+
+use std::sync::Arc;
+
+use mercer_text::{Language, Pipeline, Vectorizer};
+use serde::{Deserialize, Serialize};
+
+use super::arrays::{ByteStrings, Floats, Integers, SparseRows, require, saturate};
+use super::vectors::{self, Scaled};
+use crate::encode::{Coding, Letters, Network, Nodes, Strings, Terms};
+use crate::kernel::{Fitted, FittedKernel, KernelSpec, MatrixColumns, no_scale};
+use crate::{Kind, Result};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Support {
+    Sequences {
+        alphabet: String,
+        usual_lengths: (usize, usize),
+        sequences: ByteStrings,
+    },
+    Vectors(SparseRows),
+    Scaled(Box<Scaled>),
+    Terms {
+        text: StoredText,
+        vocabulary: Vocabulary,
+        rows: SparseRows,
+    },
+    Strings {
+        text: StoredText,
+        strings: ByteStrings,
+    },
+    Nodes {
+        names: ByteStrings,
+        edges: SparseRows,
+        nodes: Integers,
+    },
+    Precomputed {
+        width: usize,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        or_more: bool,
+        columns: Integers,
+    },
+}
+
+/// Every setting, so that a default may change without changing what an old model predicts.
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredText {
+    language: String,
+    stem: bool,
+    drop_stop_words: bool,
+    stop_list: ByteStrings,
+    /// From version 2.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    telling_elisions: bool,
+    numbers: String,
+    word_ngrams: String,
+    char_ngrams: String,
+    min_df: usize,
+    top_terms: Option<usize>,
+    tf: String,
+    idf: bool,
+    unit_length: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Vocabulary {
+    terms: ByteStrings,
+    spellings: ByteStrings,
+    idf: Floats,
+    unknown_share: f64,
+}
+
+impl Support {
+    pub fn new(kernel: &FittedKernel) -> Self {
+        match kernel {
+            FittedKernel::Sequences(Fitted { encoder, samples, .. }) => Self::Sequences {
+                alphabet: encoder.alphabet.to_string(),
+                usual_lengths: encoder.lengths.clone().into_inner(),
+                sequences: ByteStrings::new(samples.iter()),
+            },
+            FittedKernel::Vectors(Fitted { encoder, samples, .. }) => match encoder.is_plain() {
+                true => Self::Vectors(vectors::plain_rows(encoder, samples)),
+                false => Self::Scaled(Box::new(Scaled::new(encoder, samples))),
+            },
+            FittedKernel::Terms(Fitted { encoder, samples, .. }) => Self::Terms {
+                text: StoredText::new(encoder.0.vectorizer()),
+                vocabulary: Vocabulary {
+                    terms: strings(encoder.0.terms()),
+                    spellings: strings(encoder.0.spellings()),
+                    idf: Floats::new(encoder.0.idf()),
+                    unknown_share: encoder.0.expected_unknown_share(),
+                },
+                rows: SparseRows::new(samples.outer_iterator().map(|row| {
+                    let (columns, values) = row.into_raw_storage();
+                    columns.iter().map(|&column| column as u64).zip(values.iter().copied())
+                })),
+            },
+            FittedKernel::Strings(Fitted { encoder, samples, .. }) => Self::Strings {
+                text: StoredText::new(&encoder.vectorizer),
+                strings: ByteStrings::of_texts(encoder.spell(samples).iter()),
+            },
+            FittedKernel::Nodes(Fitted { encoder, samples, .. }) => {
+                let network = &encoder.0;
+                let mut edges = vec![Vec::new(); network.names().len()];
+                for (low, high, weight) in network.graph().edges() {
+                    edges[low].push((high as u64, weight));
+                }
+                Self::Nodes {
+                    names: ByteStrings::of_texts(network.names()),
+                    edges: SparseRows::new(edges.into_iter().map(Vec::into_iter)),
+                    nodes: Integers::new(samples),
+                }
+            }
+            &FittedKernel::Precomputed(MatrixColumns { width, or_more, ref columns, .. }) => {
+                Self::Precomputed { width, or_more, columns: Integers::new(columns) }
+            }
+        }
+    }
+
+    /// Whether a reader of version 1 would misread new records.
+    pub fn needs_version_2(&self) -> bool {
+        match self {
+            Self::Terms { text, .. } | Self::Strings { text, .. } => text.telling_elisions,
+            Self::Scaled(scaled) => scaled.has_notation(),
+            _ => false,
+        }
+    }
+
+    pub fn into_kernel(self, spec: KernelSpec) -> Result<FittedKernel> {
+        match self {
+            Self::Sequences { alphabet, usual_lengths: (low, high), sequences } => {
+                let encoder = Letters { alphabet: alphabet.parse()?, lengths: low..=high };
+                let samples = Arc::new(sequences.values()?.collect());
+                FittedKernel::on_sequences(&spec, (encoder.into(), samples))
+            }
+            Self::Vectors(rows) => {
+                let encoded = Coding::of_plain_rows(vectors::checked(&rows)?)?;
+                FittedKernel::on_vectors(&spec, encoded, &no_scale)
+            }
+            Self::Scaled(scaled) => {
+                FittedKernel::on_vectors(&spec, scaled.into_encoded()?, &no_scale)
+            }
+            Self::Terms { text, vocabulary, rows } => {
+                let vectorizer = text.into_vectorizer()?;
+                let (stop_list, idf) = (vectorizer.get_stop_list(), vocabulary.idf.values()?);
+                let (terms, spellings) = (owned(&vocabulary.terms)?, owned(&vocabulary.spellings)?);
+                let (samples, share) = (rows.matrix(terms.len())?, vocabulary.unknown_share);
+                let pipeline =
+                    Pipeline::from_parts(vectorizer, stop_list, terms, spellings, idf, share)?;
+                FittedKernel::on_terms(&spec, (Terms(pipeline).into(), samples.into()), &no_scale)
+            }
+            Self::Strings { text, strings } => {
+                let (vectorizer, texts) = (text.into_vectorizer()?, strings.texts()?);
+                let encoded = Strings::of_normalized(vectorizer, spec.view()?, texts.iter());
+                FittedKernel::on_strings(&spec, encoded, &Vec::from_iter(0..texts.len()))
+            }
+            Self::Nodes { names, edges, nodes } => {
+                let (names, rows) = (owned(&names)?, edges.values()?);
+                let samples = nodes.below(names.len())?;
+                let edges = (0..rows.len()).flat_map(|low| {
+                    rows.row(low).map(move |(high, weight)| (low, saturate(high), weight))
+                });
+                let encoder = Nodes(Network::from_parts(names, edges)?.into());
+                FittedKernel::on_nodes(&spec, (encoder.into(), samples.into()))
+            }
+            Self::Precomputed { width, or_more, columns } => {
+                require(spec.kinds() == [Kind::KernelValues], "columns")?;
+                let columns = columns.below(width)?;
+                Ok(FittedKernel::Precomputed(MatrixColumns { spec, width, or_more, columns }))
+            }
+        }
+    }
+}
+
+impl StoredText {
+    fn new(vectorizer: &Vectorizer) -> Self {
+        Self {
+            language: vectorizer.get_language().to_string(),
+            stem: vectorizer.get_stem(),
+            drop_stop_words: vectorizer.get_drop_stop_words(),
+            stop_list: strings(&vectorizer.get_stop_list()),
+            telling_elisions: vectorizer.get_telling_elisions()
+                && vectorizer.get_language() == Language::French,
+            numbers: vectorizer.get_numbers().to_string(),
+            word_ngrams: vectorizer.get_word_ngrams().to_string(),
+            char_ngrams: vectorizer.get_char_ngrams().to_string(),
+            min_df: vectorizer.get_min_df(),
+            top_terms: vectorizer.get_top_terms(),
+            tf: vectorizer.get_term_frequency().to_string(),
+            idf: vectorizer.get_idf(),
+            unit_length: vectorizer.get_unit_length(),
+        }
+    }
+
+    fn into_vectorizer(self) -> Result<Vectorizer> {
+        Ok(Vectorizer::new()
+            .language(self.language.parse()?)
+            .stem(self.stem)
+            .drop_stop_words(self.drop_stop_words)
+            .stop_list(owned(&self.stop_list)?)
+            .telling_elisions(self.telling_elisions)
+            .numbers(self.numbers.parse()?)
+            .word_ngrams(self.word_ngrams.parse()?)
+            .char_ngrams(self.char_ngrams.parse()?)
+            .min_df(self.min_df)
+            .top_terms(self.top_terms)
+            .term_frequency(self.tf.parse()?)
+            .idf(self.idf)
+            .unit_length(self.unit_length))
+    }
+}
+
+fn strings(texts: &[String]) -> ByteStrings {
+    ByteStrings::of_texts(texts.iter().map(String::as_str))
+}
+
+fn owned(strings: &ByteStrings) -> Result<Vec<String>> {
+    Ok(strings.texts()?.iter().map(String::from).collect())
+}

@@ -1,0 +1,210 @@
+//! What training, cross-validation and search all start from.
+
+use mercer_data::Content;
+use mercer_data::messages::short;
+use mercer_gram::Targets;
+use mercer_gram::setting::{
+    CUT, KERNEL, METRIC, MULTICLASS, NEGATIVE, POSITIVE, POSITIVE_LABEL, SAMPLE_WEIGHTS, SCALE,
+    TARGET_PRECISION, TASK, TOP_TERMS,
+};
+use mercer_multiclass::Multiclass;
+use mercer_select::Metric;
+
+use super::classes::{check_weights, classes_of};
+use super::one_class::sides_of;
+use super::regression::{Unit, numbers_of};
+use super::{DIGITS, Trainer, misfit};
+use crate::encode::Scaling;
+use crate::kernel::KernelSettings;
+use crate::{Dataset, Error, Formulation, Kind, Labels, Monitor, Result, Solver, Strategy, Task};
+
+/// A feature beyond this has not been scaled.
+const UNSCALED: f64 = 1e4;
+
+/// Records and settings that have been checked against each other.
+pub(crate) struct Job<'a> {
+    pub trainer: &'a Trainer,
+    pub data: &'a Dataset,
+    /// The classes, or the numbers. A one-class machine has two classes.
+    pub labels: Labels,
+    pub targets: Targets,
+    /// The trainer's, with what the data decide of them.
+    pub kernel: KernelSettings,
+    pub formulation: Formulation,
+    pub solver: Solver,
+    /// The parameters that were taken from the standard deviation of the targets.
+    pub rescaled: Vec<&'static str>,
+    pub class_weights: Vec<f64>,
+    pub strategy: Strategy,
+    pub metric: Metric,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(trainer: &'a Trainer, data: &'a Dataset, monitor: &dyn Monitor) -> Result<Self> {
+        trainer.kernel.check(data.kind())?;
+        let mut formulation = trainer.formulation()?;
+        if formulation == Formulation::HardMargin && data.weights().is_some() {
+            return Err(misfit(SAMPLE_WEIGHTS, "", formulation));
+        }
+        if let Some(p) = trainer.cv.target_precision.filter(|&p| !(p > 0.0 && p <= 1.0)) {
+            return Err(Error::usage(format!(
+                "{TARGET_PRECISION} must be above 0 and at most 1, such as 0.95, not {p}"
+            )));
+        }
+        let labels = Self::read_labels(trainer, data, monitor)?;
+        let has_no_outliers = formulation.task() == Task::OneClass && labels.counts()[0] == 0;
+        let targets =
+            if has_no_outliers { Targets::inliers(data.len()) } else { labels.targets().clone() };
+        let (kernel, values) = (settle_scaling(trainer, data, monitor)?, targets.numbers());
+        let (mut solver, mut rescaled) = (trainer.solver, Vec::new());
+        if let Some(values) = values {
+            let unit = Unit::new(values, data);
+            (formulation, rescaled) = unit.fill(formulation, &trainer.problem);
+            if !trainer.problem.has_penalty() {
+                solver = solver.or_tolerance(unit.tolerance());
+            }
+            if !trainer.is_lenient {
+                unit.check(formulation)?;
+            }
+        }
+        let (metric, all) = (trainer.cv.metric, Metric::all_for(&targets));
+        if trainer.cv.cut.is_some() && (labels.classes().len() > 2 || labels.is_multi_label()) {
+            return Err(Error::usage(format!("{CUT} applies only to two classes, or to one")));
+        }
+        if let Some(metric) = metric.filter(|metric| !all.contains(metric)) {
+            let names = all.iter().map(Metric::to_string).collect::<Vec<_>>().join(", ");
+            let what = if values.is_some() { "regression" } else { "these classes" };
+            return Err(Error::usage(format!(
+                "{} does not apply to {what}; use one of {names}",
+                METRIC.to(metric)
+            )));
+        }
+        if data.kind() == Kind::Nodes
+            && let Some(unit) = formulation.get("C")
+            && !trainer.problem.has_penalty()
+        {
+            let c = short(unit * kernel.c_for_nodes(data)?, DIGITS);
+            formulation = formulation.with("C", c).unwrap_or(formulation);
+        }
+        Ok(Self {
+            formulation,
+            class_weights: match &trainer.class_weights {
+                Some(given) if values.is_none() => given.resolve(&labels, data.weights())?,
+                _ => vec![1.0; if values.is_some() { 2 } else { labels.classes().len() }],
+            },
+            strategy: strategy(trainer.strategy, data.kind(), &labels)?,
+            metric: metric.unwrap_or_else(|| Metric::default_for(&targets)),
+            kernel,
+            solver,
+            rescaled,
+            trainer,
+            data,
+            labels,
+            targets,
+        })
+    }
+
+    /// The records' labels, as the task takes them.
+    fn read_labels(trainer: &Trainer, data: &Dataset, monitor: &dyn Monitor) -> Result<Labels> {
+        let positive = trainer.positive_label.as_deref();
+        match trainer.problem.task {
+            Some(task) if task.is_regression() => {
+                return numbers_of(data, trainer.is_lenient, monitor);
+            }
+            Some(Task::OneClass) if trainer.kernel.text.top_terms.is_some() => {
+                let task = TASK.to("one-class");
+                return Err(Error::usage(format!("{TOP_TERMS} does not apply to {task}")));
+            }
+            Some(Task::OneClass) => return sides_of(data, positive, monitor),
+            Some(_) => {}
+            None => data.labels().map_or(Ok(()), |own| own.to_classes().refuse_measurements())?,
+        }
+        let labels = classes_of(data, positive, trainer.is_lenient)?;
+        monitor.note(&labels.describe())?;
+        labels.warn_of_doubts(monitor)?;
+        if !trainer.is_lenient {
+            check_weights(&labels, data.weights())?;
+        }
+        Ok(labels)
+    }
+
+    /// Whether the folds must each train on two classes.
+    pub fn has_classes(&self) -> bool {
+        self.targets.numbers().is_none() && self.labels.counts()[0] > 0
+    }
+
+    /// Whether each record has one of two classes.
+    pub fn is_pair(&self) -> bool {
+        self.labels.classes().len() == 2 && !self.labels.is_multi_label()
+    }
+
+    /// Refuses one class alone, if outliers are `needed`.
+    pub fn check_outliers(&self, needed: bool) -> Result<()> {
+        if needed && self.formulation.task() == Task::OneClass && !self.has_classes() {
+            return Err(Error::usage(format!(
+                "with one class, a search, probabilities and a threshold need known outliers; give \
+                 some with {} {}, or name the class to learn with \
+                 {POSITIVE_LABEL}",
+                POSITIVE.to("FILE"),
+                NEGATIVE.to("FILE")
+            )));
+        }
+        Ok(())
+    }
+
+    /// The settings of a fit to all the records.
+    pub fn machine(&self) -> Multiclass<'_> {
+        let machine = Multiclass::new(self.strategy).formulation(self.formulation);
+        let machine = machine.class_weights(&self.class_weights);
+        self.data.weights().map_or(machine, |weights| machine.sample_weights(weights))
+    }
+}
+
+fn strategy(given: Option<Strategy>, kind: Kind, labels: &Labels) -> Result<Strategy> {
+    match (given, kind) {
+        (Some(Strategy::OneVsOne), _) if labels.is_multi_label() => Err(Error::usage(format!(
+            "{} does not apply, as some records have several labels or none",
+            MULTICLASS.to("ovo")
+        ))),
+        _ if labels.is_multi_label() => Ok(Strategy::MultiLabel),
+        (Some(strategy), _) => Ok(strategy),
+        (None, Kind::Vectors | Kind::KernelValues) => Ok(Strategy::OneVsOne),
+        (None, Kind::Sequences | Kind::Documents | Kind::Nodes) => Ok(Strategy::OneVsRest),
+    }
+}
+
+/// The trainer's kernel settings, with rows standardised that plainly need it. A kernel or a C that
+/// the user gives is meant for the rows as they are.
+fn settle_scaling(
+    trainer: &Trainer,
+    data: &Dataset,
+    monitor: &dyn Monitor,
+) -> Result<KernelSettings> {
+    let mut kernel = trainer.kernel.clone();
+    let Content::Vectors(vectors) = data.content() else { return Ok(kernel) };
+    if kernel.spec.is_none() && vectors.len() > 1 && vectors.are_numbered() {
+        return Err(Error::usage(format!(
+            "every row begins with 0:row, as in a precomputed kernel; if it is one, give {}, and if not, {}",
+            KERNEL.to("precomputed"),
+            KERNEL.to("rbf")
+        )));
+    }
+    if kernel.scaling_for(vectors) == Scaling::None
+        && let Some((feature, value)) = vectors.beyond(UNSCALED)
+    {
+        let title = vectors.schema().map(|schema| schema.title(feature as usize - 1));
+        let title = title.unwrap_or_else(|| format!("feature {feature}"));
+        let fact = format!("{title} has the value {value}; large features drown the others");
+        if kernel.scaling.is_none() && kernel.spec.is_none() && !trainer.problem.has_penalty() {
+            kernel.scaling = Some(Scaling::Standard);
+            monitor.note(&format!("{fact}, so all are standardised"))?;
+        } else {
+            monitor.warn(&format!(
+                "{fact} and can stall the solver or overflow the kernel, so scale each to about \
+                 [-1, 1], as {} does",
+                SCALE.to("standard")
+            ))?;
+        }
+    }
+    Ok(kernel)
+}

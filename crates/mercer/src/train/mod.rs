@@ -1,0 +1,20 @@
+//! The settings of training, and one fit to all the records.
+
+mod classes;
+mod folding;
+mod formulation;
+mod job;
+mod one_class;
+mod options;
+mod regression;
+mod settings;
+mod solve;
+
+pub use classes::ClassWeights;
+pub use folding::Folding;
+pub(crate) use folding::Scheme;
+pub(crate) use formulation::{misfit, setting_of};
+pub(crate) use job::Job;
+pub(crate) use regression::{DIGITS, TUBE};
+pub use settings::Trainer;
+pub(crate) use solve::Choices;
