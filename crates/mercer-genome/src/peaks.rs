@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use mercer::gram::random::draw;
 use mercer::seq::reverse_complement;
 use mercer::setting::{SAMPLE, TOP, WIDTH};
 use mercer::{Error, Monitor, Result};
@@ -89,9 +90,10 @@ impl Peak<'_> {
         self.range = start..start + width.min(length);
     }
 
-    /// The stronger comes first. Scores often reach a cap of 1000, so the signal parts equal ones.
+    /// The stronger comes first. Scores often reach a cap of 1000, so the signal parts equal ones,
+    /// and then the significance.
     fn compare_strength(&self, other: &Self) -> Ordering {
-        let key = |peak: &Self| (peak.record.score, peak.record.signal);
+        let key = |peak: &Self| (peak.record.score, peak.record.signal, peak.record.significance);
         key(other).partial_cmp(&key(self)).unwrap_or(Ordering::Equal)
     }
 }
@@ -142,10 +144,25 @@ pub fn choose<'a>(
         let is_bare = last.record.score.is_none() && last.record.signal.is_none();
         if is_bare || first.compare_strength(last).is_eq() {
             return Err(Error::Usage(format!(
-                "{TOP} ranks peaks by the score in column 5, but those of {name} {}; leave it \
-                 out, or take a random {SAMPLE}",
+                "{TOP} ranks peaks by BED's score, in column 5 before the strand, but those of {name} \
+                 {}; leave it out, or take a random {SAMPLE}",
                 if is_bare { "do not all have one" } else { "are all equal" }
             )));
+        }
+        // Equal peaks are drawn by lot, so that the first chromosomes are not favoured.
+        let cut = &peaks[ranked[top.saturating_sub(1)]];
+        let equal = |is_past: fn(Ordering) -> bool| {
+            ranked.partition_point(|&at| !is_past(peaks[at].compare_strength(cut)))
+        };
+        let tied = equal(Ordering::is_ge)..equal(Ordering::is_gt);
+        if tied.end > top {
+            monitor.warn(&format!(
+                "{name}: {} peaks are equally strong at the cut of {TOP}, so {} of them are drawn by lot",
+                tied.len(),
+                top - tied.start
+            ))?;
+            ranked[tied]
+                .sort_by_cached_key(|&at| draw(peaks[at].place as u64, peaks[at].range.start));
         }
         ranked.truncate(top);
         story += &format!("; kept the {top} strongest");

@@ -83,3 +83,13 @@ pub(crate) fn push_six_digits(text: &mut Vec<u8>, value: f64) {
     text.truncate(text.len() - usize::from(value > 0.0));
     text.extend_from_slice(&[a, b'.', b, c, d, e, f, b'e', sign, tens, ones]);
 }
+
+/// A whole number, also as R writes it: `1e+05`. A spreadsheet's `1.23E+08` has lost digits.
+pub(crate) fn position(text: &str) -> Option<usize> {
+    let whole = text.parse::<u64>().ok().or_else(|| {
+        let is_exact = text.contains('e') || text.ends_with(".0");
+        let value = parse(text).ok().filter(|v| is_exact && *v >= 0.0 && v.fract() == 0.0);
+        value.map(|value| value as u64)
+    });
+    usize::try_from(whole.filter(|&value| value < 1 << 48)?).ok()
+}

@@ -13,7 +13,7 @@
 
 use crate::error::quote;
 use crate::lines::Lines;
-use crate::{Error, Input, Result, bed};
+use crate::{Error, Input, Result, number};
 
 const COLUMNS: &str = "a VCF line begins with CHROM, POS, ID, REF and ALT";
 
@@ -101,7 +101,7 @@ fn parse(cells: [&str; 5], record: &mut Record) -> Result<(), String> {
         let line = quote(cells.join(" ").trim_end());
         return Err(format!("{line} has under five columns; {COLUMNS}, between tabs"));
     }
-    record.position = bed::position(position)
+    record.position = number::position(position)
         .ok_or_else(|| format!("POS {} is not a whole number; {COLUMNS}", quote(position)))?;
     let is_bases = |allele: &str| {
         let is_base = |byte: u8| b"ACGTNRYSWKMBDHV".contains(&byte.to_ascii_uppercase());

@@ -254,6 +254,24 @@ fn flags_that_do_not_apply_to_regions_are_refused() {
 }
 
 #[test]
+fn equal_scores_are_parted_by_the_p_value_and_then_by_lot() {
+    let sandbox = sandbox();
+    sandbox.train("peaks.bed --genome g.fa --kernel spectrum:k=4");
+    let peak = |i: usize, p: usize| {
+        format!("chr{} {} {} . 1000 . -1 {p} -1 -1\n", 1 + i / 20, 100 * i, 100 * i + 50)
+    };
+    sandbox.write("idr.bed", String::from_iter((0..40).map(|i| peak(i, i))));
+    let run = predict(&sandbox, "idr.bed --top 2");
+    assert_eq!(run.column("id"), ["chr2:3800-3850", "chr2:3900-3950"]);
+
+    sandbox.write("idr.bed", String::from_iter((0..40).map(|i| peak(i, i.min(1)))));
+    let run = predict(&sandbox, "idr.bed --top 16");
+    run.says(&["39 peaks are equally strong", "16 of them"]);
+    let on_second = run.column("id").iter().filter(|id| id.starts_with("chr2")).count();
+    assert!((4..=12).contains(&on_second), "{on_second}");
+}
+
+#[test]
 fn minus_strand_regions_are_read_backwards() {
     let sandbox = sandbox();
     sandbox.train("peaks.bed --genome g.fa --kernel spectrum:k=4,strands=1");

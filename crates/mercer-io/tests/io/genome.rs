@@ -57,12 +57,47 @@ fn only_narrowpeak_has_a_summit() {
 }
 
 #[test]
+fn a_column_has_a_meaning_only_where_the_layout_proves_it() {
+    for (tool, rest, expected) in [
+        ("multicov", "p 9 . 41 37 52 12 9 15", (Some(9.0), None, None)),
+        ("multicov of four", "p 9 . 41 37 52 12", (Some(9.0), None, None)),
+        ("IDR of BED", ". 9 . 5.00 5.00 100 200 9.0 107 189 8.5", (Some(9.0), None, None)),
+        ("BED9", "p 9 . 100 200 0", (Some(9.0), None, None)),
+        ("gappedPeak", "p . . 0 0 0 2 1,1 0,99 24.0 -1 -1", (None, Some(24.0), None)),
+        ("SEACR", "812.5 21.4 chr1:110-130", (Some(21.4), None, Some(120))),
+        ("SICER", "400 10 1e-90 20.1 1e-88", (None, None, None)),
+    ] {
+        for bytes in saved_forms(&format!("chr1 100 200 {rest}\n")) {
+            let one = regions(bytes).unwrap().remove(0);
+            assert_eq!((one.score, one.signal, one.summit), expected, "{tool}");
+        }
+    }
+    // One row of whole numbers does not make counts of a narrowPeak file.
+    let peaks = regions("chr1 100 200 p 9 . 4 3 2 30\nchr1 300 400 q 9 . 4.5 -1 2 40\n").unwrap();
+    let read = Vec::from_iter(peaks.iter().map(|peak| (peak.summit, peak.significance)));
+    assert_eq!(read, [(Some(130), Some(3.0)), (Some(340), Some(2.0))]);
+}
+
+#[test]
+fn the_strand_is_found_by_its_name_or_its_signs() {
+    for text in [
+        "chr1 1 5 +\nchr1 7 9 -\n",
+        "chrom start end strand gene\nchr1 1 5 + a\nchr1 7 9 - b\n",
+        "chrom start end gene Strand\nchr1 1 5 a +\nchr1 7 9 b -\n",
+    ] {
+        let all = regions(text).unwrap();
+        assert!(!all[0].is_reverse && all[1].is_reverse && all[1].name != "-", "{text}");
+    }
+}
+
+#[test]
 fn a_bad_region_is_named() {
     assert_error(regions("chr1 1 2\nchr1 5\n"), Some(2), "a start and an end");
     assert_error(regions("chr1 9 2\n"), Some(1), "before the start");
     assert_error(regions("chr1 -1 2\n"), Some(1), "`-1` is not a whole number");
     assert_error(regions("chr1 1 1.23E+08\n"), Some(1), "not a whole number");
-    assert_error(regions("chr1 100 200 p 0 . 1 1 1 150\n"), Some(1), "offset from the start");
+    assert_error(regions("chr1 100 200 p 0 . 1.5 1 1 150\n"), Some(1), "offset from the start");
+    assert_error(regions("chr1 100 200 p 0 . 1.5 1 1 -73\n"), Some(1), "the summit -73 bases");
 }
 
 #[test]

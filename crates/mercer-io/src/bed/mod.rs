@@ -11,9 +11,13 @@
 //! # Ok::<(), mercer_io::Error>(())
 //! ```
 
+mod layout;
+
 use crate::error::quote;
 use crate::lines::Lines;
-use crate::{Input, Result, number};
+use crate::number::{parse_cell, position};
+use crate::{Input, Result};
+use layout::{Layout, stretch};
 
 /// One region. Positions count from 0, and the end is left out.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -27,13 +31,15 @@ pub struct Record {
     pub end: usize,
     /// Column 4, or nothing if that is absent or `.`.
     pub name: String,
-    /// Column 5, if it is a number.
+    /// Column 5, if it is a number and the file is plainly BED.
     pub score: Option<f64>,
-    /// Whether column 6 is `-`.
+    /// Whether its strand is `-`.
     pub is_reverse: bool,
-    /// Column 7 of narrowPeak and broadPeak: the enrichment.
+    /// The enrichment, in narrowPeak, broadPeak and gappedPeak.
     pub signal: Option<f64>,
-    /// The position of a narrowPeak's summit on the chromosome.
+    /// In the same formats, −log₁₀ of the p-value, or else of the q-value.
+    pub significance: Option<f64>,
+    /// The position on the chromosome of a summit, from narrowPeak or SEACR.
     pub summit: Option<usize>,
     /// The line that it is on, from 1.
     pub line: u64,
@@ -43,8 +49,7 @@ pub struct Record {
 #[derive(Debug)]
 pub struct Reader {
     lines: Lines,
-    /// False if a header gives the fifth column another meaning.
-    has_scores: bool,
+    layout: Layout,
     /// Whether a header makes the fourth column a length, as MACS and R's GRanges do.
     has_lengths: bool,
 }
@@ -52,7 +57,13 @@ pub struct Reader {
 impl Reader {
     /// Reads `input` as BED, whatever it looks like.
     pub fn new(input: Input) -> Self {
-        Self { lines: input.into_lines(), has_scores: true, has_lengths: false }
+        let head = input.head_text();
+        // The last line of the head may be cut short.
+        let whole = head.rsplit_once('\n').map_or(&*head, |(whole, _)| whole);
+        let mut rows = Vec::from_iter(data_lines(whole).map(cells));
+        rows.retain(|row| region(row).is_ok());
+        let layout = Layout::prove(&rows, has_ending(&input, |ending| ending.ends_with("peak")));
+        Self { lines: input.into_lines(), layout, has_lengths: false }
     }
 
     /// The name that errors give the file.
@@ -72,18 +83,17 @@ impl Reader {
                 cells.get(at).is_some_and(|cell| cell.to_lowercase().contains(word))
             };
             if cells.get(1).is_some_and(|cell| position(cell).is_none()) && names(1, "start") {
-                self.has_scores = names(4, "score");
+                self.layout.follow(&Vec::from_iter(cells.iter().map(|name| name.to_lowercase())));
                 self.has_lengths = names(3, "length") || names(3, "width");
                 continue;
             }
-            parse(&cells, record).map_err(|reason| self.lines.error(reason))?;
+            parse(&cells, &self.layout, record).map_err(|reason| self.lines.error(reason))?;
             if self.has_lengths && position(&record.name) == Some(record.end - record.start + 1) {
                 return Err(self.lines.error(
                     "the length in column 4 shows that this table counts from 1, but BED counts \
                      from 0; give MACS's narrowPeak file, or take 1 from each start",
                 ));
             }
-            record.score = record.score.filter(|_| self.has_scores);
             record.line = self.lines.number();
             return Ok(true);
         }
@@ -93,18 +103,22 @@ impl Reader {
 
 /// Whether the first lines are plainly regions, and not some other table with two columns of numbers.
 pub fn is_plain(input: &Input) -> bool {
-    let name = input.name().to_lowercase();
-    let is_named = name.split('.').skip(1).any(|part| part == "bed" || part.ends_with("peak"));
+    let is_named = has_ending(input, |ending| ending == "bed" || ending.ends_with("peak"));
     let head = input.head_text();
-    let mut lines = head.lines().filter(|line| {
-        !(line.trim().is_empty() || line.trim_start().starts_with('#') || is_setting(line))
-    });
+    let mut lines = data_lines(&head);
     let is_region = |line: &str| {
-        let mut record = Record::default();
-        parse(&cells(line), &mut record).is_ok()
-            && (is_named || record.chromosome.starts_with("chr"))
+        region(&cells(line)).is_ok_and(|(chromosome, ..)| is_named || chromosome.starts_with("chr"))
     };
     lines.next().is_some_and(is_region) && lines.next().is_none_or(is_region)
+}
+
+fn has_ending(input: &Input, is_wanted: impl Fn(&str) -> bool) -> bool {
+    input.name().to_lowercase().split('.').skip(1).any(is_wanted)
+}
+
+fn data_lines(text: &str) -> impl Iterator<Item = &str> {
+    let is_blank = |line: &str| line.trim().is_empty() || line.trim_start().starts_with('#');
+    text.split(['\n', '\r']).filter(move |line| !is_blank(line) && !is_setting(line))
 }
 
 fn is_setting(line: &str) -> bool {
@@ -122,17 +136,8 @@ fn cells(line: &str) -> Vec<&str> {
         .unwrap_or_else(|| line.split_whitespace().map(|cell| cell.trim_matches('"')).collect())
 }
 
-/// A whole number, also as R writes it: `1e+05`. A spreadsheet's `1.23E+08` has lost digits.
-pub(crate) fn position(text: &str) -> Option<usize> {
-    let whole = text.parse::<u64>().ok().or_else(|| {
-        let is_exact = text.contains('e') || text.ends_with(".0");
-        let value = number::parse(text).ok().filter(|v| is_exact && *v >= 0.0 && v.fract() == 0.0);
-        value.map(|value| value as u64)
-    });
-    usize::try_from(whole.filter(|&value| value < 1 << 48)?).ok()
-}
-
-fn parse(cells: &[&str], record: &mut Record) -> Result<(), String> {
+/// The chromosome, the start and the end.
+fn region<'a>(cells: &[&'a str]) -> Result<(&'a str, usize, usize), String> {
     let &[chromosome, start, end, ..] = cells else {
         return Err(format!(
             "expected a chromosome, a start and an end, not {}; give BED or narrowPeak, and begin \
@@ -156,24 +161,32 @@ fn parse(cells: &[&str], record: &mut Record) -> Result<(), String> {
     if chromosome.is_empty() || chromosome.contains(char::is_whitespace) {
         return Err(format!("the chromosome {} is not one word", quote(chromosome)));
     }
-    let cell = |at: usize| cells.get(at).copied().unwrap_or_default();
-    let value = |at: usize| number::parse_cell(cell(at), b';').ok();
-    // BED's own columns 7 to 12 describe a gene: its coding part, its colour and its blocks.
-    let items = |at: usize| cell(at).split_terminator(',');
-    let has_blocks = items(11).next() == Some("0") && position(cell(9)) == Some(items(10).count());
-    let is_peak = !has_blocks && cells.len() >= 9;
-    let summit = position(cell(9)).filter(|_| is_peak);
-    if let Some(offset) = summit.filter(|&offset| offset > end - start) {
-        return Err(format!(
-            "column 10 puts the summit {offset} bases into a peak of {}; it must be an offset from \
-             the start, or -1. If the file is not narrowPeak, keep only its first six columns",
-            end - start
-        ));
-    }
+    Ok((chromosome, start, end))
+}
+
+fn parse(cells: &[&str], layout: &Layout, record: &mut Record) -> Result<(), String> {
+    let (chromosome, start, end) = region(cells)?;
+    let cell = |at: Option<usize>| at.and_then(|at| cells.get(at).copied()).unwrap_or_default();
+    let value = |at: Option<usize>| parse_cell(cell(at), b';').ok();
+    let offset = cell(layout.summit);
+    record.summit = match position(offset) {
+        Some(offset) if offset <= end - start => Some(start + offset),
+        _ if value(layout.summit).is_none_or(|offset| offset == -1.0) => {
+            stretch(cell(layout.crest)).map(|(first, last)| first.midpoint(last))
+        }
+        _ => {
+            return Err(format!(
+                "column 10 puts the summit {offset} bases into a peak of {}; it must be an offset \
+                 from the start, or -1. If the file is not narrowPeak, keep only its first six columns",
+                end - start
+            ));
+        }
+    };
     chromosome.clone_into(&mut record.chromosome);
-    if cell(3) == "." { "" } else { cell(3) }.clone_into(&mut record.name);
-    (record.start, record.end, record.summit) = (start, end, summit.map(|offset| start + offset));
-    (record.score, record.signal) = (value(4), value(6).filter(|_| is_peak));
-    record.is_reverse = cell(5) == "-";
+    if cell(layout.name) == "." { "" } else { cell(layout.name) }.clone_into(&mut record.name);
+    (record.start, record.end, record.is_reverse) = (start, end, cell(layout.strand) == "-");
+    (record.score, record.signal) = (value(layout.score), value(layout.signal));
+    let given = |after: usize| value(layout.signal.map(|at| at + after)).filter(|&own| own >= 0.0);
+    record.significance = given(1).or(given(2));
     Ok(())
 }
