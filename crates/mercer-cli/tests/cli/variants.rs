@@ -8,7 +8,7 @@ const SITES: [(&str, usize, usize, &str); 7] = [
     ("chr2", 1200, 1, "A,C,G,T"),
     ("chr1", 700, 4, "G"),
     ("chr1", 5001, 1, "TGACTCA,<INS>"),
-    ("chr1", 9000, 70, "AC"),
+    ("chr1", 9000, 70, "AG"),
     ("chr1", 2, 1, "GG"),
     ("chr2", 30000, 1, "TT"),
     ("chr2", 19998, 1, "CA"),
@@ -56,6 +56,26 @@ fn windows(flanks: impl Fn(usize) -> (usize, usize)) -> (Vec<String>, Vec<String
 
 fn differences(from: &[f64], to: &[f64]) -> Vec<f64> {
     from.iter().zip(to).map(|(from, to)| to - from).collect()
+}
+
+#[test]
+fn a_variant_has_one_score_however_it_is_padded() {
+    for options in ["--kernel gkm:l=7,k=5,d=2", "--kernel degree"] {
+        let sandbox = trained(options);
+        let all = chromosome("chr1").to_uppercase();
+        let other = if &all[699..700] == "A" { "C" } else { "A" };
+        let row = |(left, right): (usize, usize)| {
+            let (before, after) = (&all[699 - left..699], &all[700..700 + right]);
+            let reference = &all[699 - left..700 + right];
+            format!("chr1\t{}\t.\t{reference}\t{before}{other}{after}\n", 700 - left)
+        };
+        sandbox.write("v.vcf", [(0, 0), (0, 3), (5, 0), (90, 70)].map(row).concat());
+        let run = sandbox.ok("variants m v.vcf --genome g.fa --background 50");
+        for column in ["ref_score", "alt_score", "deltasvm"] {
+            let scores = run.column(column);
+            assert!(scores.iter().all(|score| *score == scores[0]), "{column}: {scores:?}");
+        }
+    }
 }
 
 #[test]

@@ -23,26 +23,28 @@ pub struct Edit {
 impl Edit {
     pub fn in_genome(genome: &Genome, variant: &Variant, track: &Track) -> Result<Self> {
         let Track { width, word, is_positional, .. } = *track;
-        let alleles = [variant.reference.as_bytes(), variant.alternate.as_bytes()];
+        let typed = [variant.reference.as_bytes(), variant.alternate.as_bytes()];
         let place = genome.place(&variant.chromosome)?;
         let fault =
             |cause| Error::Data(format!("variant {}: {cause}", quote(&variant.to_string())));
-        let site = site(genome, place, variant.position, alleles[0].len()).ok_or_else(|| {
+        let whole = site(genome, place, variant.position, typed[0].len()).ok_or_else(|| {
             fault(format!("it is past the end of the chromosome in {}", genome.name()))
         })?;
-        if !alleles[1].iter().all(|&letter| is_base(letter)) {
+        if !typed[1].iter().all(|&letter| is_base(letter)) {
             return Err(fault("ALT must hold only A, C, G and T".into()));
         }
 
+        let (skipped, alleles) = unpadded(typed);
+        let site = whole.start + skipped..whole.start + skipped + alleles[0].len();
         let spare = width.saturating_sub(site.len());
         let left = spare.div_ceil(2).max(width / 4);
         let right = if is_positional { width } else { (spare / 2).max(width / 4) };
-        let start = site.start.saturating_sub(left.max(word - 1));
-        let end = genome.length(place).min(site.end + right.max(word - 1));
+        let start = site.start.saturating_sub(left.max(word - 1)).min(whole.start);
+        let end = genome.length(place).min(site.end + right.max(word - 1)).max(whole.end);
         let bases = genome.bases(place, start..end)?;
-        let (before, rest) = bases.split_at(site.start - start);
-        let (found, after) = rest.split_at(site.len());
-        if !is_same(found, alleles[0]) {
+        let (before, after) = (&bases[..site.start - start], &bases[site.end - start..]);
+        let found = &bases[whole.start - start..whole.end - start];
+        if !is_same(found, typed[0]) {
             let found = quote(&String::from_utf8_lossy(found));
             return Err(fault(format!("{} has {found} there, not REF", genome.name())));
         }
@@ -77,6 +79,21 @@ impl Edit {
         let words = [around(&bare.reference, reference), around(&bare.alternate, alternate)];
         Self { windows, words, is_clipped: false }
     }
+}
+
+/// REF and ALT without the bases that both end or begin with, and how many of those came first. Each
+/// keeps one base, as in VCF. Alleles that share a line with a longer one are padded to its length.
+fn unpadded([mut reference, mut alternate]: [&[u8]; 2]) -> (usize, [&[u8]; 2]) {
+    while let ([first @ .., a], [second @ .., b]) = (reference, alternate)
+        && a.eq_ignore_ascii_case(b)
+        && !(first.is_empty() || second.is_empty())
+    {
+        (reference, alternate) = (first, second);
+    }
+    let spare = reference.len().min(alternate.len()).saturating_sub(1);
+    let pairs = reference.iter().zip(alternate).take(spare);
+    let skipped = pairs.take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
+    (skipped, [&reference[skipped..], &alternate[skipped..]])
 }
 
 /// The bases of a REF at a position that counts from 1, if they lie on the chromosome.
