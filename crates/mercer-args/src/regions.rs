@@ -25,8 +25,8 @@ pub struct Cutting {
     /// The genome that the regions are on: FASTA, plain or compressed; quicker with a .fai index
     #[arg(long, value_name = "FASTA")]
     pub genome: Option<PathBuf>,
-    /// Take this many bases around each summit, or middle; windows that overlap are merged into the
-    /// strongest [default: the regions as given]
+    /// Take this many bases around each summit, or middle; to train or evaluate, windows that overlap
+    /// are merged into the strongest [default: the regions as given]
     #[arg(long, value_name = "BASES", requires = "genome")]
     pub width: Option<NonZeroUsize>,
 }
@@ -100,9 +100,10 @@ impl Cutting {
         Some(self.width.map(NonZeroUsize::get).into_iter().fold(regions, Regions::width))
     }
 
-    /// Files whose records need no classes.
+    /// Files whose records need no classes. Each region gets its answer.
     pub fn source(&self, paths: &[PathBuf], top: Option<usize>) -> Source {
-        self.regions(top).map_or_else(|| Source::files(paths), |regions| regions.files(paths))
+        self.regions(top)
+            .map_or_else(|| Source::files(paths), |regions| regions.keep_overlaps().files(paths))
     }
 }
 

@@ -30,8 +30,8 @@ impl BedFile {
         Ok(Self { name: reader.name().to_owned(), records })
     }
 
-    /// Its regions on chromosomes that the genome has. One that runs past an end is an error, as
-    /// that may be the only sign of another build.
+    /// Its regions on chromosomes that the genome has. MACS lets a few run over an end, and those are
+    /// cut back. Any others past an end are an error, as they may be the only sign of another build.
     pub fn place(&self, genome: &Genome, monitor: &dyn Monitor) -> Result<Vec<Peak<'_>>> {
         let (mut peaks, mut strays) = (Vec::new(), Strays::default());
         for record in &self.records {
@@ -41,15 +41,28 @@ impl BedFile {
             }
         }
         strays.judge(&self.name, (self.records.len(), "region"), genome, monitor)?;
-        let mut beyond = peaks.iter().filter(|peak| peak.range.end > genome.length(peak.place));
-        let Some(first) = beyond.next() else { return Ok(peaks) };
+        let length = |peak: &Peak<'_>| genome.length(peak.place);
+        let beyond = Vec::from_iter(peaks.iter().filter(|peak| peak.range.end > length(peak)));
+        let Some(first) = beyond.first() else { return Ok(peaks) };
+        if beyond.len() <= (peaks.len() / 20).max(1)
+            && beyond.iter().all(|peak| peak.range.start < length(peak))
+        {
+            monitor.warn(&format!(
+                "{}: cut back {} to the end of the chromosome; the first is on line {}",
+                self.name,
+                counted(beyond.len(), "region"),
+                first.record.line
+            ))?;
+            peaks.iter_mut().for_each(|peak| peak.range.end = peak.range.end.min(length(peak)));
+            return Ok(peaks);
+        }
         let reason = format!(
             "{} runs past the end of the chromosome, which has {} bases in {}; in all, {} of {} \
              are past an end. Give the build that the file was made with, or remove those lines",
             first.id(),
             genome.length(first.place),
             genome.name(),
-            1 + beyond.count(),
+            beyond.len(),
             counted(self.records.len(), "region"),
         );
         Err(at_line(&self.name, first.record.line, reason))
@@ -102,12 +115,13 @@ pub fn id(chromosome: &str, range: &Range<usize>) -> String {
     format!("{chromosome}:{}-{}", range.start, range.end)
 }
 
-/// Gives each peak the width, merges those that then overlap into the strongest, and keeps the
+/// Gives each peak the width, may merge those that then overlap into the strongest, and keeps the
 /// `top` strongest. They stay in order, and which are kept does not depend on it.
 pub fn choose<'a>(
     name: &str,
     mut peaks: Vec<Peak<'a>>,
     (width, top): (Option<usize>, Option<usize>),
+    merges: bool,
     genome: &Genome,
     monitor: &dyn Monitor,
 ) -> Result<Vec<Peak<'a>>> {
@@ -127,7 +141,7 @@ pub fn choose<'a>(
     let position = |at: usize| (peaks[at].place, peaks[at].range.start, peaks[at].range.end);
     ranked
         .sort_by(|&a, &b| peaks[a].compare_strength(&peaks[b]).then(position(a).cmp(&position(b))));
-    if let Some(width) = width {
+    if let Some(width) = width.filter(|_| merges) {
         let mut starts = BTreeSet::new();
         ranked.retain(|&at| {
             let (place, start, end) = position(at);
@@ -176,15 +190,17 @@ pub fn choose<'a>(
     Ok(ranked.into_iter().map(|at| peaks[at].clone()).collect())
 }
 
-/// How many of `peaks` share a base with any of `others`.
-pub fn count_overlapping(peaks: &[Peak<'_>], others: &[Peak<'_>]) -> usize {
-    let ends = |peak: &Peak<'_>| ((peak.place, peak.range.start), (peak.place, peak.range.end));
-    let (mut starts, mut stops): (Vec<_>, Vec<_>) = others.iter().map(ends).unzip();
+/// Tells whether a peak shares a base with any of these ranges, each on a chromosome.
+pub fn overlap_with(
+    ranges: impl IntoIterator<Item = (usize, Range<usize>)>,
+) -> impl Fn(&Peak<'_>) -> bool {
+    let ends = |(place, range): (usize, Range<usize>)| ((place, range.start), (place, range.end));
+    let (mut starts, mut stops): (Vec<_>, Vec<_>) = ranges.into_iter().map(ends).unzip();
     starts.sort_unstable();
     stops.sort_unstable();
-    // More have begun before its end than have ended by its start.
-    let overlaps = |&(start, end): &(_, _)| {
+    move |peak| {
+        // More have begun before its end than have ended by its start.
+        let (start, end) = ends((peak.place, peak.range.clone()));
         starts.partition_point(|&own| own < end) > stops.partition_point(|&own| own <= start)
-    };
-    peaks.iter().map(ends).filter(overlaps).count()
+    }
 }

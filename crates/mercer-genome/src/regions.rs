@@ -8,10 +8,11 @@ use mercer::setting::{BLACKLIST, GENOME, PER_PEAK, TOLERANCE, TOP, WIDTH};
 use mercer::{Error, Monitor, Result, Source};
 use mercer_io::{Encoding, Format, IndexedFasta, Input, sequence};
 
+use crate::bits::is_base;
 use crate::genome::Genome;
 use crate::messages::counted;
 use crate::negatives::{Matching, Negative, Negatives};
-use crate::peaks::{BedFile, Peak, choose, count_overlapping};
+use crate::peaks::{BedFile, Peak, choose, overlap_with};
 
 /// What messages call the negatives that were drawn.
 const DRAWN: &str = "the drawn negatives";
@@ -27,6 +28,7 @@ pub struct Regions {
     genome: PathBuf,
     width: Option<usize>,
     top: Option<usize>,
+    merges: bool,
     blacklists: Vec<PathBuf>,
     matching: Matching,
 }
@@ -36,7 +38,7 @@ impl Regions {
     pub fn new(genome: impl AsRef<Path>) -> Self {
         let matching = Matching { seed: 0, per_peak: 1, tolerance: 0.02 };
         let genome = genome.as_ref().to_owned();
-        Self { genome, width: None, top: None, blacklists: Vec::new(), matching }
+        Self { genome, width: None, top: None, merges: true, blacklists: Vec::new(), matching }
     }
 
     /// Takes so many bases around each summit, or around the middle of a region that has none.
@@ -45,13 +47,18 @@ impl Regions {
         Self { width: Some(bases), ..self }
     }
 
+    /// Merges no windows, so that each region gets its own prediction.
+    pub fn keep_overlaps(self) -> Self {
+        Self { merges: false, ..self }
+    }
+
     /// Keeps so many peaks of each class but the negative one: the strongest by score, and then by
     /// signal.
     pub fn top(self, peaks: usize) -> Self {
         Self { top: Some(peaks), ..self }
     }
 
-    /// Adds a BED file of regions that negatives keep clear of.
+    /// Adds a BED file of regions that negatives keep clear of. Peaks that overlap one are left out.
     pub fn blacklist(mut self, path: impl AsRef<Path>) -> Self {
         self.blacklists.push(path.as_ref().to_owned());
         self
@@ -111,21 +118,20 @@ impl Regions {
         let plan = Plan::new(self.clone(), vec![owned(peaks)], Use::Peaks);
         let (pools, blacklists, genome) = plan.open(encoding, monitor)?;
         let all = pools[0].place(&genome, monitor)?;
-        let peaks = choose(&pools[0].name, all.clone(), (self.width, self.top), &genome, monitor)?;
-        self.draw(&peaks, &all, &blacklists, &genome, monitor)
+        Ok(self.draw(&pools[0].name, &all, &blacklists, &genome, monitor)?.1)
     }
 
-    /// `all` are the regions as they were given, of which `peaks` were chosen.
-    fn draw(
+    /// Chooses among the peaks, and draws their negatives. No peak stays that holds N or is
+    /// blacklisted: no negative is like that, so a model would learn it.
+    fn draw<'a>(
         &self,
-        peaks: &[Peak<'_>],
-        all: &[Peak<'_>],
+        name: &str,
+        all: &[Peak<'a>],
         blacklists: &[BedFile],
         genome: &Genome,
         monitor: &dyn Monitor,
-    ) -> Result<Negatives> {
+    ) -> Result<(Vec<Peak<'a>>, Negatives)> {
         let mut barred = vec![Vec::new(); genome.chromosomes().len()];
-        all.iter().chain(peaks).for_each(|peak| barred[peak.place].push(peak.range.clone()));
         for BedFile { name, records } in blacklists {
             let mut used = 0;
             for record in records {
@@ -142,8 +148,39 @@ impl Regions {
             }
             monitor.note(&format!("blacklist {name}: {used} of {all} are in {genome}"))?;
         }
-        self.matching.draw(peaks, &barred, genome, monitor)
+        let left_out = |before: usize, after: usize, why: &str| match before - after {
+            0 => Ok(()),
+            _ if after == 0 => Err(Error::Data(format!("{name}: all the peaks {why}"))),
+            count => Ok(monitor
+                .note(&format!("{name}: left out {count} of {before} peaks, which {why}"))?),
+        };
+        let listed = barred
+            .iter()
+            .enumerate()
+            .flat_map(|(place, own)| own.iter().map(move |range| (place, range.clone())));
+        let is_listed = overlap_with(listed);
+        let sound = Vec::from_iter(all.iter().filter(|peak| !is_listed(peak)).cloned());
+        drop(is_listed);
+        left_out(all.len(), sound.len(), "overlap the blacklist")?;
+
+        let chosen = choose(name, sound, (self.width, self.top), self.merges, genome, monitor)?;
+        all.iter().chain(&chosen).for_each(|peak| barred[peak.place].push(peak.range.clone()));
+        let mut peaks = Vec::new();
+        for peak in &chosen {
+            if genome.bases(peak.place, peak.range.clone())?.into_iter().all(is_base) {
+                peaks.push(peak.clone());
+            }
+        }
+        let why = "hold N; if the genome is hard-masked, give a soft-masked one";
+        left_out(chosen.len(), peaks.len(), why)?;
+        let negatives = self.matching.draw(&peaks, &barred, genome, monitor)?;
+        Ok((peaks, negatives))
     }
+}
+
+fn count_overlapping(peaks: &[Peak<'_>], others: &[Peak<'_>]) -> usize {
+    let overlaps = overlap_with(others.iter().map(|peak| (peak.place, peak.range.clone())));
+    peaks.iter().filter(|peak| overlaps(peak)).count()
 }
 
 fn owned(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<PathBuf> {
@@ -186,10 +223,14 @@ impl Resolver for Plan {
             }
             let top = self.regions.top.filter(|_| (self.purpose, index) != (Use::Sides, 1));
             let all = pool.place(&genome, monitor)?;
-            let mut peaks =
-                choose(&pool.name, all.clone(), (self.regions.width, top), &genome, monitor)?;
-            let draw = || self.regions.draw(&peaks, &all, &blacklists, &genome, monitor);
-            let negatives = (self.purpose == Use::Peaks).then(draw).transpose()?;
+            let Regions { width, merges, .. } = self.regions;
+            let (mut peaks, negatives) = if self.purpose == Use::Peaks {
+                let (peaks, drawn) =
+                    self.regions.draw(&pool.name, &all, &blacklists, &genome, monitor)?;
+                (peaks, Some(drawn))
+            } else {
+                (choose(&pool.name, all.clone(), (width, top), merges, &genome, monitor)?, None)
+            };
             // Else a model could tell the classes apart by their GC and repeats alone.
             if let Some(negatives) = negatives.as_ref().filter(|drawn| !drawn.is_matched()) {
                 let matched: HashSet<_> = negatives.regions.iter().map(|one| &one.peak).collect();

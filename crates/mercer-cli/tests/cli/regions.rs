@@ -92,12 +92,21 @@ fn negatives_match_their_peaks_and_keep_clear() {
 #[test]
 fn too_little_background_is_counted() {
     let sandbox = sandbox();
-    sandbox.write("black.bed", "chr1\t0\t30000\n");
+    // All of a chromosome up to `end`, but for its peaks.
+    let around_peaks = |chromosome: usize, end: usize| {
+        let peak = |n: usize| [280 + 1000 * (n / 2), 340 + 1000 * (n / 2) + 9 * n];
+        let peaks = (chromosome - 1..24).step_by(2).flat_map(peak);
+        let edges = Vec::from_iter([0].into_iter().chain(peaks).chain([end]));
+        String::from_iter(
+            edges.chunks(2).map(|gap| format!("chr{chromosome} {} {}\n", gap[0], gap[1])),
+        )
+    };
+    sandbox.write("black.bed", around_peaks(1, 30000));
     let line = "negatives peaks.bed --genome g.fa --blacklist black.bed";
     sandbox.ok(line).says(&["warning: only 12 of 24 negatives", "`chr1:"]);
     let report = sandbox.train(&format!("peaks.bed {QUICK} --blacklist black.bed"));
     assert_eq!(report["records"], 24, "only the peaks that have a negative are learnt from");
-    sandbox.append("black.bed", "chr2\t0\t29000\n");
+    sandbox.append("black.bed", &around_peaks(2, 29000));
     sandbox.fails(1, &format!("{line} -o n.bed"), &["of 24 negatives", "--tolerance"]);
     sandbox.write("black.bed", "NC_000001.11\t0\t500\n");
     sandbox.fails(1, line, &["black.bed has no region"]);
@@ -216,8 +225,12 @@ fn windows_are_centred_merged_and_ranked() {
     ];
     sandbox.write("s.narrowPeak", rows.join("\n"));
     let all = ["1:1069-1169", "1:1169-1269", "1:2000-2100", "2:0-100", "2:29900-30000"];
-    assert_eq!(predict(&sandbox, "s.narrowPeak --width 100").column("id"), all);
+    assert_eq!(predict(&sandbox, "s.narrowPeak --width 100").column("id")[1..], all);
     assert_eq!(predict(&sandbox, "s.narrowPeak --width 100 --top 3").column("id"), all[..3]);
+    let line = format!("cv --positive s.narrowPeak --negative peaks.bed --width 100 {QUICK}");
+    sandbox.ok(&format!("{line} --folds 2 --predictions held.tsv")).says(&["5 after merging"]);
+    let held = sandbox.text("held.tsv");
+    assert!(all.iter().all(|id| held.contains(id)) && !held.contains("1:970-1070"), "{held}");
     assert_eq!(predict(&sandbox, "s.narrowPeak --top 1").column("id"), ["1:1100-1300"]);
 }
 
@@ -272,6 +285,28 @@ fn equal_scores_are_parted_by_the_p_value_and_then_by_lot() {
 }
 
 #[test]
+fn peaks_that_no_negative_may_resemble_are_left_out() {
+    let sandbox = sandbox();
+    sandbox.append("peaks.bed", "chr2\t19950\t20010\n");
+    // The first shares one base with a peak, and the second only touches one.
+    sandbox.write("black.bed", "chr1\t339\t400\nchr2\t200\t280\n");
+    let run = sandbox.ok(&format!("train peaks.bed {QUICK} --blacklist black.bed -o m"));
+    run.says(&["1 of 25 peaks, which overlap", "1 of 24 peaks, which hold N", "`positive` (23)"]);
+    sandbox.write("gap.bed", "chr2\t19950\t20010\n");
+    sandbox.fails(1, "negatives gap.bed --genome g.fa", &["all the peaks hold N", "hard-masked"]);
+}
+
+#[test]
+fn every_peak_is_predicted_though_windows_overlap_or_one_overhangs() {
+    let sandbox = sandbox();
+    sandbox.train("peaks.bed --genome g.fa --kernel spectrum:k=4");
+    sandbox.write("p.bed", "chr1 140 160\nchr1 100 120\nchr1 29900 30040\n");
+    let run = predict(&sandbox, "p.bed --width 80");
+    assert_eq!(run.column("id"), ["chr1:110-190", "chr1:70-150", "chr1:29910-29990"]);
+    run.says(&["cut back 1 region", "line 3"]);
+}
+
+#[test]
 fn minus_strand_regions_are_read_backwards() {
     let sandbox = sandbox();
     sandbox.train("peaks.bed --genome g.fa --kernel spectrum:k=4,strands=1");
@@ -293,7 +328,7 @@ fn regions_that_are_dropped_or_on_both_sides_are_counted() {
     sandbox.write("n.bed", "chr1\t200\t280\nchr1\t339\t400\nchr2\t29000\t29100\n");
     let run = sandbox.ok(&format!("train --positive peaks.bed --negative n.bed {QUICK} -o m"));
     run.says(&["warning: n.bed: 1 of 3 negatives overlap a positive"]);
-    predict(&sandbox, "n.bed --width 200 -q")
+    (sandbox.ok(&format!("train peaks.bed n.bed --class-per-file --width 200 {QUICK} -q -o m")))
         .says(&["warning: n.bed: 1 of 3 regions are left out"]);
 }
 
