@@ -83,6 +83,11 @@ impl Peak<'_> {
         id(&self.record.chromosome, &self.range) + if self.record.is_reverse { "(-)" } else { "" }
     }
 
+    /// Its chromosome's place, and its range.
+    pub fn site(&self) -> (usize, Range<usize>) {
+        (self.place, self.range.clone())
+    }
+
     /// Its header is the id and the region's name.
     pub fn cut_from(&self, genome: &Genome, line: u64) -> Result<sequence::Record> {
         let header = format!("{} {}", self.id(), self.record.name);
@@ -115,13 +120,21 @@ pub fn id(chromosome: &str, range: &Range<usize>) -> String {
     format!("{chromosome}:{}-{}", range.start, range.end)
 }
 
-/// Gives each peak the width, may merge those that then overlap into the strongest, and keeps the
-/// `top` strongest. They stay in order, and which are kept does not depend on it.
+/// Which peaks to take, and how much of each.
+#[derive(Clone, Copy, Debug)]
+pub struct Choice {
+    pub width: Option<usize>,
+    /// Whether windows of that width that overlap are merged into the strongest.
+    pub merges: bool,
+    pub top: Option<usize>,
+}
+
+/// Gives each peak the width, may merge those that then overlap, and keeps the `top`
+/// strongest. They stay in order, and which are kept does not depend on it.
 pub fn choose<'a>(
     name: &str,
     mut peaks: Vec<Peak<'a>>,
-    (width, top): (Option<usize>, Option<usize>),
-    merges: bool,
+    Choice { width, merges, top }: Choice,
     genome: &Genome,
     monitor: &dyn Monitor,
 ) -> Result<Vec<Peak<'a>>> {
@@ -164,7 +177,7 @@ pub fn choose<'a>(
             )));
         }
         // Equal peaks are drawn by lot, so that the first chromosomes are not favoured.
-        let cut = &peaks[ranked[top.saturating_sub(1)]];
+        let cut = &peaks[ranked[top - 1]];
         let equal = |is_past: fn(Ordering) -> bool| {
             ranked.partition_point(|&at| !is_past(peaks[at].compare_strength(cut)))
         };
@@ -200,7 +213,7 @@ pub fn overlap_with(
     stops.sort_unstable();
     move |peak| {
         // More have begun before its end than have ended by its start.
-        let (start, end) = ends((peak.place, peak.range.clone()));
+        let (start, end) = ends(peak.site());
         starts.partition_point(|&own| own < end) > stops.partition_point(|&own| own <= start)
     }
 }

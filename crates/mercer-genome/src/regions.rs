@@ -1,6 +1,7 @@
 //! BED files and a genome as a source of sequences.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use mercer::data::Resolver;
@@ -12,7 +13,7 @@ use crate::bits::is_base;
 use crate::genome::Genome;
 use crate::messages::counted;
 use crate::negatives::{Matching, Negative, Negatives};
-use crate::peaks::{BedFile, Peak, choose, overlap_with};
+use crate::peaks::{BedFile, Choice, Peak, choose, overlap_with};
 
 /// What messages call the negatives that were drawn.
 const DRAWN: &str = "the drawn negatives";
@@ -26,9 +27,7 @@ const DRAWN: &str = "the drawn negatives";
 #[must_use]
 pub struct Regions {
     genome: PathBuf,
-    width: Option<usize>,
-    top: Option<usize>,
-    merges: bool,
+    choice: Choice,
     blacklists: Vec<PathBuf>,
     matching: Matching,
 }
@@ -38,24 +37,28 @@ impl Regions {
     pub fn new(genome: impl AsRef<Path>) -> Self {
         let matching = Matching { seed: 0, per_peak: 1, tolerance: 0.02 };
         let genome = genome.as_ref().to_owned();
-        Self { genome, width: None, top: None, merges: true, blacklists: Vec::new(), matching }
+        let choice = Choice { width: None, merges: true, top: None };
+        Self { genome, choice, blacklists: Vec::new(), matching }
     }
 
     /// Takes so many bases around each summit, or around the middle of a region that has none.
     /// Windows that overlap are merged into that of the strongest peak.
-    pub fn width(self, bases: usize) -> Self {
-        Self { width: Some(bases), ..self }
+    pub fn width(mut self, bases: usize) -> Self {
+        self.choice.width = Some(bases);
+        self
     }
 
     /// Merges no windows, so that each region gets its own prediction.
-    pub fn keep_overlaps(self) -> Self {
-        Self { merges: false, ..self }
+    pub fn keep_overlaps(mut self) -> Self {
+        self.choice.merges = false;
+        self
     }
 
-    /// Keeps so many peaks of each class but the negative one: the strongest by score, and then by
-    /// signal.
-    pub fn top(self, peaks: usize) -> Self {
-        Self { top: Some(peaks), ..self }
+    /// Keeps so many peaks of each class but the negative one: the strongest by score, then by
+    /// signal, and then by p-value.
+    pub fn top(mut self, peaks: usize) -> Self {
+        self.choice.top = Some(peaks);
+        self
     }
 
     /// Adds a BED file of regions that negatives keep clear of. Peaks that overlap one are left out.
@@ -131,40 +134,18 @@ impl Regions {
         genome: &Genome,
         monitor: &dyn Monitor,
     ) -> Result<(Vec<Peak<'a>>, Negatives)> {
-        let mut barred = vec![Vec::new(); genome.chromosomes().len()];
-        for BedFile { name, records } in blacklists {
-            let mut used = 0;
-            for record in records {
-                let Some(place) = genome.find(&record.chromosome) else { continue };
-                barred[place].push(record.start..record.end);
-                used += 1;
-            }
-            let (all, genome) = (counted(records.len(), "region"), genome.name());
-            if used == 0 && !records.is_empty() {
-                return Err(Error::Data(format!(
-                    "the blacklist {name} has no region on a chromosome of {genome}; give the list \
-                     for that genome, or none"
-                )));
-            }
-            monitor.note(&format!("blacklist {name}: {used} of {all} are in {genome}"))?;
-        }
+        let listed = blacklisted(blacklists, genome, monitor)?;
         let left_out = |before: usize, after: usize, why: &str| match before - after {
             0 => Ok(()),
             _ if after == 0 => Err(Error::Data(format!("{name}: all the peaks {why}"))),
             count => Ok(monitor
                 .note(&format!("{name}: left out {count} of {before} peaks, which {why}"))?),
         };
-        let listed = barred
-            .iter()
-            .enumerate()
-            .flat_map(|(place, own)| own.iter().map(move |range| (place, range.clone())));
-        let is_listed = overlap_with(listed);
+        let is_listed = overlap_with(listed.iter().cloned());
         let sound = Vec::from_iter(all.iter().filter(|peak| !is_listed(peak)).cloned());
-        drop(is_listed);
         left_out(all.len(), sound.len(), "overlap the blacklist")?;
 
-        let chosen = choose(name, sound, (self.width, self.top), self.merges, genome, monitor)?;
-        all.iter().chain(&chosen).for_each(|peak| barred[peak.place].push(peak.range.clone()));
+        let chosen = choose(name, sound, self.choice, genome, monitor)?;
         let mut peaks = Vec::new();
         for peak in &chosen {
             if genome.bases(peak.place, peak.range.clone())?.into_iter().all(is_base) {
@@ -173,13 +154,42 @@ impl Regions {
         }
         let why = "hold N; if the genome is hard-masked, give a soft-masked one";
         left_out(chosen.len(), peaks.len(), why)?;
+
+        let mut barred = vec![Vec::new(); genome.chromosomes().len()];
+        let taken = all.iter().chain(&chosen).map(Peak::site);
+        listed.iter().cloned().chain(taken).for_each(|(place, range)| barred[place].push(range));
         let negatives = self.matching.draw(&peaks, &barred, genome, monitor)?;
         Ok((peaks, negatives))
     }
 }
 
+/// The regions of the blacklists that lie in the genome, each with its chromosome's place.
+fn blacklisted(
+    blacklists: &[BedFile],
+    genome: &Genome,
+    monitor: &dyn Monitor,
+) -> Result<Vec<(usize, Range<usize>)>> {
+    let mut listed = Vec::new();
+    for BedFile { name, records } in blacklists {
+        let placed = records
+            .iter()
+            .filter_map(|one| Some((genome.find(&one.chromosome)?, one.start..one.end)));
+        let placed = Vec::from_iter(placed);
+        let (used, all, genome) = (placed.len(), counted(records.len(), "region"), genome.name());
+        if used == 0 && !records.is_empty() {
+            return Err(Error::Data(format!(
+                "the blacklist {name} has no region on a chromosome of {genome}; give the list \
+                 for that genome, or none"
+            )));
+        }
+        monitor.note(&format!("blacklist {name}: {used} of {all} are in {genome}"))?;
+        listed.extend(placed);
+    }
+    Ok(listed)
+}
+
 fn count_overlapping(peaks: &[Peak<'_>], others: &[Peak<'_>]) -> usize {
-    let overlaps = overlap_with(others.iter().map(|peak| (peak.place, peak.range.clone())));
+    let overlaps = overlap_with(others.iter().map(Peak::site));
     peaks.iter().filter(|peak| overlaps(peak)).count()
 }
 
@@ -221,15 +231,15 @@ impl Resolver for Plan {
                 resolved.push(records);
                 continue;
             }
-            let top = self.regions.top.filter(|_| (self.purpose, index) != (Use::Sides, 1));
+            let top = self.regions.choice.top.filter(|_| (self.purpose, index) != (Use::Sides, 1));
             let all = pool.place(&genome, monitor)?;
-            let Regions { width, merges, .. } = self.regions;
             let (mut peaks, negatives) = if self.purpose == Use::Peaks {
                 let (peaks, drawn) =
                     self.regions.draw(&pool.name, &all, &blacklists, &genome, monitor)?;
                 (peaks, Some(drawn))
             } else {
-                (choose(&pool.name, all.clone(), (width, top), merges, &genome, monitor)?, None)
+                let choice = Choice { top, ..self.regions.choice };
+                (choose(&pool.name, all.clone(), choice, &genome, monitor)?, None)
             };
             // Else a model could tell the classes apart by their GC and repeats alone.
             if let Some(negatives) = negatives.as_ref().filter(|drawn| !drawn.is_matched()) {
@@ -292,7 +302,7 @@ impl Plan {
     }
 
     fn check(&self) -> Result<()> {
-        let Regions { width, top, matching, blacklists, .. } = &self.regions;
+        let Regions { choice: Choice { width, top, .. }, matching, blacklists, .. } = &self.regions;
         let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
         if let ([positive, negative], Use::Sides) = (&self.pools[..], self.purpose)
             && let Some(both) =

@@ -24,10 +24,8 @@ impl Layout {
             rows.iter().all(|row| holds(row.get(at).unwrap_or(&"")))
         };
         let is_strand = |cell: &str| ["+", "-", ".", "*", ""].contains(&cell);
-        if all(3, &is_strand)
-            && !all(3, &|cell| !["+", "-"].contains(&cell))
-            && all(5, &str::is_empty)
-        {
+        let has_signs = rows.iter().any(|row| matches!(row.get(3), Some(&("+" | "-"))));
+        if has_signs && all(3, &is_strand) && all(5, &str::is_empty) {
             return Self { strand: Some(3), ..Self::default() };
         }
         let named = Self { name: Some(3), ..Self::default() };
