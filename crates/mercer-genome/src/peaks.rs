@@ -9,10 +9,10 @@ use mercer::seq::reverse_complement;
 use mercer::setting::{COLUMN, TOP, WIDTH};
 use mercer::{Error, Monitor, Result};
 use mercer_io::places::{Region, RegionFile};
-use mercer_io::sequence;
+use mercer_io::{Faults, sequence};
 
 use crate::genome::Genome;
-use crate::messages::{at_line, counted};
+use crate::messages::counted;
 use crate::strays::Strays;
 
 /// The regions of a file that lie on chromosomes of the genome. MACS lets a few run over an end, and
@@ -32,30 +32,27 @@ pub fn place<'a>(
     }
     strays.judge(&file.name, (file.regions.len(), "region"), genome, monitor)?;
     let length = |peak: &Peak<'_>| genome.length(peak.place);
-    let beyond = Vec::from_iter(peaks.iter().filter(|peak| peak.range.end > length(peak)));
-    let Some(first) = beyond.first() else { return Ok(peaks) };
-    if beyond.len() <= (peaks.len() / 20).max(1)
-        && beyond.iter().all(|peak| peak.range.start < length(peak))
-    {
-        monitor.warn(&format!(
-            "{}: cut back {} to the end of the chromosome; the first is on line {}",
-            file.name,
-            counted(beyond.len(), "region"),
-            first.record.line
-        ))?;
-        peaks.iter_mut().for_each(|peak| peak.range.end = peak.range.end.min(length(peak)));
-        return Ok(peaks);
+    let (mut beyond, mut begin_within) = (Faults::default(), true);
+    for peak in peaks.iter().filter(|peak| peak.range.end > length(peak)) {
+        begin_within &= peak.range.start < length(peak);
+        let why = || format!("{}, on a chromosome of {} bases", peak.id(), length(peak));
+        beyond.add(peak.record.line, why);
     }
-    let reason = format!(
-        "{} runs past the end of the chromosome, which has {} bases in {}; in all, {} of {} \
-             are past an end. Give the build that the file was made with, or remove those lines",
-        first.id(),
-        genome.length(first.place),
-        genome.name(),
-        beyond.len(),
-        counted(file.regions.len(), "region"),
-    );
-    Err(at_line(&file.name, first.record.line, reason))
+    let (name, count) = (&file.name, beyond.count());
+    if count > (peaks.len() / 20).max(1) || !begin_within {
+        return Err(Error::Data(format!(
+            "{name}: {count} of {} run past the end of a chromosome in {}; give the build that the \
+             file was made with, or remove those lines{beyond}",
+            counted(file.regions.len(), "region"),
+            genome.name(),
+        )));
+    } else if count > 0 {
+        let regions = counted(count, "region");
+        monitor
+            .warn(&format!("{name}: cut back {regions} to the end of the chromosome{beyond}"))?;
+        peaks.iter_mut().for_each(|peak| peak.range.end = peak.range.end.min(length(peak)));
+    }
+    Ok(peaks)
 }
 
 /// A row of a file, and the bases that stand for it.

@@ -12,6 +12,7 @@ mod detect;
 pub mod document;
 mod edges;
 mod error;
+mod faults;
 mod folder;
 mod format;
 mod id_table;
@@ -39,6 +40,7 @@ mod weight_table;
 
 pub use edges::EdgeList;
 pub use error::{Error, Result, UnknownName};
+pub use faults::Faults;
 pub use folder::Folder;
 pub use format::Format;
 pub use id_table::IdTable;

@@ -244,7 +244,7 @@ fn regions_that_do_not_fit_the_genome_are_counted() {
     sandbox.append("peaks.bed", "chrUn\t0\t90\n");
     sandbox.ok(&line).says(&["warning: peaks.bed: 1 of 25 regions", "`chrUn`"]);
     sandbox.append("peaks.bed", "chr1\t29990\t30001\nchr2\t40000\t40100\n");
-    sandbox.fails(1, &line, &["line 26", "30000 bases", "2 of 27 regions", "build"]);
+    sandbox.fails(1, &line, &["line 26", "line 27", "30000 bases", "2 of 27 regions", "build"]);
     sandbox.write("peaks.bed", "2L\t0\t90\n");
     sandbox.fails(1, &line, &["1 of 1 region", "`2L`", "`chr1`, `chr2`"]);
 }

@@ -192,8 +192,16 @@ fn variants_that_do_not_fit_the_genome_are_counted() {
     };
     sandbox.write("v.vcf", rows(0) + "chr1 30001 . A C\nchr1 9 . CCCCCCCC G\nchr9 5 . A C\n");
     let run = sandbox.ok(line);
-    run.says(&["at 2 of 42 sites (1 past the end", "line 41", "1 of 43 sites", "`chr9`"]);
+    run.says(&[
+        "at 2 of 42 sites (1 past the end",
+        "line 41",
+        "line 42",
+        "1 of 43 sites",
+        "`chr9`",
+    ]);
     assert_eq!(run.column("pos").len(), 40);
+    sandbox.write("v.vcf", rows(0) + "chr1 x . A C\n" + &rows(0) + "chr1 9 . A\n");
+    sandbox.fails(1, line, &["2 of 82 rows", "line 41: the position `x`", "line 82: an allele"]);
     sandbox.write("v.vcf", rows(1));
     sandbox.fails(1, line, &["at 40 of 40 sites", "line 1", "genome build"]);
     sandbox.write("v.vcf", format!("chr1 1 . AAAAAAAA {}\n", &all[..8]));

@@ -7,7 +7,7 @@ use std::path::Path;
 use mercer::setting::{COLUMN, COUNT_FROM};
 use mercer::{Error, Event, Monitor, Result};
 use mercer_io::places::{Columns, Site, SiteReader};
-use mercer_io::{Encoding, Input};
+use mercer_io::{Encoding, Faults, Input};
 
 use super::edit::{is_same, site};
 use super::variant::{BATCH, BATCH_LETTERS, Variant};
@@ -40,17 +40,15 @@ struct Tally {
     sites: usize,
     symbolic: usize,
     strays: Strays,
-    /// The sites whose REF was compared, and the ways in which it did not fit.
+    /// The sites whose REF was compared, those where it did not fit, and two ways of that.
     compared: usize,
+    misfits: Faults,
     beyond: usize,
     swapped: usize,
-    different: usize,
-    first_misfit: Option<String>,
     /// Where the file does not tell REF: the sites at which the genome has the second allele alone,
     /// and those at which it has both, as it may at an indel.
     turned: usize,
-    ambiguous: usize,
-    first_ambiguous: Option<u64>,
+    ambiguous: Faults,
 }
 
 impl<'g> VcfReader<'g> {
@@ -136,8 +134,12 @@ impl<'g> VcfReader<'g> {
             second = second.or(is_there(allele)?.then_some(allele));
         }
         if has_first {
-            self.tally.ambiguous += usize::from(second.is_some());
-            self.tally.first_ambiguous = self.tally.first_ambiguous.or(second.map(|_| *line));
+            if let Some(second) = second {
+                let alleles = || format!("{} and {}", quote(reference), quote(second));
+                self.tally
+                    .ambiguous
+                    .add(*line, || format!("{chromosome}:{position} has {}", alleles()));
+            }
             variants.extend(alternates().map(|alternate| variant(reference, alternate)));
             return Ok(alternates().map(|alternate| reference.len() + alternate.len()).sum());
         } else if let Some(own) =
@@ -153,9 +155,9 @@ impl<'g> VcfReader<'g> {
             Some(_) if second.is_some_and(|own| own.len() == reference.len()) => {
                 self.tally.swapped += 1
             }
-            Some(_) => self.tally.different += 1,
+            Some(_) => {}
         }
-        self.tally.first_misfit.get_or_insert_with(|| {
+        self.tally.misfits.add(*line, || {
             let fault = match found {
                 Some(bases) => {
                     let bases = quote(&String::from_utf8_lossy(&bases).to_uppercase());
@@ -167,23 +169,23 @@ impl<'g> VcfReader<'g> {
                 }
                 None => format!("is outside the chromosome's {} bases", self.genome.length(place)),
             };
-            format!("line {line}: {chromosome}:{position} {fault}")
+            format!("{chromosome}:{position} {fault}")
         });
         Ok(0)
     }
 
     /// Refuses the wrong genome as soon as it shows, and at the end says what was left out.
     fn judge(&self, monitor: &dyn Monitor) -> Result<()> {
-        let Tally { sites, symbolic, compared, beyond, swapped, different, .. } = self.tally;
-        let (file, misfits) = (self.reader.name(), beyond + swapped + different);
-        let fact = self.tally.first_misfit.as_ref().map(|first| {
+        let Tally { sites, symbolic, compared, ref misfits, beyond, swapped, .. } = self.tally;
+        let (file, count) = (self.reader.name(), misfits.count());
+        let fact = (count > 0).then(|| {
             let (what, swaps) = match self.reader.tells_reference() {
                 true => ("REF does not match", format!(", {swapped} where ALT matches instead")),
                 false => ("neither allele matches", String::new()),
             };
             format!(
-                "{file}: {what} {} at {misfits} of {}{} ({beyond} past the end of a \
-                 chromosome{swaps}); the first is on {first}",
+                "{file}: {what} {} at {count} of {}{} ({beyond} past the end of a \
+                 chromosome{swaps})",
                 self.genome.name(),
                 if self.has_ended { "" } else { "the first " },
                 counted(compared, "site"),
@@ -193,9 +195,9 @@ impl<'g> VcfReader<'g> {
         let is_telling = self.has_ended || compared >= 100;
         if let Some(fact) = &fact
             && is_telling
-            && misfits as f64 > MOST_MISFITS * compared as f64
+            && count as f64 > MOST_MISFITS * compared as f64
         {
-            let advice = match 3 * swapped > 2 * misfits {
+            let advice = match 3 * swapped > 2 * count {
                 true => format!(
                     "REF and ALT seem to be swapped; `bcftools norm --check-ref s` mends that, and with {} the genome tells REF",
                     COLUMN.to("other_allele=REF,effect_allele=ALT")
@@ -204,14 +206,14 @@ impl<'g> VcfReader<'g> {
                     "Give the genome build that the file was made with, and {COUNT_FROM} if its positions are one off"
                 ),
             };
-            return Err(Error::Data(format!("{fact}. {advice}")));
+            return Err(Error::Data(format!("{fact}. {advice}{misfits}")));
         }
         if !self.has_ended {
             return Ok(());
         }
         self.tally.strays.judge(file, (sites, "site"), self.genome, monitor)?;
-        fact.map_or(Ok(()), |fact| monitor.warn(&format!("{fact}. They are left out")))?;
-        let Tally { turned, ambiguous, .. } = self.tally;
+        fact.map_or(Ok(()), |fact| monitor.warn(&format!("{fact}. They are left out{misfits}")))?;
+        let Tally { turned, ref ambiguous, .. } = self.tally;
         if !self.reader.tells_reference() && compared > 0 {
             monitor.note(&format!(
                 "{file}: REF is the allele that the genome has; at {turned} of {} that is the effect \
@@ -219,11 +221,11 @@ impl<'g> VcfReader<'g> {
                 counted(compared, "site")
             ))?;
         }
-        if let Some(line) = self.tally.first_ambiguous {
+        if ambiguous.count() > 0 {
             monitor.warn(&format!(
-                "{file}: the genome fits both alleles of {}, the first on line {line}; the second of \
-                 its id, or else the effect allele, is taken for ALT. If a column holds REF, give {}",
-                counted(ambiguous, "indel"),
+                "{file}: the genome fits both alleles of {}; the second of \
+                 its id, or else the effect allele, is taken for ALT. If a column holds REF, give {}{ambiguous}",
+                counted(ambiguous.count(), "indel"),
                 COLUMN.to("ref=COLUMN,alt=COLUMN")
             ))?;
         }

@@ -10,7 +10,7 @@ use super::sheet::Sheet;
 use crate::error::quote;
 use crate::number::parse_cell;
 use crate::table::{Row, is_missing};
-use crate::{Error, Input, Result};
+use crate::{Input, Result};
 
 /// One region. Positions count from 0, and the end is left out, however the file counts.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -55,12 +55,11 @@ impl RegionFile {
     pub fn read(input: Input, columns: &Columns) -> Result<Self> {
         let mut table = RegionTable::open(input, columns)?;
         let (mut regions, mut row) = (Vec::new(), Row::default());
-        // GFF may end with the sequences.
-        while table.sheet.reader.read(&mut row)?
-            && !(table.is_gff() && row.cell(0).starts_with('>'))
-        {
-            let region = table.region(&row);
-            regions.push(region.map_err(|why| Error::at_line(&table.sheet.name, row.line(), why))?);
+        while table.sheet.read(&mut row)? {
+            match table.region(&row) {
+                Ok(region) => regions.push(region),
+                Err(why) => table.sheet.malformed.add(row.line(), || why),
+            }
         }
         let RegionTable { sheet, labels, .. } = table;
         let mut reading = sheet.describe();
@@ -150,10 +149,6 @@ impl RegionTable {
         Ok(Self { labels: labels.collect::<Result<_>>()?, sheet, has_offsets, one_is_minus })
     }
 
-    fn is_gff(&self) -> bool {
-        self.sheet.format.is_some_and(|(format, _)| format == "GFF")
-    }
-
     fn region(&self, row: &Row) -> Result<Region, String> {
         let cell = |role| self.sheet.cell(row, role);
         let Locus { chromosome, start: first, end, is_reverse, .. } = self.sheet.locus(row)?;
@@ -185,7 +180,7 @@ impl RegionTable {
             chromosome: chromosome.to_owned(),
             start,
             end,
-            name: name(cell(Role::Name), self.is_gff()).into(),
+            name: name(cell(Role::Name), self.sheet.is_gff()).into(),
             is_reverse: is_reverse || is_minus || (self.one_is_minus && strand == "1"),
             summit: self.summit(cell(Role::Summit), start, end)?,
             strength,

@@ -7,7 +7,7 @@ use super::layout::{Layout, is_record};
 use super::roles::{Columns, Role, is_named};
 use crate::error::quote;
 use crate::table::{self, Hints, Row, same_name};
-use crate::{Error, Input, Result};
+use crate::{Error, Faults, Input, Result};
 
 #[derive(Debug)]
 pub struct Sheet {
@@ -24,6 +24,9 @@ pub struct Sheet {
     roles: Vec<(Role, Option<usize>)>,
     /// 0 or 1, and how that is known.
     first_base: (usize, String),
+    /// How many rows were read, and those of them that are malformed.
+    rows: usize,
+    pub malformed: Faults,
 }
 
 impl Sheet {
@@ -50,13 +53,50 @@ impl Sheet {
         };
         let has_header = header.is_some();
         let format = layout.filter(|_| !has_header).map(|own| (own.format, own.first_base));
-        let (roles, first_base) = Default::default();
-        let mut sheet = Self { name, reader, names, has_header, layout, format, roles, first_base };
+        let (roles, first_base, malformed) = Default::default();
+        let mut sheet = Self {
+            name,
+            reader,
+            names,
+            has_header,
+            layout,
+            format,
+            roles,
+            first_base,
+            rows: 0,
+            malformed,
+        };
         for (role, column) in &columns.roles {
             let at = (!column.is_empty()).then(|| sheet.given(column)).transpose()?;
             sheet.roles.push((*role, at));
         }
         Ok(sheet)
+    }
+
+    /// Reads the next row that has the table's width. At the end, which is false, it is an error
+    /// if any row was malformed.
+    pub fn read(&mut self, row: &mut Row) -> Result<bool> {
+        // GFF may end with the sequences.
+        while self.reader.read_any(row)? && !(self.is_gff() && row.cell(0).starts_with('>')) {
+            self.rows += 1;
+            match self.reader.check_width(row) {
+                Ok(()) => return Ok(true),
+                Err(why) => self.malformed.add(row.line(), || why),
+            }
+        }
+        let Self { name, rows, malformed, .. } = self;
+        match (malformed.count(), malformed.only()) {
+            (0, _) => Ok(false),
+            (_, Some((line, why))) => Err(Error::at_line(name, *line, why)),
+            (count, _) => Err(Error::in_file(
+                name,
+                format!("{count} of {rows} rows cannot be read{malformed}"),
+            )),
+        }
+    }
+
+    pub fn is_gff(&self) -> bool {
+        self.format.is_some_and(|(format, _)| format == "GFF")
     }
 
     /// The column that the user means by a name or a number.

@@ -153,9 +153,10 @@ impl SiteReader {
         self.unplaced
     }
 
-    /// Reads the next line into `site`. False at the end of the file.
+    /// Reads the next line into `site`. False at the end of the file. After a malformed line the
+    /// rest is read too, so that the error counts all such lines.
     pub fn read(&mut self, site: &mut Site) -> Result<bool> {
-        while self.sheet.reader.read(&mut self.row)? {
+        while self.sheet.read(&mut self.row)? {
             let (sheet, row) = (&self.sheet, &self.row);
             let mut columns = [Role::Place, Role::Position, Role::Start].into_iter();
             let place = columns.find_map(|role| sheet.column(role));
@@ -164,8 +165,11 @@ impl SiteReader {
                 self.unplaced += 1;
                 continue;
             }
-            self.parse(site).map_err(|why| Error::at_line(self.name(), self.row.line(), why))?;
-            return Ok(true);
+            match self.parse(site) {
+                Ok(()) if self.sheet.malformed.count() == 0 => return Ok(true),
+                Ok(()) => {}
+                Err(why) => self.sheet.malformed.add(self.row.line(), || why),
+            }
         }
         Ok(false)
     }

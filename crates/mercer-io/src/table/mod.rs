@@ -119,6 +119,15 @@ impl Reader {
 
     /// Reads the next row into `row`. False at the end. Too many or too few cells are an error.
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
+        if !self.read_any(row)? {
+            return Ok(false);
+        }
+        self.check_width(row).map_err(|why| Error::at_line(&self.name, row.line, why))?;
+        Ok(true)
+    }
+
+    /// The same for a row of any width.
+    pub(crate) fn read_any(&mut self, row: &mut Row) -> Result<bool> {
         loop {
             if let Some(next) = self.ahead.pop_front() {
                 *row = next;
@@ -126,11 +135,14 @@ impl Reader {
                 return Ok(false);
             }
             if !self.shape.repeats_header(row) {
-                break;
+                return Ok(true);
             }
         }
+    }
+
+    pub(crate) fn check_width(&self, row: &Row) -> Result<(), String> {
         if self.is_ragged || self.shape.fits(row) {
-            return Ok(true);
+            return Ok(());
         }
         let (found, width) = (row.ends.len(), self.shape.width);
         let advice = match found > width {
@@ -138,7 +150,6 @@ impl Reader {
             false => "add the missing cells, or put quotes around a cell that holds a line break",
         };
         let cells = if found == 1 { "cell" } else { "cells" };
-        let message = format!("the row has {found} {cells}, but the table has {width}; {advice}");
-        Err(Error::at_line(&self.name, row.line, message))
+        Err(format!("the row has {found} {cells}, but the table has {width}; {advice}"))
     }
 }

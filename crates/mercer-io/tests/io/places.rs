@@ -247,3 +247,23 @@ fn a_bad_site_is_named() {
     assert_error(sites("CHR BP A1\n1 5 A\n"), Some(1), "ref=COLUMN,alt=COLUMN");
     assert_error(sites("BCF\x02\x02\0\0"), None, "bcftools");
 }
+
+#[test]
+fn malformed_rows_are_counted_and_the_first_are_named() {
+    let text = "chr,start,end\nchr1,1,5\nchr1,x,5\nchr1,9,2\nchr1,1,5,6\nchr1,y,5\nchr1,3,5\n";
+    assert_eq!(
+        regions(text).unwrap_err().to_string(),
+        "in: 4 of 6 rows cannot be read
+  line 3: the start `x` is not a whole number from 0; write all its digits, or begin the line with `#`
+  line 4: the end 2 is before the start 9; swap them
+  line 5: the row has 4 cells, but the table has 3; put quotes around a cell that holds the separator
+  line 6: the start `y` is not a whole number from 0"
+    );
+    let row = |at| format!("1\t{at}\t.\tA\t{}\n", if at % 500 == 0 { "rs1" } else { "G" });
+    let error = sites(String::from_iter((1..=4000).map(row))).unwrap_err().to_string();
+    assert!(
+        error.starts_with("in: 8 of 4000 rows cannot be read\n  line 500: alt `rs1`"),
+        "{error}"
+    );
+    assert!(error.ends_with("line 2500: alt `rs1` is not an allele\n  and 3 more"), "{error}");
+}
