@@ -62,11 +62,23 @@ class SequenceTools(Scans, VariantTools):
     def word_weights(self, *, label: Hashable = None) -> tuple[Array, Floats]:
         """Every word, in alphabetical order, and its weight: the table of deltaSVM.
 
-        If the kernel reads both strands, a word stands for its reverse complement too.
+        If the kernel reads both strands, a word stands for its reverse complement too. In a sum of
+        kernels, the words are the longest, and the weights cover only the terms on words. A model
+        that compares position by position has `position_weights` instead.
         """
         model, job = self._parts()
         letters, weights = _core.word_weights(model._handle, model._name(label), job)
         return letters.view(f"S{len(letters) // len(weights)}").astype(str), weights
+
+    def position_weights(self, *, label: Hashable = None) -> Floats:
+        """What counts where, in a model that compares position by position.
+
+        There is a row for each position and a column for each of the `letters`. A weight is what
+        that letter adds to the score there, beyond the mean letter.
+        """
+        model, job = self._parts()
+        weights = _core.position_weights(model._handle, model._name(label), job)
+        return weights.reshape(-1, len(self.letters))
 
     def motifs(
         self,

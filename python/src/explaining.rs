@@ -61,6 +61,17 @@ pub fn word_weights<'py>(
     Ok((words.into_pyarray(py), weights.into_pyarray(py)))
 }
 
+/// For each position, a weight for each letter of the alphabet.
+#[pyfunction]
+pub fn position_weights<'py>(
+    py: Python<'py>,
+    model: &Model,
+    name: Option<&str>,
+    job: Job,
+) -> PyResult<Array<'py, f64>> {
+    Ok(job.run(py, |monitor| model.get().position_weights(name, monitor))?.into_pyarray(py))
+}
+
 #[pyfunction]
 pub fn term_weights(
     py: Python<'_>,

@@ -34,7 +34,9 @@ mod _core {
     #[pymodule_export]
     use crate::{
         command,
-        explaining::{importances, motifs, report, sites, term_weights, word_weights},
+        explaining::{
+            importances, motifs, position_weights, report, sites, term_weights, word_weights,
+        },
         genome::{
             Genome, Vcf, WeightTable, draw_variants, pair_effects, variant_effects,
             warn_of_broken_windows,

@@ -34,6 +34,20 @@ def test_a_words_weight_is_its_score(bound):
     assert_allclose(bound.decision_function(words[::500]), weights[::500], atol=1e-5)
 
 
+def test_a_positional_sum_tells_what_counts_where():
+    letters = np.random.default_rng(0).choice(list("ACGT"), (200, 30))
+    letters[:100, 10:14] = list("TATA")
+    X = list(map("".join, letters))
+    svc = mercer.SequenceSVC(kernel="gkm:l=6,k=4+degree:d=3").fit(X, np.arange(200) < 100)
+    weights = svc.position_weights()
+    assert sorted(np.argsort(weights.max(axis=1))[-4:]) == [10, 11, 12, 13]
+    assert [svc.letters[at] for at in weights[10:14].argmax(axis=1)] == list("TATA")
+    sums = [one.sum() for one in svc.importances(X[:3])]
+    assert_allclose(sums, svc.decision_function(X[:3]) - svc.intercept_, atol=1e-5)
+    with pytest.raises(ValueError, match="position by position"):
+        svc.word_weights()
+
+
 def test_a_planted_motif_is_found():
     letters = np.random.default_rng(0).choice(list("ACGT"), (200, 50))
     letters[:100, 20:29] = list("GGTGACTCA")

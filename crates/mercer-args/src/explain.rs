@@ -11,6 +11,8 @@ pub enum WeightFormat {
     Tsv,
     /// Every word of a sequence model and its score, bias included, for deltaSVM
     Deltasvm,
+    /// A logo of what counts where, for a model that compares position by position
+    Svg,
 }
 
 /// How the letters of sequences are explained.

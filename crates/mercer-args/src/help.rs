@@ -71,13 +71,15 @@ Examples:
 pub const WEIGHTS_EXAMPLES: &str = "\
 A term's weight is what it adds to a class's score, as the only term of a document. With the
 linear kernel, that is its coefficient. A word's weight is its score as a sequence of its own, less
-the bias; in deltaSVM's table, with the bias.
+the bias; in deltaSVM's table, with the bias. A model that compares position by position also lists
+letters at their positions, such as G@31, and draws them.
 
 Examples:
   mercer weights news.model --top 10
   mercer weights spam.model --class spam --top all
   mercer weights tf.model --class positive
-  mercer weights tf.model --to deltasvm -o tf.weights.txt";
+  mercer weights tf.model --to deltasvm -o tf.weights.txt
+  mercer weights splice.model -o splice.svg";
 
 pub const EXPLAIN_EXAMPLES: &str = "\
 A letter's importance is its share of the score: with the bias, those of a sequence sum to it.

@@ -215,7 +215,8 @@ pub struct Inspect {
 pub struct Weights {
     /// A model of sequences, documents or vectors, from `mercer train`
     pub model: PathBuf,
-    #[arg(short, long, value_name = "FILE", help = TABLE_OUTPUT)]
+    /// Write here instead of to standard output: TSV, or by the ending .csv, .json, .jsonl or .svg
+    #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// How many terms to list for each class, or `all` [default: 20]
     #[arg(long, value_name = "N", value_parser = count_or_all)]

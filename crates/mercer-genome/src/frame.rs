@@ -14,7 +14,7 @@ const WIDEST: usize = 1 << 20;
 pub struct Frame {
     pub alphabet: Alphabet,
     pub is_positional: bool,
-    /// The length of the model's words, or 1 if it has none.
+    /// The length of the model's words, or 1 if they have no weights.
     pub word: usize,
     pub width: usize,
     /// The usual length in training. A table of weights has none.
@@ -29,7 +29,8 @@ impl Frame {
             let kind = model.kind();
             return Err(Error::Usage(format!("this takes a model of sequences, not of {kind}")));
         };
-        let (is_positional, word) = (model.is_positional(), model.word_length().unwrap_or(1));
+        let is_positional = model.is_positional();
+        let word = model.word_length().filter(|_| !is_positional).unwrap_or(1);
         let (codes, alphabet) = (alphabet.codes(), alphabet.clone());
         Ok(Self {
             alphabet,

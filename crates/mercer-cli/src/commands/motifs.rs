@@ -40,6 +40,11 @@ pub fn run(args: mercer_args::Motifs, log: &Log) -> Result<()> {
             "support vectors understate strong motifs; give labelled records to count in those",
         );
     }
+    if model.is_positional() {
+        log.note(
+            "position matters to this model; `mercer weights -o FILE.svg` draws what counts where",
+        );
+    }
     match output.format {
         Format::Meme => write_meme(&all, letters, &mut output)?,
         Format::Svg => write_logos(&all, letters, &mut output)?,

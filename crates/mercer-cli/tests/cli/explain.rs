@@ -8,7 +8,7 @@ fn with_kernel(kernel: &str) -> String {
     TWO_FILES.replace("spectrum:k=4", kernel)
 }
 
-fn as_fasta(sequences: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub fn as_fasta(sequences: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     sequences.into_iter().map(|letters| format!(">x\n{}\n", letters.as_ref())).collect()
 }
 
@@ -19,7 +19,6 @@ fn the_weights_along_a_sequence_are_its_words_scores() {
     let kernels = [
         ("gkm:l=6,k=4", true),
         ("gkm:l=5,k=3+window:k=5,weight=2", true),
-        ("gkm:l=5,k=3+spectrum:k=3", true),
         ("gkm:l=6,k=4,rbf=2", false),
         ("mismatch:k=14,m=2", false),
     ];
@@ -56,7 +55,7 @@ fn with_probe(kernel: &str) -> Sandbox {
 }
 
 /// The values of a table with a column for each base, position by position.
-fn by_position(run: &Run) -> Vec<f64> {
+pub fn by_position(run: &Run) -> Vec<f64> {
     let columns = ["A", "C", "G", "T"].map(|base| run.numbers(base));
     (0..columns[0].len()).flat_map(|at| columns.iter().map(move |column| column[at])).collect()
 }

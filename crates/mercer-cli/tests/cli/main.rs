@@ -37,6 +37,7 @@ mod scan;
 mod shell;
 mod sites;
 mod slips;
+mod sums;
 mod tables;
 mod tasks;
 mod text;

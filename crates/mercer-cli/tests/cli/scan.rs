@@ -49,7 +49,8 @@ fn overlapping_windows_score_as_they_do_alone_with_every_kernel() {
         (format!("{peaks} --kernel spectrum:k=16+mismatch:k=4,normalize=false"), "positive", 70, 9),
         (format!("{peaks} --kernel window:k=4+gappy"), "positive", 60, 59),
         (format!("{peaks} --kernel spectrum:k=4,rbf=1"), "positive", 60, 30),
-        (format!("{peaks} --kernel degree:d=3"), "positive", 60, 30),
+        (format!("{peaks} --kernel degree:d=3+spectrum:k=3"), "positive", 60, 1),
+        (format!("{peaks} --kernel gkm:l=7,k=5+spectrum:k=3,rbf=1"), "positive", 60, 30),
         (format!("{three} --kernel spectrum:k=5 --probability"), "ebox", 40, 3),
     ] {
         sandbox.train(&options);

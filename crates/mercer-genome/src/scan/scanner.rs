@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use mercer::gram::ProgressOnly;
-use mercer::setting::STEP;
-use mercer::{Classifier, Dataset, Error, Event, Model, Monitor, Result};
+use mercer::setting::{KERNEL, STEP};
+use mercer::{ClassScorer, Dataset, Error, Event, Model, Monitor, Result};
 use rayon::prelude::*;
 
 use super::selection::{Region, Selection};
@@ -21,6 +20,9 @@ const USUAL_STEP: usize = 50;
 ///
 /// The windows start at 0 and at each step after it. A window's score goes to its central step of
 /// bases, so that the intervals make a bedGraph. Windows that hold an N are left out.
+///
+/// A [positional](Model::is_positional) model sees a site only at one place in its window. It would
+/// miss most sites between the steps, so it is refused unless the step is 1.
 ///
 /// ```
 /// use mercer::{Dataset, Silent, Trainer};
@@ -39,9 +41,7 @@ const USUAL_STEP: usize = 50;
 #[derive(Debug)]
 pub struct Scanner<'a> {
     pub(super) frame: Frame,
-    classifier: Classifier<'a>,
-    /// A place in the model's classes, if one was named.
-    class: Option<usize>,
+    scorer: ClassScorer<'a>,
     step: Option<usize>,
     pub(super) selection: Selection,
 }
@@ -50,9 +50,9 @@ impl<'a> Scanner<'a> {
     /// Follows the score of a class, which a model with only one score does not need.
     pub fn new(model: &'a Model, class: Option<&str>) -> Result<Self> {
         let (frame, only) = (Frame::of_model(model)?, model.class_or_only(class)?);
-        let (classifier, class) = (model.classifier()?, class.map(|_| only));
+        let scorer = ClassScorer::new(model, vec![only])?;
         let (step, selection) = Default::default();
-        Ok(Self { frame, classifier, class, step, selection })
+        Ok(Self { frame, scorer, step, selection })
     }
 
     /// Sets the length of the windows, by default the model's
@@ -120,6 +120,14 @@ impl<'a> Scanner<'a> {
         visit: &mut dyn FnMut(Range<usize>, f64) -> Result<()>,
     ) -> Result<()> {
         self.check()?;
+        if self.frame.is_positional && self.step() > 1 {
+            return Err(Error::Usage(format!(
+                "the model compares position by position, so a scan would miss the sites between its \
+                 steps; train with {}, or score every position with {}",
+                KERNEL.to("gkm"),
+                STEP.to(1)
+            )));
+        }
         let (width, step, count) = (self.frame.width, self.step(), self.windows(sequence.len()));
         self.frame.doubt(width, monitor)?;
         let each = (PIECE_LETTERS / width).clamp(1, PIECE_WINDOWS);
@@ -166,10 +174,6 @@ impl<'a> Scanner<'a> {
             return Ok(Vec::new());
         }
         let windows = Dataset::from_windows(piece, width, &starts)?;
-        // The warnings of `predict` are dropped, as they would come again with each piece.
-        let predictions = self.classifier.predict(&windows, &ProgressOnly(monitor))?;
-        let scores =
-            predictions.iter().map(|one| self.class.map_or(one.score, |own| one.scores[own]));
-        Ok(starts.into_iter().zip(scores).collect())
+        Ok(starts.into_iter().zip(self.scorer.scores(&windows, monitor)?).collect())
     }
 }

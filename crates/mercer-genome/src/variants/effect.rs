@@ -10,7 +10,7 @@ use mercer::Motif;
 #[non_exhaustive]
 pub struct Effect {
     /// The [weights](mercer::WordWeights) of ALT's words less those of REF's, over the words that
-    /// cover the variant (Lee et al. 2015). `None` if the kernel has no such words.
+    /// cover the variant (Lee et al. 2015). `None` if the model has no such weights.
     pub delta_svm: Option<f64>,
     /// What `predict` gives for the window with REF. A table of weights gives NaN.
     pub ref_score: f64,

@@ -16,12 +16,12 @@ impl VariantScorer<'_> {
     /// Whether [`with_motifs`](Self::with_motifs) has any to look for: that takes the support vectors
     /// of a kernel on words.
     pub fn can_find_motifs(&self) -> bool {
-        matches!(&self.source, Source::Model(own) if own.model().word_length().is_some())
+        matches!(&self.source, Source::Model(own) if own.model().has_motifs())
     }
 
     /// Whether that takes only a moment, as it does with a table of all words.
     pub fn finds_motifs_quickly(&self) -> bool {
-        matches!(&self.source, Source::Model(own) if own.has_word_tables())
+        self.can_find_motifs() && matches!(&self.source, Source::Model(own) if own.has_tables())
     }
 
     /// Finds each class's [motifs](mercer::Model::motifs), and names them by a database, so that an

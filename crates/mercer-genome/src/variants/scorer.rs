@@ -55,7 +55,8 @@ impl<'a> VariantScorer<'a> {
         };
         let name = |&class: &usize| only.is_none().then(|| model.classes()[class].as_str());
         let classes = places.iter().map(name).collect();
-        Ok(Self::of(Source::Model(Box::new(ClassScorer::new(model, places)?)), frame, classes))
+        let scorer = ClassScorer::new(model, places)?.with_word_table()?;
+        Ok(Self::of(Source::Model(Box::new(scorer)), frame, classes))
     }
 
     /// Sums the weights of a table, as deltaSVM does.

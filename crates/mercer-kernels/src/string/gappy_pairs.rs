@@ -61,16 +61,35 @@ impl Gappy {
 
     /// Visits the key of each pair on one strand.
     pub(super) fn for_each(self, codes: &[u8], letters: usize, mut visit: impl FnMut(u64)) {
+        self.for_each_placed(codes, letters, |_, key| visit(key));
+    }
+
+    /// The same, with where the pair starts.
+    pub(super) fn for_each_placed(
+        self,
+        codes: &[u8],
+        letters: usize,
+        mut visit: impl FnMut(usize, u64),
+    ) {
         let mut words = vec![None; codes.len()];
         for_each_number(codes, self.k, letters, |at, word| words[at] = Some(word as u64));
         for (at, first) in words.iter().enumerate() {
             let Some(first) = first else { continue };
             for (gap, second) in (0..=self.m as u64).zip(&words[at + self.k..]) {
                 if let Some(second) = second {
-                    visit((first << GAP_BITS | gap) << WORD_BITS | second);
+                    visit(at, (first << GAP_BITS | gap) << WORD_BITS | second);
                 }
             }
         }
+    }
+
+    /// For each letter of a pair, its offset and what one step in its code adds to the key.
+    pub(super) fn letters_of(self, key: u64, letters: usize) -> impl Iterator<Item = (usize, u64)> {
+        let second = self.k + (key >> WORD_BITS & ((1 << GAP_BITS) - 1)) as usize;
+        (0..self.k).flat_map(move |at| {
+            let unit = (letters as u64).pow((self.k - 1 - at) as u32);
+            [(at, unit << (WORD_BITS + GAP_BITS)), (second + at, unit)]
+        })
     }
 
     /// The pair with this key, with a dot for each letter of its gap.

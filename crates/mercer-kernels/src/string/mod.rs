@@ -48,7 +48,7 @@ pub use features::Features;
 pub use gappy::GappyKernel;
 pub use gappy_pairs::Gappy;
 pub use gkm::{Filter, Gkm};
-pub use importance::Importance;
+pub use importance::{Explainable, Importance};
 pub use kernel::StringKernel;
 pub use mercer_seq::{Alphabet, Sequences, Substitution};
 pub use mismatch::Mismatch;

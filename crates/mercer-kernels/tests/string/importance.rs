@@ -6,14 +6,14 @@ use mercer_kernels::string::*;
 
 use crate::definitions::{self, WordScore};
 
-const BETAS: [f64; 3] = [0.7, -1.1, 0.25];
-const DNA: [&str; 4] = [
+pub const BETAS: [f64; 3] = [0.7, -1.1, 0.25];
+pub const DNA: [&str; 4] = [
     "TTGACTCAGCAAATNGCTGAGTCATAG",
     "ATGACTCATCTTTAGAGGCTGATTCAC",
     "CCGTGACGCAGCATAAGAGGGGGCATC",
     "ATGACTCAGCTAAGNTGCTGAGTCAGA",
 ];
-const PROTEIN: [&str; 4] =
+pub const PROTEIN: [&str; 4] =
     ["MKVLAAGIWKKLXAKVLAG", "MKVIAAGLWRKLYAKVLAA", "GGWKKLAMKVYAGIWWPAK", "MKVLAAGIWKRLXAKVLAG"];
 
 /// A kernel as its definition has it.
@@ -38,13 +38,13 @@ fn sums(kernel: &StringKernel, support: &[&str], betas: &[f64], x: &Sequences) -
     predictor.decision_values(x, &Silent).unwrap()
 }
 
-fn reverse_complement(text: &[u8]) -> Vec<u8> {
+pub fn reverse_complement(text: &[u8]) -> Vec<u8> {
     let pair = |c: &u8| b"ACGT".iter().position(|own| own == c).map_or(b'N', |at| b"TGCA"[at]);
     text.iter().rev().map(pair).collect()
 }
 
 #[track_caller]
-fn assert_close(found: &[f64], wanted: &[f64]) {
+pub fn assert_close(found: &[f64], wanted: &[f64]) {
     let scale = wanted.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
     assert!(scale > 0.0 && found.len() == wanted.len());
     let close = found.iter().zip(wanted).all(|(a, b)| (a - b).abs() <= 1e-9 * scale);

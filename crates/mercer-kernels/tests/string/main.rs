@@ -7,5 +7,6 @@ mod importance;
 mod inputs;
 mod invariants;
 mod near_copies;
+mod pattern_importance;
 mod subsequence;
 mod text;

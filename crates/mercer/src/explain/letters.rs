@@ -2,18 +2,18 @@
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::fmt;
-use std::ops::{ControlFlow, Range};
 
 use mercer_gram::setting::MODE;
-use mercer_kernels::string::Importance;
 use mercer_seq::Sequences;
 
 use super::class_score::ClassScore;
+use super::shares::{Rows, Shares, part};
+use super::term_scorer::TermScorer;
 use crate::encode::Encoder;
-use crate::kernel::Scorer;
+use crate::kernel::{Scorer, SequenceKernel};
 use crate::predict::each_batch;
 use crate::warnings::WarningCollector;
-use crate::{Dataset, Error, Event, Model, Monitor, Predictions, Result, Source};
+use crate::{Alphabet, Dataset, Error, Event, Model, Monitor, Predictions, Result, Source};
 
 /// The most values that are held at once, unless one record has more.
 const CHUNK: usize = 1 << 21;
@@ -36,7 +36,10 @@ pub enum Mode {
     Mutagenesis,
 }
 
-/// Tells which letters of sequences make a [`Model`]'s scores. [`Importance`] has the definitions.
+/// Tells which letters of sequences make a [`Model`]'s scores.
+///
+/// [`Importance`](mercer_kernels::string::Importance) has the definitions. What a term that counts no
+/// patterns adds to a sum of kernels, as `subsequence` does, is spread evenly over the known letters.
 ///
 /// A class's score is its decision value, as for an [`Explainer`](crate::Explainer).
 ///
@@ -90,11 +93,10 @@ struct Request {
     class: usize,
 }
 
-/// What gives one class's values.
+/// What gives one class's values, and the bias of its score.
 enum Method<'a> {
-    /// One for each term of the kernel, and the bias.
-    Sharing(Vec<Importance>, f64),
-    Mutating(ClassScore<'a>),
+    Sharing(Shares<'a>, f64),
+    Mutating(TermScorer<'static>, f64),
 }
 
 /// The methods and the scorer, built when first needed and kept for later batches.
@@ -109,7 +111,9 @@ type Visit<'v> = &'v mut dyn FnMut(&Importances<'_>) -> Result<()>;
 impl<'a> LetterExplainer<'a> {
     pub(super) fn new(model: &'a Model, mode: Mode) -> Result<Self> {
         let fitted = model.on_sequences()?;
-        if mode != Mode::Mutagenesis && fitted.word_terms().is_none() {
+        let is_opaque =
+            |(_, term): &(f64, SequenceKernel)| matches!(term, SequenceKernel::Other(_));
+        if mode != Mode::Mutagenesis && fitted.terms()?.iter().all(is_opaque) {
             return Err(Error::usage(format!(
                 "kernel {} has no words whose letters could share the score; use {}",
                 model.kernel(),
@@ -213,14 +217,14 @@ impl<'a> LetterExplainer<'a> {
     ) -> Result<Vec<Request>> {
         let (model, mut requests, mut record) = (self.model, Vec::new(), 0);
         if let Some(class) = self.class
-            && let Method::Sharing(terms, _) = self.method(class, tools)?
+            && let Method::Sharing(shares, _) = self.method(class, tools)?
         {
             let encoder = &model.on_sequences()?.encoder;
             if starts_file {
                 encoder.check_files(data, monitor)?;
             }
             encoder.check_samples(x, monitor)?;
-            terms.iter().try_for_each(|term| term.check(x, monitor))?;
+            shares.check(x, monitor)?;
             return Ok((0..x.len()).map(|record| Request { record, class }).collect());
         }
         let scorer = match &mut tools.scorer {
@@ -252,29 +256,16 @@ impl<'a> LetterExplainer<'a> {
         tools: &mut Tools<'a>,
         monitor: &dyn Monitor,
     ) -> Result<(Vec<f64>, Vec<f64>)> {
-        let (mut total, mut scores) = (Vec::new(), Vec::new());
-        let add = |sums: &mut Vec<f64>, more: Vec<f64>| match sums.is_empty() {
-            true => *sums = more,
-            false => sums.iter_mut().zip(more).for_each(|(sum, value)| *sum += value),
-        };
-        let bias = match self.method(class, tools)? {
-            Method::Mutating(score) => {
-                scores = score.sums(x)?;
-                total = mutate(score, x, &scores, monitor)?;
-                score.bias
+        let ((total, scores), bias) = match self.method(class, tools)? {
+            Method::Mutating(scorer, bias) => {
+                let (alphabet, scores) =
+                    (&self.model.on_sequences()?.encoder.alphabet, scorer.values(x)?);
+                ((mutate(scorer, alphabet, x, &scores, monitor)?, scores), *bias)
             }
-            Method::Sharing(terms, bias) => {
-                let count = terms.len();
-                for (number, term) in terms.iter_mut().enumerate() {
-                    let part = part(monitor, number..number + 1, count);
-                    let values = match self.mode {
-                        Mode::Observed => term.observed(x, &part)?,
-                        _ => term.hypothetical(x, &part)?,
-                    };
-                    add(&mut scores, term.sums(x, &values));
-                    add(&mut total, values);
-                }
-                *bias
+            Method::Sharing(shares, bias) => {
+                let rows =
+                    if self.mode == Mode::Observed { Rows::Observed } else { Rows::Hypothetical };
+                (shares.values(x, rows, monitor)?, *bias)
             }
         };
         if tools.methods.len() > KEPT {
@@ -289,42 +280,29 @@ impl<'a> LetterExplainer<'a> {
             Entry::Vacant(place) => place,
         };
         let score = ClassScore::new(self.model, class)?;
-        if self.mode == Mode::Mutagenesis {
-            return Ok(place.insert(Method::Mutating(score.with_primal()?)));
-        }
-        let terms = score.word_terms().into_iter().map(|(kernel, coefficients)| {
-            Ok(Importance::new(&kernel, &score.support, &coefficients)?)
-        });
-        Ok(place.insert(Method::Sharing(terms.collect::<Result<_>>()?, score.bias)))
-    }
-}
-
-/// Hears only the progress of a job that makes these of `all` steps.
-fn part(monitor: &dyn Monitor, steps: Range<usize>, all: usize) -> impl Monitor {
-    move |event: &Event<'_>| match event {
-        Event::Progress(progress) => {
-            let done = steps.start as f64 + progress.fraction * steps.len() as f64;
-            monitor.event(&Event::progress("explaining", done / all as f64))
-        }
-        _ => ControlFlow::Continue(()),
+        Ok(place.insert(match self.mode {
+            Mode::Mutagenesis => Method::Mutating(score.scorer(&|_| true)?, score.bias),
+            _ => Method::Sharing(Shares::new(&score, &|_| true)?, score.bias),
+        }))
     }
 }
 
 /// The change in the score for each letter of the alphabet, at each position of each sequence.
 fn mutate(
-    score: &ClassScore<'_>,
+    scorer: &TermScorer<'_>,
+    alphabet: &Alphabet,
     x: &Sequences,
     sums: &[f64],
     monitor: &dyn Monitor,
 ) -> Result<Vec<f64>> {
-    let (alphabet, letters) = (score.alphabet(), score.alphabet().letters().as_bytes());
+    let letters = alphabet.letters().as_bytes();
     let (mut values, mut first) = (vec![0.0; x.total_letters() * letters.len()], 0);
     for (sequence, before) in x.iter().zip(sums) {
         let edit = |at: usize| (at / letters.len(), letters[at % letters.len()]);
         let changes =
             |&at: &usize| alphabet.code(sequence[edit(at).0]) != alphabet.code(edit(at).1);
         let edits: Vec<usize> = (0..sequence.len() * letters.len()).filter(changes).collect();
-        for edits in edits.chunks(score.batch().div_ceil(sequence.len().max(1))) {
+        for edits in edits.chunks(scorer.batch().div_ceil(sequence.len().max(1))) {
             let fraction = (first + edits[0]) as f64 / values.len() as f64;
             monitor.report(Event::progress("explaining", fraction))?;
             let edited = edits.iter().map(|&at| {
@@ -332,7 +310,7 @@ fn mutate(
                 edited[position] = letter;
                 edited
             });
-            for (at, after) in edits.iter().zip(score.sums(&edited.collect())?) {
+            for (at, after) in edits.iter().zip(scorer.values(&edited.collect())?) {
                 values[first + at] = after - before;
             }
         }

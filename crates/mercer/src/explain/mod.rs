@@ -5,17 +5,23 @@ mod class_scorer;
 mod diagnosis;
 mod letters;
 mod motifs;
+mod positions;
+mod shares;
+mod term_scorer;
 mod terms;
 mod vocabulary;
+mod word_terms;
 mod word_weights;
 
+use mercer_gram::setting::KERNEL;
 use mercer_select::Diagnosis;
 
 use self::diagnosis::diagnose;
-use self::motifs::{count_motifs, find_motifs, find_sites};
-use self::vocabulary::word_length;
+use self::motifs::{count_motifs, find_motifs, find_sites, has_motifs};
+use self::positions::{position_weights, top_positions};
+use self::word_terms::{remark, word_length};
 use self::word_weights::top_words;
-use crate::{Dataset, Model, Monitor, Result, Review};
+use crate::{Dataset, Error, Model, Monitor, Result, Review};
 
 pub use class_scorer::ClassScorer;
 pub use diagnosis::Suspect;
@@ -38,20 +44,65 @@ impl Model {
     }
 
     /// The length of the words that [`top_words`](Self::top_words) scores. `None` unless the kernel
-    /// compares the words of sequences wherever they lie.
+    /// has a term that compares the words of sequences wherever they lie.
     pub fn word_length(&self) -> Option<usize> {
         word_length(self).ok()
     }
 
+    /// What to tell of the weights of words, if the kernel has other terms, which they leave out.
+    pub fn remark_on_words(&self) -> Option<String> {
+        remark(self)
+    }
+
     /// The weights of words for a class's score. With no class, a model that has only one score
     /// gives that: of two classes, the positive one's. The kernel must have a
-    /// [`word_length`](Self::word_length).
+    /// [`word_length`](Self::word_length), and not be [positional](Self::is_positional).
     pub fn word_weights(&self, class: Option<&str>) -> Result<WordWeights<'_>> {
+        if self.is_positional() {
+            return Err(Error::usage(format!(
+                "the model compares position by position, so a word has no one weight for \
+                 deltaSVM's table; score variants with the model itself, or train with {}",
+                KERNEL.to("gkm")
+            )));
+        }
         WordWeights::new(self, class)
     }
 
+    /// What counts where, in a [positional](Self::is_positional) model: for each position in turn, a
+    /// weight for each letter of the alphabet. The class is chosen as for
+    /// [`word_weights`](Self::word_weights).
+    ///
+    /// A weight is the letter's [hypothetical](Mode::Hypothetical) importance in the positional terms,
+    /// less that of the mean letter there, on average over the support vectors.
+    ///
+    /// ```
+    /// use mercer::{Dataset, Silent, Trainer};
+    ///
+    /// let sequences = ["AAGTC", "CCGTA", "GTAAC", "GTCCA"];
+    /// let data = Dataset::from_sequences(sequences).with_labels(["site", "site", "none", "none"])?;
+    /// let model = Trainer::new().kernel("degree:d=2".parse()?).fit(&data, &Silent)?;
+    /// let weights = model.position_weights(Some("site"), &Silent)?;
+    /// let g = |position: usize| weights[4 * position + 2];
+    /// assert!(g(0) < 0.0 && g(2) > 0.0);
+    /// # Ok::<(), mercer::Error>(())
+    /// ```
+    pub fn position_weights(&self, class: Option<&str>, monitor: &dyn Monitor) -> Result<Vec<f64>> {
+        position_weights(self, class, monitor)
+    }
+
+    /// The `top` of a class's [`position_weights`](Self::position_weights), from the highest down.
+    /// Each is named by its letter and its position, which counts from 1: `G@31`.
+    pub fn top_positions(
+        &self,
+        class: &str,
+        top: usize,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<TermWeight<'_>>> {
+        top_positions(self, class, top, monitor)
+    }
+
     /// The `top` words that speak most for a class, from the highest weight down. A word's weight
-    /// is the class's score for that word alone, less the bias.
+    /// is the class's score for that word alone, less the bias; see [`WordWeights`] for a sum.
     ///
     /// All words are tried if the kernel has a quick table of them. Else they are those of the
     /// class's heaviest support vectors, up to 262,144 letters. If the kernel reads both strands,
@@ -68,6 +119,11 @@ impl Model {
     /// ```
     pub fn top_words(&self, class: &str, top: usize) -> Result<Vec<TermWeight<'_>>> {
         top_words(self, class, top)
+    }
+
+    /// Whether its kernel has a term in which [`motifs`](Self::motifs) can be sought.
+    pub fn has_motifs(&self) -> bool {
+        has_motifs(self)
     }
 
     /// The motifs that speak for a class, which is chosen as for [`word_weights`](Self::word_weights).

@@ -1,11 +1,11 @@
 //! All words of one length, numbered in alphabetical order.
 
-use mercer_kernels::string::Strands;
 use mercer_seq::{GAPS, UNKNOWN, reverse_codes};
 
-use super::class_score::ClassScore;
-use crate::kernel::{Fitted, NamedKernel};
-use crate::{Error, Model, Result};
+use crate::Alphabet;
+
+/// The most words in a table, which then takes 128 MiB.
+const MOST_IN_TABLE: usize = 1 << 24;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Vocabulary {
@@ -17,9 +17,7 @@ pub(crate) struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn new(score: &ClassScore<'_>, length: usize) -> Self {
-        let (alphabet, terms) = (score.alphabet(), score.fitted.word_terms().unwrap_or_default());
-        let both_strands = terms.iter().all(|(_, kernel)| kernel.strands() == Strands::Two);
+    pub fn new(alphabet: &Alphabet, length: usize, both_strands: bool) -> Self {
         Self { letters: alphabet.letters().into(), length, both_strands, codes: alphabet.codes() }
     }
 
@@ -28,16 +26,29 @@ impl Vocabulary {
         self.letters.len().checked_pow(self.length as u32)
     }
 
+    /// Whether a table can hold all the words.
+    pub fn fits_a_table(&self) -> bool {
+        self.size().is_some_and(|words| words <= MOST_IN_TABLE)
+    }
+
     /// A letter's place in the alphabet.
     #[inline]
     pub fn code(&self, letter: u8) -> Option<usize> {
         Some(self.codes[usize::from(letter)]).filter(|&code| code != UNKNOWN).map(usize::from)
     }
 
-    /// The letters of a sequence, less the gaps of an alignment.
+    /// Whether a letter is a gap of an alignment.
+    pub fn is_gap(&self, letter: u8) -> bool {
+        GAPS.contains(&letter) && self.code(letter).is_none()
+    }
+
     pub fn without_gaps(&self, sequence: &[u8]) -> impl Iterator<Item = u8> {
-        let is_gap = |letter: u8| GAPS.contains(&letter) && self.code(letter).is_none();
-        sequence.iter().copied().filter(move |&letter| !is_gap(letter))
+        sequence.iter().copied().filter(|&letter| !self.is_gap(letter))
+    }
+
+    /// The stretches of known letters that hold at least one word.
+    pub fn runs<'t>(&self, text: &'t [u8]) -> impl Iterator<Item = &'t [u8]> {
+        text.split(|&letter| self.code(letter).is_none()).filter(|run| run.len() >= self.length)
     }
 
     pub fn spell(&self, mut word: usize) -> Vec<u8> {
@@ -65,24 +76,6 @@ impl Vocabulary {
         !self.both_strands || word <= (0..self.length).fold(0, other)
     }
 
-    /// Each word's score less the bias, if every term of the kernel gives that in one transform.
-    pub fn quick_table(&self, score: &ClassScore<'_>) -> Result<Option<Vec<f64>>> {
-        let (terms, mut total) = (score.word_terms(), None::<Vec<f64>>);
-        if terms.iter().any(|(kernel, _)| kernel.word_length() != self.length) {
-            return Ok(None);
-        }
-        for (kernel, coefficients) in terms {
-            let Some(table) = kernel.word_scores(&score.support, &coefficients)? else {
-                return Ok(None);
-            };
-            match &mut total {
-                Some(total) => total.iter_mut().zip(table).for_each(|(sum, x)| *sum += x),
-                None => total = Some(table),
-            }
-        }
-        Ok(total)
-    }
-
     /// The `top` canonical words whose entries are highest and not zero, from the highest down.
     pub fn strongest(&self, table: &[f64], top: usize) -> Vec<usize> {
         let rank = |words: &mut Vec<usize>| {
@@ -102,17 +95,4 @@ impl Vocabulary {
         rank(&mut words);
         words
     }
-}
-
-/// The length of a model's longest words, if its kernel compares words wherever they lie.
-pub(super) fn word_length(model: &Model) -> Result<usize> {
-    let are_free = model.kernel().kernels().all(NamedKernel::has_free_words);
-    let terms = model.on_sequences().ok().and_then(Fitted::word_terms).filter(|_| are_free);
-    terms.iter().flatten().map(|(_, kernel)| kernel.word_length()).max().ok_or_else(|| {
-        Error::usage(format!(
-            "kernel {} has no words to weigh; that takes `gkm`, `spectrum`, `mismatch` or \
-             `window`, on sequences",
-            model.kernel()
-        ))
-    })
 }

@@ -9,11 +9,11 @@ use mercer_seq::Sequences;
 
 use super::TermWeight;
 use super::class_score::ClassScore;
-use super::vocabulary::{Vocabulary, word_length};
+use super::term_scorer::TermScorer;
+use super::vocabulary::Vocabulary;
+use super::word_terms::{WordTerms, remark};
 use crate::{Error, Event, Model, Monitor, Result, Silent};
 
-/// The most words in a table, which then takes 128 MiB.
-const MOST_IN_TABLE: usize = 1 << 24;
 /// The most words that are listed: DNA words of 14 letters.
 const MOST_LISTED: usize = 1 << 28;
 /// The most letters that the top words are taken from, for one class.
@@ -24,6 +24,10 @@ const PAIRS: usize = 1 << 30;
 /// The decision value of each word as a sequence of its own, bias included. These are the weights
 /// of deltaSVM (Lee et al., *A method to predict the impact of regulatory variants from DNA
 /// sequence*, 2015).
+///
+/// In a sum of kernels, the words are the longest, and the weights cover the terms on words alone.
+/// A shorter word's weight is shared among the long words that hold it, so that their sum along a
+/// sequence counts it once.
 ///
 /// Up to 2²⁴ words, which is DNA of 12 letters or protein of 5, they stand in a table. Longer words,
 /// and those of a kernel that is wrapped in an RBF, are scored when they are asked for.
@@ -39,35 +43,70 @@ const PAIRS: usize = 1 << 30;
 /// # Ok::<(), mercer::Error>(())
 /// ```
 pub struct WordWeights<'a> {
-    pub(crate) score: ClassScore<'a>,
-    pub(crate) vocabulary: Vocabulary,
-    /// Without the bias.
-    table: Option<Vec<f64>>,
+    terms: WordTerms,
+    score: ClassScore<'a>,
+    weigher: Weigher,
+    remark: Option<String>,
+}
+
+/// What gives the weights, without the bias.
+enum Weigher {
+    Table(Vec<f64>),
+    Scorer(TermScorer<'static>),
 }
 
 impl<'a> WordWeights<'a> {
     pub(crate) fn new(model: &'a Model, class: Option<&str>) -> Result<Self> {
-        let length = word_length(model)?;
+        let weights = Self::without_slow_table(model, class)?;
+        let (vocabulary, mut table) = (weights.vocabulary(), Vec::new());
+        let (Weigher::Scorer(scorer), Some(size)) = (&weights.weigher, vocabulary.size()) else {
+            return Ok(weights);
+        };
+        if !(vocabulary.fits_a_table() && scorer.is_primal()) {
+            return Ok(weights);
+        }
+        for first in (0..size).step_by(weights.batch()) {
+            let words =
+                (first..size.min(first + weights.batch())).map(|word| vocabulary.spell(word));
+            table.extend(weights.scored(scorer, &words.collect())?);
+        }
+        Ok(Self { weigher: Weigher::Table(table), ..weights })
+    }
+
+    /// It has a table only if that comes from one transform for each term.
+    fn without_slow_table(model: &'a Model, class: Option<&str>) -> Result<Self> {
+        let terms = WordTerms::new(model)?;
         let score = ClassScore::new(model, model.class_or_only(class)?)?;
-        let vocabulary = Vocabulary::new(&score, length);
-        if let table @ Some(_) = vocabulary.quick_table(&score)? {
-            return Ok(WordWeights { score, vocabulary, table });
+        let weigher = match terms.quick_table(&score)? {
+            Some(table) => Weigher::Table(table),
+            None => Weigher::Scorer(score.scorer(&|place| terms.holds(place))?),
+        };
+        Ok(Self { terms, score, weigher, remark: remark(model) })
+    }
+
+    pub(super) fn vocabulary(&self) -> &Vocabulary {
+        &self.terms.vocabulary
+    }
+
+    /// How many words to weigh at once.
+    fn batch(&self) -> usize {
+        match &self.weigher {
+            Weigher::Table(_) => 1 << 16,
+            Weigher::Scorer(scorer) => scorer.batch() / self.length(),
         }
-        let (score, mut table) = (score.with_primal()?, None);
-        let is_small = fits_a_table(vocabulary.letters.len(), length);
-        if let Some(size) = vocabulary.size().filter(|_| is_small && score.has_primal()) {
-            let (table, step) = (table.insert(Vec::with_capacity(size)), score.batch() / length);
-            for first in (0..size).step_by(step) {
-                let words = (first..size.min(first + step)).map(|word| vocabulary.spell(word));
-                table.extend(score.sums(&words.collect())?);
-            }
-        }
-        Ok(WordWeights { score, vocabulary, table })
+    }
+
+    /// The weights of some words, without the bias.
+    fn scored(&self, scorer: &TermScorer<'_>, words: &Sequences) -> Result<Vec<f64>> {
+        let (words, mut weights) = (Vec::from_iter(words.iter()), vec![0.0; words.len()]);
+        let add = &mut |word: usize, factor: f64, sums: &[f64]| weights[word] += factor * sums[0];
+        self.terms.sums(scorer, &words, &Silent, add)?;
+        Ok(weights)
     }
 
     /// The number of letters in a word.
     pub fn length(&self) -> usize {
-        self.vocabulary.length
+        self.vocabulary().length
     }
 
     /// The constant that every weight includes.
@@ -78,7 +117,7 @@ impl<'a> WordWeights<'a> {
     /// Whether the weights stand in a table, so that each costs one look-up.
     #[doc(hidden)]
     pub fn is_table(&self) -> bool {
-        self.table.is_some()
+        matches!(self.weigher, Weigher::Table(_))
     }
 
     /// The weight of the word that starts at each position of a sequence, or NaN if that word holds
@@ -87,10 +126,13 @@ impl<'a> WordWeights<'a> {
     /// Without a table each call takes some time to set up, so join short sequences with a letter
     /// such as `N` between them. The monitor then hears the progress.
     pub fn along(&self, sequence: &[u8], monitor: &dyn Monitor) -> Result<Vec<f64>> {
-        let Some(table) = &self.table else { return self.score_along(sequence, monitor) };
-        let Vocabulary { letters, length, .. } = &self.vocabulary;
+        let table = match &self.weigher {
+            Weigher::Table(table) => table,
+            Weigher::Scorer(scorer) => return self.score_along(scorer, sequence, monitor),
+        };
+        let Vocabulary { letters, length, .. } = self.vocabulary();
         let (letters, leading) = (letters.len(), table.len() / letters.len());
-        let code = |letter| self.vocabulary.code(letter);
+        let code = |letter| self.vocabulary().code(letter);
         let mut weights = Vec::with_capacity(sequence.len());
         // Numbering a stretch of words first lets their look-ups overlap.
         let mut words = Vec::with_capacity(sequence.len().min(1 << 12));
@@ -121,22 +163,27 @@ impl<'a> WordWeights<'a> {
         Ok(texts.iter().map(sum).collect())
     }
 
-    fn score_along(&self, sequence: &[u8], monitor: &dyn Monitor) -> Result<Vec<f64>> {
+    fn score_along(
+        &self,
+        scorer: &TermScorer<'_>,
+        sequence: &[u8],
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<f64>> {
         let (length, mut weights) = (self.length(), Vec::new());
         let count = (sequence.len() + 1).saturating_sub(length);
         while weights.len() < count {
             monitor.report(Event::progress("weighing", weights.len() as f64 / count as f64))?;
             let (mut places, mut distinct) = (HashMap::new(), Sequences::new());
             let mut place = |word: &[u8]| {
-                let entry = places.entry(self.vocabulary.canonical(word)?);
+                let entry = places.entry(self.vocabulary().canonical(word)?);
                 Some(*entry.or_insert_with_key(|word| {
                     distinct.push(word);
                     distinct.len() - 1
                 }))
             };
-            let words = sequence[weights.len()..].windows(length).take(self.score.batch() / length);
+            let words = sequence[weights.len()..].windows(length).take(self.batch());
             let places: Vec<Option<usize>> = words.map(&mut place).collect();
-            let sums = self.score.sums(&distinct)?;
+            let sums = self.scored(scorer, &distinct)?;
             let weight =
                 |place: &Option<usize>| place.map_or(f64::NAN, |at| sums[at] + self.bias());
             weights.extend(places.iter().map(weight));
@@ -146,13 +193,13 @@ impl<'a> WordWeights<'a> {
 
     /// Shows `visit` every word with its weight, in alphabetical order. If the kernel reads both
     /// strands, only the earlier of a word and its reverse complement is shown. It refuses more
-    /// than 2²⁸ words.
+    /// than 2²⁸ words. The monitor hears if the kernel has terms that the weights leave out.
     pub fn for_each(
         &self,
         monitor: &dyn Monitor,
         mut visit: impl FnMut(&str, f64) -> Result<()>,
     ) -> Result<()> {
-        let (vocabulary, length) = (&self.vocabulary, self.length());
+        let (vocabulary, length) = (self.vocabulary(), self.length());
         let size = vocabulary.size().filter(|&size| size <= MOST_LISTED).ok_or_else(|| {
             Error::usage(format!(
                 "there are {}^{length} words, too many to list; list the strongest, or train with \
@@ -160,15 +207,16 @@ impl<'a> WordWeights<'a> {
                 vocabulary.letters.len()
             ))
         })?;
-        let step = self.score.batch() / length;
+        self.remark.iter().try_for_each(|remark| monitor.note(remark))?;
+        let step = self.batch();
         for first in (0..size).step_by(step) {
             monitor.report(Event::progress("weighing", first as f64 / size as f64))?;
             let words =
                 (first..size.min(first + step)).filter(|&word| vocabulary.is_canonical(word));
             let spelt: Sequences = words.clone().map(|word| vocabulary.spell(word)).collect();
-            let sums = match &self.table {
-                Some(table) => words.map(|word| table[word]).collect(),
-                None => self.score.sums(&spelt)?,
+            let sums = match &self.weigher {
+                Weigher::Table(table) => words.map(|word| table[word]).collect(),
+                Weigher::Scorer(scorer) => self.scored(scorer, &spelt)?,
             };
             for (word, sum) in spelt.iter().zip(sums) {
                 visit(&String::from_utf8_lossy(word), sum + self.bias())?;
@@ -187,26 +235,19 @@ impl fmt::Debug for WordWeights<'_> {
     }
 }
 
-/// Whether a table can hold all the words of this length.
-pub(super) fn fits_a_table(letters: usize, length: usize) -> bool {
-    letters.checked_pow(length as u32).is_some_and(|words| words <= MOST_IN_TABLE)
-}
-
 pub(super) fn top_words<'a>(
     model: &'a Model,
     class: &str,
     top: usize,
 ) -> Result<Vec<TermWeight<'a>>> {
-    let length = word_length(model)?;
-    let class = model.find_class(class)?;
-    let score = ClassScore::new(model, class)?;
-    let vocabulary = Vocabulary::new(&score, length);
-    let ranked = match vocabulary.quick_table(&score)? {
-        Some(table) => {
-            let strongest = vocabulary.strongest(&table, top).into_iter();
+    let weights = WordWeights::without_slow_table(model, Some(class))?;
+    let (class, vocabulary) = (model.find_class(class)?, weights.vocabulary());
+    let ranked = match &weights.weigher {
+        Weigher::Table(table) => {
+            let strongest = vocabulary.strongest(table, top).into_iter();
             strongest.map(|word| (vocabulary.spell(word), table[word])).collect()
         }
-        None => strongest_in_support(&score.with_primal()?, &vocabulary, top)?,
+        Weigher::Scorer(scorer) => strongest_in_support(&weights, scorer, top)?,
     };
     let named = ranked.into_iter().map(|(word, weight)| {
         let term = Cow::from(String::from_utf8_lossy(&word).into_owned());
@@ -217,11 +258,12 @@ pub(super) fn top_words<'a>(
 
 /// The `top` words of the heaviest support vectors, with their weights.
 fn strongest_in_support(
-    score: &ClassScore<'_>,
-    vocabulary: &Vocabulary,
+    weights: &WordWeights<'_>,
+    scorer: &TermScorer<'_>,
     top: usize,
 ) -> Result<Vec<(Vec<u8>, f64)>> {
-    let budget = match score.has_primal() {
+    let (score, vocabulary) = (&weights.score, weights.vocabulary());
+    let budget = match scorer.is_primal() {
         true => LETTERS,
         false => {
             (PAIRS / score.support.total_letters().max(1)).clamp(2 * vocabulary.length, LETTERS)
@@ -235,7 +277,7 @@ fn strongest_in_support(
     words.sort_unstable();
     words.dedup();
 
-    let weights = score.sums(&words.iter().collect())?;
+    let weights = weights.scored(scorer, &words.iter().collect())?;
     let mut ranked: Vec<_> = words.into_iter().zip(weights).collect();
     sort_down(&mut ranked, |word| word.1);
     ranked.truncate(top);

@@ -5,7 +5,9 @@ use std::ops::RangeInclusive;
 
 use mercer_kernels::Kernel;
 use mercer_kernels::graph::{Graph, GraphKernel};
-use mercer_kernels::string::{DegreeKernel, Features, GappyKernel, StringKernel};
+use mercer_kernels::string::{
+    DegreeKernel, Explainable, Features, GappyKernel, Strands, StringKernel,
+};
 use mercer_kernels::text::TextKernel;
 use mercer_kernels::vector::{Polynomial, Rbf};
 use mercer_seq::{Alphabet, Sequences, Substitution};
@@ -122,8 +124,10 @@ pub(crate) enum SequenceKernel {
     Other(Box<dyn Kernel<Sequences>>),
 }
 
-/// A kernel that may have an explicit feature map.
-pub(crate) trait Mapped: Kernel<Sequences> {
+/// A kernel that counts patterns of letters. It has importances, and may have an explicit feature map.
+pub(crate) trait Mapped: Kernel<Sequences> + Explainable {
+    fn strands(&self) -> Strands;
+
     /// The features of `x`, in the columns of `reference`, or else in its own.
     fn map(
         &self,
@@ -136,6 +140,10 @@ pub(crate) trait Mapped: Kernel<Sequences> {
 macro_rules! mapped {
     ($($kernel:ty),*) => {$(
         impl Mapped for $kernel {
+            fn strands(&self) -> Strands {
+                self.strands()
+            }
+
             fn map(
                 &self,
                 x: &Sequences,

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use mercer_gram::{Expansion, Gram, Monitor, Silent};
-use mercer_kernels::string::StringKernel;
 use mercer_kernels::{Cross, Kernel, KernelSum, Predictor, Samples};
 
 use super::{KernelSpec, NamedKernel, SequenceKernel};
@@ -144,14 +143,6 @@ impl Fitted<Letters> {
     /// Each term with its weight.
     pub fn terms(&self) -> Result<Vec<(f64, SequenceKernel)>> {
         Ok(self.spec.fit(|kernel| kernel.fit_sequences(&self.encoder.alphabet))?.1)
-    }
-
-    /// The same, if all compare words.
-    pub fn word_terms(&self) -> Option<Vec<(f64, Box<StringKernel>)>> {
-        let words = |(weight, term)| {
-            if let SequenceKernel::Words(own) = term { Some((weight, own)) } else { None }
-        };
-        self.terms().ok()?.into_iter().map(words).collect()
     }
 }
 

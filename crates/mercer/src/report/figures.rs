@@ -70,6 +70,19 @@ pub fn featured(model: &Model) -> Vec<usize> {
     largest(model.training().map_or(&even, |training| &training.class_sizes))
 }
 
+/// The classes that get logos of their own. The only score of a model has no name.
+pub fn shown_classes(model: &Model) -> Vec<Option<&str>> {
+    const MOST_LABELS: usize = 50;
+    let name = |class: usize| Some(model.classes()[class].as_str());
+    match model.multiclass() {
+        _ if model.is_multi_label() => {
+            (0..model.classes().len()).take(MOST_LABELS).map(name).collect()
+        }
+        Some(_) => featured(model).into_iter().map(name).collect(),
+        None => vec![None],
+    }
+}
+
 /// A message of the monitor, begun with a capital and ended with a stop.
 pub fn sentence(message: &str) -> String {
     let message = message.replace("\n  ", ". ");

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use mercer_gram::statistics::sort_down;
 use mercer_report::{Bars, GramImage, Plot, Section};
 
-use super::figures::{count, featured};
+use super::figures::{count, featured, sentence};
 use crate::{Kind, Model, Monitor, Result, Review, TermWeight};
 
 /// How many words or terms are shown for a class.
@@ -23,6 +23,7 @@ pub fn section(
     let (mut plots, mut guide) = (strongest(model, monitor)?, String::new());
     if !plots.is_empty() {
         guide += "A weight is what the word, term or feature adds to the score, all on its own. ";
+        guide.extend(model.remark_on_words().map(|remark| sentence(&remark) + " "));
     }
     let (labels, whose) = match review {
         Some(review) if !model.task().is_regression() => {

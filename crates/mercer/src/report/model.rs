@@ -5,7 +5,7 @@ use mercer_select::{Confusion, Diagnosis, Ranking};
 
 use super::figures::{count, number, share};
 use super::outcomes::{Outcomes, Scale, Shape};
-use super::{boundary, fit, kernel, margin, motifs, regression, sentence};
+use super::{boundary, fit, kernel, margin, motifs, positions, regression, sentence};
 use crate::{Evaluation, Model, Monitor, MotifDatabase, Result, Review, Strategy, Task};
 
 /// What to say of a model whose solver did not converge.
@@ -94,6 +94,7 @@ pub(super) fn with_model(
     let report = warnings
         .fold(report, |report, warning| report.warning(sentence(&warning)))
         .section(boundary::section(model, review)?)
+        .section(positions::section(model, monitor)?)
         .section(motifs::section(model, review, database, monitor)?)
         .section(kernel::section(model, review, monitor)?);
     Ok(diagnosis.map(|all| fit::section(model, all)).into_iter().fold(report, Report::section))

@@ -2,14 +2,12 @@
 
 use mercer_report::{Logo, Plot, Section, Table};
 
-use super::figures::{count, featured};
+use super::figures::{count, shown_classes};
 use crate::explain::chance;
 use crate::{Enrichment, Model, Monitor, Motif, MotifDatabase, Result, Review};
 
 /// How many motifs are shown, of one class and of each of several.
 const TOP: [usize; 2] = [6, 2];
-/// The most labels that get motifs.
-const MOST_LABELS: usize = 50;
 
 const GUIDE: &str = "The words that the model weighs highest, aligned with the letters around them \
     in the support vectors. The taller a stack, the more its sites agree. Positives are the records \
@@ -24,22 +22,14 @@ pub fn section(
     monitor: &dyn Monitor,
 ) -> Result<Section> {
     let mut section = Section::new("Motifs", GUIDE);
-    let (Some(alphabet), Some(_)) = (model.alphabet(), model.word_length()) else {
+    let Some(alphabet) = model.alphabet().filter(|_| model.has_motifs()) else {
         if database.is_some() {
             monitor.warn("the database is not used, as only a kernel on words has motifs")?;
         }
         return Ok(section);
     };
-    let name = |class: usize| Some(model.classes()[class].as_str());
-    let classes = match model.multiclass() {
-        _ if model.is_multi_label() => {
-            (0..model.classes().len()).take(MOST_LABELS).map(name).collect()
-        }
-        Some(_) => featured(model).into_iter().map(name).collect(),
-        None => vec![None],
-    };
     let (mut shown, mut lacking) = (Vec::new(), Vec::new());
-    for class in classes {
+    for class in shown_classes(model) {
         let mut found = model.motifs(class, monitor)?;
         found.motifs.truncate(TOP[usize::from(class.is_some())]);
         database.map(|database| found.name(database)).transpose()?;

@@ -2,6 +2,7 @@
 
 mod definition;
 mod gram;
+mod importance;
 mod primal;
 mod runs;
 mod trie;

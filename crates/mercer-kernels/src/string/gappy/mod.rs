@@ -1,6 +1,7 @@
 //! The gappy pair kernel.
 
 mod counts;
+mod importance;
 
 use mercer_gram::{Expansion, Gram, Monitor, Result};
 

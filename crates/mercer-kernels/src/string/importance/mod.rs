@@ -1,34 +1,61 @@
 //! How much each letter of a sequence adds to its score.
 //!
-//! A score is a sum over pairs of words, one from the sequence and one from a support vector. Each
-//! pair's term is shared among the positions of the word. [`tables`] does that for all possible
-//! words at once, and [`pairs`] pair by pair.
+//! A score is a sum over pairs of patterns, one from the sequence and one from a support vector. Each
+//! pair's term is shared among the letters of the pattern. Each kernel does that as a [`Sharing`]:
+//! pair by pair, or for all patterns at once in [`Tables`].
 
 mod pairs;
 mod sweep;
 mod tables;
+mod words;
 
 use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mercer_gram::{Event, Monitor, Result, Silent};
+use mercer_gram::{Event, Monitor, Result, Silent, check_length};
 
-use super::method::Method;
-use super::simd::hamming::Strand;
-use super::support::Support;
+use super::Sequences;
+use super::comparison::Comparison;
+use super::method::{self, Method};
 use super::words::UNKNOWN;
-use super::{Sequences, StringKernel};
-use crate::Kernel;
 use crate::parallel::tasks;
 use sweep::Sweep;
-use tables::Tables;
+
+/// A kernel that has [importances](Importance): [`StringKernel`](super::StringKernel),
+/// [`DegreeKernel`](super::DegreeKernel) or [`GappyKernel`](super::GappyKernel).
+pub trait Explainable {
+    #[doc(hidden)]
+    fn importance(&self, support: &Sequences, coefficients: &[f64]) -> Result<Importance>;
+}
+
+/// How a kernel shares its terms with some support vectors among the letters of a sequence. That
+/// sequence is not normalised, and has a row of hypothetical importances for each letter.
+pub(super) trait Sharing: Send + Sync {
+    /// The tables for these coefficients, if explaining so many letters repays them.
+    fn tables(&self, coefficients: &[f64], letters: usize) -> Option<Box<dyn Tables>>;
+
+    /// Adds to the rows, by comparing the sequence with each support vector.
+    fn add(&self, coefficients: &[f64], codes: &[u8], rows: &mut [f64]);
+}
+
+/// What stands in for the support vectors and their coefficients.
+pub(super) trait Tables: Send + Sync {
+    /// Adds to the rows. With `only_own`, just the values of the letters that are there need be right.
+    fn add(&self, codes: &[u8], only_own: bool, rows: &mut [f64]);
+
+    /// A quicker way for many sequences.
+    fn sweep(&self) -> Option<Sweep<'_>> {
+        None
+    }
+}
 
 /// The importance of each letter to the sum `Σᵢ βᵢ·K(supportᵢ, x)`.
 ///
 /// Where words are compared by counting mismatches, what two words add is shared equally among the
 /// positions at which they match. Under a substitution matrix or markers it is shared equally among
-/// all their positions. If the kernel is wrapped in an RBF, what a support vector adds beyond
-/// `βᵢ·exp(−γ)` is shared in the same proportions as its inner kernel.
+/// all their positions. So is a word of the weighted degree kernel, and a gappy pair, whose gap gets
+/// nothing. If the kernel is wrapped in an RBF, what a support vector adds beyond `βᵢ·exp(−γ)` is
+/// shared in the same proportions as its inner kernel.
 ///
 /// While a table of all words has at most 2²⁴ entries, a letter costs one look-up for each word that
 /// covers it and each letter of the alphabet. Else, and under an RBF, each sequence is compared with
@@ -46,29 +73,36 @@ use tables::Tables;
 /// ```
 pub struct Importance {
     /// The kernel inside the RBF, if there is one.
-    kernel: StringKernel,
+    kernel: Box<dyn Method>,
     gamma: Option<f64>,
-    sequences: Sequences,
-    support: Support,
+    support: Sequences,
     coefficients: Vec<f64>,
-    tables: Option<Tables>,
-    /// The nanoseconds that comparing pairs of words has been estimated to take so far.
-    spent: f64,
+    sharing: Box<dyn Sharing>,
+    tables: Option<Box<dyn Tables>>,
+    /// How many letters it has been asked to explain so far.
+    letters: usize,
 }
 
 impl Importance {
     /// Takes the support vectors and the coefficient `β` of each.
-    pub fn new(kernel: &StringKernel, support: &Sequences, coefficients: &[f64]) -> Result<Self> {
-        let mut inner = kernel.clone();
-        Ok(Self {
-            gamma: inner.options.rbf.take(),
-            kernel: inner,
-            sequences: support.clone(),
-            support: Support::new(kernel, support, coefficients)?,
-            coefficients: coefficients.to_vec(),
-            tables: None,
-            spent: 0.0,
-        })
+    pub fn new(
+        kernel: &(impl Explainable + ?Sized),
+        support: &Sequences,
+        coefficients: &[f64],
+    ) -> Result<Self> {
+        check_length("the list of coefficients", coefficients.len(), support.len())?;
+        kernel.importance(support, coefficients)
+    }
+
+    /// Takes the kernel inside the RBF, and that RBF's `γ`.
+    pub(super) fn of(
+        (kernel, gamma): (Box<dyn Method>, Option<f64>),
+        sharing: Box<dyn Sharing>,
+        support: &Sequences,
+        coefficients: &[f64],
+    ) -> Self {
+        let (support, coefficients) = (support.clone(), coefficients.to_vec());
+        Self { kernel, gamma, support, coefficients, sharing, tables: None, letters: 0 }
     }
 
     /// For each letter of each sequence in turn, a value for each letter of the alphabet: the
@@ -86,18 +120,24 @@ impl Importance {
         self.values(x, true, monitor)
     }
 
+    /// Whether it has built tables, so that the time for a sequence no longer grows with the number
+    /// of support vectors.
+    pub fn has_tables(&self) -> bool {
+        self.tables.is_some()
+    }
+
     /// Gives the errors and the warnings that [`observed`](Self::observed) would, without its work.
     pub fn check(&self, x: &Sequences, monitor: &dyn Monitor) -> Result<()> {
-        self.kernel.read(x, self.support.length(), monitor).map(drop)
+        self.read(x, monitor).map(drop)
     }
 
     /// Each sequence's sum `Σᵢ βᵢ·K(supportᵢ, x)`, from its observed or hypothetical importances.
     pub fn sums(&self, x: &Sequences, values: &[f64]) -> Vec<f64> {
-        let code = |letter: usize| self.kernel.options.encode(&[letter as u8]).pop();
+        let code = |letter: usize| self.kernel.options().encode(&[letter as u8]).pop();
         let codes: [usize; 256] = std::array::from_fn(|at| code(at).unwrap_or(UNKNOWN).into());
         let total: f64 = self.coefficients.iter().sum();
         let empty = self.gamma.map_or(0.0, |gamma| total * (-gamma).exp());
-        let mut rows = values.chunks_exact(self.kernel.comparison.letters);
+        let mut rows = values.chunks_exact(self.kernel.options().alphabet.size());
         let sum = |sequence: &[u8]| {
             let own = sequence.iter().zip(&mut rows);
             let own = own.filter_map(|(&letter, row)| row.get(codes[usize::from(letter)]));
@@ -106,19 +146,23 @@ impl Importance {
         x.iter().map(sum).collect()
     }
 
+    fn read(&self, x: &Sequences, monitor: &dyn Monitor) -> Result<Vec<Vec<u8>>> {
+        self.kernel.read(x, self.support.get(0).map(<[u8]>::len), monitor)
+    }
+
     fn values(&mut self, x: &Sequences, only_own: bool, monitor: &dyn Monitor) -> Result<Vec<f64>> {
-        let codes = self.kernel.read(x, self.support.length(), monitor)?;
+        let codes = self.read(x, monitor)?;
         let scales = self.kernel.scales(&codes)?;
         if self.gamma.is_none() && self.tables.is_none() {
-            self.spent += pairs::cost(&self.kernel.comparison, &self.support, x.total_letters());
-            self.tables = self.tables_within(self.spent, &self.coefficients);
+            self.letters += x.total_letters();
+            self.tables = self.sharing.tables(&self.coefficients, self.letters);
         }
-        let cross =
-            self.gamma.map(|_| self.kernel.cross(x, &self.sequences, &Silent)).transpose()?;
+        let cross = self.gamma.map(|_| method::cross(&*self.kernel, (x, &self.support), &Silent));
+        let cross = cross.transpose()?;
 
-        let letters = self.kernel.comparison.letters;
+        let letters = self.kernel.options().alphabet.size();
         let mut values = vec![0.0; x.total_letters() * letters];
-        let sweep = self.tables.as_ref().and_then(|own| Sweep::new(&self.kernel.comparison, own));
+        let sweep = self.tables.as_ref().and_then(|own| own.sweep());
         if let Some(sweep) = sweep {
             tasks(groups(x, &codes, values.as_chunks_mut().0)).try_for_each(|(own, rows)| {
                 sweep.add(&own, only_own, rows);
@@ -128,21 +172,26 @@ impl Importance {
         let mut rest = &mut values[..];
         let outs: Vec<_> =
             x.iter().flat_map(|own| rest.split_off_mut(..own.len() * letters)).collect();
-        let done = AtomicUsize::new(0);
+        let (done, factor) =
+            (AtomicUsize::new(0), self.kernel.comparison().map_or(1.0, Comparison::factor));
         tasks(outs.into_iter().enumerate()).try_for_each(|(i, out)| {
             let rows = &mut out[..codes[i].len() * letters];
+            let add = |tables: Option<&dyn Tables>, betas: &[f64], rows: &mut [f64]| match tables {
+                Some(tables) => tables.add(&codes[i], only_own, rows),
+                None => self.sharing.add(betas, &codes[i], rows),
+            };
             if let (Some(gamma), Some(cross)) = (self.gamma, &cross) {
                 let mut cosines = vec![0.0; self.coefficients.len()];
                 cross.rows(i..i + 1, &mut cosines)?;
                 let terms = self.coefficients.iter().zip(cosines);
                 let own: Vec<f64> =
                     terms.map(|(beta, cosine)| beta * slope(gamma, cosine)).collect();
-                let cost = pairs::cost(&self.kernel.comparison, &self.support, codes[i].len());
-                self.add(self.tables_within(cost, &own).as_ref(), &own, &codes[i], rows);
+                let tables = self.sharing.tables(&own, codes[i].len());
+                add(tables.as_deref(), &own, rows);
             } else if sweep.is_none() {
-                self.add(self.tables.as_ref(), &self.coefficients, &codes[i], rows);
+                add(self.tables.as_deref(), &self.coefficients, rows);
             }
-            let scale = scales[i] * self.kernel.comparison.factor();
+            let scale = scales[i] * factor;
             for (row, &own) in rows.chunks_exact_mut(letters).zip(&codes[i]) {
                 for (value, letter) in row.iter_mut().zip(0..UNKNOWN) {
                     *value = if only_own && letter != own { 0.0 } else { *value * scale + 0.0 };
@@ -155,36 +204,14 @@ impl Importance {
         Ok(values)
     }
 
-    /// The tables for these coefficients, if they take less than so many nanoseconds to build.
-    fn tables_within(&self, time: f64, coefficients: &[f64]) -> Option<Tables> {
-        let (comparison, support) = (&self.kernel.comparison, &self.support);
-        let repays = Tables::cost(comparison, support).is_some_and(|cost| cost <= time);
-        repays.then(|| Tables::new(comparison, support, coefficients))?
-    }
-
-    /// Adds the hypothetical importances, before normalising, of each strand that counts.
-    fn add(&self, tables: Option<&Tables>, coefficients: &[f64], codes: &[u8], rows: &mut [f64]) {
-        let comparison = &self.kernel.comparison;
-        for strand in Strand::all(comparison, codes, comparison.left_strands) {
-            match tables {
-                Some(tables) => tables.add(comparison, &strand, rows),
-                None => pairs::add(comparison, &strand, self.support.weighed(coefficients), rows),
-            }
-            // Backwards, the rows are those of the reverse complement.
-            if comparison.left_strands == 2 {
-                rows.reverse();
-            }
-        }
-    }
-
     /// Moves the first `kept` rows to the places of their letters, among which gaps were dropped.
     fn restore_gaps(&self, typed: &[u8], mut kept: usize, out: &mut [f64]) {
-        let letters = self.kernel.comparison.letters;
+        let letters = self.kernel.options().alphabet.size();
         for (place, &letter) in typed.iter().enumerate().rev() {
             if kept == place + 1 {
                 break;
             }
-            if self.kernel.options.encode(&[letter]).is_empty() {
+            if self.kernel.options().encode(&[letter]).is_empty() {
                 out[place * letters..][..letters].fill(0.0);
             } else {
                 kept -= 1;
@@ -222,6 +249,6 @@ fn slope(gamma: f64, cosine: f64) -> f64 {
 
 impl fmt::Debug for Importance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Importance").field("kernel", &self.kernel).finish_non_exhaustive()
+        f.debug_struct("Importance").field("options", self.kernel.options()).finish_non_exhaustive()
     }
 }

@@ -7,7 +7,7 @@
 
 use std::hint::black_box;
 
-use super::tables::Tables;
+use super::tables::WordTables;
 use crate::string::comparison::Comparison;
 use crate::string::simd::hamming::Strand;
 use crate::string::words::runs;
@@ -20,7 +20,7 @@ const LINE: usize = 8;
 /// The letters in one sweep: few enough for their sums to stay in the cache.
 pub const LETTERS: usize = 1 << 17;
 
-/// The [`Tables`] of a kernel that reads both strands alike, in blocks.
+/// The [`WordTables`] of a kernel that reads both strands alike, in blocks.
 #[derive(Clone, Copy)]
 pub struct Sweep<'a> {
     comparison: &'a Comparison,
@@ -41,8 +41,8 @@ struct Word {
 
 impl<'a> Sweep<'a> {
     /// `None` if the tables are of another kind.
-    pub fn new(comparison: &'a Comparison, tables: &'a Tables) -> Option<Self> {
-        let Tables::Words { a, b } = tables else { return None };
+    pub fn new(comparison: &'a Comparison, tables: &'a WordTables) -> Option<Self> {
+        let WordTables::Words { a, b } = tables else { return None };
         let strands = (comparison.left_strands, comparison.right_strands);
         let suits = strands == (1, 2) && (LAST + 1..=2 * LAST).contains(&comparison.length);
         suits.then(|| Self { comparison, a: a.as_chunks().0, b: b.as_chunks().0 })

@@ -14,14 +14,14 @@ use crate::string::simd::hamming::Strand;
 use crate::string::support::Support;
 use crate::string::words::for_each_number;
 
-pub enum Tables {
+pub enum WordTables {
     /// `A` and `B` of each word.
     Words { a: Vec<f64>, b: Vec<f64> },
     /// The markers, and the weight of each: at each position, if the kernel is positional.
     Markers(Vec<Marker>, Vec<f64>),
 }
 
-impl Tables {
+impl WordTables {
     /// The nanoseconds that building them takes, or `None` if there are none.
     pub fn cost(comparison: &Comparison, support: &Support) -> Option<f64> {
         let transforms = match comparison.similarity {

@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::enrichment::{Among, Sample};
 use super::motif::Motifs;
-use crate::explain::class_score::ClassScore;
 use crate::explain::vocabulary::Vocabulary;
 use crate::{Event, Model, Monitor, Result, Review, Silent};
 
@@ -28,7 +27,7 @@ pub fn count_motifs(
     if !labels.contains(&true) || !labels.contains(&false) {
         return Ok(());
     }
-    let vocabulary = Vocabulary::new(&ClassScore::new(model, class)?, STRETCH);
+    let vocabulary = Vocabulary::new(&found.alphabet, STRETCH, found.both_strands);
     let x = fitted.encode(&review.data, false, &Silent)?;
     let mut records: Vec<(Vec<u8>, bool)> =
         x.iter().map(|own| vocabulary.without_gaps(own).collect()).zip(labels).collect();

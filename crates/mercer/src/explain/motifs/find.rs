@@ -5,27 +5,28 @@ use rayon::prelude::*;
 
 use super::align::{Group, Site};
 use super::enrichment::{Among, Sample};
+use super::evidence::Evidence;
 use super::motif::{Motif, Motifs};
 use super::scanner::MotifScanner;
 use super::text::Text;
 use crate::explain::class_score::ClassScore;
-use crate::{Event, Model, Monitor, Result, WordWeights};
+use crate::explain::vocabulary::Vocabulary;
+use crate::{Event, Model, Monitor, Result};
 
 /// The most sites that are aligned.
 const MOST_SITES: usize = 10_000;
 /// A support vector gives so many sites on average, or one for so many letters if that is more.
 const SITES_EACH: usize = 2;
 const LETTERS_EACH: usize = 150;
-/// The most letters that are searched, with a table of weights and without one.
-const MOST_LETTERS: [usize; 2] = [1 << 24, 1 << 17];
 
 pub fn find_motifs(model: &Model, class: Option<&str>, monitor: &dyn Monitor) -> Result<Motifs> {
-    let weights = WordWeights::new(model, class)?;
-    let (background, vocabulary) = (background(&weights), &weights.vocabulary);
-    let (text, sites) = sites(&weights, &background, monitor)?;
+    let score = ClassScore::new(model, model.class_or_only(class)?)?;
+    let evidence = Evidence::new(model, class, &score, monitor)?;
+    let (vocabulary, alphabet) = (&evidence.vocabulary, score.alphabet().clone());
+    let (background, both_strands) = (background(&score, vocabulary), vocabulary.both_strands);
+    let (text, sites) = sites(&evidence, &background);
     let groups = text.groups(sites, monitor)?;
-    let (alphabet, both_strands) = (weights.score.alphabet().clone(), vocabulary.both_strands);
-    let support = labelled_support(model, class, &weights)?;
+    let support = labelled_support(model, class, &score, vocabulary)?;
     let sample = Sample::new(Among::SupportVectors, support, &alphabet, both_strands, &background);
     let test = |group: Group| {
         monitor.report(Event::progress("testing motifs", 1.0))?;
@@ -48,9 +49,9 @@ pub fn find_motifs(model: &Model, class: Option<&str>, monitor: &dyn Monitor) ->
 fn labelled_support(
     model: &Model,
     class: Option<&str>,
-    weights: &WordWeights<'_>,
+    score: &ClassScore<'_>,
+    vocabulary: &Vocabulary,
 ) -> Result<Vec<(Vec<u8>, bool)>> {
-    let WordWeights { score, vocabulary, .. } = weights;
     let mut labels: Vec<bool> = score.coefficients.iter().map(|&beta| beta > 0.0).collect();
     // In regression a coefficient has the sign of the error, which tells little of the target.
     if let Some(epsilon) = model.training().and_then(|training| training.epsilon) {
@@ -64,8 +65,7 @@ fn labelled_support(
         slacks.sort_by_key(|one| one.0.0);
         let errors = slacks.iter().zip(&score.coefficients);
         let errors = errors.map(|((_, slack), beta)| beta.signum() * (epsilon + *slack));
-        let whole = ClassScore::new(model, class)?.with_primal()?;
-        let values = whole.sums(&score.support)?;
+        let values = score.scorer(&|_| true)?.values(&score.support)?;
         let targets: Vec<f64> = values.iter().zip(errors).map(|(a, b)| a + b).collect();
         let mean = targets.iter().sum::<f64>() / targets.len() as f64;
         labels = targets.iter().map(|&target| target > mean).collect();
@@ -75,7 +75,7 @@ fn labelled_support(
 }
 
 /// The frequency of each letter in the support vectors.
-fn background(WordWeights { score, vocabulary, .. }: &WordWeights<'_>) -> Vec<f64> {
+fn background(score: &ClassScore<'_>, vocabulary: &Vocabulary) -> Vec<f64> {
     let mut counts = vec![1.0; vocabulary.letters.len()];
     let known = score.support.iter().flatten().filter_map(|&letter| vocabulary.code(letter));
     known.for_each(|code| counts[code] += 1.0);
@@ -87,26 +87,9 @@ fn background(WordWeights { score, vocabulary, .. }: &WordWeights<'_>) -> Vec<f6
 }
 
 /// The heaviest support vectors of the class, and their highest words that do not overlap.
-fn sites<'a>(
-    weights: &WordWeights<'_>,
-    background: &'a [f64],
-    monitor: &dyn Monitor,
-) -> Result<(Text<'a>, Vec<Site>)> {
-    let WordWeights { score, vocabulary, .. } = weights;
+fn sites<'a>(evidence: &Evidence, background: &'a [f64]) -> (Text<'a>, Vec<Site>) {
+    let Evidence { vocabulary, text, sequences, along } = evidence;
     let (length, letters) = (vocabulary.length, vocabulary.letters.len());
-    // A space is in no alphabet.
-    let margin = vec![b' '; Text::margin(length)];
-    let (mut text, mut sequences) = (margin.clone(), 0);
-    for sequence in score.heaviest() {
-        let room = MOST_LETTERS[usize::from(!weights.is_table())].saturating_sub(text.len());
-        if room == 0 {
-            break;
-        }
-        text.extend(vocabulary.without_gaps(sequence).take(room).chain(margin.iter().copied()));
-        sequences += 1;
-    }
-
-    let along = weights.along(&text, monitor)?;
     let words = along.iter().filter(|weight| !weight.is_nan());
     let count = words.clone().count();
     let mean = words.sum::<f64>() / count as f64;
@@ -128,5 +111,5 @@ fn sites<'a>(
 
     let codes = text.iter().map(|&letter| vocabulary.code(letter).unwrap_or(letters) as u8);
     let both_strands = vocabulary.both_strands;
-    Ok((Text { codes: codes.collect(), length, both_strands, background }, sites))
+    (Text { codes: codes.collect(), length, both_strands, background }, sites)
 }
