@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use mercer::{Enrichment, Error, Mode, Monitor, MotifDatabase, Motifs};
+use mercer::{Enrichment, Error, Mode, MotifDatabase};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
@@ -127,18 +127,6 @@ impl From<mercer::Motif> for Motif {
     }
 }
 
-/// One class's motifs, named by the database if there is one.
-fn named(
-    model: &Model,
-    class: Option<&str>,
-    database: Option<&MotifDatabase>,
-    monitor: &dyn Monitor,
-) -> mercer::Result<Motifs> {
-    let mut found = model.get().motifs(class, monitor)?;
-    database.map(|database| found.name(database)).transpose()?;
-    Ok(found)
-}
-
 #[pyfunction]
 pub fn motifs(
     py: Python<'_>,
@@ -150,12 +138,13 @@ pub fn motifs(
 ) -> PyResult<Vec<Motif>> {
     job.run(py, |monitor| {
         let database = database.map(MotifDatabase::open).transpose()?;
-        let mut found = named(model, name, database.as_ref(), monitor)?;
+        let model = model.get();
+        let mut found = model.motifs(name, monitor)?;
         if let Some(records) = records {
-            let model = model.get();
             let review = model.review_records(records.dataset(Some(model), monitor)?, monitor)?;
             model.count_motifs(&mut found, &review, monitor)?;
         }
+        database.map(|database| found.name(&database)).transpose()?;
         Ok(found.motifs.into_iter().map(Motif::from).collect())
     })
 }
@@ -177,8 +166,9 @@ pub fn sites(
     job.run(py, |monitor| {
         let (database, mut all) = (database.map(MotifDatabase::open).transpose()?, Vec::new());
         for name in names {
-            let mut found = named(model, name.as_deref(), database.as_ref(), monitor)?;
+            let mut found = model.get().motifs(name.as_deref(), monitor)?;
             found.motifs.truncate(top);
+            database.as_ref().map(|database| found.name(database)).transpose()?;
             all.push(found);
         }
         let sites = model.get().sites(&all, &records.dataset(None, monitor)?, monitor)?;

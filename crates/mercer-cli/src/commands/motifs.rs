@@ -35,9 +35,10 @@ pub fn run(args: mercer_args::Motifs, log: &Log) -> Result<()> {
     }
     let review = args.source(Some(&model))?.map(|source| model.review(&source, log)).transpose()?;
     let all = find(&model, &args.choice, review.as_ref(), log)?;
-    if review.is_none() && each(&all).next().is_some() {
+    if review.is_none() {
         log.note(
-            "support vectors understate strong motifs; give labelled records to count in those",
+            "support vectors understate strong motifs and hide weak ones; give labelled records to \
+             count in those",
         );
     }
     if model.is_positional() {
@@ -81,9 +82,9 @@ pub(super) fn find(
     for (done, &class) in classes.iter().enumerate() {
         log.report(Event::progress("finding motifs", done as f64 / classes.len() as f64))?;
         let mut found = model.motifs(class, monitor)?;
+        review.map(|review| model.count_motifs(&mut found, review, monitor)).transpose()?;
         found.motifs.truncate(choice.most);
         database.as_ref().map(|database| found.name(database)).transpose()?;
-        review.map(|review| model.count_motifs(&mut found, review, monitor)).transpose()?;
         all.push(found);
     }
     all.iter().for_each(|found| list(found, all.len() > 1, review.is_some(), log));

@@ -164,6 +164,17 @@ fn shares_are_those_of_the_input_and_only_new_records_get_fishers_test() {
 }
 
 #[test]
+fn labelled_records_prove_a_motif_that_the_support_vectors_cannot() {
+    let sandbox = train((0..40).map(planted), 40, "--kernel gkm:l=8,k=5");
+    assert!(motifs(&sandbox, "m").is_empty());
+    let record = |sequence: String| format!(">\n{sequence}\n");
+    sandbox.write("a.fa", (100..300).map(planted).map(record).collect::<String>());
+    sandbox.write("b.fa", (0..200).map(|n| record(region("new", n, 80))).collect::<String>());
+    let found = motifs(&sandbox, "m --positive a.fa --negative b.fa");
+    assert!(found.len() == 1 && has_site(&found[0].0) && found[0].1 < 1e-9, "{found:?}");
+}
+
+#[test]
 fn shuffled_labels_have_no_motifs_though_half_of_the_records_have_a_site() {
     let sandbox = Sandbox::new();
     for seed in 0..5 {
@@ -172,6 +183,7 @@ fn shuffled_labels_have_no_motifs_though_half_of_the_records_have_a_site() {
         sandbox.write("all.fa", (0..400).map(record).collect::<String>());
         sandbox.train("all.fa --label-from header --kernel gkm:l=8,k=5");
         assert_eq!(sandbox.ok("motifs m --to tsv").out.lines().count(), 1, "{seed}");
+        assert!(motifs(&sandbox, "m all.fa --label-from header").is_empty(), "{seed}");
     }
 }
 

@@ -145,6 +145,8 @@ impl Model {
 
     /// Gives this model's motifs their [`enrichment`](Motif::enrichment) among the records of a
     /// [`review`](Self::review). If the class has all of those or none, they keep the one they have.
+    ///
+    /// Motifs that only these records show to be significant are added at the end, without names.
     pub fn count_motifs(
         &self,
         motifs: &mut Motifs,

@@ -31,9 +31,9 @@ pub fn section(
     let (mut shown, mut lacking) = (Vec::new(), Vec::new());
     for class in shown_classes(model) {
         let mut found = model.motifs(class, monitor)?;
+        review.map(|review| model.count_motifs(&mut found, review, monitor)).transpose()?;
         found.motifs.truncate(TOP[usize::from(class.is_some())]);
         database.map(|database| found.name(database)).transpose()?;
-        review.map(|review| model.count_motifs(&mut found, review, monitor)).transpose()?;
         if found.motifs.is_empty() {
             lacking.push(found.class);
         }

@@ -6,7 +6,7 @@ use mercer_seq::{Sequences, reverse_codes};
 use rayon::prelude::*;
 
 use super::enrichment::{Among, Sample};
-use super::motif::Motifs;
+use super::motif::{Motif, Motifs};
 use crate::explain::vocabulary::Vocabulary;
 use crate::{Event, Model, Monitor, Result, Review, Silent};
 
@@ -39,12 +39,31 @@ pub fn count_motifs(
         among = Among::HeldOutRecords;
         records = records.into_iter().zip(seen).filter(|one| !one.1).map(|one| one.0).collect();
     }
-    let scanners = Vec::from_iter(found.motifs.iter().map(|motif| found.scanner(motif)));
+    let mut unproven = std::mem::take(&mut found.unproven);
+    let scanners = found.motifs.iter().chain(&unproven).map(|motif| found.scanner(motif));
+    let scanners = Vec::from_iter(scanners);
     let sample =
         Sample::new(among, records, &found.alphabet, found.both_strands, &found.background);
-    found.motifs.par_iter_mut().zip(scanners).try_for_each(|(motif, scanner)| {
+    let all = found.motifs.par_iter_mut().chain(&mut unproven);
+    all.zip(scanners).try_for_each(|(motif, scanner)| {
         motif.enrichment = sample.enrichment(&motif.group, &scanner);
-        Ok(monitor.report(Event::progress("counting motifs", 1.0))?)
+        monitor.report(Event::progress("counting motifs", 1.0))
+    })?;
+    found.motifs.extend(proven(unproven));
+    Ok(())
+}
+
+/// Those that are significant now, by Bonferroni's correction. They take the first of all the ids.
+fn proven(counted: Vec<Motif>) -> impl Iterator<Item = Motif> {
+    let ids = Vec::from_iter(counted.iter().map(|motif| motif.id.clone()));
+    let tries = counted.len() as f64;
+    let judge = move |mut motif: Motif| {
+        motif.e_value = tries * motif.enrichment.p_value;
+        motif.is_significant().then_some(motif)
+    };
+    counted.into_iter().filter_map(judge).zip(ids).map(|(mut motif, id)| {
+        motif.id = id;
+        motif
     })
 }
 

@@ -18,6 +18,8 @@ const MOST_SITES: usize = 10_000;
 /// A support vector gives so many sites on average, or one for so many letters if that is more.
 const SITES_EACH: usize = 2;
 const LETTERS_EACH: usize = 150;
+/// The most motifs that labelled records get a second chance to prove.
+const MOST_UNPROVEN: usize = 10;
 
 pub fn find_motifs(model: &Model, class: Option<&str>, monitor: &dyn Monitor) -> Result<Motifs> {
     let score = ClassScore::new(model, model.class_or_only(class)?)?;
@@ -35,14 +37,17 @@ pub fn find_motifs(model: &Model, class: Option<&str>, monitor: &dyn Monitor) ->
         let enrichment = sample.enrichment(&group, &scanner);
         Ok(Motif::new(group, enrichment, &vocabulary.letters, &background))
     };
-    let mut motifs: Vec<Motif> = groups.into_par_iter().map(test).collect::<Result<_>>()?;
-    motifs.retain(|motif| motif.e_value <= Motif::MAX_E_VALUE);
+    let all: Vec<Motif> = groups.into_par_iter().map(test).collect::<Result<_>>()?;
+    let (mut motifs, mut unproven): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(Motif::is_significant);
     motifs.sort_by_key(|motif| motif.is_repeat);
-    for (rank, motif) in (1..).zip(&mut motifs) {
+    unproven.retain(|motif| !motif.is_repeat);
+    unproven.truncate(MOST_UNPROVEN);
+    for (rank, motif) in (1..).zip(motifs.iter_mut().chain(&mut unproven)) {
         motif.id = format!("{}_{rank}", class.unwrap_or("motif"));
     }
     let class = model.classes[model.class_or_only(class)?].clone();
-    Ok(Motifs { class, motifs, background, both_strands, alphabet })
+    Ok(Motifs { class, motifs, background, both_strands, alphabet, unproven })
 }
 
 /// The support vectors without their gaps, and whether each is of the class.

@@ -30,6 +30,8 @@ pub struct Motifs {
     pub both_strands: bool,
     /// The model's alphabet.
     pub alphabet: Alphabet,
+    /// The heaviest of those that the support vectors do not bear out, but other records may.
+    pub(super) unproven: Vec<Motif>,
 }
 
 /// A position weight matrix.
@@ -49,8 +51,8 @@ pub struct Motif {
     /// no site.
     pub weight: f64,
     /// At most so many motifs would be as much commoner in the class than in the other support
-    /// vectors, if the classes had nothing to do with the letters. It is from 10⁻³⁰⁰ to
-    /// [`MAX_E_VALUE`](Self::MAX_E_VALUE).
+    /// vectors, or the other records that [proved](crate::Model::count_motifs) it, if the classes had
+    /// nothing to do with the letters. It is from 10⁻³⁰⁰ to [`MAX_E_VALUE`](Self::MAX_E_VALUE).
     pub e_value: f64,
     /// How common it is: among the support vectors, until it is [counted](crate::Model::count_motifs)
     /// in other records.
@@ -110,6 +112,10 @@ impl Motif {
             name: None,
             group,
         }
+    }
+
+    pub(super) fn is_significant(&self) -> bool {
+        self.e_value <= Self::MAX_E_VALUE
     }
 
     /// The name of its best match, if it has one. Relatives often bind alike, so up to two others
