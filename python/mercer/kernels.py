@@ -27,6 +27,7 @@ from ._types import Array, Data, Floats
 
 __all__ = [
     "RBF",
+    "Alignment",
     "Chi2",
     "Diffusion",
     "Features",
@@ -207,6 +208,25 @@ class Window(_OnStrings):
     shift: int | None = None
 
     _name = "window"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Alignment(_OnStrings):
+    """Sums over all local alignments, or takes the best alone if `alignments` is "best".
+
+    Proteins are scored by BLOSUM62, and a gap costs `open` (11) and then `extend` (1) a letter.
+    """
+
+    alignments: str | None = None
+    score: str | None = None
+    matrix: str | None = None
+    reward: float | None = None
+    penalty: float | None = None
+    open: float | None = None
+    extend: float | None = None
+    beta: float | None = None
+
+    _name = "alignment"
 
 
 @dataclass(eq=False, repr=False)

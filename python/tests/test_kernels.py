@@ -51,6 +51,8 @@ def test_features_multiply_to_the_gram_matrix(kernel):
 def test_other_string_kernels():
     by_gaps = kernels.Subsequence(2, 0.5, normalize=False)
     assert_allclose(by_gaps.gram(["cat"], ["car", "cat"], alphabet="text"), [[2**-4, 9 * 2**-6]])
+    best = kernels.Alignment(alignments="best", normalize=False)
+    assert_allclose(best.gram(["HEAGAWGHEE"], ["PAWHEAE"], alphabet="protein"), [[17]])
     window = kernels.Window(2, score="matches", normalize=False, strands=1)
     assert_allclose(window.gram(["AC"], ["AG", "AC"], alphabet="dna"), [[0.5, 1]])
     with pytest.raises(ValueError, match="no explicit feature map"):

@@ -137,6 +137,9 @@ fn string_kernels() -> Result<()> {
     check(kernel, &x, &with("/definition/k", json!(13), "k must be from 1 to 12"));
     let kernel = SubsequenceKernel::builder(dna(), Subsequence::new(3)).build()?;
     check(kernel, &x, &with("/definition/lambda", json!(2.0), "lambda must be"));
+    let scores = mercer_seq::Substitution::matches(&dna(), 2.0, -3.0)?;
+    let kernel = AlignmentKernel::builder(dna(), Alignment::new(scores)).build()?;
+    check(kernel, &x, &with("/definition/open", json!(-1.0), "open must be"));
     Ok(())
 }
 

@@ -61,6 +61,13 @@ impl Substitution {
         Self::new(protein.letters(), protein.letters().bytes().flat_map(row).collect())
     }
 
+    /// One score for equal letters of an alphabet, and another for different ones.
+    pub fn matches(alphabet: &Alphabet, equal: f64, different: f64) -> Result<Self> {
+        let size = alphabet.size();
+        let score = |at: usize| if at / size == at % size { equal } else { different };
+        Self::new(alphabet.letters(), (0..size * size).map(score).collect())
+    }
+
     /// The matrices that [`named`](Self::named) knows.
     pub fn names() -> Vec<&'static str> {
         BUILT_IN.map(|(name, _)| name).into()
@@ -74,6 +81,17 @@ impl Substitution {
     /// The scores, row by row.
     pub fn scores(&self) -> &[f64] {
         &self.scores
+    }
+
+    /// The scores among the letters of an alphabet, row by row in the order of their codes.
+    pub fn among(&self, alphabet: &Alphabet) -> Result<Vec<f64>> {
+        let find = |(code, letter): (u8, char)| {
+            let row = self.letters.bytes().position(|own| alphabet.code(own) == Some(code));
+            row.ok_or_else(|| Error::parameter("matrix", format!("has no row for {letter}")))
+        };
+        let rows = (0..).zip(alphabet.letters().chars()).map(find).collect::<Result<Vec<_>>>()?;
+        let row = |&a: &usize| rows.iter().map(move |b| self.scores[a * self.letters.len() + b]);
+        Ok(rows.iter().flat_map(row).collect())
     }
 }
 

@@ -39,7 +39,7 @@ fn narrower_simd_trains_and_scores_alike() {
         ("dna", "--label-from header --kernel gkm:l=8,k=5 --solver matrix-free"),
         ("three.fa", "--label-from header --kernel gkm --solver smo"),
         ("dna", "--label-from header --kernel mismatch+window:k=4+degree"),
-        ("three.fa", "--label-from header --kernel subsequence:k=3"),
+        ("three.fa", "--label-from header --kernel subsequence:k=3+alignment"),
         ("data/heart_scale", "--kernel rbf+laplacian --solver block"),
         ("data/heart_scale", "--kernel linear --solver coordinate"),
         ("bits", "--solver block"),

@@ -35,6 +35,7 @@ const SAVED: &[(&str, &str)] = &[
     ("v1-reduced", "vectors.txt"),
     ("v1-french", "french.txt"),
     ("v2-french", "french.txt"),
+    ("v2-alignment", "protein.fa"),
     ("v2-amounts", "amounts.csv"),
     ("v2-columns-svr", "dna.fa"),
 ];
@@ -90,6 +91,7 @@ fn a_model_has_the_oldest_version_that_holds_it() {
             2,
         ),
         ("models/amounts.csv", 2),
+        ("three.fa --label-from header --kernel alignment", 2),
         ("models/french.txt --language french", 2),
     ] {
         sandbox.train(input);

@@ -2,9 +2,9 @@
 //!
 //! Most compare the words of one length in two sequences: `K(x,y) = Σᵤ Σᵥ W[u][v]` over the words
 //! `u` of `x` and `v` of `y`. [`Spectrum`], [`Mismatch`], [`Gkm`] and [`Window`] say what `W` is, and
-//! [`StringKernel`] adds the alphabet and the options that they share. Three more kernels have the
-//! same options: [`DegreeKernel`] for aligned sequences, [`GappyKernel`] for pairs of words, and
-//! [`SubsequenceKernel`], which allows gaps within a word.
+//! [`StringKernel`] adds the alphabet and the options that they share. Four more kernels have the
+//! same options: [`DegreeKernel`] for aligned sequences, [`GappyKernel`] for pairs of words,
+//! [`SubsequenceKernel`], which allows gaps within a word, and [`AlignmentKernel`] for distant relatives.
 //!
 //! ```
 //! use mercer_kernels::{gram_array, string::{Alphabet, Sequences, Spectrum, StringKernel}};
@@ -16,6 +16,7 @@
 //! # Ok::<(), mercer_kernels::Error>(())
 //! ```
 
+mod alignment;
 mod centre;
 pub(crate) mod comparison;
 pub(crate) mod counting;
@@ -42,6 +43,7 @@ mod support;
 mod window;
 pub(crate) mod words;
 
+pub use alignment::{Alignment, AlignmentKernel};
 pub use definition::Definition;
 pub use degree::{Degree, DegreeKernel};
 pub use features::Features;

@@ -140,7 +140,11 @@ impl StringOptions {
     ) -> Result<()> {
         let letters = self.alphabet.letters();
         let message = format!("{features} that hold a letter other than {letters} are left out");
-        let is_unknown = |c: &u8| self.codes[usize::from(*c)] == UNKNOWN && !GAPS.contains(c);
+        // Proteins often have a residue that is not known, or the mark of a stop codon.
+        let ordinary: &[u8] = if self.alphabet.is_protein() { b"Xx*" } else { b"" };
+        let is_unknown = |c: &u8| {
+            self.codes[usize::from(*c)] == UNKNOWN && !GAPS.contains(c) && !ordinary.contains(c)
+        };
         let has_unknown = |i: usize| codes[i].contains(&UNKNOWN) && x[i].iter().any(is_unknown);
         monitor.warn_of(samples_where(x.len(), &has_unknown), WarningKind::UnknownLetters, &message)
     }

@@ -127,14 +127,10 @@ fn transitions(alphabet: &Alphabet, transition: f64, transversion: f64) -> Resul
 
 /// `S(a,b) = exp(β·(B(a,b) − (B(a,a) + B(b,b))/2))`, with negative eigenvalues set to zero.
 fn letter_similarity(table: &Substitution, alphabet: &Alphabet, beta: f64) -> Result<Vec<f64>> {
-    let find = |(code, letter): (u8, char)| {
-        let row = table.letters().bytes().position(|own| alphabet.code(own) == Some(code));
-        row.ok_or_else(|| Error::parameter("matrix", format!("has no row for {letter}")))
-    };
-    let rows = (0..).zip(alphabet.letters().chars()).map(find).collect::<Result<Vec<_>>>()?;
-    let score = |a: usize, b: usize| table.scores()[rows[a] * table.letters().len() + rows[b]];
+    let (scores, size) = (table.among(alphabet)?, alphabet.size());
+    let score = |a: usize, b: usize| scores[a * size + b];
     let entry = |a, b| (beta * (score(a, b) - (score(a, a) + score(b, b)) / 2.0)).exp();
-    let mut matrix = DMatrix::from_fn(rows.len(), rows.len(), entry);
+    let mut matrix = DMatrix::from_fn(size, size, entry);
     // A word multiplies up to 64 entries, and two self-kernels are multiplied again.
     if !matrix.iter().all(|entry| (0.0..=100.0).contains(entry)) {
         let reason = "scores a replacement far above keeping the letter: \

@@ -24,13 +24,18 @@ pub fn entries<S: Samples + ?Sized>(kernel: &dyn Kernel<S>, x: &S) -> Vec<f64> {
     Matrix::from_gram(&kernel.gram(x, &Silent).unwrap()).unwrap().entries().into()
 }
 
-/// Symmetry, semidefiniteness, and entries that do not depend on their block or on the threads.
+/// Semidefiniteness, and all that [`check_entries`] does.
 pub fn check_invariants<S: Samples + ?Sized>(kernel: &dyn Kernel<S>, x: &S) {
+    let matrix = DMatrix::from_row_slice(x.count(), x.count(), &entries(kernel, x));
+    assert!(matrix.symmetric_eigenvalues().min() >= -1e-12 * matrix.amax(), "{matrix}");
+    check_entries(kernel, x);
+}
+
+/// Symmetry, and entries that do not depend on their block or on the threads.
+pub fn check_entries<S: Samples + ?Sized>(kernel: &dyn Kernel<S>, x: &S) {
     let (size, whole) = (x.count(), entries(kernel, x));
     let matrix = DMatrix::from_row_slice(size, size, &whole);
-    let rounding = 1e-12 * matrix.amax();
-    assert!((&matrix - matrix.transpose()).amax() <= rounding, "{matrix}");
-    assert!(matrix.symmetric_eigenvalues().min() >= -rounding, "{matrix}");
+    assert!((&matrix - matrix.transpose()).amax() <= 1e-12 * matrix.amax(), "{matrix}");
 
     let gram = kernel.gram(x, &Silent).unwrap();
     for (at, &expected) in whole.iter().enumerate().step_by(1 + whole.len() / 30) {

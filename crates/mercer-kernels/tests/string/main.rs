@@ -1,5 +1,6 @@
 //! The string, text and graph kernels through their public API, against their definitions.
 
+mod alignment;
 mod conformance;
 mod definitions;
 mod graph;

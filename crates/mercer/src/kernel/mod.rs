@@ -10,6 +10,7 @@ mod samples;
 mod settings;
 mod spec;
 mod string_options;
+mod substitution;
 mod term;
 
 pub(crate) use fitted::FittedKernel;

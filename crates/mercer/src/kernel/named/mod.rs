@@ -1,5 +1,6 @@
 //! The kernels that the command line and the model file know. Each has a file, and a line here.
 
+mod alignment;
 mod chi2;
 mod degree;
 mod diffusion;
@@ -30,6 +31,7 @@ pub(super) const KERNELS: &[(&str, &[Kind], New)] = &[
     ("mismatch", STRINGS, new::<mismatch::Mismatch>),
     ("gkm", SEQUENCES, new::<gkm::Gkm>),
     ("window", SEQUENCES, new::<window::Window>),
+    ("alignment", SEQUENCES, new::<alignment::Alignment>),
     ("degree", SEQUENCES, new::<degree::Degree>),
     ("gappy", SEQUENCES, new::<gappy::Gappy>),
     ("subsequence", STRINGS, new::<subsequence::Subsequence>),

@@ -1,6 +1,5 @@
 //! `window`: words compared letter by letter, under a score for each pair of letters.
 
-use mercer_io::{Input, SubstitutionMatrix};
 use mercer_kernels::string::{self, Score};
 use mercer_seq::Substitution;
 
@@ -57,24 +56,12 @@ impl Value for Scoring {
     }
 }
 
-impl Value for MatrixFile {
-    fn parse(path: &str) -> Result<Self, String> {
-        Ok(Self { path: path.into(), scores: None })
-    }
-
-    fn spell(&self) -> String {
-        self.path.clone()
-    }
-}
-
 impl Window {
     fn fit_score(&mut self, alphabet: &Alphabet) -> Result<Score> {
         if let Some(markers) = self.markers.get() {
             return Ok(Score::markers(markers.split('/')));
         }
-        if let Some(MatrixFile { path, scores }) = self.matrix.get() {
-            let scores = scores.map_or_else(|| read_matrix(&path), Ok)?;
-            self.set_matrix(scores.clone());
+        if let Some(scores) = self.matrix.scores()? {
             return Ok(Score::substitution(scores, self.beta.or(0.25)));
         }
         let usual = match alphabet {
@@ -100,11 +87,6 @@ impl Window {
     }
 }
 
-fn read_matrix(path: &str) -> Result<Substitution> {
-    let matrix = SubstitutionMatrix::read(Input::open(path)?)?;
-    Ok(Substitution::new(&String::from_utf8_lossy(matrix.letters()), matrix.scores().to_vec())?)
-}
-
 impl NamedKernel for Window {
     fn fit_sequences(&mut self, alphabet: &Alphabet) -> Result<SequenceKernel> {
         let k = self.k.or(if alphabet.is_nucleic() { 8 } else { 4 });
@@ -128,8 +110,6 @@ impl NamedKernel for Window {
     }
 
     fn set_matrix(&mut self, scores: Substitution) {
-        if let Some(file) = self.matrix.get() {
-            self.matrix.set(MatrixFile { scores: Some(scores), ..file });
-        }
+        self.matrix.fill(scores);
     }
 }

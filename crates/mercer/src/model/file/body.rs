@@ -17,6 +17,8 @@ use super::training::StoredTraining;
 use crate::kernel::Term;
 use crate::{KernelSpec, Model, Result, Task};
 
+const KERNELS_OF_VERSION_2: &[&str] = &["alignment"];
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Body {
     kernel: Vec<StoredTerm>,
@@ -95,7 +97,9 @@ impl Body {
     pub fn version(&self) -> u64 {
         let is_regression = self.task.iter().flat_map(|name| name.parse()).any(Task::is_regression);
         let has_columns = is_regression && self.multiclass == Strategy::MultiLabel.to_string();
-        if has_columns || self.support.needs_version_2() { 2 } else { 1 }
+        let has_new_kernel =
+            self.kernel.iter().any(|term| KERNELS_OF_VERSION_2.contains(&&*term.name));
+        if has_columns || has_new_kernel || self.support.needs_version_2() { 2 } else { 1 }
     }
 
     /// Checks all that the rest of the crate takes for granted.
