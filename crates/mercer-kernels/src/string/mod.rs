@@ -43,7 +43,9 @@ mod support;
 mod window;
 pub(crate) mod words;
 
-pub use alignment::{Alignment, AlignmentKernel};
+pub use alignment::{
+    Alignment, AlignmentKernel, KnownNeighbours, LocalAlignment, NeighbourKernel, closest_proteins,
+};
 pub use definition::Definition;
 pub use degree::{Degree, DegreeKernel};
 pub use features::Features;

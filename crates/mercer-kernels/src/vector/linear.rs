@@ -2,11 +2,13 @@
 
 use mercer_gram::{Expansion, Gram, Monitor, Result, check_length};
 use serde::{Deserialize, Serialize};
+use sprs::CsMat;
 
 use super::Vectors;
 use super::checks::{blame_other_side, check_features, check_finite, squared_norms};
 use super::formula::{Formula, Recipe};
 use super::packed::Slots;
+use super::view::View;
 use crate::kernel::{MaybePrimal, check_support};
 use crate::parallel::fill_rows;
 use crate::{Cross, Kernel, Primal};
@@ -36,6 +38,16 @@ impl Linear {
     /// The linear kernel.
     pub fn new() -> Self {
         Self
+    }
+
+    /// [`Kernel::gram`] of sparse rows that will not outlive it.
+    pub(crate) fn gram_of_copy(x: &CsMat<f64>) -> Result<Box<dyn Gram>> {
+        Recipe::new(Formula::LINEAR, false).gram(View::sparse_copy(x))
+    }
+
+    /// The same for [`Kernel::cross`].
+    pub(crate) fn cross_of_copies(x: &CsMat<f64>, y: &CsMat<f64>) -> Result<Box<dyn Cross>> {
+        Recipe::new(Formula::LINEAR, false).cross(View::sparse_copy(x), View::sparse_copy(y))
     }
 }
 

@@ -3,9 +3,9 @@
 use bio::alignment::pairwise::Aligner;
 use bio::scores::blosum62;
 use mercer_gram::{Silent, WarningKind};
-use mercer_kernels::string::{Alignment, AlignmentKernel, Alphabet, Sequences, Strands};
+use mercer_kernels::string::*;
 use mercer_kernels::{Error, Kernel};
-use mercer_seq::{Substitution, reverse_complement};
+use mercer_seq::reverse_complement;
 use proptest::prelude::*;
 
 use crate::conformance::conforms;
@@ -182,4 +182,76 @@ fn what_is_past_a_limit_is_refused() {
         let refusal = AlignmentKernel::builder(alphabet, alignment).build().err();
         assert!(matches!(refusal, Some(Error::Parameter { name, .. }) if name == blamed));
     }
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn the_alignment_that_is_shown_has_the_best_score(
+        texts in prop::collection::vec("[ACGTacgt-]{0,60}", 2),
+        open in 0..8_i32, extend in 0..4_i32,
+    ) {
+        let scores = Substitution::matches(&Alphabet::dna(), 2.0, -3.0).unwrap();
+        let alignment = Alignment::new(scores).gaps(open.into(), extend.into()).best();
+        let kernel = AlignmentKernel::builder(Alphabet::dna(), alignment).normalize(false);
+        let (kernel, x) = (kernel.build().unwrap(), Sequences::from_iter(&texts));
+        let (best, found) = (entries(&kernel, &x)[1], kernel.align(&x[0], &x[1]));
+        assert_eq!(found.as_ref().map_or(0.0, |found| found.score), best);
+        let Some(found) = found else { return Ok(()) };
+
+        let (mut score, mut before) = (0, (b'A', b'A'));
+        for column in found.rows[0].bytes().zip(found.rows[1].bytes()) {
+            score += match (before, column) {
+                ((b'-', _), (b'-', _)) | ((_, b'-'), (_, b'-')) => -extend,
+                (_, (b'-', _) | (_, b'-')) => -open,
+                (_, (a, b)) => if a == b { 2 } else { -3 },
+            };
+            before = column;
+        }
+        assert_eq!(f64::from(score), best);
+        for (side, text) in texts.iter().enumerate() {
+            let span = text[found.spans[side].clone()].to_uppercase().replace('-', "").into_bytes();
+            let span = if side == 1 && found.is_reversed { reverse_complement(&span) } else { span };
+            assert_eq!(found.rows[side].replace('-', "").into_bytes(), span);
+        }
+    }
+}
+
+/// Each letter of a protein, or at one place in `every` another.
+fn mutant(ancestor: &[u8], seed: u64, every: usize) -> Vec<u8> {
+    let others = protein(seed, ancestor.len()).into_iter().zip(random(seed + 999, every));
+    ancestor
+        .iter()
+        .zip(others)
+        .map(|(&own, (other, lot))| if lot == 0 { other } else { own })
+        .collect()
+}
+
+#[test]
+fn neighbours_are_the_landmarks_that_align_best() {
+    let member = |at: u64| mutant(&protein(at % 5, 60 + 9 * (at % 5) as usize), 100 + at, 3);
+    let (all, k) = (Vec::from_iter((0..32).map(member)), 4);
+    let alignment = AlignmentKernel::builder(Alphabet::protein(), blosum()).build().unwrap();
+    let weights = |row: &[f64]| {
+        let mut sorted = row[..25].to_vec();
+        sorted.sort_by(|a, b| b.total_cmp(a));
+        Vec::from_iter(row[..25].iter().map(|value| (value - sorted[k]).clamp(0.0, 0.3)))
+    };
+    let exact = entries(&alignment, &Sequences::from_iter(&all));
+    let rows = Vec::from_iter(exact.chunks(all.len()).skip(22).map(weights));
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum();
+    let raw = Vec::from_iter(rows.iter().map(|a| rows.iter().map(|b| dot(a, b)).collect()));
+
+    let kernel = NeighbourKernel::new(alignment, k, Sequences::from_iter(&all[..25]).into());
+    let [x, support, new] = [&all[22..], &all[22..24], &all[23..]].map(Sequences::from_iter);
+    conforms(&kernel.unwrap(), [&x, &support, &new], &finished(&raw, true, None));
+}
+
+#[test]
+fn of_close_relatives_the_closest_is_found() {
+    let ancestor = protein(0, 300);
+    let among = Sequences::from_iter((1..40).map(|seed| mutant(&ancestor, seed, 6)));
+    let x = Sequences::from_iter([20, 7].map(|at| mutant(&among[at], 77, 30)));
+    assert_eq!(closest_proteins(&x, &among, 1, &Silent).unwrap(), [[20], [7]]);
 }

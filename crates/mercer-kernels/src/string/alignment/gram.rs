@@ -31,7 +31,7 @@ pub struct AlignmentGram<'a> {
     scaled: Scaled<'a>,
     sequences: Vec<Strands>,
     /// Each sequence's place in the order of length, and then of letters. The earlier of a pair is its
-    /// `x`, so an entry is the same to the last bit wherever it is computed.
+    /// `x`, so an entry is the same to the last bit wherever it is computed. Copies share a place.
     ranks: Vec<usize>,
     diagonal: Vec<f64>,
     /// The entries below the diagonal, or none. They cost so much that none should be computed twice,
@@ -40,13 +40,19 @@ pub struct AlignmentGram<'a> {
 }
 
 impl<'a> AlignmentGram<'a> {
-    pub fn new(scoring: &'a Scoring, sequences: Vec<Strands>) -> Self {
+    /// If the whole square is wanted, and not only a corner, it keeps its entries where they fit.
+    pub fn new(scoring: &'a Scoring, sequences: Vec<Strands>, is_square: bool) -> Self {
         let mut order = Vec::from_iter(0..sequences.len());
         order.sort_by_key(|&i| (sequences[i][0].len(), &sequences[i][0]));
         let mut ranks = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(rank, &i)| ranks[i] = rank);
+        for (rank, copies) in order.chunk_by(|&i, &j| sequences[i] == sequences[j]).enumerate() {
+            copies.iter().for_each(|&i| ranks[i] = rank);
+        }
         let (single, scaled) = (Single::new(scoring), Scaled::new(scoring));
-        let (diagonal, kept) = (Vec::new(), Vec::new());
+        let entries = if is_square { order.len() * order.len().saturating_sub(1) / 2 } else { 0 };
+        let room = if entries <= MOST_KEPT { entries } else { 0 };
+        let kept = (0..room).map(|_| AtomicU32::new(OPEN)).collect();
+        let diagonal = Vec::new();
         let mut gram = Self { scoring, single, scaled, sequences, ranks, diagonal, kept };
         gram.diagonal = parallel::collect(order.len(), 1, |i| match scoring.beta {
             Some(_) => gram.in_double(i, &[i])[0],
@@ -55,20 +61,13 @@ impl<'a> AlignmentGram<'a> {
         gram
     }
 
-    /// Keeps each entry once it is computed, if there is room for all.
-    pub fn keeping(self) -> Self {
-        let entries = self.size() * self.size().saturating_sub(1) / 2;
-        let room = if entries <= MOST_KEPT { entries } else { 0 };
-        Self { kept: (0..room).map(|_| AtomicU32::new(OPEN)).collect(), ..self }
-    }
-
     fn place(&self, i: usize, j: usize) -> Option<&AtomicU32> {
-        let (high, low) = (i.max(j), i.min(j));
+        let (high, low) = (self.ranks[i].max(self.ranks[j]), self.ranks[i].min(self.ranks[j]));
         self.kept.get(high * (high - 1) / 2 + low)
     }
 
     fn known(&self, i: usize, j: usize) -> Option<f64> {
-        if i == j {
+        if self.ranks[i] == self.ranks[j] {
             return Some(self.diagonal[i]);
         }
         let bits = self.place(i, j)?.load(Relaxed);

@@ -14,7 +14,7 @@
 use fearless_simd::{Level, prelude::*};
 
 use super::definition::Scoring;
-use crate::simd::{Float, dispatch};
+use crate::simd::dispatch;
 
 /// How many letters of the lanes one sweep along the query takes. Their cells stay in registers.
 pub const STRIP: usize = 4;
@@ -50,18 +50,16 @@ impl<V: Copy> Edge<V> {
 
 /// For each strip of the lanes' letters and each letter of a query, the weights of their pairs.
 ///
-/// The sequences end together. What lies before a shorter one pairs with nothing, so its cells stay
+/// The sequences end together. What lies before a shorter one has the weight `nothing`, so its cells stay
 /// at exactly zero, and no lane's result depends on the others.
 #[inline(always)]
-pub fn profile<S: Simd, F: Float>(
-    simd: S,
-    scoring: &Scoring,
-    weights: &[F],
+pub fn profile<S: Simd, V: SimdBase<S>, const STRIP: usize>(
+    nothing: V,
+    weights: &[V::Element],
+    letters: usize,
     lanes: &[&[u8]],
-) -> Vec<[F::Vector<S>; STRIP]> {
-    let nothing = F::Vector::<S>::splat(simd, F::from_f64(scoring.weight(f64::NEG_INFINITY)));
+) -> Vec<[V; STRIP]> {
     let strips = lanes.iter().map(|own| own.len()).max().unwrap_or(0).div_ceil(STRIP);
-    let letters = scoring.letters;
     let mut profile = vec![[nothing; STRIP]; strips * letters];
     for (strip, rows) in profile.chunks_exact_mut(letters).enumerate() {
         for (lane, codes) in lanes.iter().enumerate() {
@@ -146,9 +144,11 @@ impl<'a> Single<'a> {
         lanes: &[&[u8]],
         all: &mut [[f64; LANES]],
     ) {
+        let nothing = S::f32s::splat(simd, self.scoring.weight(f64::NEG_INFINITY) as f32);
         let mut above = Vec::new();
         for (part, lanes) in lanes.chunks(S::f32s::LEN).enumerate() {
-            let profile = profile::<S, f32>(simd, self.scoring, &self.weights, lanes);
+            let profile =
+                profile::<S, _, STRIP>(nothing, &self.weights, self.scoring.letters, lanes);
             for (&(query, first), out) in queries.iter().zip(&mut *all) {
                 let totals = match (self.scoring.beta, first) {
                     (None, _) => self.total::<S, true, true>(simd, &profile, query, &mut above),

@@ -1,18 +1,25 @@
 //! The local-alignment kernel.
 //!
 //! [`lanes`] aligns one sequence with many at once, [`scaled`] takes over where its sums overflow, and
-//! [`gram`] puts both behind the `Gram` trait.
+//! [`gram`] puts both behind the `Gram` trait. [`neighbours`] aligns only the pairs that [`screen`]
+//! finds, and [`traceback`] writes an alignment out.
 
 mod definition;
 mod gram;
 mod lanes;
+mod neighbours;
 mod scaled;
+mod screen;
+mod traceback;
 
-use mercer_gram::{Error, Gram, Monitor, Result, WarningKind};
+use mercer_gram::{Error, Gram, Monitor, Result, Silent, WarningKind};
 
 pub use definition::Alignment;
 use definition::Scoring;
 use gram::AlignmentGram;
+pub use neighbours::{KnownNeighbours, NeighbourKernel};
+pub use screen::closest_proteins;
+pub use traceback::LocalAlignment;
 
 use super::options::{StringOptions, kernel_with_options};
 use super::words::{self, UNKNOWN};
@@ -55,19 +62,14 @@ impl AlignmentKernel {
         strands.map(|strand| strand.iter().map(|&code| code.min(other)).collect()).collect()
     }
 
-    /// The matrix of `x` and then `y`. The monitor hears only of `x`.
-    fn joint(
-        &self,
-        x: &Sequences,
-        y: &Sequences,
-        monitor: &dyn Monitor,
-    ) -> Result<AlignmentGram<'_>> {
-        let all = Vec::from_iter(x.iter().chain(y.iter()).map(|own| self.strands_of(own)));
-        if let Some(index) = all.iter().position(|own| own[0].len() > Self::LONGEST) {
+    /// Refuses a sequence that is too long, and warns of those that align with nothing.
+    fn check(&self, x: &Sequences, monitor: &dyn Monitor) -> Result<()> {
+        let lengths = Vec::from_iter(x.iter().map(|own| self.strands_of(own)[0].len()));
+        if let Some(index) = lengths.iter().position(|&length| length > Self::LONGEST) {
             let reason = format!(
                 "has {} letters, but the alignment kernel takes at most {}, as its time grows with \
                  the square of the length: cut it into pieces, or use the kernel spectrum",
-                all[index][0].len(),
+                lengths[index],
                 Self::LONGEST
             );
             return Err(Error::sample(index, reason));
@@ -75,9 +77,22 @@ impl AlignmentKernel {
         let letters = self.options.alphabet.letters();
         let message =
             format!("a sequence without any of {letters} aligns with none and scores the bias");
-        let empty = samples_where(x.len(), &|i| all[i][0].is_empty());
-        monitor.warn_of(empty, WarningKind::NoFeatures, &message)?;
-        Ok(AlignmentGram::new(&self.scoring, all))
+        let empty = samples_where(x.len(), &|i| lengths[i] == 0);
+        monitor.warn_of(empty, WarningKind::NoFeatures, &message)
+    }
+
+    /// The matrix of `x` and then `y`. The monitor hears only of `x`.
+    fn joint(
+        &self,
+        x: &Sequences,
+        y: &Sequences,
+        monitor: &dyn Monitor,
+    ) -> Result<Box<dyn Gram + '_>> {
+        self.check(x, monitor)?;
+        self.check(y, &Silent).map_err(about_columns(0))?;
+        let all = x.iter().chain(y.iter()).map(|own| self.strands_of(own)).collect();
+        let gram = AlignmentGram::new(&self.scoring, all, y.is_empty());
+        finish(Box::new(gram), self.options.normalize, self.options.rbf)
     }
 }
 
@@ -92,8 +107,7 @@ impl StringKernelBuilder<Alignment> {
 
 impl Kernel<Sequences> for AlignmentKernel {
     fn gram<'a>(&'a self, x: &'a Sequences, monitor: &dyn Monitor) -> Result<Box<dyn Gram + 'a>> {
-        let gram = self.joint(x, &Sequences::new(), monitor)?.keeping();
-        finish(Box::new(gram), self.options.normalize, self.options.rbf)
+        self.joint(x, &Sequences::new(), monitor)
     }
 
     fn cross<'a>(
@@ -102,9 +116,7 @@ impl Kernel<Sequences> for AlignmentKernel {
         y: &'a Sequences,
         monitor: &dyn Monitor,
     ) -> Result<Box<dyn Cross + 'a>> {
-        let gram = self.joint(x, y, monitor).map_err(about_columns(x.len()))?;
-        let gram = finish(Box::new(gram), self.options.normalize, self.options.rbf)?;
-        Ok(Corner::boxed(gram, x.len()))
+        Ok(Corner::boxed(self.joint(x, y, monitor)?, x.len()))
     }
 }
 

@@ -67,7 +67,7 @@ impl<'a> Scaled<'a> {
             let mut above = vec![Edge::all(zero); query.len()];
             let first = Stretch { scale: zero, one, ratio: one, sum: zero };
             let mut stretches = vec![first; query.len().div_ceil(self.width)];
-            let profile = profile::<S, f64>(simd, self.scoring, &self.weights, lanes);
+            let profile = profile::<S, _, STRIP>(zero, &self.weights, self.scoring.letters, lanes);
             for strip in profile.chunks_exact(self.scoring.letters) {
                 let (mut left, mut has_drifted) = ([Edge::all(zero); STRIP], false);
                 let parts = query.chunks(self.width).zip(above.chunks_mut(self.width));
