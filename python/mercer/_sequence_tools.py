@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -58,6 +58,15 @@ class SequenceTools(Scans, VariantTools):
         )
         width = len(self.letters)
         return [values.reshape(-1, width) for values in found]
+
+    def homologues(self, X: Data, *, label: Hashable = None) -> list[list[dict[str, Any]]]:
+        """For each sequence, the training sequences with the most say, if the kernel aligns.
+
+        Each has an `id`, the name of its `label`, and a `contribution` to the score. Its best
+        alignment has an `identity`, two `spans` from 0, two `rows` of letters, and `is_reversed`.
+        """
+        model, job = self._parts()
+        return _core.homologues(model._handle, Records(Sequences(X)), model._name(label), job)
 
     def word_weights(self, *, label: Hashable = None) -> tuple[Array, Floats]:
         """Every word, in alphabetical order, and its weight: the table of deltaSVM.

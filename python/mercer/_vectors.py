@@ -168,7 +168,7 @@ class OfClasses(Classifier, OnVectors):
         if self.decision_function_shape not in ("ovo", "ovr"):
             shape = self.decision_function_shape
             raise ValueError(f"decision_function_shape must be 'ovo' or 'ovr', not {shape!r}")
-        return super()._settings()
+        return replace(super()._settings(), multiclass="ovo")
 
     def decision_function(self, X: Data) -> Floats:
         """One value for each record, which is above zero for the second of two classes.

@@ -42,6 +42,50 @@ pub fn importances<'py>(
     Ok(all.into_iter().map(|values| values.into_pyarray(py)).collect())
 }
 
+/// An entry of `mercer`'s `homologues`.
+#[derive(IntoPyObject)]
+pub struct Homologue {
+    id: String,
+    label: Option<String>,
+    contribution: f64,
+    identity: f64,
+    spans: [(usize, usize); 2],
+    is_reversed: bool,
+    rows: [String; 2],
+}
+
+/// For each sequence, the training sequences with the most say in its score.
+#[pyfunction]
+pub fn homologues(
+    py: Python<'_>,
+    model: &Model,
+    records: Records,
+    name: Option<&str>,
+    job: Job,
+) -> PyResult<Vec<Vec<Homologue>>> {
+    job.run(py, |monitor| {
+        if !model.get().has_homologues() {
+            return Err(Error::Usage("homologues need a kernel that aligns".into()));
+        }
+        let (explainer, mut all) = (model.get().letter_explainer(Mode::Observed)?, Vec::new());
+        let explainer = name.into_iter().try_fold(explainer, |own, name| own.class(name))?;
+        let entry = |own: mercer::Homologue| Homologue {
+            id: own.id,
+            label: own.class,
+            contribution: own.contribution,
+            identity: own.alignment.identity(),
+            spans: own.alignment.spans.map(|span| (span.start, span.end)),
+            is_reversed: own.alignment.is_reversed,
+            rows: own.alignment.rows,
+        };
+        explainer.explain(&records.dataset(None, monitor)?, monitor, |one| {
+            all.push(one.homologues.iter().cloned().map(entry).collect());
+            Ok(())
+        })?;
+        Ok(all)
+    })
+}
+
 /// All the words end to end, and the weight of each.
 #[pyfunction]
 pub fn word_weights<'py>(

@@ -35,7 +35,8 @@ mod _core {
     use crate::{
         command,
         explaining::{
-            importances, motifs, position_weights, report, sites, term_weights, word_weights,
+            homologues, importances, motifs, position_weights, report, sites, term_weights,
+            word_weights,
         },
         genome::{
             Genome, Vcf, WeightTable, draw_variants, pair_effects, variant_effects,

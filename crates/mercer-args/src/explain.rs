@@ -37,6 +37,7 @@ impl Letters {
         match self.to {
             None => &[Tsv, Csv, Json, JsonLines, Npz, Npy, BedGraph, BigWig, Svg],
             Some(LetterFormat::Tsv | LetterFormat::Gkmexplain) => &[Tsv],
+            Some(LetterFormat::Alignments) => &[Tsv, Csv, Json, JsonLines],
             Some(LetterFormat::Npz) => &[Npz],
             Some(LetterFormat::Bedgraph) => &[BedGraph],
             Some(LetterFormat::Bigwig) => &[BigWig],
@@ -50,6 +51,7 @@ impl Letters {
             Format::TABLES.contains(&format) && self.to != Some(LetterFormat::Gkmexplain);
         let flags = [
             ("--mode", self.mode.is_some()),
+            ("--to alignments", self.to == Some(LetterFormat::Alignments)),
             ("--one-hot", self.one_hot.is_some()),
             ("any format but tsv, csv or json", !is_table),
         ];
@@ -71,6 +73,8 @@ pub enum Mode {
 pub enum LetterFormat {
     /// A row for each position
     Tsv,
+    /// The training sequences that decide each score, with their alignments; 5, or --top
+    Alignments,
     /// A row for each record, as GkmExplain writes it
     Gkmexplain,
     /// Two NumPy files, for TF-MoDISco; the sequences must be equally long

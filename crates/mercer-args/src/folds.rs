@@ -50,9 +50,9 @@ pub struct Subset {
 pub struct Groups {
     /// Records that belong together, and so share a fold: `chromosome`, from ids such as
     /// chr1:100-200; a column of the input; or a table of id and group, such as MMseqs2's clusters.
-    /// Copies and overlapping sequences share a fold too, unless this is `none` [default: overlap,
-    /// which is those alone]
-    #[arg(long, value_name = "chromosome|COLUMN|TABLE|overlap|none")]
+    /// Copies, overlapping sequences and proteins of 90% identity share a fold too, unless this is
+    /// `none`, or another identity such as 40% [default: overlap, which is those alone]
+    #[arg(long, value_name = "chromosome|COLUMN|TABLE|N%|overlap|none")]
     pub groups: Option<String>,
     /// Use only these groups, such as chr1,chr3; without --groups, they are chromosomes
     #[arg(long, value_name = "GROUPS", value_delimiter = ',')]
@@ -94,6 +94,7 @@ impl Groups {
         let source = self.exclude.iter().map(|name| name.trim()).fold(source, Source::exclude);
         match self.groups.as_deref() {
             None | Some("overlap" | "none") => source,
+            _ if self.identity().is_some() => source,
             Some(path) if is_file(Path::new(path)) => source.groups_from_table(path),
             Some("chromosome") => source.groups_from_chromosomes(),
             Some(column) => source.group_column(column),
@@ -101,7 +102,13 @@ impl Groups {
     }
 
     pub fn fold(&self, folding: Folding) -> Folding {
+        let folding = self.identity().into_iter().fold(folding, Folding::identity);
         if self.groups.as_deref() == Some("none") { folding.ungrouped() } else { folding }
+    }
+
+    fn identity(&self) -> Option<f64> {
+        let percent: f64 = self.groups.as_ref()?.strip_suffix('%')?.trim().parse().ok()?;
+        Some(percent / 100.0)
     }
 
     /// Refuses a `--groups` that would have no effect in a command without folds.

@@ -49,9 +49,9 @@ pub use cache_study::{Budget, CacheFindings, CacheStudy, Recommendation, Times, 
 pub use encode::{Network, Scaling, TextOptions};
 pub use error::{Error, ModelFault, Result};
 pub use explain::{
-    Among, ClassScorer, Enrichment, Explainer, Explanation, Hit, Importances, LetterExplainer,
-    Match, Mode, Motif, MotifDatabase, MotifScanner, Motifs, Site, Suspect, TermWeight,
-    WordWeights,
+    Among, ClassScorer, Enrichment, Explainer, Explanation, Hit, Homologue, Importances,
+    LetterExplainer, Match, Mode, Motif, MotifDatabase, MotifScanner, Motifs, Site, Suspect,
+    TermWeight, WordWeights,
 };
 pub use export::{Agreement, Exporter, Features, Reduction};
 pub use kernel::KernelSpec;

@@ -28,6 +28,7 @@ mod places;
 mod predict;
 mod probability;
 mod process;
+mod proteins;
 mod regions;
 mod relatives;
 mod report;

@@ -13,8 +13,11 @@ use crate::{Alphabet, Model, Result};
 
 /// `Σᵢ βᵢ·K(supportᵢ, x) + bias`: the mean of the subproblems that are for or against a class.
 pub(crate) struct ClassScore<'a> {
+    pub model: &'a Model,
     pub fitted: &'a Fitted<Letters>,
     pub support: Sequences,
+    /// The places of those among the model's support vectors.
+    pub places: Vec<usize>,
     pub coefficients: Vec<f64>,
     pub bias: f64,
 }
@@ -44,7 +47,7 @@ impl<'a> ClassScore<'a> {
         let terms = sums.into_iter().enumerate().filter(|&(_, sum)| sum != 0.0);
         let (places, coefficients): (Vec<_>, _) = terms.unzip();
         let support = fitted.samples.select(&places)?;
-        Ok(Self { fitted, support, coefficients, bias })
+        Ok(Self { model, fitted, support, places, coefficients, bias })
     }
 
     pub fn alphabet(&self) -> &'a Alphabet {

@@ -7,7 +7,8 @@ use mercer_gram::setting::MODE;
 use mercer_seq::Sequences;
 
 use super::class_score::ClassScore;
-use super::shares::{Rows, Shares, part};
+use super::homologues::Homologue;
+use super::shares::{Rows, Shared, Shares, part};
 use super::term_scorer::TermScorer;
 use crate::encode::Encoder;
 use crate::kernel::{Scorer, SequenceKernel};
@@ -78,6 +79,9 @@ pub struct Importances<'a> {
     pub sequence: &'a [u8],
     /// For each of its letters in turn, a value for each letter of the model's alphabet.
     pub values: &'a [f64],
+    /// If the kernel aligns, the training sequences with the most say for or against, the strongest
+    /// first. Mutagenesis gives none.
+    pub homologues: &'a [Homologue],
 }
 
 impl<'a> Importances<'a> {
@@ -113,7 +117,10 @@ impl<'a> LetterExplainer<'a> {
         let fitted = model.on_sequences()?;
         let is_opaque =
             |(_, term): &(f64, SequenceKernel)| matches!(term, SequenceKernel::Other(_));
-        if mode != Mode::Mutagenesis && fitted.terms()?.iter().all(is_opaque) {
+        if mode != Mode::Mutagenesis
+            && !model.has_homologues()
+            && fitted.terms()?.iter().all(is_opaque)
+        {
             return Err(Error::usage(format!(
                 "kernel {} has no words whose letters could share the score; use {}",
                 model.kernel(),
@@ -189,17 +196,24 @@ impl<'a> LetterExplainer<'a> {
                 let own = chunk.iter().filter(|request| request.class == class);
                 let own: Sequences = own.map(|request| &x[request.record]).collect();
                 let part = part(monitor, done..done + own.len(), requests.len());
-                let (values, scores) = self.values(class, &own, tools, &part)?;
-                results.insert(class, (values, scores.into_iter(), 0));
+                let (values, scores, homologues) = self.values(class, &own, tools, &part)?;
+                results.insert(class, (values, scores.into_iter().zip(homologues), 0));
                 done += own.len();
             }
             for request @ &Request { record, class } in chunk {
                 let (values, scores, used) =
                     results.get_mut(&class).expect("each class has its values");
-                let score = scores.next().expect("each request has a score");
+                let (score, homologues) = &scores.next().expect("each request has a score");
                 let (id, class) = (&data.origins().ids[record], &self.model.classes[class]);
                 let values = &values[*used..][..size(request)];
-                visit(&Importances { id, class, score, sequence: &x[record], values })?;
+                visit(&Importances {
+                    id,
+                    class,
+                    score: *score,
+                    sequence: &x[record],
+                    values,
+                    homologues,
+                })?;
                 *used += values.len();
             }
         }
@@ -248,19 +262,20 @@ impl<'a> LetterExplainer<'a> {
         Ok(requests)
     }
 
-    /// The sequences' values, and their scores.
+    /// The sequences' values, their scores and their homologues.
     fn values(
         &self,
         class: usize,
         x: &Sequences,
         tools: &mut Tools<'a>,
         monitor: &dyn Monitor,
-    ) -> Result<(Vec<f64>, Vec<f64>)> {
-        let ((total, scores), bias) = match self.method(class, tools)? {
+    ) -> Result<Shared> {
+        let ((total, scores, homologues), bias) = match self.method(class, tools)? {
             Method::Mutating(scorer, bias) => {
                 let (alphabet, scores) =
                     (&self.model.on_sequences()?.encoder.alphabet, scorer.values(x)?);
-                ((mutate(scorer, alphabet, x, &scores, monitor)?, scores), *bias)
+                let changes = mutate(scorer, alphabet, x, &scores, monitor)?;
+                ((changes, scores, vec![Vec::new(); x.len()]), *bias)
             }
             Method::Sharing(shares, bias) => {
                 let rows =
@@ -271,7 +286,7 @@ impl<'a> LetterExplainer<'a> {
         if tools.methods.len() > KEPT {
             tools.methods.remove(&class);
         }
-        Ok((total, scores.into_iter().map(|sum| sum + bias).collect()))
+        Ok((total, scores.into_iter().map(|sum| sum + bias).collect(), homologues))
     }
 
     fn method<'t>(&self, class: usize, tools: &'t mut Tools<'a>) -> Result<&'t mut Method<'a>> {

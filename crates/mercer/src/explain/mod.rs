@@ -3,6 +3,7 @@
 mod class_score;
 mod class_scorer;
 mod diagnosis;
+mod homologues;
 mod letters;
 mod motifs;
 mod positions;
@@ -25,6 +26,7 @@ use crate::{Dataset, Error, Model, Monitor, Result, Review};
 
 pub use class_scorer::ClassScorer;
 pub use diagnosis::Suspect;
+pub use homologues::Homologue;
 pub use letters::{Importances, LetterExplainer, Mode};
 pub(crate) use motifs::chance;
 pub use motifs::{Among, Enrichment, Hit, Match, Motif, MotifDatabase, MotifScanner, Motifs, Site};
@@ -41,6 +43,12 @@ impl Model {
     /// two classes, the positive one's. Else each record is explained for each label that it gets.
     pub fn letter_explainer(&self, mode: Mode) -> Result<LetterExplainer<'_>> {
         LetterExplainer::new(self, mode)
+    }
+
+    /// Whether a term of its kernel aligns sequences, so that [`Importances`] have homologues.
+    pub fn has_homologues(&self) -> bool {
+        let aligns = |own| self.kernel().kernels().any(|kernel| kernel.aligner(own).is_some());
+        self.alphabet().is_some_and(aligns)
     }
 
     /// The length of the words that [`top_words`](Self::top_words) scores. `None` unless the kernel

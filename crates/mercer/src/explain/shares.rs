@@ -2,10 +2,12 @@
 
 use std::ops::{ControlFlow, Range};
 
+use mercer_gram::statistics::sort_down;
 use mercer_kernels::string::Importance;
 use mercer_seq::Sequences;
 
 use super::class_score::ClassScore;
+use super::homologues::{AlignedTerm, Homologue};
 use super::term_scorer::TermScorer;
 use crate::kernel::SequenceKernel;
 use crate::{Alphabet, Event, Monitor, Result};
@@ -15,9 +17,13 @@ pub(super) struct Shares<'a> {
     alphabet: &'a Alphabet,
     /// The terms that are sums over patterns of letters.
     exact: Vec<Importance>,
+    /// The terms that align. What their homologues leave is spread as that of the others is.
+    aligned: Vec<AlignedTerm<'a>>,
     /// The others. What they add to a score is spread evenly over the known letters.
     spread: TermScorer<'static>,
 }
+
+pub(super) type Shared = (Vec<f64>, Vec<f64>, Vec<Vec<Homologue>>);
 
 /// Which letters of the alphabet get a value at a position.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,22 +35,30 @@ pub(super) enum Rows {
 impl<'a> Shares<'a> {
     /// Takes the terms whose places are `wanted`.
     pub fn new(score: &ClassScore<'a>, wanted: &dyn Fn(usize) -> bool) -> Result<Self> {
-        let (mut exact, mut others) = (Vec::new(), Vec::new());
+        let (mut exact, mut aligned, mut others) = (Vec::new(), Vec::new(), Vec::new());
         let terms = score.fitted.terms()?.into_iter().enumerate();
         for (place, (weight, term)) in terms.filter(|one| wanted(one.0)) {
             let (support, betas) = (&score.support, &score.coefficients_times(weight));
             match term {
                 SequenceKernel::Words(own) => exact.push(Importance::new(&*own, support, betas)?),
                 SequenceKernel::Mapped(own) => exact.push(Importance::new(&*own, support, betas)?),
-                SequenceKernel::Other(_) => others.push(place),
+                SequenceKernel::Other(own) => {
+                    match score.fitted.spec.terms[place].kernel.aligner(score.alphabet()) {
+                        Some(aligner) => {
+                            aligned.push(AlignedTerm::new(score, weight, own, aligner))
+                        }
+                        None => others.push(place),
+                    }
+                }
             }
         }
         let spread = score.scorer(&|place| others.contains(&place))?;
-        Ok(Self { alphabet: score.alphabet(), exact, spread })
+        Ok(Self { alphabet: score.alphabet(), exact, aligned, spread })
     }
 
     /// Gives the errors and the warnings that predicting would.
     pub fn check(&self, x: &Sequences, monitor: &dyn Monitor) -> Result<()> {
+        self.aligned.iter().try_for_each(|term| term.check(x, monitor))?;
         Ok(self.exact.iter().try_for_each(|term| term.check(x, monitor))?)
     }
 
@@ -53,14 +67,9 @@ impl<'a> Shares<'a> {
         self.exact.iter().all(Importance::has_tables) && self.spread.is_primal()
     }
 
-    /// For each letter of each sequence a value for each letter of the alphabet, and each sequence's
-    /// score less the bias.
-    pub fn values(
-        &mut self,
-        x: &Sequences,
-        rows: Rows,
-        monitor: &dyn Monitor,
-    ) -> Result<(Vec<f64>, Vec<f64>)> {
+    /// For each letter of each sequence a value for each letter of the alphabet, each sequence's
+    /// score less the bias, and its homologues.
+    pub fn values(&mut self, x: &Sequences, rows: Rows, monitor: &dyn Monitor) -> Result<Shared> {
         let (size, count) = (self.alphabet.size(), self.exact.len());
         let (mut total, mut sums) = (None::<Vec<f64>>, vec![0.0; x.len()]);
         let add = |sums: &mut [f64], more: &[f64]| {
@@ -84,7 +93,39 @@ impl<'a> Shares<'a> {
             self.spread_evenly(x, &rest, rows, &mut total);
             add(&mut sums, &rest);
         }
-        Ok((total, sums))
+        let homologues = self.align(x, rows, (&mut total, &mut sums), monitor)?;
+        Ok((total, sums, homologues))
+    }
+
+    /// Adds the values and the sums of the terms that align.
+    fn align(
+        &self,
+        x: &Sequences,
+        rows: Rows,
+        (values, sums): (&mut [f64], &mut [f64]),
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<Vec<Homologue>>> {
+        let (codes, size) = (self.alphabet.codes(), self.alphabet.size());
+        let mut all = vec![Vec::new(); x.len()];
+        for term in &self.aligned {
+            let (mut rests, mut first) = (Vec::new(), 0);
+            for (i, (sum, homologues)) in term.trace(x, monitor)?.into_iter().enumerate() {
+                let mut add = |at: usize, letter: usize, value: f64| {
+                    if rows != Rows::Observed || letter == usize::from(codes[usize::from(x[i][at])])
+                    {
+                        values[(first + at) * size + letter] += value;
+                    }
+                };
+                let placed = homologues.iter().map(|own| term.share(own, &x[i], &mut add));
+                rests.push(sum - placed.sum::<f64>());
+                sums[i] += sum;
+                first += x[i].len();
+                all[i].extend(homologues);
+                sort_down(&mut all[i], |own| own.contribution.abs());
+            }
+            self.spread_evenly(x, &rests, rows, values);
+        }
+        Ok(all)
     }
 
     fn spread_evenly(&self, x: &Sequences, sums: &[f64], rows: Rows, values: &mut [f64]) {

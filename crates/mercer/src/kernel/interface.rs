@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use mercer_kernels::Kernel;
 use mercer_kernels::graph::{Graph, GraphKernel};
 use mercer_kernels::string::{
-    DegreeKernel, Explainable, Features, GappyKernel, Strands, StringKernel,
+    AlignmentKernel, DegreeKernel, Explainable, Features, GappyKernel, Strands, StringKernel,
 };
 use mercer_kernels::text::TextKernel;
 use mercer_kernels::vector::{Polynomial, Rbf};
@@ -81,6 +81,11 @@ pub(crate) trait NamedKernel: Keys + CloneKernel + Debug + Send + Sync {
 
     /// The fitted kernel as a LIBSVM model names it, if LIBSVM has it.
     fn in_libsvm(&self) -> Option<LibsvmKernel> {
+        None
+    }
+
+    /// What writes out its alignments, if it aligns sequences.
+    fn aligner(&self, _alphabet: &Alphabet) -> Option<AlignmentKernel> {
         None
     }
 

@@ -3,10 +3,14 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use mercer_data::messages::short;
 use mercer_data::{Content, Dataset, Vectors};
+use mercer_seq::Sequences;
 use rayon::prelude::*;
 
+use super::identity::{link_similar, root};
 use super::overlaps::Coder;
+use crate::{Monitor, Result};
 
 /// Equal rows are no copies where independent columns would give most rows more often than this.
 const BY_CHANCE: f64 = 5.5;
@@ -16,6 +20,8 @@ pub(crate) struct Relatives {
     firsts: Vec<usize>,
     /// Pairs of such first records.
     overlaps: Vec<(usize, usize)>,
+    /// The identity from which proteins count as copies, if that has joined any.
+    pub identity: Option<f64>,
 }
 
 impl Relatives {
@@ -33,7 +39,37 @@ impl Relatives {
         overlaps.retain(|(a, b)| a != b);
         let has_copies = seen.len() < data.len()
             && !matches!(data.content(), Content::Vectors(rows) if recur_by_chance(rows, seen.len()));
-        (has_copies || !overlaps.is_empty()).then_some(Self { firsts, overlaps })
+        (has_copies || !overlaps.is_empty()).then_some(Self { firsts, overlaps, identity: None })
+    }
+
+    /// The same for proteins, where those of this `identity` count as copies. If that makes most of
+    /// them one group, as it does the variants of one protein, no folds could be made of the groups.
+    pub fn among_proteins(
+        (data, all): (&Dataset, &Sequences),
+        identity: f64,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<Self>> {
+        let (exact, alone) = (Self::find(data), Vec::from_iter(0..data.len()));
+        let mut parents = exact.as_ref().map_or(&alone, |exact| &exact.firsts).clone();
+        let before = parents.clone();
+        link_similar(all, identity, &mut parents, monitor)?;
+        let firsts = Vec::from_iter(alone.iter().map(|&record| root(&mut parents, record)));
+        let mut sizes = vec![0; data.len()];
+        firsts.iter().for_each(|&first| sizes[first] += 1);
+        if firsts == before {
+            return Ok(exact);
+        }
+        if sizes.iter().any(|size| 2 * size > data.len()) {
+            monitor.warn(&format!(
+                "over half of the records are joined by {}% identity, too many for one fold, so the \
+                 held-out scores hold only for further variants of the same protein",
+                short(100.0 * identity, 4)
+            ))?;
+            return Ok(exact);
+        }
+        let overlaps = exact.iter().flat_map(|exact| &exact.overlaps);
+        let overlaps = overlaps.map(|&(a, b)| (firsts[a], firsts[b])).collect();
+        Ok(Some(Self { firsts, overlaps, identity: Some(identity) }))
     }
 
     /// Joins each record's group to those of its copies, and then to those of the sequences that it
@@ -69,14 +105,6 @@ impl Relatives {
         }
         self.firsts.iter().map(|&first| near[first]).collect()
     }
-}
-
-fn root(parents: &mut [usize], mut at: usize) -> usize {
-    while parents[at] != at {
-        parents[at] = parents[parents[at]];
-        at = parents[at];
-    }
-    at
 }
 
 /// What a record shares only with its copies. Letter case, spacing and the strand do not count.

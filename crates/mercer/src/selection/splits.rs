@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 
-use mercer_data::messages::{excerpt, some_of};
+use mercer_data::messages::{excerpt, short, some_of};
 use mercer_data::number;
 use mercer_gram::setting::{GROUPS, REPEATS};
 use mercer_io::table::is_missing;
 use mercer_select::{Folds, Splitter};
+use mercer_seq::Sequences;
 
 use super::relatives::Relatives;
 use crate::train::{Folding, Job, Scheme};
-use crate::{Dataset, Error, Labels, Monitor, Result, WarningKind};
+use crate::{Alphabet, Dataset, Error, Labels, Monitor, Result, WarningKind};
 
 const USUAL_FOLDS: usize = 5;
+const USUAL_IDENTITY: f64 = 0.9;
 /// The names of the fold that is never held out, besides the −1 of scikit-learn's `PredefinedSplit`.
 const NEVER: [&str; 3] = ["", "train", "training"];
 
@@ -31,8 +33,7 @@ impl<'a> Splits<'a> {
     pub fn new(job: &'a Job<'a>, monitor: &dyn Monitor) -> Result<Self> {
         let (folding, given) = (job.trainer.cv.folding, given_groups(job.data));
         let mut splits = Self { job, folding, groups: given.clone(), given, relatives: None };
-        let found = folding.groups_relatives.then(|| Relatives::find(job.data)).flatten();
-        let Some(relatives) = found else { return Ok(splits) };
+        let Some(relatives) = splits.find_relatives(monitor)? else { return Ok(splits) };
         let (joined, all) = (splits.join(&relatives), Vec::from_iter(0..job.data.len()));
         if most_folds(job, Some(&joined), &all) >= 2 {
             (splits.groups, splits.relatives) = (Some(joined), Some(relatives));
@@ -42,6 +43,25 @@ impl<'a> Splits<'a> {
             monitor.warn(message)?;
         }
         Ok(splits)
+    }
+
+    fn find_relatives(&self, monitor: &dyn Monitor) -> Result<Option<Relatives>> {
+        let (data, given) = (self.job.data, self.job.kernel.alphabet.as_ref());
+        let are_proteins = |all: &&Sequences| {
+            given.cloned().or_else(|| Alphabet::detect(all)).is_some_and(|own| own.is_protein())
+        };
+        let refuse = |reason| Err(Error::usage(format!("an identity in {GROUPS} {reason}")));
+        match (data.sequences().filter(are_proteins), self.folding.identity) {
+            _ if !self.folding.groups_relatives => Ok(None),
+            (None, None) => Ok(Relatives::find(data)),
+            (None, Some(_)) => refuse("is for proteins; give other records a table of groups"),
+            (_, Some(identity)) if !(0.3..=1.0).contains(&identity) => {
+                refuse("must be from 30% to 100%; unrelated proteins reach lower ones by chance")
+            }
+            (Some(all), identity) => {
+                Relatives::among_proteins((data, all), identity.unwrap_or(USUAL_IDENTITY), monitor)
+            }
+        }
     }
 
     /// Relatives share a group unless that leaves the folds too uneven: windows that tile a
@@ -92,8 +112,12 @@ impl<'a> Splits<'a> {
         if scheme != Scheme::LeaveOneOut {
             note += &format!(", seed {seed}");
         }
-        if self.relatives.is_some() {
+        if let Some(relatives) = &self.relatives {
             note += "; no fold trains on a copy or an overlap of a record that it holds out";
+            if let Some(identity) = relatives.identity {
+                note +=
+                    &format!(", nor on a protein {}% identical to it", short(100.0 * identity, 4));
+            }
         }
         monitor.note(&note)?;
         if self.given.as_ref().is_some_and(|own| HashSet::<_>::from_iter(own).len() == all.len()) {

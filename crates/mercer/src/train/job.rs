@@ -9,6 +9,7 @@ use mercer_gram::setting::{
     CUT, KERNEL, METRIC, MULTICLASS, NEGATIVE, POSITIVE, POSITIVE_LABEL, SAMPLE_WEIGHTS, SCALE,
     TARGET_PRECISION, TASK, TOP_TERMS,
 };
+use mercer_gram::statistics::mean;
 use mercer_multiclass::{Multiclass, Subproblems};
 use mercer_select::Metric;
 
@@ -22,6 +23,10 @@ use crate::{Dataset, Error, Formulation, Kind, Labels, Monitor, Result, Solver, 
 
 /// A feature beyond this has not been scaled.
 const UNSCALED: f64 = 1e4;
+/// With more classes, one-vs-one lost 4 to 13 points on a matrix whose mean entry is under this share
+/// of the largest.
+const FEW_CLASSES: usize = 4;
+const NEARLY_DIAGONAL: f64 = 0.3;
 
 /// Records and settings that have been checked against each other.
 pub(crate) struct Job<'a> {
@@ -102,7 +107,7 @@ impl<'a> Job<'a> {
                 _ if values.is_some() => vec![1.0; labels.classes().len().max(2)],
                 _ => vec![1.0; labels.classes().len()],
             },
-            strategy: strategy(trainer.strategy, data.kind(), &labels)?,
+            strategy: strategy(trainer.strategy, data, &labels)?,
             metric: metric.unwrap_or_else(|| Metric::default_for(&targets)),
             kernel,
             solver,
@@ -196,17 +201,32 @@ fn targets_of(labels: &Labels, data: &Dataset, strategy: Option<Strategy>) -> Re
     Ok(targets.with_counterexamples(against.iter().map(set))?)
 }
 
-fn strategy(given: Option<Strategy>, kind: Kind, labels: &Labels) -> Result<Strategy> {
-    match (given, kind) {
+fn strategy(given: Option<Strategy>, data: &Dataset, labels: &Labels) -> Result<Strategy> {
+    match (given, data.kind()) {
         (Some(Strategy::OneVsOne), _) if labels.is_multi_label() => Err(Error::usage(format!(
             "{} does not apply, as some records have several labels or none",
             MULTICLASS.to("ovo")
         ))),
         _ if labels.is_multi_label() => Ok(Strategy::MultiLabel),
         (Some(strategy), _) => Ok(strategy),
+        (None, _) if labels.classes().len() > FEW_CLASSES && is_nearly_diagonal(data) => {
+            Ok(Strategy::OneVsRest)
+        }
         (None, Kind::Vectors | Kind::KernelValues) => Ok(Strategy::OneVsOne),
         (None, Kind::Sequences | Kind::Documents | Kind::Nodes) => Ok(Strategy::OneVsRest),
     }
+}
+
+/// Whether the records are rows of a matrix in which most entries are far below the largest, as those
+/// of string kernels are. A new record is then unlike both of most pairs of classes, whose biases
+/// decide the votes.
+fn is_nearly_diagonal(data: &Dataset) -> bool {
+    let Content::KernelValues { width, entries } = data.content() else { return false };
+    let share = |row: &[f64]| {
+        let sizes = || row.iter().map(|entry| entry.abs());
+        mean(sizes()).map(|mean| mean / sizes().fold(f64::MIN_POSITIVE, f64::max))
+    };
+    mean(entries.chunks((*width).max(1)).filter_map(share)).is_some_and(|all| all < NEARLY_DIAGONAL)
 }
 
 /// The trainer's kernel settings, with rows standardised that plainly need it. A kernel or a C that

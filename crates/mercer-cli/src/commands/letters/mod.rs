@@ -1,5 +1,6 @@
 //! `mercer explain`, for a model of sequences.
 
+mod alignments;
 mod arrays;
 mod explanation;
 mod text;
@@ -11,6 +12,8 @@ use mercer_args::{Explain, LetterFormat, usage};
 use self::explanation::Explanation;
 use crate::log::Log;
 use crate::outputs::{Format, Outputs, Target};
+
+const HOMOLOGUES: usize = 5;
 
 pub fn run(
     args: &Explain,
@@ -28,7 +31,11 @@ pub fn run(
         (Some(mercer_args::Mode::Ism), _) => Mode::Mutagenesis,
         _ => Mode::Observed,
     };
-    if args.top.is_some() && args.cutting.genome.is_none() {
+    let is_alignments = args.letters.to == Some(LetterFormat::Alignments);
+    if is_alignments && (mode != Mode::Observed || !model.has_homologues()) {
+        return Err(usage("--to alignments takes a model of --kernel alignment, and no --mode"));
+    }
+    if args.top.is_some() && args.cutting.genome.is_none() && !is_alignments {
         return Err(usage("for sequences --top chooses peaks, and needs BED files with --genome"));
     }
     if args.letters.one_hot.is_some() && !is_array {
@@ -46,6 +53,10 @@ pub fn run(
     };
     match output.format {
         _ if is_array => arrays::write(explain, alphabet, args, outputs, output, log),
+        _ if is_alignments => {
+            let top = args.top.filter(|_| args.cutting.genome.is_none());
+            alignments::write(explain, top.unwrap_or(HOMOLOGUES), output)
+        }
         _ if is_gkmexplain => text::write_gkmexplain(explain, output),
         _ if is_track => {
             track::write(explain, alphabet, mode, args.cutting.genome.as_deref(), output)

@@ -63,7 +63,7 @@ impl AlignmentKernel {
     }
 
     /// Refuses a sequence that is too long, and warns of those that align with nothing.
-    fn check(&self, x: &Sequences, monitor: &dyn Monitor) -> Result<()> {
+    pub fn check(&self, x: &Sequences, monitor: &dyn Monitor) -> Result<()> {
         let lengths = Vec::from_iter(x.iter().map(|own| self.strands_of(own)[0].len()));
         if let Some(index) = lengths.iter().position(|&length| length > Self::LONGEST) {
             let reason = format!(

@@ -56,10 +56,8 @@ impl Alignment {
         }
         Ok((Substitution::named(name)?, FOR_BLOSUM))
     }
-}
 
-impl NamedKernel for Alignment {
-    fn fit_sequences(&mut self, alphabet: &Alphabet) -> Result<SequenceKernel> {
+    pub(super) fn fit(&mut self, alphabet: &Alphabet) -> Result<AlignmentKernel> {
         let (scores, [open, extend, beta]) = self.fit_scores(alphabet)?;
         let scores =
             string::Alignment::new(scores).gaps(self.open.or(open), self.extend.or(extend));
@@ -70,7 +68,17 @@ impl NamedKernel for Alignment {
         let builder = AlignmentKernel::builder(alphabet.clone(), definition);
         let kernel = self.options.apply(builder).build()?;
         self.options.record(alphabet, kernel.is_normalized(), kernel.strands());
-        Ok(SequenceKernel::Other(Box::new(kernel)))
+        Ok(kernel)
+    }
+}
+
+impl NamedKernel for Alignment {
+    fn fit_sequences(&mut self, alphabet: &Alphabet) -> Result<SequenceKernel> {
+        Ok(SequenceKernel::Other(Box::new(self.fit(alphabet)?)))
+    }
+
+    fn aligner(&self, alphabet: &Alphabet) -> Option<AlignmentKernel> {
+        self.clone().fit(alphabet).ok()
     }
 
     fn matrix(&self) -> Option<&MatrixFile> {
