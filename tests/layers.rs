@@ -14,8 +14,8 @@ use regex::Regex;
 const ORDERS: [(&str, &str); 2] = [
     (
         "mercer",
-        "error warnings encode kernel model predict train selection trainer tuner explain export \
-         cache_study report",
+        "error warnings encode relatives kernel model predict train selection trainer tuner explain \
+         export cache_study report",
     ),
     ("mercer-data", "error messages labels dataset source labelling columns read"),
 ];

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import accuracy
+import auto
 import bindings
 import cache
 import cell_types
@@ -37,6 +38,7 @@ PARTS = {
     "explain": explaining.compare,
     "motifs": motifs.compare,
     "million": million.growth,
+    "auto": auto.compare,
     "accuracy": accuracy.figures,
     "fastsk": accuracy.fastsk,
     "homology": homology.tasks,

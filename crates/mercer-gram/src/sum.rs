@@ -88,6 +88,15 @@ impl<G: Gram> Gram for Sum<G> {
         weighted_sum(self.parts(), out, G::diagonal)
     }
 
+    fn restrict(&self, keep: &[usize]) -> Result<Option<Box<dyn Gram + '_>>> {
+        let mut terms = Vec::new();
+        for (weight, gram) in self.parts() {
+            let Some(part) = gram.restrict(keep)? else { return Ok(None) };
+            terms.push((weight, part));
+        }
+        Ok(Some(Box::new(Sum { terms })))
+    }
+
     fn operator(&self, precision: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
         let mut terms = Vec::new();
         for (weight, gram) in self.parts() {

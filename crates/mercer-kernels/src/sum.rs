@@ -1,8 +1,10 @@
 //! A weighted sum of kernels.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
+use std::sync::{Mutex, PoisonError};
 
-use mercer_gram::{Expansion, Gram, Monitor, Result, Sum, check_weights, weighted_sum};
+use mercer_gram::{Event, Expansion, Gram, Monitor, Result, Silent, Sum, Warning, WarningKind};
+use mercer_gram::{check_weights, weighted_sum};
 
 use crate::kernel::MaybePrimal;
 use crate::{Cross, Kernel, Primal, Samples};
@@ -22,15 +24,58 @@ impl<S: Samples + ?Sized> KernelSum<S> {
 
     fn map<'a, T>(
         &'a self,
-        make: impl Fn(&'a dyn Kernel<S>) -> Result<T>,
+        monitor: &dyn Monitor,
+        make: impl Fn(&'a dyn Kernel<S>, &dyn Monitor) -> Result<T>,
     ) -> Result<Vec<(f64, T)>> {
-        self.terms.iter().map(|(weight, kernel)| Ok((*weight, make(kernel.as_ref())?))).collect()
+        InAllTerms::run(monitor, self.terms.len(), |monitor| {
+            let each = self.terms.iter().map(|(weight, own)| Ok((*weight, make(&**own, monitor)?)));
+            each.collect()
+        })
+    }
+}
+
+/// Holds back the warnings of samples without features, as one term may find what another does not.
+struct InAllTerms<'a> {
+    outer: &'a dyn Monitor,
+    held: Mutex<Vec<Warning>>,
+}
+
+impl InAllTerms<'_> {
+    /// Runs `job`, and then warns of the samples that all of so many terms have warned of.
+    fn run<T>(
+        outer: &dyn Monitor,
+        terms: usize,
+        job: impl FnOnce(&dyn Monitor) -> Result<T>,
+    ) -> Result<T> {
+        let monitor = InAllTerms { outer, held: Mutex::default() };
+        let result = job(&monitor)?;
+        let held = monitor.held.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if let Some(fewest) = held.iter().min_by_key(|own| own.samples.len()) {
+            let is_in_all = |sample: &usize| {
+                held.iter().filter(|own| own.samples.binary_search(sample).is_ok()).count() == terms
+            };
+            let samples = fewest.samples.iter().copied().filter(is_in_all).collect();
+            outer.warn_of(samples, WarningKind::NoFeatures, &fewest.message)?;
+        }
+        Ok(result)
+    }
+}
+
+impl Monitor for InAllTerms<'_> {
+    fn event(&self, event: &Event<'_>) -> ControlFlow<()> {
+        match *event {
+            Event::Warning(warning) if warning.kind == WarningKind::NoFeatures => {
+                self.held.lock().unwrap_or_else(PoisonError::into_inner).push(warning.clone());
+                ControlFlow::Continue(())
+            }
+            _ => self.outer.event(event),
+        }
     }
 }
 
 impl<S: Samples + ?Sized + 'static> Kernel<S> for KernelSum<S> {
     fn gram<'a>(&'a self, x: &'a S, monitor: &dyn Monitor) -> Result<Box<dyn Gram + 'a>> {
-        Ok(Box::new(Sum::new(self.map(|kernel| kernel.gram(x, monitor))?)?))
+        Ok(Box::new(Sum::new(self.map(monitor, |kernel, monitor| kernel.gram(x, monitor))?)?))
     }
 
     fn cross<'a>(
@@ -39,12 +84,12 @@ impl<S: Samples + ?Sized + 'static> Kernel<S> for KernelSum<S> {
         y: &'a S,
         monitor: &dyn Monitor,
     ) -> Result<Box<dyn Cross + 'a>> {
-        Ok(Box::new(Terms(self.map(|kernel| kernel.cross(x, y, monitor))?)))
+        Ok(Box::new(Terms(self.map(monitor, |kernel, monitor| kernel.cross(x, y, monitor))?)))
     }
 
     fn primal(&self, support: &S, expansion: &Expansion, budget: u64) -> MaybePrimal<S> {
         let share = budget / self.terms.len() as u64;
-        let terms = self.map(|kernel| kernel.primal(support, expansion, share))?;
+        let terms = self.map(&Silent, |kernel, _| kernel.primal(support, expansion, share))?;
         let terms: Option<_> = terms.into_iter().map(|(w, primal)| Some((w, primal?))).collect();
         Ok(terms.map(|terms| Box::new(Terms(terms)) as _))
     }
@@ -66,6 +111,8 @@ impl Cross for Terms<Box<dyn Cross + '_>> {
 
 impl<S: Samples + ?Sized> Primal<S> for Terms<Box<dyn Primal<S>>> {
     fn sums(&self, x: &S, monitor: &dyn Monitor, out: &mut [f64]) -> Result<()> {
-        self.total(out, |primal, values| primal.sums(x, monitor, values))
+        InAllTerms::run(monitor, self.0.len(), |monitor| {
+            self.total(out, |primal, values| primal.sums(x, monitor, values))
+        })
     }
 }

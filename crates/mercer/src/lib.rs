@@ -26,6 +26,7 @@ mod export;
 mod kernel;
 mod model;
 mod predict;
+mod relatives;
 pub mod report;
 mod selection;
 mod train;
@@ -41,7 +42,7 @@ pub use mercer_solver::{Engine, Formulation, Solver};
 pub use {
     mercer_cache as cache, mercer_data as data, mercer_gram as gram, mercer_io as io,
     mercer_kernels as kernels, mercer_multiclass as multiclass, mercer_select as select,
-    mercer_seq as seq, mercer_solver as solver, mercer_text as text,
+    mercer_seq as seq, mercer_solver as solver, mercer_text as text, mercer_weights as weights,
 };
 pub use {ndarray, sprs};
 

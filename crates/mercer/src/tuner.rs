@@ -195,7 +195,7 @@ impl Tuner {
     /// longer open.
     fn starting_trainer(&self) -> Trainer {
         let mut trainer = self.trainer.clone();
-        trainer.kernel.spec = self.kernels.first().cloned();
+        trainer.kernel.spec = self.kernels.first().cloned().and_then(KernelSpec::named);
         for name in ["C", "lambda"].into_iter().filter(|name| self.grid_of(name).is_some()) {
             trainer.problem.set(name, 1.0);
         }
@@ -239,12 +239,16 @@ impl Tuner {
     ) -> Result<Plan> {
         let is_random = self.random.is_some();
         let defaults = Defaults { job, alphabet, is_random };
+        let is_of_problem = |grid: &Grid| grid.parameter(&[]).is_some() || grid.key == WEIGHTING;
         let kernels: Vec<KernelSpec> = match (&self.kernels[..], &self.grids[..]) {
-            ([], []) if !self.only_start => {
-                defaults.kernels().into_iter().map(str::parse).collect::<Result<_>>()?
+            ([], []) if !self.only_start => defaults.kernels()?,
+            ([], grids) if grids.iter().all(is_of_problem) => vec![defaults.kernel()?],
+            ([], _) => vec![defaults.single()?],
+            (given, _) => {
+                let settle =
+                    |spec: &KernelSpec| spec.clone().named().map_or_else(|| defaults.kernel(), Ok);
+                given.iter().map(settle).collect::<Result<_>>()?
             }
-            ([], _) => vec![defaults.kernel().parse()?],
-            (given, _) => given.to_vec(),
         };
         if self.only_start {
             let (axes, kernel_axes, start) = Default::default();
@@ -281,9 +285,8 @@ impl Tuner {
             let with = if lists.is_empty() { "" } else { " with " };
             monitor.note(&format!("trying {spec}{with}{}", lists.join("; ")))?;
         }
-        let has_start = self.grids.is_empty()
-            && (!self.kernels.is_empty() || defaults.kernels()[0] == defaults.kernel())
-            && job.formulation.get("nu").is_none_or(|nu| nu <= largest_nu);
+        let has_start =
+            self.grids.is_empty() && job.formulation.get("nu").is_none_or(|nu| nu <= largest_nu);
         let start = has_start.then(|| Point::new(job.formulation));
         Ok(Plan { kernels, axes, kernel_axes, start })
     }

@@ -65,6 +65,7 @@ impl<'a> Summary<'a> {
             task: model.task().to_string(),
             kernel: model.kernel().to_string(),
             input: defined([
+                ("kernel_in_words", model.describe_kernel()),
                 ("alphabet", model.alphabet().map(ToString::to_string)),
                 ("text", model.describe_text()),
                 ("features", model.describe_features().map(spell)),

@@ -19,6 +19,7 @@
 mod alignment;
 mod centre;
 pub(crate) mod comparison;
+mod composition;
 pub(crate) mod counting;
 mod definition;
 mod degree;
@@ -46,6 +47,7 @@ pub(crate) mod words;
 pub use alignment::{
     Alignment, AlignmentKernel, KnownNeighbours, LocalAlignment, NeighbourKernel, closest_proteins,
 };
+pub use composition::Composition;
 pub use definition::Definition;
 pub use degree::{Degree, DegreeKernel};
 pub use features::Features;

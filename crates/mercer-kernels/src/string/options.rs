@@ -1,5 +1,6 @@
 //! The options that all string kernels share, and how they turn letters into codes.
 
+use mercer_gram::setting::KERNEL;
 use mercer_gram::{Error, Monitor, Result, WarningKind};
 use mercer_seq::{Alphabet, GAPS, Sequences, UNKNOWN};
 use serde::{Deserialize, Serialize};
@@ -166,7 +167,8 @@ impl StringOptions {
         let own = codes[odd].len();
         let reason = format!(
             "has {own} letters, but {others} {length}: a positional kernel needs equal lengths, \
-             so align or trim the sequences, or use one that is not, such as spectrum"
+             so align or trim the sequences, or train with one that is not, such as {}",
+            KERNEL.to(if self.alphabet.is_nucleic() { "gkm" } else { "spectrum" })
         );
         Err(Error::sample(odd, reason))
     }

@@ -4,8 +4,10 @@ use mercer_gram::{Error, Gram, Monitor, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Vectors;
+use super::blocks::Blocks;
 use super::checks::{check_features, check_histograms};
 use super::formula::{Argument, Formula, Recipe};
+use super::packed::Packed;
 use super::parameters::{self, exponent, finite, positive};
 use super::scale::inverse_mean_distance;
 use crate::{Cross, Kernel};
@@ -103,6 +105,11 @@ impl Rbf {
 
     pub(super) fn formula(self) -> Formula {
         Formula::Decay { distance: Argument::SquaredDistance, gamma: self.gamma }
+    }
+
+    /// The matrix of a copy of `x`, for vectors that are made on the way.
+    pub(crate) fn owning_gram(self, x: &impl Vectors) -> Result<Box<dyn Gram>> {
+        Ok(Box::new(Blocks::new(self.formula(), Packed::new(x)?.0)))
     }
 }
 

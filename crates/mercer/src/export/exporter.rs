@@ -51,7 +51,7 @@ impl Exporter {
 
     /// Sets the kernel.
     pub fn kernel(mut self, spec: KernelSpec) -> Self {
-        self.kernel.spec = Some(spec);
+        self.kernel.spec = spec.named();
         self
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::samples::AnyFitted;
-use super::{Fitted, KernelSpec, MatrixColumns, Scale, SequenceKernel};
+use super::{Fitted, KernelSpec, MatrixColumns, Scale};
 use crate::Result;
 use crate::encode::{Coding, Encoded, Letters, Nodes, Strings, Terms};
 
@@ -20,36 +20,34 @@ pub(crate) enum FittedKernel {
 impl FittedKernel {
     pub fn on_sequences(spec: &KernelSpec, encoded: Encoded<Letters>) -> Result<Self> {
         let alphabet = encoded.0.alphabet.clone();
-        Fitted::new(spec, encoded, |kernel| {
-            Ok(match kernel.fit_sequences(&alphabet)? {
-                SequenceKernel::Words(kernel) => kernel,
-                SequenceKernel::Mapped(kernel) => kernel,
-                SequenceKernel::Other(kernel) => kernel,
-            })
-        })
-        .map(Self::Sequences)
+        Fitted::new(spec, encoded, |term| Ok(term.fit_sequences(&alphabet)?.into_kernel()))
+            .map(Self::Sequences)
     }
 
     pub fn on_terms(spec: &KernelSpec, x: Encoded<Terms>, scale: Scale<'_>) -> Result<Self> {
-        Ok(Self::Terms(Fitted::<Terms>::new(spec, x, |kernel| Ok(kernel.fit_vectors(scale)?))?))
+        Ok(Self::Terms(Fitted::<Terms>::new(spec, x, |term| {
+            Ok(term.kernel.fit_vectors(scale)?)
+        })?))
     }
 
     /// `rows` are the samples whose different letters a kernel may count.
     pub fn on_strings(spec: &KernelSpec, x: Encoded<Strings>, rows: &[usize]) -> Result<Self> {
         let samples = x.1.clone();
         let letters = || Ok(samples.select(rows)?.distinct());
-        Fitted::<Strings>::new(spec, x, |kernel| Ok(Box::new(kernel.fit_strings(&letters)?)))
+        Fitted::<Strings>::new(spec, x, |term| Ok(Box::new(term.kernel.fit_strings(&letters)?)))
             .map(Self::Strings)
     }
 
     pub fn on_nodes(spec: &KernelSpec, x: Encoded<Nodes>) -> Result<Self> {
         let network = x.0.0.clone();
-        Fitted::<Nodes>::new(spec, x, |kernel| Ok(Box::new(kernel.fit_nodes(network.graph())?)))
+        Fitted::<Nodes>::new(spec, x, |term| Ok(Box::new(term.kernel.fit_nodes(network.graph())?)))
             .map(Self::Nodes)
     }
 
     pub fn on_vectors(spec: &KernelSpec, x: Encoded<Coding>, scale: Scale<'_>) -> Result<Self> {
-        Ok(Self::Vectors(Fitted::<Coding>::new(spec, x, |kernel| Ok(kernel.fit_vectors(scale)?))?))
+        Ok(Self::Vectors(Fitted::<Coding>::new(spec, x, |term| {
+            Ok(term.kernel.fit_vectors(scale)?)
+        })?))
     }
 
     /// The same kernel with only these samples.

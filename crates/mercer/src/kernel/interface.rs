@@ -26,6 +26,16 @@ pub(crate) trait NamedKernel: Keys + CloneKernel + Debug + Send + Sync {
         Err(misfit())
     }
 
+    /// The same, for a kernel that is to be approximated through these landmarks.
+    fn fit_to_landmarks(&mut self, alphabet: &Alphabet, _: &Sequences) -> Result<SequenceKernel> {
+        self.fit_sequences(alphabet)
+    }
+
+    /// The default of `landmarks`, if the kernel always has some.
+    fn usual_landmarks(&self) -> Option<usize> {
+        None
+    }
+
     /// On a document's characters or words. `letters` counts the different ones in training.
     fn fit_strings(&mut self, _letters: &dyn Fn() -> Result<usize>) -> Result<TextKernel> {
         Err(misfit())
@@ -62,6 +72,11 @@ pub(crate) trait NamedKernel: Keys + CloneKernel + Debug + Send + Sync {
     /// Whether it compares sequences position by position.
     fn is_positional(&self) -> bool {
         false
+    }
+
+    /// What it sees of a sequence, for the summary of a sum.
+    fn subject(&self) -> &'static str {
+        "words anywhere"
     }
 
     /// Whether a word counts the same wherever it lies, if it compares words.
@@ -127,6 +142,16 @@ pub(crate) enum SequenceKernel {
     Words(Box<StringKernel>),
     Mapped(Box<dyn Mapped>),
     Other(Box<dyn Kernel<Sequences>>),
+}
+
+impl SequenceKernel {
+    pub fn into_kernel(self) -> Box<dyn Kernel<Sequences>> {
+        match self {
+            Self::Words(kernel) => kernel,
+            Self::Mapped(kernel) => kernel,
+            Self::Other(kernel) => kernel,
+        }
+    }
 }
 
 /// A kernel that counts patterns of letters. It has importances, and may have an explicit feature map.

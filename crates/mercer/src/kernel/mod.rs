@@ -1,5 +1,6 @@
 //! Kernels by name, and the one way in which they are fitted to records.
 
+mod auto;
 mod fitted;
 mod gamma;
 mod interface;
@@ -11,7 +12,9 @@ mod settings;
 mod spec;
 mod string_options;
 mod substitution;
+mod summary;
 mod term;
+mod weighing;
 
 pub(crate) use fitted::FittedKernel;
 pub(crate) use gamma::{Gamma, Scale, Spread, no_scale};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use mercer_gram::{Expansion, Gram, Monitor, Silent};
 use mercer_kernels::{Cross, Kernel, KernelSum, Predictor, Samples};
 
-use super::{KernelSpec, NamedKernel, SequenceKernel};
+use super::{KernelSpec, SequenceKernel, Term};
 use crate::encode::{Encoded, Encoder, Letters};
 use crate::{Dataset, Error, Kind, Result};
 
@@ -73,7 +73,7 @@ impl<E: Encoder> Fitted<E> {
     pub fn new(
         spec: &KernelSpec,
         (encoder, samples): Encoded<E>,
-        fit: impl Fn(&mut dyn NamedKernel) -> Result<Box<dyn Kernel<E::Samples>>>,
+        fit: impl Fn(&mut Term) -> Result<Box<dyn Kernel<E::Samples>>>,
     ) -> Result<Self> {
         let (spec, mut terms) = spec.fit(fit)?;
         let kernel = match terms[..] {
@@ -142,7 +142,7 @@ impl<E: Encoder> AnyFitted for Fitted<E> {
 impl Fitted<Letters> {
     /// Each term with its weight.
     pub fn terms(&self) -> Result<Vec<(f64, SequenceKernel)>> {
-        Ok(self.spec.fit(|kernel| kernel.fit_sequences(&self.encoder.alphabet))?.1)
+        Ok(self.spec.fit(|term| term.fit_sequences(&self.encoder.alphabet))?.1)
     }
 }
 

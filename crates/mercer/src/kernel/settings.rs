@@ -6,17 +6,21 @@ use mercer_data::messages::short;
 use mercer_data::{Content, Dataset, Kind, RowKind, Vectors};
 use mercer_gram::setting::{ALPHABET, GRAPH, SCALE};
 use mercer_kernels::vector::scale_gamma;
+use mercer_seq::Sequences;
 use mercer_text::{TermFrequency, Vectorizer};
 
+use super::weighing::Witnesses;
 use super::{FittedKernel, KernelSpec, MatrixColumns, Spread, Term, VectorValues, default_kernel};
 use crate::encode::{
     Coding, Fold, Letters, Network, Nodes, Scaling, Strings, Terms, TextOptions, View,
 };
+use crate::relatives::distinct;
 use crate::{Alphabet, Error, Monitor, Result, Silent};
 
 /// What a user has said about the kernel. The data decides the rest.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct KernelSettings {
+    /// `None` for `auto`.
     pub spec: Option<KernelSpec>,
     pub alphabet: Option<Alphabet>,
     pub text: TextOptions,
@@ -26,7 +30,7 @@ pub(crate) struct KernelSettings {
 
 impl KernelSettings {
     pub fn with_spec(&self, spec: KernelSpec) -> Self {
-        Self { spec: Some(spec), ..self.clone() }
+        Self { spec: spec.named(), ..self.clone() }
     }
 
     /// Refuses settings that are for another kind of data.
@@ -55,55 +59,106 @@ impl KernelSettings {
     ///
     /// Training and every fold of cross-validation come through here, and nothing else learns from data.
     pub fn fit(&self, fold: &Fold<'_>, monitor: &dyn Monitor) -> Result<FittedKernel> {
+        self.check(fold.data.kind())?;
+        let kernel = self.fit_terms(&self.choose(fold, monitor)?, fold, monitor)?;
+        monitor.note(&format!("kernel: {}", kernel.spec()))?;
+        if let FittedKernel::Sequences(fitted) = &kernel {
+            fitted.summary().iter().try_for_each(|summary| monitor.note(summary))?;
+        }
+        Ok(kernel)
+    }
+
+    /// The terms, with their weights.
+    fn choose(&self, fold: &Fold<'_>, monitor: &dyn Monitor) -> Result<KernelSpec> {
+        if let Some(sum) = self.spec.as_ref().filter(|spec| spec.is_learnt) {
+            let Some(witnesses) = Witnesses::of(fold)? else {
+                return Err(Error::usage(format!(
+                    "the weights of {sum} are learnt in training; train a model, and give that or \
+                     the kernel that it logs"
+                )));
+            };
+            // An encoder tells the log what it has chosen only when it is first fitted.
+            self.fit_terms(sum, fold, monitor)?;
+            return sum.with_weights(&self.weigh(sum, (fold, &witnesses), monitor)?.weights());
+        }
+        let (None, Content::Sequences(all)) = (&self.spec, fold.data.content()) else {
+            return self.spec_or_default(fold.data.kind());
+        };
+        let letters = Letters::fit(self.alphabet.as_ref(), all, fold, monitor)?.0;
+        if letters.alphabet.is_nucleic()
+            && let Some(witnesses) = Witnesses::of(fold)?
+        {
+            return self.choose_for_nucleotides((&letters, all), (fold, &witnesses), monitor);
+        }
+        default_kernel(Kind::Sequences, Some(&letters.alphabet)).parse()
+    }
+
+    /// Fits the encoder, and terms whose weights are known.
+    pub(super) fn fit_terms(
+        &self,
+        spec: &KernelSpec,
+        fold: &Fold<'_>,
+        monitor: &dyn Monitor,
+    ) -> Result<FittedKernel> {
         let (data, rows) = (fold.data, &fold.rows[..]);
-        self.check(data.kind())?;
-        let spec = self.spec_or_default(data.kind(), None)?;
-        let kernel = match data.content() {
+        match data.content() {
             Content::Sequences(all) => {
                 let encoded = Letters::fit(self.alphabet.as_ref(), all, fold, monitor)?;
-                let spec = self.spec_or_default(data.kind(), Some(&encoded.0.alphabet))?;
-                FittedKernel::on_sequences(&spec, encoded)
+                FittedKernel::on_sequences(&with_landmarks(spec, all, fold)?, encoded)
             }
             Content::Vectors(all) => {
                 let (learnt, x) = Coding::fit(self.scaling_for(all), all, fold, monitor)?;
                 let scale = |spread: Spread| spread.gamma(&*x, rows, || learnt.gamma());
-                FittedKernel::on_vectors(&spec, (learnt.coding.clone(), x.clone()), &scale)
+                FittedKernel::on_vectors(spec, (learnt.coding.clone(), x.clone()), &scale)
             }
             Content::Documents(all) if spec.view()? == View::Terms => {
-                let (encoder, x) = Terms::fit(self.vectorizer(&spec)?, all, fold, monitor)?;
+                let (encoder, x) = Terms::fit(
+                    self.vectorizer(self.spec.as_ref().unwrap_or(spec))?,
+                    all,
+                    fold,
+                    monitor,
+                )?;
                 let by_variance = || Ok(scale_gamma(&Terms::rows(&x, rows), x.cols() as u64)?);
                 let scale = |spread: Spread| spread.gamma(&*x, rows, by_variance);
-                FittedKernel::on_terms(&spec, (encoder, x.clone()), &scale)
+                FittedKernel::on_terms(spec, (encoder, x.clone()), &scale)
             }
             Content::Documents(all) => {
-                let encoded =
-                    Strings::fit(self.vectorizer(&spec)?, spec.view()?, all, fold, monitor)?;
-                FittedKernel::on_strings(&spec, encoded, rows)
+                let encoded = Strings::fit(
+                    self.vectorizer(self.spec.as_ref().unwrap_or(spec))?,
+                    spec.view()?,
+                    all,
+                    fold,
+                    monitor,
+                )?;
+                FittedKernel::on_strings(spec, encoded, rows)
             }
             Content::Nodes => {
-                FittedKernel::on_nodes(&spec, Nodes::fit(self.network.as_ref(), data, monitor)?)
+                FittedKernel::on_nodes(spec, Nodes::fit(self.network.as_ref(), data, monitor)?)
             }
             Content::KernelValues { width, .. } => {
-                MatrixColumns::fit(spec, data, *width).map(FittedKernel::Precomputed)
+                MatrixColumns::fit(spec.clone(), data, *width).map(FittedKernel::Precomputed)
             }
-        }?;
-        monitor.note(&format!("kernel: {}", kernel.spec()))?;
-        Ok(kernel)
+        }
     }
 
     /// Whether [`fit`](Self::fit) depends on the fold's rows. If not, one matrix serves every fold.
     pub fn learns(&self, data: &Dataset) -> bool {
-        let Ok(spec) = self.spec_or_default(data.kind(), None) else { return true };
-        spec.kernels().any(|kernel| kernel.learns(data.kind()))
+        let Ok(spec) = self.spec_or_default(data.kind()) else { return true };
+        spec.is_learnt
+            || spec
+                .terms
+                .iter()
+                .any(|own| own.kernel.learns(data.kind()) || own.landmarks().is_some())
             || match data.content() {
                 Content::Documents(_) => spec.kinds().contains(&Kind::Vectors),
                 Content::Vectors(all) => Coding::is_learnt(self.scaling_for(all), all),
-                Content::Sequences(_) | Content::Nodes | Content::KernelValues { .. } => false,
+                Content::Sequences(_) => self.spec.is_none(),
+                Content::Nodes | Content::KernelValues { .. } => false,
             }
     }
 
-    fn spec_or_default(&self, kind: Kind, alphabet: Option<&Alphabet>) -> Result<KernelSpec> {
-        self.spec.clone().map_or_else(|| default_kernel(kind, alphabet).parse(), Ok)
+    fn spec_or_default(&self, kind: Kind) -> Result<KernelSpec> {
+        self.spec.clone().map_or_else(|| default_kernel(kind, None).parse(), Ok)
     }
 
     /// The scaling that was asked for, or else the one that suits the rows and the kernel.
@@ -129,8 +184,8 @@ impl KernelSettings {
     /// It is 1 for a normalised kernel.
     pub fn c_for_nodes(&self, data: &Dataset) -> Result<f64> {
         let (encoder, nodes) = Nodes::fit(self.network.as_ref(), data, &Silent)?;
-        let (spec, mut spread) = (self.spec_or_default(data.kind(), None)?, 0.0);
-        for (weight, kernel) in spec.fit(|kernel| kernel.fit_nodes(encoder.0.graph()))?.1 {
+        let (spec, mut spread) = (self.spec_or_default(data.kind())?, 0.0);
+        for (weight, kernel) in spec.fit(|term| term.kernel.fit_nodes(encoder.0.graph()))?.1 {
             if kernel.is_normalized() {
                 return Ok(1.0);
             }
@@ -138,4 +193,15 @@ impl KernelSettings {
         }
         Ok(Some(short(10.0 / spread, 2)).filter(|c| c.is_finite()).unwrap_or(1.0))
     }
+}
+
+/// Draws the landmarks of each term that has some from the fold's rows.
+fn with_landmarks(spec: &KernelSpec, all: &Sequences, fold: &Fold<'_>) -> Result<KernelSpec> {
+    let mut spec = spec.clone();
+    for term in &mut spec.terms {
+        let Some(most) = term.landmarks() else { continue };
+        let rows = Vec::from_iter(distinct(fold)?.iter().take(most).map(|&at| fold.rows[at]));
+        term.drawn = Some(all.select(&rows)?.into());
+    }
+    Ok(spec)
 }

@@ -13,6 +13,8 @@ use crate::{Error, Kind, Result};
 /// Keys that are left out get their values in training, from the alphabet or the data. The
 /// specification that a [`Model`](crate::Model) gives back lists them all.
 ///
+/// Before a sum, `auto:` has its weights learnt. `auto` alone is the default, which suits the records.
+///
 /// ```
 /// let spec: mercer::KernelSpec = "RBF: gamma=1e+3 + linear".parse()?;
 /// assert_eq!(spec.to_string(), "rbf:gamma=1000+linear");
@@ -20,11 +22,24 @@ use crate::{Error, Kind, Result};
 /// ```
 #[derive(Clone, Debug)]
 pub struct KernelSpec {
-    /// One or more, all for the same type of samples.
+    /// All for the same type of samples. Only `auto` has none.
     pub(crate) terms: Vec<Term>,
+    /// Whether training finds the weights.
+    pub(crate) is_learnt: bool,
 }
 
+const AUTO: &str = "auto";
+
 impl KernelSpec {
+    pub(crate) fn auto() -> Self {
+        Self { terms: Vec::new(), is_learnt: true }
+    }
+
+    /// `None` for `auto`, which is to name no kernel.
+    pub(crate) fn named(self) -> Option<Self> {
+        (!self.terms.is_empty()).then_some(self)
+    }
+
     pub(crate) fn new(terms: Vec<Term>) -> Result<Self> {
         let Some(first) = terms.first() else {
             return Err(Error::usage("no kernel is named"));
@@ -43,13 +58,15 @@ impl KernelSpec {
                 "`{a}` and `{b}` compare different things, so they cannot be summed"
             )));
         }
-        Ok(Self { terms })
+        Ok(Self { terms, is_learnt: false })
     }
 
     /// The kinds of records that the kernel compares.
     pub fn kinds(&self) -> Vec<Kind> {
         let all_take = |&kind: &Kind| self.terms.iter().all(|term| term.takes(kind));
-        self.terms[0].kinds.iter().copied().filter(all_take).collect()
+        let all =
+            [Kind::Sequences, Kind::Vectors, Kind::Documents, Kind::Nodes, Kind::KernelValues];
+        all.into_iter().filter(all_take).collect()
     }
 
     /// Whether it is the dot product, or a multiple of it.
@@ -85,7 +102,7 @@ impl KernelSpec {
     /// its weight.
     pub(crate) fn fit<K>(
         &self,
-        fit: impl Fn(&mut dyn NamedKernel) -> Result<K>,
+        fit: impl Fn(&mut Term) -> Result<K>,
     ) -> Result<(Self, Vec<(f64, K)>)> {
         let mut fitted = self.clone();
         let kernels = fitted.terms.iter_mut().map(|term| Ok((term.weight(), term.fit(&fit)?)));
@@ -97,7 +114,12 @@ impl FromStr for KernelSpec {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (mut terms, mut start) = (Vec::new(), 0);
+        let (head, sum) = text.split_once(':').unwrap_or((text, ""));
+        let is_learnt = head.trim().eq_ignore_ascii_case(AUTO);
+        if is_learnt && sum.trim().is_empty() {
+            return Ok(Self::auto());
+        }
+        let (text, mut terms, mut start) = (if is_learnt { sum } else { text }, Vec::new(), 0);
         for (at, _) in text.match_indices('+') {
             // Before a digit it is a number's sign.
             if text[at + 1..].trim_start().starts_with(char::is_alphabetic) {
@@ -106,13 +128,24 @@ impl FromStr for KernelSpec {
             }
         }
         terms.push(Term::parse(&text[start..])?);
-        Self::new(terms)
+        if is_learnt && (terms.len() == 1 || terms.iter().any(Term::has_weight)) {
+            return Err(Error::usage(
+                "`auto:` learns the weights of a sum; give two or more kernels and no `weight`, as \
+                 in auto:gkm+degree",
+            ));
+        }
+        Ok(Self { is_learnt, ..Self::new(terms)? })
     }
 }
 
 impl fmt::Display for KernelSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&Vec::from_iter(self.terms.iter().map(Term::to_string)).join("+"))
+        let sum = Vec::from_iter(self.terms.iter().map(Term::to_string)).join("+");
+        match self.is_learnt {
+            true if sum.is_empty() => f.write_str(AUTO),
+            true => write!(f, "{AUTO}:{sum}"),
+            false => f.write_str(&sum),
+        }
     }
 }
 
@@ -138,6 +171,8 @@ mod tests {
         assert!(refusal("gkm:l=1,l=2").contains("twice"));
         assert!(refusal("gkm:l=x").contains("l must be a whole number"));
         assert!(refusal("gkm:11").contains("not key=value"));
+        assert!(refusal("auto:gkm").contains("two or more"));
+        assert!(refusal("auto:gkm+degree:weight=2").contains("no `weight`"));
         assert!(refusal("gkm+rbf").contains("cannot be summed"));
         assert!(refusal("precomputed+precomputed").contains("sum"));
     }

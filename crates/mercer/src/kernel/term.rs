@@ -1,11 +1,15 @@
 //! One kernel of a sum: `NAME:key=value,key=value`.
 
 use std::fmt;
+use std::sync::Arc;
+
+use mercer_kernels::Landmarks;
+use mercer_seq::Sequences;
 
 use super::keys::{AnyKey, Key};
 use super::named::KERNELS;
-use super::{Keys, NamedKernel};
-use crate::{Error, Kind, Result};
+use super::{Keys, NamedKernel, SequenceKernel};
+use crate::{Alphabet, Error, Kind, Result};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
@@ -14,6 +18,9 @@ pub(crate) struct Term {
     /// The kinds of records that it compares.
     pub kinds: &'static [Kind],
     pub kernel: Box<dyn NamedKernel>,
+    landmarks: Key<usize>,
+    /// The training sequences that were drawn as landmarks.
+    pub drawn: Option<Arc<Sequences>>,
     weight: Key<f64>,
 }
 
@@ -23,7 +30,7 @@ impl Term {
         let Some(mut term) = Self::all().find(|term| term.name.eq_ignore_ascii_case(name)) else {
             let names = Vec::from_iter(Self::all().map(|term| term.name)).join(", ");
             return Err(Error::usage(format!(
-                "there is no kernel `{name}`; write NAME or NAME:key=value,key=value with one of {names}"
+                "there is no kernel `{name}`; write NAME or NAME:key=value,key=value with one of {names}; or auto"
             )));
         };
         values.into_iter().try_for_each(|(key, value)| term.set(key, value))?;
@@ -36,6 +43,8 @@ impl Term {
             name,
             kinds,
             kernel: new(),
+            landmarks: Key::default(),
+            drawn: None,
             weight: Key::default(),
         })
     }
@@ -59,6 +68,31 @@ impl Term {
         self.weight.peek().copied().unwrap_or(1.0)
     }
 
+    pub fn has_weight(&self) -> bool {
+        self.weight.peek().is_some()
+    }
+
+    pub fn with_weight(&self, weight: f64) -> Self {
+        let mut term = self.clone();
+        term.weight.set(weight);
+        term
+    }
+
+    /// The most landmarks, if it is approximated through some.
+    pub fn landmarks(&self) -> Option<usize> {
+        self.landmarks.peek().copied().or(self.kernel.usual_landmarks())
+    }
+
+    /// Fits the kernel, and approximates it if landmarks were drawn.
+    pub fn fit_sequences(&mut self, alphabet: &Alphabet) -> Result<SequenceKernel> {
+        let Some((most, drawn)) = self.landmarks().zip(self.drawn.clone()) else {
+            return self.kernel.fit_sequences(alphabet);
+        };
+        Landmarks::<Sequences>::check_count(self.landmarks.set(most))?;
+        let exact = self.kernel.fit_to_landmarks(alphabet, &drawn)?.into_kernel();
+        Ok(SequenceKernel::Other(Box::new(Landmarks::new(exact, drawn)?)))
+    }
+
     /// The keys that have values, as text.
     pub fn values(&self) -> impl Iterator<Item = (&'static str, String)> {
         self.keys().into_iter().filter_map(|(name, key)| Some((name, key.spell()?)))
@@ -80,12 +114,13 @@ impl Term {
     }
 
     /// Fits the kernel. A key that was given, but that fitting does not use, is an error.
-    pub fn fit<K>(&mut self, fit: impl Fn(&mut dyn NamedKernel) -> Result<K>) -> Result<K> {
-        let fitted = fit(&mut *self.kernel).map_err(|error| match error {
+    pub fn fit<K>(&mut self, fit: impl Fn(&mut Self) -> Result<K>) -> Result<K> {
+        let fitted = fit(self).map_err(|error| match error {
             Error::Gram(error @ mercer_gram::Error::Parameter { .. }) => self.error(error),
             other => other,
         })?;
-        let keys = self.kernel.keys_mut().into_iter();
+        self.weight.get();
+        let keys = self.keys_mut().into_iter();
         let unused = keys.filter_map(|(name, key)| key.clear_unused().then_some(name));
         match Vec::from_iter(unused).first() {
             Some(key) => Err(self.error(format!("`{key}` does not apply to {self}"))),
@@ -98,16 +133,20 @@ impl Term {
     }
 }
 
-/// The kernel's keys, and `weight` if it can be part of a sum.
+/// The kernel's keys, `landmarks` if it takes sequences, and `weight` if it can be part of a sum.
 impl Keys for Term {
     fn keys(&self) -> Vec<(&'static str, &dyn AnyKey)> {
+        let landmarks = self.takes(Kind::Sequences).then_some(("landmarks", &self.landmarks as _));
         let weight = (!self.takes(Kind::KernelValues)).then_some(("weight", &self.weight as _));
-        self.kernel.keys().into_iter().chain(weight).collect()
+        self.kernel.keys().into_iter().chain(landmarks).chain(weight).collect()
     }
 
     fn keys_mut(&mut self) -> Vec<(&'static str, &mut dyn AnyKey)> {
-        let weight = (!self.takes(Kind::KernelValues)).then_some(("weight", &mut self.weight as _));
-        self.kernel.keys_mut().into_iter().chain(weight).collect()
+        let (has_landmarks, has_weight) =
+            (self.takes(Kind::Sequences), !self.takes(Kind::KernelValues));
+        let landmarks = has_landmarks.then_some(("landmarks", &mut self.landmarks as _));
+        let weight = has_weight.then_some(("weight", &mut self.weight as _));
+        self.kernel.keys_mut().into_iter().chain(landmarks).chain(weight).collect()
     }
 }
 

@@ -108,6 +108,12 @@ impl Model {
         self.kernel.spec()
     }
 
+    /// A sum of kernels on sequences in words, such as "position matters: 71% of the weight", and
+    /// whether any of them is approximate.
+    pub fn describe_kernel(&self) -> Option<String> {
+        self.on_sequences().ok()?.summary()
+    }
+
     /// The kind of records that it takes.
     pub fn kind(&self) -> Kind {
         self.kernel.kind()

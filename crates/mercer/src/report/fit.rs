@@ -119,6 +119,7 @@ pub fn settings(mut report: Report, model: &Model) -> Report {
     let epsilon = training.and_then(|own| own.epsilon).filter(|_| model.task() == Task::NuSvr);
     let settings = [
         ("Kernel", Some(model.kernel().to_string())),
+        ("Kernel, in words", model.describe_kernel()),
         ("Alphabet", model.alphabet().map(ToString::to_string)),
         ("Text", model.describe_text()),
         ("Features", model.describe_features()),

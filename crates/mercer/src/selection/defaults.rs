@@ -9,15 +9,11 @@ use mercer_select::Axis;
 use super::grid::range;
 use crate::encode::{Coding, Fold};
 use crate::kernel::{Growth, KernelSpec, KeyRange, Searched, Spread, default_kernel, no_scale};
-use crate::train::{DIGITS, Job, TUBE};
+use crate::train::{DIGITS, Job, MANY_CLASSES, TUBE, settle_auto};
 use crate::{Alphabet, Kind, Result, Silent, Task};
 
-/// `gkm` and `window` take time in letters × machines. Past this, a search would take hours.
-const MOST_WORK: usize = 100_000_000;
 /// `rbf` takes time in the square of the documents, and `linear` in their number.
 const MOST_DOCUMENTS: usize = 20_000;
-/// With more classes than this, each has few records against the rest, and needs a larger C.
-const MANY_CLASSES: usize = 20;
 /// Sequences of one length may be windows around a site, in which each position has its meaning.
 const ALIGNED: &str = "window:k=3,score=matches,power=3,pairs=aligned";
 const ALIGNED_LENGTHS: RangeInclusive<usize> = 3..=500;
@@ -30,29 +26,36 @@ pub(crate) struct Defaults<'a> {
 
 impl Defaults<'_> {
     /// The kernel that training would take.
-    pub fn kernel(&self) -> &'static str {
-        default_kernel(self.job.data.kind(), self.alphabet)
+    pub fn kernel(&self) -> Result<KernelSpec> {
+        let Job { data, formulation, targets, .. } = self.job;
+        match settle_auto(self.alphabet, data, (formulation.task(), targets))? {
+            Some((settled, _)) => Ok(settled),
+            None if data.kind() == Kind::Sequences => Ok(KernelSpec::auto()),
+            None => self.single(),
+        }
     }
 
-    pub fn kernels(&self) -> Vec<&'static str> {
-        let (data, usual) = (self.job.data, self.kernel());
-        let machines = if self.classes() == 2 { 1 } else { self.classes() };
+    /// The kernel whose keys a grid varies, if no kernel is named.
+    pub fn single(&self) -> Result<KernelSpec> {
+        default_kernel(self.job.data.kind(), self.alphabet).parse()
+    }
+
+    /// That of training comes first.
+    pub fn kernels(&self) -> Result<Vec<KernelSpec>> {
+        let (data, mut kernels) = (self.job.data, vec![self.kernel()?]);
         match data.content() {
-            Content::Sequences(all) if all.total_letters() > MOST_WORK / machines => {
-                vec!["spectrum"]
-            }
             Content::Sequences(all) => {
                 let length = all.total_letters() / all.len();
                 let may_align =
                     ALIGNED_LENGTHS.contains(&length) && all.iter().all(|own| own.len() == length);
-                let mut kernels = vec![usual, "spectrum"];
-                kernels.dedup();
-                kernels.extend(may_align.then_some(ALIGNED));
-                kernels
+                kernels.extend([self.single()?, "spectrum".parse()?]);
+                kernels.extend(may_align.then(|| ALIGNED.parse()).transpose()?);
             }
-            Content::Documents(_) if data.len() <= MOST_DOCUMENTS => vec![usual, "rbf"],
-            _ => vec![usual],
+            Content::Documents(_) if data.len() <= MOST_DOCUMENTS => kernels.push("rbf".parse()?),
+            _ => {}
         }
+        kernels.dedup_by_key(|spec| spec.to_string());
+        Ok(kernels)
     }
 
     /// `first` is the first kernel to try.

@@ -4,10 +4,7 @@ mod choices;
 mod defaults;
 mod grams;
 mod grid;
-mod identity;
-mod overlaps;
 mod rare;
-mod relatives;
 mod splits;
 mod validation;
 

@@ -9,7 +9,7 @@ use mercer_io::table::is_missing;
 use mercer_select::{Folds, Splitter};
 use mercer_seq::Sequences;
 
-use super::relatives::Relatives;
+use crate::relatives::Relatives;
 use crate::train::{Folding, Job, Scheme};
 use crate::{Alphabet, Dataset, Error, Labels, Monitor, Result, WarningKind};
 

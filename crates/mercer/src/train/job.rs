@@ -14,6 +14,7 @@ use mercer_multiclass::{Multiclass, Subproblems};
 use mercer_select::Metric;
 
 use super::classes::{check_weights, classes_of};
+use super::defaults::settle_auto;
 use super::one_class::sides_of;
 use super::regression::{Unit, numbers_of};
 use super::{DIGITS, Trainer, misfit};
@@ -64,7 +65,7 @@ impl<'a> Job<'a> {
             true => Targets::inliers(data.len()),
             false => targets_of(&labels, data, trainer.strategy)?,
         };
-        let (kernel, values) = (settle_scaling(trainer, data, monitor)?, targets.numbers());
+        let (mut kernel, values) = (settle_scaling(trainer, data, monitor)?, targets.numbers());
         let (mut solver, mut rescaled) = (trainer.solver, Vec::new());
         if let Some(values) = values {
             let units = || targets.columns().map(|values| Unit::new(values, data));
@@ -93,12 +94,17 @@ impl<'a> Job<'a> {
                 METRIC.to(metric)
             )));
         }
-        if data.kind() == Kind::Nodes
-            && let Some(unit) = formulation.get("C")
-            && !trainer.problem.has_penalty()
+        let mut factor = 1.0;
+        if kernel.spec.is_none()
+            && let Some((spec, own)) =
+                settle_auto(kernel.alphabet.as_ref(), data, (formulation.task(), &targets))?
         {
-            let c = short(unit * kernel.c_for_nodes(data)?, DIGITS);
-            formulation = formulation.with("C", c).unwrap_or(formulation);
+            (kernel.spec, factor) = (Some(spec), own);
+        }
+        if let Some(unit) = formulation.get("C").filter(|_| !trainer.problem.has_penalty()) {
+            factor = if data.kind() == Kind::Nodes { kernel.c_for_nodes(data)? } else { factor };
+            formulation =
+                formulation.with("C", short(unit * factor, DIGITS)).unwrap_or(formulation);
         }
         Ok(Self {
             formulation,

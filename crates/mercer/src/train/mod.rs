@@ -1,6 +1,7 @@
 //! The settings of training, and one fit to all the records.
 
 mod classes;
+mod defaults;
 mod folding;
 mod formulation;
 mod job;
@@ -11,6 +12,7 @@ mod settings;
 mod solve;
 
 pub use classes::ClassWeights;
+pub(crate) use defaults::{MANY_CLASSES, settle_auto};
 pub use folding::Folding;
 pub(crate) use folding::Scheme;
 pub(crate) use formulation::{misfit, setting_of};

@@ -52,7 +52,7 @@ impl Trainer {
 
     /// Sets the kernel.
     pub fn kernel(mut self, spec: KernelSpec) -> Self {
-        self.kernel.spec = Some(spec);
+        self.kernel.spec = spec.named();
         self
     }
 

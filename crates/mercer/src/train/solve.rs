@@ -38,13 +38,7 @@ impl<'a> Job<'a> {
         collector: &WarningCollector<'_>,
     ) -> Result<Box<dyn Gram + 'a>> {
         let gram = kernel.gram(self.data, collector)?;
-        let mut wordless = collector.concerned(WarningKind::NoFeatures);
-        // In a sum, one term may find words where another finds none.
-        if !wordless.is_empty() && kernel.spec().terms.len() > 1 {
-            let mut diagonal = vec![0.0; gram.size()];
-            gram.diagonal(&mut diagonal)?;
-            wordless.retain(|&record| diagonal[record] == 0.0);
-        }
+        let wordless = collector.concerned(WarningKind::NoFeatures);
         check_words(&self.labels, &wordless, self.data.kind(), self.formulation.task())?;
         // The kernel's warnings should not have to wait for the solver.
         collector.count(self.data);

@@ -2,6 +2,7 @@
 
 mod alignment;
 mod chi2;
+mod composition;
 mod degree;
 mod diffusion;
 mod gappy;
@@ -35,6 +36,7 @@ pub(super) const KERNELS: &[(&str, &[Kind], New)] = &[
     ("degree", SEQUENCES, new::<degree::Degree>),
     ("gappy", SEQUENCES, new::<gappy::Gappy>),
     ("subsequence", STRINGS, new::<subsequence::Subsequence>),
+    ("composition", SEQUENCES, new::<composition::Composition>),
     ("linear", VECTORS, new::<linear::Linear>),
     ("poly", VECTORS, new::<poly::Poly>),
     ("rbf", VECTORS, new::<rbf::Rbf>),
@@ -52,7 +54,7 @@ fn new<K: NamedKernel + Default + 'static>() -> Box<dyn NamedKernel> {
     Box::new(K::default())
 }
 
-/// The name of the kernel that suits the records, unless another is asked for.
+/// The name of the one kernel that suits the records best, where no sum is learnt.
 pub(crate) fn default_kernel(kind: Kind, alphabet: Option<&Alphabet>) -> &'static str {
     match (kind, alphabet) {
         (_, Some(alphabet)) if alphabet.is_nucleic() => "gkm",

@@ -4,6 +4,7 @@
 //! predicts the same without it; any other change takes a new version.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use mercer_data::ColumnRoles;
 use mercer_gram::Expansion;
@@ -51,6 +52,8 @@ struct StoredTerm {
     name: String,
     keys: BTreeMap<String, String>,
     matrix: Option<StoredMatrix>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    landmarks: Option<ByteStrings>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -97,8 +100,10 @@ impl Body {
     pub fn version(&self) -> u64 {
         let is_regression = self.task.iter().flat_map(|name| name.parse()).any(Task::is_regression);
         let has_columns = is_regression && self.multiclass == Strategy::MultiLabel.to_string();
-        let has_new_kernel =
-            self.kernel.iter().any(|term| KERNELS_OF_VERSION_2.contains(&&*term.name));
+        let has_new_kernel = self
+            .kernel
+            .iter()
+            .any(|term| term.landmarks.is_some() || KERNELS_OF_VERSION_2.contains(&&*term.name));
         if has_columns || has_new_kernel || self.support.needs_version_2() { 2 } else { 1 }
     }
 
@@ -162,6 +167,7 @@ impl StoredTerm {
                 letters: matrix.letters().to_owned(),
                 scores: Floats::new(matrix.scores()),
             }),
+            landmarks: term.drawn.as_ref().map(|all| ByteStrings::new(all.iter())),
         }
     }
 
@@ -172,6 +178,10 @@ impl StoredTerm {
         require(term.kernel.matrix().is_some() == self.matrix.is_some(), "substitution scores")?;
         if let Some(StoredMatrix { letters, scores }) = self.matrix {
             term.kernel.set_matrix(Substitution::new(&letters, scores.values()?)?);
+        }
+        require(term.landmarks().is_some() == self.landmarks.is_some(), "landmarks")?;
+        if let Some(landmarks) = self.landmarks {
+            term.drawn = Some(Arc::new(landmarks.values()?.collect()));
         }
         Ok(term)
     }

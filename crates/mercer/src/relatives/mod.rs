@@ -1,15 +1,20 @@
 //! Records that give each other away: copies, and sequences that overlap.
 
+mod identity;
+mod overlaps;
+
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use mercer_data::messages::short;
 use mercer_data::{Content, Dataset, Vectors};
 use mercer_seq::Sequences;
 use rayon::prelude::*;
 
-use super::identity::{link_similar, root};
-use super::overlaps::Coder;
+use self::identity::{link_similar, root};
+use self::overlaps::Coder;
+use crate::encode::Fold;
 use crate::{Monitor, Result};
 
 /// Equal rows are no copies where independent columns would give most rows more often than this.
@@ -28,9 +33,7 @@ impl Relatives {
     /// `None` if no record has a relative.
     pub fn find(data: &Dataset) -> Option<Self> {
         let letters = data.sequences().and_then(Coder::of);
-        let hash = |record| hash(data, record, letters.as_ref());
-        let (hashes, mut seen): (Vec<_>, HashMap<_, _>) =
-            ((0..data.len()).into_par_iter().map(hash).collect(), HashMap::new());
+        let (hashes, mut seen) = (hashes(data, letters.as_ref()), HashMap::new());
         let first = |(record, hash)| *seen.entry(hash).or_insert(record);
         let firsts = Vec::from_iter(hashes.into_iter().enumerate().map(first));
 
@@ -105,6 +108,24 @@ impl Relatives {
         }
         self.firsts.iter().map(|&first| near[first]).collect()
     }
+}
+
+/// Places among the fold's rows: one for each different record that has a weight. They are shuffled
+/// by their content, so that what is drawn from them does not depend on the order of a file.
+pub(crate) fn distinct(fold: &Fold<'_>) -> Result<Arc<[usize]>> {
+    let Fold { data, rows, shared, own, .. } = fold;
+    own.get("distinct", || {
+        let all = || Ok(Arc::new(hashes(data, data.sequences().and_then(Coder::of).as_ref())));
+        let (hashes, mut places) = (shared.get("hashes", all)?, Vec::from_iter(0..rows.len()));
+        places.retain(|&place| data.weights().is_none_or(|weights| weights[rows[place]] > 0.0));
+        places.sort_by_key(|&place| hashes[rows[place]]);
+        places.dedup_by_key(|place| hashes[rows[*place]]);
+        Ok(places.into())
+    })
+}
+
+fn hashes(data: &Dataset, letters: Option<&Coder>) -> Vec<u64> {
+    (0..data.len()).into_par_iter().map(|record| hash(data, record, letters)).collect()
 }
 
 /// What a record shares only with its copies. Letter case, spacing and the strand do not count.

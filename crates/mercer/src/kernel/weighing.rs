@@ -1,0 +1,87 @@
+//! Learning the weights of a sum from a fold's targets.
+
+use mercer_data::messages::short;
+use mercer_gram::{ProgressOnly, Targets};
+use mercer_weights::Evidence;
+
+use super::{KernelSettings, KernelSpec};
+use crate::encode::Fold;
+use crate::relatives::{Relatives, distinct};
+use crate::{Error, Monitor, Result};
+
+/// The targets do not tell weights more closely than this.
+const DIGITS: usize = 2;
+/// Windows that tile a chromosome are one chain of overlaps, so one record speaks for only so many.
+const MOST_RELATIVES: usize = 8;
+
+/// Training records that speak for the rest. Relatives would speak for whichever kernel tells them
+/// from all others best, so few are among them.
+pub(super) struct Witnesses {
+    pub rows: Vec<usize>,
+    pub targets: Targets,
+}
+
+impl Witnesses {
+    /// `None` if the fold has no targets.
+    pub fn of(fold: &Fold<'_>) -> Result<Option<Self>> {
+        let Some(targets) = &fold.targets else { return Ok(None) };
+        let places = distinct(fold)?;
+        let drawn = mercer_weights::sample(&targets.select(&places)?, Evidence::MOST_RECORDS);
+        let mut places = Vec::from_iter(drawn.into_iter().map(|at| places[at]));
+
+        let mut rising = Vec::from_iter(places.iter().map(|&place| fold.rows[place]));
+        rising.sort_unstable();
+        if let Some(relatives) = Relatives::find(&fold.data.select(&rising)?) {
+            let groups = relatives.join(&Vec::from_iter(0..rising.len()), [MOST_RELATIVES; 2]);
+            let mut is_heard = vec![false; groups.len()];
+            places.retain(|&place| {
+                let group = groups[rising.partition_point(|&row| row < fold.rows[place])];
+                !std::mem::replace(&mut is_heard[group], true)
+            });
+        }
+        let rows = Vec::from_iter(places.iter().map(|&place| fold.rows[place]));
+        Ok(Some(Self { rows, targets: targets.select(&places)? }))
+    }
+}
+
+impl KernelSettings {
+    /// What the witnesses say of the weight of each term.
+    pub(super) fn weigh(
+        &self,
+        sum: &KernelSpec,
+        (fold, witnesses): (&Fold<'_>, &Witnesses),
+        monitor: &dyn Monitor,
+    ) -> Result<Evidence> {
+        // The sum that is chosen gives the same warnings, of all the records.
+        let monitor = &ProgressOnly(monitor);
+        let (mut kernels, mut grams) = (Vec::new(), Vec::new());
+        for term in &sum.terms {
+            let alone = KernelSpec::new(vec![term.clone()])?;
+            kernels.push(self.fit_terms(&alone, fold, monitor)?.select(&witnesses.rows)?);
+        }
+        for kernel in &kernels {
+            grams.push(kernel.gram(fold.data, monitor).map_err(|error| match error {
+                Error::Gram(mercer_gram::Error::Sample { index, reason, .. }) => {
+                    mercer_gram::Error::sample(witnesses.rows[index], reason).into()
+                }
+                other => other,
+            })?);
+        }
+        let grams = Vec::from_iter(grams.iter().map(|gram| &**gram));
+        Ok(Evidence::new(&grams, &witnesses.targets, monitor)?)
+    }
+}
+
+impl KernelSpec {
+    /// The terms that have a weight. If that is one term, or none has, the weight is left at 1.
+    pub(super) fn with_weights(&self, weights: &[f64]) -> Result<Self> {
+        let weighted = self.terms.iter().zip(weights).filter(|term| *term.1 > 0.0);
+        Self::new(match Vec::from_iter(weighted)[..] {
+            [] => self.terms[..1].into(),
+            [(term, _)] => vec![term.clone()],
+            ref all => {
+                all.iter().map(|(term, own)| term.with_weight(short(**own, DIGITS))).collect()
+            }
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! What `auto` comes to for sequences, where the alphabet, the task or the number of classes decide it.
+
+use mercer_gram::Targets;
+
+use crate::encode::{choose_alphabet, usual_lengths};
+use crate::kernel::default_kernel;
+use crate::{Alphabet, Dataset, KernelSpec, Kind, Result, Silent, Task};
+
+/// With more classes than this, each has few records against the rest, and needs a larger C.
+pub(crate) const MANY_CLASSES: usize = 20;
+const LARGER_C: f64 = 10.0;
+/// Longer words of a marker gene would gain little, and be lost to errors in the reads.
+const LONGEST_WORDS: usize = 9;
+
+/// The kernel, and a factor for C. `None` leaves the choice to each fold, or to the kind of records.
+pub(crate) fn settle_auto(
+    alphabet: Option<&Alphabet>,
+    data: &Dataset,
+    (task, targets): (Task, &Targets),
+) -> Result<Option<(KernelSpec, f64)>> {
+    let Some(all) = data.sequences() else { return Ok(None) };
+    let alphabet = choose_alphabet(alphabet, all, data.origins(), &Silent)?;
+    if !alphabet.is_nucleic() || task == Task::OneClass {
+        return Ok(Some((default_kernel(Kind::Sequences, Some(&alphabet)).parse()?, 1.0)));
+    }
+    if !targets.has_classes() || targets.class_count() <= MANY_CLASSES {
+        return Ok(None);
+    }
+    // So many classes are taxa or families, which exact words tell apart. There should be a few
+    // hundred times more possible words than a sequence holds.
+    let length = (*usual_lengths(all).start()).max(1);
+    let k = ((length as f64).log(4.0).round() as usize + 4).min(length.div_ceil(2));
+    Ok(Some((format!("spectrum:k={},strands=2", k.min(LONGEST_WORDS)).parse()?, LARGER_C)))
+}
