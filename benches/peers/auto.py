@@ -11,10 +11,9 @@ import fasta
 import million
 from accuracy import FASTSK, SVR
 from bench import Bench
-from mercer_cli import HEADER_LABELS
+from mercer_cli import HEADER_LABELS, PLAIN_GKM
 from process import Timing, Word, run
 
-PLAIN = ("--kernel", "gkm", "-C", 1)
 # Test MCC x 100 of DNABERT-2 (Zhou et al. 2024) and of iDNA-ABF (Jin et al. 2022).
 GUE = {
     "core_all": 69.37,
@@ -80,7 +79,7 @@ def _task(bench: Bench, name: str, published: float) -> tuple[Outcome, Outcome]:
         prediction = mercer.time("predict", model, test, "-o", bench.work / "auto.tsv")
         return Outcome(100 * mercer.metric("mcc", model, test), training, prediction)
 
-    auto, plain = fit(), fit(*PLAIN)
+    auto, plain = fit(), fit(*PLAIN_GKM)
     bench.report.note(
         f"{name}: {auto.mcc:.1f} in {auto.training}; "
         f"gkm {plain.mcc:.1f} in {plain.training}; published {published:.1f}"
@@ -103,7 +102,7 @@ def _growth(bench: Bench) -> None:
 def _other_sets(bench: Bench) -> None:
     junctions = bench.unpack("splice_uci/all.fa.gz")
     words = ("cv", junctions, *HEADER_LABELS, "--metric", "accuracy", "--json")
-    accuracy = json.loads(run(bench.mercer.binary, *words).stdout)["mean"]
+    accuracy = json.loads(run(bench.mercer.binary, *words).stdout)["accuracy"]
     bench.report.at_least("splice_uci, accuracy in folds", 100 * accuracy, 96, "%")
     for name, metric, least, task in (
         ("clip_pum2", "auroc", 95, ()),
@@ -125,7 +124,7 @@ def _binding_sets(bench: Bench) -> None:
     sets["NFE2"] = [_nfe2(bench, part) for part in ("train", "test")]
     worst = -math.inf
     for name, parts in sets.items():
-        auto, plain = (_metric(bench, "auroc", parts, *own) for own in ((), PLAIN))
+        auto, plain = (_metric(bench, "auroc", parts, *own) for own in ((), PLAIN_GKM))
         bench.report.note(f"{name}: test AUROC {auto:.4f}; gkm {plain:.4f}")
         worst = max(worst, plain - auto)
     bench.report.at_most("the largest loss to gkm, in AUROC", 100 * worst, 0.5, "%")

@@ -10,6 +10,7 @@ from process import Timing, Word, run
 from report import BenchError
 
 ROOT = Path(__file__).resolve().parents[2]
+PLAIN_GKM = ("--kernel", "gkm", "-C", 1)
 HEADER_LABELS = ("--label-from", "header")
 
 

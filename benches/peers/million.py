@@ -6,7 +6,7 @@ from itertools import islice
 
 import fasta
 from bench import Bench
-from mercer_cli import HEADER_LABELS
+from mercer_cli import HEADER_LABELS, PLAIN_GKM
 from process import Timing
 from report import BenchError
 
@@ -43,7 +43,7 @@ def growth(bench: Bench) -> None:
     def train(size: int) -> tuple[Timing, float]:
         path = fasta.write(bench.work / "planted.fa", islice(simulate(1), size))
         model = bench.work / "planted.model"
-        timing = mercer.time("train", path, *HEADER_LABELS, "-o", model)
+        timing = mercer.time("train", path, *HEADER_LABELS, *PLAIN_GKM, "-o", model)
         objective, auroc = mercer.objective(model), mercer.metric("auroc", model, test)
         report.note(f"{size:,}: {timing}")
         report.note(f"  objective {objective:.3f}, test AUROC {auroc:.4f}")

@@ -101,8 +101,9 @@ class SequenceSVC(OfClasses, OnSequences):
     Parameters
     ----------
     kernel : str or Kernel, default=None
-        Such as `mercer.kernels.Gkm(l=10, k=6)` or "gkm:l=10,k=6". `None` is `gkm` for DNA and
-        RNA, `window` for proteins, and `spectrum` for other letters.
+        Such as `mercer.kernels.Gkm(l=10, k=6)` or "gkm:l=10,k=6". `None` is "auto": for DNA and
+        RNA a sum whose weights are learnt, `window` for proteins, and `spectrum` for other letters.
+        "auto:gkm+degree" learns the weights of a sum of your own.
     C : float, default=None
         The cost of a training error. `None` is 1, and lets cross-validation choose the weight and
         the cut that find a rare class, unless `class_weight` is set.

@@ -29,6 +29,7 @@ __all__ = [
     "RBF",
     "Alignment",
     "Chi2",
+    "Composition",
     "Diffusion",
     "Features",
     "GappyPair",
@@ -141,7 +142,15 @@ class _Term(Kernel):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _OnStrings(_Term):
+class _OnSequences(_Term):
+    landmarks: int | None = None
+    """Approximates it through so many training sequences, which makes training near-linear."""
+
+    _takes_strings = True
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _OnStrings(_OnSequences):
     normalize: bool | None = None
     """Whether it is divided by the root of the two self-kernels, as it is by default."""
     strands: int | None = None
@@ -150,8 +159,6 @@ class _OnStrings(_Term):
     """The letter that those outside the alphabet are read as. Else their words are left out."""
     rbf: float | None = None
     """Makes it `exp(rbf * (K - 1))`."""
-
-    _takes_strings = True
 
 
 @dataclass(eq=False, repr=False)
@@ -260,6 +267,15 @@ class Subsequence(_OnStrings):
     unit: str | None = None
 
     _name = "subsequence"
+
+
+@dataclass(eq=False, repr=False)
+class Composition(_OnSequences):
+    """An RBF kernel, of `gamma` (0.25), on the shares of letters and on how often words recur."""
+
+    gamma: float | None = None
+
+    _name = "composition"
 
 
 @dataclass(eq=False, repr=False)

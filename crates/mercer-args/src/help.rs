@@ -111,7 +111,11 @@ Examples:
 
 pub const KERNEL_HELP: &str = "\
 How records are compared: NAME or NAME:key=value,key=value; `+` sums kernels
-[default: gkm for DNA and RNA, window for protein, linear for documents, rbf for vectors]
+[default: auto]
+
+  auto                  for DNA and RNA, a learnt sum of words, positions and composition;
+                        window for protein, linear for documents, rbf for vectors
+  auto:A+B              the sum of these kernels, with weights that are learnt
 
 Sequences (the values shown are the defaults):
   gkm:l=11,k=7,d=3      words of l letters with gaps; for regulatory DNA
@@ -133,6 +137,8 @@ Sequences (the values shown are the defaults):
   gappy:k=1,m=4         shared pairs of words with up to m letters between them
   subsequence:k=5,lambda=0.5    shared subsequences, with gaps; for short records
   All take normalize=true|false, strands=1|2, unknown=A (read N as A), rbf=GAMMA
+  composition:gamma=0.25        the shares of letters, and repeats
+  With landmarks=N, any of them is approximated through N training records, in linear time
 Documents as strings, with unit=characters|words, normalize and rbf:
   spectrum:k=5    mismatch:k=5,m=1    subsequence:k=5,lambda=0.5 (words: k=2)
 Vectors, and documents by their terms:

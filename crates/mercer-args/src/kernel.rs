@@ -13,8 +13,8 @@ use super::help::KERNEL_HELP;
 #[derive(Args)]
 #[command(next_help_heading = "Kernel")]
 pub struct Kernel {
-    /// How records are compared, such as spectrum:k=8; --help lists the kernels [default: gkm for
-    /// DNA and RNA, window for protein, linear for documents, rbf for vectors]
+    /// How records are compared, such as spectrum:k=8; --help lists the kernels [default: auto,
+    /// which suits the records]
     #[arg(long, value_name = "SPEC", long_help = KERNEL_HELP, action = ArgAction::Set, num_args = 1)]
     pub kernel: Vec<KernelSpec>,
     /// How features are scaled: standard (to mean 0 and deviation 1), minmax (to 0 … 1), max (by

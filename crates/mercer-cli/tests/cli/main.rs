@@ -1,6 +1,7 @@
 //! The binary, run as a user runs it.
 
 mod arrays;
+mod auto;
 #[path = "../../../mercer-report/tests/report/browser.rs"]
 mod browser;
 mod cache;

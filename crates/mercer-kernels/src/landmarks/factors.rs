@@ -1,5 +1,7 @@
 //! A Gram matrix of low rank, `ΦΦᵀ`.
 
+use std::sync::Arc;
+
 use fearless_simd::Level;
 use mercer_gram::{Cost, Gram, Operator, Precision, Result, check_block, check_indices};
 
@@ -13,15 +15,21 @@ const TASK: usize = 2048;
 /// The rows of `Φ`. Single precision halves the memory and the time of a product, and the matrix is
 /// exactly that of the rounded rows.
 pub struct Factors {
-    pub size: usize,
-    pub rank: usize,
-    pub rows: Vec<f32>,
+    rank: usize,
+    /// End to end. The matrix of some of the samples shares them.
+    rows: Arc<Vec<f32>>,
+    /// The row of each sample.
+    places: Vec<usize>,
 }
 
 impl Factors {
+    pub fn new(size: usize, rank: usize, rows: Vec<f32>) -> Self {
+        Self { rank, rows: rows.into(), places: (0..size).collect() }
+    }
+
     #[inline(always)]
     fn row(&self, i: usize) -> &[f32] {
-        &self.rows[i * self.rank..][..self.rank]
+        &self.rows[self.places[i] * self.rank..][..self.rank]
     }
 
     /// Adds each of these rows, times its factor, to `sum`.
@@ -53,11 +61,11 @@ fn dot(row: &[f32], w: &[f64]) -> f64 {
 
 impl Gram for Factors {
     fn size(&self) -> usize {
-        self.size
+        self.places.len()
     }
 
     fn block(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) -> Result<()> {
-        check_block(self.size, rows, cols, out.len())?;
+        check_block(self.size(), rows, cols, out.len())?;
         fill_rows(out, cols.len(), TASK.div_ceil(cols.len().max(1)), |r, out| {
             let own = Vec::from_iter(self.row(rows[r]).iter().copied().map(f64::from));
             self.dots(&own, cols.iter().copied(), out);
@@ -66,13 +74,13 @@ impl Gram for Factors {
     }
 
     fn restrict(&self, keep: &[usize]) -> Result<Option<Box<dyn Gram + '_>>> {
-        check_indices(keep, self.size)?;
-        let rows = Vec::from_iter(keep.iter().map(|&i| self.row(i))).concat();
-        Ok(Some(Box::new(Self { size: keep.len(), rank: self.rank, rows })))
+        check_indices(keep, self.size())?;
+        let places = keep.iter().map(|&i| self.places[i]).collect();
+        Ok(Some(Box::new(Self { rank: self.rank, rows: self.rows.clone(), places })))
     }
 
     fn operator(&self, _: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
-        Ok(Some(operator(self.size, |v, out| {
+        Ok(Some(operator(self.size(), |v, out| {
             let parts = tasks(v.chunks(TASK).enumerate()).map(|(task, v)| {
                 let mut sum = vec![0.0; self.rank];
                 self.combine((task * TASK..).zip(v.iter().copied()), &mut sum);
@@ -87,7 +95,7 @@ impl Gram for Factors {
 
     fn cost(&self) -> Cost {
         let entry = 2e-9 + 2e-10 * self.rank as f64;
-        let pass = entry * self.size as f64;
-        Cost::per_entry(entry).with_product(2.0 * pass).with_restrict(4.0 * pass)
+        let pass = entry * self.size() as f64;
+        Cost::per_entry(entry).with_product(2.0 * pass).with_restrict(2.0 * pass)
     }
 }

@@ -69,19 +69,23 @@ impl<S: Samples + Send + ?Sized> Landmarks<S> {
         Ok(Self { features: Projection { kernel: Arc::new(kernel), landmarks, matrix } })
     }
 
-    fn factors(&self, x: &S, monitor: &dyn Monitor) -> Result<Factors> {
-        let (size, rank) = (x.count(), self.features.matrix.ncols());
-        let what = format_args!("{size} samples against the landmarks");
-        check_memory(4 * size as u64 * rank as u64, what, "use fewer landmarks")?;
-        let mut rows = vec![0.0; size * rank];
+    fn rank(&self) -> usize {
+        self.features.matrix.ncols()
+    }
+
+    /// The features of each sample, end to end.
+    fn rows(&self, x: &S, monitor: &dyn Monitor) -> Result<Vec<f32>> {
+        let what = format_args!("{} samples against the landmarks", x.count());
+        check_memory(4 * x.count() as u64 * self.rank() as u64, what, "use fewer landmarks")?;
+        let mut rows = vec![0.0; x.count() * self.rank()];
         self.features.apply(x, monitor, &mut rows, |sum| sum as f32)?;
-        Ok(Factors { size, rank, rows })
+        Ok(rows)
     }
 }
 
 impl<S: Samples + Send + ?Sized + 'static> Kernel<S> for Landmarks<S> {
     fn gram<'a>(&'a self, x: &'a S, monitor: &dyn Monitor) -> Result<Box<dyn Gram + 'a>> {
-        Ok(Box::new(self.factors(x, monitor)?))
+        Ok(Box::new(Factors::new(x.count(), self.rank(), self.rows(x, monitor)?)))
     }
 
     fn cross<'a>(
@@ -90,9 +94,9 @@ impl<S: Samples + Send + ?Sized + 'static> Kernel<S> for Landmarks<S> {
         y: &'a S,
         monitor: &dyn Monitor,
     ) -> Result<Box<dyn Cross + 'a>> {
-        let mut both = self.factors(x, monitor)?;
-        both.rows.extend(self.factors(y, &Silent).map_err(about_columns(0))?.rows);
-        both.size += y.count();
+        let mut rows = self.rows(x, monitor)?;
+        rows.extend(self.rows(y, &Silent).map_err(about_columns(0))?);
+        let both = Factors::new(x.count() + y.count(), self.rank(), rows);
         Ok(Corner::boxed(Box::new(both), x.count()))
     }
 
@@ -104,8 +108,9 @@ impl<S: Samples + Send + ?Sized + 'static> Kernel<S> for Landmarks<S> {
         if 8 * (outputs * matrix.nrows()) as u64 > budget {
             return Ok(None);
         }
-        let factors = self.factors(support, &Silent).map_err(about_columns(0))?;
-        let mut weights = Array2::zeros((outputs, factors.rank));
+        let rows = self.rows(support, &Silent).map_err(about_columns(0))?;
+        let factors = Factors::new(support.count(), self.rank(), rows);
+        let mut weights = Array2::zeros((outputs, self.rank()));
         for (mut weights, output) in weights.outer_iter_mut().zip(expansion.outputs()) {
             let terms = output.indices.iter().copied().zip(output.coefficients.iter().copied());
             factors.combine(terms, weights.as_slice_mut().unwrap_or_default());

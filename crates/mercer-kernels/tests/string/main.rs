@@ -1,6 +1,7 @@
 //! The string, text and graph kernels through their public API, against their definitions.
 
 mod alignment;
+mod composition;
 mod conformance;
 mod definitions;
 mod graph;

@@ -71,18 +71,20 @@ impl KernelSettings {
             Candidates::new(letters, all, witnesses)?;
         let mut evidence = self.weigh(&sum, (fold, witnesses), monitor)?;
         let is_positional =
-            position.is_some_and(|own| admit(&mut evidence, own, SHARE_OF_POSITION));
+            position.is_some_and(|own| admit(&mut evidence, own, CLEAR_NEED, SHARE_OF_POSITION));
         // Positions are read on one strand, so with them the strand is no further limit.
         if let Some(strand) = strand
-            && (is_positional || admit(&mut evidence, strand, SHARE_OF_STRAND))
+            && (is_positional || admit(&mut evidence, strand, CLEAR_NEED, SHARE_OF_STRAND))
         {
             // The two say much the same, so the better one takes the weight of both.
             let is_better = evidence.need_of(&[strand]) > evidence.need_of(&[short]);
             evidence = evidence.without(&[if is_better { short } else { strand }]);
         }
         // Composition has so few directions that even a small weight lets a machine lean on it. Where
-        // it adds nothing, the machine then learns the words less well.
-        admit(&mut evidence, composition, 0.0);
+        // it adds nothing, the machine then learns the words less well. The need that counts is that
+        // of all the records.
+        let heard = (Evidence::MOST_RECORDS as f64 / fold.rows.len() as f64).min(1.0);
+        admit(&mut evidence, composition, CLEAR_NEED * heard.sqrt(), 0.0);
 
         let mut weights = evidence.weights();
         weights[0] = weights[0].max(LEAST_OF_WORDS);
@@ -99,9 +101,9 @@ impl KernelSettings {
     }
 }
 
-/// Leaves a term out unless it is clearly needed, and has this share.
-fn admit(evidence: &mut Evidence, term: usize, share: f64) -> bool {
-    let is_needed = evidence.need_of(&[term]) >= CLEAR_NEED && evidence.shares()[term] >= share;
+/// Leaves a term out unless it is needed by so many standard errors, and has this share.
+fn admit(evidence: &mut Evidence, term: usize, need: f64, share: f64) -> bool {
+    let is_needed = evidence.need_of(&[term]) >= need && evidence.shares()[term] >= share;
     if !is_needed {
         *evidence = evidence.without(&[term]);
     }

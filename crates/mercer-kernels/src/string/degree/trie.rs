@@ -74,6 +74,7 @@ impl Trie {
                 (&codes[first..], (0..width as u32).collect(), vec![0; width]);
             let mut builder = Builder { degree, letters, rows, codes, places, spare, band };
             builder.split(0..width, 0);
+            builder.band.nodes.shrink_to_fit();
             builder.band
         };
         let bands = tasks((0..codes.len()).step_by(width)).map(build);
