@@ -23,6 +23,7 @@ import protein
 import reducing
 import reuters
 import scan
+import sums
 import taxonomy
 import text
 import tuning
@@ -44,6 +45,7 @@ PARTS = {
     "homology": homology.tasks,
     "genome": genome.compare,
     "scan": scan.compare,
+    "sums": sums.compare,
     "labels": cell_types.compare,
     "protein": protein.compare,
     "taxonomy": taxonomy.compare,

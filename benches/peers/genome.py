@@ -50,7 +50,7 @@ def _snvs(bench: Bench) -> Iterator[str]:
             yield f"chr2R\t{position}\t.\t{alleles}\t.\t.\t.\n"
 
 
-def _write_vcf(bench: Bench, size: int) -> Path:
+def write_vcf(bench: Bench, size: int) -> Path:
     vcf = bench.work / "snvs.vcf"
     with vcf.open("w") as file:
         file.write("##fileformat=VCFv4.3\n")
@@ -60,7 +60,7 @@ def _write_vcf(bench: Bench, size: int) -> Path:
 
 
 def _time_variants(bench: Bench, size: int, table: Path) -> Timing:
-    vcf = _write_vcf(bench, size)
+    vcf = write_vcf(bench, size)
     options = ("--genome", bench.data / GENOME, "--width", WIDTH, "-o", table)
     timing = bench.mercer.time("variants", dna.nfe2_model(bench), vcf, *options)
     rows = sum(1 for _ in fasta.lines(table)) - 1
@@ -118,7 +118,7 @@ def _variants(bench: Bench) -> None:
 def _one_variant(bench: Bench) -> None:
     report, mercer, genome = bench.report, bench.mercer, bench.data / GENOME
     report.heading("One variant: models of CTCF's peaks, with the genome read whole")
-    vcf, model = _write_vcf(bench, 1), bench.work / "ctcf.model"
+    vcf, model = write_vcf(bench, 1), bench.work / "ctcf.model"
     peaks = (bench.data / PEAKS, "--genome", genome, "--width", WIDTH)
     table = bench.work / "effect.tsv"
     for kernel in KERNELS:
