@@ -14,6 +14,7 @@ import cache
 import cell_types
 import dna
 import explaining
+import families
 import genome
 import homology
 import machine
@@ -43,6 +44,10 @@ PARTS = {
     "accuracy": accuracy.figures,
     "fastsk": accuracy.fastsk,
     "homology": homology.tasks,
+    "remote": homology.by_default,
+    "families": families.compare,
+    "neighbours": families.neighbours,
+    "proteome": families.growth,
     "genome": genome.compare,
     "scan": scan.compare,
     "sums": sums.compare,
