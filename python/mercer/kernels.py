@@ -38,6 +38,7 @@ __all__ = [
     "Laplacian",
     "Linear",
     "Mismatch",
+    "Neighbours",
     "Polynomial",
     "Sigmoid",
     "Spectrum",
@@ -234,6 +235,15 @@ class Alignment(_OnStrings):
     beta: float | None = None
 
     _name = "alignment"
+
+
+@dataclass(eq=False, repr=False)
+class Neighbours(Alignment):
+    """Compares proteins by the `k` (32) `landmarks` (6000) that each aligns with best."""
+
+    k: int | None = None
+
+    _name = "neighbours"
 
 
 @dataclass(eq=False, repr=False)

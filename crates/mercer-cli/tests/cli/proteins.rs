@@ -113,3 +113,43 @@ fn a_nearly_diagonal_matrix_of_many_classes_is_split_one_against_the_rest() {
         sandbox.ok("train k.npy --kernel precomputed --labels classes.txt -o m").says(&[strategy]);
     }
 }
+
+#[test]
+fn families_take_alignment_and_other_traits_composition_too() {
+    let sandbox = Sandbox::new();
+    let member = |i: usize| {
+        format!(">p{i} f{}\n{}\n", i % 20, mutant(&protein(&(i % 20).to_string(), 70), i, 3))
+    };
+    sandbox.write("families.fa", (0..60).map(member).collect::<String>());
+    let trained = sandbox.ok("train families.fa --label-from header -o m");
+    assert!(trained.says(&["kernel: alignment", "C = 10"]).log.matches("spectrum").count() == 0);
+
+    let peptide = |i: usize| {
+        let letters = ["KRW", "DES"][i % 2].as_bytes();
+        let own = (0..2 + i % 9).map(|at| letters[(3.0 * uniform(&format!("{i} {at}"))) as usize]);
+        format!(">p{i} {}\n{}X\n", i % 2, String::from_iter(own.map(char::from)))
+    };
+    sandbox.write("peptides.fa", (0..40).map(peptide).collect::<String>());
+    let trained = sandbox.ok("train peptides.fa --label-from header -o m");
+    assert!(!trained.says(&["+spectrum:k=1"]).log.contains("warning"), "{}", trained.log);
+    sandbox.write("new.fa", ">a\nWK\n>b\nSED\n");
+    let scores = sandbox.ok("predict m new.fa").numbers("score");
+    assert!(scores[0] < -0.5 && scores[1] > 0.5, "{scores:?}");
+}
+
+#[test]
+fn a_model_of_neighbours_keeps_those_of_its_support_vectors() {
+    let sandbox = Sandbox::new();
+    sandbox.write("train.fa", families(0));
+    sandbox.write("test.fa", families(60));
+    let kernel = "neighbours:k=4,landmarks=12";
+    sandbox.train(&format!("train.fa --label-from header --kernel {kernel} -C 10"));
+    assert_eq!(sandbox.ok("eval m test.fa --label-from header --json").json()["accuracy"], 1.0);
+    // A sequence in lower case is not among those that were kept, and is searched for anew.
+    sandbox.write("lower.fa", families(0).to_lowercase());
+    let scores = |input: &str| sandbox.ok(&format!("predict m {input}")).numbers("score");
+    assert_close(&scores("train.fa"), &scores("lower.fa"), 1e-12);
+    let found = sandbox.ok("explain m test.fa --to alignments --top 1");
+    assert_eq!(found.column("homologue_class"), found.column("class"));
+    sandbox.fails(2, "train three.fa --label-from header --kernel neighbours -o n", &["protein"]);
+}

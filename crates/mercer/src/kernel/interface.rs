@@ -2,14 +2,16 @@
 
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use mercer_kernels::Kernel;
 use mercer_kernels::graph::{Graph, GraphKernel};
 use mercer_kernels::string::{
-    AlignmentKernel, DegreeKernel, Explainable, Features, GappyKernel, Strands, StringKernel,
+    AlignmentKernel, DegreeKernel, Explainable, Features, GappyKernel, KnownNeighbours, Strands,
+    StringKernel,
 };
 use mercer_kernels::text::TextKernel;
 use mercer_kernels::vector::{Polynomial, Rbf};
+use mercer_kernels::{Kernel, Landmarks};
 use mercer_seq::{Alphabet, Sequences, Substitution};
 use sprs::CsMat;
 
@@ -29,6 +31,23 @@ pub(crate) trait NamedKernel: Keys + CloneKernel + Debug + Send + Sync {
     /// The same, for a kernel that is to be approximated through these landmarks.
     fn fit_to_landmarks(&mut self, alphabet: &Alphabet, _: &Sequences) -> Result<SequenceKernel> {
         self.fit_sequences(alphabet)
+    }
+
+    /// That approximation. `known` is for a kernel that [finds neighbours](Self::finds_neighbours).
+    fn approximate(
+        &mut self,
+        alphabet: &Alphabet,
+        landmarks: Arc<Sequences>,
+        _known: KnownNeighbours,
+    ) -> Result<SequenceKernel> {
+        let exact = self.fit_to_landmarks(alphabet, &landmarks)?.into_kernel();
+        Ok(SequenceKernel::Other(Box::new(Landmarks::new(exact, landmarks)?)))
+    }
+
+    /// Whether it compares a sequence only with the landmarks that are close to it. Every class then
+    /// needs some, and a model keeps the neighbours of its support vectors.
+    fn finds_neighbours(&self) -> bool {
+        false
     }
 
     /// The default of `landmarks`, if the kernel always has some.

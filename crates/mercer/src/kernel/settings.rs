@@ -200,8 +200,13 @@ fn with_landmarks(spec: &KernelSpec, all: &Sequences, fold: &Fold<'_>) -> Result
     let mut spec = spec.clone();
     for term in &mut spec.terms {
         let Some(most) = term.landmarks() else { continue };
-        let rows = Vec::from_iter(distinct(fold)?.iter().take(most).map(|&at| fold.rows[at]));
-        term.drawn = Some(all.select(&rows)?.into());
+        let places = distinct(fold)?;
+        let drawn = match fold.targets.as_ref().filter(|_| term.kernel.finds_neighbours()) {
+            Some(targets) => mercer_weights::sample(&targets.select(&places)?, most),
+            None => (0..most.min(places.len())).collect(),
+        };
+        let rows = Vec::from_iter(drawn.into_iter().map(|at| fold.rows[places[at]]));
+        (term.drawn, term.neighbours) = (Some(all.select(&rows)?.into()), Default::default());
     }
     Ok(spec)
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use mercer_kernels::Landmarks;
+use mercer_kernels::string::KnownNeighbours;
 use mercer_seq::Sequences;
 
 use super::keys::{AnyKey, Key};
@@ -21,6 +22,8 @@ pub(crate) struct Term {
     landmarks: Key<usize>,
     /// The training sequences that were drawn as landmarks.
     pub drawn: Option<Arc<Sequences>>,
+    /// The neighbours that training sequences have among those, if the kernel finds any.
+    pub neighbours: KnownNeighbours,
     weight: Key<f64>,
 }
 
@@ -45,6 +48,7 @@ impl Term {
             kernel: new(),
             landmarks: Key::default(),
             drawn: None,
+            neighbours: KnownNeighbours::default(),
             weight: Key::default(),
         })
     }
@@ -88,9 +92,11 @@ impl Term {
         let Some((most, drawn)) = self.landmarks().zip(self.drawn.clone()) else {
             return self.kernel.fit_sequences(alphabet);
         };
-        Landmarks::<Sequences>::check_count(self.landmarks.set(most))?;
-        let exact = self.kernel.fit_to_landmarks(alphabet, &drawn)?.into_kernel();
-        Ok(SequenceKernel::Other(Box::new(Landmarks::new(exact, drawn)?)))
+        self.landmarks.set(most);
+        if !self.kernel.finds_neighbours() {
+            Landmarks::<Sequences>::check_count(most)?;
+        }
+        self.kernel.approximate(alphabet, drawn, self.neighbours.clone())
     }
 
     /// The keys that have values, as text.

@@ -28,7 +28,7 @@ impl Defaults<'_> {
     /// The kernel that training would take.
     pub fn kernel(&self) -> Result<KernelSpec> {
         let Job { data, formulation, targets, .. } = self.job;
-        match settle_auto(self.alphabet, data, (formulation.task(), targets))? {
+        match settle_auto(self.alphabet, data, (formulation.task(), targets), &Silent)? {
             Some((settled, _)) => Ok(settled),
             None if data.kind() == Kind::Sequences => Ok(KernelSpec::auto()),
             None => self.single(),

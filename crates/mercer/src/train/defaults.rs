@@ -2,9 +2,10 @@
 
 use mercer_gram::Targets;
 
+use super::proteins;
 use crate::encode::{choose_alphabet, usual_lengths};
 use crate::kernel::default_kernel;
-use crate::{Alphabet, Dataset, KernelSpec, Kind, Result, Silent, Task};
+use crate::{Alphabet, Dataset, KernelSpec, Kind, Monitor, Result, Silent, Task};
 
 /// With more classes than this, each has few records against the rest, and needs a larger C.
 pub(crate) const MANY_CLASSES: usize = 20;
@@ -17,9 +18,16 @@ pub(crate) fn settle_auto(
     alphabet: Option<&Alphabet>,
     data: &Dataset,
     (task, targets): (Task, &Targets),
+    monitor: &dyn Monitor,
 ) -> Result<Option<(KernelSpec, f64)>> {
     let Some(all) = data.sequences() else { return Ok(None) };
     let alphabet = choose_alphabet(alphabet, all, data.origins(), &Silent)?;
+    if alphabet.is_protein() {
+        let has_many_classes = targets.class_count() > MANY_CLASSES;
+        let (kernel, are_families) =
+            proteins::choose(all, (task, targets), has_many_classes, monitor)?;
+        return Ok(Some((kernel.parse()?, if are_families { LARGER_C } else { 1.0 })));
+    }
     if !alphabet.is_nucleic() || task == Task::OneClass {
         return Ok(Some((default_kernel(Kind::Sequences, Some(&alphabet)).parse()?, 1.0)));
     }

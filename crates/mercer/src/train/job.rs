@@ -96,8 +96,12 @@ impl<'a> Job<'a> {
         }
         let mut factor = 1.0;
         if kernel.spec.is_none()
-            && let Some((spec, own)) =
-                settle_auto(kernel.alphabet.as_ref(), data, (formulation.task(), &targets))?
+            && let Some((spec, own)) = settle_auto(
+                kernel.alphabet.as_ref(),
+                data,
+                (formulation.task(), &targets),
+                monitor,
+            )?
         {
             (kernel.spec, factor) = (Some(spec), own);
         }

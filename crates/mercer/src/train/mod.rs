@@ -7,6 +7,7 @@ mod formulation;
 mod job;
 mod one_class;
 mod options;
+mod proteins;
 mod regression;
 mod settings;
 mod solve;

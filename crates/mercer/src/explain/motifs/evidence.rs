@@ -43,7 +43,7 @@ fn searched(model: &Model) -> Vec<Searched> {
         let (strands, has_word_weights) = match term {
             SequenceKernel::Words(kernel) if named.has_free_words() => (kernel.strands(), true),
             SequenceKernel::Mapped(kernel) => (kernel.strands(), false),
-            _ => return None,
+            _ => (named.aligner(model.alphabet()?)?.strands(), false),
         };
         Some(Searched { place, strands, has_word_weights })
     });

@@ -77,6 +77,10 @@ impl NamedKernel for Alignment {
         Ok(SequenceKernel::Other(Box::new(self.fit(alphabet)?)))
     }
 
+    fn subject(&self) -> &'static str {
+        "alignments"
+    }
+
     fn aligner(&self, alphabet: &Alphabet) -> Option<AlignmentKernel> {
         self.clone().fit(alphabet).ok()
     }

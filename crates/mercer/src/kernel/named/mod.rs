@@ -11,6 +11,7 @@ mod graph;
 mod laplacian;
 mod linear;
 mod mismatch;
+mod neighbours;
 mod poly;
 mod precomputed;
 mod rbf;
@@ -33,6 +34,7 @@ pub(super) const KERNELS: &[(&str, &[Kind], New)] = &[
     ("gkm", SEQUENCES, new::<gkm::Gkm>),
     ("window", SEQUENCES, new::<window::Window>),
     ("alignment", SEQUENCES, new::<alignment::Alignment>),
+    ("neighbours", SEQUENCES, new::<neighbours::Neighbours>),
     ("degree", SEQUENCES, new::<degree::Degree>),
     ("gappy", SEQUENCES, new::<gappy::Gappy>),
     ("subsequence", STRINGS, new::<subsequence::Subsequence>),

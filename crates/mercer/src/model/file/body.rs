@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::arrays::{ByteStrings, Floats, Integers, SparseRows, require, saturate};
 use super::support::Support;
 use super::training::StoredTraining;
-use crate::kernel::Term;
+use crate::kernel::{FittedKernel, Term};
 use crate::{KernelSpec, Model, Result, Task};
 
 const KERNELS_OF_VERSION_2: &[&str] = &["alignment"];
@@ -54,6 +54,9 @@ struct StoredTerm {
     matrix: Option<StoredMatrix>,
     #[serde(skip_serializing_if = "Option::is_none")]
     landmarks: Option<ByteStrings>,
+    /// A row for each support vector, and a column for each landmark.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    neighbours: Option<SparseRows>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -77,7 +80,7 @@ impl Body {
             indices.zip(output.coefficients.iter().copied())
         });
         Self {
-            kernel: model.kernel().terms.iter().map(StoredTerm::new).collect(),
+            kernel: model.kernel().terms.iter().map(|term| StoredTerm::new(term, model)).collect(),
             task: (model.task != Task::Svc).then(|| model.task.to_string()),
             classes: model.classes.clone(),
             multiclass: model.rule.strategy().to_string(),
@@ -108,7 +111,7 @@ impl Body {
     }
 
     /// Checks all that the rest of the crate takes for granted.
-    pub fn into_model(self) -> Result<Model> {
+    pub fn into_model(mut self) -> Result<Model> {
         let Self { classes, functions, training, calibration, threshold, .. } = self;
         let rule = Rule::new(self.multiclass.parse()?, classes.len())?;
         require(classes.iter().collect::<HashSet<_>>().len() == classes.len(), "classes")?;
@@ -121,9 +124,11 @@ impl Body {
 
         let (ids, labels) = (self.ids.texts()?, self.labels.below(classes.len())?);
         require(labels.len() == if rule.is_multi_label() { 0 } else { ids.len() }, "labels")?;
+        let neighbours = Vec::from_iter(self.kernel.iter_mut().map(|term| term.neighbours.take()));
         let terms = self.kernel.into_iter().map(StoredTerm::into_term).collect::<Result<_>>()?;
         let kernel = self.support.into_kernel(KernelSpec::new(terms)?)?;
         require(kernel.size() == ids.len(), "support vectors")?;
+        restore_neighbours(&kernel, neighbours)?;
 
         let (rows, biases) = (functions.coefficients.values()?, functions.biases.values()?);
         require([rows.len(), biases.len()] == [rule.outputs(); 2], "decision functions")?;
@@ -157,8 +162,28 @@ impl Sigmoids {
     }
 }
 
+/// Tells each term that has them the neighbours of the support vectors.
+fn restore_neighbours(kernel: &FittedKernel, stored: Vec<Option<SparseRows>>) -> Result<()> {
+    let FittedKernel::Sequences(fitted) = kernel else { return Ok(()) };
+    for (term, rows) in fitted.spec.terms.iter().zip(stored) {
+        let Some((rows, landmarks)) = rows.zip(term.drawn.as_ref()) else { continue };
+        let rows = rows.matrix(landmarks.len())?;
+        let are_weights = rows.data().iter().all(|weight| (0.0..=1.0).contains(weight));
+        require(are_weights && rows.rows() == fitted.samples.len(), "neighbours")?;
+        term.neighbours.extend(&fitted.samples, &rows);
+    }
+    Ok(())
+}
+
 impl StoredTerm {
-    fn new(term: &Term) -> Self {
+    fn new(term: &Term, model: &Model) -> Self {
+        let neighbours = |own: &[u8]| {
+            let row = term.neighbours.get(own)?.into_iter();
+            Some(row.map(|(landmark, weight)| (landmark as u64, weight)))
+        };
+        let support = model.on_sequences().ok().filter(|_| term.kernel.finds_neighbours());
+        let rows: Option<Vec<_>> =
+            support.and_then(|own| own.samples.iter().map(neighbours).collect());
         let matrix = term.kernel.matrix().and_then(|file| file.scores.as_ref());
         Self {
             name: term.name.to_owned(),
@@ -168,6 +193,7 @@ impl StoredTerm {
                 scores: Floats::new(matrix.scores()),
             }),
             landmarks: term.drawn.as_ref().map(|all| ByteStrings::new(all.iter())),
+            neighbours: rows.map(|rows| SparseRows::new(rows.into_iter())),
         }
     }
 
