@@ -1,4 +1,4 @@
-//! Sorts protein domains into their families, with the mismatch kernel and one-vs-rest.
+//! Sorts protein domains into their families, with the default for proteins, which aligns them.
 //!
 //! Run it with `cargo run --release --example classify_proteins`.
 
@@ -12,8 +12,7 @@ fn main() -> mercer::Result<()> {
     let read = |name| Source::files([folder.join(name)]).labels_from_headers().read(&Silent);
     let (train, test) = (read("train.fa.gz")?, read("test.fa.gz")?);
 
-    let trainer = Trainer::new().kernel("mismatch:k=5,m=1".parse()?).c(10.0);
-    let model = trainer.fit(&train, &Silent)?;
+    let model = Trainer::new().fit(&train, &Silent)?;
     let classifier = model.classifier()?;
 
     let predictions = classifier.predict(&test, &Silent)?;

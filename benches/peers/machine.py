@@ -37,7 +37,7 @@ def program_version(name: str, *arguments: str) -> str | None:
     done = subprocess.run(
         [name, *arguments], capture_output=True, text=True, check=False
     )
-    found = re.search(r"\bv(\d+(\.\d+)+)", done.stdout + done.stderr)
+    found = re.search(r"\b(?:v|blastp: |HMMER )(\d+(\.\d+)+)", done.stdout + done.stderr)
     return found[1] if found else "unknown version"
 
 
@@ -56,5 +56,7 @@ def peer_versions() -> dict[str, str | None]:
         "gkmtrain": program_version("gkmtrain"),
         "gkmpredict": program_version("gkmpredict"),
         "vsearch": program_version("vsearch", "--version"),
+        "blastp": program_version("blastp", "-version"),
+        "phmmer": program_version("phmmer", "-h"),
         "kernlab": kernlab_version(),
     } | {name: package_version(name) for name in packages}

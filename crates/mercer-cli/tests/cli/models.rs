@@ -36,6 +36,7 @@ const SAVED: &[(&str, &str)] = &[
     ("v1-french", "french.txt"),
     ("v2-french", "french.txt"),
     ("v2-alignment", "protein.fa"),
+    ("v2-neighbours", "protein.fa"),
     ("v2-amounts", "amounts.csv"),
     ("v2-columns-svr", "dna.fa"),
 ];

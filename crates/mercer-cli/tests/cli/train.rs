@@ -59,7 +59,10 @@ fn defaults_follow_the_alphabet() {
             "three.fa --kernel window:markers=GATA/CACGTG",
             "window:k=8,markers=GATA/CACGTG,pairs=all,normalize=false,strands=2",
         ),
-        ("protein.fa", "window:k=4,score=blosum62,beta=0.25,pairs=all,normalize=true"),
+        (
+            "protein.fa --kernel window",
+            "window:k=4,score=blosum62,beta=0.25,pairs=all,normalize=true",
+        ),
         ("protein.fa --kernel spectrum", "spectrum:k=3,normalize=true"),
         (
             "protein.fa --kernel window:score=matches,pairs=aligned",
