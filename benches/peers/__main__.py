@@ -17,6 +17,7 @@ import explaining
 import families
 import genome
 import homology
+import lineages
 import machine
 import million
 import motifs
@@ -54,6 +55,7 @@ PARTS = {
     "labels": cell_types.compare,
     "protein": protein.compare,
     "taxonomy": taxonomy.compare,
+    "lineages": lineages.compare,
     "reuters": reuters.table,
     "text": text.compare,
     "reduce": reducing.compare,

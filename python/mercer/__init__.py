@@ -1,8 +1,9 @@
 """Support vector machines with fast string kernels.
 
 `SVC`, `NuSVC`, `SVR`, `NuSVR` and `OneClassSVM` stand in for scikit-learn's. `SequenceSVC`,
-`SequenceSVR` and `TextSVC` take lists of strings. `Model` opens any file of the `mercer` command.
-`mercer.kernels` has the kernels, and `mercer.distributed` spreads jobs over a Dask cluster.
+`SequenceSVR`, `LineageSVC` and `TextSVC` take lists of strings. `Model` opens any file of the
+`mercer` command. `mercer.kernels` has the kernels, and `mercer.distributed` spreads jobs over a Dask
+cluster.
 
 >>> import mercer
 >>> X = ["TTGACTCATT", "CTGACTCAGG", "GGGCCCGGCC", "CCGGGGCGCG"]
@@ -21,6 +22,7 @@ _HOMES = {
     "SVR": "_vectors",
     "Fasta": "_fasta",
     "Genome": "_variants",
+    "LineageSVC": "_lineages",
     "MercerWarning": "_job",
     "Model": "_model",
     "Motif": "_motifs",
@@ -43,6 +45,7 @@ __all__ = [
     "SVR",
     "Fasta",
     "Genome",
+    "LineageSVC",
     "MercerWarning",
     "Model",
     "Motif",
@@ -66,6 +69,7 @@ if TYPE_CHECKING:
     from . import kernels
     from ._fasta import Fasta, read_fasta
     from ._job import MercerWarning
+    from ._lineages import LineageSVC
     from ._model import Model
     from ._motifs import Motif
     from ._peaks import Peaks, draw_negatives, read_peaks, shuffle_negatives

@@ -26,6 +26,7 @@ class _Trial(TypedDict):
     merit: float | None
     failure: str | None
 
+CONFIDENCE: float
 VERSION: str
 
 @final
@@ -37,6 +38,7 @@ class Model:
     classes: list[str]
     multiclass: str | None
     has_probabilities: bool
+    has_lineages: bool
     threshold: float | None
     feature_names: list[str] | None
     parameters: dict[str, float]
@@ -129,6 +131,12 @@ def draw_variants(
     job: Job,
 ) -> None: ...
 def warn_of_broken_windows(broken: int, variants: int, job: Job) -> None: ...
+def assign(
+    model: Model, records: Records, confidence: float, job: Job
+) -> tuple[list[str | None], list[float]]: ...
+def evaluate_lineages(
+    model: Model, records: Records, confidence: float, job: Job
+) -> list[tuple[str, dict[str, float | None]]]: ...
 def report(
     model: Model, title: str, records: Records | None, database: Path | None, job: Job
 ) -> str: ...

@@ -45,6 +45,7 @@ class Estimator(BaseEstimator, ABC):
     #: The task that it trains, and those whose models it can load.
     _tasks: ClassVar[tuple[str, ...]]
     _kinds: ClassVar[tuple[str, ...]]
+    _has_lineages: ClassVar[bool] = False
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Trains, without the GIL and until Ctrl-C. `sample_weight` multiplies each record's C."""
@@ -55,7 +56,7 @@ class Estimator(BaseEstimator, ABC):
         handle = _core.train(problem.records, problem.settings, self._job())
         self.model_ = Model._of(handle, problem.classes)
         steps = np.minimum(handle.iterations, np.iinfo(np.int32).max).astype(np.int32)
-        self.n_iter_ = int(steps[0]) if problem.classes is None else steps
+        self.n_iter_ = int(steps[0]) if problem.classes is None and len(steps) else steps
         self.fit_status_ = int(not handle.converged)
         return self
 
@@ -96,7 +97,8 @@ class Estimator(BaseEstimator, ABC):
 
     @classmethod
     def _holds(cls, handle: _core.Model) -> bool:
-        return handle.task in cls._tasks and handle.kind in cls._kinds
+        is_alike = handle.has_lineages == cls._has_lineages
+        return is_alike and handle.task in cls._tasks and handle.kind in cls._kinds
 
     @staticmethod
     def _kernel_parameters(kernel: str) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from ._records import (
     Documents,
     Frame,
     KernelValues,
+    Lineages,
     Nodes,
     Records,
     Sequences,
@@ -31,6 +32,10 @@ from ._sequence_tools import SequenceTools
 from ._types import Array, Data, Floats, Path
 
 _ALONE = Job(n_jobs=1)
+
+#: Of one rank: how many taxa are `known`, and the shares of those that are `right`, `wrong` and
+#: `unassigned`; how many are `novel`, and the share `novel_named`. A share of nothing is `None`.
+RankFigures = dict[str, float | None]
 
 
 class Model(SequenceTools):
@@ -127,13 +132,29 @@ class Model(SequenceTools):
     def predict(self, X: Data) -> Array:
         """Each record's class or value; for several labels a record, a matrix of 0 and 1.
 
-        A record whose best score is under the model's threshold gets `None`.
+        A record whose best score is under the model's threshold gets `None`. A model of lineages
+        gives those of `assign`.
         """
         return self._predict(X, Job(self.n_jobs))
 
     def predict_proba(self, X: Data) -> Floats:
         """The probability of each class, if the model was trained with probabilities."""
         return self._predict_proba(X, Job(self.n_jobs))
+
+    def assign(self, X: Data, *, confidence: float = _core.CONFIDENCE) -> tuple[Array, Floats]:
+        """Of a model of lineages: each read's lineage down to the last rank that reaches
+        `confidence`, or `None` if none does; and the confidence of that rank."""
+        return self._assign(X, confidence, Job(self.n_jobs))
+
+    def _assign(self, X: Data, confidence: float, job: Job) -> tuple[Array, Floats]:
+        labels, own = _core.assign(self._handle, Records(Sequences(X)), _share(confidence), job)
+        return np.array(labels, dtype=object), np.array(own)
+
+    def _evaluate_lineages(
+        self, X: Data, y: Data, confidence: float, job: Job
+    ) -> dict[str, RankFigures]:
+        records = Records(Sequences(X), Lineages(y))
+        return dict(_core.evaluate_lineages(self._handle, records, _share(confidence), job))
 
     def term_weights(self, *, label: Hashable = None) -> tuple[Array, Floats]:
         """The terms of documents, or the features of vectors, and what each adds to the score of
@@ -159,6 +180,8 @@ class Model(SequenceTools):
         return scores if self._handle.multiclass else scores[:, 1].copy()
 
     def _predict(self, X: Data, job: Job) -> Array:
+        if self._handle.has_lineages:
+            return self._assign(X, _core.CONFIDENCE, job)[0]
         places, scores = self._score(X, job)
         if self.task in ("svr", "nu-svr"):
             return scores if self._handle.multiclass else scores[:, 1].copy()
@@ -192,7 +215,9 @@ class Model(SequenceTools):
             return Frame(X, numbers)
         return vectors(check_array(X, "csr", ensure_all_finite="allow-nan"))
 
-    def _targets(self, y: Data) -> Classes | Sets | Values | Array:
+    def _targets(self, y: Data) -> Classes | Sets | Values | Lineages | Array:
+        if self._handle.has_lineages:
+            return Lineages(y)
         y = np.asarray(y)
         if self.task in ("svr", "nu-svr"):
             return Values(y, self._handle.classes) if self._handle.multiclass else memory(y)
@@ -218,6 +243,12 @@ class Model(SequenceTools):
     @cached_property
     def _dual(self) -> Dual:
         return Dual(self._handle)
+
+
+def _share(confidence: float) -> float:
+    if not 0 <= confidence <= 1:
+        raise ValueError(f"confidence must be from 0 to 1, not {confidence}")
+    return confidence
 
 
 def _as_labels(names: list[str]) -> Array:

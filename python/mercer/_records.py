@@ -22,16 +22,18 @@ def memory(array: Data, dtype: DTypeLike = np.float64) -> Array:
     return np.require(array, dtype, ["C", "A", "E"]).reshape(-1).view(np.uint8)
 
 
-def strings(X: Data) -> list[str]:
+def strings(X: Data, name: str = "X") -> list[str]:
     """The strings of a list, an array, a series, or a table of one column."""
     if isinstance(X, NO_LISTS):
         raise TypeError(
-            f"X must be a list of strings, not a {type(X).__name__}; for a file of sequences, "
+            f"{name} must be a list of strings, not a {type(X).__name__}; for a file of sequences, "
             "give mercer.read_fasta(path).sequences"
         )
     if getattr(X, "ndim", 1) != 1:
         if X.ndim != 2 or X.shape[1] != 1 or sparse.issparse(X):
-            raise ValueError(f"X must be one column of strings, but it has the shape {X.shape}")
+            raise ValueError(
+                f"{name} must be one column of strings, but it has the shape {X.shape}"
+            )
         X = np.asarray(X, dtype=object)[:, 0]
     found: list[Any] = X.tolist() if hasattr(X, "tolist") else list(X)
     if set(map(type, found)) <= {str} and all(map(str.isascii, found)):
@@ -42,7 +44,9 @@ def strings(X: Data) -> list[str]:
         elif isinstance(one, str):
             one.encode()  # names a lone surrogate, which Rust cannot take
         else:
-            raise TypeError(f"X must hold strings, but X[{place}] is of type {type(one).__name__}")
+            raise TypeError(
+                f"{name} must hold strings, but {name}[{place}] is of type {type(one).__name__}"
+            )
     return found
 
 
@@ -120,15 +124,21 @@ class Values:
         self.named_values = [(str(name), memory(own)) for name, own in zip(names, y.T, strict=True)]
 
 
+class Lineages:
+    def __init__(self, y: Data) -> None:
+        self.lineages = strings(y, "y")
+
+
 Content = Dense | Sparse | KernelValues | Sequences | Documents | Nodes | Frame
 
 
 @dataclass(frozen=True)
 class Records:
     content: Content
-    targets: Classes | Sets | Values | Array | None = None
+    targets: Classes | Sets | Values | Lineages | Array | None = None
     weights: Array | None = None
     folds: Array | None = None
+    primers: str | None = None
 
 
 def vectors(X: Any, names: Iterable[str] | None = None) -> Dense | Sparse:

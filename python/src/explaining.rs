@@ -252,6 +252,11 @@ pub fn report(
         let database = database.map(MotifDatabase::open).transpose()?;
         let model = model.get();
         let data = records.map(|own| own.dataset(Some(model), monitor)).transpose()?;
+        if model.lineages().is_some() {
+            let (data, confidence) = (data.as_ref(), mercer::lineage::CONFIDENCE);
+            let page = mercer::report::of_lineages(title, model, data, confidence, monitor)?;
+            return Ok(spell(page.to_html()));
+        }
         let review = data.map(|data| model.review_records(data, monitor)).transpose()?;
         let page =
             mercer::report::of_model(title, model, review.as_ref(), database.as_ref(), monitor)?;

@@ -112,7 +112,7 @@ fn exception(error: &Error) -> PyErr {
 /// The settings that are parameters under their own names.
 const PARAMETERS: &str = "alphabet background blacklist class_weight count_from encoding epsilon \
     exclude genome idf kernel label_column language min_df mode multiclass nu numbers per_peak \
-    probability region stem step tf top top_terms width";
+    primers probability region stem step tf top top_terms width";
 
 /// A message of the library, with a parameter for each setting that it names. A setting that Python
 /// lacks is given as the command's option.

@@ -6,6 +6,7 @@ mod explaining;
 mod genome;
 mod job;
 mod kernel;
+mod lineages;
 mod model;
 mod peaks;
 mod places;
@@ -44,6 +45,7 @@ mod _core {
         },
         job::panic,
         kernel::{features, gram},
+        lineages::{assign, evaluate_lineages},
         model::Model,
         peaks::{draw_negatives, read_peaks, shuffled_negatives},
         records::read_sequences,
@@ -54,6 +56,7 @@ mod _core {
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         crate::job::hush_panics();
+        module.add("CONFIDENCE", mercer::lineage::CONFIDENCE)?;
         module.add("VERSION", env!("CARGO_PKG_VERSION"))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use mercer::multiclass::Rule;
 use mercer::sprs::CsMat;
-use mercer::{Classifier, Kind, Result, Strategy};
+use mercer::{Assigner, Classifier, Kind, Result, Strategy};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -25,10 +25,10 @@ pub fn csr(py: Python<'_>, matrix: CsMat<f64>) -> Csr<'_> {
     ((values.into_pyarray(py), columns.into_pyarray(py), starts.into_pyarray(py)), shape)
 }
 
-type Lazy<'a> = OnceLock<Classifier<'a>>;
+type Lazy<'a> = (OnceLock<Classifier<'a>>, OnceLock<Assigner<'a>>);
 
 self_cell::self_cell!(
-    /// A classifier takes a while to make, so the first prediction keeps it.
+    /// A classifier or an assigner takes a while to make, so the first prediction keeps it.
     struct Kept {
         owner: mercer::Model,
         #[not_covariant]
@@ -41,7 +41,7 @@ pub struct Model(Kept);
 
 impl From<mercer::Model> for Model {
     fn from(model: mercer::Model) -> Self {
-        Self(Kept::new(model, |_| OnceLock::new()))
+        Self(Kept::new(model, |_| Lazy::default()))
     }
 }
 
@@ -63,14 +63,16 @@ impl Model {
     }
 
     fn with_classifier<T>(&self, work: impl FnOnce(&Classifier<'_>) -> Result<T>) -> Result<T> {
-        self.0.with_dependent(|model, kept| match kept.get() {
-            Some(classifier) => work(classifier),
-            None => {
-                let classifier = model.classifier()?;
-                work(kept.get_or_init(|| classifier))
-            }
-        })
+        self.0.with_dependent(|model, (kept, _)| work(get_or_make(kept, || model.classifier())?))
     }
+
+    pub fn with_assigner<T>(&self, work: impl FnOnce(&Assigner<'_>) -> Result<T>) -> Result<T> {
+        self.0.with_dependent(|model, (_, kept)| work(get_or_make(kept, || model.assigner())?))
+    }
+}
+
+fn get_or_make<T>(kept: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    kept.get().map_or_else(|| make().map(|made| kept.get_or_init(|| made)), Ok)
 }
 
 #[pymethods]
@@ -134,6 +136,11 @@ impl Model {
     #[getter]
     fn has_probabilities(&self) -> bool {
         self.get().calibration().is_some()
+    }
+
+    #[getter]
+    fn has_lineages(&self) -> bool {
+        self.get().lineages().is_some()
     }
 
     #[getter]

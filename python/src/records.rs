@@ -54,6 +54,7 @@ enum Targets {
     Classes { names: Vec<String>, places: Memory },
     Sets { names: Vec<String>, sets: Vec<Vec<usize>>, against: Option<Vec<Vec<String>>> },
     Columns { named_values: Vec<(String, Memory)> },
+    Lineages { lineages: Vec<PyBackedStr> },
     Values(Memory),
 }
 
@@ -64,6 +65,7 @@ pub struct Records {
     targets: Option<Targets>,
     weights: Option<Memory>,
     folds: Option<Memory>,
+    primers: Option<String>,
 }
 
 impl Records {
@@ -80,10 +82,14 @@ impl Records {
                 let columns = named_values.iter().map(|(name, own)| (name.as_str(), own.view()));
                 data.with_value_columns(&Vec::from_iter(columns))?
             }
+            Some(Targets::Lineages { lineages }) => data.with_lineages(&lineages)?,
             None => data,
         };
         if let Some(weights) = self.weights {
             data = data.with_weights(weights.view().to_vec())?;
+        }
+        if let Some(primers) = self.primers {
+            data = data.amplicons(&primers.parse()?, monitor)?;
         }
         match self.folds {
             Some(folds) => Ok(data.with_folds(folds.view().iter().map(isize::to_string))?),

@@ -3,6 +3,8 @@
 //! The 16S rRNA genes are the Broad Institute's "gold" set (Haas et al., Genome Res 21:494, 2011),
 //! provided by the Ribosomal Database Project; whole, and cut to the V4 region.
 
+use mercer::{Silent, Source, Trainer};
+
 use crate::common::*;
 
 const SPECTRUM: &str = "spectrum:k=8,strands=1";
@@ -42,4 +44,21 @@ fn spectrum_on_v4() {
 #[test]
 fn gkm_on_v4() {
     assert_gives("gkm", "train.v4.fa.gz", 10.0, -14564.352, &[("test.v4.fa.gz", 825, 0.8921)]);
+}
+
+/// SINTAX at 0.8 gets 79.9% of the known genera right and 2.7% wrong, and names 27.5% of the novel.
+#[test]
+fn lineages_of_v4_reads_are_right_as_often_as_they_claim() {
+    let Some(folder) = data_set("rrna16s") else { return };
+    let read = |name| Source::files([folder.join(name)]).lineages().read(&Silent).unwrap();
+    let model = fit(&Trainer::new(), &read("train.v4.fa.gz"));
+    let evaluation = model.assigner().unwrap().evaluate(&read("test.v4.fa.gz"), 0.7, &Silent);
+    let mut genus = evaluation.unwrap().ranks.remove(5);
+    let [right, wrong, _, named] = genus.shares().map(Option::unwrap);
+    assert!(right >= 0.78 && wrong <= 0.03 && named <= 0.18, "{right} {wrong} {named}");
+    genus.claims.sort_by(|a, b| a.1.total_cmp(&b.1));
+    for fifth in genus.claims.chunks(genus.claims.len() / 5) {
+        let excess: f64 = fifth.iter().map(|&(is_right, claim)| claim - f64::from(is_right)).sum();
+        assert_near("the mean excess of confidence", excess / fifth.len() as f64, 0.0, 0.05);
+    }
 }

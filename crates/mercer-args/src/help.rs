@@ -25,8 +25,8 @@ Examples:
     mercer train kinase.fa globin.fa protease.fa -o family.model
   Peaks, with a label for each cell type, against negatives that Mercer draws:
     mercer train liver.bed brain.bed --genome hg38.2bit --width 200 -o tissues.model
-  Classes in the headers, as in `>seq1 Bacillus`:
-    mercer train 16s.fa --label-from header --kernel spectrum:k=8 -C 10 -o genus.model
+  Lineages in the headers, as in `>seq1 Bacteria;Firmicutes;Bacilli`:
+    mercer train 16s.fa --lineage -o taxa.model
   Classes in a table, for UniProt records:
     mercer train uniprot.fa --labels family.tsv --id-pattern '\\|(.+)\\|' -o family.model
   Documents, in a folder for each class:
@@ -121,7 +121,7 @@ Sequences (the values shown are the defaults):
   gkm:l=11,k=7,d=3      words of l letters with gaps; for regulatory DNA
                         filter=truncated|full|none
                         centre=50,peak=50 weighs the middle most, as LS-GKM's -t 4
-  spectrum:k=6          shared words (protein: k=3); for taxonomy try k=8
+  spectrum:k=6          shared words (protein: k=3); lineages of genes: k=8
   mismatch:k=5,m=1      shared words with up to m mismatches
   window:k=4            similar windows (DNA: k=8), scored by one of
                           score=blosum62|pam250|... or matrix=FILE, with beta=0.25

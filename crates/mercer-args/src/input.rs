@@ -29,9 +29,9 @@ pub struct Labelled {
     #[arg(conflicts_with_all = ["input", "labels", "label_from", "label_pattern", "label_column"])]
     #[arg(conflicts_with_all = ["pool", "class_per_file"])]
     pub negative: Vec<PathBuf>,
-    /// The column, or JSON key, of the labels; may be repeated, to learn several numbers at once
-    /// [default: one with a name like `label`]
-    #[arg(long, value_name = "COLUMN", group = "route")]
+    /// The column, or JSON key, of the labels, in the input or in --labels; may be repeated, to learn
+    /// several numbers at once [default: one with a name like `label`]
+    #[arg(long, value_name = "COLUMN", conflicts_with_all = ["positive", "label_from"])]
     pub label_column: Vec<String>,
     /// What stands between a record's labels, if it may have several or none, such as ','
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -39,7 +39,7 @@ pub struct Labelled {
     /// A label that is a class, though it is spelt like a missing value, such as NA; may be repeated
     #[arg(long, value_name = "LABEL")]
     pub keep_label: Vec<String>,
-    /// A table with two columns, id and class. The rows of a matrix go by their numbers, from 1,
+    /// A table of id and class, such as QIIME 2's taxonomy. The rows of a matrix go by their numbers, from 1,
     /// or take a file with one class on each line, or an .npy, .npz or IDX file
     #[arg(long, value_name = "TABLE", group = "route")]
     pub labels: Option<PathBuf>,
@@ -50,9 +50,17 @@ pub struct Labelled {
     /// Take the class from each header: all that follows the id, or the id if nothing follows
     #[arg(long, value_name = "header", group = "route", hide_possible_values = true)]
     pub label_from: Option<LabelFrom>,
-    /// Take the class from each header, by this pattern's first group: 'family=(\S+)'
-    #[arg(long, value_name = "REGEX", group = "route")]
+    /// Take the class from each header, or each cell of --labels, by this pattern's first group:
+    /// 'family=(\S+)'
+    #[arg(long, value_name = "REGEX", conflicts_with_all = ["positive", "label_from"])]
     pub label_pattern: Option<String>,
+    /// Each label is a path of ranks, as QIIME 2, DADA2, SINTAX, SILVA or UNITE write it, in the
+    /// headers or in --labels. The model gives each rank a confidence
+    #[arg(long, conflicts_with_all = ["positive", "genome"])]
+    pub lineage: bool,
+    /// Cut each sequence to what lies between these primers, each 5' to 3' and with any IUPAC codes
+    #[arg(long, value_name = "FORWARD,REVERSE")]
+    pub primers: Option<String>,
     #[command(flatten)]
     pub pooling: Pooling,
 }
@@ -127,7 +135,10 @@ impl Labelled {
             None if self.positive.is_empty() => Source::files(&self.input),
             None => Source::two_classes(&self.positive, &self.negative),
         };
-        source = self.label_column.iter().fold(source, Source::label_column);
+        source = match (&self.labels, &self.label_column[..]) {
+            (Some(_), [column]) => source.table_column(column),
+            (_, columns) => columns.iter().fold(source, Source::label_column),
+        };
         source = self.label_separator.iter().fold(source, Source::label_separator);
         source = self.keep_label.iter().fold(source, Source::keep_label);
         source = self.labels.iter().fold(source, Source::labels_from_table);
@@ -135,7 +146,16 @@ impl Labelled {
             source = source.labels_from_headers();
         }
         if let Some(pattern) = &self.label_pattern {
-            source = source.labels_from_pattern(pattern)?;
+            source = match self.labels {
+                Some(_) => source.table_pattern(pattern)?,
+                None => source.labels_from_pattern(pattern)?,
+            };
+        }
+        if self.lineage {
+            source = source.lineages();
+        }
+        if let Some(primers) = &self.primers {
+            source = source.primers(primers.parse()?);
         }
         source = self.id_pattern.iter().try_fold(source, |all, own| all.id_pattern(own))?;
         Ok(reading.apply(source))

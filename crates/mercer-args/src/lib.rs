@@ -11,6 +11,7 @@ mod generate;
 mod help;
 mod input;
 mod kernel;
+mod lineages;
 mod models;
 mod motifs;
 mod optional_input;
@@ -38,6 +39,7 @@ pub use cache::{CacheBench, RowSolver, Shrinking};
 pub use explain::{LetterFormat, Mode, WeightFormat};
 pub use fitting::{Fitting, Formulation, Multiclass, Solver, Training};
 pub use flags::{option, quoted, spell, usage};
+pub use lineages::{Confidence, LineageFormat};
 pub use models::{Convert, ModelFormat, Reduce};
 pub use motifs::{MotifChoice, Motifs, Naming, Sites};
 pub use regions::{Negatives, NegativesFormat};
@@ -165,6 +167,11 @@ pub struct Predict {
     #[arg(long, conflicts_with = "all_scores")]
     pub all_probabilities: bool,
     #[command(flatten)]
+    pub confidence: Confidence,
+    /// For lineages: write another program's table
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    pub to: Option<LineageFormat>,
+    #[command(flatten)]
     pub peaks: regions::Peaks,
     #[command(flatten)]
     pub groups: Groups,
@@ -184,6 +191,8 @@ pub struct Eval {
     /// Judge the labels that `predict --threshold` would give [default: the model's threshold]
     #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = finite)]
     pub threshold: Option<f64>,
+    #[command(flatten)]
+    pub confidence: Confidence,
     #[command(flatten)]
     pub input: Labelled,
     #[command(flatten)]

@@ -25,6 +25,8 @@ pub fn optional_source(
         ("--id-pattern", input.id_pattern.is_some()),
         ("--label-from", input.label_from.is_some()),
         ("--label-pattern", input.label_pattern.is_some()),
+        ("--lineage", input.lineage),
+        ("--primers", input.primers.is_some()),
         ("--genome", input.pooling.peaks.cutting.genome.is_some()),
         ("--groups", subset.groups.groups.is_some()),
         ("--only", !subset.groups.only.is_empty()),

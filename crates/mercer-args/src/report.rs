@@ -18,7 +18,7 @@ does; use records that it was not trained on.
 Examples:
   mercer report tf.model --database jaspar.meme -o tf.html
   mercer report tf.model --positive test.bound.fa --negative test.unbound.fa -o tf.html
-  mercer report genus.model test.fa --label-from header -o genus.html --svg plots";
+  mercer report taxa.model test.fa -o taxa.html --svg plots";
 
 #[derive(Args)]
 // The model is always given, so the input never has to be.
@@ -32,6 +32,8 @@ pub struct Report {
     /// Also save each plot as an SVG file in this folder
     #[arg(long, value_name = "FOLDER")]
     pub svg: Option<PathBuf>,
+    #[command(flatten)]
+    pub confidence: super::Confidence,
     #[command(flatten)]
     pub naming: Naming,
     #[command(flatten)]

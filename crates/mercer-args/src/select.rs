@@ -41,6 +41,8 @@ pub struct Cv {
     #[command(flatten)]
     pub results: Results,
     #[command(flatten)]
+    pub confidence: super::Confidence,
+    #[command(flatten)]
     pub fitting: Fitting,
 }
 

@@ -13,11 +13,13 @@ mod read;
 mod source;
 
 pub use dataset::{
-    ColumnRoles, Content, Dataset, FeatureIndex, Kind, Origins, Row, RowKind, TableSchema, Texts,
-    Values, Variable, Vectors,
+    ColumnRoles, Content, Dataset, FeatureIndex, Kind, Origins, Primers, Row, RowKind, TableSchema,
+    Texts, Values, Variable, Vectors,
 };
 pub use error::{Error, Result};
 pub use labelling::{Labelling, class_of_file};
+#[doc(hidden)]
+pub use labels::lineage;
 pub use labels::{Labels, Naming, POSITIVE_CLASS, number};
 pub use mercer_gram::{Silent, Task};
 pub use read::Batch;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use mercer_gram::setting::ID_PATTERN;
+use mercer_gram::setting::{ID_PATTERN, LABEL_COLUMN};
 
 use crate::error::quote;
 use crate::table::is_missing;
@@ -17,6 +17,9 @@ const TRIAL_ROWS: usize = 1000;
 
 /// So many rows above the first sample's may be a title and a header.
 const TITLE_ROWS: usize = 3;
+
+/// Given a table's header, the columns that make a label, or what is wrong.
+type Choose<'a> = &'a dyn Fn(&[String]) -> Result<Vec<usize>, String>;
 
 /// A value for each id.
 ///
@@ -53,7 +56,19 @@ impl IdTable {
         }
         let ids = ids.into_iter().collect();
         let text = read_text(input)?;
-        table.with_rows(&text, &ids, IdColumn::find(&text, &ids))
+        table.with_rows(&text, &ids, IdColumn::find(&text, &ids), None)
+    }
+
+    /// The same for a text table of labels, which may have further columns. The cells of the columns
+    /// that `choose` gives are joined by `;`. If it gives none, the table must have two.
+    pub fn read_labels<'a>(
+        input: Input,
+        ids: impl IntoIterator<Item = &'a str>,
+        choose: Choose<'_>,
+    ) -> Result<Self> {
+        let (table, ids) = (Self::new(input.name()), ids.into_iter().collect());
+        let text = read_text(input)?;
+        table.with_rows(&text, &ids, IdColumn::find(&text, &ids), Some(choose))
     }
 
     /// Reads values for samples that have no ids, and are known by these rising numbers, such as
@@ -81,7 +96,7 @@ impl IdTable {
         let blank: HashSet<_> = blank.filter_map(|cell| known(cell, &ids)).collect();
         if found.ids_found > 0 && 2 * (found.ids_found + blank.len()) > count.min(TRIAL_ROWS) {
             let ids = ids.into_iter().chain(["0"]).collect();
-            return table.with_rows(&text, &ids, found)?.counted_from_one(count);
+            return table.with_rows(&text, &ids, found, None)?.counted_from_one(count);
         }
         match table.clone().with_lines(&text, &all) {
             Err(_) if numbers.len() < count => table.with_lines(&text, numbers),
@@ -180,19 +195,43 @@ impl IdTable {
         Ok(self)
     }
 
-    fn with_rows(mut self, text: &str, ids: &HashSet<&str>, found: IdColumn) -> Result<Self> {
+    fn with_rows(
+        mut self,
+        text: &str,
+        ids: &HashSet<&str>,
+        found: IdColumn,
+        choose: Option<Choose<'_>>,
+    ) -> Result<Self> {
         self.separator = found.separator;
+        let (mut header, mut chosen) = (Vec::new(), Vec::new());
         for (line, cells) in rows(text, found.separator) {
             let Some(cell) = cells.get(found.column) else { continue };
             let Some(id) = known(cell, ids) else {
                 self.others.push(cell.clone());
                 self.has_strays |= !self.values.is_empty();
+                if self.values.is_empty() && cells.len() > header.len() {
+                    header = cells;
+                }
                 continue;
             };
+            if let Some(choose) = choose.filter(|_| self.values.is_empty()) {
+                // R gives the column of row names no heading.
+                if header.len() > 2 && cells.len() == header.len() + 1 {
+                    header.insert(0, String::new());
+                }
+                chosen = choose(&header).map_err(|reason| self.error(0, reason))?;
+            }
+            let own = chosen.iter().map(|&column| cells.get(column).map_or("", String::as_str));
             let value = match (found.column, &cells[..]) {
+                _ if !chosen.is_empty() => &Vec::from_iter(own).join(";"),
                 (0, [_]) => "",
                 // Three cells with the id in the middle begin with R's or pandas' row index.
                 (0, [_, value]) | (1, [value, _] | [_, _, value]) => value,
+                _ if choose.is_some() && header.len() >= cells.len() => {
+                    let all = Vec::from_iter(header.iter().map(|name| quote(name))).join(", ");
+                    let advice = format!("name that of the labels with {LABEL_COLUMN}");
+                    return Err(self.error(0, format!("the table has the columns {all}; {advice}")));
+                }
                 _ => {
                     let advice = "keep two columns, the id and its value, and put quotes around a \
                                   value that holds the separator";

@@ -5,7 +5,8 @@
 //! datasets or for files of any size. Its [`Explainer`] tells which terms count. An
 //! [`Exporter`] gives a kernel's matrix or features. A trainer also gives the [`Validation`] of its
 //! settings, and a [`Tuner`] searches for the best ones. With another [`Task`] it learns one class
-//! alone, or numbers, which a [`Regressor`] predicts.
+//! alone, or numbers, which a [`Regressor`] predicts. From [lineages](Source::lineages) it learns a tree
+//! of taxa, in which an [`Assigner`] places reads.
 //!
 //! Of a model of sequences, [`WordWeights`] weigh every word, a [`LetterExplainer`] shares each score
 //! among the letters, and [`Model::motifs`] gives position weight matrices, which a [`MotifDatabase`]
@@ -34,15 +35,16 @@ mod trainer;
 mod tuner;
 mod warnings;
 
-pub use mercer_data::{Dataset, Kind, Labels, Source};
+pub use mercer_data::{Dataset, Kind, Labels, Primers, Source};
 pub use mercer_gram::{Event, Monitor, Setting, Silent, Task, Warning, WarningKind, setting};
 pub use mercer_multiclass::Strategy;
 pub use mercer_seq::Alphabet;
 pub use mercer_solver::{Engine, Formulation, Solver};
 pub use {
     mercer_cache as cache, mercer_data as data, mercer_gram as gram, mercer_io as io,
-    mercer_kernels as kernels, mercer_multiclass as multiclass, mercer_select as select,
-    mercer_seq as seq, mercer_solver as solver, mercer_text as text, mercer_weights as weights,
+    mercer_kernels as kernels, mercer_lineage as lineage, mercer_multiclass as multiclass,
+    mercer_select as select, mercer_seq as seq, mercer_solver as solver, mercer_text as text,
+    mercer_weights as weights,
 };
 pub use {ndarray, sprs};
 
@@ -57,7 +59,7 @@ pub use explain::{
 pub use export::{Agreement, Exporter, Features, Reduction};
 pub use kernel::KernelSpec;
 pub use model::{Model, SupportVector, Training};
-pub use predict::{Classifier, Evaluation, Prediction, Predictions, Regressor, Review};
-pub use selection::{Grid, Validation};
+pub use predict::{Assigner, Classifier, Evaluation, Prediction, Predictions, Regressor, Review};
+pub use selection::{Grid, LineageValidation, Validation};
 pub use train::{ClassWeights, Folding, Trainer};
 pub use tuner::{Tuned, Tuner};

@@ -12,6 +12,9 @@ impl Trainer {
     /// Trains. The monitor hears every value that was chosen, the progress, and warnings that name
     /// the records they concern.
     pub fn fit(&self, data: &Dataset, monitor: &dyn Monitor) -> Result<Model> {
+        if data.has_lineages() {
+            return self.fit_lineages(data, monitor);
+        }
         let job = Job::new(self, data, monitor)?;
         job.check_outliers(self.cv.is_needed())?;
         job.fit(None, monitor)
@@ -74,7 +77,8 @@ impl Trainer {
     /// Whether training on these records cross-validates: for probabilities or a target precision,
     /// for a rare class, or for the cut of a one-class model.
     pub fn cross_validates(&self, data: &Dataset) -> Result<bool> {
-        Ok(self.cv.is_needed() || Job::new(self, data, &Silent)?.has_open_choices())
+        let is_open = || Job::new(self, data, &Silent).map(|job| job.has_open_choices());
+        Ok(!data.has_lineages() && (self.cv.is_needed() || is_open()?))
     }
 }
 

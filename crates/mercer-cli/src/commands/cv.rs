@@ -10,8 +10,9 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::eval::Report;
-use super::figures::{decimals, write_figures};
-use super::predict::{UNASSIGNED, separator};
+use super::figures::{UNASSIGNED, decimals, write_figures};
+use super::lineages;
+use super::predict::separator;
 use crate::log::Log;
 use crate::outputs::{Format, Outputs, Tables, Target, summary_formats};
 use crate::page::Destination;
@@ -23,6 +24,18 @@ pub fn run(args: Cv, log: &Log) -> Result<()> {
     let (predictions, page) = open_results(&args.results, &mut outputs)?;
 
     let data = source.read(log)?;
+    if data.has_lineages() {
+        let validation = trainer.cross_validate_lineages(&data, args.confidence.get(), log)?;
+        log.clear();
+        let draw = || mercer::report::of_lineage_validation(&data, &validation);
+        let saved = page.map(|page| page.fill(&mut outputs, draw()?, log)).transpose()?;
+        if let Some(file) = predictions {
+            outputs.fill(file, |out| lineages::write_held_out(out, &data, &validation))?;
+        }
+        outputs.fill(output, |out| lineages::write_evaluation(out, &validation.evaluation))?;
+        return outputs.commit().map(|()| saved.iter().for_each(|note| log.note(note)));
+    }
+    args.confidence.refuse()?;
     let validation = trainer.cross_validate(&data, log)?;
     log.clear();
     let setting = validation.formulation().to_string().replace('=', " = ");

@@ -7,8 +7,9 @@ use mercer_args::Eval;
 use serde::{Serialize, Serializer};
 
 use super::checks::refuse_for_regression;
-use super::figures::{as_map, decimals, defined, write_figures};
-use super::predict::{UNASSIGNED, check_threshold};
+use super::figures::{UNASSIGNED, as_map, decimals, defined, write_figures};
+use super::lineages;
+use super::predict::check_threshold;
 use crate::log::Log;
 use crate::outputs::{Tables, create, summary_formats};
 
@@ -35,7 +36,16 @@ pub fn run(args: Eval, log: &Log) -> Result<()> {
     let inputs = files.paths().chain([args.model.as_path()]);
     let mut output = create(args.output.as_deref(), summary_formats(args.json), inputs)?;
     let model = Model::load(&args.model)?;
-    refuse_for_regression(&model, &[("--threshold", args.threshold.is_some())])?;
+    let flags = [("--threshold", args.threshold.is_some())];
+    if model.lineages().is_some() || args.input.lineage {
+        lineages::refuse(&flags)?;
+        let evaluation = model.assigner()?.evaluate_files(&files, args.confidence.get(), log)?;
+        log.clear();
+        lineages::write_evaluation(&mut output, &evaluation)?;
+        return output.commit();
+    }
+    args.confidence.refuse()?;
+    refuse_for_regression(&model, &flags)?;
     check_threshold(&model, args.threshold, log)?;
     let classifier = args.threshold.into_iter().fold(model.classifier()?, Classifier::threshold);
     let evaluation = classifier.evaluate_files(&source(Some(&model))?, log)?;

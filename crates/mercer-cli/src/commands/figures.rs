@@ -6,6 +6,9 @@ use serde::{Serialize, Serializer};
 
 use crate::outputs::Tables;
 
+/// The label of a record that is given none.
+pub const UNASSIGNED: &str = "unassigned";
+
 /// Four, or more for an error, which is in the values' units and may be small.
 pub fn decimals(metric: &str, value: f64) -> usize {
     match metric {

@@ -12,6 +12,7 @@ mod figures;
 pub mod gram;
 pub mod inspect;
 mod letters;
+mod lineages;
 pub mod motifs;
 pub mod negatives;
 mod place;

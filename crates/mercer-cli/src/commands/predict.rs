@@ -7,10 +7,11 @@ use mercer::{Classifier, Dataset, Model, Prediction, Predictions, Result, Strate
 use mercer_args::{Predict, usage};
 
 use super::checks::refuse_for_regression;
+use super::figures::UNASSIGNED;
+use super::lineages;
 use crate::log::Log;
 use crate::outputs::{Format, create};
 
-pub(super) const UNASSIGNED: &str = "unassigned";
 /// The last columns, where the input is regions.
 const REGION: [&str; 4] = ["name", "chrom", "start", "end"];
 
@@ -26,6 +27,14 @@ pub fn run(args: Predict, log: &Log) -> Result<()> {
         ("--all-scores", args.all_scores),
         ("--all-probabilities", args.all_probabilities),
     ];
+    if model.lineages().is_some() {
+        lineages::refuse(&flags)?;
+        lineages::predict(&model, &source, &args, &mut output, log)?;
+        return output.commit();
+    } else if args.to.is_some() {
+        return Err(usage("--to applies only to lineages; the ending of -o chooses CSV or JSON"));
+    }
+    args.confidence.refuse()?;
     refuse_for_regression(&model, &flags)?;
     check_threshold(&model, args.threshold, log)?;
     let (classes, has_many) = (model.classes(), model.multiclass().is_some());

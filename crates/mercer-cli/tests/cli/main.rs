@@ -21,6 +21,7 @@ mod graph;
 mod inspect;
 mod labels;
 mod limits;
+mod lineages;
 mod manual;
 mod models;
 mod motifs;

@@ -39,6 +39,7 @@ const SAVED: &[(&str, &str)] = &[
     ("v2-neighbours", "protein.fa"),
     ("v2-amounts", "amounts.csv"),
     ("v2-columns-svr", "dna.fa"),
+    ("v2-lineages", "reads.fa"),
 ];
 
 fn saved(name: &str) -> Vec<u8> {
@@ -64,7 +65,8 @@ const PREAMBLE: usize = 14;
 fn models_of_every_earlier_release_score_as_they_did() {
     let sandbox = Sandbox::new();
     for (name, input) in SAVED {
-        let more = if name.ends_with("svr") { "" } else { "--all-scores" };
+        let has_scores = !(name.ends_with("svr") || name.ends_with("lineages"));
+        let more = if has_scores { "--all-scores" } else { "" };
         let found = sandbox.ok(&format!("predict models/{name}.model models/{input} {more}"));
         let out = String::from_utf8(saved(&format!("{name}.tsv"))).unwrap();
         let expected = Run { code: None, out, log: String::new() };
@@ -202,7 +204,12 @@ fn a_wrong_field_under_a_right_checksum_never_panics() {
                 ciborium::into_writer(&body, &mut bytes).unwrap();
                 let outcome = Model::read(&pack(&bytes)[..]).and_then(|model| {
                     assert!(model.support_vectors().count() > 0);
-                    model.classifier()?.predict(&data, &Silent).map(|all| all.iter().len())
+                    match model.lineages() {
+                        Some(_) => model.assigner()?.assign(&data, &Silent).map(|all| all.len()),
+                        None => {
+                            model.classifier()?.predict(&data, &Silent).map(|all| all.iter().len())
+                        }
+                    }
                 });
                 match outcome {
                     Ok(count) => usable += usize::from(count == data.len()),

@@ -2,12 +2,14 @@
 
 mod numbers;
 mod origins;
+mod primers;
 mod records;
 mod table;
 mod texts;
 mod vectors;
 
 pub use origins::Origins;
+pub use primers::Primers;
 pub use records::{Content, Dataset, Kind, Row};
 pub use table::{ColumnRoles, TableSchema, Variable};
 pub use texts::Texts;

@@ -24,6 +24,8 @@ pub struct Origins {
     pub against: Vec<Vec<String>>,
     /// The rows of the files of regions, each with the place of its record if it has one.
     pub regions: Vec<(Region, Option<usize>)>,
+    /// The primers that the sequences were cut at, as `FORWARD,REVERSE`.
+    pub primers: Option<String>,
     /// What [`places`](Self::places) gives, once records have been left out.
     pub chosen: Option<(usize, Vec<usize>)>,
 }
@@ -53,6 +55,7 @@ impl Origins {
             regions: self.regions.iter().filter_map(kept).collect(),
             chosen: Some((total, records.iter().map(|&i| places[i]).collect())),
             roles: self.roles.clone(),
+            primers: self.primers.clone(),
         }
     }
 

@@ -205,6 +205,18 @@ impl Dataset {
         self.labelled(labels.into_iter().collect())
     }
 
+    /// Gives each record its lineage, such as `Bacteria; Firmicutes; Bacilli`, in any of the
+    /// [usual spellings](crate::Source::lineages).
+    pub fn with_lineages(self, lineages: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
+        let labels = Labels::from_iter(lineages).into_lineages();
+        self.check_count("lineages", labels.len())?;
+        let nameless = labels.firsts().position(str::is_empty);
+        match nameless {
+            Some(record) => Err(self.error(record, "has no name at any rank; leave it out")),
+            None => self.labelled(labels),
+        }
+    }
+
     /// Gives each record the class at its place in `names`. A model keeps them in that order.
     ///
     /// ```
@@ -359,6 +371,11 @@ impl Dataset {
     /// The records' classes, if they are known.
     pub fn labels(&self) -> Option<&Labels> {
         self.labels.as_ref()
+    }
+
+    /// Whether the records' labels are [lineages](crate::Source::lineages).
+    pub fn has_lineages(&self) -> bool {
+        self.labels().is_some_and(Labels::are_lineages)
     }
 
     /// Each record's factor on C, if they have any.

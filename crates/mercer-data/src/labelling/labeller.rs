@@ -153,6 +153,10 @@ impl<'s> Labeller<'s> {
                 self.names.push(id, header);
                 return Ok(());
             }
+            (LabelSource::Default, RawLabel::Header(record)) if self.source.has_lineages => {
+                self.naming = Naming::Text;
+                self.headers.class(record)
+            }
             (LabelSource::Default, RawLabel::Header(_) | RawLabel::None)
             | (LabelSource::Sides(_), _) => {
                 self.class_file.get_or_insert(file);
@@ -252,7 +256,15 @@ impl<'s> Labeller<'s> {
             )));
         }
         let (mut labels, mut kept) = (std::mem::take(&mut self.collector).finish(), None);
-        if self.class_file.is_none() {
+        if self.source.has_lineages {
+            if self.class_file.is_some() {
+                return Err(Error::usage(format!(
+                    "the records have no lineages; give them in the headers, with {LABEL_COLUMN} \
+                     or with {LABELS}"
+                )));
+            }
+            Labelling { labels, kept } = self.leave_out_missing(labels.into_lineages(), monitor)?;
+        } else if self.class_file.is_none() {
             Labelling { labels, kept } = self.leave_out_missing(labels, monitor)?;
             labels = match self.source.task.is_regression() {
                 true => self.read_columns(labels, kept.as_deref())?,
@@ -266,7 +278,7 @@ impl<'s> Labeller<'s> {
 
     fn read_table(&mut self) -> Result<()> {
         let Some(input) = self.table.take() else { return Ok(()) };
-        let table = self.names.read_table(self.source, input)?;
+        let table = self.names.read_labels(self.source, input)?;
         // If records go by number, a lacking row could mean that all the numbers are one off.
         let may_lack_rows = self.names.has_ids && table.names_only_samples();
         let separator = self.source.separator();
@@ -275,7 +287,14 @@ impl<'s> Labeller<'s> {
             match table.is_blank(key) {
                 true => self.collector.push_set(split("", separator)),
                 false if may_lack_rows && !table.contains(key) => self.collector.push(""),
-                false => self.collector.push_set(split(table.text(key)?, separator)),
+                false => {
+                    let cell = table.text(key)?;
+                    let pattern = self.source.table_pattern.as_ref();
+                    match pattern.map_or(Some(cell), |pattern| first_group(pattern, cell)) {
+                        Some(label) => self.collector.push_set(split(label, separator)),
+                        None => self.collector.push(""),
+                    }
+                }
             }
         }
         Ok(())
@@ -328,6 +347,9 @@ impl<'s> Labeller<'s> {
                 "{LABEL_PATTERN} `{pattern}` finds no label in any header, such as `{}`",
                 excerpt(header)
             ),
+            (LabelSource::Table(table), ..) if self.source.table_pattern.is_some() => {
+                format!("{LABEL_PATTERN} finds no label in any cell of {}", table.display())
+            }
             _ => format!(
                 "no record has a label; fill them in, or leave their column out with {IGNORE_COLUMN}"
             ),

@@ -3,6 +3,7 @@
 mod headers;
 mod labeller;
 mod record_names;
+mod sheet;
 mod spelling;
 
 pub(crate) use headers::shared_id;

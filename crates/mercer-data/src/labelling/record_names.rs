@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use mercer_gram::setting::ID_PATTERN;
+use mercer_gram::setting::{ID_PATTERN, LABEL_COLUMN};
 use mercer_io::{IdTable, Input};
 
+use super::sheet::label_columns;
 use crate::messages::excerpt;
 use crate::source::first_group;
 use crate::{Error, Result, Source, Texts};
@@ -59,6 +60,22 @@ impl RecordNames {
         } else {
             IdTable::read(input, (0..self.len()).flat_map(keys))?
         })
+    }
+
+    /// A table of labels, which may have further columns.
+    pub fn read_labels(&self, source: &Source, input: Input) -> Result<IdTable> {
+        if (self.has_ids || source.id_pattern.is_some()) && !input.is_array() {
+            let keys = (0..self.len()).flat_map(|record| self.keys(source, record));
+            return Ok(IdTable::read_labels(input, keys, &|header| label_columns(source, header))?);
+        }
+        if source.table_column.is_some() {
+            return Err(Error::usage(format!(
+                "{LABEL_COLUMN} applies to a table that names the records by their ids; keep only \
+                 the column of labels in {}",
+                input.name()
+            )));
+        }
+        self.read_table(source, input)
     }
 
     /// A table in which to look up these keys, which may be those of only some of the records.

@@ -1,6 +1,7 @@
 //! What is to be predicted of each record, and the names of its classes.
 
 mod doubts;
+pub mod lineage;
 mod naming;
 
 use std::collections::HashMap;
@@ -35,6 +36,7 @@ pub struct Labels {
     classes: Vec<String>,
     targets: Targets,
     pub(crate) naming: Naming,
+    are_lineages: bool,
     /// The first record's header, to show what a label was taken from.
     pub(crate) first_header: Option<String>,
     pub(crate) files: Vec<ClassFile>,
@@ -61,7 +63,19 @@ impl Labels {
     }
 
     fn new(classes: Vec<String>, targets: Targets) -> Self {
-        Self { classes, targets, naming: Naming::Text, first_header: None, files: Vec::new() }
+        let (naming, files) = (Naming::Text, Vec::new());
+        Self { classes, targets, naming, are_lineages: false, first_header: None, files }
+    }
+
+    /// Takes each class for a lineage, and makes one class of its spellings.
+    pub(crate) fn into_lineages(self) -> Self {
+        let names = Vec::from_iter(self.classes.iter().map(|own| Some(lineage::respell(own))));
+        Self { are_lineages: true, ..self.rename(&names) }
+    }
+
+    /// Whether each class is a [lineage](crate::Source::lineages), with `;` between its ranks.
+    pub fn are_lineages(&self) -> bool {
+        self.are_lineages
     }
 
     /// Targets whose classes have these names, in this order. One column of numbers has no name, and
@@ -182,6 +196,11 @@ impl Labels {
     /// [`of`](Self::of) each record in turn.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[usize]> + Clone {
         (0..self.len()).map(|record| self.of(record))
+    }
+
+    /// The name of each record's class or first label. It is empty if the record has none.
+    pub fn firsts(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.iter().map(|own| own.first().map_or("", |&class| &self.classes[class]))
     }
 
     /// The labels of some records, and only the classes that occur among them.

@@ -55,7 +55,11 @@ impl Source {
         } else if self.selection.by_chromosome && data.origins.groups.len() < data.len() {
             data.origins.groups = chromosomes(&data)?;
         }
-        if self.selects() { self.keep_wanted(data, monitor) } else { Ok(data) }
+        if let Some(primers) = self.primers.as_ref().filter(|_| data.labels.is_some()) {
+            data = data.amplicons(primers, monitor)?;
+        }
+        let chooses = self.selection.names_groups() || self.selection.sample.is_some();
+        if chooses { self.keep_wanted(data, monitor) } else { Ok(data) }
     }
 
     fn keep_wanted(&self, mut data: Dataset, monitor: &dyn Monitor) -> Result<Dataset> {
@@ -69,7 +73,11 @@ impl Source {
             let labels = numbers.and_then(Result::ok).or_else(|| data.labels.clone());
             let targets =
                 labels.map_or_else(|| Targets::inliers(data.len()), |own| own.targets().clone());
-            data = data.select(&targets.sample(size, seed))?;
+            let sample = data.select(&targets.sample(size, seed))?;
+            if self.task.is_classification() && !self.is_new_data {
+                check_sample(&data, &sample)?;
+            }
+            data = sample;
         }
         if data.is_empty() {
             return Err(Error::data(format!("{ONLY}, {EXCLUDE} or {SAMPLE} leaves no record")));
@@ -105,6 +113,20 @@ impl Source {
         let is_wanted = |name| (only.is_empty() || only.contains(name)) && !exclude.contains(name);
         let wanted: Vec<bool> = known.iter().map(is_wanted).collect();
         Ok((0..data.len()).filter(|&record| wanted[groups.of(record)[0]]).collect())
+    }
+}
+
+/// Refuses a sample that is too small for classes that could else be learnt.
+fn check_sample(all: &Dataset, sample: &Dataset) -> Result<()> {
+    let is_learnable = |labels: &&Labels| labels.check_classes(labels.are_lineages()).is_ok();
+    match (all.labels().filter(is_learnable), sample.labels().filter(is_learnable)) {
+        (Some(labels), None) => Err(Error::usage(format!(
+            "{} is too few for {} classes; give {} or more",
+            SAMPLE.to(sample.len()),
+            labels.classes().len(),
+            all.len().min(2 * labels.classes().len())
+        ))),
+        _ => Ok(()),
     }
 }
 

@@ -12,7 +12,7 @@ use mercer_io::{Encoding, Format, Input};
 use mercer_seq::Alphabet;
 use regex::Regex;
 
-use crate::{ColumnRoles, Content, Dataset, Error, Kind, Result};
+use crate::{ColumnRoles, Content, Dataset, Error, Kind, Primers, Result};
 
 pub use frame::{Frame, FrameColumn};
 pub use resolver::{Request, Resolved, Resolver};
@@ -39,6 +39,11 @@ pub use resolver::{Request, Resolved, Resolver};
 pub struct Source {
     pub(crate) paths: Vec<PathBuf>,
     pub(crate) label_source: LabelSource,
+    /// Where a label is in a table of labels: its column, and its part of the cell.
+    pub(crate) table_column: Option<String>,
+    pub(crate) table_pattern: Option<Regex>,
+    pub(crate) has_lineages: bool,
+    pub(crate) primers: Option<Primers>,
     pub(crate) id_pattern: Option<Regex>,
     pub(crate) weights: Option<PathBuf>,
     pub(crate) format: Option<Format>,
@@ -78,6 +83,8 @@ pub struct Schema {
     pub classes: Vec<String>,
     /// Whether a record may have several labels or none.
     pub is_multi_label: bool,
+    /// Whether labels are lineages.
+    pub has_lineages: bool,
     /// Whether labels are classes or numbers.
     pub task: Task,
 }
@@ -154,6 +161,29 @@ impl Source {
     /// and any records one in each row of an `.npy`, `.npz` or IDX file.
     pub fn labels_from_table(self, path: impl AsRef<Path>) -> Self {
         Self { label_source: LabelSource::Table(path.as_ref().to_owned()), ..self }
+    }
+
+    /// The [table of classes](Self::labels_from_table) has them in this column, by its name or its
+    /// number. Otherwise it has two columns, or one named `Taxon`.
+    pub fn table_column(self, column: impl Into<String>) -> Self {
+        Self { table_column: Some(column.into()), ..self }
+    }
+
+    /// The class is what the first group of a regular expression matches in that table's cell.
+    pub fn table_pattern(self, pattern: &str) -> Result<Self> {
+        Ok(Self { table_pattern: Some(compile(LABEL_PATTERN, pattern)?), ..self })
+    }
+
+    /// Each label is a path of ranks, as QIIME 2, DADA2, SINTAX, mothur, SILVA, GTDB or UNITE write
+    /// it. It is in the header, unless it is said to be elsewhere. A rank is missing if it is empty,
+    /// or a placeholder such as `NA` or `uncultured`.
+    pub fn lineages(self) -> Self {
+        Self { has_lineages: true, ..self }
+    }
+
+    /// Cuts labelled sequences to their [amplicons](Dataset::amplicons).
+    pub fn primers(self, primers: Primers) -> Self {
+        Self { primers: Some(primers), ..self }
     }
 
     /// The labels are in this column. A regression may have several, and then learns each.
@@ -273,7 +303,7 @@ impl Source {
 
     /// Whether records may be left out, for which all must be read first.
     pub(crate) fn selects(&self) -> bool {
-        self.selection.names_groups() || self.selection.sample.is_some()
+        self.selection.names_groups() || self.selection.sample.is_some() || self.primers.is_some()
     }
 
     /// Sets the format, instead of telling it from the content.
@@ -326,10 +356,11 @@ impl Source {
     /// Says that these are new records for `model`: of its kind, in its alphabet, in the columns
     /// of its training file and, if it is precomputed, with a column for each of its training records.
     pub fn for_model(self, model: impl Into<Schema>) -> Self {
-        let Schema { kind, alphabet, columns: learnt, classes, is_multi_label, task } =
+        let Schema { kind, alphabet, columns: learnt, classes, is_multi_label, has_lineages, task } =
             model.into();
-        let kind = Some(kind);
-        Self { kind, alphabet, is_new_data: true, learnt, classes, is_multi_label, task, ..self }
+        let (kind, has_lineages) = (Some(kind), has_lineages || self.has_lineages);
+        let new = Self { is_new_data: true, ..self };
+        Self { kind, alphabet, learnt, classes, is_multi_label, has_lineages, task, ..new }
     }
 
     /// Takes the records of its files from `resolver`, each time that they are read. Their classes,
@@ -411,6 +442,12 @@ impl Source {
                 format!("several of {LABEL_COLUMN} apply only to numbers, with {}", TASK.to("svr"))
             }
             _ if separator.as_deref() == Some("") => format!("{LABEL_SEPARATOR} must not be empty"),
+            _ if self.has_lineages && separator.is_some() => {
+                format!("{LABEL_SEPARATOR} does not apply to lineages")
+            }
+            _ if self.has_lineages && self.task != Task::Svc => {
+                format!("{} does not apply to lineages", TASK.to(self.task))
+            }
             LabelSource::Default => return Ok(()),
             _ if label.is_some() => {
                 format!("{LABEL_COLUMN} does not apply, as another option gives the classes")

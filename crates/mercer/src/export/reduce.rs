@@ -40,6 +40,11 @@ impl<'a> Reduction<'a> {
                  values among its support vectors",
             ));
         }
+        if model.lineages().is_some() {
+            return Err(Error::usage(
+                "a model of lineages cannot be reduced, as its confidences rest on every reference",
+            ));
+        }
         let mut found = None;
         model.kernel.lend_gram(None, &mut |gram| {
             if gram.cost().product.is_some() {

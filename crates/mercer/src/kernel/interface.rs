@@ -88,6 +88,11 @@ pub(crate) trait NamedKernel: Keys + CloneKernel + Debug + Send + Sync {
         VectorValues::Any
     }
 
+    /// The word length, if it has been fitted as the normalised spectrum kernel on both strands.
+    fn plain_spectrum(&self) -> Option<usize> {
+        None
+    }
+
     /// Whether it compares sequences position by position.
     fn is_positional(&self) -> bool {
         false

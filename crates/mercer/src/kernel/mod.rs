@@ -9,6 +9,7 @@ mod matrix;
 mod named;
 mod samples;
 mod settings;
+mod similarity;
 mod spec;
 mod string_options;
 mod substitution;

@@ -36,6 +36,13 @@ impl StringOptions {
         }
     }
 
+    /// Whether they are the defaults for DNA: both strands, normalised, and no more.
+    pub fn are_those_of_dna(&self) -> bool {
+        (self.normalize.peek(), self.strands.peek()) == (Some(&true), Some(&Strands::Two))
+            && self.unknown.peek().is_none()
+            && self.rbf.peek().is_none()
+    }
+
     /// A kernel on words of one length, with these options.
     pub fn words(&mut self, alphabet: &Alphabet, words: impl Definition) -> Result<SequenceKernel> {
         let kernel = self.apply(StringKernel::builder(alphabet.clone(), words)).build()?;

@@ -6,6 +6,7 @@ use mercer_data::messages::some_classes;
 use mercer_data::{ColumnRoles, Kind, Schema, Texts};
 use mercer_gram::Expansion;
 use mercer_gram::setting::CLASS;
+use mercer_lineage::Lineages;
 use mercer_multiclass::{Calibration, Rule, Strategy};
 
 use crate::encode::{Coding, Letters, Network};
@@ -42,6 +43,8 @@ pub struct Model {
     /// The steps for each subproblem, which the file does not hold.
     pub(crate) iterations: Option<Vec<u64>>,
     pub(crate) training: Option<Training>,
+    /// The tree, if the classes are taxa. The support vectors are then all the references.
+    pub(crate) lineages: Option<Lineages>,
     /// The columns of the training file.
     pub(crate) roles: ColumnRoles,
 }
@@ -90,6 +93,7 @@ impl Model {
             slacks: Vec::new(),
             iterations: None,
             training: None,
+            lineages: None,
             roles: ColumnRoles::default(),
         }
     }
@@ -229,6 +233,13 @@ impl Model {
         self.rule.is_multi_label()
     }
 
+    /// The tree and the confidences, if it was trained on [lineages](crate::Source::lineages). Its
+    /// [`assigner`](Self::assigner) then predicts. To all else it is multi-label, with a label for
+    /// each taxon.
+    pub fn lineages(&self) -> Option<&Lineages> {
+        self.lineages.as_ref()
+    }
+
     /// What turns its decision values into log-odds, if it has probabilities.
     pub fn calibration(&self) -> Option<&Calibration> {
         self.calibration.as_ref()
@@ -301,6 +312,7 @@ impl From<&Model> for Schema {
             columns,
             classes: model.classes.clone(),
             is_multi_label: model.is_multi_label(),
+            has_lineages: model.lineages.is_some(),
             task: model.task,
         }
     }

@@ -34,7 +34,9 @@ pub(super) fn in_batches<T>(
     monitor: &dyn Monitor,
     job: BatchJob<'_>,
 ) -> Result<T> {
-    let records = (MOST_SCORES / model.classes.len()).clamp(1, MOST_RECORDS);
+    // A read is scored for only a few of the taxa.
+    let scores = if model.lineages().is_some() { 1 } else { model.classes.len() };
+    let records = (MOST_SCORES / scores).clamp(1, MOST_RECORDS);
     let mut collector = WarningCollector::new(monitor);
     let result = read(&source.clone().for_model(model), records, monitor, &mut |batch| {
         collector.next_stage("predicting", batch.progress);

@@ -2,13 +2,16 @@
 
 use std::fmt;
 
+use mercer_kernels::string::Strands;
+use mercer_seq::Sequences;
+
 use super::batches::{BatchJob, in_batches};
 use super::evaluation::Outcomes;
 use super::predictions::check_finite;
 use super::{Evaluation, Predictions, each_batch};
 use crate::kernel::Scorer;
 use crate::warnings::WarningCollector;
-use crate::{Dataset, Error, Model, Monitor, Result, Source};
+use crate::{Alphabet, Dataset, Error, Model, Monitor, Result, Source};
 
 /// A [`Model`] that is ready to predict, with tables or weights in place of its support vectors
 /// where the kernel allows it.
@@ -93,10 +96,28 @@ impl<'a> Classifier<'a> {
         starts_file: bool,
         monitor: &dyn Monitor,
     ) -> Result<Predictions<'a>> {
+        if starts_file && reads_one_strand_of_dna(self.model, data) {
+            monitor.warn(
+                "the input is DNA, but the model was trained on RNA and reads one strand; if these \
+                 sequences may come from either, add the key strands=2 to its kernel and train again",
+            )?;
+        }
         let mut predictions = Predictions::new(self.model, self.threshold);
         (self.scorer)(data, starts_file, monitor, &mut |values| predictions.extend(values, data))?;
         Ok(predictions)
     }
+}
+
+fn reads_one_strand_of_dna(model: &Model, data: &Dataset) -> bool {
+    let strands = || model.on_sequences().ok()?.strands();
+    let is_dna = |all: &Sequences| {
+        let has_t = all.iter().flatten().any(|letter| letter.eq_ignore_ascii_case(&b'T'));
+        has_t && Alphabet::detect(all) == Some(Alphabet::dna())
+    };
+    model.alphabet() == Some(&Alphabet::rna())
+        && !model.is_positional()
+        && data.sequences().is_some_and(is_dna)
+        && strands().is_some_and(|all| !all.contains(&Strands::Two))
 }
 
 impl fmt::Debug for Classifier<'_> {

@@ -134,7 +134,11 @@ impl<'a> Outcomes<'a> {
 
     pub fn judge(self, labels: &Labels, monitor: &dyn Monitor) -> Result<Evaluation> {
         let (model, classes) = (self.model, self.model.classes());
-        if model.task.is_regression() {
+        if model.lineages().is_some() {
+            return Err(Error::usage(
+                "a model of lineages is judged rank by rank, by its assigner",
+            ));
+        } else if model.task.is_regression() {
             let numbers = Labels::for_regression(Some(labels))?.to_numbers();
             let numbers =
                 numbers.map_err(|(at, why)| Error::data(format!("record {} {why}", at + 1)))?;

@@ -1,5 +1,6 @@
 //! Scores and labels for new records, and how they compare with the truth.
 
+mod assigner;
 mod batches;
 mod classifier;
 mod evaluation;
@@ -10,6 +11,8 @@ use mercer_gram::setting::TASK;
 use self::evaluation::{Outcomes, places_of, with_unseen};
 use crate::{Dataset, Error, Model, Monitor, Result, Source};
 
+pub use assigner::Assigner;
+pub(crate) use assigner::lineages_of;
 pub(crate) use batches::each_batch;
 pub use classifier::{Classifier, Regressor};
 pub use evaluation::{Evaluation, Review};

@@ -6,6 +6,7 @@ mod boundary;
 mod figures;
 mod fit;
 mod kernel;
+mod lineages;
 mod model;
 mod motifs;
 mod outcomes;
@@ -16,6 +17,7 @@ mod validation;
 
 pub use figures::sentence;
 pub use fit::margin;
+pub use lineages::{of_lineage_validation, of_lineages};
 pub use model::{NOT_CONVERGED, of_model};
 pub use motifs::logo as motif_logo;
 pub use positions::logos as position_logos;

@@ -131,6 +131,12 @@ impl<'a> Job<'a> {
 
     /// The records' labels, as the task takes them.
     fn read_labels(trainer: &Trainer, data: &Dataset, monitor: &dyn Monitor) -> Result<Labels> {
+        if data.has_lineages() {
+            return Err(Error::usage(
+                "lineages can only be trained on and cross-validated, by a method of their own; \
+                 to compare settings, cross-validate each",
+            ));
+        }
         let positive = trainer.positive_label.as_deref();
         match trainer.problem.task {
             Some(task) if task.is_regression() => {

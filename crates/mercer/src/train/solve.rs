@@ -124,6 +124,7 @@ impl<'a> Job<'a> {
             kernel: kernel.select(support)?,
             calibration,
             threshold,
+            lineages: None,
             rule: fit.rule(),
             task,
             classes,

@@ -28,6 +28,10 @@ impl NamedKernel for Spectrum {
         }))
     }
 
+    fn plain_spectrum(&self) -> Option<usize> {
+        self.k.peek().copied().filter(|_| self.options.are_those_of_dna())
+    }
+
     fn view(&self) -> View {
         self.unit.view()
     }

@@ -13,10 +13,11 @@ use mercer_seq::Substitution;
 use serde::{Deserialize, Serialize};
 
 use super::arrays::{ByteStrings, Floats, Integers, SparseRows, require, saturate};
+use super::lineages::StoredLineages;
 use super::support::Support;
 use super::training::StoredTraining;
 use crate::kernel::{FittedKernel, Term};
-use crate::{KernelSpec, Model, Result, Task};
+use crate::{KernelSpec, Kind, Model, Result, Task};
 
 const KERNELS_OF_VERSION_2: &[&str] = &["alignment"];
 
@@ -39,6 +40,8 @@ pub(super) struct Body {
     calibration: Option<Sigmoids>,
     #[serde(skip_serializing_if = "Option::is_none")]
     threshold: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lineages: Option<StoredLineages>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -96,6 +99,7 @@ impl Body {
             columns: model.roles.clone(),
             calibration: model.calibration().map(Sigmoids::new),
             threshold: model.threshold(),
+            lineages: model.lineages().map(StoredLineages::new),
         }
     }
 
@@ -107,7 +111,8 @@ impl Body {
             .kernel
             .iter()
             .any(|term| term.landmarks.is_some() || KERNELS_OF_VERSION_2.contains(&&*term.name));
-        if has_columns || has_new_kernel || self.support.needs_version_2() { 2 } else { 1 }
+        let is_new = has_columns || has_new_kernel || self.lineages.is_some();
+        if is_new || self.support.needs_version_2() { 2 } else { 1 }
     }
 
     /// Checks all that the rest of the crate takes for granted.
@@ -143,8 +148,21 @@ impl Body {
         let training = training.map(|own| own.into_training(task, classes.len())).transpose()?;
         require(threshold.is_none_or(f64::is_finite), "scores and threshold")?;
         let calibration = calibration.map(|all| all.into_calibration(rule)).transpose()?;
+        let lineages =
+            self.lineages.map(|own| own.into_lineages(&classes, ids.len())).transpose()?;
+        let is_of_taxa =
+            task == Task::Svc && rule.is_multi_label() && kernel.kind() == Kind::Sequences;
+        require(lineages.is_none() || is_of_taxa, "lineages")?;
         let model = Model::new(kernel, expansion, task, rule, classes, ids, labels);
-        Ok(Model { calibration, threshold, slacks, training, roles: self.columns, ..model })
+        Ok(Model {
+            calibration,
+            threshold,
+            slacks,
+            training,
+            lineages,
+            roles: self.columns,
+            ..model
+        })
     }
 }
 

@@ -5,6 +5,7 @@ mod body;
 mod container;
 mod io;
 mod libsvm;
+mod lineages;
 mod pairs;
 mod support;
 mod training;
