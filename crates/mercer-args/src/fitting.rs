@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
-use mercer::Task;
 use mercer::cache::PolicyKind;
+use mercer::{Loss, Task};
 
 use super::folds::{CrossValidation, Subset};
 use super::input::{Labelled, Reading};
@@ -60,6 +60,9 @@ pub struct Formulation {
     /// their standard deviation; with -C, 0.1 unless that is more than the deviation]
     #[arg(long, value_name = "E", allow_negative_numbers = true, value_parser = not_negative)]
     pub epsilon: Option<f64>,
+    /// For svc and svr: an error costs its size (hinge) or its square (squared) [default: hinge]
+    #[arg(long, value_name = "NAME")]
+    pub loss: Option<Loss>,
     /// Allow no training error, and fail if no plane separates the classes
     #[arg(long)]
     pub hard_margin: bool,

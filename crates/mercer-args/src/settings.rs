@@ -41,6 +41,7 @@ impl Formulation {
         let trainer = self.lambda.into_iter().fold(trainer, Trainer::lambda);
         let trainer = self.nu.into_iter().fold(trainer, Trainer::nu);
         let trainer = self.epsilon.into_iter().fold(trainer, Trainer::epsilon);
+        let trainer = self.loss.into_iter().fold(trainer, Trainer::loss);
         let trainer = trainer.hard_margin(self.hard_margin).bias(!self.no_bias);
         let trainer =
             class_weights(&self.class_weight)?.into_iter().fold(trainer, Trainer::class_weights);

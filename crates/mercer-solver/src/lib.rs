@@ -12,6 +12,7 @@ mod settings;
 mod solution;
 
 mod context;
+mod ridge;
 mod rows;
 
 mod active;
@@ -32,7 +33,7 @@ mod formulations;
 mod perceptron;
 mod reduce;
 
-pub use formulations::{Formulation, HardMargin, NuSvc, NuSvr, OneClass, Penalty, Svc, Svr};
+pub use formulations::{Formulation, HardMargin, Loss, NuSvc, NuSvr, OneClass, Penalty, Svc, Svr};
 pub use mercer_gram::Task;
 pub use observe::Observation;
 pub use perceptron::{Perceptron, PerceptronFit};

@@ -5,6 +5,9 @@ use mercer_gram::{Error, Result, check_length};
 
 /// A sum is taken to be met within this share of its terms' size.
 pub(crate) const SUM_TOLERANCE: f64 = 1e-12;
+/// Under a squared loss, a cost below this share of the largest counts as none. Its ridge would
+/// drown all the other entries in rounding errors.
+const NEGLIGIBLE_COST: f64 = 1e-9;
 
 /// Minimise `½ βᵀKβ + pᵀβ` subject to `lo ≤ β ≤ hi`, with `Σβ` fixed over 0, 1 or 2 groups.
 ///
@@ -34,6 +37,8 @@ pub struct Problem {
     pub(crate) rows: Option<Vec<usize>>,
     start: Option<Vec<f64>>,
     pub(crate) readout: Readout,
+    /// What a squared loss adds to each variable's entry on the diagonal of `K`.
+    pub(crate) ridge: Option<Vec<f64>>,
 }
 
 impl Problem {
@@ -48,8 +53,8 @@ impl Problem {
             let reason = format!("must not exceed hi, but is {lo} against {hi} at index {i}");
             return Err(Error::parameter("lo", reason));
         }
-        let (totals, in_second_group, rows, start) = Default::default();
-        Ok(Self { p, lo, hi, totals, in_second_group, rows, start, readout: Readout::Plain })
+        let (totals, in_second_group, rows, start, ridge) = Default::default();
+        Ok(Self { p, lo, hi, totals, in_second_group, rows, start, readout: Readout::Plain, ridge })
     }
 
     /// Fixes the sum of all the variables.
@@ -76,6 +81,31 @@ impl Problem {
         Ok(Self { start: Some(beta), ..self })
     }
 
+    /// Turns the dual of the loss `Σ Cᵢξᵢ`, whose bounds are 0 and `±Cᵢ`, into that of `Σ Cᵢξᵢ²`.
+    ///
+    /// The optimum costs no more than the function 0 does, which bounds each `Cᵢξᵢ²`, and so each
+    /// `|βᵢ| = 2Cᵢξᵢ`. The new bounds are twice as wide as that, and are never reached.
+    pub(crate) fn squared(mut self) -> Self {
+        let Self { p, lo, hi, .. } = &self;
+        let cost = |i: usize| (hi[i] * p[i].min(0.0).powi(2)) - lo[i] * p[i].max(0.0).powi(2);
+        let (of_zero, least) =
+            ((0..p.len()).map(cost).sum::<f64>(), NEGLIGIBLE_COST * self.widest());
+        let mut ridge = vec![0.0; self.len()];
+        for ((lo, hi), ridge) in self.lo.iter_mut().zip(&mut self.hi).zip(&mut ridge) {
+            let (c, mut bound) = (*hi - *lo, 0.0);
+            if c > least {
+                (*ridge, bound) = (0.5 / c, (4.0 * c.sqrt() * of_zero.sqrt()).min(f64::MAX));
+            }
+            (*lo, *hi) = if *hi > 0.0 { (0.0, bound) } else { (0.0 - bound, 0.0) };
+        }
+        Self { ridge: Some(ridge), ..self }
+    }
+
+    /// The same problem on a matrix that has a row for each variable, and holds the ridge.
+    pub(crate) fn on_ridged(&self) -> Self {
+        Self { rows: None, ridge: None, ..self.clone() }
+    }
+
     /// The problem whose β and gradient are `factor` times as large.
     pub(crate) fn scaled(&self, factor: f64) -> Self {
         let mut scaled = self.clone();
@@ -92,9 +122,10 @@ impl Problem {
         self.rows.as_ref().map_or(variable, |rows| rows[variable])
     }
 
-    /// Whether both problems have the same rows and groups.
+    /// Whether both problems have the same rows, groups and loss.
     pub(crate) fn has_variables_of(&self, other: &Self) -> bool {
         (self.len(), self.totals.len()) == (other.len(), other.totals.len())
+            && self.ridge.is_some() == other.ridge.is_some()
             && (&self.rows, &self.in_second_group) == (&other.rows, &other.in_second_group)
     }
 

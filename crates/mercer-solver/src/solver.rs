@@ -12,7 +12,8 @@ use crate::context::Context;
 use crate::matrix_free::Operators;
 use crate::plan::Plan;
 use crate::report::{ProgressThrottle, Stop, Summary, Work};
-use crate::rows::{RowSource, WorkerCache, lock};
+use crate::ridge::Ridged;
+use crate::rows::{RowSource, Sharing, WorkerCache, lock};
 use crate::settings::CACHE_SIZE;
 use crate::{Engine, Problem, Solution, Solver, block, coordinate, matrix_free, smo};
 
@@ -169,6 +170,9 @@ impl Context<'_> {
         chain: &mut Chain,
     ) -> Result<Solution> {
         self.problem.check_rows(self.source.gram.size())?;
+        if let Some(ridge) = &self.problem.ridge {
+            return self.solve_ridged(ridge, plan, chain);
+        }
         let ((mut beta, mut known), mut work) = (chain.start(self.problem), Work::default());
         let by_rows = if plan.by_rows == Engine::Block { block::solve } else { smo::solve };
         if let Some(reads) = plan.coordinate {
@@ -201,6 +205,21 @@ impl Context<'_> {
         let context = Context { source: full.as_ref().unwrap_or(source), ..self };
         let outcome = by_rows(context, f64::INFINITY, beta, known, &mut work)?;
         Solution::new(self.problem, outcome, work)
+    }
+
+    /// Solves on the problem's own matrix, `K + D`. Of an earlier problem only β is of use.
+    fn solve_ridged(self, ridge: &[f64], plan: &Plan, chain: &mut Chain) -> Result<Solution> {
+        let Self { solver, source, problem, progress, store, budget } = self;
+        let gram = &Ridged::new(source, problem, ridge)?;
+        let source = &RowSource::new(gram, Sharing::Alone, &Silent)?;
+        let problem = &problem.on_ridged().with_start(chain.start(problem).0)?;
+        store.borrow_mut().forget_rows();
+        let context = Context { solver, source, problem, progress, store, budget };
+        let mut solution = context.solve(plan, &mut Operators::new(gram), &mut Chain::default())?;
+        store.borrow_mut().forget_rows();
+        let terms = solution.gradient.iter_mut().zip(&solution.beta).zip(ridge);
+        terms.for_each(|((gradient, beta), ridge)| *gradient -= ridge * beta);
+        Ok(solution)
     }
 }
 

@@ -39,7 +39,7 @@ pub use mercer_data::{Dataset, Kind, Labels, Primers, Source};
 pub use mercer_gram::{Event, Monitor, Setting, Silent, Task, Warning, WarningKind, setting};
 pub use mercer_multiclass::Strategy;
 pub use mercer_seq::Alphabet;
-pub use mercer_solver::{Engine, Formulation, Solver};
+pub use mercer_solver::{Engine, Formulation, Loss, Solver};
 pub use {
     mercer_cache as cache, mercer_data as data, mercer_gram as gram, mercer_io as io,
     mercer_kernels as kernels, mercer_lineage as lineage, mercer_multiclass as multiclass,

@@ -1,6 +1,6 @@
 use std::io;
 
-use mercer::{Formulation, Model, Result, Training};
+use mercer::{Formulation, Loss, Model, Result, Training};
 use mercer_args::{Inspect, spell};
 use serde::Serialize;
 use serde_json::Value;
@@ -39,6 +39,8 @@ struct Summary<'a> {
     multiclass: Option<String>,
     #[serde(flatten, serialize_with = "as_map")]
     parameters: Vec<(&'static str, f64)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loss: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     hard_margin: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -83,6 +85,10 @@ impl<'a> Summary<'a> {
                 ("epsilon", training.and_then(|own| own.epsilon)),
                 ("cut", training.map(|own| own.cut).filter(|&cut| cut != 0.0)),
             ]),
+            loss: form
+                .map(Formulation::loss)
+                .filter(|&own| own != Loss::Hinge)
+                .map(|own| own.to_string()),
             hard_margin: form == Some(Formulation::HardMargin),
             no_bias: form.is_some_and(|own| !own.has_bias()),
             records: training.map(|own| own.records),
@@ -100,6 +106,7 @@ impl<'a> Summary<'a> {
         table.row(["property", "value"])?;
         table.row(["kernel", &self.kernel])?;
         table.row(["task", &self.task])?;
+        write_text(table, "loss", self.loss.as_ref())?;
         write_text(table, "hard_margin", self.hard_margin.then_some(true))?;
         write_text(table, "no_bias", self.no_bias.then_some(true))?;
         self.input.iter().try_for_each(|(name, text)| table.row([*name, text]))?;

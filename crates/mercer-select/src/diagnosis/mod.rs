@@ -6,7 +6,7 @@ mod profile;
 
 use mercer_gram::{Expansion, check_length};
 use mercer_multiclass::Rule;
-use mercer_solver::Task;
+use mercer_solver::{Loss, Task};
 
 pub use self::advice::Concern;
 pub use self::figures::{MachineFigures, SlackCounts, Suspect};
@@ -34,6 +34,7 @@ use crate::Result;
 pub struct Inspector<'a> {
     rule: Rule,
     task: Task,
+    loss: Loss,
     class_sizes: &'a [usize],
     records: usize,
     counterexamples: &'a [usize],
@@ -66,6 +67,7 @@ impl<'a> Inspector<'a> {
         Self {
             rule,
             task: Task::Svc,
+            loss: Loss::Hinge,
             class_sizes,
             records,
             counterexamples: &[],
@@ -84,6 +86,11 @@ impl<'a> Inspector<'a> {
     /// being outside the tube or taken for an outlier, and is a suspect by that slack.
     pub fn task(self, task: Task) -> Self {
         Self { task, ..self }
+    }
+
+    /// The loss, if it was not the hinge. A squared one has no bound.
+    pub fn loss(self, loss: Loss) -> Self {
+        Self { loss, ..self }
     }
 
     /// The solver's tolerance, if it was not 0.001.
@@ -110,6 +117,7 @@ impl<'a> Inspector<'a> {
         let terms = expansion.outputs().map(|output| output.indices.len()).sum();
         check_length("the list of slacks", slacks.len(), terms)?;
         let (count, has_sides) = (expansion.support_vectors(), self.task.is_classification());
+        let has_bound = self.loss == Loss::Hinge;
         let (mut worst, mut bounded) = (vec![0.0_f64; count], vec![false; count]);
         let mut suspects: Vec<_> =
             (0..count).map(|index| Suspect { index, doubt: 0.0, looks_like: None }).collect();
@@ -122,12 +130,13 @@ impl<'a> Inspector<'a> {
                 output.indices.iter().zip(output.coefficients).zip(&mut slacks)
             {
                 let (alpha, side) = (beta.abs(), usize::from(beta > 0.0));
-                let is_bounded =
-                    slack > 2.0 * self.tolerance || alpha >= bound(place, i) * (1.0 - 1e-9);
+                let is_bounded = has_bound
+                    && (slack > 2.0 * self.tolerance || alpha >= bound(place, i) * (1.0 - 1e-9));
                 (if is_bounded { &mut machine.at_bound } else { &mut machine.free })[side] += 1;
                 (worst[i], bounded[i]) = (worst[i].max(slack), bounded[i] || is_bounded);
-                // ‖w‖² = Σ α·y·f(x), as Σβ = 0 cancels the bias. A free vector's slack is only error.
-                norm += alpha * if is_bounded { 1.0 - slack } else { 1.0 };
+                // ‖w‖² = Σ α·y·f(x), as Σβ = 0 cancels the bias. Under a bound, a free vector's
+                // slack is only error.
+                norm += alpha * if is_bounded || !has_bound { 1.0 - slack } else { 1.0 };
                 // An estimate of −y·f(x) with the record left out (after Jaakkola and Haussler 1999).
                 let score = slack - 1.0 + alpha * self.profile.map_or(0.0, |gram| gram.variance());
                 if !has_sides {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use mercer_gram::{Result, Task, check_length};
 
-use super::{HardMargin, NuSvc, NuSvr, OneClass, Penalty, Svc, Svr};
+use super::{HardMargin, Loss, NuSvc, NuSvr, OneClass, Penalty, Svc, Svr};
 use crate::Problem;
 
 /// A formulation with its parameters. It prints as `C=1, epsilon=0.1`.
@@ -24,6 +24,8 @@ pub enum Formulation {
     Svc {
         /// `C` or λ.
         penalty: Penalty,
+        /// What slack costs.
+        loss: Loss,
         /// Whether there is a bias.
         bias: bool,
     },
@@ -42,6 +44,8 @@ pub enum Formulation {
         penalty: Penalty,
         /// The largest error that costs nothing.
         epsilon: f64,
+        /// What slack costs.
+        loss: Loss,
         /// Whether there is a bias.
         bias: bool,
     },
@@ -67,11 +71,11 @@ impl Formulation {
 
     /// A task with LIBSVM's defaults: `C = 1`, `ν = 0.5` and `ε = 0.1`.
     pub fn new(task: Task) -> Self {
-        let (penalty, nu, bias) = (Penalty::C(1.0), 0.5, true);
+        let (penalty, nu, loss, bias) = (Penalty::C(1.0), 0.5, Loss::Hinge, true);
         match task {
-            Task::Svc => Self::Svc { penalty, bias },
+            Task::Svc => Self::Svc { penalty, loss, bias },
             Task::NuSvc => Self::NuSvc { nu },
-            Task::Svr => Self::Svr { penalty, epsilon: 0.1, bias },
+            Task::Svr => Self::Svr { penalty, epsilon: 0.1, loss, bias },
             Task::NuSvr => Self::NuSvr { penalty, nu },
             Task::OneClass => Self::OneClass { nu },
         }
@@ -79,7 +83,7 @@ impl Formulation {
 
     /// C-SVC with this `C`.
     pub fn svc(c: f64) -> Self {
-        Self::Svc { penalty: Penalty::C(c), bias: true }
+        Self::Svc { penalty: Penalty::C(c), loss: Loss::Hinge, bias: true }
     }
 
     /// What it learns.
@@ -112,6 +116,21 @@ impl Formulation {
     pub fn without_bias(mut self) -> Option<Self> {
         let (Self::Svc { bias, .. } | Self::Svr { bias, .. }) = &mut self else { return None };
         *bias = false;
+        Some(self)
+    }
+
+    /// What slack costs.
+    pub fn loss(self) -> Loss {
+        match self {
+            Self::Svc { loss, .. } | Self::Svr { loss, .. } => loss,
+            _ => Loss::Hinge,
+        }
+    }
+
+    /// The same with this loss, if it has a choice.
+    pub fn with_loss(mut self, new: Loss) -> Option<Self> {
+        let (Self::Svc { loss, .. } | Self::Svr { loss, .. }) = &mut self else { return None };
+        *loss = new;
         Some(self)
     }
 
@@ -162,19 +181,19 @@ impl Formulation {
         let mut svc = Svc::new().sample_weights(weights);
         svc.one_class_allowed = true;
         match self {
-            Self::Svc { penalty, bias } => {
+            Self::Svc { penalty, loss, bias } => {
                 svc.penalty = penalty;
-                svc.bias(bias).problem(&labels)
+                svc.loss(loss).bias(bias).problem(&labels)
             }
             Self::HardMargin | Self::NuSvc { .. } if !(has(false) && has(true)) => {
                 svc.problem(&labels)
             }
             Self::HardMargin => HardMargin::new().sample_weights(weights).problem(&labels),
             Self::NuSvc { nu } => NuSvc::new(nu).sample_weights(weights).problem(&labels),
-            Self::Svr { penalty, epsilon, bias } => {
+            Self::Svr { penalty, epsilon, loss, bias } => {
                 let mut svr = Svr::new().epsilon(epsilon).bias(bias).sample_weights(weights);
                 svr.penalty = penalty;
-                svr.problem(targets)
+                svr.loss(loss).problem(targets)
             }
             Self::NuSvr { penalty, nu } => {
                 let mut svr = NuSvr::new(nu).sample_weights(weights);
@@ -193,6 +212,7 @@ impl fmt::Display for Formulation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts = Vec::from_iter(self.parameters().map(|(name, v)| format!("{name}={v}")));
         parts.extend((*self == Self::HardMargin).then(|| "hard margin".into()));
+        parts.extend((self.loss() == Loss::Squared).then(|| "squared loss".into()));
         parts.extend((!self.has_bias()).then(|| "no bias".into()));
         f.pad(&parts.join(", "))
     }

@@ -2,6 +2,7 @@
 
 mod formulation;
 mod hulls;
+mod loss;
 mod one_class;
 mod options;
 mod svc;
@@ -9,6 +10,7 @@ mod svr;
 
 pub use self::formulation::Formulation;
 pub use self::hulls::{HardMargin, NuSvc};
+pub use self::loss::Loss;
 pub use self::one_class::OneClass;
 pub use self::options::Penalty;
 pub use self::svc::Svc;

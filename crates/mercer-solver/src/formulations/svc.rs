@@ -4,16 +4,17 @@ use mercer_gram::Result;
 
 use super::options::{FitOptions, Penalty, check_both_classes};
 use super::options::{fit_method, option_setters, penalty_setters};
-use crate::Problem;
+use crate::{Loss, Problem};
 
 /// The soft-margin classifier, C-SVC (Cortes and Vapnik 1995).
 ///
 /// It minimises `½‖w‖² + Σᵢ Cᵢ·max(0, 1 − yᵢ f(xᵢ))`, where `Cᵢ` is `c` times the weights of
 /// sample `i` and of its class. In the dual that is a [`Problem`] with `p = −y`, each `βᵢ` between
-/// 0 and `yᵢCᵢ`, and `Σβ = 0`.
+/// 0 and `yᵢCᵢ`, and `Σβ = 0`. Each term may be [squared](Self::loss).
 #[derive(Clone, Copy, Debug)]
 pub struct Svc<'a> {
     pub(super) penalty: Penalty,
+    loss: Loss,
     bias: bool,
     class_weights: [f64; 2],
     start: Option<&'a [f64]>,
@@ -29,6 +30,7 @@ impl Default for Svc<'_> {
     fn default() -> Self {
         Self {
             penalty: Penalty::C(1.0),
+            loss: Loss::Hinge,
             bias: true,
             class_weights: [1.0; 2],
             start: None,
@@ -45,6 +47,12 @@ impl<'a> Svc<'a> {
     }
 
     penalty_setters!();
+
+    /// What slack costs. The default is [`Loss::Hinge`].
+    #[must_use]
+    pub fn loss(self, loss: Loss) -> Self {
+        Self { loss, ..self }
+    }
 
     /// Without a bias the plane passes through the origin, and `Σβ` is free.
     #[must_use]
@@ -77,7 +85,7 @@ impl<'a> Svc<'a> {
         }
         let [lo, hi] = bounds;
         let p = labels.iter().map(|&positive| if positive { -1.0 } else { 1.0 }).collect();
-        let problem = Problem::new(p, lo, hi)?;
+        let problem = self.loss.apply(Problem::new(p, lo, hi)?);
         let problem = if self.bias { problem.with_sum(0.0)? } else { problem };
         match self.start {
             Some(start) => problem.with_start(start.to_vec()),

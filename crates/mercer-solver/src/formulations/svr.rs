@@ -7,6 +7,7 @@ use mercer_gram::{Error, Result};
 
 use super::options::{FitOptions, Penalty, check_nu, check_weighted};
 use super::options::{fit_method, option_setters, penalty_setters};
+use crate::Loss;
 use crate::problem::{Problem, Readout};
 
 /// ε-support vector regression (Vapnik 1995).
@@ -28,6 +29,7 @@ use crate::problem::{Problem, Readout};
 #[derive(Clone, Copy, Debug)]
 pub struct Svr<'a> {
     pub(super) penalty: Penalty,
+    loss: Loss,
     epsilon: f64,
     bias: bool,
     options: FitOptions<'a>,
@@ -37,7 +39,8 @@ option_setters!(Svr);
 
 impl Default for Svr<'_> {
     fn default() -> Self {
-        Self { penalty: Penalty::C(1.0), epsilon: 0.1, bias: true, options: FitOptions::default() }
+        let (penalty, options) = (Penalty::C(1.0), FitOptions::default());
+        Self { penalty, loss: Loss::Hinge, epsilon: 0.1, bias: true, options }
     }
 }
 
@@ -55,6 +58,12 @@ impl Svr<'_> {
         Self { epsilon, ..self }
     }
 
+    /// What slack costs. The default is [`Loss::Hinge`].
+    #[must_use]
+    pub fn loss(self, loss: Loss) -> Self {
+        Self { loss, ..self }
+    }
+
     /// Without a bias the function is zero at the origin, and `Σβ` is free.
     #[must_use]
     pub fn bias(self, bias: bool) -> Self {
@@ -69,7 +78,7 @@ impl Svr<'_> {
             let reason = format!("must be finite and not negative, not {}", self.epsilon);
             return Err(Error::parameter("epsilon", reason));
         }
-        let problem = tube(&self.options, targets, self.penalty, self.epsilon)?;
+        let problem = self.loss.apply(tube(&self.options, targets, self.penalty, self.epsilon)?);
         if self.bias { problem.with_sum(0.0) } else { Ok(problem) }
     }
 }

@@ -35,6 +35,11 @@ impl WorkerCache {
         }
         Self { cache, lasting: solver.cache_policy.is_some(), shape: None }
     }
+
+    /// Makes the next problem start without the lasting rows, as they are of another matrix.
+    pub fn forget_rows(&mut self) {
+        self.shape = None;
+    }
 }
 
 /// The worker's cache, as `smo` uses it for one problem in one precision.

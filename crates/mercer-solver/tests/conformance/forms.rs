@@ -1,8 +1,10 @@
 //! The formulations. Truth is their primal problems, and the theorems about ν and the perceptron.
 
 use mercer_gram::{Matrix, Silent};
+use mercer_solver::cache::PolicyKind;
 use mercer_solver::{
-    Formulation, HardMargin, NuSvc, NuSvr, OneClass, Perceptron, Solution, Solver, Svc, Svr, Task,
+    Formulation, HardMargin, Loss, NuSvc, NuSvr, OneClass, Perceptron, Solution, Solver, Svc, Svr,
+    Task,
 };
 
 use crate::fixtures::*;
@@ -74,6 +76,40 @@ fn the_primal_objective_meets_the_dual_with_and_without_a_bias() {
             let (f, norm) = values(&gram, &svr);
             let errors = f.iter().zip(&targets).map(|(f, y)| ((y - f).abs() - 0.2).max(0.0));
             assert_close(norm / 2.0 + c * errors.sum::<f64>(), -svr.objective());
+        }
+    }
+}
+
+/// The problems are solved in one chain, whose rows or cache must not carry one's ridge to the next.
+#[test]
+fn a_squared_loss_meets_its_dual_and_pulls_in_proportion_to_slack() {
+    let (x, labels) = points(90, 27);
+    let (y, targets, gram) = (signs(&labels), targets(&x), Computed::new(&x, rbf));
+    let weights = Vec::from_iter((0..90).map(|i| [1.0, 0.0, 3.0, 1e-30][i % 4]));
+    let cached = Solver::new().cache_policy(PolicyKind::LRU).tolerance(1e-7);
+    for solver in solvers().chain([cached]) {
+        for (task, y, bias) in
+            [(Task::Svc, &y, true), (Task::Svc, &y, false), (Task::Svr, &targets, true)]
+        {
+            let form = Formulation::new(task).with_loss(Loss::Squared).unwrap();
+            let (form, cs) = (if bias { form } else { form.without_bias().unwrap() }, [0.1, 5.0]);
+            let problem = |k: usize| form.with("C", cs[k]).unwrap().problem(y, &weights);
+            let all = solver.solve_chains(&gram, 2, 2, problem, |_, all| all, &Silent).unwrap();
+            for (c, solution) in cs.into_iter().zip(all) {
+                let ((f, norm), mut loss) = (values(&gram, &solution), 0.0);
+                for i in 0..90 {
+                    let error = if task == Task::Svc {
+                        1.0 - y[i] * f[i]
+                    } else {
+                        (y[i] - f[i]).abs() - 0.1
+                    };
+                    let (cost, slack) = (c * weights[i], error.max(0.0));
+                    loss += cost * slack * slack;
+                    assert!((solution.coefficients()[i].abs() - 2.0 * cost * slack).abs() < 1e-4);
+                    assert!((solution.gradient()[i] + y[i] + solution.bias() - f[i]).abs() < 1e-5);
+                }
+                assert_close(norm / 2.0 + loss, -solution.objective());
+            }
         }
     }
 }

@@ -43,6 +43,7 @@ pub(super) fn diagnose(model: &Model) -> Result<Diagnosis> {
     })?;
     let inspector = Inspector::new(model.rule, &training.class_sizes, training.records);
     let inspector = inspector.task(model.task).counterexamples(&training.counterexamples);
+    let inspector = inspector.loss(training.formulation.loss());
     // Where the bound is not known, a slack still tells that it is reached.
     let c = training.c().unwrap_or(if model.task == Task::OneClass { 1.0 } else { f64::INFINITY });
     let inspector = training.tolerance.into_iter().fold(inspector, Inspector::tolerance);

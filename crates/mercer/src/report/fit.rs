@@ -5,7 +5,7 @@ use mercer_select::Diagnosis;
 
 use super::figures::{count, number, percent};
 use super::outcomes::LISTED;
-use crate::{Formulation, Model, Strategy, Suspect, Task};
+use crate::{Formulation, Loss, Model, Strategy, Suspect, Task};
 
 /// The margin, or the median of the subproblems' margins.
 pub fn margin(diagnosis: &Diagnosis) -> Option<f64> {
@@ -33,8 +33,11 @@ pub fn section(model: &Model, diagnosis: &Diagnosis) -> Section {
             ("On the wrong side", slack.misclassified),
         ],
     };
-    rows.push(("Support vectors: free", diagnosis.free));
-    rows.push(("Support vectors: at the bound", diagnosis.at_bound));
+    let has_bound = model.training().is_none_or(|own| own.formulation.loss() == Loss::Hinge);
+    if has_bound {
+        rows.push(("Support vectors: free", diagnosis.free));
+        rows.push(("Support vectors: at the bound", diagnosis.at_bound));
+    }
     let table = Table::new("Training records", ["Place", "Records", "Share"]);
     let table = rows.into_iter().fold(table, |table, (place, part)| {
         table.row([place, &count(part), &percent(part, records)])
@@ -51,10 +54,14 @@ pub fn section(model: &Model, diagnosis: &Diagnosis) -> Section {
             Histogram::new("Slack of the support vectors", "Slack").series("records", slacks);
         return Section::new("The support vectors", guide).plot(plot.draw()).table(table);
     }
-    let mut guide = "The model rests on its support vectors: the training records on the margin \
-                     or past it. Slack is how far past; one with slack is at the bound, where C \
-                     limits its pull."
-        .to_owned();
+    let pull = match has_bound {
+        true => "one with slack is at the bound, where C limits its pull",
+        false => "as the loss is squared, each pulls in proportion to it",
+    };
+    let mut guide = format!(
+        "The model rests on its support vectors: the training records on the margin or past it. \
+         Slack is how far past; {pull}."
+    );
     if diagnosis.machines.len() > 1 {
         let all = count(diagnosis.machines.len());
         guide += &format!(" The table counts a record by its worst of {all} two-class problems.");
@@ -103,7 +110,8 @@ pub fn formulation(report: Report, formulation: Formulation) -> Report {
         _ => format!("{}, no bias", formulation.task()),
     };
     let add = |report: Report, (name, value): (_, f64)| report.setting(name, value.to_string());
-    formulation.parameters().fold(report.setting("Task", task), add)
+    let loss = if formulation.loss() == Loss::Squared { ", squared loss" } else { "" };
+    formulation.parameters().fold(report.setting("Task", task + loss), add)
 }
 
 pub fn settings(mut report: Report, model: &Model) -> Report {

@@ -10,7 +10,7 @@ use super::grid::range;
 use crate::encode::{Coding, Fold};
 use crate::kernel::{Growth, KernelSpec, KeyRange, Searched, Spread, default_kernel, no_scale};
 use crate::train::{DIGITS, Job, MANY_CLASSES, TUBE, settle_auto};
-use crate::{Alphabet, Kind, Result, Silent, Task};
+use crate::{Alphabet, Kind, Loss, Result, Silent, Task};
 
 /// `rbf` takes time in the square of the documents, and `linear` in their number.
 const MOST_DOCUMENTS: usize = 20_000;
@@ -60,8 +60,8 @@ impl Defaults<'_> {
 
     /// `first` is the first kernel to try.
     pub fn c(&self, first: &KernelSpec) -> Result<Axis> {
-        // In regression, C is in the units of the targets.
-        let spread = self.deviation();
+        // In regression, C is in the units of the targets, unless the loss is squared.
+        let spread = self.deviation().filter(|_| self.job.formulation.loss() == Loss::Hinge);
         let unit = spread.map_or(0, |spread| spread.log10().round() as i32);
         let (values, factor): (&[f64], _) = match self.job.data.kind() {
             Kind::Documents => (&[0.25, 1.0, 4.0], 4.0),

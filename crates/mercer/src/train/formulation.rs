@@ -5,7 +5,7 @@ use std::fmt::Display;
 use mercer_gram::setting::{BIAS, HARD_MARGIN, TASK};
 
 use crate::kernel::NamedKernel;
-use crate::{Error, Formulation, KernelSpec, Result, Setting, Task};
+use crate::{Error, Formulation, KernelSpec, Loss, Result, Setting, Task};
 
 /// What a user has said of the formulation.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,7 @@ pub(crate) struct FormulationOptions {
     pub task: Option<Task>,
     /// Names of [`Formulation::PARAMETERS`], with their values.
     pub parameters: Vec<(&'static str, f64)>,
+    pub loss: Option<Loss>,
     pub hard_margin: bool,
     pub no_bias: bool,
     /// The parameters that are those of the first of several columns of numbers. Each other
@@ -52,6 +53,7 @@ pub(crate) fn misfit(setting: impl Display, name: &str, formulation: Formulation
     let (first, others) = match name {
         "nu" => (Task::NuSvc, ", nu-svr or one-class"),
         "epsilon" => (Task::Svr, ""),
+        "loss" => (Task::Svc, " or svr"),
         _ => (Task::Svc, ", svr or nu-svr"),
     };
     Error::usage(match formulation {

@@ -2,7 +2,7 @@
 
 use mercer_data::Content;
 use mercer_gram::setting::{
-    BIAS, CLASS_WEIGHT, CUT, HARD_MARGIN, KERNEL, MULTICLASS, SCALE, TASK, TOLERANCE,
+    BIAS, CLASS_WEIGHT, CUT, HARD_MARGIN, KERNEL, LOSS, MULTICLASS, SCALE, TASK, TOLERANCE,
 };
 
 use super::{Choices, ClassWeights, Job, Trainer, setting_of};
@@ -64,6 +64,7 @@ impl Trainer {
         {
             add(setting_of(name), problem.get(name).map(|own| own.to_string()));
         }
+        add(LOSS, problem.loss.map(|own| own.to_string()));
         add(HARD_MARGIN, problem.hard_margin.then(String::new));
         add(BIAS, problem.no_bias.then(|| "false".into()));
         let abbreviation = |own| if own == Strategy::OneVsOne { "ovo" } else { "ovr" };

@@ -5,7 +5,7 @@ use mercer_gram::setting::EPSILON;
 use mercer_gram::statistics::deviation;
 
 use super::formulation::FormulationOptions;
-use crate::{Dataset, Error, Formulation, Labels, Monitor, Result, Solver};
+use crate::{Dataset, Error, Formulation, Labels, Loss, Monitor, Result, Solver};
 
 /// The default ε, in standard deviations of the targets.
 pub(crate) const TUBE: f64 = 0.1;
@@ -74,7 +74,9 @@ impl Unit {
         let is_unfit = |epsilon: f64| !given.has_penalty() || is_too_wide(epsilon);
         let has_open_tube =
             given.get("epsilon").is_none() && formulation.get("epsilon").is_some_and(is_unfit);
-        let open = [("C", 1.0, !given.has_penalty()), ("epsilon", TUBE, has_open_tube)];
+        // A squared loss is in the units of ‖w‖², so that its C has none.
+        let has_open_cost = !given.has_penalty() && formulation.loss() == Loss::Hinge;
+        let open = [("C", 1.0, has_open_cost), ("epsilon", TUBE, has_open_tube)];
         let mut names = Vec::new();
         for (name, share, _) in open.into_iter().filter(|&(.., is_open)| is_open) {
             let value = short(share * self.deviation, DIGITS);

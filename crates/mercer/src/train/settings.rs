@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mercer_gram::setting::{
-    BIAS, C, CLASS_WEIGHT, CUT, HARD_MARGIN, LAMBDA, MULTICLASS, POSITIVE_LABEL, PROBABILITY,
+    BIAS, C, CLASS_WEIGHT, CUT, HARD_MARGIN, LAMBDA, LOSS, MULTICLASS, POSITIVE_LABEL, PROBABILITY,
     TARGET_PRECISION, TASK,
 };
 use mercer_select::Metric;
@@ -12,7 +12,7 @@ use super::formulation::FormulationOptions;
 use super::{ClassWeights, Folding, misfit, setting_of};
 use crate::encode::{Network, Scaling, TextOptions};
 use crate::kernel::KernelSettings;
-use crate::{Alphabet, Error, Formulation, KernelSpec, Result, Solver, Strategy, Task};
+use crate::{Alphabet, Error, Formulation, KernelSpec, Loss, Result, Solver, Strategy, Task};
 
 /// The settings for training a support vector machine. What is not set follows from the data:
 ///
@@ -188,6 +188,12 @@ impl Trainer {
         self
     }
 
+    /// What slack costs in `svc` and `svr`. The default is the hinge.
+    pub fn loss(mut self, loss: Loss) -> Self {
+        self.problem.loss = Some(loss);
+        self
+    }
+
     /// Whether `svc` allows no record inside the margin. Training then fails if no plane separates
     /// the classes.
     pub fn hard_margin(mut self, hard_margin: bool) -> Self {
@@ -227,6 +233,10 @@ impl Trainer {
         for &(name, value) in &problem.parameters {
             let refusal = || misfit(setting_of(name), name, formulation);
             formulation = formulation.with(name, value).ok_or_else(refusal)?;
+        }
+        if let Some(loss) = problem.loss {
+            let refusal = || misfit(LOSS, "loss", formulation);
+            formulation = formulation.with_loss(loss).ok_or_else(refusal)?;
         }
         if problem.get("C").and(problem.get("lambda")).is_some() {
             return Err(Error::usage(format!("{C} and {LAMBDA} both set the cost; drop one")));

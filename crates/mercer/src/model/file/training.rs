@@ -4,7 +4,7 @@ use mercer_select::GramProfile;
 use serde::{Deserialize, Serialize};
 
 use super::arrays::{Floats, Integers, misfit, require};
-use crate::{Formulation, Result, Task, Training};
+use crate::{Formulation, Loss, Result, Task, Training};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredTraining {
@@ -21,6 +21,8 @@ pub(super) struct StoredTraining {
     nu: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     epsilon: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loss: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hard_margin: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,6 +48,9 @@ impl StoredTraining {
             lambda: training.formulation.get("lambda"),
             nu: training.formulation.get("nu"),
             epsilon: training.epsilon,
+            loss: Some(training.formulation.loss())
+                .filter(|&own| own != Loss::Hinge)
+                .map(|own| own.to_string()),
             hard_margin: (training.formulation == Formulation::HardMargin).then_some(true),
             no_bias: (!training.formulation.has_bias()).then_some(true),
             cut: Some(training.cut).filter(|&cut| cut != 0.0),
@@ -89,6 +94,9 @@ impl StoredTraining {
             if is_hard { Formulation::HardMargin } else { Formulation::new(task) };
         if self.no_bias == Some(true) {
             formulation = formulation.without_bias()?;
+        }
+        if let Some(loss) = &self.loss {
+            formulation = formulation.with_loss(loss.parse().ok()?)?;
         }
         let values = [self.c, self.lambda, self.nu, self.epsilon.filter(|_| task != Task::NuSvr)];
         let stored = Formulation::PARAMETERS.iter().copied().zip(values);
