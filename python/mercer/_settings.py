@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Text:
+    recipe: str | None = None
     language: str | None = None
     stem: bool | None = None
     drop_stop_words: bool | None = None
@@ -27,6 +28,8 @@ class Settings:
     c: float | None = None
     nu: float | None = None
     epsilon: float | None = None
+    loss: str | None = None
+    bias: bool = True
     balanced: bool = False
     #: Whether the sample weights hold class weights that the user gave.
     weighed: bool = False

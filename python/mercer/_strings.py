@@ -183,7 +183,12 @@ class TextSVC(OfClasses):
     Parameters
     ----------
     kernel : str or Kernel, default=None
-        `None` is `linear`, on tf-idf.
+        `None` is `linear`, whose model holds weights and none of the documents.
+    recipe : {"rich", "plain"}, default=None
+        Words, their pairs and runs of characters, weighed by what they tell of the class; or words
+        by tf-idf. `None` is "rich" for the linear kernel.
+    loss : {"hinge", "squared"}, default=None
+        What slack costs. `None` is "squared" under the rich recipe.
     language : str, default=None
         Such as "english": words are then stemmed, and stop words dropped.
     stem, drop_stop_words : bool, default=None
@@ -205,6 +210,8 @@ class TextSVC(OfClasses):
     """
 
     __module__ = "mercer"
+    recipe: str | None = None
+    loss: str | None = None
     language: str | None = None
     stem: bool | None = None
     drop_stop_words: bool | None = None
@@ -223,6 +230,7 @@ class TextSVC(OfClasses):
 
     def _settings(self) -> Settings:
         text = Text(
+            recipe=self.recipe,
             language=self.language,
             stem=self.stem,
             drop_stop_words=self.drop_stop_words,
@@ -234,7 +242,7 @@ class TextSVC(OfClasses):
             term_frequency=self.tf,
             idf=self.idf,
         )
-        return replace(super()._settings(), text=text)
+        return replace(super()._settings(), text=text, loss=self.loss)
 
     def term_weights(self, *, label: Hashable = None) -> tuple[Array, Floats]:
         """The terms, and what each adds to the score of the class `label`, from the highest down.

@@ -111,8 +111,8 @@ fn exception(error: &Error) -> PyErr {
 
 /// The settings that are parameters under their own names.
 const PARAMETERS: &str = "alphabet background blacklist class_weight count_from encoding epsilon \
-    exclude genome idf kernel label_column language min_df mode multiclass nu numbers per_peak \
-    primers probability region stem step tf top top_terms width";
+    exclude genome idf kernel label_column language loss min_df mode multiclass nu numbers \
+    per_peak primers probability recipe region stem step tf top top_terms width";
 
 /// A message of the library, with a parameter for each setting that it names. A setting that Python
 /// lacks is given as the command's option.

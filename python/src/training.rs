@@ -19,6 +19,8 @@ pub struct Settings {
     c: Option<f64>,
     nu: Option<f64>,
     epsilon: Option<f64>,
+    loss: Option<String>,
+    bias: bool,
     balanced: bool,
     weighed: bool,
     multiclass: Option<String>,
@@ -34,6 +36,7 @@ pub struct Settings {
 
 #[derive(FromPyObject)]
 struct Text {
+    recipe: Option<String>,
     language: Option<String>,
     stem: Option<bool>,
     drop_stop_words: Option<bool>,
@@ -56,11 +59,13 @@ impl Settings {
             .solver(solver.shrinking(self.shrinking))
             .probability(self.probability)
             .folding(Folding::new().seed(self.seed))
+            .bias(self.bias)
             .lenient(self.lenient);
         trainer = parse(&self.task)?.into_iter().fold(trainer, Trainer::task);
         trainer = parse(&self.kernel)?.into_iter().fold(trainer, Trainer::kernel);
         trainer = parse(&self.alphabet)?.into_iter().fold(trainer, Trainer::alphabet);
         trainer = parse(&self.multiclass)?.into_iter().fold(trainer, Trainer::multiclass);
+        trainer = parse(&self.loss)?.into_iter().fold(trainer, Trainer::loss);
         trainer = self.nu.into_iter().fold(trainer, Trainer::nu);
         trainer = self.epsilon.into_iter().fold(trainer, Trainer::epsilon);
         trainer = self.cut.into_iter().fold(trainer, Trainer::cut);
@@ -82,6 +87,7 @@ impl Settings {
 impl Text {
     fn options(&self) -> Result<TextOptions> {
         let mut options = TextOptions::default();
+        options.recipe = parse(&self.recipe)?;
         options.language = parse(&self.language)?;
         options.stem = self.stem;
         options.drop_stop_words = self.drop_stop_words;

@@ -60,7 +60,8 @@ pub struct Formulation {
     /// their standard deviation; with -C, 0.1 unless that is more than the deviation]
     #[arg(long, value_name = "E", allow_negative_numbers = true, value_parser = not_negative)]
     pub epsilon: Option<f64>,
-    /// For svc and svr: an error costs its size (hinge) or its square (squared) [default: hinge]
+    /// For svc and svr: an error costs its size (hinge) or its square (squared) [default: hinge;
+    /// squared for classes of documents under the rich recipe]
     #[arg(long, value_name = "NAME")]
     pub loss: Option<Loss>,
     /// Allow no training error, and fail if no plane separates the classes

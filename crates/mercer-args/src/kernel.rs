@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args, ValueEnum};
 use mercer::io::{Encoding, Input};
-use mercer::text::{Language, Ngrams, Numbers, TermFrequency};
+use mercer::text::{Language, Ngrams, Numbers, Recipe, TermFrequency};
 use mercer::{Alphabet, KernelSpec, Kind, Network, Result, Scaling, Source, TextOptions, Trainer};
 
 use super::help::KERNEL_HELP;
@@ -35,6 +35,11 @@ pub struct Kernel {
 #[derive(Args)]
 #[command(next_help_heading = "Documents")]
 pub struct Text {
+    /// Which terms a document has: rich (words, pairs of words and runs of characters, weighed by
+    /// what they tell of the class) or plain (words, by tf-idf) [default: rich to train with the
+    /// linear kernel, else plain]
+    #[arg(long, value_name = "NAME")]
+    pub recipe: Option<Recipe>,
     /// Reduce words to their stems and drop stop words, for this language: english, de, ...
     /// [default: none, which suits any language]
     #[arg(long, value_name = "NAME")]
@@ -49,10 +54,11 @@ pub struct Text {
     /// What becomes of numbers: keep, shape (1987 is ####) or drop [default: shape]
     #[arg(long, value_name = "WHAT")]
     pub numbers: Option<Numbers>,
-    /// How many words make a term: 1-2 for words and pairs of words, or none [default: 1]
+    /// How many words make a term: 1-2 for words and pairs of words, or none [default: 1-2; in
+    /// the plain recipe 1]
     #[arg(long, value_name = "N-M")]
     pub ngrams: Option<Ngrams>,
-    /// Also count runs of so many characters, such as 3-5 [default: none]
+    /// Also count runs of so many characters, or none [default: 3-5; in the plain recipe none]
     #[arg(long, value_name = "N-M")]
     pub char_ngrams: Option<Ngrams>,
     /// Keep only the terms that are in at least N training documents [default: 1]
@@ -105,6 +111,7 @@ impl Kernel {
 impl Text {
     fn options(&self) -> TextOptions {
         let mut options = TextOptions::default();
+        options.recipe = self.recipe;
         options.language = self.language;
         options.stem = self.no_stemming.then_some(false);
         options.drop_stop_words = self.stop_words.map(|what| what == StopWords::Drop);

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use crate::normalize::normalize;
 use crate::strings::Interner;
-use crate::{Language, Ngrams, Numbers};
+use crate::{Language, Ngrams, Numbers, Recipe};
 
 /// All that must be known before a document is read.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Analysis {
+    pub recipe: Recipe,
     pub language: Language,
     pub stem: bool,
     pub drop_stop_words: bool,

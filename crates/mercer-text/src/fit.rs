@@ -1,7 +1,8 @@
 //! Learns the vocabulary and its weights from the training rows.
 
 use crate::gain::gains;
-use crate::{Counts, Error, Features, Labels, Pipeline, Result, Vectorizer};
+use crate::rich::{overlaps, reweigh};
+use crate::{Counts, Error, Features, Labels, Pipeline, Recipe, Result, Vectorizer};
 
 impl Vectorizer {
     /// Counts the documents, fits a pipeline on all of them, and weighs them.
@@ -18,11 +19,14 @@ impl Vectorizer {
 }
 
 impl Counts {
-    /// Learns the vocabulary and idf from the documents at `rows` alone. Their order does not
+    /// Learns the vocabulary and its weights from the documents at `rows` alone. Their order does not
     /// matter, and one given twice counts twice. A vocabulary that would be empty is an error.
     pub fn fit(&self, rows: &[usize], labels: Labels<'_>) -> Result<Pipeline> {
         if let Some(&row) = rows.iter().find(|&&row| row >= self.len()) {
             return Err(Error::Row { row, documents: self.len() });
+        }
+        if self.vectorizer.top_terms.is_some() || !matches!(labels, Labels::None) {
+            labels.check(self.len())?;
         }
         let mut df = vec![0; self.terms.len()];
         let mut uses = vec![0; self.spellings.len()];
@@ -45,32 +49,48 @@ impl Counts {
             }
             *total += uses[spelling];
         }
-        // Leaving one document out would drop its terms whose df is exactly `min_df`.
-        let safe = kept.iter().filter(|&&term| df[term] > self.vectorizer.min_df);
+        // Leaving one document out would drop its terms whose df is only just enough.
+        let safe = kept.iter().filter(|&&term| df[term] > self.min_df(term));
         let known: u64 = safe.map(|&term| usage[term].1).sum();
 
-        let idf = |df| if self.vectorizer.idf { (rows.len() as f64 / df as f64).ln() } else { 1.0 };
+        let is_rich = self.vectorizer.get_recipe() == Recipe::Rich;
+        let idf = |&term: &usize| match self.vectorizer.idf {
+            true => f64::from(is_rich) + (rows.len() as f64 / df[term] as f64).ln(),
+            false => 1.0,
+        };
+        let mut weights = Vec::from_iter(kept.iter().map(idf));
+        if is_rich {
+            reweigh(self, (rows, labels), &kept, &mut weights);
+        }
         Ok(Pipeline {
             vectorizer: self.vectorizer.clone(),
             terms: kept.iter().map(|&term| self.terms.get(term).into()).collect(),
             spellings: kept.iter().map(|&term| self.spellings.get(usage[term].0).into()).collect(),
-            idf: kept.iter().map(|&term| idf(df[term])).collect(),
+            weights,
             expected_unknown_share: 1.0 - known as f64 / uses.iter().sum::<u64>() as f64,
         })
     }
 
+    /// The fewest training documents that must hold a term.
+    fn min_df(&self, term: usize) -> usize {
+        let Vectorizer { analysis, min_df, .. } = &self.vectorizer;
+        let is_telltale = analysis.recipe == Recipe::Rich && overlaps(self.terms.get(term));
+        if is_telltale { (*min_df).max(2) } else { *min_df }
+    }
+
     /// The terms to keep, in rising order.
     fn choose(&self, rows: &[usize], labels: Labels<'_>, df: &[usize]) -> Result<Vec<usize>> {
-        let min_df = self.vectorizer.min_df;
-        let mut kept: Vec<usize> = (0..df.len()).filter(|&term| df[term] >= min_df).collect();
+        let is_kept = |&term: &usize| df[term] > 0 && df[term] >= self.min_df(term);
+        let mut kept = Vec::from_iter((0..df.len()).filter(is_kept));
         if kept.is_empty() {
-            return Err(match df.iter().max() {
-                None | Some(0) => Error::NoTerms,
-                Some(&most) => Error::RareTerms { min_df, most },
-            });
+            return Err(
+                match (0..df.len()).max_by_key(|&term| df[term]).filter(|&term| df[term] > 0) {
+                    None => Error::NoTerms,
+                    Some(term) => Error::RareTerms { min_df: self.min_df(term), most: df[term] },
+                },
+            );
         }
         let Some(top) = self.vectorizer.top_terms else { return Ok(kept) };
-        labels.check(self.len())?;
         if top < kept.len() {
             let gains = gains(self, rows, labels, df, &kept);
             let mut ranked: Vec<(f64, usize)> = gains.into_iter().zip(kept).collect();

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use crate::{Counts, Error, Result};
 
-/// The documents' labels, by which [`Vectorizer::top_terms`] ranks terms; nothing else reads them.
-/// Labels are any numbers. There is an item for each counted document, though only those of the
+/// The documents' labels, by which [`Vectorizer::top_terms`] ranks terms, and the rich
+/// [`Recipe`](crate::Recipe) weighs them. Labels are any numbers. There is an item for each counted document, though only those of the
 /// training rows matter.
 ///
 /// Below, T is whether a training document holds the term, and I(X; T) = H(X) − H(X | T) is the
@@ -92,7 +92,7 @@ pub(crate) fn gains(
 }
 
 /// Each row's distinct labels, numbered from zero, and the number of rows with each label.
-fn renumber(rows: &[usize], labels: Labels<'_>) -> (Vec<Vec<usize>>, Vec<usize>) {
+pub(crate) fn renumber(rows: &[usize], labels: Labels<'_>) -> (Vec<Vec<usize>>, Vec<usize>) {
     let distinct = |mut labels: Vec<usize>| {
         labels.sort_unstable();
         labels.dedup();

@@ -17,6 +17,8 @@
 //! 5. **Keep** those in enough training documents, and then, if asked, the most informative.
 //! 6. **Weigh** each by its [`TermFrequency`] times ln(N/df), and scale the row to unit length.
 //!
+//! That is the plain [`Recipe`]. The rich one, [`Vectorizer::of`]`(Recipe::Rich)`, suits classifiers better.
+//!
 //! | term | its name |
 //! |---|---|
 //! | a word | `oil` |
@@ -42,6 +44,7 @@ mod normalize;
 mod options;
 mod pipeline;
 mod reader;
+mod rich;
 mod segment;
 mod stop_list;
 mod strings;
@@ -51,7 +54,7 @@ pub use counts::Counts;
 pub use error::{Error, Result};
 pub use gain::Labels;
 pub use language::Language;
-pub use options::{Ngrams, Numbers, TermFrequency};
+pub use options::{Ngrams, Numbers, Recipe, TermFrequency};
 pub use pipeline::{Features, Pipeline};
 pub use segment::MAX_WORD;
 pub use sprs;

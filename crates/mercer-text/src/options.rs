@@ -6,6 +6,24 @@ use std::str::FromStr;
 
 use crate::{Error, Result};
 
+/// Which terms a document has, and how they are weighed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Recipe {
+    /// `plain`: words, by tf × ln(N/df). Runs of characters reach from one word into the next.
+    Plain,
+    /// `rich`: words, pairs of words, and runs of 3 to 5 characters.
+    ///
+    /// - Punctuation and emoji are words, and word n-grams may start with `<s>` or end with `</s>`,
+    ///   the ends of the document.
+    /// - A run of characters stays within what white space sets apart, with a space on each side.
+    /// - Of the terms that only one document holds, all but the words are dropped.
+    /// - The idf is 1 + ln(N/df), and each of the three kinds of term gets a set share of the length.
+    /// - Given labels, a term is multiplied by the root of the Kullback–Leibler divergence of its
+    ///   documents' classes from those of all the documents.
+    Rich,
+}
+
 /// What a term weighs, before idf, in a document that holds it n times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -64,6 +82,7 @@ macro_rules! names {
     };
 }
 
+names!(Recipe, "the recipe", Plain "plain" Rich "rich");
 names!(TermFrequency, "the term frequency", Binary "binary" Raw "raw" Log "log");
 names!(Numbers, "the treatment of numbers", Keep "keep" Shape "shape" Drop "drop");
 
@@ -79,6 +98,8 @@ impl Ngrams {
     pub const NONE: Self = Self { start: 0, end: 0 };
     /// Single items.
     pub const SINGLE: Self = Self { start: 1, end: 2 };
+    pub(crate) const UP_TO_PAIRS: Self = Self { start: 1, end: 3 };
+    pub(crate) const THREE_TO_FIVE: Self = Self { start: 3, end: 6 };
     /// The greatest length.
     pub const MAX: usize = 10;
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use sprs::CsMat;
 
-use crate::{Counts, Error, Result, Vectorizer};
+use crate::{Counts, Error, Recipe, Result, Vectorizer};
 
 /// A vocabulary with its weights, and the settings under which documents are read.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,7 +11,7 @@ pub struct Pipeline {
     pub(crate) vectorizer: Vectorizer,
     pub(crate) terms: Vec<String>,
     pub(crate) spellings: Vec<String>,
-    pub(crate) idf: Vec<f64>,
+    pub(crate) weights: Vec<f64>,
     pub(crate) expected_unknown_share: f64,
 }
 
@@ -26,31 +26,32 @@ impl Pipeline {
         stop_list: Vec<String>,
         terms: Vec<String>,
         spellings: Vec<String>,
-        idf: Vec<f64>,
+        weights: Vec<f64>,
         expected_unknown_share: f64,
     ) -> Result<Self> {
         vectorizer.check()?;
-        // No ln(N/df) is outside these bounds, and within them no length overflows or vanishes.
-        let possible = |idf: f64| match vectorizer.idf {
-            true => idf == 0.0 || (1e-20..=50.0).contains(&idf),
-            false => idf == 1.0,
+        // No weight is outside these bounds, and within them no length overflows or vanishes.
+        let possible = |weight: f64| match (vectorizer.get_recipe(), vectorizer.idf) {
+            (Recipe::Rich, _) => (1e-20..=1e20).contains(&weight),
+            (Recipe::Plain, true) => weight == 0.0 || (1e-20..=50.0).contains(&weight),
+            (Recipe::Plain, false) => weight == 1.0,
         };
         let fault = if terms.is_empty() {
             "it has no terms".to_owned()
-        } else if spellings.len() != terms.len() || idf.len() != terms.len() {
-            let (terms, spellings, idf) = (terms.len(), spellings.len(), idf.len());
-            format!("it has {terms} terms, {spellings} spellings and {idf} idf values")
+        } else if spellings.len() != terms.len() || weights.len() != terms.len() {
+            let (terms, spellings, weights) = (terms.len(), spellings.len(), weights.len());
+            format!("it has {terms} terms, {spellings} spellings and {weights} weights")
         } else if let Some(pair) = terms.windows(2).find(|pair| pair[0] >= pair[1]) {
             format!("the term {:?} is repeated or out of order", pair[1])
-        } else if let Some(column) = idf.iter().position(|&idf| !possible(idf)) {
-            format!("the term {:?} cannot have an idf of {:e}", terms[column], idf[column])
+        } else if let Some(column) = weights.iter().position(|&weight| !possible(weight)) {
+            format!("the term {:?} cannot weigh {:e}", terms[column], weights[column])
         } else if !(0.0..=1.0).contains(&expected_unknown_share) {
             format!("its share of unknown terms is {expected_unknown_share}")
         } else if !vectorizer.get_drop_stop_words() && !stop_list.is_empty() {
             "it keeps stop words, yet lists some to drop".to_owned()
         } else {
             let vectorizer = vectorizer.stop_list(stop_list);
-            return Ok(Self { vectorizer, terms, spellings, idf, expected_unknown_share });
+            return Ok(Self { vectorizer, terms, spellings, weights, expected_unknown_share });
         };
         Err(Error::Parts(fault))
     }
@@ -71,9 +72,10 @@ impl Pipeline {
         &self.spellings
     }
 
-    /// Each term's ln(N/df), or 1 if idf is off. A term in every training document weighs nothing.
-    pub fn idf(&self) -> &[f64] {
-        &self.idf
+    /// What each term's frequency is multiplied by. In the plain recipe that is ln(N/df), or 1 if idf
+    /// is off, and a term in every training document weighs nothing.
+    pub fn weights(&self) -> &[f64] {
+        &self.weights
     }
 
     /// The [`Features::unknown_share`] to expect of new documents like the training ones: theirs,
@@ -97,7 +99,7 @@ impl Pipeline {
         let columns = self.columns(counts);
         // For each row: its entries, its uses of unknown terms, and its uses of all terms.
         let add = |(entries, unknown, all), (term, count): (usize, u64)| match columns[term] {
-            Some((_, idf)) => (entries + usize::from(idf > 0.0), unknown, all + count),
+            Some((_, weight)) => (entries + usize::from(weight > 0.0), unknown, all + count),
             None => (entries, unknown + count, all + count),
         };
         let measure = |row| counts.row(row).fold((0, 0, 0), add);
@@ -116,8 +118,8 @@ impl Pipeline {
         let rows: Vec<_> = sizes.iter().filter_map(carve).collect();
         rows.into_par_iter().enumerate().for_each(|(row, (indices, values))| {
             let weights = counts.row(row).filter_map(|(term, count)| {
-                let (column, idf) = columns[term].filter(|&(_, idf)| idf > 0.0)?;
-                Some((column, self.vectorizer.term_frequency.weight(count) * idf))
+                let (column, weight) = columns[term].filter(|&(_, weight)| weight > 0.0)?;
+                Some((column, self.vectorizer.term_frequency.weight(count) * weight))
             });
             for (at, weight) in weights.enumerate() {
                 (indices[at], values[at]) = weight;
@@ -131,7 +133,7 @@ impl Pipeline {
         Ok(Features { matrix, unknown, uses })
     }
 
-    /// The column and idf of each counted term. Both lists are sorted, and doubling steps make the
+    /// The column and weight of each counted term. Both lists are sorted, and doubling steps make the
     /// merge quick even for one short document.
     fn columns(&self, counts: &Counts) -> Vec<Option<(usize, f64)>> {
         let mut at = 0;
@@ -143,7 +145,7 @@ impl Pipeline {
             }
             let end = self.terms.len().min(at + step - 1);
             at += self.terms[at..end].partition_point(|known| known.as_str() < term);
-            (self.terms.get(at)? == term).then(|| (at, self.idf[at]))
+            (self.terms.get(at)? == term).then(|| (at, self.weights[at]))
         };
         counts.terms.iter().map(find).collect()
     }

@@ -2,8 +2,14 @@
 
 use crate::analysis::Analysis;
 use crate::normalize::{collapse, normalize};
-use crate::segment::{Kind, segment};
+use crate::segment::{Kind, segment, signs};
 use crate::strings::Interner;
+use crate::{Ngrams, Recipe};
+
+/// What stands before a document's first word, and after its last, in the rich recipe's n-grams.
+const ENDS: [&str; 2] = ["<s>", "</s>"];
+/// A piece of text with more bytes than this is not likely to come again.
+const SHORT: usize = 32;
 
 /// How often a document holds a spelling.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +25,8 @@ pub(crate) struct Reader<'a> {
     stop_words: u32,
     counter: SpellingCounter,
     text: String,
+    /// The short pieces between spaces that have been met, and the runs of characters of each.
+    pieces: (Interner, Vec<Box<[u32]>>),
 }
 
 #[derive(Default)]
@@ -35,7 +43,13 @@ impl<'a> Reader<'a> {
     pub fn new(analysis: &'a Analysis, stop_words: Interner) -> Self {
         let count = stop_words.strings.len() as u32;
         let counter = SpellingCounter { spellings: stop_words, ..SpellingCounter::default() };
-        Self { analysis, stop_words: count, counter, text: String::new() }
+        Self {
+            analysis,
+            stop_words: count,
+            counter,
+            text: String::new(),
+            pieces: Default::default(),
+        }
     }
 
     pub fn read(&mut self, document: &str) -> Vec<Entry> {
@@ -43,8 +57,12 @@ impl<'a> Reader<'a> {
         if !self.analysis.word_ngrams.lengths().is_empty() {
             self.words();
         }
-        if !self.analysis.char_ngrams.lengths().is_empty() {
-            self.characters();
+        match (self.analysis.char_ngrams, self.analysis.recipe) {
+            (Ngrams::NONE, _) => {}
+            (lengths, Recipe::Plain) => {
+                self.counter.runs(&collapse(&self.text), lengths, |counter, id| counter.add(id));
+            }
+            (lengths, Recipe::Rich) => self.runs_within_words(lengths),
         }
         let SpellingCounter { counts, seen, .. } = &mut self.counter;
         let take = |id| Entry { spelling: id, count: std::mem::take(&mut counts[id as usize]) };
@@ -57,53 +75,76 @@ impl<'a> Reader<'a> {
     }
 
     fn words(&mut self) {
-        let Self { analysis, stop_words, counter, text } = self;
-        let lengths = analysis.word_ngrams.lengths();
+        let Self { analysis, stop_words, counter, text, .. } = self;
+        let (lengths, is_rich) = (analysis.word_ngrams.lengths(), analysis.recipe == Recipe::Rich);
         let (mut words, mut letters, mut shape) = (Vec::new(), Vec::new(), String::new());
-        segment(text, |word, kind| match kind {
-            Kind::Word => {
-                let (elided, rest) = analysis.split_elision(&text[word]);
-                for word in elided.into_iter().chain(analysis.spelling(rest, &mut shape)) {
-                    let id = counter.spellings.intern(word);
-                    if id < *stop_words {
-                        continue;
-                    }
-                    if lengths.start == 1 {
-                        counter.add(id);
-                    }
-                    if lengths.end > 2 {
-                        slide(&mut words, id, lengths.end - 1);
-                        counter.add_endings(&words, lengths.start.max(2), " ");
-                    }
-                }
+        let follow = |counter: &mut SpellingCounter, words: &mut Vec<u32>, id| {
+            if lengths.end > 2 {
+                slide(words, id, lengths.end - 1);
+                counter.add_endings(words, lengths.start.max(2), " ");
             }
-            Kind::Unspaced { longest, joined } => {
-                words.clear();
-                if !joined {
-                    letters.clear();
+        };
+        let count = |counter: &mut SpellingCounter, words: &mut Vec<u32>, word: &str| {
+            let id = counter.spellings.intern(word);
+            if id >= *stop_words {
+                if lengths.start == 1 {
+                    counter.add(id);
                 }
-                let id = counter.spellings.intern(&text[word]);
-                counter.add(id);
-                slide(&mut letters, id, longest);
-                counter.add_endings(&letters, 2, "");
+                follow(counter, words, id);
+            }
+        };
+        let count_signs = |counter: &mut SpellingCounter, words: &mut Vec<u32>, gap: &str| {
+            if is_rich && gap != " " {
+                signs(gap).for_each(|sign| count(counter, words, sign.encode_utf8(&mut [0; 4])));
+            }
+        };
+        let ends = is_rich.then(|| ENDS.map(|end| counter.spellings.intern(end)));
+        words.extend(ends.map(|[start, _]| start));
+        let mut done = 0;
+        segment(text, |word, kind| {
+            count_signs(counter, &mut words, &text[done..word.start]);
+            done = word.end;
+            match kind {
+                Kind::Word => {
+                    let (elided, rest) = analysis.split_elision(&text[word]);
+                    for word in elided.into_iter().chain(analysis.spelling(rest, &mut shape)) {
+                        count(counter, &mut words, word);
+                    }
+                }
+                Kind::Unspaced { longest, joined } => {
+                    words.clear();
+                    if !joined {
+                        letters.clear();
+                    }
+                    let id = counter.spellings.intern(&text[word]);
+                    counter.add(id);
+                    slide(&mut letters, id, longest);
+                    counter.add_endings(&letters, 2, "");
+                }
             }
         });
+        count_signs(counter, &mut words, &text[done..]);
+        if let Some([_, end]) = ends.filter(|&[start, _]| words != [start]) {
+            follow(counter, &mut words, end);
+        }
     }
 
-    fn characters(&mut self) {
-        let lengths = self.analysis.char_ngrams.lengths();
-        let (text, counter) = (collapse(&self.text), &mut self.counter);
-        for (start, _) in text.char_indices() {
-            counter.name.clear();
-            counter.name.push('[');
-            for (length, c) in (1..lengths.end).zip(text[start..].chars()) {
-                counter.name.push(c);
-                if length >= lengths.start {
-                    counter.name.push(']');
-                    counter.add_name();
-                    counter.name.pop();
-                }
+    /// Most pieces have come before, and their runs need not be looked up again.
+    fn runs_within_words(&mut self, lengths: Ngrams) {
+        let Self { counter, text, pieces: (pieces, runs), .. } = self;
+        for piece in text.split_whitespace() {
+            let padded = || [" ", piece, " "].concat();
+            if piece.len() > SHORT {
+                counter.runs(&padded(), lengths, |counter, id| counter.add(id));
+                continue;
             }
+            let place = pieces.intern(piece) as usize;
+            if place == runs.len() {
+                let mut ids = Vec::new();
+                counter.runs(&padded(), lengths, |_, id| ids.push(id));
+                runs.push(ids.into());
+            }
+            runs[place].iter().for_each(|&id| counter.add(id));
         }
     }
 }
@@ -121,9 +162,22 @@ impl SpellingCounter {
         *count = count.saturating_add(1);
     }
 
-    fn add_name(&mut self) {
-        let id = self.spellings.intern(&self.name);
-        self.add(id);
+    /// Shows `visit` the number of each run of characters in `text`.
+    fn runs(&mut self, text: &str, lengths: Ngrams, mut visit: impl FnMut(&mut Self, u32)) {
+        let lengths = lengths.lengths();
+        for (start, _) in text.char_indices() {
+            self.name.clear();
+            self.name.push('[');
+            for (length, c) in (1..lengths.end).zip(text[start..].chars()) {
+                self.name.push(c);
+                if length >= lengths.start {
+                    self.name.push(']');
+                    let id = self.spellings.intern(&self.name);
+                    visit(self, id);
+                    self.name.pop();
+                }
+            }
+        }
     }
 
     /// Adds the n-grams that end `window`, from `shortest` items up.
@@ -135,7 +189,8 @@ impl SpellingCounter {
                 self.name.push_str(separator);
             }
             self.name.truncate(self.name.len() - separator.len());
-            self.add_name();
+            let id = self.spellings.intern(&self.name);
+            self.add(id);
         }
     }
 }

@@ -131,6 +131,24 @@ fn tidy(text: &str, word: Range<usize>) -> Range<usize> {
     start..start + cut.trim_end_matches('_').len()
 }
 
+/// How many letters of a script without spaces begin the term, not counting their marks.
+pub(crate) fn unspaced_letters(term: &str) -> usize {
+    let letters = term.chars().filter(|&c| c.is_ascii() || !is_combining_mark(c));
+    letters.take_while(|&c| unspaced(c).is_some()).count()
+}
+
+/// The punctuation, symbols and emoji in the text between two words. Those that begin the names of
+/// other terms take their full-width forms, which no normalised text holds.
+pub(crate) fn signs(gap: &str) -> impl Iterator<Item = char> {
+    let is_blank = |c: char| c.is_whitespace() || c.is_control();
+    let is_sign = move |&c: &char| !(is_blank(c) || c.is_alphanumeric() || is_combining_mark(c));
+    gap.chars().filter(is_sign).map(|c| match c {
+        '[' => '［',
+        '#' => '＃',
+        _ => c,
+    })
+}
+
 /// For a letter of a script without spaces, the length of that script's longest n-grams.
 fn unspaced(c: char) -> Option<usize> {
     let longest = match c {

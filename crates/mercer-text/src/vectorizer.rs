@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::analysis::Analysis;
 use crate::normalize::{collapse, normalize};
 use crate::segment::{Kind, segment};
-use crate::{Error, Language, Ngrams, Numbers, Result, TermFrequency};
+use crate::{Error, Language, Ngrams, Numbers, Recipe, Result, TermFrequency};
 
 /// How documents become vectors. The [crate's page](crate) gives the steps.
 ///
@@ -36,6 +36,7 @@ impl Default for Vectorizer {
     fn default() -> Self {
         Self {
             analysis: Analysis {
+                recipe: Recipe::Plain,
                 language: Language::None,
                 stem: true,
                 drop_stop_words: true,
@@ -76,7 +77,18 @@ impl Vectorizer {
         Self::default()
     }
 
+    /// The default settings of a recipe. Those of [`Vectorizer::new`] are the plain one's.
+    pub fn of(recipe: Recipe) -> Self {
+        let all = Self::new().recipe(recipe);
+        match recipe {
+            Recipe::Plain => all,
+            Recipe::Rich => all.word_ngrams(Ngrams::UP_TO_PAIRS).char_ngrams(Ngrams::THREE_TO_FIVE),
+        }
+    }
+
     settings! {
+        /// The recipe, without the lengths of n-grams that [`Vectorizer::of`] gives it.
+        recipe, get_recipe: Recipe = analysis.recipe;
         /// The language of the stemmer and the stop list. The default, [`Language::None`], has
         /// neither, so that it suits any text.
         language, get_language: Language = analysis.language;

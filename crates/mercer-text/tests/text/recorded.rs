@@ -21,7 +21,7 @@ fn by_hand() {
     assert_eq!(pipeline.terms(), ["bird", "cat", "dog"]);
     assert_eq!(pipeline.spellings(), ["bird", "cats", "dog"]);
     let (rare, common) = (4f64.ln(), (4f64 / 3.0).ln());
-    assert_close(pipeline.idf(), &[rare, rare, common]);
+    assert_close(pipeline.weights(), &[rare, rare, common]);
     assert_close(features.matrix().data(), &[3.0 * rare, common, common, rare, common]);
     assert_eq!(features.empty_rows(), [2]);
     // Of seven occurrences, only the three of `dog` are of a term in another document too.

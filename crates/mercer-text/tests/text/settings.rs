@@ -61,7 +61,7 @@ fn parts_restore_a_pipeline_with_its_own_stop_list() {
         fitted.vectorizer().get_stop_list(),
         fitted.terms().to_vec(),
         fitted.spellings().to_vec(),
-        fitted.idf().to_vec(),
+        fitted.weights().to_vec(),
         fitted.expected_unknown_share(),
     )
     .unwrap();
@@ -78,11 +78,11 @@ fn damaged_parts_are_refused() {
     };
     assert!(restore("ab", &[0.0, 1.0], 0.5).is_ok());
     refused(restore("", &[], 0.5), "no terms");
-    refused(restore("ab", &[1.0], 0.5), "1 idf values");
+    refused(restore("ab", &[1.0], 0.5), "1 weights");
     refused(restore("ba", &[1.0, 1.0], 0.5), "out of order");
     refused(restore("aa", &[1.0, 1.0], 0.5), "repeated");
     refused(restore("a", &[1.0], f64::NAN), "share");
     for idf in [f64::NAN, f64::INFINITY, -1.0, 1e300, 1e-300] {
-        refused(restore("a", &[idf], 0.5), "cannot have an idf");
+        refused(restore("a", &[idf], 0.5), "cannot weigh");
     }
 }

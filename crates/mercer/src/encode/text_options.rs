@@ -3,9 +3,9 @@
 use std::fmt::Display;
 
 use mercer_gram::setting::{
-    CHAR_NGRAMS, IDF, LANGUAGE, MIN_DF, NGRAMS, NUMBERS, STEM, STOP_WORDS, TF, TOP_TERMS,
+    CHAR_NGRAMS, IDF, LANGUAGE, MIN_DF, NGRAMS, NUMBERS, RECIPE, STEM, STOP_WORDS, TF, TOP_TERMS,
 };
-use mercer_text::{Language, Ngrams, Numbers, TermFrequency, Vectorizer};
+use mercer_text::{Language, Ngrams, Numbers, Recipe, TermFrequency, Vectorizer};
 
 use crate::{Error, Result, Setting};
 
@@ -13,8 +13,8 @@ use crate::{Error, Result, Setting};
 /// setting, and the first [`View`] that has it.
 macro_rules! options {
     ($($(#[$doc:meta])* $field:ident: $type:ty, $setting:ident, $view:ident;)*) => {
-        /// How documents are turned into terms. What is `None` has the default of a [`Vectorizer`], except
-        /// that the kernel `diffusion` takes raw counts with no idf.
+        /// How documents are turned into terms. What is `None` has the default of the [`Recipe`],
+        /// except that the kernel `diffusion` takes raw counts with no idf.
         ///
         /// An option that is set but does not apply to the kernel is an error.
         ///
@@ -55,6 +55,9 @@ options! {
     drop_stop_words: bool, STOP_WORDS, Words;
     /// What becomes of numbers.
     numbers: Numbers, NUMBERS, Words;
+    /// Which terms there are, and how they are weighed. The default is the rich recipe for the
+    /// linear kernel, and the plain one for the others.
+    recipe: Recipe, RECIPE, Terms;
     /// The lengths of word n-grams.
     word_ngrams: Ngrams, NGRAMS, Terms;
     /// The lengths of character n-grams, which are counted beside the words.
@@ -122,6 +125,7 @@ pub(crate) fn describe_text(vectorizer: &Vectorizer, view: View) -> String {
     say(true, format!("numbers {}", vectorizer.get_numbers()));
     if view == View::Terms {
         let (words, characters) = (vectorizer.get_word_ngrams(), vectorizer.get_char_ngrams());
+        say(vectorizer.get_recipe() == Recipe::Rich, "rich recipe".into());
         say(true, format!("n-grams {words}"));
         say(characters != Ngrams::NONE, format!("character n-grams {characters}"));
         say(true, format!("min df {}", vectorizer.get_min_df()));

@@ -6,6 +6,7 @@ use mercer_data::{Content, Dataset, Kind, Labels, RowKind, Vectors};
 use mercer_gram::setting::KERNEL;
 use mercer_gram::{Cost, Event, Gram, Monitor, Task, check_block};
 use mercer_select::MercerCheck;
+use mercer_text::Recipe;
 
 use super::Features;
 use super::features::Records;
@@ -22,7 +23,7 @@ const MIRRORED: usize = 8000;
 const STEPS: (usize, usize) = (16, 128);
 
 /// Computes what a [`Trainer`] with the same kernel would learn from. For the scaling and the other
-/// settings, make it [`From`] a trainer.
+/// settings, make it [`From`] a trainer. Documents get the plain [`Recipe`] unless another is set.
 ///
 /// ```
 /// use mercer::{Dataset, Exporter, Silent};
@@ -88,7 +89,12 @@ impl Exporter {
             Some(labels) if self.task.is_regression() => labels.to_numbers().ok(),
             labels => labels.filter(|_| self.task.is_classification()).cloned(),
         };
-        self.kernel.fit(&Fold::whole(data, labels.as_ref().map(Labels::targets)), monitor)
+        // The rich recipe weighs terms by the labels, which would leak into another program's folds.
+        let mut kernel = self.kernel.clone();
+        if kernel.is_rich(data.kind()) {
+            kernel.text.recipe.get_or_insert(Recipe::Plain);
+        }
+        kernel.fit(&Fold::whole(data, labels.as_ref().map(Labels::targets)), monitor)
     }
 
     fn rows(

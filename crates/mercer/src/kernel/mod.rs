@@ -1,6 +1,7 @@
 //! Kernels by name, and the one way in which they are fitted to records.
 
 mod auto;
+mod documents;
 mod fitted;
 mod gamma;
 mod interface;

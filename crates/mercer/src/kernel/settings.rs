@@ -7,7 +7,6 @@ use mercer_data::{Content, Dataset, Kind, RowKind, Vectors};
 use mercer_gram::setting::{ALPHABET, GRAPH, SCALE};
 use mercer_kernels::vector::scale_gamma;
 use mercer_seq::Sequences;
-use mercer_text::{TermFrequency, Vectorizer};
 
 use super::weighing::Witnesses;
 use super::{FittedKernel, KernelSpec, MatrixColumns, Spread, Term, VectorValues, default_kernel};
@@ -157,7 +156,7 @@ impl KernelSettings {
             }
     }
 
-    fn spec_or_default(&self, kind: Kind) -> Result<KernelSpec> {
+    pub(super) fn spec_or_default(&self, kind: Kind) -> Result<KernelSpec> {
         self.spec.clone().map_or_else(|| default_kernel(kind, None).parse(), Ok)
     }
 
@@ -170,14 +169,6 @@ impl KernelSettings {
             RowKind::Array | RowKind::Table(_) if may_be_negative => Scaling::Standard,
             _ => Scaling::Max,
         })
-    }
-
-    fn vectorizer(&self, spec: &KernelSpec) -> Result<Vectorizer> {
-        let usual = match spec.kernels().all(|kernel| kernel.values() == VectorValues::Counts) {
-            true => Vectorizer::new().term_frequency(TermFrequency::Raw).idf(false),
-            false => Vectorizer::new(),
-        };
-        self.text.vectorizer(usual, spec, spec.view()?)
     }
 
     /// The C that suits the small values of a kernel on nodes: 10 over their spread, to two digits.

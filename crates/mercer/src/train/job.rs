@@ -51,6 +51,10 @@ impl<'a> Job<'a> {
     pub fn new(trainer: &'a Trainer, data: &'a Dataset, monitor: &dyn Monitor) -> Result<Self> {
         trainer.kernel.check(data.kind())?;
         let mut formulation = trainer.formulation()?;
+        if formulation.task() == Task::Svc && trainer.problem.loss.is_none() {
+            let loss = trainer.kernel.usual_loss(data.kind());
+            formulation = formulation.with_loss(loss).unwrap_or(formulation);
+        }
         if formulation == Formulation::HardMargin && data.weights().is_some() {
             return Err(misfit(SAMPLE_WEIGHTS, "", formulation));
         }

@@ -6,7 +6,7 @@ use mercer_gram::setting::{
 };
 
 use super::{Choices, ClassWeights, Job, Trainer, setting_of};
-use crate::{Formulation, KernelSpec, Setting, Solver, Strategy, Task};
+use crate::{Formulation, KernelSpec, Loss, Setting, Solver, Strategy, Task};
 
 impl Job<'_> {
     /// The trainer that leaves nothing open, and makes the model that this job and these choices do.
@@ -16,6 +16,11 @@ impl Job<'_> {
             trainer = trainer.scale(self.kernel.with_spec(spec.clone()).scaling_for(rows));
         }
         problem.parameters().for_each(|(name, value)| trainer.problem.set(name, value));
+        let usual = self.kernel.with_spec(spec.clone()).usual_loss(self.data.kind());
+        if matches!(problem, Formulation::Svc { .. }) && [problem.loss(), usual] != [Loss::Hinge; 2]
+        {
+            trainer = trainer.loss(problem.loss());
+        }
         if self.targets.columns().len() > 1 {
             trainer.problem.of_first_column.clone_from(&self.rescaled);
         }

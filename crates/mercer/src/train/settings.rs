@@ -21,7 +21,7 @@ use crate::{Alphabet, Error, Formulation, KernelSpec, Loss, Result, Solver, Stra
 /// | DNA, RNA | `gkm` | one-vs-rest |
 /// | protein | `window`, with BLOSUM62 | one-vs-rest |
 /// | other letters | `spectrum` | one-vs-rest |
-/// | documents | `linear`, on tf-idf | one-vs-rest |
+/// | documents | `linear`, on words, their pairs and runs of characters | one-vs-rest |
 /// | nodes of a [`Network`] | `graph` | one-vs-rest |
 /// | vectors | `rbf` | one-vs-one |
 /// | rows of a kernel matrix | `precomputed` | one-vs-one |
@@ -188,7 +188,8 @@ impl Trainer {
         self
     }
 
-    /// What slack costs in `svc` and `svr`. The default is the hinge.
+    /// What slack costs in `svc` and `svr`. The default is the hinge, but for classes of documents
+    /// under the rich [recipe](TextOptions::recipe).
     pub fn loss(mut self, loss: Loss) -> Self {
         self.problem.loss = Some(loss);
         self

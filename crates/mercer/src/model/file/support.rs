@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mercer_text::{Language, Pipeline, Vectorizer};
+use mercer_text::{Language, Pipeline, Recipe, Vectorizer};
 use serde::{Deserialize, Serialize};
 
 use super::arrays::{ByteStrings, Floats, Integers, SparseRows, require, saturate};
@@ -46,6 +46,9 @@ pub(super) enum Support {
 /// Every setting, so that a default may change without changing what an old model predicts.
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredText {
+    /// From version 2, unless it is the plain one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recipe: Option<String>,
     language: String,
     stem: bool,
     drop_stop_words: bool,
@@ -88,7 +91,7 @@ impl Support {
                 vocabulary: Vocabulary {
                     terms: strings(encoder.0.terms()),
                     spellings: strings(encoder.0.spellings()),
-                    idf: Floats::new(encoder.0.idf()),
+                    idf: Floats::new(encoder.0.weights()),
                     unknown_share: encoder.0.expected_unknown_share(),
                 },
                 rows: SparseRows::new(samples.outer_iterator().map(|row| {
@@ -121,7 +124,9 @@ impl Support {
     /// Whether a reader of version 1 would misread new records.
     pub fn needs_version_2(&self) -> bool {
         match self {
-            Self::Terms { text, .. } | Self::Strings { text, .. } => text.telling_elisions,
+            Self::Terms { text, .. } | Self::Strings { text, .. } => {
+                text.telling_elisions || text.recipe.is_some()
+            }
             Self::Scaled(scaled) => scaled.has_notation(),
             _ => false,
         }
@@ -176,6 +181,9 @@ impl Support {
 impl StoredText {
     fn new(vectorizer: &Vectorizer) -> Self {
         Self {
+            recipe: Some(vectorizer.get_recipe())
+                .filter(|&own| own != Recipe::Plain)
+                .map(|own| own.to_string()),
             language: vectorizer.get_language().to_string(),
             stem: vectorizer.get_stem(),
             drop_stop_words: vectorizer.get_drop_stop_words(),
@@ -195,6 +203,7 @@ impl StoredText {
 
     fn into_vectorizer(self) -> Result<Vectorizer> {
         Ok(Vectorizer::new()
+            .recipe(self.recipe.map_or(Ok(Recipe::Plain), |name| name.parse())?)
             .language(self.language.parse()?)
             .stem(self.stem)
             .drop_stop_words(self.drop_stop_words)

@@ -1,0 +1,34 @@
+//! The terms and the loss that documents get, unless the user says otherwise.
+
+use mercer_text::{Recipe, TermFrequency, Vectorizer};
+
+use super::{KernelSettings, KernelSpec, VectorValues};
+use crate::{Kind, Loss, Result};
+
+impl KernelSettings {
+    /// How a kernel reads documents. This is the one place that says so.
+    pub(super) fn vectorizer(&self, spec: &KernelSpec) -> Result<Vectorizer> {
+        let mut usual = Vectorizer::of(self.recipe(spec));
+        if spec.kernels().all(|kernel| kernel.values() == VectorValues::Counts) {
+            usual = usual.term_frequency(TermFrequency::Raw).idf(false);
+        }
+        self.text.vectorizer(usual, spec, spec.view()?)
+    }
+
+    /// Other kernels than the linear one keep the documents, and take time for each pair of them, so
+    /// they get the few terms of the plain recipe.
+    fn recipe(&self, spec: &KernelSpec) -> Recipe {
+        self.text.recipe.unwrap_or(if spec.is_linear() { Recipe::Rich } else { Recipe::Plain })
+    }
+
+    /// Whether the records are documents that are read by the rich recipe.
+    pub fn is_rich(&self, kind: Kind) -> bool {
+        let is_rich = |spec| self.recipe(&spec) == Recipe::Rich;
+        kind == Kind::Documents && self.spec_or_default(kind, None).is_ok_and(is_rich)
+    }
+
+    /// The loss that suits classes of such records.
+    pub fn usual_loss(&self, kind: Kind) -> Loss {
+        if self.is_rich(kind) { Loss::Squared } else { Loss::Hinge }
+    }
+}
