@@ -8,13 +8,14 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
+use mercer_gram::Expansion;
 use mercer_gram::setting::KERNEL;
 use mercer_kernels::Predictor;
 use mercer_kernels::vector::Vectors as _;
 use sprs::{CsMat, CsVecView};
 
 use crate::encode::{Encoder, Points, sparse_matrix};
-use crate::kernel::{Fitted, FittedKernel, Sink};
+use crate::kernel::{Fitted, FittedKernel, Sink, Summed, Weights};
 use crate::predict::each_batch;
 use crate::warnings::WarningCollector;
 use crate::{Dataset, Error, Event, Model, Monitor, Predictions, Result, Silent, Source};
@@ -53,6 +54,7 @@ pub struct Explainer<'a> {
 
 enum AnyPredictor<'a> {
     Terms(Predictor<'a, CsMat<f64>>),
+    Summed(&'a Weights, &'a Expansion),
     Vectors(Predictor<'a, Points>),
 }
 
@@ -60,6 +62,7 @@ impl AnyPredictor<'_> {
     fn for_each_chunk(&self, x: &CsMat<f64>, monitor: &dyn Monitor, sink: Sink<'_>) -> Result<()> {
         match self {
             Self::Terms(predictor) => predictor.for_each_chunk(x, monitor, sink),
+            Self::Summed(weights, expansion) => weights.score(x, expansion, sink),
             Self::Vectors(predictor) => predictor.for_each_chunk(&Points::from(x), monitor, sink),
         }
     }
@@ -98,6 +101,9 @@ impl<'a> Explainer<'a> {
             FittedKernel::Terms(Fitted { kernel, samples, .. }) => {
                 let predictor = Predictor::new(&**kernel, samples, &model.expansion)?;
                 (AnyPredictor::Terms(predictor), samples.cols(), Vec::new())
+            }
+            FittedKernel::Summed(Summed { weights, .. }) => {
+                (AnyPredictor::Summed(weights, &model.expansion), weights.shares.rows(), Vec::new())
             }
             FittedKernel::Vectors(Fitted { encoder, kernel, samples, .. }) => {
                 let predictor = Predictor::new(&**kernel, samples, &model.expansion)?;
@@ -140,33 +146,59 @@ impl<'a> Explainer<'a> {
     /// feature in its own unit; the monitor then hears the intercepts that go with them.
     pub fn weights(&self, monitor: &dyn Monitor) -> Result<Vec<TermWeight<'a>>> {
         let classes = self.class.map_or(0..self.model.classes.len(), |only| only..only + 1);
-        let base = self.scores([vec![(self.terms, 1.0)]])?;
         let is_linear = self.is_linear();
         let units = if is_linear && !self.is_scaled { &self.features[..] } else { &[] };
-        let unit = |term: usize| units.get(term).map_or(1.0, |own| own.1);
-        let mut lists = vec![Vec::new(); classes.len()];
+        // Each class's list, and a weight that the last of its top terms is known to have.
+        let mut lists = vec![(Vec::new(), f64::NEG_INFINITY); classes.len()];
+        self.each_weight(monitor, |term, class, weight| {
+            let weight = weight * units.get(term).map_or(1.0, |own| own.1);
+            let Some((list, least)) = lists.get_mut(class.wrapping_sub(classes.start)) else {
+                return;
+            };
+            if weight != 0.0 && weight > *least {
+                list.push((term, weight));
+                if list.len() / 2 > self.top {
+                    self.rank(list, |weight| weight);
+                    *least = list.last().map_or(f64::INFINITY, |last| last.1);
+                }
+            }
+        })?;
+        if is_linear {
+            self.note_intercepts(classes.clone(), monitor)?;
+        }
+        let named = classes.zip(lists).flat_map(|(class, (mut list, _))| {
+            self.rank(&mut list, |weight| weight);
+            self.name(class, list)
+        });
+        Ok(named.collect())
+    }
+
+    /// Shows `visit` each term in turn, with each class and what the term adds to its score. Weights
+    /// of zero may be left out.
+    fn each_weight(
+        &self,
+        monitor: &dyn Monitor,
+        mut visit: impl FnMut(usize, usize, f64),
+    ) -> Result<()> {
+        if let AnyPredictor::Summed(weights, _) = self.predictor
+            && self.outputs_are_classes()
+        {
+            for term in 0..self.terms {
+                weights.of_term(term).for_each(|(class, weight)| visit(term, class, weight));
+            }
+            return Ok(());
+        }
+        let base = self.scores([vec![(self.terms, 1.0)]])?;
         let step = (CHUNK / base.len()).clamp(1, 1 << 12);
         for first in (0..self.terms).step_by(step) {
             monitor.report(Event::progress("weighing", first as f64 / self.terms as f64))?;
             let terms = first..self.terms.min(first + step);
             let scores = self.scores(terms.clone().map(|term| vec![(term, 1.0)]))?;
-            for (list, class) in lists.iter_mut().zip(classes.clone()) {
-                let weights = scores.chunks(base.len()).map(|row| row[class] - base[class]);
-                let weights = terms.clone().zip(weights).map(|(term, w)| (term, w * unit(term)));
-                list.extend(weights.filter(|&(_, weight)| weight != 0.0));
-                if list.len() / 2 > self.top {
-                    self.rank(list, |weight| weight);
-                }
+            for (term, scores) in terms.zip(scores.chunks(base.len())) {
+                (0..base.len()).for_each(|class| visit(term, class, scores[class] - base[class]));
             }
         }
-        if is_linear {
-            self.note_intercepts(classes.clone(), monitor)?;
-        }
-        let named = classes.zip(lists).flat_map(|(class, mut list)| {
-            self.rank(&mut list, |weight| weight);
-            self.name(class, list)
-        });
-        Ok(named.collect())
+        Ok(())
     }
 
     /// The model's bias is for scaled features. In their own units it is the score of all zeros.
@@ -216,6 +248,7 @@ impl<'a> Explainer<'a> {
     ) -> Result<()> {
         let x = match &self.model.kernel {
             FittedKernel::Terms(fitted) => fitted.encode(data, true, monitor)?,
+            FittedKernel::Summed(summed) => summed.fitted.encode(data, true, monitor)?,
             FittedKernel::Vectors(fitted) => {
                 let points = fitted.encode(data, true, monitor)?;
                 fitted.encoder.check_samples(&points, monitor)?;
@@ -300,7 +333,7 @@ impl<'a> Explainer<'a> {
     /// Appends each class's mean over the decision values that are for or against it.
     fn by_class(&self, values: &[f64], out: &mut Vec<f64>) {
         let rule = self.model.rule;
-        if rule.outputs() == rule.classes() && rule.sides(0).0.is_none() {
+        if self.outputs_are_classes() {
             return out.extend_from_slice(values);
         }
         let start = out.len();
@@ -313,6 +346,11 @@ impl<'a> Explainer<'a> {
         }
     }
 
+    fn outputs_are_classes(&self) -> bool {
+        let rule = self.model.rule;
+        rule.outputs() == rule.classes() && rule.sides(0).0.is_none()
+    }
+
     fn rank(&self, list: &mut Vec<(usize, f64)>, key: fn(f64) -> f64) {
         list.sort_unstable_by(|a, b| key(b.1).total_cmp(&key(a.1)).then(a.0.cmp(&b.0)));
         list.truncate(self.top);
@@ -321,9 +359,9 @@ impl<'a> Explainer<'a> {
     fn name(&self, class: usize, list: Vec<(usize, f64)>) -> impl Iterator<Item = TermWeight<'a>> {
         let model = self.model;
         list.into_iter().map(move |(term, weight)| {
-            let term = match &model.kernel {
-                FittedKernel::Terms(fitted) => Cow::from(&fitted.encoder.0.spellings()[term]),
-                _ => Cow::from(self.features[term].0.clone()),
+            let term = match model.kernel.terms() {
+                Some(fitted) => Cow::from(&fitted.encoder.0.spellings()[term]),
+                None => Cow::from(self.features[term].0.clone()),
             };
             TermWeight { class: &model.classes[class], term, weight }
         })

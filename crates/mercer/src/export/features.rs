@@ -4,8 +4,10 @@ use mercer_data::{Dataset, Kind, Labels, Texts, number};
 use mercer_seq::Sequences;
 use sprs::CsMat;
 
-use crate::encode::Letters;
-use crate::kernel::{Fitted, FittedKernel, Formula, Mapped, MatrixColumns, SequenceKernel, Term};
+use crate::encode::{Letters, Terms};
+use crate::kernel::{
+    Fitted, FittedKernel, Formula, Mapped, MatrixColumns, SequenceKernel, Summed, Term,
+};
 use crate::{Error, KernelSpec, Monitor, Result};
 
 /// Whether the kernel was fitted to the very records whose features are asked for.
@@ -46,13 +48,10 @@ impl Features {
                 let x = fitted.encode(data, is_new, monitor)?;
                 (x.to_matrix(fitted.encoder.width()), fitted.encoder.names().collect())
             }
-            FittedKernel::Terms(fitted) if is_mapped => {
-                let x = match fit {
-                    Records::Own => CsMat::clone(&fitted.samples),
-                    Records::New => fitted.encode(data, true, monitor)?.into_owned(),
-                };
-                (x, fitted.encoder.0.spellings().iter().collect())
+            FittedKernel::Summed(Summed { fitted, .. }) => {
+                term_features(fitted, data, fit, monitor)?
             }
+            FittedKernel::Terms(fitted) if is_mapped => term_features(fitted, data, fit, monitor)?,
             FittedKernel::Precomputed(_) => return Err(MatrixColumns::has_no_kernel()),
             _ => return Err(no_map(spec)),
         };
@@ -69,11 +68,7 @@ impl Features {
         } else if spec.is_linear() {
             matrix.scale(spec.terms.iter().map(Term::weight).sum::<f64>().sqrt());
         }
-        let own: Option<Vec<f64>> = classes.iter().map(|name| number(name)).collect();
-        let numbers = own.unwrap_or_else(|| match classes.len() {
-            2 if !data.labels().is_some_and(Labels::is_multi_label) => vec![-1.0, 1.0],
-            count => (1..=count).map(|number| number as f64).collect(),
-        });
+        let numbers = numbers_of(classes, data.labels().is_some_and(Labels::is_multi_label));
         let places = data.labels().map_or(Vec::new(), |labels| labels.places_in(classes));
         let class_numbers =
             places.iter().map(|place| place.map_or(0.0, |at| numbers[at])).collect();
@@ -96,6 +91,28 @@ impl Features {
     pub fn class_numbers(&self) -> &[f64] {
         &self.class_numbers
     }
+}
+
+/// See [`Features::class_numbers`].
+pub(super) fn numbers_of(classes: &[String], is_multi_label: bool) -> Vec<f64> {
+    let own: Option<Vec<f64>> = classes.iter().map(|name| number(name)).collect();
+    own.unwrap_or_else(|| match classes.len() {
+        2 if !is_multi_label => vec![-1.0, 1.0],
+        count => (1..=count).map(|number| number as f64).collect(),
+    })
+}
+
+fn term_features(
+    fitted: &Fitted<Terms>,
+    data: &Dataset,
+    fit: Records,
+    monitor: &dyn Monitor,
+) -> Result<(CsMat<f64>, Texts)> {
+    let x = match fit {
+        Records::Own => CsMat::clone(&fitted.samples),
+        Records::New => fitted.encode(data, true, monitor)?.into_owned(),
+    };
+    Ok((x, fitted.encoder.0.spellings().iter().collect()))
 }
 
 /// The features of a sum are those of its terms side by side, each times the root of its weight.

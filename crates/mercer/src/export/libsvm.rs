@@ -10,11 +10,15 @@ use mercer_kernels::Samples;
 use mercer_kernels::vector::Vectors as _;
 use sprs::CsMat;
 
+use super::planes::as_planes;
 use crate::kernel::{Fitted, FittedKernel, Term};
 use crate::model::{Model, Pairs, TASKS, column};
 use crate::{Error, Kind, Result, Scaling, Strategy};
 
 pub(super) fn to_libsvm(model: &Model) -> Result<SvmModel> {
+    if let Some(summed) = model.kernel.summed(&model.expansion)? {
+        return to_libsvm(&as_planes(model, &summed)?);
+    }
     let mut file = SvmModel::default();
     let samples = samples(model);
     let takes_rows = matches!(model.kind(), Kind::Vectors | Kind::KernelValues);

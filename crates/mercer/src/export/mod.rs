@@ -3,6 +3,7 @@
 mod exporter;
 mod features;
 mod libsvm;
+mod planes;
 mod reduce;
 
 use mercer_io::svm_model::SvmModel;
@@ -32,6 +33,7 @@ impl Model {
 
     /// A model that rests on at most `vectors` of the support vectors, and so predicts faster.
     /// [`ReducedSet`](mercer_solver::ReducedSet) has the method. It has no [`training`](Self::training).
+    /// A linear model of documents is only [summed](Self::is_summed), if it is not so already.
     ///
     /// ```
     /// use mercer::{Silent, Source, Trainer};
@@ -49,6 +51,7 @@ impl Model {
     }
 
     /// The model as `svm-predict` reads it, or all the reasons why that format cannot hold it.
+    /// A linear model of documents becomes one of their [`features`](Self::features).
     ///
     /// ```
     /// use mercer::{Silent, Source, Trainer};

@@ -2,7 +2,7 @@
 
 use mercer_solver::ReducedSet;
 
-use crate::kernel::decision_values;
+use crate::kernel::{FittedKernel, Summed, decision_values};
 use crate::predict::each_batch;
 use crate::{Error, Kind, Model, Monitor, Predictions, Result, Silent, Source};
 
@@ -13,7 +13,7 @@ pub struct Reduction<'a> {
     /// The smaller model.
     pub model: Model,
     /// How it agrees with the full model on that model's support vectors. They lie nearest the
-    /// boundary, so new records mostly agree better.
+    /// boundary, so new records mostly agree better. Weights are compared on none.
     pub agreement: Agreement,
     full: &'a Model,
 }
@@ -44,6 +44,9 @@ impl<'a> Reduction<'a> {
             return Err(Error::usage(
                 "a model of lineages cannot be reduced, as its confidences rest on every reference",
             ));
+        }
+        if let Some(summed) = model.kernel.summed(&model.expansion)? {
+            return Self::by_summing(model, summed, monitor);
         }
         let mut found = None;
         model.kernel.lend_gram(None, &mut |gram| {
@@ -78,6 +81,35 @@ impl<'a> Reduction<'a> {
         let mut sums = Sums::default();
         sums.add(model, set.full_values(), set.reduced_values())?;
         Ok(Reduction { model: smaller, agreement: sums.agreement(model)?, full: model })
+    }
+
+    /// A linear model of documents needs none of them. One from format 1 still has them.
+    fn by_summing(full: &'a Model, summed: Summed, monitor: &dyn Monitor) -> Result<Self> {
+        monitor.note(match full.is_summed() {
+            true => "there is nothing to reduce: the model holds weights, and no documents",
+            false => "the documents are summed into weights, which give the same scores",
+        })?;
+        let model = Model {
+            kernel: FittedKernel::Summed(summed),
+            expansion: full.expansion.clone(),
+            calibration: full.calibration.clone(),
+            classes: full.classes.clone(),
+            ids: full.ids.clone(),
+            labels: full.labels.clone(),
+            slacks: full.slacks.clone(),
+            iterations: None,
+            training: full.training.clone(),
+            roles: full.roles.clone(),
+            lineages: None,
+            ..*full
+        };
+        let agreement = Agreement {
+            records: 0,
+            same_labels: (!full.task.is_regression()).then_some(1.0),
+            rms_difference: 0.0,
+            largest_difference: 0.0,
+        };
+        Ok(Self { model, agreement, full })
     }
 
     /// How the two models agree on the records in files, which need no labels.

@@ -24,7 +24,7 @@ impl KernelSettings {
     /// Whether the records are documents that are read by the rich recipe.
     pub fn is_rich(&self, kind: Kind) -> bool {
         let is_rich = |spec| self.recipe(&spec) == Recipe::Rich;
-        kind == Kind::Documents && self.spec_or_default(kind, None).is_ok_and(is_rich)
+        kind == Kind::Documents && self.spec_or_default(kind).is_ok_and(is_rich)
     }
 
     /// The loss that suits classes of such records.

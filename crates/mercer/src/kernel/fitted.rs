@@ -2,8 +2,10 @@
 
 use std::ops::Deref;
 
+use mercer_gram::Expansion;
+
 use super::samples::AnyFitted;
-use super::{Fitted, KernelSpec, MatrixColumns, Scale};
+use super::{Fitted, KernelSpec, MatrixColumns, Scale, Summed};
 use crate::Result;
 use crate::encode::{Coding, Encoded, Letters, Nodes, Strings, Terms};
 
@@ -11,6 +13,7 @@ use crate::encode::{Coding, Encoded, Letters, Nodes, Strings, Terms};
 pub(crate) enum FittedKernel {
     Sequences(Fitted<Letters>),
     Terms(Fitted<Terms>),
+    Summed(Summed),
     Strings(Fitted<Strings>),
     Nodes(Fitted<Nodes>),
     Vectors(Fitted<Coding>),
@@ -25,9 +28,7 @@ impl FittedKernel {
     }
 
     pub fn on_terms(spec: &KernelSpec, x: Encoded<Terms>, scale: Scale<'_>) -> Result<Self> {
-        Ok(Self::Terms(Fitted::<Terms>::new(spec, x, |term| {
-            Ok(term.kernel.fit_vectors(scale)?)
-        })?))
+        Fitted::on_terms(spec, x, scale).map(Self::Terms)
     }
 
     /// `rows` are the samples whose different letters a kernel may count.
@@ -50,16 +51,44 @@ impl FittedKernel {
         })?))
     }
 
+    /// The same model as weights, if it is a linear one of documents. The samples must be the
+    /// support vectors of the expansion.
+    pub fn summed(&self, expansion: &Expansion) -> Result<Option<Summed>> {
+        match self {
+            Self::Terms(fitted) if fitted.spec.is_linear() => {
+                Summed::new(fitted, expansion).map(Some)
+            }
+            Self::Summed(summed) => Ok(Some(summed.clone())),
+            _ => Ok(None),
+        }
+    }
+
+    /// What turns documents into vectors of terms, if it takes those.
+    pub fn terms(&self) -> Option<&Fitted<Terms>> {
+        match self {
+            Self::Terms(fitted) => Some(fitted),
+            Self::Summed(summed) => Some(&summed.fitted),
+            _ => None,
+        }
+    }
+
     /// The same kernel with only these samples.
     pub fn select(&self, kept: &[usize]) -> Result<Self> {
         Ok(match self {
             Self::Sequences(fitted) => Self::Sequences(fitted.select(kept)?),
             Self::Terms(fitted) => Self::Terms(fitted.select(kept)?),
+            Self::Summed(_) => return Err(Summed::has_no_documents()),
             Self::Strings(fitted) => Self::Strings(fitted.select(kept)?),
             Self::Nodes(fitted) => Self::Nodes(fitted.select(kept)?),
             Self::Vectors(fitted) => Self::Vectors(fitted.select(kept)?),
             Self::Precomputed(columns) => Self::Precomputed(columns.select(kept)),
         })
+    }
+}
+
+impl Fitted<Terms> {
+    pub fn on_terms(spec: &KernelSpec, x: Encoded<Terms>, scale: Scale<'_>) -> Result<Self> {
+        Self::new(spec, x, |term| Ok(term.kernel.fit_vectors(scale)?))
     }
 }
 
@@ -70,6 +99,7 @@ impl Deref for FittedKernel {
         match self {
             Self::Sequences(fitted) => fitted,
             Self::Terms(fitted) => fitted,
+            Self::Summed(summed) => summed,
             Self::Strings(fitted) => fitted,
             Self::Nodes(fitted) => fitted,
             Self::Vectors(fitted) => fitted,

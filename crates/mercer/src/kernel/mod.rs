@@ -15,6 +15,7 @@ mod spec;
 mod string_options;
 mod substitution;
 mod summary;
+mod summed;
 mod term;
 mod weighing;
 
@@ -31,4 +32,5 @@ pub(crate) use samples::{Fitted, Scorer, Sink, decision_values};
 pub(crate) use settings::KernelSettings;
 pub use spec::KernelSpec;
 pub(crate) use string_options::StringOptions;
+pub(crate) use summed::{Summed, Weights};
 pub(crate) use term::Term;

@@ -160,10 +160,14 @@ impl Model {
     /// How it reads documents, in words, if it takes them.
     pub fn describe_text(&self) -> Option<String> {
         match &self.kernel {
-            FittedKernel::Terms(fitted) => Some(fitted.encoder.describe()),
             FittedKernel::Strings(fitted) => Some(fitted.encoder.describe()),
-            _ => None,
+            other => Some(other.terms()?.encoder.describe()),
         }
+    }
+
+    /// Whether it holds weights in place of its support vectors, as a linear model of documents does.
+    pub fn is_summed(&self) -> bool {
+        matches!(self.kernel, FittedKernel::Summed(_))
     }
 
     /// The number of its features and their scaling, in words, if it takes vectors.

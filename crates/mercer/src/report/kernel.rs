@@ -35,8 +35,9 @@ pub fn section(
         _ => (Vec::new(), ""),
     };
     let (classes, sampled): (Vec<_>, Vec<_>) = sample(model.classes().len(), &labels).unzip();
-    // A precomputed model does not know how alike any records are.
-    if sampled.len() >= 2 && model.kind() != Kind::KernelValues {
+    // A precomputed model does not know how alike any records are, nor a summed one its own.
+    let has_records = review.is_some() || !model.is_summed();
+    if sampled.len() >= 2 && model.kind() != Kind::KernelValues && has_records {
         let (records, all) = (sampled.len(), model.classes().len());
         let (mut entries, places) = (vec![0.0; records * records], Vec::from_iter(0..records));
         model.kernel.lend_gram(review.map(|review| &review.data), &mut |gram| {

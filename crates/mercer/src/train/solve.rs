@@ -101,7 +101,7 @@ impl<'a> Job<'a> {
         Ok(fit)
     }
 
-    /// The model of a solution, which keeps only the support vectors.
+    /// The model of a solution, which keeps only the support vectors, or only their sums.
     pub fn model(
         &self,
         kernel: &FittedKernel,
@@ -114,6 +114,7 @@ impl<'a> Job<'a> {
         if task == Task::OneClass && !trainer.is_lenient {
             check_plane(fit.expansion(), self.solver.get_tolerance())?;
         }
+        let kernel = kernel.select(support)?;
         let Choices { weights, cut, calibration, threshold } = choices;
         let (classes, class_sizes) = match labels.classes() {
             [] => (DIRECTIONS.map(String::from).into(), vec![0; 2]),
@@ -121,7 +122,7 @@ impl<'a> Job<'a> {
         };
         Ok(Model {
             roles: data.origins().roles.clone(),
-            kernel: kernel.select(support)?,
+            kernel: kernel.summed(fit.expansion())?.map_or(kernel, FittedKernel::Summed),
             calibration,
             threshold,
             lineages: None,

@@ -32,7 +32,7 @@ impl Integers {
     }
 
     /// The lengths of parts that make `total` in all.
-    fn lengths(&self, total: usize) -> Result<Vec<usize>> {
+    pub fn lengths(&self, total: usize) -> Result<Vec<usize>> {
         let lengths = self.below(total + 1)?;
         let sum = lengths.iter().try_fold(0_usize, |sum, &length| sum.checked_add(length));
         require(sum == Some(total), "lengths")?;
@@ -142,7 +142,7 @@ impl SparseRows {
     }
 }
 
-fn words(bytes: &[u8]) -> Result<&[[u8; 8]]> {
+pub(super) fn words<const N: usize>(bytes: &[u8]) -> Result<&[[u8; N]]> {
     let (words, rest) = bytes.as_chunks();
     require(rest.is_empty(), "arrays")?;
     Ok(words)

@@ -131,7 +131,8 @@ impl Body {
         require(labels.len() == if rule.is_multi_label() { 0 } else { ids.len() }, "labels")?;
         let neighbours = Vec::from_iter(self.kernel.iter_mut().map(|term| term.neighbours.take()));
         let terms = self.kernel.into_iter().map(StoredTerm::into_term).collect::<Result<_>>()?;
-        let kernel = self.support.into_kernel(KernelSpec::new(terms)?)?;
+        let kernel =
+            self.support.into_kernel(KernelSpec::new(terms)?, ids.len(), rule.outputs())?;
         require(kernel.size() == ids.len(), "support vectors")?;
         restore_neighbours(&kernel, neighbours)?;
 

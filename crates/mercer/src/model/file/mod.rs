@@ -10,5 +10,6 @@ mod pairs;
 mod support;
 mod training;
 mod vectors;
+mod weights;
 
 pub(crate) use pairs::{Pairs, TASKS, column};

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use mercer_text::{Language, Pipeline, Recipe, Vectorizer};
 use serde::{Deserialize, Serialize};
+use sprs::CsMat;
 
 use super::arrays::{ByteStrings, Floats, Integers, SparseRows, require, saturate};
 use super::vectors::{self, Scaled};
+use super::weights::StoredWeights;
 use crate::encode::{Coding, Letters, Network, Nodes, Strings, Terms};
-use crate::kernel::{Fitted, FittedKernel, KernelSpec, MatrixColumns, no_scale};
+use crate::kernel::{Fitted, FittedKernel, KernelSpec, MatrixColumns, Summed, no_scale};
 use crate::{Kind, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -25,6 +27,11 @@ pub(super) enum Support {
         text: StoredText,
         vocabulary: Vocabulary,
         rows: SparseRows,
+    },
+    Weights {
+        text: StoredText,
+        vocabulary: Vocabulary,
+        weights: StoredWeights,
     },
     Strings {
         text: StoredText,
@@ -88,16 +95,16 @@ impl Support {
             },
             FittedKernel::Terms(Fitted { encoder, samples, .. }) => Self::Terms {
                 text: StoredText::new(encoder.0.vectorizer()),
-                vocabulary: Vocabulary {
-                    terms: strings(encoder.0.terms()),
-                    spellings: strings(encoder.0.spellings()),
-                    idf: Floats::new(encoder.0.weights()),
-                    unknown_share: encoder.0.expected_unknown_share(),
-                },
+                vocabulary: Vocabulary::new(&encoder.0),
                 rows: SparseRows::new(samples.outer_iterator().map(|row| {
                     let (columns, values) = row.into_raw_storage();
                     columns.iter().map(|&column| column as u64).zip(values.iter().copied())
                 })),
+            },
+            FittedKernel::Summed(Summed { fitted, weights, .. }) => Self::Weights {
+                text: StoredText::new(fitted.encoder.0.vectorizer()),
+                vocabulary: Vocabulary::new(&fitted.encoder.0),
+                weights: StoredWeights::new(weights),
             },
             FittedKernel::Strings(Fitted { encoder, samples, .. }) => Self::Strings {
                 text: StoredText::new(&encoder.vectorizer),
@@ -127,12 +134,19 @@ impl Support {
             Self::Terms { text, .. } | Self::Strings { text, .. } => {
                 text.telling_elisions || text.recipe.is_some()
             }
+            Self::Weights { .. } => true,
             Self::Scaled(scaled) => scaled.has_notation(),
             _ => false,
         }
     }
 
-    pub fn into_kernel(self, spec: KernelSpec) -> Result<FittedKernel> {
+    /// The model has `size` support vectors, and so many `outputs`.
+    pub fn into_kernel(
+        self,
+        spec: KernelSpec,
+        size: usize,
+        outputs: usize,
+    ) -> Result<FittedKernel> {
         match self {
             Self::Sequences { alphabet, usual_lengths: (low, high), sequences } => {
                 let encoder = Letters { alphabet: alphabet.parse()?, lengths: low..=high };
@@ -147,13 +161,18 @@ impl Support {
                 FittedKernel::on_vectors(&spec, scaled.into_encoded()?, &no_scale)
             }
             Self::Terms { text, vocabulary, rows } => {
-                let vectorizer = text.into_vectorizer()?;
-                let (stop_list, idf) = (vectorizer.get_stop_list(), vocabulary.idf.values()?);
-                let (terms, spellings) = (owned(&vocabulary.terms)?, owned(&vocabulary.spellings)?);
-                let (samples, share) = (rows.matrix(terms.len())?, vocabulary.unknown_share);
-                let pipeline =
-                    Pipeline::from_parts(vectorizer, stop_list, terms, spellings, idf, share)?;
+                let pipeline = vocabulary.into_pipeline(text)?;
+                let samples = rows.matrix(pipeline.terms().len())?;
                 FittedKernel::on_terms(&spec, (Terms(pipeline).into(), samples.into()), &no_scale)
+            }
+            Self::Weights { text, vocabulary, weights } => {
+                require(spec.is_linear(), "weights")?;
+                let pipeline = vocabulary.into_pipeline(text)?;
+                let terms = pipeline.terms().len();
+                let encoded = (Terms(pipeline).into(), CsMat::zero((0, terms)).into());
+                let fitted = Fitted::on_terms(&spec, encoded, &no_scale)?.into();
+                let weights = weights.into_weights(terms, outputs)?.into();
+                Ok(FittedKernel::Summed(Summed { fitted, weights, size }))
             }
             Self::Strings { text, strings } => {
                 let (vectorizer, texts) = (text.into_vectorizer()?, strings.texts()?);
@@ -175,6 +194,24 @@ impl Support {
                 Ok(FittedKernel::Precomputed(MatrixColumns { spec, width, or_more, columns }))
             }
         }
+    }
+}
+
+impl Vocabulary {
+    fn new(pipeline: &Pipeline) -> Self {
+        Self {
+            terms: strings(pipeline.terms()),
+            spellings: strings(pipeline.spellings()),
+            idf: Floats::new(pipeline.weights()),
+            unknown_share: pipeline.expected_unknown_share(),
+        }
+    }
+
+    fn into_pipeline(self, text: StoredText) -> Result<Pipeline> {
+        let (vectorizer, share) = (text.into_vectorizer()?, self.unknown_share);
+        let (stop_list, weights) = (vectorizer.get_stop_list(), self.idf.values()?);
+        let (terms, spellings) = (owned(&self.terms)?, owned(&self.spellings)?);
+        Ok(Pipeline::from_parts(vectorizer, stop_list, terms, spellings, weights, share)?)
     }
 }
 
