@@ -159,7 +159,9 @@ fn on_sequences() {
 fn on_documents() {
     let text = Source::files([in_repository("data/text/test.jsonl.gz")]).read(&Silent).unwrap();
     let all = [BY_ROWS, &[Engine::MatrixFree, Engine::Coordinate]].concat();
-    Case::precomputed("linear", &text, 3).assert_agrees("linear", "-t 4", &all);
+    let mut options = mercer::TextOptions::default();
+    options.recipe = Some(mercer::text::Recipe::Plain);
+    Case::precomputed_by(trainer("linear").text(options), &text, 3).assert_agrees("linear", "-t 4", &all);
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn naming_the_language_costs_little_on_questions() {
     let [train, test] = ["train.jsonl.gz", "test.jsonl.gz"].map(read);
     let [plain, english] = [None, "english".parse().ok()].map(|language| {
         let mut options = TextOptions::default();
-        options.language = language;
+        (options.language, options.recipe) = (language, Some(mercer::text::Recipe::Plain));
         let model = fit(&Trainer::new().text(options), &train);
         let total = evaluate(&model, &test).confusion().unwrap().total();
         total.correct as f64 / total.support as f64

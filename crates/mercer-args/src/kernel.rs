@@ -37,7 +37,7 @@ pub struct Kernel {
 pub struct Text {
     /// Which terms a document has: rich (words, pairs of words and runs of characters, weighed by
     /// what they tell of the class) or plain (words, by tf-idf) [default: rich to train with the
-    /// linear kernel, else plain]
+    /// linear kernel, unless --ngrams, --char-ngrams, --top-terms, --tf or --no-idf is given]
     #[arg(long, value_name = "NAME")]
     pub recipe: Option<Recipe>,
     /// Reduce words to their stems and drop stop words, for this language: english, de, ...
@@ -54,11 +54,11 @@ pub struct Text {
     /// What becomes of numbers: keep, shape (1987 is ####) or drop [default: shape]
     #[arg(long, value_name = "WHAT")]
     pub numbers: Option<Numbers>,
-    /// How many words make a term: 1-2 for words and pairs of words, or none [default: 1-2; in
-    /// the plain recipe 1]
+    /// How many words make a term: 1-2 for words and pairs of words, or none [default: 1; with
+    /// --recipe rich, 1-2]
     #[arg(long, value_name = "N-M")]
     pub ngrams: Option<Ngrams>,
-    /// Also count runs of so many characters, or none [default: 3-5; in the plain recipe none]
+    /// Also count runs of so many characters, or none [default: none; with --recipe rich, 3-5]
     #[arg(long, value_name = "N-M")]
     pub char_ngrams: Option<Ngrams>,
     /// Keep only the terms that are in at least N training documents [default: 1]

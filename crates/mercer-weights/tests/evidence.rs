@@ -4,7 +4,7 @@ use mercer_weights::gram::random::uniform;
 use mercer_weights::gram::{Gram, Matrix, Silent, Targets};
 use mercer_weights::{Evidence, sample};
 
-const RECORDS: usize = 900;
+const RECORDS: usize = 1500;
 /// Each kernel is 1 where two records leave the same remainder by one of these.
 const DIVISORS: [usize; 3] = [101, 103, 107];
 

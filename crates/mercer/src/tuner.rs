@@ -7,7 +7,7 @@ use mercer_gram::{Monitor, ProgressOnly, Silent, Task};
 use mercer_select::{Axis, Folds, OutOfFold, Point, Search, Tuning};
 
 use crate::encode::choose_alphabet;
-use crate::selection::{Defaults, Grams, Splits, WEIGHTING, is_balanced, with_values};
+use crate::selection::{Defaults, Grams, Splits, WEIGHTING, at_candidate, is_balanced, with_values};
 use crate::train::{Choices, ClassWeights, Job, Trainer, misfit, setting_of};
 use crate::warnings::WarningCollector;
 use crate::{Alphabet, Error, Formulation, Grid, KernelSpec, Model, Result, Validation};
@@ -160,6 +160,7 @@ impl Tuner {
             let &Point { formulation, ref candidate, .. } = &tuning.best().point;
             let spec = with_values(&plan.kernels[candidate.kernel], candidate);
             let mut trainer = job.settled(spec.clone(), formulation, &choices);
+            trainer.kernel.text = at_candidate(&trainer.kernel, candidate).text;
             if is_balanced(candidate) {
                 trainer = trainer.class_weights(ClassWeights::Balanced);
             }
@@ -274,6 +275,7 @@ impl Tuner {
         for (spec, own) in kernels.iter().zip(&mut kernel_axes) {
             if self.grids.is_empty() {
                 own.extend(defaults.axis(spec)?);
+                own.extend(defaults.terms(spec));
             }
             let list = |axis: &Axis| match axis.values() {
                 [first, .., last] if is_random && first.number().is_some() => {

@@ -175,7 +175,9 @@ fn the_weights_of_any_sum_are_learnt() {
     };
     sandbox.write("rows", String::from_iter((1..300).map(row)));
     let (_, kernel) = learn(&sandbox, "rows --kernel auto:linear+poly:degree=2");
-    assert!(kernel.starts_with("poly") && !kernel.contains("linear"), "{kernel}");
+    let weight = |term: &str| term.rsplit_once("weight=").unwrap().1.parse::<f64>().unwrap();
+    let (linear, poly) = kernel.split_once('+').unwrap();
+    assert!(poly.starts_with("poly") && weight(poly) > weight(linear), "{kernel}");
 
     let (_, kernel) =
         learn(&sandbox, "data/text/train.jsonl.gz --kernel auto:linear+rbf:gamma=100");

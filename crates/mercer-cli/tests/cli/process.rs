@@ -126,10 +126,10 @@ fn every_command_has_help_with_examples() {
 #[test]
 fn the_help_and_the_manual_name_every_kernel_and_format() {
     let refusal = "?".parse::<mercer::KernelSpec>().unwrap_err().to_string();
-    let kernels = refusal.split_once("one of ").unwrap().1.split(", ");
+    let kernels = refusal.split_once("one of ").unwrap().1.replace("; or", ",");
     let (help, manual) =
         (Sandbox::new().ok("train --help").out, include_str!("../../../../docs/cli.md"));
-    for name in kernels.chain(mercer::io::Format::ALL.iter().map(|format| format.name())) {
+    for name in kernels.split(", ").chain(mercer::io::Format::ALL.iter().map(|format| format.name())) {
         assert!(help.contains(&format!(" {name}")), "{name}");
         assert!(manual.contains(&format!("`{name}`")), "{name}");
     }

@@ -194,10 +194,10 @@ fn a_record_may_get_several_labels_or_none() {
 #[test]
 fn each_label_is_learnt_as_it_would_be_alone() {
     let sandbox = sandbox();
-    sandbox.train("tagged.jsonl --tolerance 1e-7");
+    sandbox.train("tagged.jsonl --recipe plain --tolerance 1e-7");
     let together = sandbox.ok("predict m tagged.jsonl --all-scores").numbers("ship");
     sandbox.write("ship", "no\nyes\nyes\nno\nno\nno\n");
-    sandbox.train("tagged.jsonl --labels ship --tolerance 1e-7");
+    sandbox.train("tagged.jsonl --recipe plain --labels ship --tolerance 1e-7");
     assert_close(&sandbox.ok("predict m tagged.jsonl").numbers("score"), &together, 1e-5);
     sandbox.fails(1, "eval m tagged.jsonl --label-column labels", &["record 2 has 2 labels"]);
 }

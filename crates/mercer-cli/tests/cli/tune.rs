@@ -59,8 +59,9 @@ fn a_signal_that_lies_in_its_position_is_found() {
     };
     sandbox.write("sites.fa", (0..40).map(record).collect::<String>());
     let run = sandbox.ok("tune sites.fa --label-from header -C 1");
-    assert!(run.column("kernel")[0].contains("aligned"), "{}", run.out);
-    assert!(run.numbers("auroc")[0] > 0.95);
+    let kernels = run.column("kernel");
+    assert!(kernels[0] == "auto" && kernels[1].contains("aligned"), "{}", run.out);
+    assert!(run.numbers("auroc")[1] > 0.95);
 }
 
 #[test]

@@ -31,7 +31,8 @@ pub(crate) fn respell(text: &str) -> String {
     let is_marked = !split_mark(text).0.is_empty();
     let separators = if text.contains(';') || !is_marked { &[';'][..] } else { &[',', '|'] };
     let mut ranks = Vec::from_iter(text.split(separators).map(|rank| {
-        let (mark, name) = split_mark(without_support(rank.trim()).trim_matches('"'));
+        let (mark, name) = split_mark(without_support(rank.trim()).trim_start_matches('"'));
+        let name = name.trim_matches('"');
         (mark, if is_missing(name) { "" } else { name.trim() })
     }));
     if ranks.len() > 1 && ranks[0].1.eq_ignore_ascii_case("root") {

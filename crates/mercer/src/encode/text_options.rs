@@ -36,6 +36,21 @@ macro_rules! options {
                 [$(self.$field.map(|_| ($setting, View::$view))),*].into_iter().flatten()
             }
 
+            /// The options that are set, with their values.
+            pub(crate) fn values(&self) -> impl Iterator<Item = (Setting, String)> {
+                [$(self.$field.map(|value| ($setting, value.to_string()))),*].into_iter().flatten()
+            }
+
+            /// Sets the option of this name, if there is one.
+            pub(crate) fn set(&mut self, name: &str, text: &str) -> Option<Result<()>> {
+                let refuse = |reason: String| Error::usage(format!("{name}={text}: {reason}"));
+                $(if name == $setting.name() {
+                    let value = text.parse::<$type>().map_err(|error| refuse(error.to_string()));
+                    return Some(value.map(|value| self.$field = Some(value)));
+                })*
+                None
+            }
+
             fn apply(&self, mut vectorizer: Vectorizer) -> Vectorizer {
                 $(if let Some(value) = self.$field {
                     vectorizer = vectorizer.$field(value.into());
@@ -56,7 +71,7 @@ options! {
     /// What becomes of numbers.
     numbers: Numbers, NUMBERS, Words;
     /// Which terms there are, and how they are weighed. The default is the rich recipe for the
-    /// linear kernel, and the plain one for the others.
+    /// linear kernel, unless n-grams, `top_terms`, `term_frequency` or `idf` are set; else the plain one.
     recipe: Recipe, RECIPE, Terms;
     /// The lengths of word n-grams.
     word_ngrams: Ngrams, NGRAMS, Terms;
@@ -81,6 +96,15 @@ pub(crate) enum View {
 }
 
 impl TextOptions {
+    pub(crate) fn has(name: &str) -> bool {
+        Self::default().set(name, "").is_some()
+    }
+
+    /// Whether they say which terms there are, or what those weigh.
+    pub(crate) fn spells_terms(&self) -> bool {
+        self.given().any(|(own, _)| [NGRAMS, CHAR_NGRAMS, TOP_TERMS, TF, IDF].contains(&own))
+    }
+
     /// The `usual` settings with these options, for a `kernel` that has this view.
     pub(crate) fn vectorizer(
         &self,

@@ -16,9 +16,10 @@ impl KernelSettings {
     }
 
     /// Other kernels than the linear one keep the documents, and take time for each pair of them, so
-    /// they get the few terms of the plain recipe.
-    fn recipe(&self, spec: &KernelSpec) -> Recipe {
-        self.text.recipe.unwrap_or(if spec.is_linear() { Recipe::Rich } else { Recipe::Plain })
+    /// they get the few terms of the plain recipe. So does a user who spells the terms out.
+    pub fn recipe(&self, spec: &KernelSpec) -> Recipe {
+        let is_open = spec.is_linear() && !self.text.spells_terms();
+        self.text.recipe.unwrap_or(if is_open { Recipe::Rich } else { Recipe::Plain })
     }
 
     /// Whether the records are documents that are read by the rich recipe.

@@ -4,7 +4,9 @@ use std::ops::RangeInclusive;
 
 use mercer_data::Content;
 use mercer_data::messages::short;
+use mercer_gram::setting::{CHAR_NGRAMS, NGRAMS};
 use mercer_select::Axis;
+use mercer_text::Recipe;
 
 use super::grid::range;
 use crate::encode::{Coding, Fold};
@@ -56,6 +58,19 @@ impl Defaults<'_> {
         }
         kernels.dedup_by_key(|spec| spec.to_string());
         Ok(kernels)
+    }
+
+    /// The rich recipe with and without its pairs of words and its runs of characters.
+    pub fn terms(&self, spec: &KernelSpec) -> Vec<Axis> {
+        let Job { kernel, data, .. } = self.job;
+        let is_open = data.kind() == Kind::Documents && !kernel.text.spells_terms();
+        if !is_open || kernel.recipe(spec) != Recipe::Rich {
+            return Vec::new();
+        }
+        vec![
+            Axis::choices(NGRAMS.name(), ["1-2", "1"]),
+            Axis::choices(CHAR_NGRAMS.name(), ["3-5", "none"]),
+        ]
     }
 
     /// `first` is the first kernel to try.

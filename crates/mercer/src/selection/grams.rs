@@ -4,7 +4,7 @@ use mercer_gram::{Gram, Monitor, ProgressOnly, Task};
 use mercer_kernels::vector::{Distances, Rbf};
 use mercer_select::{Candidate, GramSource};
 
-use super::{is_balanced, with_values};
+use super::{at_candidate, is_balanced};
 use crate::Result;
 use crate::encode::{Fold, Memo, Points};
 use crate::kernel::{FittedKernel, Formula, KernelSettings};
@@ -30,9 +30,7 @@ impl<'a> Grams<'a> {
     }
 
     fn settings(&self, candidate: &Candidate) -> KernelSettings {
-        let settings = &self.kernels[candidate.kernel];
-        let spec = settings.spec.as_ref().map(|spec| with_values(spec, candidate));
-        KernelSettings { spec, ..settings.clone() }
+        at_candidate(&self.kernels[candidate.kernel], candidate)
     }
 
     fn lend_each(&self, train: &[usize], candidates: &[&Candidate], lend: Lend<'_>) -> Result<()> {

@@ -7,8 +7,8 @@ use mercer_data::number;
 use mercer_gram::setting::{GRID, KERNEL};
 use mercer_select::{Axis, Candidate};
 
-use crate::kernel::{KernelSpec, Keys, Term};
-use crate::{Error, Formulation, Result};
+use crate::kernel::{KernelSettings, KernelSpec, Keys, Term};
+use crate::{Error, Formulation, Kind, Result, TextOptions};
 
 /// The key whose values are `equal` and `balanced`.
 pub(crate) const WEIGHTING: &str = "class_weight";
@@ -17,7 +17,8 @@ const MOST_VALUES: f64 = 1000.0;
 
 /// The values to try for one key, as in `C=0.1,1,10` or `k=4..8`.
 ///
-/// The key is `C`, `lambda`, `nu`, `epsilon`, `class_weight` (`equal` or `balanced`) or a kernel's.
+/// The key is `C`, `lambda`, `nu`, `epsilon`, `class_weight` (`equal` or `balanced`), an option of
+/// documents such as `ngrams`, or a kernel's.
 /// A kernel's own `lambda` comes before the other. In a sum, a kernel's name or its place goes first:
 /// `gkm.l`, `2.weight`. A range of lengths holds each whole number. Any
 /// other range holds two values for each factor of ten, or twenty in a random search.
@@ -68,6 +69,11 @@ impl FromStr for Grid {
             numbers.len() == words.len() && !numbers.iter().any(|&x| x <= 0.0 || x > most)
         };
         let values = match (range, words.iter().find(is_word)) {
+            _ if TextOptions::has(&key) => {
+                let check = |word: &&str| TextOptions::default().set(&key, word).unwrap_or(Ok(()));
+                words.iter().try_for_each(check)?;
+                Values::Words(words.into_iter().map(String::from).collect())
+            }
             _ if key == WEIGHTING => {
                 if !words.iter().all(|word| ["equal", "balanced"].contains(word)) {
                     return refuse("can hold only `equal` and `balanced`");
@@ -122,6 +128,7 @@ impl Grid {
     /// A value that the key cannot hold is an error.
     pub(crate) fn applies_to(&self, spec: &KernelSpec) -> Result<bool> {
         match open_places(spec, &self.key)[..] {
+            [] if TextOptions::has(&self.key) => Ok(spec.kinds().contains(&Kind::Documents)),
             [] => Ok(self.key == WEIGHTING),
             [(term, key)] => {
                 let check = |value: &mercer_select::Value| {
@@ -196,6 +203,18 @@ pub(crate) fn with_values(spec: &KernelSpec, candidate: &Candidate) -> KernelSpe
         }
     }
     filled
+}
+
+/// The settings, with a candidate's values. Terms vary within the recipe that the settings have.
+pub(crate) fn at_candidate(settings: &KernelSettings, candidate: &Candidate) -> KernelSettings {
+    let spec = settings.spec.as_ref().map(|spec| with_values(spec, candidate));
+    let mut text = settings.text.clone();
+    for (name, value) in candidate.values.iter().filter(|(name, _)| TextOptions::has(name)) {
+        let has_terms = |spec: &&KernelSpec| spec.kinds().contains(&Kind::Vectors);
+        text.recipe = text.recipe.or(spec.as_ref().filter(has_terms).map(|own| settings.recipe(own)));
+        text.set(name, &value.to_string()).transpose().expect("the values of a grid are checked");
+    }
+    KernelSettings { spec, text, ..settings.clone() }
 }
 
 pub(crate) fn is_balanced(candidate: &Candidate) -> bool {

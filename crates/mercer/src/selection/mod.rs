@@ -12,7 +12,7 @@ mod validation;
 pub(crate) use defaults::Defaults;
 pub(crate) use grams::Grams;
 pub use grid::Grid;
-pub(crate) use grid::{WEIGHTING, is_balanced, with_values};
+pub(crate) use grid::{WEIGHTING, at_candidate, is_balanced, with_values};
 pub use lineages::LineageValidation;
 pub(crate) use splits::Splits;
 pub use validation::Validation;

@@ -63,6 +63,7 @@ impl Trainer {
         let mut add = |setting, value: Option<String>| all.extend(value.map(|own| (setting, own)));
         add(KERNEL, kernel.spec.as_ref().map(KernelSpec::to_string));
         add(SCALE, kernel.scaling.map(|own| own.to_string()));
+        kernel.text.values().for_each(|(setting, value)| add(setting, Some(value)));
         add(TASK, problem.task.filter(|&own| own != Task::Svc).map(|own| own.to_string()));
         for name in
             Formulation::PARAMETERS.iter().filter(|own| !problem.of_first_column.contains(own))
