@@ -186,7 +186,8 @@ class TextSVC(OfClasses):
         `None` is `linear`, whose model holds weights and none of the documents.
     recipe : {"rich", "plain"}, default=None
         Words, their pairs and runs of characters, weighed by what they tell of the class; or words
-        by tf-idf. `None` is "rich" for the linear kernel.
+        by tf-idf. `None` is "rich" for the linear kernel, unless n-grams, `tf`, `idf` or
+        `top_terms` are given.
     loss : {"hinge", "squared"}, default=None
         What slack costs. `None` is "squared" under the rich recipe.
     language : str, default=None

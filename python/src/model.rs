@@ -108,6 +108,7 @@ impl Model {
             Kind::Sequences => "sequences",
             Kind::Documents => "documents",
             Kind::Nodes => "nodes",
+            Kind::Fields => "fields",
             Kind::KernelValues => "precomputed",
             _ => "vectors",
         }

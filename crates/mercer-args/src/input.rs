@@ -77,7 +77,7 @@ pub struct Reading {
     #[arg(long, value_name = "COLUMN")]
     pub text_column: Vec<String>,
     /// The column of the sequences [default: as in training, or one with a name like `sequence`]
-    #[arg(long, value_name = "COLUMN", conflicts_with = "text_column")]
+    #[arg(long, value_name = "COLUMN")]
     pub sequence_column: Option<String>,
     /// The column of the ids, or of a graph's nodes [default: as in training, or `id`]
     #[arg(long, value_name = "COLUMN")]
@@ -88,7 +88,8 @@ pub struct Reading {
     /// A column of categories that look like numbers, such as postcodes; may be repeated
     #[arg(long, value_name = "COLUMN")]
     pub categorical_column: Vec<String>,
-    /// A column that is a feature, though it counts the rows or is named like an id; may be repeated
+    /// A column that is a feature, though it counts the rows, is named like an id, or stands beside
+    /// --text-column or --sequence-column; may be repeated
     #[arg(long, value_name = "COLUMN")]
     pub keep_column: Vec<String>,
     /// Take a row that is the sum of those above it for a record

@@ -13,8 +13,8 @@ mod read;
 mod source;
 
 pub use dataset::{
-    ColumnRoles, Content, Dataset, FeatureIndex, Kind, Origins, Primers, Row, RowKind, TableSchema,
-    Texts, Values, Variable, Vectors,
+    ColumnRoles, Content, Dataset, FeatureIndex, Field, Kind, Origins, Primers, Row, RowKind,
+    TableSchema, Texts, Values, Variable, Vectors,
 };
 pub use error::{Error, Result};
 pub use labelling::{Labelling, class_of_file};

@@ -46,3 +46,9 @@ pub fn deviation(values: &[f64], weights: Option<&[f64]>) -> Option<f64> {
     let centre = mean(&|value| value - first);
     Some(mean(&|value| (value - first - centre).powi(2)).sqrt())
 }
+
+/// At most so many places of a range, evenly spaced.
+pub fn spread(range: std::ops::Range<usize>, most: usize) -> impl Iterator<Item = usize> {
+    let count = range.len().min(most);
+    (0..count).map(move |step| range.start + step * range.len() / count)
+}

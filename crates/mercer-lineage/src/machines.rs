@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use mercer_gram::statistics::spread;
 use mercer_gram::{Error, Event, Matrix, Monitor, Result, Silent};
 use mercer_seq::Sequences;
 use mercer_solver::{Formulation, Solver};
@@ -18,7 +19,8 @@ use crate::similarity::{References, Similarity};
 
 /// About the most references in a block, whose whole Gram matrix is held.
 const BLOCK: usize = 5000;
-/// The most members that stand for a taxon.
+/// The most members that stand for a taxon. They are evenly spaced in the order of the tree, so that
+/// each part of the taxon gets its share.
 const MEMBERS: usize = 300;
 /// So many of those look for the nearest other references.
 const SCOUTS: usize = 40;
@@ -48,13 +50,6 @@ pub(crate) struct Training<'a> {
 struct Block {
     references: Vec<usize>,
     rows: Vec<Vec<f32>>,
-}
-
-/// At most so many places of a range, evenly spaced. References are in the order of the tree, so
-/// each part of a taxon gets its share.
-fn spread(range: Range<usize>, most: usize) -> impl Iterator<Item = usize> {
-    let count = range.len().min(most);
-    (0..count).map(move |step| range.start + step * range.len() / count)
 }
 
 impl Training<'_> {

@@ -64,3 +64,8 @@ pub fn centre(values: &mut [f64]) {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     values.iter_mut().for_each(|value| *value -= mean);
 }
+
+/// 1 and −1 at random.
+pub fn signs(seed: u64) -> impl Iterator<Item = f64> {
+    (0..).map(move |place| (draw(seed, place) & 2) as f64 - 1.0)
+}

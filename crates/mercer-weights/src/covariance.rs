@@ -46,7 +46,7 @@ impl<'a> Covariance<'a> {
         Ok(covariance)
     }
 
-    fn multiply(&mut self, term: usize, v: &[f64]) -> Result<Vec<f64>> {
+    pub fn multiply(&mut self, term: usize, v: &[f64]) -> Result<Vec<f64>> {
         let mut product = vec![0.0; v.len()];
         match &mut self.kernels[term] {
             (_, Some(operator)) => operator.apply(v, &mut product)?,

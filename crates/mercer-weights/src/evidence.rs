@@ -1,9 +1,8 @@
 //! What the targets say of each kernel's weight.
 
-use mercer_gram::random::draw;
 use mercer_gram::{Error, Gram, Matrix, Monitor, Result, Subset, Targets, check_length};
 
-use crate::columns::{centre, columns, sample};
+use crate::columns::{centre, columns, sample, signs};
 use crate::covariance::{Covariance, dot};
 use crate::quadratic::Quadratic;
 
@@ -32,19 +31,9 @@ impl Evidence {
     ///
     /// Copies of a record speak for whichever kernel is closest to the identity, so leave them out.
     pub fn new(grams: &[&dyn Gram], targets: &Targets, monitor: &dyn Monitor) -> Result<Self> {
-        if grams.is_empty() || targets.records() == 0 {
-            return Err(Error::Shape("weights need at least one kernel and one record".into()));
-        }
-        let has_products = grams.iter().all(|gram| gram.cost().product.is_some());
-        let most = if has_products { Self::MOST_RECORDS } else { MOST_WITHOUT_PRODUCT };
-        let kept = sample(targets, most);
-        let mut parts = Vec::new();
-        for &gram in grams {
-            check_length("a row of a kernel", gram.size(), targets.records())?;
-            parts.push(part_of(gram, &kept)?);
-        }
+        let Hearing { parts, columns, size } = Hearing::new(grams, targets)?;
         let covariance = Covariance::new(&Vec::from_iter(parts.iter().map(|part| &**part)))?;
-        Self::of_columns(covariance, &columns(&targets.select(&kept)?), kept.len(), monitor)
+        Self::of_columns(covariance, &columns, size, monitor)
     }
 
     /// With `u = V⁻¹y`, twice the log-likelihood has the gradient `uᵀKₜu − tr(V⁻¹Kₜ)`, and about the
@@ -55,7 +44,7 @@ impl Evidence {
         size: usize,
         monitor: &dyn Monitor,
     ) -> Result<Self> {
-        let mut signs = Vec::from_iter((0..size).map(|i| (draw(1, i) & 2) as f64 - 1.0));
+        let mut signs = Vec::from_iter(signs(1).take(size));
         centre(&mut signs);
         let probe = covariance.products(&signs)?;
         let solved = covariance.solve(&probe, monitor)?;
@@ -108,6 +97,29 @@ impl Evidence {
     /// lie at a mean square distance of 1 from their mean.
     pub fn weights(&self) -> Vec<f64> {
         self.shares().iter().zip(&self.scales).map(|(share, scale)| share * scale).collect()
+    }
+}
+
+/// The matrices and the targets of the records that are heard.
+pub(crate) struct Hearing<'a> {
+    pub parts: Vec<Box<dyn Gram + 'a>>,
+    pub columns: Vec<Vec<f64>>,
+    pub size: usize,
+}
+
+impl<'a> Hearing<'a> {
+    pub fn new(grams: &[&'a dyn Gram], targets: &Targets) -> Result<Self> {
+        if grams.is_empty() || targets.records() == 0 {
+            return Err(Error::Shape("weights need at least one kernel and one record".into()));
+        }
+        let has_products = grams.iter().all(|gram| gram.cost().product.is_some());
+        let most = if has_products { Evidence::MOST_RECORDS } else { MOST_WITHOUT_PRODUCT };
+        let (kept, mut parts) = (sample(targets, most), Vec::new());
+        for &gram in grams {
+            check_length("a row of a kernel", gram.size(), targets.records())?;
+            parts.push(part_of(gram, &kept)?);
+        }
+        Ok(Self { parts, columns: columns(&targets.select(&kept)?), size: kept.len() })
     }
 }
 

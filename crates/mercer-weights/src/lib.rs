@@ -11,8 +11,10 @@
 mod columns;
 mod covariance;
 mod evidence;
+mod need;
 mod quadratic;
 
 pub use columns::sample;
 pub use evidence::Evidence;
 pub use mercer_gram::{self as gram, Error, Result};
+pub use need::needed;

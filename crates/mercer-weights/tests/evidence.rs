@@ -95,3 +95,18 @@ fn kernels_of_other_records_are_refused() {
     assert!(Evidence::new(&[&kernel(2, 1.0)], &targets, &Silent).is_err());
     assert!(Evidence::new(&[], &targets, &Silent).is_err());
 }
+
+#[test]
+fn a_kernel_is_needed_if_it_drew_the_targets_however_few_directions_it_has() {
+    let needed = |divisors: [usize; 3], values: Vec<f64>| {
+        let kernels = divisors.map(|divisor| kernel(divisor, 1.0));
+        let grams = kernels.each_ref().map(|own| own as &dyn Gram);
+        mercer_weights::needed(&grams, &Targets::values(&values).unwrap(), &Silent).unwrap()
+    };
+    let plain = numbers([0.7, 0.0, 0.0], 1);
+    let with_parity =
+        (0..RECORDS).map(|record| plain[record] + 0.1 * (record % 2) as f64).collect();
+    assert_eq!(needed([101, 103, 2], with_parity), [0, 2]);
+    assert_eq!(needed([101, 103, 2], plain), [0]);
+    assert_eq!(needed(DIVISORS, numbers([0.0, 0.5, 0.5], 2)), [1, 2]);
+}

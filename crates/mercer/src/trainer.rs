@@ -1,12 +1,15 @@
 //! Training and cross-validation, from the records to the result.
 
+use std::borrow::Cow;
+
 use mercer_gram::ProgressOnly;
 use mercer_select::{Folds, GramProfile, OutOfFold, Point};
 
+use crate::encode::Fold;
 use crate::selection::Splits;
 use crate::train::{Choices, Job, Trainer};
 use crate::warnings::WarningCollector;
-use crate::{Dataset, Model, Monitor, Result, Silent, Task, Validation};
+use crate::{Dataset, Kind, Model, Monitor, Result, Silent, Task, Validation};
 
 impl Trainer {
     /// Trains. The monitor hears every value that was chosen, the progress, and warnings that name
@@ -15,9 +18,26 @@ impl Trainer {
         if data.has_lineages() {
             return self.fit_lineages(data, monitor);
         }
-        let job = Job::new(self, data, monitor)?;
+        let (trainer, data) = self.useful_fields(data, monitor)?;
+        let job = Job::new(&trainer, &data, monitor)?;
         job.check_outliers(self.cv.is_needed())?;
         job.fit(None, monitor)
+    }
+
+    /// The records without the fields that would get no weight. If one is left, its model is an
+    /// ordinary one of that kind.
+    pub(crate) fn useful_fields<'a>(
+        &self,
+        data: &'a Dataset,
+        monitor: &dyn Monitor,
+    ) -> Result<(Self, Cow<'a, Dataset>)> {
+        if data.kind() != Kind::Fields {
+            return Ok((self.clone(), Cow::Borrowed(data)));
+        }
+        let Job { kernel, targets, .. } = Job::new(self, data, &Silent)?;
+        let kept = kernel.useful_fields(&Fold::whole(data, Some(&targets)), monitor);
+        let data = data.with_fields(&kept.map_err(|error| error.in_terms_of(data))?);
+        Ok((Self { kernel: self.kernel.only_for(&data), ..self.clone() }, Cow::Owned(data)))
     }
 
     /// Trains once for each fold, and scores the records that it holds out. All that training takes

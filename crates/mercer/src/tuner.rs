@@ -1,5 +1,7 @@
 //! The search for the best kernel and C.
 
+use std::borrow::Cow;
+
 use mercer_data::Dataset;
 use mercer_data::messages::some_of;
 use mercer_gram::setting::{CLASS_WEIGHT, GRID};
@@ -44,7 +46,7 @@ pub struct Tuner {
 /// What a [`Tuner`] found.
 #[derive(Clone, Debug)]
 pub struct Tuned<'a> {
-    data: &'a Dataset,
+    data: Cow<'a, Dataset>,
     trainer: Trainer,
     kernels: Vec<KernelSpec>,
     tuning: Tuning,
@@ -138,10 +140,11 @@ impl Tuner {
     /// Cross-validates each point on the same folds. One that fails is recorded and passed over.
     pub fn search<'a>(&self, data: &'a Dataset, monitor: &dyn Monitor) -> Result<Tuned<'a>> {
         self.check()?;
+        let (trainer, kept) = self.starting_trainer().useful_fields(data, monitor)?;
+        let data = &*kept;
         for spec in &self.kernels {
-            self.trainer.kernel.with_spec(spec.clone()).check(data.kind())?;
+            trainer.kernel.with_spec(spec.clone()).check(data)?;
         }
-        let trainer = self.starting_trainer();
         let job = Job::new(&trainer, data, monitor)?;
         job.check_outliers(true)?;
         WarningCollector::run(data, monitor, |collector| {
@@ -188,7 +191,8 @@ impl Tuner {
                 })?;
                 nested = Some((judge(held)?, winners));
             }
-            Ok(Tuned { data, trainer, kernels: plan.kernels, tuning, choices, validation, nested })
+            let (data, kernels) = (kept.clone(), plan.kernels);
+            Ok(Tuned { data, trainer, kernels, tuning, choices, validation, nested })
         })
     }
 
@@ -359,6 +363,6 @@ impl Tuned<'_> {
 
     /// Trains the winner on all the records. Its probabilities and threshold come from the search.
     pub fn fit(&self, monitor: &dyn Monitor) -> Result<Model> {
-        Job::new(&self.trainer, self.data, &Silent)?.fit(Some(self.choices.clone()), monitor)
+        Job::new(&self.trainer, &self.data, &Silent)?.fit(Some(self.choices.clone()), monitor)
     }
 }

@@ -91,9 +91,16 @@ impl Cells {
     pub fn columns(&self, source: &Source) -> Vec<Column> {
         let column = |place| {
             let cells = Vec::from_iter(self.sample(place).into_iter().map(|(cell, _)| cell));
-            Column::new(self.name(place), &cells, &source.classes)
+            let column = Column::new(self.name(place), &cells, &source.classes);
+            Column { is_nested: self.is_nested(place), ..column }
         };
         (0..self.width()).map(column).collect()
+    }
+
+    fn is_nested(&self, place: usize) -> bool {
+        let Rows::Json(reader, ..) = &self.rows else { return false };
+        let mut values = reader.sample().filter_map(|record| record.get(&reader.keys()[place]));
+        values.any(|value| !matches!(value, Field::One(_)))
     }
 
     /// A column's first cells, each with whether the file stores it as a number.

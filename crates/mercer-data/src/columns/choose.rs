@@ -51,13 +51,14 @@ impl Columns<'_> {
         });
         let mut chosen =
             ColumnPlaces { id, label, more_labels, group, ..ColumnPlaces::new(Kind::Nodes) };
-        match is_nodes {
-            true => self.choose_nodes(&mut chosen)?,
-            false => self.choose_content(&mut chosen)?,
+        if is_nodes {
+            self.choose_nodes(&mut chosen)?;
+        } else if !self.choose_fields(&mut chosen, with_labels)? {
+            self.choose_content(&mut chosen)?;
         }
         let for_features = [CATEGORICAL_COLUMN, KEEP_COLUMN];
         if let Some((option, _)) = asked.options().find(|(own, _)| for_features.contains(own))
-            && chosen.kind != Kind::Vectors
+            && !chosen.has_features()
         {
             return Err(Error::usage(format!("{option} does not apply to {}", chosen.kind)));
         }
@@ -76,10 +77,10 @@ impl Columns<'_> {
             chosen.kind == Kind::Nodes || source.separator().is_some() || self.is_like_labels(place)
         };
         let fault = match (&self.rest(chosen)[..], chosen.kind, &source.learnt.label) {
-            ([_, ..], Kind::Vectors, Some(name)) if is_lone => {
+            ([_, ..], Kind::Vectors | Kind::Fields, Some(name)) if is_lone => {
                 format!("no column `{name}`, which held the labels in training; name theirs")
             }
-            ([], ..) | (_, Kind::Vectors, _) => return Ok(None),
+            ([], ..) | (_, Kind::Vectors | Kind::Fields, _) => return Ok(None),
             (&[only], ..) if (is_lone || !self.has_header()) && fits(only) => {
                 return Ok(Some(only));
             }
@@ -112,7 +113,12 @@ impl Columns<'_> {
         let kind_of = |layout: &ColumnRoles| {
             if layout.text.is_empty() { Kind::Sequences } else { Kind::Documents }
         };
-        if asked.content().next().is_some() {
+        if !asked.text.is_empty() && asked.sequence.is_some() {
+            let fault = format!("give {TEXT_COLUMN} or {SEQUENCE_COLUMN}, not both");
+            let why =
+                kind.map_or("the table has no header".into(), |own| format!("only {own} are read"));
+            return Err(Error::usage(format!("{fault}, as {why}")));
+        } else if asked.content().next().is_some() {
             (chosen.kind, chosen.content) = (kind_of(asked), self.places(asked.content()));
             return Ok(());
         }

@@ -4,6 +4,7 @@ mod cells;
 mod choose;
 mod counters;
 mod features;
+mod mixed;
 mod names;
 mod survey;
 mod tabulator;

@@ -59,7 +59,7 @@ pub(crate) fn is_missing_number(cell: &str) -> bool {
 pub(crate) struct Column {
     /// `None` if there is no header.
     pub name: Option<String>,
-    example: String,
+    pub example: String,
     pub length: usize,
     /// Whether it has a few short values, or only the model's classes.
     pub recurs: bool,
@@ -69,6 +69,8 @@ pub(crate) struct Column {
     pub look: Option<CellKind>,
     pub is_numeric: bool,
     pub is_mostly_empty: bool,
+    /// Whether it is a key that holds arrays or objects.
+    pub is_nested: bool,
 }
 
 impl Column {
@@ -104,6 +106,7 @@ impl Column {
             look,
             is_numeric: look == Some(CellKind::Numbers),
             is_mostly_empty,
+            is_nested: false,
         }
     }
 }
@@ -111,8 +114,11 @@ impl Column {
 /// How a file's columns are read, by their places from 0.
 pub(crate) struct ColumnPlaces {
     pub kind: Kind,
-    /// Empty for nodes, which are all in their ids.
+    /// Empty for nodes, which are all in their ids. Of several fields, the numbers and categories.
     pub content: Vec<usize>,
+    /// The other fields.
+    pub texts: Vec<usize>,
+    pub sequences: Vec<usize>,
     pub id: Option<usize>,
     pub label: Option<usize>,
     /// The further columns of a regression on several.
@@ -125,11 +131,18 @@ impl ColumnPlaces {
         Self {
             kind,
             content: Vec::new(),
+            texts: Vec::new(),
+            sequences: Vec::new(),
             id: None,
             label: None,
             more_labels: Vec::new(),
             group: None,
         }
+    }
+
+    /// Whether the content is columns of numbers and categories.
+    pub fn has_features(&self) -> bool {
+        matches!(self.kind, Kind::Vectors | Kind::Fields) && !self.content.is_empty()
     }
 
     pub fn labels(&self) -> impl Iterator<Item = usize> {
@@ -215,12 +228,19 @@ impl Columns<'_> {
     }
 
     pub fn roles(&self, chosen: &ColumnPlaces) -> ColumnRoles {
-        let content = chosen.content.iter().filter(|_| chosen.kind != Kind::Vectors);
+        let content = chosen.content.iter().filter(|_| !chosen.has_features());
         let mut text: Vec<_> = content.map(|&place| self.key(place)).collect();
         let sequence = text.pop_if(|_| chosen.kind == Kind::Sequences);
         let (id, label) = (chosen.id.map(|at| self.key(at)), chosen.label.map(|at| self.key(at)));
-        let more_labels = chosen.more_labels.iter().map(|&at| self.key(at)).collect();
-        ColumnRoles { text, sequence, id, label, more_labels, ..ColumnRoles::default() }
+        let keys = |places: &[usize]| places.iter().map(|&at| self.key(at)).collect();
+        // A model knows its fields by their spelling in training.
+        let ColumnRoles { text_fields, sequence_fields, .. } = &self.source.learnt;
+        let (text_fields, sequence_fields) = match self.source.kind {
+            Some(Kind::Fields) => (text_fields.clone(), sequence_fields.clone()),
+            _ => (keys(&chosen.texts), keys(&chosen.sequences)),
+        };
+        let others = ColumnRoles { more_labels: keys(&chosen.more_labels), ..Default::default() };
+        ColumnRoles { text, sequence, text_fields, sequence_fields, id, label, ..others }
     }
 
     /// How each column is read, for the log.
@@ -230,8 +250,8 @@ impl Columns<'_> {
             .partition(|&place| role(chosen, place).is_some() || content.contains(&place));
         let with_role =
             |&at: &usize| Some(format!("{} is the {}", self.title(at), role(chosen, at)?));
-        let features = (chosen.kind == Kind::Vectors)
-            .then(|| counted(chosen.content.len(), "column") + " of features");
+        let features =
+            chosen.has_features().then(|| counted(chosen.content.len(), "column") + " of features");
         let used = used.iter().filter_map(with_role).chain(features).collect::<Vec<_>>().join(", ");
         match &unused[..] {
             [] => used,
@@ -261,6 +281,8 @@ fn role(chosen: &ColumnPlaces, place: usize) -> Option<&'static str> {
     match chosen.kind {
         Kind::Documents if chosen.content.contains(&place) => Some("text"),
         Kind::Sequences if chosen.content.contains(&place) => Some("sequence"),
+        Kind::Fields if chosen.texts.contains(&place) => Some("text"),
+        Kind::Fields if chosen.sequences.contains(&place) => Some("sequence"),
         Kind::Nodes if chosen.id == Some(place) => Some("node"),
         _ if chosen.labels().any(|own| own == place) => Some("label"),
         _ if chosen.group == Some(place) => Some("group"),

@@ -291,10 +291,6 @@ impl Tabulator {
                     .warn(&format!("`{a}` and `{b}` are two categories of {title}; {advice}"))?;
             }
         }
-        if kept.is_empty() {
-            let fault = "the table has no column of numbers or categories to learn from";
-            return Err(Error::data(fault));
-        }
         self.log(&kept, monitor)?;
         let mut schema = self.schema();
         if kept.len() < self.width {

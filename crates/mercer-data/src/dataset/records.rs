@@ -28,6 +28,8 @@ pub enum Kind {
     Vectors,
     /// Rows of a precomputed matrix: a record's kernel value with each training record.
     KernelValues,
+    /// Rows of a table with several kinds of column: numbers and categories, texts, or sequences.
+    Fields,
 }
 
 impl fmt::Display for Kind {
@@ -38,6 +40,7 @@ impl fmt::Display for Kind {
             Self::Nodes => "nodes of a graph",
             Self::Vectors => "vectors",
             Self::KernelValues => "rows of a kernel matrix",
+            Self::Fields => "rows with several kinds of column",
         })
     }
 }
@@ -54,6 +57,49 @@ pub enum Content {
         width: usize,
         entries: Numbers,
     },
+    /// The numbers and categories come first, then the texts, and then the sequences.
+    Fields(Vec<Field>),
+}
+
+/// One column of text or of sequences, or all the columns of numbers and categories.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct Field {
+    /// The column's name; empty for the numbers and categories.
+    pub name: String,
+    pub content: Content,
+}
+
+impl Content {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Sequences(_) => Kind::Sequences,
+            Self::Documents(_) => Kind::Documents,
+            Self::Nodes => Kind::Nodes,
+            Self::Vectors(_) => Kind::Vectors,
+            Self::KernelValues { .. } => Kind::KernelValues,
+            Self::Fields(_) => Kind::Fields,
+        }
+    }
+
+    fn select(&self, records: &[usize]) -> Result<Self> {
+        Ok(match self {
+            Self::Sequences(all) => Self::Sequences(all.select(records)?.into()),
+            Self::Documents(all) => Self::Documents(all.select(records)),
+            Self::Nodes => Self::Nodes,
+            Self::Vectors(all) => Self::Vectors(all.select(records).into()),
+            &Self::KernelValues { width, ref entries } => {
+                let rows = records.iter().flat_map(|row| &entries[row * width..][..width]);
+                Self::KernelValues { width, entries: Vec::from_iter(rows.copied()).into() }
+            }
+            Self::Fields(all) => {
+                let select = |Field { name, content }: &Field| {
+                    Ok(Field { name: name.clone(), content: content.select(records)? })
+                };
+                Self::Fields(all.iter().map(select).collect::<Result<_>>()?)
+            }
+        })
+    }
 }
 
 /// A row of the input.
@@ -308,18 +354,8 @@ impl Dataset {
             let count = self.len();
             return Err(Error::usage(format!("places of records must rise, and be below {count}")));
         }
-        let content = match &self.content {
-            Content::Sequences(all) => Content::Sequences(all.select(records)?.into()),
-            Content::Documents(all) => Content::Documents(all.select(records)),
-            Content::Nodes => Content::Nodes,
-            Content::Vectors(all) => Content::Vectors(all.select(records).into()),
-            &Content::KernelValues { width, ref entries } => {
-                let rows = records.iter().flat_map(|row| &entries[row * width..][..width]);
-                Content::KernelValues { width, entries: Vec::from_iter(rows.copied()).into() }
-            }
-        };
         Ok(Self {
-            content,
+            content: self.content.select(records)?,
             origins: self.origins.select(records),
             labels: self.labels.as_ref().map(|labels| labels.select(records)).transpose()?,
             weights: self.weights.as_ref().map(|all| records.iter().map(|&i| all[i]).collect()),
@@ -338,13 +374,7 @@ impl Dataset {
 
     /// What the records are.
     pub fn kind(&self) -> Kind {
-        match self.content {
-            Content::Sequences(_) => Kind::Sequences,
-            Content::Documents(_) => Kind::Documents,
-            Content::Nodes => Kind::Nodes,
-            Content::Vectors(_) => Kind::Vectors,
-            Content::KernelValues { .. } => Kind::KernelValues,
-        }
+        self.content.kind()
     }
 
     /// The records' ids.

@@ -58,6 +58,11 @@ impl TableSchema {
 pub struct ColumnRoles {
     pub text: Vec<String>,
     pub sequence: Option<String>,
+    /// Where records have several kinds of column, those that are each a field.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub text_fields: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sequence_fields: Vec<String>,
     pub id: Option<String>,
     pub label: Option<String>,
     /// The further columns of a regression on several.
@@ -84,6 +89,10 @@ impl ColumnRoles {
         self.text.iter().chain(&self.sequence)
     }
 
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &String> {
+        self.text_fields.iter().chain(&self.sequence_fields)
+    }
+
     pub(crate) fn labels(&self) -> impl Iterator<Item = &String> {
         self.label.iter().chain(&self.more_labels)
     }
@@ -105,9 +114,10 @@ impl ColumnRoles {
             .chain(self.kept.iter().map(|name| (KEEP_COLUMN, name)))
     }
 
-    /// The names of a model's features, if its table had a header.
+    /// The names of a model's fields and features, if its table had a header.
     pub(crate) fn features(&self) -> impl Iterator<Item = &String> {
         let named = self.table.iter().filter(|schema| schema.has_header);
-        named.flat_map(|schema| &schema.variables).map(|variable| &variable.name)
+        let variables = named.flat_map(|schema| &schema.variables).map(|variable| &variable.name);
+        self.fields().chain(variables)
     }
 }

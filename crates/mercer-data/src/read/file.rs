@@ -5,7 +5,8 @@ use std::io::Seek;
 use std::path::Path;
 use std::sync::Arc;
 
-use mercer_gram::setting::{FORMAT, GROUPS};
+use mercer_gram::setting::{FORMAT, GROUPS, SEQUENCE_COLUMN, TEXT_COLUMN};
+use mercer_io::table::plain_name;
 use mercer_io::{Format, Input};
 
 use super::dense::{Array, Matrix};
@@ -16,7 +17,9 @@ use super::sequences::{ResolvedFile, SequenceFile};
 use super::sparse::Sparse;
 use super::table::Table;
 use crate::columns::Cells;
-use crate::{ColumnRoles, Content, Dataset, Error, Kind, Origins, Resolved, Result, Source, Texts};
+use crate::{
+    ColumnRoles, Content, Dataset, Error, Field, Kind, Origins, Resolved, Result, Source, Texts,
+};
 
 pub(super) struct File {
     pub name: String,
@@ -118,8 +121,23 @@ impl File {
             Kind::Nodes => Content::Nodes,
             Kind::Vectors => Content::Vectors(Arc::default()),
             Kind::KernelValues => Content::KernelValues { width: 0, entries: Vec::new().into() },
+            Kind::Fields => Content::no_fields(&origins.roles, self.reader.schema().is_some()),
         };
         Dataset::new(content, origins)
+    }
+
+    /// Refuses fields that differ from those of the files before.
+    pub fn check_fields(&self, before: &Dataset) -> Result<()> {
+        let key =
+            |field: &Field| (field.content.kind(), String::from_iter(plain_name(&field.name)));
+        if self.empty_dataset().fields().iter().map(key).eq(before.fields().iter().map(key)) {
+            return Ok(());
+        }
+        Err(Error::data(format!(
+            "{} and the file before it differ in their kinds of column; give them the same, or name \
+             the one to read with {TEXT_COLUMN} or {SEQUENCE_COLUMN}",
+            self.name
+        )))
     }
 }
 

@@ -5,6 +5,7 @@ mod documents;
 mod file;
 mod folder;
 mod format;
+mod giveaways;
 mod groups;
 mod nodes;
 mod reader;

@@ -7,9 +7,7 @@ use mercer_io::places::Region;
 
 use crate::columns::Tabulator;
 use crate::labelling::RawLabel;
-use crate::{
-    ColumnRoles, Content, Dataset, Error, Kind, Result, RowKind, TableSchema, Values, Vectors,
-};
+use crate::{ColumnRoles, Content, Error, Kind, Result, RowKind, TableSchema, Values, Vectors};
 
 /// What the caller asks of one reading of a source.
 #[derive(Clone, Copy)]
@@ -88,6 +86,8 @@ pub(super) enum Item<'a> {
     /// A row of a table, and whether it may be wider than the rows before it.
     Cells(&'a [f64], bool),
     KernelValues(&'a [f64]),
+    /// A row's numbers and categories, and its other fields.
+    Fields(&'a [f64], &'a [String]),
 }
 
 impl<'a> Record<'a> {
@@ -103,12 +103,24 @@ impl<'a> Record<'a> {
             Item::Node => 0,
             Item::Sparse(row) => row.len(),
             Item::Dense(_, row) | Item::Cells(row, _) | Item::KernelValues(row) => row.len(),
+            Item::Fields(row, others) => row.len() + others.iter().map(String::len).sum::<usize>(),
         }
     }
 
-    /// Adds its content to `data`. `file` holds records of this `kind`.
-    pub fn add_to(&self, data: &mut Dataset, file: &str, kind: Kind) -> Result<()> {
-        match (&self.item, &mut data.content) {
+    /// Adds its content to that of the records before. `file` holds records of this `kind`.
+    pub fn add_to(&self, content: &mut Content, file: &str, kind: Kind) -> Result<()> {
+        match (&self.item, &mut *content) {
+            (&Item::Fields(row, others), Content::Fields(all)) => {
+                let mut others = others.iter().map(String::as_str);
+                for field in all {
+                    let item = match field.content.kind() {
+                        Kind::Vectors => Item::Cells(row, false),
+                        Kind::Documents => Item::Document(others.next().unwrap_or_default()),
+                        _ => Item::Sequence(others.next().unwrap_or_default().as_bytes()),
+                    };
+                    Record { item, ..*self }.add_to(&mut field.content, file, kind)?;
+                }
+            }
             (Item::Sequence(letters), Content::Sequences(all)) => Arc::make_mut(all).push(letters),
             (Item::Document(text), Content::Documents(all)) => all.push(text),
             (Item::Node, Content::Nodes) => {}
@@ -146,7 +158,7 @@ impl<'a> Record<'a> {
             }
             _ => {
                 let fault =
-                    format!("{file} holds {kind}, but the files before it hold {}", data.kind());
+                    format!("{file} holds {kind}, but the files before it hold {}", content.kind());
                 return Err(Error::data(fault));
             }
         }

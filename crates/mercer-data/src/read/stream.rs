@@ -65,7 +65,7 @@ impl Source {
         if data.kind() == Kind::Nodes {
             data = merge_rows(data, monitor)?;
         }
-        self.join_tables(data, stream.names, monitor)
+        self.join_tables(self.drop_giveaways(data, monitor)?, stream.names, monitor)
     }
 
     /// Reads all the records, and does not look for their classes.
@@ -173,14 +173,18 @@ impl<'a> Stream<'a> {
             }
             tabulator.take().map_or(Ok(()), |before| file.reader.continue_with(before))?;
             let data = all.get_or_insert_with(|| file.empty_dataset());
+            file.check_fields(data)?;
             self.fill(&mut file, data, None)?;
             tabulator = file.reader.take_tabulator().filter(|_| file.records > 0);
         }
         self.refuse_empty_files()?;
         let mut all = all.ok_or_else(|| Error::data("the input holds no records"))?;
-        if let (Some(tabulator), Content::Vectors(rows)) = (tabulator, &mut all.content) {
+        if let (Some(tabulator), Some(rows)) = (tabulator, all.content.vectors_mut()) {
             let (files, is_regression) = (&all.origins.files, self.source.task.is_regression());
             tabulator.finish(Arc::make_mut(rows), files, is_regression, self.monitor)?;
+            if rows.width() == Some(0) {
+                all = all.without_features()?;
+            }
         }
         self.source.settle_square(&mut all, self.monitor)?;
         Ok(all)
@@ -235,7 +239,7 @@ impl<'a> Stream<'a> {
             let before = values;
             match file.reader.read(self.monitor)? {
                 Some(record) => {
-                    record.add_to(data, &file.name, file.kind)?;
+                    record.add_to(&mut data.content, &file.name, file.kind)?;
                     self.number += record.skipped - file.skipped;
                     file.skipped = record.skipped;
                     self.register(&mut data.origins, &record)?;
@@ -250,7 +254,7 @@ impl<'a> Stream<'a> {
                 make_room(file, data, values, before < ESTIMATED_AFTER)?;
             }
         }
-        if let Content::Vectors(rows) = &mut data.content
+        if let Some(rows) = data.content.vectors_mut()
             && let Some(schema) = file.reader.schema().filter(|_| rows.len() > first)
         {
             Arc::make_mut(rows).row_kind = RowKind::Table(Arc::new(schema));

@@ -35,6 +35,7 @@ pub(super) struct Table {
     /// The record at hand.
     values: Vec<f64>,
     content: String,
+    fields: Vec<String>,
     id: String,
     group: Option<String>,
     labels: Vec<String>,
@@ -54,7 +55,9 @@ impl Table {
         }
         let roles = columns.roles(&chosen);
         let is_vectors = chosen.kind == Kind::Vectors;
-        let mut tabulator = is_vectors.then(|| columns.tabulator(&chosen)).transpose()?;
+        let mut tabulator = (is_vectors || chosen.has_features())
+            .then(|| columns.tabulator(&chosen))
+            .transpose()?;
         if let Some(tabulator) = &mut tabulator {
             tabulator.begin_file(cells.locale(), |variable| cells.texts(chosen.content[variable]));
         }
@@ -93,6 +96,7 @@ impl Table {
             has_separator: source.separator().is_some(),
             values,
             content,
+            fields: Vec::new(),
             id,
             group: None,
             labels,
@@ -118,6 +122,7 @@ impl Table {
             Kind::Sequences => Item::Sequence(self.content.as_bytes()),
             Kind::Documents => Item::Document(&self.content),
             Kind::Vectors => Item::Cells(&self.values, self.takes_keys),
+            Kind::Fields => Item::Fields(&self.values, &self.fields),
             Kind::Nodes | Kind::KernelValues => Item::Node,
         };
         let raw_label = match (self.chosen.label, &self.labels[..]) {
@@ -225,9 +230,21 @@ impl Table {
         Ok(())
     }
 
+    /// Among several fields, a missing text or sequence is an empty one.
+    fn take_fields(&mut self) -> Result<(), String> {
+        let Self { cells, chosen, fields, letters, .. } = self;
+        fields.clear();
+        for place in chosen.texts.iter().chain(&chosen.sequences) {
+            let present = |cell: &str| if table::is_missing(cell) { "" } else { cell }.to_owned();
+            fields.push(cells.with_cell(*place, |cell| Ok(present(cell.trim())))?);
+        }
+        fields[chosen.texts.len()..].iter_mut().try_for_each(|own| tidy_sequence(own, letters))
+    }
+
     fn take(&mut self) -> Result<(), String> {
         let target = self.target(0)?;
         self.take_features(target)?;
+        self.take_fields()?;
         let further = (1..self.targets.len()).map(|column| match self.target(column)? {
             Some(value) => Ok(value.to_string()),
             None => {
@@ -238,7 +255,7 @@ impl Table {
         let Self { cells, chosen, content, id, labels, .. } = self;
         content.clear();
         let mut is_present = false;
-        for &place in chosen.content.iter().filter(|_| chosen.kind != Kind::Vectors) {
+        for &place in chosen.content.iter().filter(|_| !chosen.has_features()) {
             let Some(text) = cells.text(place)? else { continue };
             content.push_str(if content.is_empty() || text.trim().is_empty() { "" } else { "\n" });
             content.push_str(text.trim());
@@ -281,20 +298,22 @@ impl Table {
         }
         match chosen.kind {
             Kind::Nodes if id.is_empty() => Err("the row names no node; fill it in".into()),
-            Kind::Sequences => {
-                content.retain(|c| !c.is_whitespace());
-                let is_letter =
-                    |c| u8::try_from(c).is_ok_and(sequence::is_letter) || self.letters.contains(c);
-                let Some(stray) = content.chars().find(|&c| !is_letter(c)) else { return Ok(()) };
-                Err(format!(
-                    "`{stray}` in `{}` is not a sequence letter; other letters need {ALPHABET}, \
-                     and prose needs {TEXT_COLUMN}",
-                    excerpt(content)
-                ))
-            }
+            Kind::Sequences => tidy_sequence(content, &self.letters),
             _ => Ok(()),
         }
     }
+}
+
+/// Takes the spaces out, and refuses what is neither a usual letter nor one of these.
+fn tidy_sequence(cell: &mut String, letters: &str) -> Result<(), String> {
+    cell.retain(|c| !c.is_whitespace());
+    let is_letter = |c| u8::try_from(c).is_ok_and(sequence::is_letter) || letters.contains(c);
+    let Some(stray) = cell.chars().find(|&c| !is_letter(c)) else { return Ok(()) };
+    Err(format!(
+        "`{stray}` in `{}` is not a sequence letter; other letters need {ALPHABET}, and prose needs \
+         {TEXT_COLUMN}",
+        excerpt(cell)
+    ))
 }
 
 impl Reader for Table {

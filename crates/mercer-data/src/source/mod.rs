@@ -428,11 +428,8 @@ impl Source {
     }
 
     fn check_columns(&self) -> Result<()> {
-        let ColumnRoles { text, sequence, label, separator, .. } = &self.asked;
+        let ColumnRoles { label, separator, .. } = &self.asked;
         let fault = match self.label_source {
-            _ if !text.is_empty() && sequence.is_some() => {
-                format!("give {TEXT_COLUMN} or {SEQUENCE_COLUMN}, not both")
-            }
             _ if self.kind == Some(Kind::Nodes) && self.asked.content().next().is_some() => {
                 format!(
                     "nodes have no {TEXT_COLUMN} or {SEQUENCE_COLUMN}; name theirs with {ID_COLUMN}"

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use mercer_gram::Targets;
 
-use crate::{Dataset, Result};
+use crate::{Dataset, Kind, Result};
 
 /// The training records of a dataset. Whatever is learnt from data is learnt from these alone.
 pub(crate) struct Fold<'a> {
@@ -29,6 +29,13 @@ impl<'a> Fold<'a> {
     ) -> Result<Self> {
         let targets = Some(targets.select(&rows)?);
         Ok(Self { data, rows, targets, shared: shared.clone(), own: Memo::default() })
+    }
+
+    /// The same rows, for what must be fitted without knowing their targets.
+    pub fn without_targets(&self) -> Self {
+        let Self { data, rows, shared, own, .. } = self;
+        let own = if data.kind() == Kind::Documents { Memo::default() } else { own.clone() };
+        Self { data, rows: rows.clone(), targets: None, shared: shared.clone(), own }
     }
 
     pub fn whole(data: &'a Dataset, targets: Option<&Targets>) -> Self {

@@ -11,6 +11,7 @@ mod shares;
 mod term_scorer;
 mod terms;
 mod vocabulary;
+mod weigher;
 mod word_terms;
 mod word_weights;
 
@@ -34,7 +35,8 @@ pub use terms::{Explainer, Explanation, TermWeight};
 pub use word_weights::WordWeights;
 
 impl Model {
-    /// Prepares to explain a model whose kernel compares vectors, or the terms of documents.
+    /// Prepares to explain a model whose kernel compares vectors or the terms of documents, or that
+    /// has several kinds of column.
     pub fn explainer(&self) -> Result<Explainer<'_>> {
         Explainer::new(self)
     }

@@ -1,29 +1,19 @@
-//! Which terms make a class's score.
-//!
-//! Everything here is a difference of two scores: that of a vector, and that of the same vector with
-//! one term's weight moved to a spare column, which no support vector uses. The move keeps the
-//! vector's length. For the linear kernel the difference is `wⱼxⱼ`.
+//! Which terms, or which columns, make a class's score.
 
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use mercer_gram::Expansion;
-use mercer_gram::setting::KERNEL;
-use mercer_kernels::Predictor;
-use mercer_kernels::vector::Vectors as _;
-use sprs::{CsMat, CsVecView};
+use mercer_gram::statistics::sort_down;
 
-use crate::encode::{Encoder, Points, sparse_matrix};
-use crate::kernel::{Fitted, FittedKernel, Sink, Summed, Weights};
+use super::weigher::{Weigher, by_class};
+use crate::kernel::{Field, FittedKernel, allowing_gaps, decision_values};
 use crate::predict::each_batch;
 use crate::warnings::WarningCollector;
-use crate::{Dataset, Error, Event, Model, Monitor, Predictions, Result, Silent, Source};
+use crate::{Dataset, Event, Kind, Model, Monitor, Predictions, Result, Source};
 
-/// The most entries of altered vectors, and the most scores, that are held at once.
-const CHUNK: usize = 1 << 21;
-/// Unless the kernel is linear, explaining takes time in the square of a record's distinct terms.
-const MOST_TERMS: usize = 20_000;
+/// Finding how much each column counts takes time in the square of their number.
+const MOST_FEATURES: usize = 1000;
 
 /// Tells which terms of documents, or which features of vectors, make a [`Model`]'s scores.
 ///
@@ -42,30 +32,13 @@ const MOST_TERMS: usize = 20_000;
 /// ```
 pub struct Explainer<'a> {
     model: &'a Model,
-    predictor: AnyPredictor<'a>,
-    /// The number of columns that are terms. After them come unknown features, and the spare.
-    terms: usize,
-    /// The name of each feature of vectors, and the factor that takes its weight to its own unit.
-    features: Vec<(String, f64)>,
+    /// The kernel on terms or vectors. Of several fields, that of the numbers and categories.
+    weigher: Option<Weigher<'a>>,
+    /// The fields of text and of sequences, each of which is one column.
+    columns: Vec<&'a Field<FittedKernel>>,
     is_scaled: bool,
     top: usize,
     class: Option<usize>,
-}
-
-enum AnyPredictor<'a> {
-    Terms(Predictor<'a, CsMat<f64>>),
-    Summed(&'a Weights, &'a Expansion),
-    Vectors(Predictor<'a, Points>),
-}
-
-impl AnyPredictor<'_> {
-    fn for_each_chunk(&self, x: &CsMat<f64>, monitor: &dyn Monitor, sink: Sink<'_>) -> Result<()> {
-        match self {
-            Self::Terms(predictor) => predictor.for_each_chunk(x, monitor, sink),
-            Self::Summed(weights, expansion) => weights.score(x, expansion, sink),
-            Self::Vectors(predictor) => predictor.for_each_chunk(&Points::from(x), monitor, sink),
-        }
-    }
 }
 
 /// What one term adds to one class's score.
@@ -97,30 +70,13 @@ pub struct Explanation<'a> {
 
 impl<'a> Explainer<'a> {
     pub(super) fn new(model: &'a Model) -> Result<Self> {
-        let (predictor, terms, features) = match &model.kernel {
-            FittedKernel::Terms(Fitted { kernel, samples, .. }) => {
-                let predictor = Predictor::new(&**kernel, samples, &model.expansion)?;
-                (AnyPredictor::Terms(predictor), samples.cols(), Vec::new())
-            }
-            FittedKernel::Summed(Summed { weights, .. }) => {
-                (AnyPredictor::Summed(weights, &model.expansion), weights.shares.rows(), Vec::new())
-            }
-            FittedKernel::Vectors(Fitted { encoder, kernel, samples, .. }) => {
-                let predictor = Predictor::new(&**kernel, samples, &model.expansion)?;
-                let factors = encoder.columns().map(|(input, _)| encoder.maps[input].factor);
-                let features = encoder.names().zip(factors).collect();
-                (AnyPredictor::Vectors(predictor), encoder.width(), features)
-            }
-            _ => {
-                return Err(Error::usage(format!(
-                    "kernel {} has no terms to weigh; that takes a kernel such as `linear` or \
-                     `rbf`, on documents or vectors",
-                    model.kernel()
-                )));
-            }
-        };
-        let (is_scaled, top, class) = (false, usize::MAX, None);
-        Ok(Self { model, predictor, terms, features, is_scaled, top, class })
+        let (mut kernel, mut columns) = (Some(&model.kernel), Vec::new());
+        if let FittedKernel::Fields(fields) = &model.kernel {
+            kernel = model.kernel.parts().into_iter().find(|own| own.kind() == Kind::Vectors);
+            columns.extend(fields.all.iter().filter(|own| own.kernel.kind() != Kind::Vectors));
+        }
+        let weigher = kernel.map(|kernel| Weigher::new(model, kernel)).transpose()?;
+        Ok(Self { model, weigher, columns, is_scaled: false, top: usize::MAX, class: None })
     }
 
     /// Lists only so many terms for each class, instead of all.
@@ -144,13 +100,78 @@ impl<'a> Explainer<'a> {
     /// For each class in turn, the terms by what they add to its score as a record's only term,
     /// from the highest down. With the linear kernel, these are the coefficients `w`, for each
     /// feature in its own unit; the monitor then hears the intercepts that go with them.
+    ///
+    /// A column has no one weight in a table with another kernel, or with several kinds of column.
+    /// Those give their [`columns`](Self::columns), and then the terms of each text, as `notes: late`.
     pub fn weights(&self, monitor: &dyn Monitor) -> Result<Vec<TermWeight<'a>>> {
-        let classes = self.class.map_or(0..self.model.classes.len(), |only| only..only + 1);
-        let is_linear = self.is_linear();
-        let units = if is_linear && !self.is_scaled { &self.features[..] } else { &[] };
+        let mut all = self.columns(monitor)?;
+        if all.is_empty() || self.model.kind() == Kind::Fields {
+            all.extend(self.terms(monitor)?);
+        }
+        Ok(all)
+    }
+
+    /// For each class in turn, how much each column counts: the standard deviation of what it adds to
+    /// the scores of the support vectors, from the largest down. There are none unless the model has
+    /// several kinds of column, or a table of up to 1,000 features and a kernel that is not linear.
+    pub fn columns(&self, monitor: &dyn Monitor) -> Result<Vec<TermWeight<'a>>> {
+        let model = self.model;
+        let has_no_weights =
+            |own: &&Weigher<'_>| !own.is_linear() && own.features.len() <= MOST_FEATURES;
+        let weigher =
+            self.weigher.as_ref().filter(|own| has_no_weights(own) || model.kind() == Kind::Fields);
+        let mut columns = weigher.map_or(Ok(Vec::new()), |own| own.column_sizes(monitor))?;
+        for field in &self.columns {
+            let mut sizes = vec![(0.0, 0.0); model.classes.len()];
+            for (output, [_, size]) in field.usual.iter().enumerate() {
+                let (negative, positive) = model.rule.sides(output);
+                for class in negative.into_iter().chain([positive]) {
+                    sizes[class] = (sizes[class].0 + size, sizes[class].1 + 1.0);
+                }
+            }
+            columns.push((
+                &field.name,
+                sizes.iter().map(|(sum, count)| sum / f64::max(*count, 1.0)).collect(),
+            ));
+        }
+        let of_class = |class: usize| {
+            let sizes = columns.iter().map(|(name, sizes)| (Cow::from(*name), sizes[class]));
+            self.ranked(class, sizes.collect(), |size| size)
+        };
+        Ok(self.classes().flat_map(of_class).collect())
+    }
+
+    /// The weights of the terms or features. Of several fields, those of the texts.
+    pub(crate) fn terms(&self, monitor: &dyn Monitor) -> Result<Vec<TermWeight<'a>>> {
+        if let Some(weigher) = self.weigher.as_ref().filter(|_| self.model.kind() != Kind::Fields) {
+            return self.terms_of(weigher, monitor);
+        }
+        let mut all = Vec::new();
+        for Field { name, kernel, .. } in
+            self.columns.iter().filter(|own| own.kernel.terms().is_some())
+        {
+            let own = self.terms_of(&Weigher::new(self.model, kernel)?, monitor)?.into_iter();
+            all.extend(
+                own.map(|one| TermWeight { term: format!("{name}: {}", one.term).into(), ..one }),
+            );
+        }
+        Ok(all)
+    }
+
+    fn terms_of(
+        &self,
+        weigher: &Weigher<'a>,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<TermWeight<'a>>> {
+        let (classes, has_units) = (self.classes(), weigher.is_linear() && !self.is_scaled);
+        let units = if has_units { &weigher.features[..] } else { &[] };
+        let trim = |list: &mut Vec<(usize, f64)>| {
+            list.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+            list.truncate(self.top);
+        };
         // Each class's list, and a weight that the last of its top terms is known to have.
         let mut lists = vec![(Vec::new(), f64::NEG_INFINITY); classes.len()];
-        self.each_weight(monitor, |term, class, weight| {
+        weigher.each_weight(monitor, |term, class, weight| {
             let weight = weight * units.get(term).map_or(1.0, |own| own.1);
             let Some((list, least)) = lists.get_mut(class.wrapping_sub(classes.start)) else {
                 return;
@@ -158,65 +179,25 @@ impl<'a> Explainer<'a> {
             if weight != 0.0 && weight > *least {
                 list.push((term, weight));
                 if list.len() / 2 > self.top {
-                    self.rank(list, |weight| weight);
+                    trim(list);
                     *least = list.last().map_or(f64::INFINITY, |last| last.1);
                 }
             }
         })?;
-        if is_linear {
-            self.note_intercepts(classes.clone(), monitor)?;
+        if has_units {
+            weigher.note_intercepts(classes.clone(), monitor)?;
         }
         let named = classes.zip(lists).flat_map(|(class, (mut list, _))| {
-            self.rank(&mut list, |weight| weight);
-            self.name(class, list)
+            trim(&mut list);
+            let list = list.into_iter().map(|(term, weight)| (weigher.name(term), weight));
+            self.ranked(class, list.collect(), |weight| weight)
         });
         Ok(named.collect())
     }
 
-    /// Shows `visit` each term in turn, with each class and what the term adds to its score. Weights
-    /// of zero may be left out.
-    fn each_weight(
-        &self,
-        monitor: &dyn Monitor,
-        mut visit: impl FnMut(usize, usize, f64),
-    ) -> Result<()> {
-        if let AnyPredictor::Summed(weights, _) = self.predictor
-            && self.outputs_are_classes()
-        {
-            for term in 0..self.terms {
-                weights.of_term(term).for_each(|(class, weight)| visit(term, class, weight));
-            }
-            return Ok(());
-        }
-        let base = self.scores([vec![(self.terms, 1.0)]])?;
-        let step = (CHUNK / base.len()).clamp(1, 1 << 12);
-        for first in (0..self.terms).step_by(step) {
-            monitor.report(Event::progress("weighing", first as f64 / self.terms as f64))?;
-            let terms = first..self.terms.min(first + step);
-            let scores = self.scores(terms.clone().map(|term| vec![(term, 1.0)]))?;
-            for (term, scores) in terms.zip(scores.chunks(base.len())) {
-                (0..base.len()).for_each(|class| visit(term, class, scores[class] - base[class]));
-            }
-        }
-        Ok(())
-    }
-
-    /// The model's bias is for scaled features. In their own units it is the score of all zeros.
-    fn note_intercepts(&self, classes: Range<usize>, monitor: &dyn Monitor) -> Result<()> {
-        let Some(Fitted { encoder, .. }) = self.model.on_vectors() else { return Ok(()) };
-        if self.is_scaled || encoder.is_plain() {
-            return Ok(());
-        }
-        let zeros = encoder.columns().map(|(input, _)| encoder.maps[input].apply(0.0));
-        let scores = self.scores([zeros.enumerate().collect()])?;
-        let all = classes.map(|at| format!("`{}` {}", self.model.classes[at], scores[at]));
-        let all = all.collect::<Vec<_>>().join(", ");
-        let note = format!("weights are for the columns' own units, with the intercepts {all}");
-        Ok(monitor.note(&note)?)
-    }
-
     /// Shows `visit` why each record gets each of its labels; or, if it gets none, why the best
-    /// falls short.
+    /// falls short. A column of text or of sequences among several counts as one term, which adds the
+    /// distance of its part of the score from what is usual.
     pub fn explain(
         &self,
         data: &Dataset,
@@ -246,129 +227,76 @@ impl<'a> Explainer<'a> {
         monitor: &dyn Monitor,
         visit: &mut dyn FnMut(&Explanation<'_>) -> Result<()>,
     ) -> Result<()> {
-        let x = match &self.model.kernel {
-            FittedKernel::Terms(fitted) => fitted.encode(data, true, monitor)?,
-            FittedKernel::Summed(summed) => summed.fitted.encode(data, true, monitor)?,
-            FittedKernel::Vectors(fitted) => {
-                let points = fitted.encode(data, true, monitor)?;
-                fitted.encoder.check_samples(&points, monitor)?;
-                Cow::Owned(points.to_matrix(points.features()))
-            }
-            _ => unreachable!("only these have an explainer"),
+        let (model, gaps) = (self.model, allowing_gaps(monitor));
+        let (features, outputs) = (data.field(""), model.rule.outputs());
+        let encode = |own: &Weigher<'_>| own.encode(features.as_ref().unwrap_or(data), monitor);
+        let x = self.weigher.as_ref().map(encode).transpose()?;
+        let biases = model.expansion.outputs().map(|output| output.bias);
+        let mut values = match self.weigher.as_ref().zip(x.as_ref()) {
+            Some((weigher, x)) => weigher.values(x, monitor)?,
+            None => Vec::from_iter(biases.clone()).repeat(data.len()),
         };
-        let mut values = Vec::new();
-        self.predictor.for_each_chunk(&x, monitor, &mut |some| {
-            values.extend_from_slice(some);
-            Ok(())
-        })?;
-        let mut predictions = Predictions::new(self.model, None);
-        predictions.extend(&values, data)?;
-        let outputs = values.chunks(self.model.rule.outputs());
-        let records = x.outer_iterator().zip(outputs).zip(predictions.iter());
-        for (record, ((row, values), prediction)) in records.enumerate() {
-            monitor.report(Event::progress("explaining", record as f64 / data.len() as f64))?;
-            let mut scores = Vec::new();
-            self.by_class(values, &mut scores);
-            let classes = prediction.to_explain(self.class, &scores);
-            if row.nnz() > MOST_TERMS && !self.is_linear() {
-                return Err(data.error(record, format!(
-                    "has {} distinct terms, but with this kernel the limit is {MOST_TERMS}; explain \
-                     a part of it, or train with {}", row.nnz(), KERNEL.to("linear"))).into());
+        let mut unusual = Vec::new();
+        for field in &self.columns {
+            let scorer = field.kernel.scorer(&model.expansion)?;
+            let mut own = decision_values(&scorer, &field.of(data)?, true, &gaps)?;
+            let constants = biases.clone().zip(&field.usual).cycle();
+            for ((value, own), (bias, [mean, _])) in values.iter_mut().zip(&mut own).zip(constants)
+            {
+                (*value, *own) = (*value + *own - bias, *own - mean);
             }
-            let lists = self.contributions(row, &scores, &classes)?;
+            unusual.push(own);
+        }
+
+        let mut predictions = Predictions::new(model, None);
+        predictions.extend(&values, data)?;
+        for (record, prediction) in predictions.iter().enumerate() {
+            monitor.report(Event::progress("explaining", record as f64 / data.len() as f64))?;
+            let scores_in = |values: &[f64]| {
+                let mut scores = Vec::new();
+                by_class(model, &values[record * outputs..][..outputs], &mut scores);
+                scores
+            };
+            let (scores, columns) = (scores_in(&values), unusual.iter().map(|own| scores_in(own)));
+            let (classes, columns) =
+                (prediction.to_explain(self.class, &scores), Vec::from_iter(columns));
+            let mut lists = vec![Vec::new(); classes.len()];
+            if let Some((weigher, row)) =
+                self.weigher.as_ref().zip(x.as_ref().and_then(|x| x.outer_view(record)))
+            {
+                for (list, own) in lists.iter_mut().zip(weigher.contributions(row, &classes)?) {
+                    list.extend(own.into_iter().map(|(term, added)| (weigher.name(term), added)));
+                }
+            }
             for (&class, mut list) in classes.iter().zip(lists) {
-                self.rank(&mut list, f64::abs);
-                let (id, terms) = (&data.origins().ids[record], self.name(class, list).collect());
-                let (class, score) = (&self.model.classes[class], scores[class]);
-                visit(&Explanation { id, class, score, terms })?;
+                let names = self.columns.iter().map(|field| Cow::from(&field.name));
+                list.extend(names.zip(columns.iter().map(|own| own[class])));
+                let (id, terms) = (&data.origins().ids[record], self.ranked(class, list, f64::abs));
+                visit(&Explanation {
+                    id,
+                    class: &model.classes[class],
+                    score: scores[class],
+                    terms,
+                })?;
             }
         }
         Ok(())
     }
 
-    /// For each of `classes`, what each term of `row` adds to its score.
-    fn contributions(
+    fn classes(&self) -> Range<usize> {
+        self.class.map_or(0..self.model.classes.len(), |only| only..only + 1)
+    }
+
+    /// The top of a list, by this key of the weights.
+    fn ranked(
         &self,
-        row: CsVecView<'_, f64>,
-        whole: &[f64],
-        classes: &[usize],
-    ) -> Result<Vec<Vec<(usize, f64)>>> {
-        let entries: Vec<_> = row.iter().map(|(term, &value)| (term, value)).collect();
-        let known = &entries[..entries.partition_point(|&(term, _)| term < self.terms)];
-        // A linear score is a sum, so each term can be scored alone.
-        let (base, sign, length) = match self.is_linear() {
-            true => (self.scores([Vec::new()])?, 1.0, 1),
-            false => (whole.to_vec(), -1.0, entries.len()),
-        };
-        let altered = |&(term, value): &(usize, f64)| match self.is_linear() {
-            true => vec![(term, value)],
-            false => {
-                let others = entries.iter().copied().filter(|other| other.0 != term);
-                others.chain([(row.dim(), value)]).collect()
-            }
-        };
-        let mut lists = vec![Vec::new(); classes.len()];
-        for terms in known.chunks((CHUNK / length.max(base.len())).max(1)) {
-            let scores = self.scores(terms.iter().map(altered))?;
-            for (&(term, _), scores) in terms.iter().zip(scores.chunks(base.len())) {
-                for (list, &class) in lists.iter_mut().zip(classes) {
-                    list.push((term, sign * (scores[class] - base[class]) + 0.0));
-                }
-            }
-        }
-        Ok(lists)
-    }
-
-    /// For each row in turn, a score for each class.
-    fn scores(&self, rows: impl IntoIterator<Item = Vec<(usize, f64)>>) -> Result<Vec<f64>> {
-        let (x, mut scores) = (sparse_matrix(rows, self.terms), Vec::new());
-        self.predictor.for_each_chunk(&x, &Silent, &mut |values| {
-            let records = values.chunks(self.model.rule.outputs());
-            records.for_each(|one| self.by_class(one, &mut scores));
-            Ok(())
-        })?;
-        Ok(scores)
-    }
-
-    /// Appends each class's mean over the decision values that are for or against it.
-    fn by_class(&self, values: &[f64], out: &mut Vec<f64>) {
-        let rule = self.model.rule;
-        if self.outputs_are_classes() {
-            return out.extend_from_slice(values);
-        }
-        let start = out.len();
-        out.resize(start + rule.classes(), 0.0);
-        for (output, value) in values.iter().enumerate() {
-            let (negative, positive) = rule.sides(output);
-            let share = value / (rule.classes() - 1) as f64;
-            out[start + positive] += share;
-            out[start + negative.unwrap_or(0)] -= share;
-        }
-    }
-
-    fn outputs_are_classes(&self) -> bool {
-        let rule = self.model.rule;
-        rule.outputs() == rule.classes() && rule.sides(0).0.is_none()
-    }
-
-    fn rank(&self, list: &mut Vec<(usize, f64)>, key: fn(f64) -> f64) {
-        list.sort_unstable_by(|a, b| key(b.1).total_cmp(&key(a.1)).then(a.0.cmp(&b.0)));
-        list.truncate(self.top);
-    }
-
-    fn name(&self, class: usize, list: Vec<(usize, f64)>) -> impl Iterator<Item = TermWeight<'a>> {
-        let model = self.model;
-        list.into_iter().map(move |(term, weight)| {
-            let term = match model.kernel.terms() {
-                Some(fitted) => Cow::from(&fitted.encoder.0.spellings()[term]),
-                None => Cow::from(self.features[term].0.clone()),
-            };
-            TermWeight { class: &model.classes[class], term, weight }
-        })
-    }
-
-    fn is_linear(&self) -> bool {
-        self.model.kernel().is_linear()
+        class: usize,
+        mut list: Vec<(Cow<'a, str>, f64)>,
+        key: fn(f64) -> f64,
+    ) -> Vec<TermWeight<'a>> {
+        sort_down(&mut list, |own| key(own.1));
+        let (class, list) = (&self.model.classes[class], list.into_iter().take(self.top));
+        list.map(|(term, weight)| TermWeight { class, term, weight }).collect()
     }
 }
 

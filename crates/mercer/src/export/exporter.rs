@@ -91,7 +91,7 @@ impl Exporter {
         };
         // The rich recipe weighs terms by the labels, which would leak into another program's folds.
         let mut kernel = self.kernel.clone();
-        if kernel.is_rich(data.kind()) {
+        if kernel.is_rich(data) {
             kernel.text.recipe.get_or_insert(Recipe::Plain);
         }
         kernel.fit(&Fold::whole(data, labels.as_ref().map(Labels::targets)), monitor)

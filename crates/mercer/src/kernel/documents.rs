@@ -3,7 +3,7 @@
 use mercer_text::{Recipe, TermFrequency, Vectorizer};
 
 use super::{KernelSettings, KernelSpec, VectorValues};
-use crate::{Kind, Loss, Result};
+use crate::{Dataset, Kind, Loss, Result};
 
 impl KernelSettings {
     /// How a kernel reads documents. This is the one place that says so.
@@ -22,14 +22,14 @@ impl KernelSettings {
         self.text.recipe.unwrap_or(if is_open { Recipe::Rich } else { Recipe::Plain })
     }
 
-    /// Whether the records are documents that are read by the rich recipe.
-    pub fn is_rich(&self, kind: Kind) -> bool {
+    /// Whether the records have documents that are read by the rich recipe.
+    pub fn is_rich(&self, data: &Dataset) -> bool {
         let is_rich = |spec| self.recipe(&spec) == Recipe::Rich;
-        kind == Kind::Documents && self.spec_or_default(kind).is_ok_and(is_rich)
+        data.has(Kind::Documents) && self.spec_or_default(Kind::Documents).is_ok_and(is_rich)
     }
 
     /// The loss that suits classes of such records.
-    pub fn usual_loss(&self, kind: Kind) -> Loss {
-        if self.is_rich(kind) { Loss::Squared } else { Loss::Hinge }
+    pub fn usual_loss(&self, data: &Dataset) -> Loss {
+        if self.is_rich(data) { Loss::Squared } else { Loss::Hinge }
     }
 }

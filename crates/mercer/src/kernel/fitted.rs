@@ -5,9 +5,9 @@ use std::ops::Deref;
 use mercer_gram::Expansion;
 
 use super::samples::AnyFitted;
-use super::{Fitted, KernelSpec, MatrixColumns, Scale, Summed};
-use crate::Result;
+use super::{Fields, Fitted, KernelSpec, MatrixColumns, Scale, Summed};
 use crate::encode::{Coding, Encoded, Letters, Nodes, Strings, Terms};
+use crate::{Dataset, Result};
 
 /// All that was learnt from the training records, short of the solution. A model keeps it.
 pub(crate) enum FittedKernel {
@@ -18,6 +18,7 @@ pub(crate) enum FittedKernel {
     Nodes(Fitted<Nodes>),
     Vectors(Fitted<Coding>),
     Precomputed(MatrixColumns),
+    Fields(Fields<Self>),
 }
 
 impl FittedKernel {
@@ -63,6 +64,31 @@ impl FittedKernel {
         }
     }
 
+    /// What a model keeps, once the samples are the support vectors of the expansion. `some` of
+    /// those show what each field usually adds.
+    pub fn for_model(
+        self,
+        expansion: &Expansion,
+        some: &dyn Fn() -> Result<Dataset>,
+    ) -> Result<Self> {
+        let Self::Fields(Fields { all, .. }) = self else {
+            return Ok(self.summed(expansion)?.map_or(self, Self::Summed));
+        };
+        let (mut fields, records) = (Vec::new(), some()?);
+        for mut field in all {
+            field.kernel = field.kernel.for_model(expansion, some)?;
+            field.usual = field.moments(&records, expansion)?;
+            fields.push(field);
+        }
+        Ok(Self::Fields(Fields::new(fields)))
+    }
+
+    /// The kernel of each field, or else itself.
+    pub fn parts(&self) -> Vec<&Self> {
+        let Self::Fields(fields) = self else { return vec![self] };
+        fields.all.iter().map(|field| &field.kernel).collect()
+    }
+
     /// What turns documents into vectors of terms, if it takes those.
     pub fn terms(&self) -> Option<&Fitted<Terms>> {
         match self {
@@ -82,6 +108,7 @@ impl FittedKernel {
             Self::Nodes(fitted) => Self::Nodes(fitted.select(kept)?),
             Self::Vectors(fitted) => Self::Vectors(fitted.select(kept)?),
             Self::Precomputed(columns) => Self::Precomputed(columns.select(kept)),
+            Self::Fields(fields) => Self::Fields(fields.map(|own| own.select(kept))?),
         })
     }
 }
@@ -104,6 +131,7 @@ impl Deref for FittedKernel {
             Self::Nodes(fitted) => fitted,
             Self::Vectors(fitted) => fitted,
             Self::Precomputed(columns) => columns,
+            Self::Fields(fields) => fields,
         }
     }
 }

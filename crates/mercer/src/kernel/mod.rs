@@ -2,11 +2,13 @@
 
 mod auto;
 mod documents;
+mod fields;
 mod fitted;
 mod gamma;
 mod interface;
 mod keys;
 mod matrix;
+mod mixing;
 mod named;
 mod samples;
 mod settings;
@@ -19,6 +21,7 @@ mod summed;
 mod term;
 mod weighing;
 
+pub(crate) use fields::{Field, Fields, allowing_gaps};
 pub(crate) use fitted::FittedKernel;
 pub(crate) use gamma::{Gamma, Scale, Spread, no_scale};
 pub(crate) use interface::{

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use mercer_data::messages::short;
 use mercer_data::{Content, Dataset, Kind, RowKind, Vectors};
+use mercer_gram::ProgressOnly;
 use mercer_gram::setting::{ALPHABET, GRAPH, SCALE};
 use mercer_kernels::vector::scale_gamma;
 use mercer_seq::Sequences;
+use mercer_weights::Evidence;
 
 use super::weighing::Witnesses;
 use super::{FittedKernel, KernelSpec, MatrixColumns, Spread, Term, VectorValues, default_kernel};
@@ -21,6 +23,8 @@ use crate::{Alphabet, Error, Monitor, Result, Silent};
 pub(crate) struct KernelSettings {
     /// `None` for `auto`.
     pub spec: Option<KernelSpec>,
+    /// What `auto` comes to for each field, where its size or its alphabet decide.
+    pub of_fields: Vec<Option<KernelSpec>>,
     pub alphabet: Option<Alphabet>,
     pub text: TextOptions,
     pub network: Option<Arc<Network>>,
@@ -33,9 +37,10 @@ impl KernelSettings {
     }
 
     /// Refuses settings that are for another kind of data.
-    pub fn check(&self, kind: Kind) -> Result<()> {
-        if let Some(spec) = self.spec.as_ref().filter(|spec| !spec.kinds().contains(&kind)) {
-            let fitting = Term::all().filter(|term| term.takes(kind));
+    pub fn check(&self, data: &Dataset) -> Result<()> {
+        let (kind, has) = (data.kind(), |own| data.has(own));
+        if let Some(spec) = self.spec.as_ref().filter(|spec| !spec.kinds().into_iter().any(has)) {
+            let fitting = Term::all().filter(|term| term.kinds.iter().copied().any(has));
             let names = fitting.map(|term| term.name).collect::<Vec<_>>().join(", ");
             return Err(Error::usage(format!(
                 "kernel {spec} takes {}, but the input holds {kind}; for those use {names}",
@@ -43,10 +48,10 @@ impl KernelSettings {
             )));
         }
         let misfits = [
-            (self.alphabet.is_some() && kind != Kind::Sequences).then_some(ALPHABET),
-            (self.network.is_some() && kind != Kind::Nodes).then_some(GRAPH),
-            (self.scaling.is_some() && kind != Kind::Vectors).then_some(SCALE),
-            self.text.given().next().filter(|_| kind != Kind::Documents).map(|own| own.0),
+            (self.alphabet.is_some() && !has(Kind::Sequences)).then_some(ALPHABET),
+            (self.network.is_some() && !has(Kind::Nodes)).then_some(GRAPH),
+            (self.scaling.is_some() && !has(Kind::Vectors)).then_some(SCALE),
+            self.text.given().next().filter(|_| !has(Kind::Documents)).map(|own| own.0),
         ];
         match misfits.into_iter().flatten().next() {
             Some(setting) => Err(Error::usage(format!("{setting} does not apply to {kind}"))),
@@ -58,7 +63,10 @@ impl KernelSettings {
     ///
     /// Training and every fold of cross-validation come through here, and nothing else learns from data.
     pub fn fit(&self, fold: &Fold<'_>, monitor: &dyn Monitor) -> Result<FittedKernel> {
-        self.check(fold.data.kind())?;
+        self.check(fold.data)?;
+        if fold.data.kind() == Kind::Fields {
+            return self.fit_fields(fold, monitor);
+        }
         let kernel = self.fit_terms(&self.choose(fold, monitor)?, fold, monitor)?;
         monitor.note(&format!("kernel: {}", kernel.spec()))?;
         if let FittedKernel::Sequences(fitted) = &kernel {
@@ -68,7 +76,7 @@ impl KernelSettings {
     }
 
     /// The terms, with their weights.
-    fn choose(&self, fold: &Fold<'_>, monitor: &dyn Monitor) -> Result<KernelSpec> {
+    pub(super) fn choose(&self, fold: &Fold<'_>, monitor: &dyn Monitor) -> Result<KernelSpec> {
         if let Some(sum) = self.spec.as_ref().filter(|spec| spec.is_learnt) {
             let Some(witnesses) = Witnesses::of(fold)? else {
                 return Err(Error::usage(format!(
@@ -90,6 +98,34 @@ impl KernelSettings {
             return self.choose_for_nucleotides((&letters, all), (fold, &witnesses), monitor);
         }
         default_kernel(Kind::Sequences, Some(&letters.alphabet)).parse()
+    }
+
+    /// What the witnesses say of the weight of each term.
+    pub(super) fn weigh(
+        &self,
+        sum: &KernelSpec,
+        (fold, witnesses): (&Fold<'_>, &Witnesses),
+        monitor: &dyn Monitor,
+    ) -> Result<Evidence> {
+        // The sum that is chosen gives the same warnings, of all the records.
+        let (blind, monitor) = (&fold.without_targets(), &ProgressOnly(monitor));
+        let alone =
+            |term: &Term| self.fit_blind(&KernelSpec::new(vec![term.clone()])?, blind, monitor);
+        witnesses.hear(sum.terms.iter().map(alone), fold.data, monitor, |grams| {
+            Evidence::new(grams, &witnesses.targets, monitor)
+        })
+    }
+
+    /// For a fold without its targets. Terms of text that those had chosen or weighed would seem to
+    /// explain them even if the text were noise.
+    pub(super) fn fit_blind(
+        &self,
+        spec: &KernelSpec,
+        blind: &Fold<'_>,
+        monitor: &dyn Monitor,
+    ) -> Result<FittedKernel> {
+        let text = TextOptions { top_terms: None, ..self.text.clone() };
+        Self { text, ..self.clone() }.fit_terms(spec, blind, monitor)
     }
 
     /// Fits the encoder, and terms whose weights are known.
@@ -137,6 +173,7 @@ impl KernelSettings {
             Content::KernelValues { width, .. } => {
                 MatrixColumns::fit(spec.clone(), data, *width).map(FittedKernel::Precomputed)
             }
+            Content::Fields(_) => unreachable!("each field is fitted alone"),
         }
     }
 
@@ -152,6 +189,7 @@ impl KernelSettings {
                 Content::Documents(_) => spec.kinds().contains(&Kind::Vectors),
                 Content::Vectors(all) => Coding::is_learnt(self.scaling_for(all), all),
                 Content::Sequences(_) => self.spec.is_none(),
+                Content::Fields(_) => true,
                 Content::Nodes | Content::KernelValues { .. } => false,
             }
     }

@@ -71,7 +71,9 @@ impl KernelSpec {
 
     /// Whether it is the dot product, or a multiple of it.
     pub(crate) fn is_linear(&self) -> bool {
-        self.kernels().all(|kernel| matches!(kernel.formula(), Some(Formula::Linear)))
+        let is_linear =
+            |kernel: &dyn NamedKernel| matches!(kernel.formula(), Some(Formula::Linear));
+        !self.terms.is_empty() && self.kernels().all(is_linear)
     }
 
     /// The files that it names, which training will read.

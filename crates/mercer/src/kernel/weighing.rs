@@ -1,16 +1,16 @@
 //! Learning the weights of a sum from a fold's targets.
 
 use mercer_data::messages::short;
-use mercer_gram::{ProgressOnly, Targets};
+use mercer_gram::{Gram, Targets};
 use mercer_weights::Evidence;
 
-use super::{KernelSettings, KernelSpec};
+use super::{FittedKernel, KernelSpec};
 use crate::encode::Fold;
 use crate::relatives::{Relatives, distinct};
-use crate::{Error, Monitor, Result};
+use crate::{Dataset, Error, Monitor, Result};
 
 /// The targets do not tell weights more closely than this.
-const DIGITS: usize = 2;
+pub(super) const DIGITS: usize = 2;
 /// Windows that tile a chromosome are one chain of overlaps, so one record speaks for only so many.
 const MOST_RELATIVES: usize = 8;
 
@@ -42,33 +42,26 @@ impl Witnesses {
         let rows = Vec::from_iter(places.iter().map(|&place| fold.rows[place]));
         Ok(Some(Self { rows, targets: targets.select(&places)? }))
     }
-}
 
-impl KernelSettings {
-    /// What the witnesses say of the weight of each term.
-    pub(super) fn weigh(
+    /// Shows `judge` their matrix under each kernel, whose samples are all the records of `data`.
+    pub fn hear<T>(
         &self,
-        sum: &KernelSpec,
-        (fold, witnesses): (&Fold<'_>, &Witnesses),
+        kernels: impl Iterator<Item = Result<FittedKernel>>,
+        data: &Dataset,
         monitor: &dyn Monitor,
-    ) -> Result<Evidence> {
-        // The sum that is chosen gives the same warnings, of all the records.
-        let monitor = &ProgressOnly(monitor);
-        let (mut kernels, mut grams) = (Vec::new(), Vec::new());
-        for term in &sum.terms {
-            let alone = KernelSpec::new(vec![term.clone()])?;
-            kernels.push(self.fit_terms(&alone, fold, monitor)?.select(&witnesses.rows)?);
-        }
+        judge: impl FnOnce(&[&dyn Gram]) -> mercer_gram::Result<T>,
+    ) -> Result<T> {
+        let kernels = kernels.map(|own| own?.select(&self.rows)).collect::<Result<Vec<_>>>()?;
+        let mut grams = Vec::new();
         for kernel in &kernels {
-            grams.push(kernel.gram(fold.data, monitor).map_err(|error| match error {
+            grams.push(kernel.gram(data, monitor).map_err(|error| match error {
                 Error::Gram(mercer_gram::Error::Sample { index, reason, .. }) => {
-                    mercer_gram::Error::sample(witnesses.rows[index], reason).into()
+                    mercer_gram::Error::sample(self.rows[index], reason).into()
                 }
                 other => other,
             })?);
         }
-        let grams = Vec::from_iter(grams.iter().map(|gram| &**gram));
-        Ok(Evidence::new(&grams, &witnesses.targets, monitor)?)
+        Ok(judge(&Vec::from_iter(grams.iter().map(|gram| &**gram)))?)
     }
 }
 

@@ -17,6 +17,8 @@ use crate::{Alphabet, Error, Formulation, Result, Task};
 pub(crate) const DIRECTIONS: [&str; 2] = ["lower", "higher"];
 /// The classes of a one-class model whose records had no label.
 pub(crate) const SIDES: [&str; 2] = ["outlier", "inlier"];
+/// So many support vectors show how much a column counts.
+pub(crate) const TYPICAL: usize = 200;
 
 /// All that prediction needs: the kernel, the support vectors, their coefficients and the classes.
 ///
@@ -99,7 +101,13 @@ impl Model {
     }
     /// What gives the raw decision values of new records, whatever the task.
     pub(crate) fn scorer(&self) -> Result<Scorer<'_>> {
-        self.kernel.scorer(&self.expansion)
+        let scorer = self.kernel.scorer(&self.expansion)?;
+        // Training may have kept only one of the fields of these records.
+        let name = self.roles.text.first().or(self.roles.sequence.as_ref()).map_or("", |own| own);
+        Ok(Box::new(move |data, starts_file, monitor, sink| {
+            let only = (self.kind() != Kind::Fields).then(|| data.field(name)).flatten();
+            scorer(only.as_ref().unwrap_or(data), starts_file, monitor, sink)
+        }))
     }
 
     /// What it has learnt: classes, numbers or one class.
@@ -113,9 +121,12 @@ impl Model {
     }
 
     /// A sum of kernels on sequences in words, such as "position matters: 71% of the weight", and
-    /// whether any of them is approximate.
+    /// whether any of them is approximate. Of several fields, each one's share and kernel.
     pub fn describe_kernel(&self) -> Option<String> {
-        self.on_sequences().ok()?.summary()
+        match &self.kernel {
+            FittedKernel::Fields(fields) => Some(fields.summary().join("; ")),
+            _ => self.on_sequences().ok()?.summary(),
+        }
     }
 
     /// The kind of records that it takes.
@@ -167,7 +178,7 @@ impl Model {
 
     /// Whether it holds weights in place of its support vectors, as a linear model of documents does.
     pub fn is_summed(&self) -> bool {
-        matches!(self.kernel, FittedKernel::Summed(_))
+        self.kernel.parts().iter().any(|part| matches!(part, FittedKernel::Summed(_)))
     }
 
     /// The number of its features and their scaling, in words, if it takes vectors.
@@ -306,13 +317,17 @@ impl Model {
 /// How to read new records for the model.
 impl From<&Model> for Schema {
     fn from(model: &Model) -> Self {
-        let mut columns = model.roles.clone();
-        if let Some(fitted) = model.on_vectors() {
-            columns.table = fitted.encoder.schema.clone();
+        let (mut columns, mut alphabet) = (model.roles.clone(), None);
+        for part in model.kernel.parts() {
+            match part {
+                FittedKernel::Vectors(fitted) => columns.table = fitted.encoder.schema.clone(),
+                FittedKernel::Sequences(fitted) => alphabet = Some(fitted.encoder.alphabet.clone()),
+                _ => {}
+            }
         }
         Self {
             kind: model.kind(),
-            alphabet: model.alphabet().cloned(),
+            alphabet,
             columns,
             classes: model.classes.clone(),
             is_multi_label: model.is_multi_label(),

@@ -3,6 +3,7 @@
 mod identity;
 mod overlaps;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -19,6 +20,8 @@ use crate::{Monitor, Result};
 
 /// Equal rows are no copies where independent columns would give most rows more often than this.
 const BY_CHANCE: f64 = 5.5;
+/// A field that names its records has the same value in at most one of so many.
+const COMMONEST: usize = 20;
 
 pub(crate) struct Relatives {
     /// For each record, the first of its copies.
@@ -32,6 +35,7 @@ pub(crate) struct Relatives {
 impl Relatives {
     /// `None` if no record has a relative.
     pub fn find(data: &Dataset) -> Option<Self> {
+        let data = &*leading_field(data);
         let letters = data.sequences().and_then(Coder::of);
         let (hashes, mut seen) = (hashes(data, letters.as_ref()), HashMap::new());
         let first = |(record, hash)| *seen.entry(hash).or_insert(record);
@@ -110,6 +114,24 @@ impl Relatives {
     }
 }
 
+/// The field that tells which records are the same thing, or else the records as they are. It is the
+/// longest text or sequence, unless many records share a value of it, as they do an empty comment.
+pub(crate) fn leading_field(data: &Dataset) -> Cow<'_, Dataset> {
+    let length = |&place: &usize| {
+        let cells: Vec<&[u8]> = match &data.fields()[place].content {
+            Content::Sequences(all) => all.iter().collect(),
+            Content::Documents(all) => all.iter().map(str::as_bytes).collect(),
+            _ => return None,
+        };
+        let mut counts = HashMap::<_, usize>::new();
+        cells.iter().for_each(|cell| *counts.entry(cell).or_default() += 1);
+        let is_varied = counts.values().all(|&count| count <= (data.len() / COMMONEST).max(2));
+        is_varied.then(|| cells.iter().map(|cell| cell.len()).sum::<usize>())
+    };
+    let longest = (0..data.fields().len()).filter_map(|at| Some((length(&at)?, at))).max();
+    longest.map_or(Cow::Borrowed(data), |(_, place)| Cow::Owned(data.with_fields(&[place])))
+}
+
 /// Places among the fold's rows: one for each different record that has a weight. They are shuffled
 /// by their content, so that what is drawn from them does not depend on the order of a file.
 pub(crate) fn distinct(fold: &Fold<'_>) -> Result<Arc<[usize]>> {
@@ -125,12 +147,19 @@ pub(crate) fn distinct(fold: &Fold<'_>) -> Result<Arc<[usize]>> {
 }
 
 fn hashes(data: &Dataset, letters: Option<&Coder>) -> Vec<u64> {
-    (0..data.len()).into_par_iter().map(|record| hash(data, record, letters)).collect()
+    (0..data.len())
+        .into_par_iter()
+        .map(|record| hash(data, data.content(), record, letters))
+        .collect()
 }
 
 /// What a record shares only with its copies. Letter case, spacing and the strand do not count.
-fn hash(data: &Dataset, record: usize, letters: Option<&Coder>) -> u64 {
-    let bytes = match data.content() {
+fn hash(data: &Dataset, content: &Content, record: usize, letters: Option<&Coder>) -> u64 {
+    let bytes = match content {
+        Content::Fields(all) => all
+            .iter()
+            .flat_map(|own| hash(data, &own.content, record, None).to_le_bytes())
+            .collect(),
         Content::Sequences(all) => letters
             .map_or_else(|| all[record].to_ascii_uppercase(), |own| own.least_strand(&all[record])),
         Content::Documents(all) => {

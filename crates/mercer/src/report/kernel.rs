@@ -1,6 +1,6 @@
 //! What the kernel sees, and what the model makes of it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use mercer_gram::statistics::sort_down;
 use mercer_report::{Bars, GramImage, Plot, Section};
@@ -24,6 +24,13 @@ pub fn section(
     if !plots.is_empty() {
         guide += "A weight is what the word, term or feature adds to the score, all on its own. ";
         guide.extend(model.remark_on_words().map(|remark| sentence(&remark) + " "));
+    }
+    if let Some(plot) = columns(model, monitor)? {
+        plots.insert(0, plot);
+        guide.insert_str(
+            0,
+            "A column counts by how far it usually moves the score of a support vector. ",
+        );
     }
     let (labels, whose) = match review {
         Some(review) if !model.task().is_regression() => {
@@ -57,6 +64,22 @@ pub fn section(
     Ok(plots.into_iter().fold(Section::new("What the model goes by", guide), Section::plot))
 }
 
+/// How much each column counts, on average over the classes.
+fn columns(model: &Model, monitor: &dyn Monitor) -> Result<Option<Plot>> {
+    if !matches!(model.kind(), Kind::Vectors | Kind::Fields) {
+        return Ok(None);
+    }
+    let mut sums = BTreeMap::<_, f64>::new();
+    for one in model.explainer()?.columns(monitor)? {
+        *sums.entry(one.term).or_default() += one.weight / model.classes().len() as f64;
+    }
+    let mut bars = Vec::from_iter(sums.iter().map(|(name, &size)| (name.as_ref(), size)));
+    sort_down(&mut bars, |own| own.1);
+    bars.truncate(2 * TOP);
+    let draw = || Bars::new("How much each column counts", "Effect on the score", bars).draw();
+    Ok((!sums.is_empty()).then(draw))
+}
+
 fn strongest(model: &Model, monitor: &dyn Monitor) -> Result<Vec<Plot>> {
     let (classes, is_pair) = (model.classes(), model.multiclass().is_none());
     let featured = if is_pair { vec![0, 1] } else { featured(model) };
@@ -71,14 +94,16 @@ fn strongest(model: &Model, monitor: &dyn Monitor) -> Result<Vec<Plot>> {
         kind => match model.explainer() {
             Ok(explainer) => {
                 let noun = if kind == Kind::Vectors { "features" } else { "terms" };
-                (noun, explainer.scaled().top(TOP).weights(monitor)?)
+                (noun, explainer.scaled().top(TOP).terms(monitor)?)
             }
             Err(error) if error.is_usage() => return Ok(Vec::new()),
             Err(error) => return Err(error),
         },
     };
     weights.retain(|one| one.weight > 0.0);
-    if is_pair {
+    if weights.is_empty() && model.kind() == Kind::Fields {
+        return Ok(Vec::new());
+    } else if is_pair {
         let sign = |one: &TermWeight<'_>| if one.class == classes[1] { 1.0 } else { -1.0 };
         let bars = weights.iter().map(|one| (one.term.as_ref(), sign(one) * one.weight));
         let bars = Bars::new(format!("Top {noun}"), "Weight", bars);

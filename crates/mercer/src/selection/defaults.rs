@@ -11,11 +11,9 @@ use mercer_text::Recipe;
 use super::grid::range;
 use crate::encode::{Coding, Fold};
 use crate::kernel::{Growth, KernelSpec, KeyRange, Searched, Spread, default_kernel, no_scale};
-use crate::train::{DIGITS, Job, MANY_CLASSES, TUBE, settle_auto};
+use crate::train::{DIGITS, Job, MANY_CLASSES, MOST_FOR_RBF, TUBE, settle_auto};
 use crate::{Alphabet, Kind, Loss, Result, Silent, Task};
 
-/// `rbf` takes time in the square of the documents, and `linear` in their number.
-const MOST_DOCUMENTS: usize = 20_000;
 /// Sequences of one length may be windows around a site, in which each position has its meaning.
 const ALIGNED: &str = "window:k=3,score=matches,power=3,pairs=aligned";
 const ALIGNED_LENGTHS: RangeInclusive<usize> = 3..=500;
@@ -53,7 +51,7 @@ impl Defaults<'_> {
                 kernels.extend([self.single()?, "spectrum".parse()?]);
                 kernels.extend(may_align.then(|| ALIGNED.parse()).transpose()?);
             }
-            Content::Documents(_) if data.len() <= MOST_DOCUMENTS => kernels.push("rbf".parse()?),
+            Content::Documents(_) if data.len() <= MOST_FOR_RBF => kernels.push("rbf".parse()?),
             _ => {}
         }
         kernels.dedup_by_key(|spec| spec.to_string());
@@ -79,7 +77,7 @@ impl Defaults<'_> {
         let spread = self.deviation().filter(|_| self.job.formulation.loss() == Loss::Hinge);
         let unit = spread.map_or(0, |spread| spread.log10().round() as i32);
         let (values, factor): (&[f64], _) = match self.job.data.kind() {
-            Kind::Documents => (&[0.25, 1.0, 4.0], 4.0),
+            Kind::Documents | Kind::Fields => (&[0.25, 1.0, 4.0], 4.0),
             Kind::Sequences if self.classes() > MANY_CLASSES => (&[1.0, 10.0, 100.0], 10.0),
             Kind::Sequences => (&[0.1, 1.0, 10.0], 10.0),
             Kind::Nodes => {

@@ -9,7 +9,7 @@ use mercer_io::table::is_missing;
 use mercer_select::{Folds, Splitter};
 use mercer_seq::Sequences;
 
-use crate::relatives::Relatives;
+use crate::relatives::{Relatives, leading_field};
 use crate::train::{Folding, Job, Scheme};
 use crate::{Alphabet, Dataset, Error, Labels, Monitor, Result, WarningKind};
 
@@ -46,7 +46,7 @@ impl<'a> Splits<'a> {
     }
 
     fn find_relatives(&self, monitor: &dyn Monitor) -> Result<Option<Relatives>> {
-        let (data, given) = (self.job.data, self.job.kernel.alphabet.as_ref());
+        let (data, given) = (&*leading_field(self.job.data), self.job.kernel.alphabet.as_ref());
         let are_proteins = |all: &&Sequences| {
             given.cloned().or_else(|| Alphabet::detect(all)).is_some_and(|own| own.is_protein())
         };

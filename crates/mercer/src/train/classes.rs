@@ -22,7 +22,7 @@ pub(super) fn classes_of(data: &Dataset, positive: Option<&str>, lenient: bool) 
             )));
         }
         return Err(Error::usage(match data.kind() {
-            Kind::Vectors => format!(
+            Kind::Vectors | Kind::Fields => format!(
                 "the rows have no classes; give their file with {LABELS}, or the number of their \
                  column with {LABEL_COLUMN}"
             ),

@@ -1,14 +1,17 @@
 //! What `auto` comes to for sequences, where the alphabet, the task or the number of classes decide it.
 
+use mercer_data::Field;
 use mercer_gram::Targets;
 
 use super::proteins;
 use crate::encode::{choose_alphabet, usual_lengths};
-use crate::kernel::default_kernel;
+use crate::kernel::{KernelSettings, default_kernel};
 use crate::{Alphabet, Dataset, KernelSpec, Kind, Monitor, Result, Silent, Task};
 
 /// With more classes than this, each has few records against the rest, and needs a larger C.
 pub(crate) const MANY_CLASSES: usize = 20;
+/// `rbf` has no product, so beside it texts and sequences would take quadratic time too.
+pub(crate) const MOST_FOR_RBF: usize = 20_000;
 const LARGER_C: f64 = 10.0;
 /// Longer words of a marker gene would gain little, and be lost to errors in the reads.
 const LONGEST_WORDS: usize = 9;
@@ -39,4 +42,21 @@ pub(crate) fn settle_auto(
     let length = (*usual_lengths(all).start()).max(1);
     let k = ((length as f64).log(4.0).round() as usize + 4).min(length.div_ceil(2));
     Ok(Some((format!("spectrum:k={},strands=2", k.min(LONGEST_WORDS)).parse()?, LARGER_C)))
+}
+
+/// The kernel of each field, if there are several.
+pub(super) fn settle_fields(
+    settings: &KernelSettings,
+    data: &Dataset,
+    problem: (Task, &Targets),
+) -> Result<Vec<Option<KernelSpec>>> {
+    let settle = |(place, field): (usize, &Field)| match field.content.kind() {
+        Kind::Vectors if data.len() > MOST_FOR_RBF => "linear".parse().map(Some),
+        Kind::Sequences => {
+            let (alphabet, own) = (settings.alphabet.as_ref(), data.with_fields(&[place]));
+            Ok(settle_auto(alphabet, &own, problem, &Silent)?.map(|(spec, _)| spec))
+        }
+        _ => Ok(None),
+    };
+    data.fields().iter().enumerate().map(settle).collect()
 }

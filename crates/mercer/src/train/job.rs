@@ -14,7 +14,7 @@ use mercer_multiclass::{Multiclass, Subproblems};
 use mercer_select::Metric;
 
 use super::classes::{check_weights, classes_of};
-use super::defaults::settle_auto;
+use super::defaults::{settle_auto, settle_fields};
 use super::one_class::sides_of;
 use super::regression::{Unit, numbers_of};
 use super::{DIGITS, Trainer, misfit};
@@ -49,10 +49,10 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(trainer: &'a Trainer, data: &'a Dataset, monitor: &dyn Monitor) -> Result<Self> {
-        trainer.kernel.check(data.kind())?;
+        trainer.kernel.check(data)?;
         let mut formulation = trainer.formulation()?;
         if formulation.task() == Task::Svc && trainer.problem.loss.is_none() {
-            let loss = trainer.kernel.usual_loss(data.kind());
+            let loss = trainer.kernel.usual_loss(data);
             formulation = formulation.with_loss(loss).unwrap_or(formulation);
         }
         if formulation == Formulation::HardMargin && data.weights().is_some() {
@@ -108,6 +108,9 @@ impl<'a> Job<'a> {
             )?
         {
             (kernel.spec, factor) = (Some(spec), own);
+        }
+        if kernel.spec.is_none() {
+            kernel.of_fields = settle_fields(&kernel, data, (formulation.task(), &targets))?;
         }
         if let Some(unit) = formulation.get("C").filter(|_| !trainer.problem.has_penalty()) {
             factor = if data.kind() == Kind::Nodes { kernel.c_for_nodes(data)? } else { factor };
@@ -233,7 +236,9 @@ fn strategy(given: Option<Strategy>, data: &Dataset, labels: &Labels) -> Result<
             Ok(Strategy::OneVsRest)
         }
         (None, Kind::Vectors | Kind::KernelValues) => Ok(Strategy::OneVsOne),
-        (None, Kind::Sequences | Kind::Documents | Kind::Nodes) => Ok(Strategy::OneVsRest),
+        (None, Kind::Sequences | Kind::Documents | Kind::Nodes | Kind::Fields) => {
+            Ok(Strategy::OneVsRest)
+        }
     }
 }
 

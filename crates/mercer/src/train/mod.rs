@@ -13,7 +13,7 @@ mod settings;
 mod solve;
 
 pub use classes::ClassWeights;
-pub(crate) use defaults::{MANY_CLASSES, settle_auto};
+pub(crate) use defaults::{MANY_CLASSES, MOST_FOR_RBF, settle_auto};
 pub use folding::Folding;
 pub(crate) use folding::Scheme;
 pub(crate) use formulation::{misfit, setting_of};

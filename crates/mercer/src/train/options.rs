@@ -16,7 +16,7 @@ impl Job<'_> {
             trainer = trainer.scale(self.kernel.with_spec(spec.clone()).scaling_for(rows));
         }
         problem.parameters().for_each(|(name, value)| trainer.problem.set(name, value));
-        let usual = self.kernel.with_spec(spec.clone()).usual_loss(self.data.kind());
+        let usual = self.kernel.with_spec(spec.clone()).usual_loss(self.data);
         if matches!(problem, Formulation::Svc { .. }) && [problem.loss(), usual] != [Loss::Hinge; 2]
         {
             trainer = trainer.loss(problem.loss());
@@ -63,7 +63,8 @@ impl Trainer {
         let mut add = |setting, value: Option<String>| all.extend(value.map(|own| (setting, own)));
         add(KERNEL, kernel.spec.as_ref().map(KernelSpec::to_string));
         add(SCALE, kernel.scaling.map(|own| own.to_string()));
-        kernel.text.values().for_each(|(setting, value)| add(setting, Some(value)));
+        let named = kernel.text.values().filter(|(_, value)| value.parse::<bool>().is_err());
+        named.for_each(|(setting, value)| add(setting, Some(value)));
         add(TASK, problem.task.filter(|&own| own != Task::Svc).map(|own| own.to_string()));
         for name in
             Formulation::PARAMETERS.iter().filter(|own| !problem.of_first_column.contains(own))

@@ -2,6 +2,7 @@
 
 use mercer_data::messages::{excerpt, short, some_of};
 use mercer_gram::setting::{MULTICLASS, TOLERANCE};
+use mercer_gram::statistics::spread;
 use mercer_gram::{Expansion, Gram, Monitor, Task, WarningKind};
 use mercer_multiclass::{Calibration, Fit, Rule, Strategy};
 use mercer_select::GramProfile;
@@ -11,7 +12,7 @@ use super::classes::check_words;
 use super::one_class::check_plane;
 use crate::encode::Fold;
 use crate::kernel::FittedKernel;
-use crate::model::DIRECTIONS;
+use crate::model::{DIRECTIONS, TYPICAL};
 use crate::warnings::WarningCollector;
 use crate::{Error, Formulation, Model, Result, Training};
 
@@ -115,6 +116,7 @@ impl<'a> Job<'a> {
             check_plane(fit.expansion(), self.solver.get_tolerance())?;
         }
         let kernel = kernel.select(support)?;
+        let some = Vec::from_iter(spread(0..support.len(), TYPICAL).map(|at| support[at]));
         let Choices { weights, cut, calibration, threshold } = choices;
         let (classes, class_sizes) = match labels.classes() {
             [] => (DIRECTIONS.map(String::from).into(), vec![0; 2]),
@@ -122,7 +124,7 @@ impl<'a> Job<'a> {
         };
         Ok(Model {
             roles: data.origins().roles.clone(),
-            kernel: kernel.summed(fit.expansion())?.map_or(kernel, FittedKernel::Summed),
+            kernel: kernel.for_model(fit.expansion(), &|| Ok(data.select(&some)?))?,
             calibration,
             threshold,
             lineages: None,

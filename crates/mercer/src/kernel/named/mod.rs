@@ -66,5 +66,6 @@ pub(crate) fn default_kernel(kind: Kind, alphabet: Option<&Alphabet>) -> &'stati
         (Kind::Nodes, _) => "graph",
         (Kind::Vectors, _) => "rbf",
         (Kind::KernelValues, _) => "precomputed",
+        (Kind::Fields, _) => "auto",
     }
 }

@@ -3,27 +3,23 @@
 //! These structs are the format. A field may be added if it has a default and an older release
 //! predicts the same without it; any other change takes a new version.
 
-use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
+use std::collections::HashSet;
 
 use mercer_data::ColumnRoles;
 use mercer_gram::Expansion;
 use mercer_multiclass::{Calibration, Platt, Rule, Strategy};
-use mercer_seq::Substitution;
 use serde::{Deserialize, Serialize};
 
 use super::arrays::{ByteStrings, Floats, Integers, SparseRows, require, saturate};
 use super::lineages::StoredLineages;
 use super::support::Support;
+use super::terms::StoredTerms;
 use super::training::StoredTraining;
-use crate::kernel::{FittedKernel, Term};
-use crate::{KernelSpec, Kind, Model, Result, Task};
-
-const KERNELS_OF_VERSION_2: &[&str] = &["alignment"];
+use crate::{Kind, Model, Result, Task};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Body {
-    kernel: Vec<StoredTerm>,
+    kernel: StoredTerms,
     #[serde(skip_serializing_if = "Option::is_none")]
     task: Option<String>,
     classes: Vec<String>,
@@ -51,24 +47,6 @@ struct Sigmoids {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredTerm {
-    name: String,
-    keys: BTreeMap<String, String>,
-    matrix: Option<StoredMatrix>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    landmarks: Option<ByteStrings>,
-    /// A row for each support vector, and a column for each landmark.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    neighbours: Option<SparseRows>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredMatrix {
-    letters: String,
-    scores: Floats,
-}
-
-#[derive(Serialize, Deserialize)]
 struct Functions {
     coefficients: SparseRows,
     biases: Floats,
@@ -83,7 +61,7 @@ impl Body {
             indices.zip(output.coefficients.iter().copied())
         });
         Self {
-            kernel: model.kernel().terms.iter().map(|term| StoredTerm::new(term, model)).collect(),
+            kernel: StoredTerms::new(&model.kernel),
             task: (model.task != Task::Svc).then(|| model.task.to_string()),
             classes: model.classes.clone(),
             multiclass: model.rule.strategy().to_string(),
@@ -107,16 +85,12 @@ impl Body {
     pub fn version(&self) -> u64 {
         let is_regression = self.task.iter().flat_map(|name| name.parse()).any(Task::is_regression);
         let has_columns = is_regression && self.multiclass == Strategy::MultiLabel.to_string();
-        let has_new_kernel = self
-            .kernel
-            .iter()
-            .any(|term| term.landmarks.is_some() || KERNELS_OF_VERSION_2.contains(&&*term.name));
-        let is_new = has_columns || has_new_kernel || self.lineages.is_some();
+        let is_new = has_columns || self.kernel.needs_version_2() || self.lineages.is_some();
         if is_new || self.support.needs_version_2() { 2 } else { 1 }
     }
 
     /// Checks all that the rest of the crate takes for granted.
-    pub fn into_model(mut self) -> Result<Model> {
+    pub fn into_model(self) -> Result<Model> {
         let Self { classes, functions, training, calibration, threshold, .. } = self;
         let rule = Rule::new(self.multiclass.parse()?, classes.len())?;
         require(classes.iter().collect::<HashSet<_>>().len() == classes.len(), "classes")?;
@@ -129,12 +103,7 @@ impl Body {
 
         let (ids, labels) = (self.ids.texts()?, self.labels.below(classes.len())?);
         require(labels.len() == if rule.is_multi_label() { 0 } else { ids.len() }, "labels")?;
-        let neighbours = Vec::from_iter(self.kernel.iter_mut().map(|term| term.neighbours.take()));
-        let terms = self.kernel.into_iter().map(StoredTerm::into_term).collect::<Result<_>>()?;
-        let kernel =
-            self.support.into_kernel(KernelSpec::new(terms)?, ids.len(), rule.outputs())?;
-        require(kernel.size() == ids.len(), "support vectors")?;
-        restore_neighbours(&kernel, neighbours)?;
+        let kernel = self.support.into_kernel(self.kernel, ids.len(), rule.outputs())?;
 
         let (rows, biases) = (functions.coefficients.values()?, functions.biases.values()?);
         require([rows.len(), biases.len()] == [rule.outputs(); 2], "decision functions")?;
@@ -178,56 +147,5 @@ impl Sigmoids {
         require(slopes.len() == intercepts.len(), "slopes and intercepts")?;
         let sigmoids = slopes.into_iter().zip(intercepts).map(|(a, b)| Platt::new(a, b));
         Ok(Calibration::new(rule, sigmoids.collect::<Result<_, _>>()?)?)
-    }
-}
-
-/// Tells each term that has them the neighbours of the support vectors.
-fn restore_neighbours(kernel: &FittedKernel, stored: Vec<Option<SparseRows>>) -> Result<()> {
-    let FittedKernel::Sequences(fitted) = kernel else { return Ok(()) };
-    for (term, rows) in fitted.spec.terms.iter().zip(stored) {
-        let Some((rows, landmarks)) = rows.zip(term.drawn.as_ref()) else { continue };
-        let rows = rows.matrix(landmarks.len())?;
-        let are_weights = rows.data().iter().all(|weight| (0.0..=1.0).contains(weight));
-        require(are_weights && rows.rows() == fitted.samples.len(), "neighbours")?;
-        term.neighbours.extend(&fitted.samples, &rows);
-    }
-    Ok(())
-}
-
-impl StoredTerm {
-    fn new(term: &Term, model: &Model) -> Self {
-        let neighbours = |own: &[u8]| {
-            let row = term.neighbours.get(own)?.into_iter();
-            Some(row.map(|(landmark, weight)| (landmark as u64, weight)))
-        };
-        let support = model.on_sequences().ok().filter(|_| term.kernel.finds_neighbours());
-        let rows: Option<Vec<_>> =
-            support.and_then(|own| own.samples.iter().map(neighbours).collect());
-        let matrix = term.kernel.matrix().and_then(|file| file.scores.as_ref());
-        Self {
-            name: term.name.to_owned(),
-            keys: term.values().map(|(key, value)| (key.to_owned(), value)).collect(),
-            matrix: matrix.map(|matrix| StoredMatrix {
-                letters: matrix.letters().to_owned(),
-                scores: Floats::new(matrix.scores()),
-            }),
-            landmarks: term.drawn.as_ref().map(|all| ByteStrings::new(all.iter())),
-            neighbours: rows.map(|rows| SparseRows::new(rows.into_iter())),
-        }
-    }
-
-    fn into_term(self) -> Result<Term> {
-        let keys = self.keys.iter().map(|(key, value)| (key.as_str(), value.as_str()));
-        let mut term = Term::new(&self.name, keys.collect())?;
-        // A model must never make Mercer open the file that it names.
-        require(term.kernel.matrix().is_some() == self.matrix.is_some(), "substitution scores")?;
-        if let Some(StoredMatrix { letters, scores }) = self.matrix {
-            term.kernel.set_matrix(Substitution::new(&letters, scores.values()?)?);
-        }
-        require(term.landmarks().is_some() == self.landmarks.is_some(), "landmarks")?;
-        if let Some(landmarks) = self.landmarks {
-            term.drawn = Some(Arc::new(landmarks.values()?.collect()));
-        }
-        Ok(term)
     }
 }

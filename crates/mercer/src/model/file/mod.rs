@@ -8,6 +8,7 @@ mod libsvm;
 mod lineages;
 mod pairs;
 mod support;
+mod terms;
 mod training;
 mod vectors;
 mod weights;

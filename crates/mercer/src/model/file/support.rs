@@ -6,11 +6,14 @@ use mercer_text::{Language, Pipeline, Recipe, Vectorizer};
 use serde::{Deserialize, Serialize};
 use sprs::CsMat;
 
-use super::arrays::{ByteStrings, Floats, Integers, SparseRows, require, saturate};
+use super::arrays::{ByteStrings, Floats, Integers, SparseRows, misfit, require, saturate};
+use super::terms::StoredTerms;
 use super::vectors::{self, Scaled};
 use super::weights::StoredWeights;
 use crate::encode::{Coding, Letters, Network, Nodes, Strings, Terms};
-use crate::kernel::{Fitted, FittedKernel, KernelSpec, MatrixColumns, Summed, no_scale};
+use crate::kernel::{
+    Field, Fields, Fitted, FittedKernel, KernelSpec, MatrixColumns, Summed, no_scale,
+};
 use crate::{Kind, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -48,6 +51,17 @@ pub(super) enum Support {
         or_more: bool,
         columns: Integers,
     },
+    Fields(Vec<StoredField>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredField {
+    name: String,
+    share: f64,
+    kernel: StoredTerms,
+    support: Support,
+    /// A mean and a standard deviation for each output in turn.
+    usual: Floats,
 }
 
 /// Every setting, so that a default may change without changing what an old model predicts.
@@ -125,6 +139,9 @@ impl Support {
             &FittedKernel::Precomputed(MatrixColumns { width, or_more, ref columns, .. }) => {
                 Self::Precomputed { width, or_more, columns: Integers::new(columns) }
             }
+            FittedKernel::Fields(fields) => {
+                Self::Fields(fields.all.iter().map(StoredField::new).collect())
+            }
         }
     }
 
@@ -134,7 +151,7 @@ impl Support {
             Self::Terms { text, .. } | Self::Strings { text, .. } => {
                 text.telling_elisions || text.recipe.is_some()
             }
-            Self::Weights { .. } => true,
+            Self::Weights { .. } | Self::Fields(_) => true,
             Self::Scaled(scaled) => scaled.has_notation(),
             _ => false,
         }
@@ -143,11 +160,24 @@ impl Support {
     /// The model has `size` support vectors, and so many `outputs`.
     pub fn into_kernel(
         self,
-        spec: KernelSpec,
+        terms: StoredTerms,
         size: usize,
         outputs: usize,
     ) -> Result<FittedKernel> {
+        let kernel = match self {
+            Self::Fields(all) => {
+                require(!all.is_empty(), "fields")?;
+                let fields = all.into_iter().map(|field| field.into_field(size, outputs));
+                FittedKernel::Fields(Fields::new(fields.collect::<Result<_>>()?))
+            }
+            _ => terms.into_kernel(|spec| self.fit(spec, size, outputs))?,
+        };
+        require(kernel.size() == size, "support vectors").map(|()| kernel)
+    }
+
+    fn fit(self, spec: KernelSpec, size: usize, outputs: usize) -> Result<FittedKernel> {
         match self {
+            Self::Fields(_) => Err(misfit("fields")),
             Self::Sequences { alphabet, usual_lengths: (low, high), sequences } => {
                 let encoder = Letters { alphabet: alphabet.parse()?, lengths: low..=high };
                 let samples = Arc::new(sequences.values()?.collect());
@@ -194,6 +224,26 @@ impl Support {
                 Ok(FittedKernel::Precomputed(MatrixColumns { spec, width, or_more, columns }))
             }
         }
+    }
+}
+
+impl StoredField {
+    fn new(Field { name, share, kernel, usual }: &Field<FittedKernel>) -> Self {
+        Self {
+            name: name.clone(),
+            share: *share,
+            kernel: StoredTerms::new(kernel),
+            support: Support::new(kernel),
+            usual: Floats::new(usual.as_flattened()),
+        }
+    }
+
+    fn into_field(self, size: usize, outputs: usize) -> Result<Field<FittedKernel>> {
+        let (kernel, usual) =
+            (self.support.into_kernel(self.kernel, size, outputs)?, self.usual.values()?);
+        let is_column = matches!(kernel.kind(), Kind::Vectors | Kind::Documents | Kind::Sequences);
+        require(is_column && usual.len() == 2 * outputs, "fields")?;
+        Ok(Field { name: self.name, share: self.share, kernel, usual: usual.as_chunks().0.into() })
     }
 }
 
