@@ -95,7 +95,9 @@ def _growth(bench: Bench) -> None:
 
     size = bench.limit or GROWTH_FROM
     small, large = train(size), train(10 * size)
-    what = f"{10 * size:,} simulated sequences, {large:.1f} s over a tenth's {small:.2f} s"
+    what = (
+        f"{10 * size:,} simulated sequences, {large:.1f} s over a tenth's {small:.2f} s"
+    )
     bench.report.at_most(what, large / small, 15)
 
 
@@ -117,7 +119,8 @@ def _other_sets(bench: Bench) -> None:
 def _binding_sets(bench: Bench) -> None:
     sets = {
         name: [
-            bench.unpack(f"fastsk_dna/{name}.{part}.fa.gz") for part in ("train", "test")
+            bench.unpack(f"fastsk_dna/{name}.{part}.fa.gz")
+            for part in ("train", "test")
         ]
         for name in FASTSK
     }

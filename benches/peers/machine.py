@@ -37,7 +37,9 @@ def program_version(name: str, *arguments: str) -> str | None:
     done = subprocess.run(
         [name, *arguments], capture_output=True, text=True, check=False
     )
-    found = re.search(r"\b(?:v|blastp: |HMMER )(\d+(\.\d+)+)", done.stdout + done.stderr)
+    found = re.search(
+        r"\b(?:v|blastp: |HMMER )(\d+(\.\d+)+)", done.stdout + done.stderr
+    )
     return found[1] if found else "unknown version"
 
 

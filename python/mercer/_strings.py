@@ -102,11 +102,12 @@ class SequenceSVC(OfClasses, OnSequences):
     ----------
     kernel : str or Kernel, default=None
         Such as `mercer.kernels.Gkm(l=10, k=6)` or "gkm:l=10,k=6". `None` is "auto": for DNA and
-        RNA a sum whose weights are learnt, `window` for proteins, and `spectrum` for other letters.
-        "auto:gkm+degree" learns the weights of a sum of your own.
+        RNA a sum whose weights are learnt, `alignment` for proteins, and `spectrum` for other
+        letters. "auto:gkm+degree" learns the weights of a sum of your own.
     C : float, default=None
-        The cost of a training error. `None` is 1, and lets cross-validation choose the weight and
-        the cut that find a rare class, unless `class_weight` is set.
+        The cost of a training error. `None` is 1, or 10 for taxa and families under "auto". It lets
+        cross-validation choose the weight and the cut that find a rare class, unless `class_weight`
+        is set.
     alphabet : str, default=None
         "dna", "rna", "protein", or the letters. `None` tells it from the sequences.
     multiclass : {"ovr", "ovo"}, default=None

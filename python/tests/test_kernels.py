@@ -59,6 +59,14 @@ def test_other_string_kernels():
         kernels.RBF().features([[1.0], [2.0]])
 
 
+def test_composition_compares_the_standardised_shares_of_letters():
+    peptides = ["WWWK", "WKKKKK", "KWKW", "WKKWWWWW"]
+    roots = np.sqrt([[one.count(letter) / len(one) for letter in "KW"] for one in peptides])
+    expected = pairwise.rbf_kernel(roots / roots.std(axis=0), gamma=0.5 / 2)
+    found = kernels.Composition(0.5).gram(peptides, alphabet="KW")
+    assert_allclose(found / found[0, 0], expected, atol=1e-4)
+
+
 @pytest.mark.parametrize(
     "kernel, definition",
     [

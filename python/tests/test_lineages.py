@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn.base import clone
-from support import DATA, command
 
 import mercer
+from support import DATA, command
 
 PRIMERS = "GTGYCAGCMGCCGCGGTAA,GGACTACNVGGGTWTCTAAT"
 GENES, READS = DATA / "16s/reference.fa.gz", DATA / "16s/reads.fa.gz"

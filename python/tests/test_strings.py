@@ -122,7 +122,7 @@ def test_doubts_are_warnings_in_pythons_terms(bound):
         bound.predict(["ACGT" * 20 + "N" + "ACGT" * 20])
     assert heard[0].filename == __file__
     with pytest.warns(mercer.MercerWarning), pytest.raises(ValueError, match="and `alphabet`"):
-        mercer.SequenceSVC().fit(["ACGT", "GGCA"], [0, 1])
+        mercer.SequenceSVC(kernel="gkm").fit(["ACGT", "GGCA"], [0, 1])
 
 
 def test_several_labels_are_one_problem_each():
@@ -131,15 +131,18 @@ def test_several_labels_are_one_problem_each():
         {label, "long"} if len(text) > 300 else {label} for text, label in zip(X, y, strict=True)
     ]
     Y = MultiLabelBinarizer().fit_transform(sets)
-    all_at_once = mercer.TextSVC(C=1, tol=1e-6).fit(X, Y)
+    # The rich recipe weighs terms by all the labels together.
+    plain = {"recipe": "plain", "C": 1, "tol": 1e-6}
+    all_at_once = mercer.TextSVC(**plain).fit(X, Y)
     for column in (0, -1):
-        alone = mercer.TextSVC(C=1, tol=1e-6).fit(X, Y[:, column]).decision_function(X)
+        alone = mercer.TextSVC(**plain).fit(X, Y[:, column]).decision_function(X)
         assert_allclose(all_at_once.decision_function(X)[:, column], alone, atol=1e-4)
     assert_array_equal(all_at_once.predict(X), all_at_once.decision_function(X) > 0)
 
 
 def test_term_weights():
-    svc = mercer.TextSVC().fit(["red wine", "dry wine", "green tea", "mint tea"], list("wwtt"))
+    X = ["red wine", "dry wine", "green tea", "mint tea"]
+    svc = mercer.TextSVC(recipe="plain").fit(X, list("wwtt"))
     terms, weights = svc.term_weights()
     assert_allclose(svc.decision_function(terms), weights + svc.intercept_, atol=1e-6)
     assert weights[list(terms).index("wine")] > 0 > weights[list(terms).index("tea")]
@@ -197,3 +200,23 @@ def test_balanced_counts_a_weight_as_copies():
     expected = svc.fit(X + X[1::2] * 3, [*y, *[1] * 60]).decision_function(X)
     assert_allclose(svc.fit(X, y, 1 + 3 * y).decision_function(X), expected, atol=1e-5)
     assert_allclose(svc.class_weight_, [2.5, 0.625])
+
+
+def test_the_default_for_dna_learns_that_position_matters():
+    def planted(seed):
+        letters = np.random.default_rng(seed).choice(list("ACGT"), (300, 40))
+        letters[:150, 5:10] = letters[150:, 25:30] = list("GGTAC")
+        return list(map("".join, letters)), np.arange(300) < 150
+
+    svc = mercer.SequenceSVC().fit(*planted(0))
+    assert "degree" in svc.model_.kernel
+    assert svc.score(*planted(1)) > 0.95
+    assert mercer.SequenceSVC(kernel="gkm").fit(*planted(0)).score(*planted(1)) < 0.9
+
+
+def test_the_default_for_proteins_aligns_them():
+    svc = mercer.SequenceSVC().fit(
+        ["MKVLWEEHRF", "MKVIWEDHRF", "PPGSNQTYCC", "PAGSNQSYCC"], [*"aabb"]
+    )
+    assert svc.model_.kernel.startswith("alignment")
+    assert svc.predict(["GGMKVLWDEHKF", "PGSNETYC"]).tolist() == ["a", "b"]

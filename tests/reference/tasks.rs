@@ -161,7 +161,8 @@ fn on_documents() {
     let all = [BY_ROWS, &[Engine::MatrixFree, Engine::Coordinate]].concat();
     let mut options = mercer::TextOptions::default();
     options.recipe = Some(mercer::text::Recipe::Plain);
-    Case::precomputed_by(trainer("linear").text(options), &text, 3).assert_agrees("linear", "-t 4", &all);
+    Case::precomputed_by(trainer("linear").text(options), &text, 3)
+        .assert_agrees("linear", "-t 4", &all);
 }
 
 #[test]

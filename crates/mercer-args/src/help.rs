@@ -114,7 +114,7 @@ How records are compared: NAME or NAME:key=value,key=value; `+` sums kernels
 [default: auto]
 
   auto                  for DNA and RNA, a learnt sum of words, positions and composition;
-                        window for protein, linear for documents, rbf for vectors
+                        alignment for protein, linear for documents, rbf for vectors
   auto:A+B              the sum of these kernels, with weights that are learnt
 
 Sequences (the values shown are the defaults):

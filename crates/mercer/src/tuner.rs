@@ -9,7 +9,9 @@ use mercer_gram::{Monitor, ProgressOnly, Silent, Task};
 use mercer_select::{Axis, Folds, OutOfFold, Point, Search, Tuning};
 
 use crate::encode::choose_alphabet;
-use crate::selection::{Defaults, Grams, Splits, WEIGHTING, at_candidate, is_balanced, with_values};
+use crate::selection::{
+    Defaults, Grams, Splits, WEIGHTING, at_candidate, is_balanced, with_values,
+};
 use crate::train::{Choices, ClassWeights, Job, Trainer, misfit, setting_of};
 use crate::warnings::WarningCollector;
 use crate::{Alphabet, Error, Formulation, Grid, KernelSpec, Model, Result, Validation};

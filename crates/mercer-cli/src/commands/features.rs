@@ -9,7 +9,7 @@ use crate::outputs::{Format, Outputs, Target};
 const LOGGED_CLASSES: usize = 10;
 
 pub fn run(args: Features, log: &Log) -> Result<()> {
-    let source = args.kernel.apply(args.input.source(&args.reading, 0)?);
+    let source = args.kernel.apply(args.input.source(&args.reading, 0)?).unmixed();
     let inputs = source.paths().chain(args.kernel.files()).chain(args.model.as_deref());
     let mut outputs = Outputs::new(inputs);
     let output = outputs.open("-o", args.output.as_deref(), &[Format::Libsvm])?;

@@ -124,7 +124,11 @@ fn a_model_that_learnt_nothing_is_not_saved() {
     let sandbox = Sandbox::new();
     sandbox.write("a.txt", "ACGTACGT\nAACCGGTT\n");
     sandbox.write("b.txt", "GGGGCCCC\nGCGCGCGC\n");
-    sandbox.fails(1, "train a.txt b.txt --kernel gkm -o m", &["no record of `a`, `b`", "shorter words"]);
+    sandbox.fails(
+        1,
+        "train a.txt b.txt --kernel gkm -o m",
+        &["no record of `a`, `b`", "shorter words"],
+    );
     sandbox.fails(1, "train a.txt pos.fa --kernel gkm:l=9,k=6 -o m", &["no record of `a` has"]);
     for kernel in ["spectrum:k=9,rbf=1", "spectrum:k=9+spectrum:k=10"] {
         sandbox.fails(

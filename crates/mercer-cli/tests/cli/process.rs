@@ -129,7 +129,9 @@ fn the_help_and_the_manual_name_every_kernel_and_format() {
     let kernels = refusal.split_once("one of ").unwrap().1.replace("; or", ",");
     let (help, manual) =
         (Sandbox::new().ok("train --help").out, include_str!("../../../../docs/cli.md"));
-    for name in kernels.split(", ").chain(mercer::io::Format::ALL.iter().map(|format| format.name())) {
+    for name in
+        kernels.split(", ").chain(mercer::io::Format::ALL.iter().map(|format| format.name()))
+    {
         assert!(help.contains(&format!(" {name}")), "{name}");
         assert!(manual.contains(&format!("`{name}`")), "{name}");
     }

@@ -20,7 +20,7 @@ impl Columns<'_> {
         let (mut texts, mut sequences, features);
         if *kind == Some(Kind::Fields) {
             return self.find_fields(chosen).map(|()| true);
-        } else if kind.is_some() || !self.has_header() {
+        } else if kind.is_some() || self.source.is_unmixed || !self.has_header() {
             return Ok(false);
         } else if asked.content().next().is_some() {
             (texts, sequences) = (self.places(&asked.text), self.places(&asked.sequence));

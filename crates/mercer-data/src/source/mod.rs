@@ -51,6 +51,8 @@ pub struct Source {
     pub(crate) kind: Option<Kind>,
     /// Whether the kernel is known to be one that takes vectors.
     pub(crate) has_vector_kernel: bool,
+    /// Whether a table gives only its main kind of column.
+    pub(crate) is_unmixed: bool,
     pub(crate) alphabet: Option<Alphabet>,
     /// Whether the records are for a trained model, so that a `0:row` matrix need not be square.
     pub(crate) is_new_data: bool,
@@ -335,6 +337,12 @@ impl Source {
     pub fn for_kinds(self, kinds: &[Kind]) -> Self {
         let only = if let [kind] = *kinds { Some(kind) } else { None };
         Self { kind: self.kind.or(only), has_vector_kernel: kinds.contains(&Kind::Vectors), ..self }
+    }
+
+    /// Reads only the text, the sequences or else the numbers and categories of a table that has
+    /// several kinds of column.
+    pub fn unmixed(self) -> Self {
+        Self { is_unmixed: true, ..self }
     }
 
     /// Says that these records are to be compared with `training`: they are of its kind and, if it

@@ -150,11 +150,17 @@ impl<'a> Weigher<'a> {
             }
             _ => unreachable!("only these have an explainer"),
         };
-        match x.outer_iterator().enumerate().find(|(_, row)| row.nnz() > MOST_TERMS) {
-            Some((record, row)) if !self.is_linear() => Err(data.error(record, format!(
-                "has {} distinct terms, but with this kernel the limit is {MOST_TERMS}; explain \
-                 a part of it, or train with {}", row.nnz(), KERNEL.to("linear"))).into()),
-            _ => Ok(x),
+        let longest = x.outer_iterator().map(|row| row.nnz()).zip(0..).max();
+        match longest.filter(|&(terms, _)| terms > MOST_TERMS && !self.is_linear()) {
+            Some((terms, record)) => {
+                let reason = format!(
+                    "has {terms} distinct terms, but with this kernel the limit is {MOST_TERMS}; \
+                     explain a part of it, or train with {}",
+                    KERNEL.to("linear")
+                );
+                Err(data.error(record, reason).into())
+            }
+            None => Ok(x),
         }
     }
 

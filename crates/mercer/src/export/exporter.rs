@@ -139,7 +139,7 @@ impl Exporter {
             match data.content() {
                 // As vectors these would pass, whatever the matrix is.
                 Content::Vectors(rows) if is_unnamed && rows.are_numbered() => {
-                    self.kernel.check(Kind::KernelValues)?;
+                    self.kernel.check_kinds(Kind::KernelValues, |own| own == Kind::KernelValues)?;
                     monitor.note("every row begins with 0:row, so this is a matrix")?;
                     judge(&Unchecked { size: rows.len(), entries: &numbered_entries(rows)? })
                 }

@@ -38,7 +38,11 @@ impl KernelSettings {
 
     /// Refuses settings that are for another kind of data.
     pub fn check(&self, data: &Dataset) -> Result<()> {
-        let (kind, has) = (data.kind(), |own| data.has(own));
+        self.check_kinds(data.kind(), |own| data.has(own))
+    }
+
+    /// `has` says which kinds of field records of this `kind` have.
+    pub fn check_kinds(&self, kind: Kind, has: impl Fn(Kind) -> bool + Copy) -> Result<()> {
         if let Some(spec) = self.spec.as_ref().filter(|spec| !spec.kinds().into_iter().any(has)) {
             let fitting = Term::all().filter(|term| term.kinds.iter().copied().any(has));
             let names = fitting.map(|term| term.name).collect::<Vec<_>>().join(", ");

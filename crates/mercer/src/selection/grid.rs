@@ -211,7 +211,8 @@ pub(crate) fn at_candidate(settings: &KernelSettings, candidate: &Candidate) -> 
     let mut text = settings.text.clone();
     for (name, value) in candidate.values.iter().filter(|(name, _)| TextOptions::has(name)) {
         let has_terms = |spec: &&KernelSpec| spec.kinds().contains(&Kind::Vectors);
-        text.recipe = text.recipe.or(spec.as_ref().filter(has_terms).map(|own| settings.recipe(own)));
+        text.recipe =
+            text.recipe.or(spec.as_ref().filter(has_terms).map(|own| settings.recipe(own)));
         text.set(name, &value.to_string()).transpose().expect("the values of a grid are checked");
     }
     KernelSettings { spec, text, ..settings.clone() }

@@ -18,8 +18,8 @@ use crate::{Alphabet, Error, Formulation, KernelSpec, Loss, Result, Solver, Stra
 ///
 /// | records | kernel | more than two classes |
 /// |---|---|---|
-/// | DNA, RNA | `gkm` | one-vs-rest |
-/// | protein | `window`, with BLOSUM62 | one-vs-rest |
+/// | DNA, RNA | a learnt sum, with `gkm` in it | one-vs-rest |
+/// | protein | `alignment`, with BLOSUM62 | one-vs-rest |
 /// | other letters | `spectrum` | one-vs-rest |
 /// | documents | `linear`, on words, their pairs and runs of characters | one-vs-rest |
 /// | nodes of a [`Network`] | `graph` | one-vs-rest |
