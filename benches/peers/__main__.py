@@ -28,6 +28,7 @@ import scan
 import sums
 import taxonomy
 import text
+import text_sets
 import tuning
 import vectors
 from bench import Bench
@@ -58,6 +59,7 @@ PARTS = {
     "lineages": lineages.compare,
     "reuters": reuters.table,
     "text": text.compare,
+    "recipe": text_sets.compare,
     "reduce": reducing.compare,
     "cache": cache.compare,
     "select": tuning.compare,

@@ -52,7 +52,7 @@ def kernlab_version() -> str | None:
 
 
 def peer_versions() -> dict[str, str | None]:
-    packages = ["gkmsvm-lite", "fastsk", "memelite", "scipy", "PyStemmer"]
+    packages = ["gkmsvm-lite", "fastsk", "fasttext", "memelite", "scipy", "PyStemmer"]
     packages += ["scikit-learn", "scikit-learn-intelex"]
     return {
         "gkmtrain": program_version("gkmtrain"),

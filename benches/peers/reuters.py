@@ -92,4 +92,4 @@ def table(bench: Bench) -> None:
     print_table(PRESENCE, beside_paper=False)
 
     report.heading("The same: default options")
-    report.at_least("Reuters, defaults", 100 * evaluate()["break_even"], 87.3, "%")
+    report.at_least("Reuters, defaults", 100 * evaluate()["break_even"], 88.0, "%")

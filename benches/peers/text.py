@@ -12,6 +12,8 @@ from bench import Bench
 from process import Word, run, run_script
 
 THREADS = 2
+# The terms and the loss that the peers have here.
+PLAIN = ("--recipe", "plain")
 # Each job's kernel for Mercer, its other options, and its target.
 JOBS: dict[str, tuple[str, tuple[str, ...], int]] = {
     "linear": ("linear", (), 4),
@@ -50,7 +52,7 @@ def _classify(bench: Bench, job: str, train: Path, test: Path) -> None:
             report.skip(what, package)
             return
     model, table = bench.work / "text.model", bench.work / "text.tsv"
-    settings: list[Word] = ["--kernel", kernel, *options, "-o", model]
+    settings: list[Word] = ["--kernel", kernel, *PLAIN, *options, "-o", model]
     training = mercer.time("train", train, *settings, threads=THREADS)
     predicting = mercer.time("predict", model, test, "-o", table, threads=THREADS)
     report.note(f"Mercer, training: {training}")
@@ -74,7 +76,7 @@ def _check_scores(bench: Bench, job: str, model: Path, train: Path, test: Path) 
     """On Mercer's own vectors, scikit-learn's SVC must give Mercer's scores."""
     mercer, category = bench.mercer.binary, "grain"
     linear, vectors = bench.work / "terms.model", bench.work / "terms.svm"
-    run(mercer, "train", train, *JOBS[job][1], "-o", linear)
+    run(mercer, "train", train, *PLAIN, *JOBS[job][1], "-o", linear)
     run(mercer, "features", train, test, "--model", linear, "-o", vectors)
     rows = run(mercer, "predict", model, test, "--all-scores").stdout.splitlines()
     column = rows[0].split("\t").index(category)

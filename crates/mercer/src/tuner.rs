@@ -14,7 +14,9 @@ use crate::selection::{
 };
 use crate::train::{Choices, ClassWeights, Job, Trainer, misfit, setting_of};
 use crate::warnings::WarningCollector;
-use crate::{Alphabet, Error, Formulation, Grid, KernelSpec, Model, Result, Validation};
+use crate::{
+    Alphabet, Error, Formulation, Grid, KernelSpec, Model, Result, TextOptions, Validation,
+};
 
 /// A search by cross-validation, with a [`Trainer`]'s folds, metric and other settings.
 ///
@@ -341,6 +343,13 @@ impl Tuned<'_> {
     /// If the point is of a search with more kernels.
     pub fn kernel_at(&self, point: &Point) -> KernelSpec {
         with_values(&self.kernels[point.candidate.kernel], &point.candidate)
+    }
+
+    /// The other values of a point: the class weights, and the options of documents.
+    pub fn others_at<'p>(&self, point: &'p Point) -> impl Iterator<Item = (&'p str, String)> {
+        let values =
+            point.candidate.values.iter().map(|(key, own)| (key.as_str(), own.to_string()));
+        values.filter(|(key, _)| *key == WEIGHTING || TextOptions::has(key))
     }
 
     /// The winner's figures, which are a little flattered by its having been chosen for them.

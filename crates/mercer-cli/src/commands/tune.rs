@@ -1,3 +1,4 @@
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use mercer::gram::statistics::sort_down;
@@ -85,6 +86,9 @@ struct Setting {
     parameters: Map<String, serde_json::Value>,
     /// The keys that varied.
     values: Map<String, serde_json::Value>,
+    /// Those of them that the kernel does not show.
+    #[serde(skip)]
+    others: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -107,11 +111,8 @@ impl Setting {
         let values = point.candidate.values.iter().map(|(key, value)| (key.clone(), json(value)));
         let (kernel, formulation) = (tuned.kernel_at(point).to_string(), point.formulation);
         let own = formulation.parameters().map(|(name, value)| (name.to_lowercase(), value.into()));
-        Self { kernel, formulation, parameters: own.collect(), values: values.collect() }
-    }
-
-    fn class_weight(&self) -> Option<&str> {
-        self.values.get("class_weight")?.as_str()
+        let others = tuned.others_at(point).map(|(key, value)| (key.to_owned(), value)).collect();
+        Self { kernel, formulation, parameters: own.collect(), values: values.collect(), others }
     }
 }
 
@@ -144,17 +145,18 @@ impl<'a> Report<'a> {
     }
 
     fn write_tables(&self, mut table: Tables) -> io::Result<()> {
-        let weights = self.best.setting.class_weight().map(|_| "class_weight");
+        let others = self.trials.iter().flat_map(|row| row.setting.others.keys());
+        let others = BTreeSet::from_iter(others.map(String::as_str));
         let figures = [self.metric.as_str(), "spread", "note"];
         let parameters = self.best.setting.formulation.parameters().map(|(name, _)| name);
-        table.row(["kernel"].into_iter().chain(parameters).chain(weights).chain(figures))?;
+        table.row(["kernel"].into_iter().chain(parameters).chain(others.clone()).chain(figures))?;
         for (place, row) in self.trials.iter().enumerate() {
             table.text(&row.setting.kernel)?;
             for (_, value) in row.setting.formulation.parameters() {
                 table.number(value)?;
             }
-            if let Some(weights) = row.setting.class_weight() {
-                table.text(weights)?;
+            for &key in &others {
+                table.text(row.setting.others.get(key).map_or("default", String::as_str))?;
             }
             write_figures(&mut table, &self.metric, [row.mean, row.spread])?;
             let note = match (&row.error, place, row.converged) {

@@ -253,7 +253,7 @@ fn what_is_not_plain_is_refused() {
     let sandbox = Sandbox::new();
     write_folder(&sandbox);
     for (content, options, code, words) in [
-        ("abstract,body,label\na b,c d,x\n", "", 2, &["--text-column", "`body`, `label`"][..]),
+        ("first,second,label\na b,c d,x\n", "", 2, &["--text-column", "`second`, `label`"][..]),
         ("text,x,y\na b,1,2\n", "", 2, &["--label-column", "`text`, `x`, `y`"]),
         ("text,label\na b,x\n", "--text-column body", 2, &["no column `body`", "`text`"]),
         ("text,label\na b,x\n", "--text-column 1 --label-column text", 2, &["second time"]),

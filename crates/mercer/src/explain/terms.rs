@@ -13,7 +13,7 @@ use crate::warnings::WarningCollector;
 use crate::{Dataset, Event, Kind, Model, Monitor, Predictions, Result, Source};
 
 /// Finding how much each column counts takes time in the square of their number.
-const MOST_FEATURES: usize = 1000;
+const MOST_FEATURES: usize = 300;
 
 /// Tells which terms of documents, or which features of vectors, make a [`Model`]'s scores.
 ///
@@ -113,7 +113,7 @@ impl<'a> Explainer<'a> {
 
     /// For each class in turn, how much each column counts: the standard deviation of what it adds to
     /// the scores of the support vectors, from the largest down. There are none unless the model has
-    /// several kinds of column, or a table of up to 1,000 features and a kernel that is not linear.
+    /// several kinds of column, or a table of up to 300 features and a kernel that is not linear.
     pub fn columns(&self, monitor: &dyn Monitor) -> Result<Vec<TermWeight<'a>>> {
         let model = self.model;
         let has_no_weights =

@@ -3,18 +3,20 @@
 //! Everything here is a difference of two scores: that of a vector, and that of the same vector with
 //! one term's weight moved to a spare column, which no support vector uses. The move keeps the
 //! vector's length. For the linear kernel the difference is `wⱼxⱼ`.
+//!
+//! A table's cell is never absent, so under other kernels it is set against its column's usual cells.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use mercer_gram::Expansion;
 use mercer_gram::setting::KERNEL;
-use mercer_gram::statistics::{deviation, spread};
+use mercer_gram::statistics::{deviation, mean, sort_up, spread};
 use mercer_kernels::vector::Vectors as _;
 use mercer_kernels::{Predictor, Samples};
 use sprs::{CsMat, CsVecView};
 
-use crate::encode::{Encoder, Points, sparse_matrix};
+use crate::encode::{Coding, Encoder, Points, sparse_matrix};
 use crate::kernel::{Fitted, FittedKernel, Sink, Summed, Weights};
 use crate::model::TYPICAL;
 use crate::{Dataset, Error, Event, Model, Monitor, Result, Silent};
@@ -26,6 +28,8 @@ const MOST_TERMS: usize = 20_000;
 /// Fewer support vectors tell how much a column counts if all would take more products than this.
 const MOST_PRODUCTS: usize = 1 << 32;
 const FEWEST_TYPICAL: usize = 30;
+/// So many quantiles stand for a column.
+const QUANTILES: usize = 8;
 
 /// The kernel of a model, or of one of its fields, on terms or on vectors.
 pub(super) struct Weigher<'a> {
@@ -36,6 +40,39 @@ pub(super) struct Weigher<'a> {
     terms: usize,
     /// The name of each feature of vectors, and the factor that takes its weight to its own unit.
     pub features: Vec<(String, f64)>,
+    /// The columns of a table, unless the kernel is linear.
+    columns: Vec<Column>,
+}
+
+/// A number or a category, as some features.
+struct Column {
+    features: Range<usize>,
+    /// Its entries at evenly spaced ranks among the support vectors.
+    quantiles: Vec<Vec<(usize, f64)>>,
+}
+
+impl Column {
+    fn all(fitted: &Fitted<Coding>) -> Result<Vec<Self>> {
+        let (x, mut start) = (typical(fitted, TYPICAL)?, 0);
+        let column = |input| {
+            let features = start..start + fitted.encoder.categories(input).map_or(1, <[_]>::len);
+            start = features.end;
+            let cell = |row: CsVecView<'_, f64>| {
+                Vec::from_iter(features.clone().filter_map(|at| Some((at, *row.get(at)?))))
+            };
+            let mut cells = Vec::from_iter(x.outer_iterator().map(cell));
+            sort_up(&mut cells, |cell| cell.first().map_or(0.0, |&(at, x)| (at + 1) as f64 * x));
+            let ranks = spread(cells.len() / (2 * QUANTILES)..cells.len(), QUANTILES);
+            Self { features, quantiles: ranks.map(|rank| cells[rank].clone()).collect() }
+        };
+        Ok((0..fitted.encoder.inputs.len()).map(column).collect())
+    }
+}
+
+/// At most so many of the support vectors.
+fn typical(fitted: &Fitted<Coding>, most: usize) -> Result<CsMat<f64>> {
+    let some = fitted.select(&Vec::from_iter(spread(0..fitted.samples.count(), most)))?;
+    Ok(some.samples.to_matrix(fitted.encoder.width()))
 }
 
 enum AnyPredictor<'a> {
@@ -78,7 +115,13 @@ impl<'a> Weigher<'a> {
                 )));
             }
         };
-        Ok(Self { model, kernel, predictor, terms, features })
+        let columns = match kernel {
+            FittedKernel::Vectors(own) if own.encoder.schema.is_some() && !own.spec.is_linear() => {
+                Column::all(own)?
+            }
+            _ => Vec::new(),
+        };
+        Ok(Self { model, kernel, predictor, terms, features, columns })
     }
 
     pub fn is_linear(&self) -> bool {
@@ -181,14 +224,13 @@ impl<'a> Weigher<'a> {
         let Some(schema) = &fitted.encoder.schema else { return Ok(Vec::new()) };
         let (count, classes) =
             (fitted.samples.count(), Vec::from_iter(0..self.model.classes.len()));
-        let affordable = MOST_PRODUCTS / (count * self.terms * schema.variables.len()).max(1);
-        let places = Vec::from_iter(spread(0..count, affordable.clamp(FEWEST_TYPICAL, TYPICAL)));
-        let x = fitted.select(&places)?.samples.to_matrix(self.terms);
+        let each = count * self.terms * schema.variables.len() * QUANTILES;
+        let x = typical(fitted, (MOST_PRODUCTS / each.max(1)).clamp(FEWEST_TYPICAL, TYPICAL))?;
         let inputs = Vec::from_iter(fitted.encoder.columns().map(|(input, _)| input));
 
-        let mut added = vec![vec![vec![0.0; places.len()]; classes.len()]; schema.variables.len()];
+        let mut added = vec![vec![vec![0.0; x.rows()]; classes.len()]; schema.variables.len()];
         for (record, row) in x.outer_iterator().enumerate() {
-            monitor.report(Event::progress("weighing", record as f64 / places.len() as f64))?;
+            monitor.report(Event::progress("weighing", record as f64 / x.rows() as f64))?;
             for (class, list) in self.contributions(row, &classes)?.into_iter().enumerate() {
                 list.into_iter().for_each(|(term, own)| added[inputs[term]][class][record] += own);
             }
@@ -211,6 +253,9 @@ impl<'a> Weigher<'a> {
         classes: &[usize],
     ) -> Result<Vec<Vec<(usize, f64)>>> {
         let entries: Vec<_> = row.iter().map(|(term, &value)| (term, value)).collect();
+        if !self.columns.is_empty() {
+            return self.against_quantiles(&entries, classes);
+        }
         let known = &entries[..entries.partition_point(|&(term, _)| term < self.terms)];
         // A linear score is a sum, so each term can be scored alone.
         let (base, sign, length) = match self.is_linear() {
@@ -230,6 +275,45 @@ impl<'a> Weigher<'a> {
             for (&(term, _), scores) in terms.iter().zip(scores.chunks(base.len())) {
                 for (list, &class) in lists.iter_mut().zip(classes) {
                     list.push((term, sign * (scores[class] - base[class]) + 0.0));
+                }
+            }
+        }
+        Ok(lists)
+    }
+
+    /// The row's score, less its mean score with a column's quantiles in place of its own cell.
+    fn against_quantiles(
+        &self,
+        entries: &[(usize, f64)],
+        classes: &[usize],
+    ) -> Result<Vec<Vec<(usize, f64)>>> {
+        let (own, mut lists) = (self.scores([entries.to_vec()])?, vec![Vec::new(); classes.len()]);
+        let around = |Column { features, .. }: &Column| {
+            [features.start, features.end].map(|end| entries.partition_point(|entry| entry.0 < end))
+        };
+        for columns in
+            self.columns.chunks((CHUNK / QUANTILES / entries.len().max(own.len())).max(1))
+        {
+            let rows = columns.iter().flat_map(|column| {
+                let [start, end] = around(column);
+                column
+                    .quantiles
+                    .iter()
+                    .map(move |cell| [&entries[..start], cell, &entries[end..]].concat())
+            });
+            let scores = self.scores(rows)?;
+            let mut rest = scores.chunks(own.len());
+            for column in columns {
+                let altered = Vec::from_iter(rest.by_ref().take(column.quantiles.len()));
+                // A category goes by the one that the row has. A missing one has no name.
+                let term = match around(column) {
+                    [start, end] if start < end => entries[start].0,
+                    _ if column.features.len() == 1 => column.features.start,
+                    _ => continue,
+                };
+                for (list, &class) in lists.iter_mut().zip(classes) {
+                    let usual = mean(altered.iter().map(|scores| scores[class]));
+                    list.push((term, own[class] - usual.unwrap_or(own[class])));
                 }
             }
         }

@@ -66,14 +66,7 @@ impl KernelSettings {
                 true => spec,
                 false => KernelSpec::new(spec.terms.iter().map(scale).collect())?,
             };
-            let mut own = of_field(fold, place, &data)?;
-            if !is_alone
-                && share < std::env::var("KL").map_or(0.5, |v| v.parse().unwrap())
-                && data.kind() == Kind::Documents
-                && settings.text.top_terms.is_none()
-            {
-                own = own.without_targets();
-            }
+            let own = of_field(fold, place, &data)?;
             let (name, usual) = (fold.data.fields()[place].name.clone(), Vec::new());
             all.push(Field {
                 name,

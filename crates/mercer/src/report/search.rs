@@ -126,10 +126,11 @@ fn spread(trial: &Trial) -> Option<f64> {
 
 /// All of a point but its formulation.
 fn describe(tuned: &Tuned<'_>, point: &Point) -> String {
-    match point.candidate.get(WEIGHTING) {
-        Some(weights) => format!("{}, {weights} class weights", tuned.kernel_at(point)),
-        None => tuned.kernel_at(point).to_string(),
-    }
+    let others = tuned.others_at(point).map(|(key, value)| match key {
+        WEIGHTING => format!(", {value} class weights"),
+        _ => format!(", {key} {value}"),
+    });
+    tuned.kernel_at(point).to_string() + &String::from_iter(others)
 }
 
 fn short(value: &Value) -> String {
