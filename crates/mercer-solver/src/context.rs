@@ -6,6 +6,7 @@ use mercer_gram::Precision;
 
 use crate::report::ProgressThrottle;
 use crate::rows::{Entry, RowSource, WorkerCache, first_precision};
+use crate::sketch::Sketch;
 use crate::{Problem, Solver};
 
 /// All that an engine needs for one problem.
@@ -18,6 +19,8 @@ pub(crate) struct Context<'a> {
     pub store: &'a RefCell<WorkerCache>,
     /// The bytes for this worker's own rows.
     pub budget: u64,
+    /// What `matrix-free` has learnt of the matrix for all the problems.
+    pub sketch: Option<&'a Sketch>,
 }
 
 impl Context<'_> {

@@ -21,6 +21,7 @@ mod shrinking;
 mod block;
 mod coordinate;
 mod matrix_free;
+mod sketch;
 mod smo;
 
 mod chain;

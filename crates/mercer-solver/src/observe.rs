@@ -86,7 +86,8 @@ impl Solver {
             for index in 0..count {
                 store.borrow_mut().cache.begin(index)?;
                 let (problem, progress) = (&problem(index)?, &ProgressThrottle::new(&report));
-                let context = Context { solver, source, problem, progress, store: &store, budget };
+                let (store, sketch) = (&store, None);
+                let context = Context { solver, source, problem, progress, store, budget, sketch };
                 let solution = context.read_out(index, &mut |context| {
                     context.solve(&plan, &mut Operators::new(gram), &mut Chain::default())
                 })?;

@@ -43,6 +43,8 @@ const OVERLAP: f64 = 3.0;
 const QUICK: f64 = 5e-8;
 /// Problems run at once only while each has room for this many rows in double precision.
 const ROWS_FOR_A_WORKER: u64 = 64;
+/// A sketch pays once a step of each problem costs this many products with the whole matrix.
+const SKETCH: f64 = 4.0;
 
 /// The typical problem of a batch.
 struct Workload {
@@ -96,6 +98,8 @@ pub(crate) struct Plan {
     pub budget: u64,
     /// The estimated seconds of steps after which `smo` hands over to `matrix-free`, if it may.
     pub patience: Option<f64>,
+    /// Whether `matrix-free` learns the stiffest directions once, for all the problems.
+    pub sketches: bool,
 }
 
 impl Plan {
@@ -185,6 +189,12 @@ impl Plan {
         let room = metric.filter(|&bytes| solver.engine == Engine::Auto && bytes <= spare);
         let patience = room.and(product).map(|one| PATIENCE * by_products(one) / problems);
         let each = each.max(patience.and(room).unwrap_or(0));
+        // Under a third of a product does not depend on the samples, if that can be restricted.
+        let share = cost.restrict.map_or(1.0, |_| 0.25 + 0.75 * variables / gram.size() as f64);
+        let sketches = engine == Engine::MatrixFree
+            && product.is_some()
+            && problems * share.min(1.0) >= SKETCH
+            && gram.feature_rows().is_none();
         let workers = (spare / each).clamp(1, count.min(rayon::current_num_threads()) as u64);
         Ok(Self {
             coordinate,
@@ -194,6 +204,7 @@ impl Plan {
             workers: workers as usize,
             budget: spare / workers,
             patience,
+            sketches,
         })
     }
 

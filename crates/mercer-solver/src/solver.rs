@@ -13,8 +13,9 @@ use crate::matrix_free::Operators;
 use crate::plan::Plan;
 use crate::report::{ProgressThrottle, Stop, Summary, Work};
 use crate::ridge::Ridged;
-use crate::rows::{RowSource, Sharing, WorkerCache, lock};
+use crate::rows::{RowSource, Sharing, WorkerCache, first_precision, lock};
 use crate::settings::CACHE_SIZE;
+use crate::sketch::Sketch;
 use crate::{Engine, Problem, Solution, Solver, block, coordinate, matrix_free, smo};
 
 const STAGE: &str = "solving";
@@ -119,6 +120,13 @@ fn solve_batch(
         let fraction = if count == 1 { within } else { done.load(Relaxed) as f64 / count as f64 };
         monitor.report(Event::progress(STAGE, fraction))
     };
+    // A chain's own metric already serves all its problems.
+    let sketch = (plan.sketches && length == 1).then(|| {
+        let largest = source.diagonal.iter().fold(0.0, |most, entry| entry.abs().max(most));
+        rayon::scope(|_| Sketch::new(gram, first_precision(largest), &|| report(0.0)))
+    });
+    let sketch = sketch.transpose()?;
+    let sketch = sketch.as_ref();
     let work = || {
         let mut summary = Summary::default();
         let (progress, mut operators) = (&ProgressThrottle::new(&report), Operators::new(gram));
@@ -132,7 +140,7 @@ fn solve_batch(
             for index in first..end {
                 store.borrow_mut().cache.begin(index)?;
                 let (source, problem) = (&source, &problem(index)?);
-                let context = Context { solver, source, problem, progress, store, budget };
+                let context = Context { solver, source, problem, progress, store, budget, sketch };
                 let solution = context.read_out(index, &mut |context| {
                     let dual = context.solve(&plan, &mut operators, &mut chain)?;
                     if index + 1 < end {
@@ -153,7 +161,9 @@ fn solve_batch(
     let shares: Vec<_> = rayon::scope(|_| {
         (0..plan.workers).into_par_iter().with_max_len(1).map(worker).collect::<Result<_>>()
     })?;
-    let summary = shares.into_iter().fold(Summary::default(), |all, one| all.join(one, true));
+    let shared = Work { products: sketch.map_or(0, |own| own.rank() as u64), ..Work::default() };
+    let shared = Summary::of(shared, Stop::Converged, 0.0);
+    let summary = shares.into_iter().fold(shared, |all, one| all.join(one, true));
     monitor.report(Event::progress(STAGE, 1.0))?;
     let untried = plan.patience.is_none() && source.cost.product.is_some();
     summary.send(count, solver.tolerance, untried, &source.describe(), monitor)
@@ -209,12 +219,12 @@ impl Context<'_> {
 
     /// Solves on the problem's own matrix, `K + D`. Of an earlier problem only β is of use.
     fn solve_ridged(self, ridge: &[f64], plan: &Plan, chain: &mut Chain) -> Result<Solution> {
-        let Self { solver, source, problem, progress, store, budget } = self;
+        let Self { solver, source, problem, progress, store, budget, .. } = self;
         let gram = &Ridged::new(source, problem, ridge)?;
         let source = &RowSource::new(gram, Sharing::Alone, &Silent)?;
         let problem = &problem.on_ridged().with_start(chain.start(problem).0)?;
         store.borrow_mut().forget_rows();
-        let context = Context { solver, source, problem, progress, store, budget };
+        let context = Context { solver, source, problem, progress, store, budget, sketch: None };
         let mut solution = context.solve(plan, &mut Operators::new(gram), &mut Chain::default())?;
         store.borrow_mut().forget_rows();
         let terms = solution.gradient.iter_mut().zip(&solution.beta).zip(ridge);

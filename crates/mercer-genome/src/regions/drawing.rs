@@ -67,7 +67,9 @@ impl<'a> Drawing<'a> {
         let chosen = choose(name, sound, choice, genome, monitor)?;
         let mut peaks = Vec::new();
         for peak in &chosen {
-            if genome.bases(peak.place, peak.range.clone())?.into_iter().all(is_base) {
+            let bases = genome.bases(peak.place, peak.range.clone())?;
+            // A test that cannot stop early is vectorised.
+            if bases.into_iter().fold(true, |all, base| all & is_base(base)) {
                 peaks.push(peak.clone());
             }
         }

@@ -9,9 +9,10 @@ use rayon::prelude::*;
 use super::selection::{Region, Selection};
 use crate::frame::Frame;
 
-/// The most windows that one thread takes at a time, and the most letters in them.
-const PIECE_WINDOWS: usize = 1 << 11;
-const PIECE_LETTERS: usize = 1 << 21;
+/// The most windows that one thread takes at a time, and the most letters in them. With the steps
+/// of its last window, a piece just fills whole vectors of 512 bits.
+const PIECE_WINDOWS: usize = 4000;
+const PIECE_LETTERS: usize = 1 << 22;
 /// How many such pieces are held at once.
 const PIECES: usize = 32;
 const USUAL_STEP: usize = 50;

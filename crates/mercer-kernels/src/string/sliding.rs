@@ -11,8 +11,9 @@ use mercer_gram::Result;
 use super::Sequences;
 use super::comparison::Comparison;
 use super::options::StringOptions;
-use super::routes::{self, sliding_pays};
+use super::routes::{self, Sliding, choose_sliding, weigh};
 use super::simd::band::Band;
+use super::simd::own::OwnPairs;
 use super::words::{UNKNOWN, Weights};
 use crate::normalize::unit_scale;
 use crate::parallel::tasks;
@@ -100,8 +101,13 @@ impl<'a> Windows<'a> {
         if !self.normalize {
             return Ok(vec![1.0; windows]);
         }
-        if sliding_pays(self.comparison, self.width, windows, letters) {
-            let all = tasks(&self.chains).map(|chain| self.self_kernels(chain)).concat();
+        if let Some(way) =
+            choose_sliding(self.comparison, (self.width, self.step()), windows, letters)
+        {
+            let all = match way {
+                Sliding::Band => tasks(&self.chains).map(|chain| self.by_band(chain)).concat(),
+                Sliding::Tiles { step } => self.by_tiles(step),
+            };
             // An indefinite kernel can give a negative self-kernel, which is reported below.
             if all.iter().all(|&own| own > 0.0) {
                 return Ok(all.into_iter().map(unit_scale).collect());
@@ -114,8 +120,33 @@ impl<'a> Windows<'a> {
         Ok(self_kernels.into_iter().map(unit_scale).collect())
     }
 
-    /// Only for a Hamming profile.
-    fn self_kernels(&self, Chain { codes, starts }: &Chain) -> Vec<f64> {
+    /// The shortest distance between two windows of a chain, if it divides all the others.
+    fn step(&self) -> Option<usize> {
+        let pairs = self.chains.iter().flat_map(|chain| chain.starts.windows(2));
+        let mut distances = pairs.map(|pair| pair[1] - pair[0]).filter(|&distance| distance > 0);
+        let step = distances.clone().min()?;
+        distances.all(|distance| distance == step || distance % step == 0).then_some(step)
+    }
+
+    /// The self-kernels, from the chains laid end to end, each at a multiple of the step.
+    fn by_tiles(&self, step: usize) -> Vec<f64> {
+        let &Comparison { length, right_strands, .. } = self.comparison;
+        let (mut all, mut windows) = (Vec::new(), Vec::new());
+        for Chain { codes, starts } in &self.chains {
+            all.resize(all.len().next_multiple_of(step), 0);
+            windows.extend(starts.iter().map(|start| (all.len() + start) / step));
+            all.extend(codes);
+        }
+        let pairs = OwnPairs { length, both_strands: right_strands == 2 };
+        let counts = pairs.of_windows(Level::new(), &all, self.words(), step);
+        windows
+            .into_iter()
+            .map(|window| weigh(&counts[window], self.comparison.profile()))
+            .collect()
+    }
+
+    /// The self-kernels of one chain. Only for a Hamming profile.
+    fn by_band(&self, Chain { codes, starts }: &Chain) -> Vec<f64> {
         let (comparison, words) = (self.comparison, self.words());
         let profile = comparison.profile();
         let band = Band { length: comparison.length, reach: words, distances: profile.len() };

@@ -34,8 +34,12 @@ pub(super) struct Direction {
     /// `dᵀd`.
     pub square: f64,
     /// `Uᵀd`, after a zero for each fixed sum.
-    t: DVector<f64>,
+    pub t: DVector<f64>,
+    /// `dᵀ(K − UUᵀ)d` and `dᵀd` over the variables whose step was refined.
+    pub refined: (f64, f64),
 }
+
+type Fill<'a> = &'a (dyn Fn(usize, usize, &mut [f64]) + Sync);
 
 /// What a product showed of `K − UUᵀ`.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,8 +62,8 @@ impl Metric {
 
     /// Starts with the feature vectors as `U`, if they fit. Then `UUᵀ` has nothing left to learn.
     pub fn seed(&mut self, parts: &mut [Part], features: &dyn FeatureRows) {
-        let (count, width) = (features.dimension(), self.sums + features.dimension());
-        if self.h.nrows() > self.sums || width >= self.capacity {
+        let count = features.dimension();
+        if !self.can_start_with(count) {
             return;
         }
         // Values that are not finite would stall the first step, before a product can name them.
@@ -67,16 +71,26 @@ impl Metric {
         if !rows.all(|&row| (features.dot(row, &ones) as f32).is_finite()) {
             return;
         }
+        self.start_with(parts, count, &|_, row, entries| features.add_to(row, 1.0, entries));
+        // No curvature is left outside U, so σ would fall faster than Newton's method can follow.
+        self.fall = 3.0;
+    }
+
+    /// Whether it has learnt nothing yet, and has room for so many columns.
+    pub fn can_start_with(&self, count: usize) -> bool {
+        self.h.nrows() == self.sums && self.sums + count < self.capacity
+    }
+
+    /// Gives `U` its first columns. `fill` gets each variable, its row, and zeros for its entries.
+    pub fn start_with(&mut self, parts: &mut [Part], count: usize, fill: Fill<'_>) {
         let nanoseconds = parts.iter().map(|part| part.rows.len() * count).sum();
-        each(parts, nanoseconds, |Part { factor, rows, .. }| {
+        each(parts, nanoseconds, |Part { factor, variables, rows, .. }| {
             factor.extend(count, |i, entries| {
-                rows.get(i).into_iter().for_each(|&row| features.add_to(row, 1.0, entries));
+                rows.get(i).into_iter().for_each(|&row| fill(variables[i], row, entries));
             });
         });
         parts.iter_mut().for_each(Part::forget_counted);
-        self.h = DMatrix::zeros(width, width);
-        // No curvature is left outside U, so σ would fall faster than Newton's method can follow.
-        self.fall = 3.0;
+        self.h = DMatrix::zeros(self.sums + count, self.sums + count);
     }
 
     /// Goes on with the multipliers of a descent that has got further.
@@ -141,7 +155,7 @@ impl Metric {
             let decrease = 2.0 * slope + sigma * square + t.norm_squared();
             if feasible && ascent.norm_squared() <= 0.01 * decrease.abs() {
                 self.b = z.rows(0, sums).into();
-                return Ok(Some(Direction { slope, square, t }));
+                return Ok(Some(Direction { slope, square, t, refined: (0.0, 0.0) }));
             }
 
             for change in each(parts, heavy, Part::recount).into_iter().flatten() {
@@ -177,7 +191,7 @@ impl Metric {
     pub fn learn(
         &mut self,
         parts: &mut [Part],
-        Direction { square, t, .. }: &Direction,
+        Direction { square, t, refined, .. }: &Direction,
         dq: f64,
         advance: impl Fn(&mut Part) + Sync,
     ) -> Curvature {
@@ -195,8 +209,12 @@ impl Metric {
             });
             return Curvature::Indefinite;
         }
-        // The Barzilai–Borwein value, falling gently enough for Newton's method to follow.
-        self.sigma = (curvature / square).max(self.sigma / self.fall);
+        // The Barzilai–Borwein value, falling gently enough for Newton's method to follow. It is
+        // for the variables that rely on σ, unless rounding hides their share.
+        if square - refined.1 > 1e-4 * square {
+            let value = (curvature - refined.0) / (square - refined.1);
+            self.sigma = value.max(self.sigma / self.fall);
+        }
         if curvature <= 1e-6 * dq.abs() {
             each(parts, light, &advance); // The rank of K is exhausted.
             return Curvature::Convex;

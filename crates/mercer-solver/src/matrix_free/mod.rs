@@ -11,6 +11,7 @@ mod factor;
 mod metric;
 mod operators;
 mod part;
+mod refine;
 mod step;
 
 use std::collections::VecDeque;
@@ -21,6 +22,7 @@ use self::factor::{PANEL, panel_bytes};
 use self::metric::{Curvature, Direction, Metric};
 pub(crate) use self::operators::Operators;
 use self::part::{Part, each};
+use self::refine::{block_size, refine};
 use crate::context::Context;
 use crate::problem::Extremes;
 use crate::report::{Outcome, Stop, Work, overflow};
@@ -127,6 +129,12 @@ impl<'a> Descent<'a> {
         if let Some(features) = operators.gram.feature_rows() {
             self.metric.seed(&mut self.parts, &*features);
         }
+        let Context { problem, sketch, .. } = self.context;
+        if let Some(sketch) = sketch.filter(|sketch| self.metric.can_start_with(sketch.rank())) {
+            self.metric.start_with(&mut self.parts, sketch.rank(), &|variable, _, entries| {
+                sketch.copy_row(problem.row(variable), entries);
+            });
+        }
         if self.parts.iter().any(|part| part.beta.iter().any(|&beta| beta != 0.0)) {
             self.refresh_gradient(operators, work)?;
         }
@@ -141,7 +149,7 @@ impl<'a> Descent<'a> {
         let (tolerance, fixed_sum) = (self.tolerance, problem.has_fixed_sum());
         let (variables, mut may_shrink) =
             (self.parts.iter().map(|part| part.rows.len()).sum::<usize>(), true);
-        let widest = problem.widest();
+        let (widest, block) = (problem.widest(), block_size(operators.gram)?);
         let (mut milestone, mut waited) = (f64::INFINITY, 0);
         let stop = loop {
             let (extremes, largest_beta) = self.survey();
@@ -185,9 +193,13 @@ impl<'a> Descent<'a> {
             // An exact step leaves a violation of at most 2σ‖d‖∞, so a smaller σ gains nothing.
             let floor = tolerance / (2.0 * if largest_beta > 0.0 { largest_beta } else { widest });
             let step = self.metric.step(&mut self.parts, floor, progress)?;
-            let Some(direction) = step.filter(|direction| direction.square > 0.0) else {
+            let Some(mut direction) = step.filter(|direction| direction.square > 0.0) else {
                 break Stop::Stalled;
             };
+            if let Some(size) = block {
+                let sums = problem.totals.len();
+                refine(operators.gram, &mut self.parts, &mut direction, size, sums, tolerance)?;
+            }
             work.products += 1;
             waited += match self.advance(operators, &direction)? {
                 Curvature::Convex => 1,

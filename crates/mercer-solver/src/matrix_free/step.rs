@@ -63,6 +63,11 @@ impl Step {
         }
     }
 
+    /// What [`load`](Self::load) gave the chosen variable `k`.
+    pub fn loaded(&self, k: usize) -> [f64; 3] {
+        [self.gradient[k], self.lo[k], self.hi[k]]
+    }
+
     /// Sets `x = −(g + b)/σ`.
     pub fn begin(&mut self, b: f64, sigma: f64) {
         let scale = -sigma.recip();

@@ -6,9 +6,10 @@ use crate::parallel::{fill, tasks};
 use crate::string::centre::PositionWeights;
 use crate::string::comparison::{Comparison, Similarity, shift_weight};
 use crate::string::simd::hamming::{Relation, Strand, count_pairs};
-use crate::string::simd::own::{DISTANCES, GROUP, LONGEST, count_own_pairs};
+use crate::string::simd::own::{GROUP, LONGEST, OwnPairs};
 use crate::string::simd::product::{Profile, sum_pairs};
 use crate::string::simd::sliced::{PANEL, Panel};
+use crate::string::simd::tally::DISTANCES;
 use crate::string::words::{UNKNOWN, runs, strands};
 
 /// Writes `K[rows][cols]`. There is at least one column.
@@ -74,7 +75,8 @@ pub fn sliced_block(
     });
 }
 
-fn weigh(counts: &[u64], profile: &[f64]) -> f64 {
+/// The kernel of so many pairs of words at each distance.
+pub fn weigh(counts: &[u64], profile: &[f64]) -> f64 {
     counts.iter().zip(profile).map(|(&count, c)| count as f64 * c).sum()
 }
 
@@ -109,7 +111,8 @@ pub fn grouped_self_kernels(
     };
     let values = |group: &[usize]| {
         let members = Vec::from_iter(group.iter().map(|&i| &sequences[i][..]));
-        let counts = count_own_pairs(Level::new(), &members, length, right_strands == 2);
+        let counts =
+            OwnPairs { length, both_strands: right_strands == 2 }.of_each(Level::new(), &members);
         let value = |counts| comparison.factor() * (left_strands as f64 * weigh(counts, profile));
         Vec::from_iter(group.iter().zip(&counts).map(|(&i, counts)| (i, value(&counts[..]))))
     };

@@ -23,28 +23,19 @@ pub struct WordGram<'a> {
     sequences: Vec<Vec<u8>>,
     diagonal: Vec<f64>,
     index: Option<Index>,
+    /// The index of a larger matrix, and the places of these sequences in it.
+    whole: Option<Whole<'a>>,
     built: OnceLock<Built<'a>>,
     rows: Rows,
     cost: Cost,
 }
 
+type Whole<'a> = (&'a Hadamard, Vec<usize>);
+
 enum Built<'a> {
     Nothing,
     Hadamard(Hadamard, Pool<f32>, Pool<f64>),
     Table(Table<'a>, OnceLock<Postings>),
-}
-
-impl<'a> Built<'a> {
-    fn new(comparison: &'a Comparison, sequences: &[Vec<u8>], index: Option<Index>) -> Self {
-        let table = |table| Self::Table(table, OnceLock::new());
-        let hadamard = |index| Self::Hadamard(index, Pool::default(), Pool::default());
-        match index {
-            None => Self::Nothing,
-            Some(Index::Hadamard) => hadamard(Hadamard::new(comparison, sequences)),
-            Some(Index::AllWords) => table(Table::of_all_words(comparison, sequences)),
-            Some(Index::SeenWords) => table(Table::of_seen_words(comparison, sequences)),
-        }
-    }
 }
 
 impl<'a> WordGram<'a> {
@@ -55,16 +46,20 @@ impl<'a> WordGram<'a> {
         diagonal: Vec<f64>,
         demand: Demand,
     ) -> Self {
-        let planner = Planner::new(comparison, &sequences, demand);
+        Self { diagonal, ..Self::by_route(comparison, sequences, None, Rows::Direct) }.plan(demand)
+    }
+
+    /// Chooses the index and the way to rows.
+    fn plan(mut self, demand: Demand) -> Self {
+        let planner = Planner::new(self.comparison, &self.sequences, demand);
         let index = planner.index(demand);
-        let built = OnceLock::new();
-        let (rows, cost) = index.and_then(|index| planner.without(index)).unwrap_or_else(|| {
-            match built.get_or_init(|| Built::new(comparison, &sequences, index)) {
-                Built::Table(table, _) => planner.finish(index, Some(table)),
-                _ => planner.finish(index, None),
-            }
+        self.index = index;
+        let without = index.and_then(|index| planner.without(index));
+        (self.rows, self.cost) = without.unwrap_or_else(|| match self.built() {
+            Built::Table(table, _) => planner.finish(index, Some(table)),
+            _ => planner.finish(index, None),
         });
-        Self { comparison, sequences, diagonal, index, built, rows, cost }
+        self
     }
 
     /// A matrix by a given route, with no diagonal and no estimate of its cost.
@@ -75,11 +70,20 @@ impl<'a> WordGram<'a> {
         rows: Rows,
     ) -> Self {
         let (diagonal, built, cost) = (Vec::new(), OnceLock::new(), Cost::per_entry(0.0));
-        Self { comparison, sequences, diagonal, index, built, rows, cost }
+        Self { comparison, sequences, diagonal, index, whole: None, built, rows, cost }
     }
 
     fn built(&self) -> &Built<'a> {
-        once(&self.built, || Built::new(self.comparison, &self.sequences, self.index))
+        let Self { comparison, ref sequences, .. } = *self;
+        let table = |table| Built::Table(table, OnceLock::new());
+        let hadamard = |index| Built::Hadamard(index, Pool::default(), Pool::default());
+        once(&self.built, || match (self.index, &self.whole) {
+            (None, _) => Built::Nothing,
+            (Some(Index::Hadamard), Some((whole, keep))) => hadamard(whole.pick(keep, sequences)),
+            (Some(Index::Hadamard), None) => hadamard(Hadamard::new(comparison, sequences)),
+            (Some(Index::AllWords), _) => table(Table::of_all_words(comparison, sequences)),
+            (Some(Index::SeenWords), _) => table(Table::of_seen_words(comparison, sequences)),
+        })
     }
 
     fn allows_single(&self) -> bool {
@@ -136,8 +140,15 @@ impl Gram for WordGram<'_> {
             return Ok(None);
         }
         let sequences = keep.iter().map(|&i| self.sequences[i].clone()).collect();
-        let diagonal = keep.iter().map(|&i| self.diagonal[i]).collect();
-        Ok(Some(Box::new(WordGram::new(self.comparison, sequences, diagonal, Demand::Square))))
+        let mut part = WordGram::by_route(self.comparison, sequences, None, Rows::Direct);
+        part.diagonal = keep.iter().map(|&i| self.diagonal[i]).collect();
+        if self.index == Some(Index::Hadamard)
+            && Hadamard::picking_pays(keep.len(), self.size())
+            && let Built::Hadamard(whole, ..) = self.built()
+        {
+            part.whole = Some((whole, keep.to_vec()));
+        }
+        Ok(Some(Box::new(part.plan(Demand::Square))))
     }
 
     fn operator(&self, precision: Precision) -> Result<Option<Box<dyn Operator + '_>>> {

@@ -1,7 +1,8 @@
 //! Products, rows and primal forms through a [`Convolution`].
 //!
 //! The words are sorted by their row of the table, so that scattering into it and gathering from it
-//! stay in the first-level cache.
+//! stay in the first-level cache. They are sorted once: a part of the sequences, such as those of
+//! one label, picks its words out of the whole.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -23,6 +24,9 @@ const CHUNK: usize = 1 << 12;
 /// How many threads can gather at once. It is fixed, so that sums are always taken in one order.
 const PARTS: usize = 8;
 
+/// Picking out a part of the sequences is quicker than sorting it, if it has one in so many.
+const PICKED_FROM: usize = 12;
+
 /// One word of one sequence of a chunk: the sequence in the high half, and the place in the low.
 #[derive(Clone, Copy, Default)]
 struct Entry(u32);
@@ -37,6 +41,10 @@ impl Entry {
         self.0 as usize & last
     }
 }
+
+/// For each sequence of a chunk, its number in another chunk.
+type Numbers = [u16; CHUNK];
+const LEFT_OUT: u16 = u16::MAX;
 
 /// The words on one strand of some sequences, sorted by row.
 struct Sorted {
@@ -69,6 +77,31 @@ impl Sorted {
                 next[row] += 1;
             });
         }
+        Self { starts, entries, weights }
+    }
+
+    /// The words of the sequences that have a new number, from each of these chunks in turn. They
+    /// are at most `most`.
+    fn picked(chunks: &[(&Self, &Numbers)], most: usize) -> Self {
+        let (mut starts, mut entries) = (vec![0], vec![Entry::default(); most + 1]);
+        let mut weights = chunks[0].0.weights.as_ref().map(|_| Vec::new());
+        let mut count = 0;
+        for row in 0..chunks[0].0.starts.len() - 1 {
+            for (chunk, numbers) in chunks {
+                // Each word is written, and the next takes its place unless it is kept.
+                for entry in chunk.row(row) {
+                    let number = numbers[entry.sequence()];
+                    entries[count] = Entry(u32::from(number) << 16 | entry.0 & 0xffff);
+                    count += usize::from(number != LEFT_OUT);
+                }
+                if let Some((weights, all)) = weights.as_mut().zip(chunk.weighted_row(row)) {
+                    let kept = all.filter(|(entry, _)| numbers[entry.sequence()] != LEFT_OUT);
+                    weights.extend(kept.map(|(_, weight)| weight as u8));
+                }
+            }
+            starts.push(count);
+        }
+        entries.truncate(count);
         Self { starts, entries, weights }
     }
 
@@ -135,7 +168,8 @@ impl Sorted {
 pub struct Hadamard {
     layout: TableLayout,
     comparison: Comparison,
-    size: usize,
+    /// For each sequence, its chunk times [`CHUNK`] and its number there. Copies may share a slot.
+    slots: Vec<usize>,
     /// How many strands are scattered. Only the first is gathered.
     strands: usize,
     /// For each chunk of sequences, each strand.
@@ -156,10 +190,50 @@ impl Hadamard {
     pub fn new(comparison: &Comparison, sequences: &[Vec<u8>]) -> Self {
         let layout = TableLayout::new(comparison);
         let strands = if layout.halved { 1 } else { comparison.right_strands };
-        let (comparison, size) = (comparison.clone(), sequences.len());
-        let mut index = Self { layout, comparison, size, strands, chunks: Vec::new() };
+        let (comparison, slots) = (comparison.clone(), (0..sequences.len()).collect());
+        let mut index = Self { layout, comparison, slots, strands, chunks: Vec::new() };
         index.chunks = tasks(sequences.chunks(CHUNK)).map(|chunk| index.sort(chunk));
         index
+    }
+
+    /// Whether [`pick`](Self::pick) is the quicker way to an index of some of `all` sequences.
+    pub fn picking_pays(kept: usize, all: usize) -> bool {
+        PICKED_FROM * kept >= all
+    }
+
+    /// The index of the sequences `keep`, whose codes are given. What is left of neighbouring chunks
+    /// is joined, as far as it fits in one.
+    pub fn pick(&self, keep: &[usize], sequences: &[Vec<u8>]) -> Self {
+        let mut lengths = vec![None; self.chunks.len() * CHUNK];
+        keep.iter().zip(sequences).for_each(|(&i, own)| lengths[self.slots[i]] = Some(own.len()));
+        let mut numbers = vec![[LEFT_OUT; CHUNK]; self.chunks.len()];
+        // The old chunks and the letters in each new chunk, and the new chunk of each old one.
+        let (mut joined, mut homes) = (Vec::<(Vec<usize>, usize)>::new(), Vec::new());
+        let mut taken = CHUNK;
+        for (chunk, lengths) in lengths.chunks(CHUNK).enumerate() {
+            if taken + lengths.iter().flatten().count() > CHUNK {
+                joined.push(Default::default());
+                taken = 0;
+            }
+            homes.push(joined.len().saturating_sub(1));
+            let Some((members, letters)) = joined.last_mut() else { continue };
+            members.extend(lengths.iter().any(Option::is_some).then_some(chunk));
+            for (number, length) in numbers[chunk].iter_mut().zip(lengths) {
+                let Some(length) = length else { continue };
+                (*number, taken, *letters) = (taken as u16, taken + 1, *letters + length);
+            }
+        }
+        let chunks = tasks(joined).map(|(members, letters)| {
+            let strand = |strand: usize| {
+                let old = members.iter().map(|&old| (&self.chunks[old][strand], &numbers[old]));
+                Sorted::picked(&Vec::from_iter(old), letters)
+            };
+            (0..self.strands).map(strand).collect()
+        });
+        let slot =
+            |old: usize| homes[old / CHUNK] * CHUNK + usize::from(numbers.as_flattened()[old]);
+        let slots = keep.iter().map(|&i| slot(self.slots[i])).collect();
+        Self { comparison: self.comparison.clone(), slots, chunks, ..*self }
     }
 
     fn sort(&self, sequences: &[Vec<u8>]) -> Vec<Sorted> {
@@ -170,7 +244,7 @@ impl Hadamard {
         Ok(Workspace {
             convolution: Convolution::new(self.layout, self.comparison.profile()),
             table: WordTable::new(self.layout)?,
-            parts: vec![vec![0.0; self.size.next_multiple_of(CHUNK)]; PARTS],
+            parts: vec![vec![0.0; self.chunks.len() * CHUNK]; PARTS],
         })
     }
 
@@ -193,14 +267,19 @@ impl Hadamard {
     }
 
     pub fn operator<T: Float>(&self) -> Result<Box<dyn Operator + '_>> {
-        let mut values = vec![T::zeroed(); self.size.next_multiple_of(CHUNK)];
-        let mut space = self.workspace()?;
-        Ok(operator(self.size, move |v, out| {
-            values.iter_mut().zip(v).for_each(|(own, &value)| *own = T::from_f64(value));
-            self.multiply(&mut space, &self.chunks, &values);
-            parallel::fill(out, CHUNK, |i, out| *out = space.total(i));
+        let mut space = self.workspace::<T>()?;
+        Ok(operator(self.slots.len(), move |v, out| {
+            self.multiply(&mut space, &self.chunks, &self.in_slots(v));
+            parallel::fill(out, CHUNK, |i, out| *out = space.total(self.slots[i]));
             Ok(())
         }))
+    }
+
+    /// A value for each sequence, laid out in whole chunks.
+    fn in_slots<T: Float>(&self, values: &[f64]) -> Vec<T> {
+        let mut all = vec![T::zeroed(); self.chunks.len() * CHUNK];
+        self.slots.iter().zip(values).for_each(|(&slot, &value)| all[slot] += T::from_f64(value));
+        all
     }
 
     /// Writes `K[rows][cols]`, by one convolution for each row. There is at least one column.
@@ -217,7 +296,8 @@ impl Hadamard {
         let mut space = spare.map_or_else(|| self.workspace(), Ok)?;
         for (&i, out) in rows.iter().zip(out.chunks_mut(cols.len())) {
             self.multiply(&mut space, &[self.sort(&sequences[i..=i])], &[T::from_f64(1.0); CHUNK]);
-            out.iter_mut().zip(cols).for_each(|(out, &j)| *out = T::from_f64(space.total(j)));
+            let entries = cols.iter().map(|&j| space.total(self.slots[j]));
+            out.iter_mut().zip(entries).for_each(|(out, entry)| *out = T::from_f64(entry));
         }
         pool().push(space);
         Ok(())
@@ -225,8 +305,8 @@ impl Hadamard {
 
     pub fn primal(&self, coefficients: impl Iterator<Item = Vec<f64>>) -> Result<HadamardWeights> {
         let convolution = Convolution::new(self.layout, self.comparison.profile());
-        let tables = coefficients.map(|mut values| {
-            values.resize(self.size.next_multiple_of(CHUNK), 0.0);
+        let tables = coefficients.map(|values| {
+            let values = self.in_slots(&values);
             let mut table = WordTable::new(self.layout)?;
             let fill = |first, rows: &mut [&mut [f64]]| scatter(&self.chunks, first, &values, rows);
             let parts = &mut vec![Vec::new(); self.layout.slabs()];
@@ -246,8 +326,8 @@ fn scatter<T: Float>(chunks: &[Vec<Sorted>], first: usize, values: &[T], rows: &
 }
 
 impl<T> Workspace<T> {
-    fn total(&self, sequence: usize) -> f64 {
-        self.parts.iter().map(|part| part[sequence]).sum()
+    fn total(&self, slot: usize) -> f64 {
+        self.parts.iter().map(|part| part[slot]).sum()
     }
 }
 

@@ -26,9 +26,10 @@ use mercer_gram::{Error, Gram, Result};
 
 use blanks::BlankedWeights;
 pub(super) use costs::{corner_seconds, look_up_seconds};
+pub(super) use direct::weigh;
 pub(super) use gram::WordGram;
 use hadamard::Hadamard;
-pub(super) use plan::{Demand, choose_primal, sliding_pays};
+pub(super) use plan::{Demand, Sliding, choose_primal, choose_sliding};
 use plan::{Index, OwnRoute, OwnRoutes, Rows};
 use table::Table;
 

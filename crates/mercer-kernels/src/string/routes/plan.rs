@@ -403,16 +403,38 @@ impl<'a> OwnRoutes<'a> {
     }
 }
 
-/// Whether the self-kernels of so many windows, which cover so many letters, come quicker from one
-/// pass over the close pairs of words than one by one.
-pub fn sliding_pays(comparison: &Comparison, width: usize, windows: usize, letters: usize) -> bool {
-    let Similarity::Hamming(profile) = &comparison.similarity else { return false };
-    let band = ((width + 32) * comparison.right_strands) as f64;
-    let sliding = letters as f64 * band * (0.025 + 3.0 * close_share(comparison, profile));
-    let each = match OwnRoutes::new(comparison).quickest(width) {
-        Some((OwnRoute::Direct, time)) if direct::has_groups(comparison) => time / 6.0,
-        Some((_, time)) if time <= MAX_SELF_KERNEL => time,
-        _ => return false,
+/// A way to the self-kernels of overlapping windows, in one pass over their pairs of words.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sliding {
+    /// Visiting each close pair.
+    Band,
+    /// Counting them in tiles of this step, with a bit for each pair.
+    Tiles { step: usize },
+}
+
+/// The quickest way for so many windows, which cover so many letters, unless that is one by one.
+/// `step` divides the distances between those that overlap.
+pub fn choose_sliding(
+    comparison: &Comparison,
+    (width, step): (usize, Option<usize>),
+    windows: usize,
+    letters: usize,
+) -> Option<Sliding> {
+    let Similarity::Hamming(profile) = &comparison.similarity else { return None };
+    let (has_groups, strands) = (direct::has_groups(comparison), comparison.right_strands);
+    let each = match OwnRoutes::new(comparison).quickest(width)? {
+        (OwnRoute::Direct, time) if has_groups => time / 6.0,
+        (_, time) if time <= MAX_SELF_KERNEL => time,
+        _ => return None,
     };
-    sliding < windows as f64 * each
+    let pair = 0.025 + 3.0 * close_share(comparison, profile);
+    let band = (Sliding::Band, letters as f64 * ((width + 32) * strands) as f64 * pair);
+    let tiles = step.filter(|_| has_groups).map(|step| {
+        // Each diagonal and each tile has a fixed cost, and a vector takes 256 of them at once.
+        let pair = 0.012 + (0.1 + 3.0 / step as f64) / step as f64;
+        let letters = letters.next_multiple_of(256 * step) as f64;
+        (Sliding::Tiles { step }, letters * (width * strands) as f64 * pair)
+    });
+    let (way, time) = tiles.filter(|tiles| tiles.1 < band.1).unwrap_or(band);
+    (time < windows as f64 * each).then_some(way)
 }

@@ -4,7 +4,7 @@
 use mercer_gram::{Gram, Precision};
 
 use super::plan::{Index, OwnRoute, OwnRoutes, Rows};
-use super::{WordGram, blanks, direct, primal, self_kernels};
+use super::{Hadamard, WordGram, blanks, direct, primal, self_kernels};
 use crate::simd::tests::noise;
 use crate::string::Definition;
 use crate::string::comparison::{Comparison, Similarity, shift_weight};
@@ -150,6 +150,32 @@ fn the_largest_transforms_give_products() {
         v[0] = 1.0;
         gram.operator(Precision::Single).unwrap().unwrap().apply(&v, &mut out).unwrap();
         assert_close(&out, &expected, 1e-6, "long words");
+    }
+}
+
+#[test]
+fn a_part_picked_from_an_index_multiplies_as_its_own_index_does() {
+    let codes: Vec<u8> = noise(13_000 * 12, 4).collect();
+    let mut sequences = Vec::from_iter(codes.chunks(12).map(<[u8]>::to_vec));
+    sequences.iter_mut().step_by(5).for_each(|codes| codes[9] = UNKNOWN);
+    let product = |index: &Hadamard, size: usize| {
+        let (v, mut out) = (Vec::from_iter(noise(size, 9).map(f64::from)), vec![0.0; size]);
+        index.operator::<f64>().unwrap().apply(&v, &mut out).unwrap();
+        out
+    };
+    let [_, halved] = on_each_strand(&Gkm::new(7, 5));
+    let [_, weighted] = on_each_strand(&Gkm::new(8, 5).centre_weighted(2.0, 9));
+    for comparison in [halved, weighted] {
+        let (mut index, mut sequences) =
+            (Hadamard::new(&comparison, &sequences), sequences.clone());
+        // Out of order and with copies; then a part of that part, which leaves chunks out.
+        let mixed = (0..13_000).rev().filter(|i| i % 3 > 0 || i % 2 > 0).chain([7, 7, 9000]);
+        for keep in [Vec::from_iter(mixed), (0..900).chain(10_000..10_500).collect()] {
+            sequences = keep.iter().map(|&i| sequences[i].clone()).collect();
+            index = index.pick(&keep, &sequences);
+            let expected = product(&Hadamard::new(&comparison, &sequences), keep.len());
+            assert_close(&product(&index, keep.len()), &expected, 1e-12, "a part");
+        }
     }
 }
 

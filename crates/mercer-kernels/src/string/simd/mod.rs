@@ -11,4 +11,5 @@ pub mod hamming;
 pub mod own;
 pub mod product;
 pub mod sliced;
+pub mod tally;
 pub mod walsh;

@@ -23,7 +23,7 @@ pub const PANEL: usize = STRIPES * STEPS;
 /// One bit for each stripe.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-pub(super) struct Bits(pub [u64; 8]);
+struct Bits([u64; 8]);
 
 impl Bits {
     fn set(&mut self, stripe: usize) {
@@ -202,10 +202,10 @@ fn list_lanes<'a>(lanes: &[u8; STEPS], steps: usize, places: &'a mut [u16]) -> &
 
 /// Adds `up` to the counter of each stripe, and takes `down` away.
 #[inline(always)]
-pub(super) fn advance<S: Simd, const DIGITS: usize>(
-    counter: &mut [u64x8<S>; DIGITS],
-    up: u64x8<S>,
-    down: u64x8<S>,
+pub(super) fn advance<S: Simd, V: SimdInt<S>, const DIGITS: usize>(
+    counter: &mut [V; DIGITS],
+    up: V,
+    down: V,
 ) {
     let mut carry = up ^ down;
     for digit in counter {
