@@ -43,6 +43,8 @@ pub struct Counts {
     pub(crate) term_of: Vec<u32>,
     /// Each is sorted by spelling, so that the entries of a term are adjacent.
     pub(crate) rows: Vec<Vec<Entry>>,
+    /// The same with the entries of each term as one, if any term has several spellings.
+    pub(crate) merged: Option<Vec<Vec<Entry>>>,
 }
 
 /// What one thread has read: its own numbering of spellings, and rows with their places.
@@ -86,7 +88,7 @@ impl Counts {
 
         let rows = vec![Vec::new(); documents.len()];
         let (terms, spellings, term_of) = Default::default();
-        let mut counts = Self { vectorizer, terms, spellings, term_of, rows };
+        let mut counts = Self { vectorizer, terms, spellings, term_of, rows, merged: None };
         let ranks = counts.adopt(&all);
         for (ids, mut rows) in parts {
             rows.par_iter_mut().for_each(|(_, row)| {
@@ -99,7 +101,19 @@ impl Counts {
                 counts.rows[place] = row;
             }
         }
+        if counts.terms.len() < counts.spellings.len() {
+            counts.merged = Some(counts.rows.par_iter().map(|row| counts.merge(row)).collect());
+        }
         Ok(counts)
+    }
+
+    fn merge(&self, row: &[Entry]) -> Vec<Entry> {
+        let term = |entry: &Entry| self.term_of[entry.spelling as usize];
+        let add = |entries: &[Entry]| Entry {
+            spelling: term(&entries[0]),
+            count: entries.iter().fold(0, |sum, entry| entry.count.saturating_add(sum)),
+        };
+        row.chunk_by(|a, b| term(a) == term(b)).map(add).collect()
     }
 
     /// The number of documents.
@@ -113,11 +127,10 @@ impl Counts {
     }
 
     /// A document's terms in rising order, with their counts.
+    #[inline]
     pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = (usize, u64)> {
-        let term = |entry: &Entry| self.term_of[entry.spelling as usize];
-        self.rows[row].chunk_by(move |a, b| term(a) == term(b)).map(move |entries| {
-            (term(&entries[0]) as usize, entries.iter().map(|e| u64::from(e.count)).sum())
-        })
+        let entries = self.merged.as_ref().unwrap_or(&self.rows)[row].iter();
+        entries.map(|entry| (entry.spelling as usize, entry.count.into()))
     }
 
     /// Takes in the spellings and their terms, and returns the new place of each spelling. Sorting

@@ -4,6 +4,15 @@ use crate::gain::gains;
 use crate::rich::{overlaps, reweigh};
 use crate::{Counts, Error, Features, Labels, Pipeline, Recipe, Result, Vectorizer};
 
+/// A term in the training documents.
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    documents: usize,
+    total: u64,
+    /// The sum of the squares of its frequencies.
+    squares: f64,
+}
+
 impl Vectorizer {
     /// Counts the documents, fits a pipeline on all of them, and weighs them.
     pub fn fit_transform(
@@ -28,30 +37,20 @@ impl Counts {
         if self.vectorizer.top_terms.is_some() || !matches!(labels, Labels::None) {
             labels.check(self.len())?;
         }
-        let mut df = vec![0; self.terms.len()];
-        let mut uses = vec![0; self.spellings.len()];
+        let (mut uses, tf) =
+            (vec![Uses::default(); self.terms.len()], self.vectorizer.term_frequency);
         for &row in rows {
-            let mut last = None;
-            for entry in &self.rows[row] {
-                let term = self.term_of[entry.spelling as usize];
-                df[term as usize] += usize::from(last.replace(term) != Some(term));
-                uses[entry.spelling as usize] += u64::from(entry.count);
+            for (term, count) in self.row(row) {
+                let own = &mut uses[term];
+                (own.documents, own.total) = (own.documents + 1, own.total + count);
+                own.squares += tf.weight(count).powi(2);
             }
         }
+        let df = Vec::from_iter(uses.iter().map(|own| own.documents));
         let kept = self.choose(rows, labels, &df)?;
-
-        // Each term's commonest spelling, which is the first among equals, and its uses in all.
-        let mut usage = vec![(0, 0); df.len()];
-        for (spelling, &term) in self.term_of.iter().enumerate() {
-            let (commonest, total) = &mut usage[term as usize];
-            if *total == 0 || uses[spelling] > uses[*commonest] {
-                *commonest = spelling;
-            }
-            *total += uses[spelling];
-        }
         // Leaving one document out would drop its terms whose df is only just enough.
-        let safe = kept.iter().filter(|&&term| df[term] > self.min_df(term));
-        let known: u64 = safe.map(|&term| usage[term].1).sum();
+        let safe = kept.iter().filter(|&&term| self.is_common(term, df[term] - 1));
+        let known: u64 = safe.map(|&term| uses[term].total).sum();
 
         let is_rich = self.vectorizer.get_recipe() == Recipe::Rich;
         let idf = |&term: &usize| match self.vectorizer.idf {
@@ -60,15 +59,40 @@ impl Counts {
         };
         let mut weights = Vec::from_iter(kept.iter().map(idf));
         if is_rich {
-            reweigh(self, (rows, labels), &kept, &mut weights);
+            let squares = kept.iter().map(|&term| uses[term].squares);
+            reweigh(self, (rows, labels), &kept, squares, &mut weights);
         }
         Ok(Pipeline {
             vectorizer: self.vectorizer.clone(),
             terms: kept.iter().map(|&term| self.terms.get(term).into()).collect(),
-            spellings: kept.iter().map(|&term| self.spellings.get(usage[term].0).into()).collect(),
+            spellings: self.commonest_spellings(rows, &kept),
             weights,
-            expected_unknown_share: 1.0 - known as f64 / uses.iter().sum::<u64>() as f64,
+            expected_unknown_share: 1.0
+                - known as f64 / uses.iter().map(|own| own.total).sum::<u64>() as f64,
         })
+    }
+
+    /// For each of these terms. Among equals it is the first.
+    fn commonest_spellings(&self, rows: &[usize], terms: &[usize]) -> Vec<String> {
+        let name = |spelling| self.spellings.get(spelling).to_owned();
+        if self.merged.is_none() {
+            return terms.iter().copied().map(name).collect();
+        }
+        let (mut uses, mut commonest) =
+            (vec![0; self.spellings.len()], vec![None; self.terms.len()]);
+        for entry in rows.iter().flat_map(|&row| &self.rows[row]) {
+            uses[entry.spelling as usize] += u64::from(entry.count);
+        }
+        for (spelling, &term) in self.term_of.iter().enumerate() {
+            let best = commonest[term as usize].get_or_insert(spelling);
+            *best = if uses[spelling] > uses[*best] { spelling } else { *best };
+        }
+        terms.iter().filter_map(|&term| commonest[term]).map(name).collect()
+    }
+
+    /// Whether a term that so many documents hold is kept.
+    fn is_common(&self, term: usize, df: usize) -> bool {
+        df >= self.vectorizer.min_df.max(1) && (df > 1 || self.min_df(term) <= 1)
     }
 
     /// The fewest training documents that must hold a term.
@@ -80,8 +104,7 @@ impl Counts {
 
     /// The terms to keep, in rising order.
     fn choose(&self, rows: &[usize], labels: Labels<'_>, df: &[usize]) -> Result<Vec<usize>> {
-        let is_kept = |&term: &usize| df[term] > 0 && df[term] >= self.min_df(term);
-        let mut kept = Vec::from_iter((0..df.len()).filter(is_kept));
+        let mut kept = Vec::from_iter((0..df.len()).filter(|&term| self.is_common(term, df[term])));
         if kept.is_empty() {
             return Err(
                 match (0..df.len()).max_by_key(|&term| df[term]).filter(|&term| df[term] > 0) {

@@ -96,10 +96,10 @@ impl Pipeline {
         if counts.vectorizer.analysis != self.vectorizer.analysis {
             return Err(Error::OtherSettings);
         }
-        let columns = self.columns(counts);
+        let (columns, weight) = (self.columns(counts), |column: u32| self.weights[column as usize]);
         // For each row: its entries, its uses of unknown terms, and its uses of all terms.
         let add = |(entries, unknown, all), (term, count): (usize, u64)| match columns[term] {
-            Some((_, weight)) => (entries + usize::from(weight > 0.0), unknown, all + count),
+            Some(column) => (entries + usize::from(weight(column) > 0.0), unknown, all + count),
             None => (entries, unknown + count, all + count),
         };
         let measure = |row| counts.row(row).fold((0, 0, 0), add);
@@ -118,8 +118,11 @@ impl Pipeline {
         let rows: Vec<_> = sizes.iter().filter_map(carve).collect();
         rows.into_par_iter().enumerate().for_each(|(row, (indices, values))| {
             let weights = counts.row(row).filter_map(|(term, count)| {
-                let (column, weight) = columns[term].filter(|&(_, weight)| weight > 0.0)?;
-                Some((column, self.vectorizer.term_frequency.weight(count) * weight))
+                let column = columns[term].filter(|&column| weight(column) > 0.0)?;
+                Some((
+                    column as usize,
+                    self.vectorizer.term_frequency.weight(count) * weight(column),
+                ))
             });
             for (at, weight) in weights.enumerate() {
                 (indices[at], values[at]) = weight;
@@ -133,9 +136,9 @@ impl Pipeline {
         Ok(Features { matrix, unknown, uses })
     }
 
-    /// The column and weight of each counted term. Both lists are sorted, and doubling steps make the
+    /// The column of each counted term. Both lists are sorted, and doubling steps make the
     /// merge quick even for one short document.
-    fn columns(&self, counts: &Counts) -> Vec<Option<(usize, f64)>> {
+    fn columns(&self, counts: &Counts) -> Vec<Option<u32>> {
         let mut at = 0;
         let find = |term: &str| {
             let mut step = 1;
@@ -145,7 +148,7 @@ impl Pipeline {
             }
             let end = self.terms.len().min(at + step - 1);
             at += self.terms[at..end].partition_point(|known| known.as_str() < term);
-            (self.terms.get(at)? == term).then(|| (at, self.weights[at]))
+            (self.terms.get(at)? == term).then_some(at as u32)
         };
         counts.terms.iter().map(find).collect()
     }

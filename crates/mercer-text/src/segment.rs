@@ -131,10 +131,10 @@ fn tidy(text: &str, word: Range<usize>) -> Range<usize> {
     start..start + cut.trim_end_matches('_').len()
 }
 
-/// How many letters of a script without spaces begin the term, not counting their marks.
-pub(crate) fn unspaced_letters(term: &str) -> usize {
+/// Whether two letters of a script without spaces begin the term, not counting their marks.
+pub(crate) fn has_unspaced_pair(term: &str) -> bool {
     let letters = term.chars().filter(|&c| c.is_ascii() || !is_combining_mark(c));
-    letters.take_while(|&c| unspaced(c).is_some()).count()
+    letters.take_while(|&c| unspaced(c).is_some()).nth(1).is_some()
 }
 
 /// The punctuation, symbols and emoji in the text between two words. Those that begin the names of
@@ -168,7 +168,9 @@ fn unspaced(c: char) -> Option<usize> {
         | '\u{aa60}'..='\u{aadf}' => 3,
         _ => return None,
     };
-    (c.is_alphabetic() && !is_combining_mark(c)).then_some(longest)
+    // The tables of Unicode are slow, and these are nearly all the letters that occur.
+    let is_usual = matches!(c, '\u{e01}'..='\u{e30}' | '\u{e32}' | '\u{e40}'..='\u{e46}' | '\u{4e00}'..='\u{9fff}');
+    (is_usual || (!is_combining_mark(c) && c.is_alphabetic())).then_some(longest)
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use fearless_simd::Level;
 use mercer_gram::{Cost, FeatureRows, Gram, Operator, Precision, Result};
@@ -14,6 +15,7 @@ use super::checks::{check_finite, check_single};
 use super::formula::{Argument, Formula};
 use super::inverted::Inverted;
 use super::packed::{Packed, Probe, Slots};
+use super::product::Features;
 use super::view::View;
 use crate::Cross;
 use crate::kernel::check_rows;
@@ -28,6 +30,7 @@ pub(super) struct Blocks {
     formula: Formula,
     columns: Packed,
     inverted: Option<Inverted>,
+    ranks: OnceLock<Vec<u32>>,
 }
 
 /// Some of the columns of a block, to be read from the inverted index.
@@ -42,7 +45,7 @@ struct Piece<'a> {
 impl Blocks {
     pub fn new(formula: Formula, columns: Packed) -> Self {
         let inverted = formula.argument().is_euclidean().then(|| Inverted::new(&columns));
-        Self { formula, inverted: inverted.flatten(), columns }
+        Self { formula, inverted: inverted.flatten(), columns, ranks: OnceLock::new() }
     }
 
     /// The kernel between `x` and these vectors, whose columns have the `slots`.
@@ -156,7 +159,8 @@ impl Gram for Blocks {
     }
 
     fn feature_rows(&self) -> Option<Box<dyn FeatureRows + '_>> {
-        (self.formula == Formula::LINEAR).then(|| Box::new(&self.columns) as _)
+        let features = Features { rows: &self.columns, ranks: &self.ranks };
+        (self.formula == Formula::LINEAR).then(|| Box::new(features) as _)
     }
 
     fn cost(&self) -> Cost {

@@ -12,6 +12,8 @@ use super::packed::{Packed, Probe};
 const DENSE_RATIO: usize = 6;
 /// Estimated seconds to add one listed value, to add one of a whole column, and to find a column.
 const SECONDS: (f64, f64, f64) = (7e-10, 1.2e-10, 3e-8);
+/// An index of more values than this is read from main memory, which takes so many times as long.
+const CACHED: (usize, f64) = (1 << 21, 3.0);
 
 /// An inverted index of a [`Packed`], which is built when it is first read.
 pub(super) struct Inverted {
@@ -32,13 +34,15 @@ impl Inverted {
     /// `None` unless `x` is stored sparse.
     pub fn new(x: &Packed) -> Option<Self> {
         u32::try_from(x.len()).ok()?;
-        let mut seconds = (3e-10, 0.0);
+        let (mut seconds, mut size) = ((3e-10, 0.0), 0);
         for count in x.column_counts()? {
             let share = count as f64 / x.len() as f64;
             let whole = is_whole(count, x.len());
             seconds.0 += share * if whole { SECONDS.1 } else { share * SECONDS.0 };
             seconds.1 += share * SECONDS.2;
+            size += if whole { x.len() } else { count };
         }
+        seconds.0 *= if size > CACHED.0 { CACHED.1 } else { 1.0 };
         Some(Self { seconds, columns: OnceLock::new() })
     }
 

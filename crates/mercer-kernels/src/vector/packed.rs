@@ -3,6 +3,8 @@
 //! One side of a comparison is always spread out into a dense array, a [`Probe`]. Against a sparse
 //! row, a dot product is then one look-up for each of that row's values, with no branch.
 
+use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use mercer_gram::{Error, Result};
@@ -111,7 +113,7 @@ impl Packed {
 
     /// The rows `keep`, in the same form, so that their kernel values stay the same to the last bit.
     pub fn select(&self, keep: &[usize]) -> Self {
-        let ranges = || keep.iter().map(|&i| self.starts[i]..self.starts[i + 1]);
+        let ranges = || keep.iter().map(|&i| self.range(i));
         let mut starts = vec![0];
         ranges().for_each(|range| starts.push(starts[starts.len() - 1] + range.len()));
         Self {
@@ -144,8 +146,23 @@ impl Packed {
     /// The values of row `i`, and their slots unless it is stored whole.
     #[inline]
     pub fn row(&self, i: usize) -> (&[f64], Option<&[u32]>) {
-        let range = self.starts[i]..self.starts[i + 1];
+        let range = self.range(i);
         (&self.values[range.clone()], self.slots.as_ref().map(|slots| &slots[range]))
+    }
+
+    /// The places of row `i` among all the values.
+    #[inline]
+    pub fn range(&self, i: usize) -> Range<usize> {
+        self.starts[i]..self.starts[i + 1]
+    }
+
+    /// For each value of sparse rows, the rank of its slot, from the commonest down.
+    pub fn ranks(&self) -> Vec<u32> {
+        let counts = self.column_counts().unwrap_or_default();
+        let (mut order, mut ranks) = (Vec::from_iter(0..counts.len()), vec![0; counts.len()]);
+        order.sort_by_key(|&slot| Reverse(counts[slot]));
+        order.into_iter().zip(0..).for_each(|(slot, rank)| ranks[slot] = rank);
+        self.slots.iter().flatten().map(|&slot| ranks[slot as usize]).collect()
     }
 
     /// `xᵢ·w`

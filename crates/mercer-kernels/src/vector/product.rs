@@ -1,5 +1,7 @@
 //! The linear kernel's feature vectors and its product with a vector.
 
+use std::sync::OnceLock;
+
 use mercer_gram::{FeatureRows, Operator};
 
 use super::checks::check_finite;
@@ -7,15 +9,38 @@ use super::packed::Packed;
 use crate::kernel::operator;
 use crate::parallel::{TASK_SECONDS, fill};
 
-impl FeatureRows for Packed {
+/// With more features than this, their weights outgrow the second-level cache.
+const CACHED: usize = 1 << 16;
+
+/// The vectors as features. If those are many, they are numbered from the commonest down, so that
+/// the weights that are read most lie together.
+pub(super) struct Features<'a> {
+    pub rows: &'a Packed,
+    /// The number of each value's feature, once it is needed.
+    pub ranks: &'a OnceLock<Vec<u32>>,
+}
+
+impl Features<'_> {
+    #[inline]
+    fn row(&self, i: usize) -> (&[f64], Option<&[u32]>) {
+        match self.rows.row(i) {
+            (values, Some(_)) if self.rows.width > CACHED => {
+                (values, Some(&self.ranks.get_or_init(|| self.rows.ranks())[self.rows.range(i)]))
+            }
+            row => row,
+        }
+    }
+}
+
+impl FeatureRows for Features<'_> {
     fn dimension(&self) -> usize {
-        self.width
+        self.rows.width
     }
 
     /// Four running sums, so that an addition need not wait for the one before.
     #[inline]
     fn dot(&self, i: usize, w: &[f64]) -> f64 {
-        let (values, Some(slots)) = self.row(i) else { return self.dot(i, w) };
+        let (values, Some(slots)) = self.row(i) else { return self.rows.dot(i, w) };
         let ((values, last_values), (slots, last_slots)) =
             (values.as_chunks::<4>(), slots.as_chunks::<4>());
         let mut sums = [0.0; 4];
@@ -28,7 +53,8 @@ impl FeatureRows for Packed {
 
     #[inline]
     fn add_to(&self, i: usize, factor: f64, w: &mut [f64]) {
-        self.add_to(i, factor, w);
+        let (values, Some(slots)) = self.row(i) else { return self.rows.add_to(i, factor, w) };
+        slots.iter().zip(values).for_each(|(&at, value)| w[at as usize] += factor * value);
     }
 }
 

@@ -52,35 +52,38 @@ impl FittedKernel {
         })?))
     }
 
-    /// The same model as weights, if it is a linear one of documents. The samples must be the
-    /// support vectors of the expansion.
+    /// What a model keeps: only these samples, which are the support vectors of the expansion, or
+    /// else their weights. `some` of them show what each field usually adds.
+    pub fn for_model(
+        &self,
+        (support, expansion): (&[usize], &Expansion),
+        some: &dyn Fn() -> Result<Dataset>,
+    ) -> Result<Self> {
+        match self {
+            Self::Terms(fitted) if fitted.spec.is_linear() => {
+                Summed::new(fitted, support, expansion).map(Self::Summed)
+            }
+            Self::Fields(fields) => {
+                let mut kept = fields.map(|own| own.for_model((support, expansion), some))?;
+                let records = some()?;
+                for field in &mut kept.all {
+                    field.usual = field.moments(&records, expansion)?;
+                }
+                Ok(Self::Fields(kept))
+            }
+            _ => self.select(support),
+        }
+    }
+
+    /// A model's kernel as weights, if it is a linear one of documents.
     pub fn summed(&self, expansion: &Expansion) -> Result<Option<Summed>> {
         match self {
             Self::Terms(fitted) if fitted.spec.is_linear() => {
-                Summed::new(fitted, expansion).map(Some)
+                Summed::new(fitted, &Vec::from_iter(0..self.size()), expansion).map(Some)
             }
             Self::Summed(summed) => Ok(Some(summed.clone())),
             _ => Ok(None),
         }
-    }
-
-    /// What a model keeps, once the samples are the support vectors of the expansion. `some` of
-    /// those show what each field usually adds.
-    pub fn for_model(
-        self,
-        expansion: &Expansion,
-        some: &dyn Fn() -> Result<Dataset>,
-    ) -> Result<Self> {
-        let Self::Fields(Fields { all, .. }) = self else {
-            return Ok(self.summed(expansion)?.map_or(self, Self::Summed));
-        };
-        let (mut fields, records) = (Vec::new(), some()?);
-        for mut field in all {
-            field.kernel = field.kernel.for_model(expansion, some)?;
-            field.usual = field.moments(&records, expansion)?;
-            fields.push(field);
-        }
-        Ok(Self::Fields(Fields::new(fields)))
     }
 
     /// The kernel of each field, or else itself.

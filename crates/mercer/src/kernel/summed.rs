@@ -24,12 +24,12 @@ pub(crate) struct Weights {
 }
 
 impl Weights {
-    /// Of the kernel `factor·x·z`.
-    fn new(support: &CsMat<f64>, expansion: &Expansion, factor: f64) -> Self {
+    /// Of the kernel `factor·x·z`, whose support vectors are these rows.
+    fn new((x, support): (&CsMat<f64>, &[usize]), expansion: &Expansion, factor: f64) -> Self {
         let outputs = Vec::from_iter(expansion.outputs());
-        let zeros = || vec![0.0; support.cols()];
+        let zeros = || vec![0.0; x.cols()];
         let sums = outputs.par_iter().map_init(zeros, |w, output| {
-            let rows = output.indices.iter().filter_map(|&row| support.outer_view(row));
+            let rows = output.indices.iter().filter_map(|&row| x.outer_view(support[row]));
             for (row, beta) in rows.zip(output.coefficients) {
                 row.iter().for_each(|(term, value)| w[term] += beta * value);
             }
@@ -46,7 +46,7 @@ impl Weights {
             starts.push(terms.len());
             units.push(unit);
         }
-        let shape = (support.cols(), units.len());
+        let shape = (x.cols(), units.len());
         Self { shares: CsMatI::new_csc(shape, starts, terms, shares).into_csr(), units }
     }
 
@@ -92,11 +92,11 @@ pub(crate) struct Summed {
 }
 
 impl Summed {
-    /// The kernel must be linear, and its samples the support vectors of the expansion.
-    pub fn new(fitted: &Fitted<Terms>, expansion: &Expansion) -> Result<Self> {
+    /// The kernel must be linear, and these of its samples the support vectors of the expansion.
+    pub fn new(fitted: &Fitted<Terms>, support: &[usize], expansion: &Expansion) -> Result<Self> {
         let factor = fitted.spec.terms.iter().map(Term::weight).sum();
-        let weights = Weights::new(&fitted.samples, expansion, factor).into();
-        Ok(Self { fitted: fitted.select(&[])?.into(), weights, size: fitted.size() })
+        let weights = Weights::new((&fitted.samples, support), expansion, factor).into();
+        Ok(Self { fitted: fitted.select(&[])?.into(), weights, size: support.len() })
     }
 
     pub fn has_no_documents() -> Error {

@@ -37,7 +37,11 @@ impl Job<'_> {
             && !self.trainer.problem.has_penalty()
             && self.trainer.class_weights.is_none()
             && self.trainer.cv.cut.is_none();
-        is_open.then(|| Rare::find(self, records))?
+        // The rich recipe already weighs most the terms that tell of a rare class. Where classes
+        // vie for a record, further weights find it no better.
+        let is_served =
+            self.kernel.is_rich(self.data) && !self.is_pair() && !self.labels.is_multi_label();
+        (is_open && !is_served).then(|| Rare::find(self, records))?
     }
 
     /// The rule for the cut of a model of these records. Probabilities or a threshold need none.

@@ -115,7 +115,6 @@ impl<'a> Job<'a> {
         if task == Task::OneClass && !trainer.is_lenient {
             check_plane(fit.expansion(), self.solver.get_tolerance())?;
         }
-        let kernel = kernel.select(support)?;
         let some = Vec::from_iter(spread(0..support.len(), TYPICAL).map(|at| support[at]));
         let Choices { weights, cut, calibration, threshold } = choices;
         let (classes, class_sizes) = match labels.classes() {
@@ -124,7 +123,7 @@ impl<'a> Job<'a> {
         };
         Ok(Model {
             roles: data.origins().roles.clone(),
-            kernel: kernel.for_model(fit.expansion(), &|| Ok(data.select(&some)?))?,
+            kernel: kernel.for_model((support, fit.expansion()), &|| Ok(data.select(&some)?))?,
             calibration,
             threshold,
             lineages: None,
