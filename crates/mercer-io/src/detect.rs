@@ -10,6 +10,7 @@ impl Input {
     /// The format that was set, or else that of the first 64 kB. `None` means that they hold only
     /// blank lines and comments; every reader takes such a file, and finds no records.
     pub fn format(&self) -> Result<Option<Format>> {
+        self.refuse_foreign()?;
         match self.format {
             None if self.is_npy() => Ok(Some(Format::Matrix)),
             None if self.is_array() => Ok(Some(Format::Array)),
@@ -36,17 +37,11 @@ impl Input {
             let mut cells = line.split(is_separator).filter(|cell| !cell.is_empty()).peekable();
             cells.peek().is_some() && cells.all(|cell| number::parse(cell).is_ok())
         };
-        let has_features =
-            |line: &str| line.split_whitespace().take(3).any(|word| libsvm::pair(word).is_some());
         // Prose in a table has its `>` quotations, and times of day that look like features.
         let is_table = || {
-            let is_row = |line: &&str| {
-                let mut words = line.split('#').next().unwrap_or(line).split_whitespace().skip(1);
-                has_features(line) && !is_dated(line) && words.all(|word| word.contains(':'))
-            };
-            let is_bare = |line: &&str| is_numeric(line) || is_row(line);
-            !lines().all(|line| is_bare(&line))
-                && 2 * lines().filter(is_row).count() < lines().count()
+            let is_bare = |line: &str| is_numeric(line) || is_row(line);
+            !lines().all(is_bare)
+                && 2 * lines().filter(|line| is_row(line)).count() < lines().count()
                 && table::Reader::new(self.preview()).is_ok_and(|table| table.is_regular())
         };
         let most = |test: &dyn Fn(&str) -> bool| {
@@ -95,10 +90,24 @@ fn unknown(file: &str, first: &str) -> Error {
     Error::in_file(file, message)
 }
 
-/// Whether a line's first word ends in a date, so that what follows is a time and no feature.
-fn is_dated(line: &str) -> bool {
-    let cell = line.split_whitespace().next().and_then(|word| word.rsplit([',', ';', '"']).next());
-    cell.is_some_and(|cell| table::is_quantity(cell) && !table::is_number(cell))
+/// Whether a word like `3:1` is the first or second after the label.
+fn has_features(line: &str) -> bool {
+    libsvm::split_label(line, &mut String::new()).take(2).any(|word| libsvm::pair(word).is_some())
+}
+
+/// Whether a line is a LIBSVM row, if a damaged one, and not cells of which one is a time of day.
+fn is_row(line: &str) -> bool {
+    let mut label = String::new();
+    let words = Vec::from_iter(libsvm::split_label(line, &mut label));
+    let last_cell = label.rsplit([',', ';', '"']).next().unwrap_or_default();
+    let is_dated = table::is_quantity(last_cell) && !table::is_number(last_cell);
+    let is_cell = label.ends_with([',', ';']) && words.len() == 1;
+    // A feature has one colon, and at most a decimal comma.
+    let is_feature = |word: &&str| {
+        word.matches(':').count() >= word.matches([',', ';']).count().max(1)
+            && word.split([',', ';']).all(|part| part.matches(':').count() < 2)
+    };
+    has_features(line) && !is_dated && !is_cell && words.iter().all(is_feature)
 }
 
 /// Whether a line has several words, and is neither a header nor a comment on a row.
@@ -107,8 +116,8 @@ fn is_prose(line: &str) -> bool {
     words.filter(|word| word.chars().all(char::is_alphabetic)).nth(2).is_some()
 }
 
-/// Whether the text opens an object. One that is indented or in an array counts, so that the reader
-/// can say what is wrong with it.
+/// Whether the text opens an object, or an array of them. An object on several lines counts, so
+/// that the reader can say what is wrong with it.
 fn is_json(text: &str) -> bool {
     let text = text.trim_start();
     let text = text.strip_prefix('[').unwrap_or(text).trim_start();

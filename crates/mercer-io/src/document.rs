@@ -14,13 +14,15 @@
 use std::collections::HashSet;
 
 use crate::lines::{Lines, not_text};
-use crate::{Error, Input, MAX_LENGTH, Result};
+use crate::{Error, Format, Input, MAX_LENGTH, Result};
 
 pub(crate) const LABEL_MARK: &str = "__label__";
 
 /// Reads a whole file as one document, with `\n` between its lines and no space at either end.
 pub fn read(input: Input) -> Result<String> {
+    let input = input.with_format(Format::Text);
     if input.is_binary() {
+        input.refuse_foreign()?;
         return Err(Error::in_file(input.name(), not_text()));
     }
     let mut lines = input.into_lines();

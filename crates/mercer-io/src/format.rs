@@ -43,7 +43,7 @@ formats! {
     Array = "array",
     /// Rows of cells between commas, tabs or semicolons, or an `.xlsx` workbook.
     Table = "table",
-    /// A JSON object on each line.
+    /// A JSON object on each line, or an array of them.
     JsonLines = "jsonl",
     /// One document a line, with its labels as words like `__label__spam`.
     FastText = "fasttext",
@@ -71,6 +71,7 @@ impl FromStr for Format {
         };
         match &*name.to_ascii_lowercase() {
             "csv" | "tsv" | "xlsx" => Ok(Self::Table),
+            "json" => Ok(Self::JsonLines),
             "idx" | "npy" | "npz" => Ok(Self::Array),
             name => formats().find(|format| format.name() == name).ok_or_else(unknown),
         }

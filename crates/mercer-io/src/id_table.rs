@@ -323,6 +323,7 @@ impl IdTable {
 
 fn read_text(input: Input) -> Result<String> {
     if input.is_zip() {
+        input.refuse_foreign()?;
         return Err(Error::in_file(input.name(), "a workbook is not read here; save it as CSV"));
     }
     let mut lines = input.into_lines();

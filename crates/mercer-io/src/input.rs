@@ -10,9 +10,9 @@ use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::compression::{Stream, decompress, read_up_to};
-use crate::error::read_error;
+use crate::error::{quote, read_error};
 use crate::lines::Lines;
-use crate::{Error, Format, Result, UnknownName, two_bit};
+use crate::{Error, Format, Result, UnknownName};
 
 /// How much of a file is looked at to tell its format.
 const HEAD_LENGTH: u64 = 1 << 16;
@@ -52,13 +52,13 @@ pub struct Input {
     rest: Stream,
     encoding: Encoding,
     pub(crate) format: Option<Format>,
-    /// The array of an `.npz` file that its path names.
+    /// The array of an `.npz` file, or the sheet of a workbook, that its path names.
     pub(crate) member: Option<String>,
 }
 
 impl Input {
-    /// Opens a file, or standard input for the path `-`. A path such as `mnist.npz:x_test` names
-    /// one array of an `.npz` file.
+    /// Opens a file, or standard input for the path `-`. A path such as `mnist.npz:x_test` or
+    /// `parts.xlsx:2024` names one array of an `.npz` file, or one sheet of a workbook.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         if path == Path::new("-") {
@@ -66,14 +66,21 @@ impl Input {
         }
         let name = path.display().to_string();
         if let Some((file, member)) = split_member(path) {
-            let member = Some(member.to_owned());
-            return Self::open(file).map(|input| Self { member, ..input });
+            let input = Self::open(file)?;
+            if !input.is_zip() {
+                let fault = format!(
+                    "there is no {} in it, as only a workbook or an .npz file has parts",
+                    quote(member)
+                );
+                return Err(Error::in_file(file, fault + "; give the file alone"));
+            }
+            return Ok(Self { name, member: Some(member.to_owned()), ..input });
         }
         let file = File::open(path).map_err(|error| Error::io(&name, "cannot open", &error))?;
         Self::new(name, file)
     }
 
-    /// The file that [`open`](Self::open) reads for a path, which may also name an array in it.
+    /// The file that [`open`](Self::open) reads for a path, which may also name a part of it.
     pub fn file_of(path: &Path) -> &Path {
         split_member(path).map_or(path, |(file, _)| Path::new(file))
     }
@@ -108,14 +115,9 @@ impl Input {
         self.is_npy() || self.is_npz() || self.idx_header().is_some()
     }
 
-    /// Whether it is a `.2bit` genome, which only [`TwoBit`](crate::TwoBit) reads.
-    pub fn is_two_bit(&self) -> bool {
-        two_bit::has_signature(&self.head)
-    }
-
     /// Whether the first 64 kB show that this is not text, but an image, a PDF or the like.
     pub fn is_binary(&self) -> bool {
-        self.head.starts_with(b"%PDF-") || self.head_text().contains('\0')
+        self.foreign("").is_some() || self.head_text().contains('\0')
     }
 
     /// The text of the first 64 kB as an input of its own, on which to try a reader. Invalid bytes
@@ -126,7 +128,7 @@ impl Input {
             text.truncate(text.rfind(['\n', '\r']).unwrap_or(text.len()));
         }
         let (name, head, rest) = (self.name.clone(), text.into_bytes(), Box::new(io::empty()));
-        Self { name, head, rest, encoding: Encoding::default(), format: None, member: None }
+        Self { name, head, rest, encoding: Encoding::default(), format: self.format, member: None }
     }
 
     /// All the text as UTF-8, for a reader outside this crate. Invalid UTF-8 passes as it is.
@@ -184,18 +186,20 @@ impl Input {
         Box::new(Cursor::new(self.head).chain(self.rest))
     }
 
+    /// The lines. Reading the first fails if the format is [foreign](Self::refuse_foreign).
     pub(crate) fn into_lines(self) -> Lines {
         let (name, encoding) = (self.name.clone(), self.encoding);
+        let refusal = self.refuse_foreign().err();
         let marked = encoding_rs::Encoding::for_bom(&self.head).map(|(marked, _)| marked);
         let actual = marked.unwrap_or(encoding.0);
-        Lines::new(name, Box::new(decode(self.into_bytes(), encoding)), actual)
+        Lines::new(name, Box::new(decode(self.into_bytes(), encoding)), actual, refusal)
     }
 }
 
-/// The file and the array of a path such as `mnist.npz:x_test`.
+/// The file and its part, in a path such as `mnist.npz:x_test`.
 fn split_member(path: &Path) -> Option<(&str, &str)> {
     let (file, member) = path.to_str()?.rsplit_once(':')?;
-    (file.to_lowercase().ends_with(".npz") && !path.exists()).then_some((file, member))
+    (!path.exists() && Path::new(file).is_file()).then_some((file, member))
 }
 
 impl fmt::Debug for Input {

@@ -14,6 +14,7 @@ mod edges;
 mod error;
 mod faults;
 mod folder;
+mod foreign;
 mod format;
 mod id_table;
 pub mod importance;

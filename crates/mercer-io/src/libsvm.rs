@@ -41,6 +41,20 @@ impl Record {
     }
 }
 
+/// The rows of a precomputed kernel for training, in the order of their `0:row` numbers.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct GramRows {
+    /// Each row's number, which is that of its own column, from 1. Some may be left out.
+    pub numbers: Vec<usize>,
+    /// Each row's label.
+    pub labels: Vec<String>,
+    /// The number of columns.
+    pub width: usize,
+    /// The entries, row after row.
+    pub entries: Vec<f64>,
+}
+
 /// A streaming reader of LIBSVM rows.
 #[derive(Debug)]
 pub struct Reader {
@@ -77,9 +91,8 @@ impl Reader {
         }
     }
 
-    /// Reads the labels of a whole training Gram matrix, and its entries row after row. Both come
-    /// in the order of the `0:row` numbers, which is that of the columns.
-    pub fn read_gram(&mut self) -> Result<(Vec<String>, Vec<f64>)> {
+    /// Reads the whole of a training Gram matrix, or any subset of its rows.
+    pub fn read_gram(&mut self) -> Result<GramRows> {
         let mut record = Record::default();
         let mut rows = Vec::new();
         while self.read_gram_row(&mut record)? {
@@ -90,22 +103,31 @@ impl Reader {
             let values: Vec<f64> = record.features.iter().map(|&(_, value)| value).collect();
             rows.push((serial, record.line, record.label.clone(), values));
         }
+        let width = rows.first().map_or(0, |(.., values)| values.len());
         rows.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let size = rows.len();
-        let (mut labels, mut matrix) = (Vec::new(), Vec::new());
-        for (place, (serial, line, label, values)) in (1..=size).zip(rows) {
-            if serial != place as f64 || values.len() != size {
-                let message = format!(
-                    "row `0:{serial}` has {} columns and comes at place {place} of {size}; a \
-                     training Gram matrix is square, and its rows are numbered 0:1 to 0:{size}",
-                    values.len()
-                );
-                return Err(Error::at_line(self.name(), line, message));
-            }
-            labels.push(label);
-            matrix.extend(values);
+        let mut all = GramRows { width, ..GramRows::default() };
+        for (serial, line, label, values) in rows {
+            let number = serial as usize;
+            let fault = if values.len() != width {
+                format!("has {} columns, but the first has {width}", values.len())
+            } else if number as f64 != serial || !(1..=width).contains(&number) {
+                format!("has no column of its own among the {width}")
+            } else if all.numbers.last() == Some(&number) {
+                "appears twice".to_owned()
+            } else {
+                all.numbers.push(number);
+                all.labels.push(label);
+                all.entries.extend(values);
+                continue;
+            };
+            let advice = "give rows of one square Gram matrix, each once, numbered from `0:1`";
+            return Err(Error::at_line(
+                self.name(),
+                line,
+                format!("row `0:{serial}` {fault}; {advice}"),
+            ));
         }
-        Ok((labels, matrix))
+        Ok(all)
     }
 
     fn read_row(&mut self, record: &mut Record, skip_index_zero: bool) -> Result<bool> {
@@ -133,17 +155,29 @@ pub(crate) fn pair(word: &str) -> Option<(u64, &str)> {
     Some((word[..colon].parse().ok()?, &word[colon + 1..]))
 }
 
-fn parse_row(line: &str, record: &mut Record, skip_index_zero: bool) -> Result<(), String> {
-    let Record { label, features, .. } = record;
+/// Replaces `label` by that of a row, without the spaces around its commas, and gives the other words.
+pub(crate) fn split_label<'a>(
+    line: &'a str,
+    label: &mut String,
+) -> impl Iterator<Item = &'a str> + use<'a> {
     let mut words = words(line).filter(|word| !word.starts_with("qid:")).peekable();
-    label.clear();
     // `GO:0008150` is a label, but `-1:2` is a damaged feature.
-    let is_label = |word: &&str| {
+    let is_label = |word: &str| {
         word.split_once(':').is_none_or(|(before, _)| before.contains(char::is_alphabetic))
     };
-    label.extend(words.next_if(is_label));
+    label.clear();
+    while let Some(word) = words.next_if(|word| {
+        (label.is_empty() || label.ends_with(',') || word.starts_with(',')) && is_label(word)
+    }) {
+        label.push_str(word);
+    }
+    words
+}
+
+fn parse_row(line: &str, record: &mut Record, skip_index_zero: bool) -> Result<(), String> {
+    let Record { label, features, .. } = record;
     features.clear();
-    for word in words {
+    for word in split_label(line, label) {
         match pair(word) {
             Some((0, _)) if skip_index_zero => {}
             Some((index, value)) => features.push((index, number::parse(value)?)),

@@ -27,14 +27,30 @@ pub(crate) struct Lines {
     number: u64,
     after_carriage_return: bool,
     is_ended: bool,
+    /// Why not even the first line is read.
+    refusal: Option<Error>,
 }
 
 impl Lines {
     /// `stream` holds UTF-8, decoded from `encoding`.
-    pub fn new(name: String, stream: Stream, encoding: &'static Encoding) -> Self {
+    pub fn new(
+        name: String,
+        stream: Stream,
+        encoding: &'static Encoding,
+        refusal: Option<Error>,
+    ) -> Self {
         let stream = BufReader::with_capacity(1 << 16, stream);
         let (line, after_carriage_return) = (String::new(), false);
-        Self { name, stream, encoding, line, number: 0, after_carriage_return, is_ended: true }
+        Self {
+            name,
+            stream,
+            encoding,
+            line,
+            number: 0,
+            after_carriage_return,
+            is_ended: true,
+            refusal,
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -81,6 +97,7 @@ impl Lines {
 
     /// Moves to the next line. False at the end.
     pub fn advance(&mut self) -> Result<bool> {
+        self.refusal.take().map_or(Ok(()), Err)?;
         let mut bytes = mem::take(&mut self.line).into_bytes();
         bytes.clear();
         self.number += 1;

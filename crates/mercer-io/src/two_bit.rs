@@ -11,8 +11,8 @@ use twobit::{TwoBitFile, TwoBitPhysicalFile};
 use crate::error::{damaged, quote, read_error};
 use crate::{Error, Result};
 
-/// A file's first four bytes, in the byte order of the machine that wrote it.
-const SIGNATURE: u32 = 0x1a41_2743;
+/// A file's first four bytes, in either byte order.
+pub(crate) const SIGNATURES: [&[u8]; 2] = [b"\x43\x27\x41\x1a", b"\x1a\x41\x27\x43"];
 
 /// A `.2bit` file, which holds A, C, G, T and N in either case.
 pub struct TwoBit {
@@ -35,7 +35,7 @@ impl TwoBit {
         let (path, mut head) = (path.as_ref(), [0; 4]);
         let is_read = path.is_file()
             && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok();
-        if !(is_read && has_signature(&head)) {
+        if !(is_read && SIGNATURES.contains(&&head[..])) {
             return Ok(None);
         }
         let name = path.display().to_string();
@@ -82,11 +82,6 @@ impl fmt::Debug for TwoBit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "TwoBit({})", self.name)
     }
-}
-
-/// Whether these are the first bytes of a `.2bit` file.
-pub(crate) fn has_signature(head: &[u8]) -> bool {
-    head.starts_with(&SIGNATURE.to_le_bytes()) || head.starts_with(&SIGNATURE.to_be_bytes())
 }
 
 /// The runs of N are checked too, as `twobit` takes their order on trust.

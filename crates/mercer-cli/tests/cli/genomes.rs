@@ -111,7 +111,7 @@ fn a_damaged_genome_is_named() {
         sandbox.write("bad.2bit", [&whole[..at], &[1], &whole[at + 1..]].concat());
         sandbox.fails(1, &format!("{line} bad.2bit"), &[words]);
     }
-    sandbox.pipe(&format!("{line} -"), &whole).says(&["standard input is a .2bit genome"]);
+    sandbox.pipe(&format!("{line} -"), &whole).says(&["standard input: this is a .2bit genome"]);
 
     fs::create_dir(sandbox.path("folder")).unwrap();
     sandbox.fails(1, &format!("{line} folder"), &["folder holds no FASTA file"]);

@@ -16,6 +16,7 @@ mod explain;
 mod export;
 mod faults;
 mod fields;
+mod formats;
 mod fuzzed;
 mod genomes;
 mod graph;

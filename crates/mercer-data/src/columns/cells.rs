@@ -144,7 +144,7 @@ impl Cells {
     /// Where the table is in its file, unless it is simply under a header on the first line.
     pub fn place(&self) -> String {
         let Rows::Table(reader, ..) = &self.rows else { return String::new() };
-        let sheet = reader.sheet().map(|sheet| format!(", sheet `{sheet}`")).unwrap_or_default();
+        let sheet = reader.sheets().map(|sheets| format!(", {sheets}")).unwrap_or_default();
         let first = reader.sample().next().map(table::Row::line);
         match (reader.header().map(table::Row::line), first) {
             (Some(1), _) => sheet,

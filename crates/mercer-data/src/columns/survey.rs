@@ -164,13 +164,14 @@ impl Columns<'_> {
     pub fn rest(&self, chosen: &ColumnPlaces) -> Vec<usize> {
         let ignored = self.places(&self.source.asked.ignored);
         let kept = self.places(&self.source.asked.kept);
+        let content: HashSet<_> = chosen.content.iter().collect();
         let is_free = |&place: &usize| {
             let Column { name, length, .. } = &self.columns[place];
             let is_named = |name: &String| !name.is_empty() && name != "Unnamed: 0";
             (name.as_ref().map_or(*length > 0, is_named) || kept.contains(&place))
                 && !ignored.contains(&place)
                 && role(chosen, place).is_none()
-                && !chosen.content.contains(&place)
+                && !content.contains(&place)
         };
         (0..self.columns.len()).filter(is_free).collect()
     }

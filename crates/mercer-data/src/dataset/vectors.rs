@@ -298,9 +298,15 @@ impl Vectors {
         *width = places.len();
     }
 
-    /// Whether these look like the rows of a precomputed kernel, each starting with `0:row`.
+    /// Whether these look like the rows of a precomputed kernel, each starting with its own `0:row`.
     pub fn are_numbered(&self) -> bool {
-        (0..self.len()).all(|row| self.row(row).next() == Some((0, (row + 1) as f64)))
+        let mut seen = std::collections::HashSet::new();
+        (0..self.len()).all(|row| {
+            let Some((0, value)) = self.row(row).next() else { return false };
+            let number = value as usize;
+            let has_column = (1..self.range(row).len()).contains(&number);
+            number as f64 == value && (has_column || number == row + 1) && seen.insert(number)
+        })
     }
 
     /// The first feature that has a value beyond `±bound`, with that value.

@@ -80,7 +80,8 @@ impl Reader for Array {
 }
 
 impl Source {
-    /// Takes a square of bare numbers for a kernel matrix, unless something says what they are.
+    /// Takes a square of bare numbers for a kernel matrix, unless something says what they are or they
+    /// are plainly none.
     pub(super) fn settle_square(&self, data: &mut Dataset, monitor: &dyn Monitor) -> Result<()> {
         let (width, is_open) = (data.len(), self.kind.is_none() && !self.has_vector_kernel);
         let rows = match &mut data.content {
@@ -97,7 +98,7 @@ impl Source {
                 KERNEL.to("precomputed")
             )));
         }
-        if !matches!(rows.row_kind, RowKind::Array) {
+        if !matches!(rows.row_kind, RowKind::Array) || is_plainly_no_kernel(width, value) {
             return Ok(());
         }
         let entries = Arc::unwrap_or_clone(std::mem::take(rows)).into_floats();
@@ -105,4 +106,22 @@ impl Source {
         let note = "the numbers are square, so they are taken for a kernel matrix";
         Ok(monitor.note(&format!("{note}; if they are vectors, name a {KERNEL}"))?)
     }
+}
+
+/// Whether a square's entries say little of their mirror images, and its diagonal does not bound them
+/// as a kernel's does. A kernel matrix with a slip in it is thus still refused, and not misread.
+fn is_plainly_no_kernel(size: usize, value: impl Fn(usize, usize) -> f64) -> bool {
+    let places = || (0..size).flat_map(|i| (0..i).map(move |j| (i, j)));
+    let is_unbounded =
+        |(i, j)| value(i, j).powi(2).max(value(j, i).powi(2)) > value(i, i) * value(j, j);
+    if !places().any(is_unbounded) {
+        return false;
+    }
+    let pairs =
+        || places().map(|(i, j)| (value(i, j), value(j, i))).filter(|(a, b)| !(a + b).is_nan());
+    let mean = pairs().map(|(a, b)| a + b).sum::<f64>() / (2 * pairs().count()) as f64;
+    let spread: f64 = pairs().map(|(a, b)| (a - mean).powi(2) + (b - mean).powi(2)).sum();
+    // This is the spread times one less the correlation of the two triangles.
+    let mismatch: f64 = pairs().map(|(a, b)| (a - b).powi(2)).sum();
+    mismatch > 0.5 * spread
 }

@@ -67,7 +67,11 @@ impl File {
             Some(Ok(file)) => (file.try_clone().ok(), Input::new(name, file)?),
             _ => (None, Input::open(path)?),
         };
-        let input = input.with_encoding(source.encoding);
+        let input = source
+            .format
+            .into_iter()
+            .fold(input.with_encoding(source.encoding), Input::with_format);
+        input.refuse_foreign()?;
         let name = input.name().to_owned();
         source.refuse_regions(&input)?;
         let format = source.format_of(path, &input, reading)?;

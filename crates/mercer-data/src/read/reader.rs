@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use mercer_gram::Monitor;
+use mercer_io::libsvm::GramRows;
 use mercer_io::places::Region;
 
 use crate::columns::Tabulator;
@@ -56,8 +57,8 @@ pub(super) trait Reader {
         Vec::new()
     }
 
-    /// The labels and the entries of a whole kernel matrix, whose order is known only at its end.
-    fn read_whole(&mut self) -> Result<Option<(Vec<String>, Vec<f64>)>> {
+    /// All the rows of a kernel matrix, whose order is known only at its end.
+    fn read_whole(&mut self) -> Result<Option<GramRows>> {
         Ok(None)
     }
 }

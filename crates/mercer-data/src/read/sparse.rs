@@ -37,7 +37,7 @@ impl Reader for Sparse {
     }
 
     /// The rows of a training matrix may come in any order.
-    fn read_whole(&mut self) -> Result<Option<(Vec<String>, Vec<f64>)>> {
+    fn read_whole(&mut self) -> Result<Option<libsvm::GramRows>> {
         Ok(self.gram_row.is_some().then(|| self.reader.read_gram()).transpose()?)
     }
 }

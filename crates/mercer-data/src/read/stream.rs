@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use mercer_gram::setting::FORMAT;
 use mercer_gram::{Monitor, check_memory};
+use mercer_io::libsvm::GramRows;
 
 use super::file::File;
 use super::nodes::merge_rows;
@@ -167,9 +168,9 @@ impl<'a> Stream<'a> {
         let (mut all, mut tabulator) = (None::<Dataset>, None);
         while let Some(mut file) = self.open_next()? {
             if !self.source.is_new_data
-                && let Some((labels, entries)) = file.reader.read_whole()?
+                && let Some(rows) = file.reader.read_whole()?
             {
-                return self.register_whole(file.name, &labels, entries);
+                return self.register_whole(file.name, rows);
             }
             tabulator.take().map_or(Ok(()), |before| file.reader.continue_with(before))?;
             let data = all.get_or_insert_with(|| file.empty_dataset());
@@ -318,21 +319,24 @@ impl<'a> Stream<'a> {
         self.labeller.as_mut().map_or(Ok(()), |labeller| labeller.push(id, raw_label, line))
     }
 
-    fn register_whole(
-        &mut self,
-        name: String,
-        labels: &[String],
-        entries: Vec<f64>,
-    ) -> Result<Dataset> {
+    /// Each row goes by its `0:row` number, and keeps the columns of any rows that are left out.
+    fn register_whole(&mut self, name: String, rows: GramRows) -> Result<Dataset> {
         if self.source.paths.len() > 1 {
             return Err(Error::usage("a precomputed matrix with `0:row` numbers must be one file"));
         }
-        let mut origins = Origins { files: vec![(name, 0..labels.len())], ..Origins::default() };
-        for label in labels {
+        let GramRows { numbers, labels, width, entries, .. } = rows;
+        let (count, mut origins) = (labels.len(), Origins::default());
+        if count < width {
+            self.monitor.note(&format!("{name} has {count} of the {width} rows of its matrix"))?;
+            origins.chosen = Some((width, numbers.iter().map(|number| number - 1).collect()));
+        }
+        origins.files.push((name, 0..count));
+        for (label, number) in labels.iter().zip(numbers) {
             let record = Record::new(Item::KernelValues(&[]), RawLabel::Label(label), 0);
+            self.number = number - 1;
             self.register(&mut origins, &record)?;
         }
-        let content = Content::KernelValues { width: labels.len(), entries: entries.into() };
+        let content = Content::KernelValues { width, entries: entries.into() };
         Ok(Dataset::new(content, origins))
     }
 }

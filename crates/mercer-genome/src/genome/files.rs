@@ -67,13 +67,6 @@ impl Files {
         let (mut record, mut seen) = (sequence::Record::default(), HashMap::new());
         for path in &self.paths {
             let input = Input::open(path)?.with_encoding(self.encoding);
-            if input.is_two_bit() {
-                return Err(Error::Data(format!(
-                    "{} is a .2bit genome, which cannot be read from an archive or a pipe; give \
-                     the plain file",
-                    input.name()
-                )));
-            }
             let mut reader = sequence::Reader::new(input.with_format(Format::Fasta))?;
             while reader.read(&mut record)? {
                 if let Some((file, line)) =

@@ -71,7 +71,9 @@ fn parse_npy(header: &str) -> Option<(String, Vec<usize>, bool)> {
     let is_list = description.starts_with('[');
     let end = if is_list { description.rfind(']')? + 1 } else { description.find(',')? };
     let (axes, _) = after("shape")?.strip_prefix(['(', '['])?.split_once([')', ']'])?;
-    let shape = axes.split_terminator(',').map(|axis| axis.parse().ok()).collect::<Option<_>>()?;
+    // Python 2 writes a long integer as `3L`.
+    let length = |axis: &str| axis.strip_suffix('L').unwrap_or(axis).parse().ok();
+    let shape = axes.split_terminator(',').map(length).collect::<Option<_>>()?;
     let is_fortran = after("fortran_order")?.split_once(',')?.0.to_lowercase().parse().ok()?;
     Some((description[..end].to_owned(), shape, is_fortran))
 }

@@ -270,7 +270,8 @@ impl Sheet {
         let format = self.format.map_or("a table", |(format, _)| format);
         let (name, (first, why)) = (&self.name, &self.first_base);
         let roles = Vec::from_iter(roles).join(", ").replace(", column ", ", ");
-        format!("{name}: {format}, counted from {first}{why}; {roles}")
+        let sheet = self.reader.sheets().map_or(String::new(), |sheet| format!(", {sheet}"));
+        format!("{name}{sheet}: {format}, counted from {first}{why}; {roles}")
     }
 }
 

@@ -18,7 +18,7 @@ use super::roles::{Columns, Role};
 use super::sheet::Sheet;
 use crate::error::quote;
 use crate::table::{Row, is_missing};
-use crate::{Error, Input, Result};
+use crate::{Input, Result};
 
 /// The two ways in which a table has its alleles. The first of each pair is the likelier REF.
 const ORDERED: [Role; 2] = [Role::Ref, Role::Alt];
@@ -61,11 +61,8 @@ pub struct SiteReader {
 }
 
 impl SiteReader {
-    /// Reads the first rows ahead, to find the columns. Fails if the input is BCF.
+    /// Reads the first rows ahead, to find the columns.
     pub fn new(input: Input, columns: &Columns) -> Result<Self> {
-        if input.head.starts_with(b"BCF\x02") {
-            return Err(Error::in_file(input.name(), "BCF is not read; use `bcftools view`"));
-        }
         let is_vcf = input.is_vcf();
         let mut sheet = Sheet::open(input, columns, &layout::of_variants)?;
         sheet.format = sheet.format.or(is_vcf.then_some(("VCF", 1)));

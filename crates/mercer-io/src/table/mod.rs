@@ -30,6 +30,7 @@ pub use row::Row;
 pub use shape::SAMPLE_ROWS;
 use shape::Shape;
 use split::Splitter;
+pub use workbook::Sheets;
 
 pub use crate::missing::is_missing;
 pub use crate::number::is_number;
@@ -42,7 +43,7 @@ use crate::{Error, Input, Result};
 #[derive(Debug)]
 pub struct Reader {
     name: String,
-    sheet: Option<String>,
+    sheets: Option<Sheets>,
     shape: Shape,
     ahead: VecDeque<Row>,
     /// The rest of a table in text.
@@ -60,9 +61,9 @@ impl Reader {
     /// Reads the first rows ahead, to find the separator and the header.
     pub fn with_hints(input: Input, hints: &Hints) -> Result<Self> {
         let name = input.name().to_owned();
-        let (sheet, shape, mut ahead, rest) = if input.is_zip() {
-            let (sheet, shape, rows) = workbook::read(input, hints)?;
-            (Some(sheet), shape, VecDeque::from(rows), None)
+        let (sheets, shape, mut ahead, rest) = if input.is_zip() {
+            let (sheets, shape, rows) = workbook::read(input, hints)?;
+            (Some(sheets), shape, VecDeque::from(rows), None)
         } else {
             let (splitter, shape, rows) = Splitter::new(input.into_lines(), hints)?;
             (None, shape, VecDeque::from(rows), Some(splitter))
@@ -72,12 +73,13 @@ impl Reader {
         let is_ragged = rest.as_ref().is_none_or(|rest| {
             hints.is_record.is_some() && (shape.header.is_none() || rest.dialect.separator == '\t')
         });
-        Ok(Self { name, sheet, shape, ahead, rest, is_ragged })
+        Ok(Self { name, sheets, shape, ahead, rest, is_ragged })
     }
 
-    /// The sheet of a workbook that is read: the first that the hints fit best.
-    pub fn sheet(&self) -> Option<&str> {
-        self.sheet.as_deref()
+    /// The sheets of a workbook. That which is read is the one that its [path](Input::open) names, or
+    /// else the first that the hints fit best.
+    pub fn sheets(&self) -> Option<&Sheets> {
+        self.sheets.as_ref()
     }
 
     /// The columns' names. That of an index in front, as R and pandas write, is empty.

@@ -1,41 +1,84 @@
 //! The rows of an `.xlsx` workbook.
 
-use std::fmt::{Display, Write};
+use std::fmt::{self, Display, Write};
 use std::io::{self, Cursor, Read};
 
-use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{Data, DataRef, Reader, Sheet, SheetType, SheetVisible, Xlsx};
 use zip::ZipArchive;
 
 use super::shape::Shape;
 use super::{Hints, Row, SAMPLE_ROWS};
+use crate::error::quote;
 use crate::{Error, Input, MAX_LENGTH, Result};
 
 const LIMIT: u64 = MAX_LENGTH as u64;
 
-/// The name, the shape and the rows of the first visible sheet that the hints fit best.
-pub(super) fn read(input: Input, hints: &Hints) -> Result<(String, Shape, Vec<Row>)> {
-    let name = input.name().to_owned();
+/// A workbook's sheets. They print for a log, with the way to choose another.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Sheets {
+    /// The one that is read.
+    pub read: String,
+    /// The others that could have been: those that are visible and not empty, unless one was named.
+    pub passed: Vec<String>,
+}
+
+impl Display for Sheets {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sheet {}", quote(&self.read))?;
+        let Some(first) = self.passed.first() else { return Ok(()) };
+        let all = Vec::from_iter(self.passed.iter().map(|sheet| quote(sheet))).join(", ");
+        write!(f, " (not {all}; to choose, add {} to the file's name)", quote(&format!(":{first}")))
+    }
+}
+
+/// The shape and the rows of the sheet that the path names, or else of the first visible one that the
+/// hints fit best.
+pub(super) fn read(input: Input, hints: &Hints) -> Result<(Sheets, Shape, Vec<Row>)> {
+    input.refuse_foreign()?;
+    let (name, asked) = (input.name().to_owned(), input.member.clone());
     let bytes = input.read_all(LIMIT)?.ok_or_else(|| too_large(&name))?;
     check_size(&name, &bytes)?;
     let mut book = Xlsx::new(Cursor::new(&bytes[..])).map_err(|error| damaged(&name, error))?;
-    let mut best = (String::new(), Shape::default(), Vec::new());
-    for sheet in book.sheets_metadata().to_vec() {
-        if sheet.typ != SheetType::WorkSheet || sheet.visible != SheetVisible::Visible {
-            continue;
-        }
-        let mut sample = rows(&name, &mut book, &sheet.name, SAMPLE_ROWS)?;
+    let (mut best, mut passed) = ((String::new(), Shape::default(), Vec::new()), Vec::new());
+    for sheet in candidates(&name, book.sheets_metadata(), asked.as_deref())? {
+        let mut sample = rows(&name, &mut book, &sheet, SAMPLE_ROWS)?;
+        passed.extend((!sample.is_empty()).then(|| sheet.clone()));
         // As in text, every row is as wide as the table.
         let width = sample.iter().map(|row| row.ends.len()).max().unwrap_or(0);
         sample.iter_mut().for_each(|row| row.ends.resize(width, row.text.len()));
         let shape = Shape::find(&sample, hints);
         if (shape.points, shape.width.min(2)) > (best.1.points, best.1.width.min(2)) {
-            best = (sheet.name, shape, sample);
+            best = (sheet, shape, sample);
         }
     }
-    if best.2.len() == SAMPLE_ROWS {
-        best.2 = rows(&name, &mut book, &best.0, usize::MAX)?;
+    let (read, shape, mut all) = best;
+    if all.len() == SAMPLE_ROWS {
+        all = rows(&name, &mut book, &read, usize::MAX)?;
     }
-    Ok(best)
+    passed.retain(|sheet| *sheet != read);
+    Ok((Sheets { read, passed }, shape, all))
+}
+
+/// The sheet that was asked for, in any letter case as in Excel, or else all that are visible.
+fn candidates(name: &str, sheets: &[Sheet], asked: Option<&str>) -> Result<Vec<String>> {
+    let all = sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let Some(asked) = asked else {
+        let visible = all.filter(|sheet| sheet.visible == SheetVisible::Visible);
+        return Ok(visible.map(|sheet| sheet.name.clone()).collect());
+    };
+    let plain = |name: &str| name.trim().to_lowercase();
+    let exact = all.clone().find(|sheet| sheet.name == asked);
+    match exact.or_else(|| all.clone().find(|sheet| plain(&sheet.name) == plain(asked))) {
+        Some(sheet) => Ok(vec![sheet.name.clone()]),
+        None => {
+            let all = Vec::from_iter(all.map(|sheet| quote(&sheet.name))).join(", ");
+            Err(Error::in_file(
+                name,
+                format!("there is no sheet {}\n  its sheets: {all}", quote(asked)),
+            ))
+        }
+    }
 }
 
 /// Refuses a workbook that is too large. The declared sizes may be false, so each part is unpacked.

@@ -102,7 +102,8 @@ fn a_header_is_read_in_every_version_and_spelling() {
         input([b"\x93NUMPY", &[version, 0][..], length, header.as_bytes(), &[1, 2]].concat())
     };
     let usual = "{'descr': '|u1', 'fortran_order': False, 'shape': (1, 2), }  \n";
-    for header in [usual, r#"{"shape":[1,2,],"fortran_order":True,"descr":"<u1"}"#] {
+    let of_python_2 = &usual.replace("1, 2", "1L, 2L");
+    for header in [usual, of_python_2, r#"{"shape":[1,2,],"fortran_order":True,"descr":"<u1"}"#] {
         for version in 1..=3 {
             assert_eq!(rows(file(version, header)).unwrap(), [[1.0, 2.0]]);
         }

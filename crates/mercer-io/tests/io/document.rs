@@ -48,7 +48,46 @@ fn json_values_become_text() {
         assert!(!reader.read(&mut record).unwrap());
     }
     assert_error(json::Reader::new(input("{}\n\n{\"a\": ")), Some(3), "one whole object");
-    assert_error(json::Reader::new(input("[{\"a\": 1}]")), Some(1), "jq -c '.[]'");
+}
+
+/// The line and the value of `a` of each object.
+fn objects(bytes: impl AsRef<[u8]>) -> Result<Vec<(u64, String)>> {
+    let (mut reader, mut record) = (json::Reader::new(input(bytes))?, Default::default());
+    reader.seek_keys(["late"])?;
+    let mut all = Vec::new();
+    while reader.read(&mut record)? {
+        let Some(Field::One(text)) = record.get("a") else { panic!("{record:?}") };
+        all.push((record.line(), text.into_owned()));
+    }
+    Ok(all)
+}
+
+#[test]
+fn an_array_holds_the_records_that_serde_wrote() {
+    let texts = Vec::from_iter((0..150).map(|at| format!("}}],\"é\n{{[{at}\\")));
+    let object = |text| serde_json::json!({"a": text, "b": [{"c": []}]});
+    let array = Vec::from_iter(texts.iter().map(object));
+    for text in [serde_json::to_string(&array), serde_json::to_string_pretty(&array)] {
+        for bytes in saved_forms(&text.unwrap()) {
+            assert!(objects(bytes).unwrap().iter().map(|(_, text)| text).eq(&texts));
+        }
+    }
+    let joined = objects("[{\"a\": 1}, {\n\"a\": 2},\n{\"a\": 3}][]\n[{\"a\": 4}]").unwrap();
+    assert_eq!(joined, [(1, "1"), (1, "2"), (3, "3"), (4, "4")].map(|(line, a)| (line, a.into())));
+}
+
+#[test]
+fn a_damaged_array_is_named() {
+    for (rest, line, words) in [
+        ("{\"a\": 2}\n", 2, "not closed"),
+        ("{\"a\":\n", 2, "not closed"),
+        ("{\"a\": \"cut\n}]", 2, "parsing a string"),
+        ("{\n\"a\": NaN}]", 3, "write null"),
+        ("7]", 2, "`7]` is no object"),
+        ("{\"a\": 2}]\n{}", 3, "follows the array"),
+    ] {
+        assert_error(objects(format!("[{{\"a\": 1}},\n{rest}")), Some(line), words);
+    }
 }
 
 #[test]

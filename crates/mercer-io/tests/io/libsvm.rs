@@ -31,6 +31,12 @@ fn every_kind_of_row_is_read() {
 }
 
 #[test]
+fn spaces_may_stand_around_the_commas_between_labels() {
+    let plain = read("1,2,3 4:1\nGO:7,b\n1,2 5:1\n").unwrap();
+    assert_eq!(read("1, 2,  3 4:1\nGO:7, b\n1 , 2 5:1\n").unwrap(), plain);
+}
+
+#[test]
 fn bad_rows_are_named() {
     for (row, words) in [
         ("1 2:1 1:1 2:3", "index 2 appears twice"),
@@ -51,9 +57,12 @@ fn bad_rows_are_named() {
 #[test]
 fn gram_rows_are_put_in_the_order_of_the_columns() {
     let mut reader = Reader::new(input("b 0:2 1:0.5 2:3\na 0:1 1:2 2:0.5\n"));
-    let (labels, gram) = reader.read_gram().unwrap();
-    assert_eq!(labels, ["a", "b"]);
-    assert_eq!(gram, [2.0, 0.5, 0.5, 3.0]);
+    let gram = reader.read_gram().unwrap();
+    assert_eq!(gram.labels, ["a", "b"]);
+    assert_eq!(gram.entries, [2.0, 0.5, 0.5, 3.0]);
+    let some = Reader::new(input("c 0:3 1:7 2:8 3:9\na 0:1 1:1 2:2 3:7\n")).read_gram().unwrap();
+    assert_eq!((some.numbers, some.width), (vec![1, 3], 3));
+    assert_eq!(some.entries, [1.0, 2.0, 7.0, 7.0, 8.0, 9.0]);
 
     let mut record = Record::default();
     assert!(Reader::new(input("a 0:? 1:4 2:0\n")).read_gram_row(&mut record).unwrap());
@@ -65,8 +74,11 @@ fn bad_gram_files_are_named() {
     let gram = |text: &str| Reader::new(input(text)).read_gram();
     assert_error(gram("a 1:1\n"), Some(1), "`0:row`");
     assert_error(gram("a 0:1 2:1\n"), Some(1), "column 1 is missing");
-    assert_error(gram("a 0:1 1:1 2:0\n"), Some(1), "square");
-    assert_error(gram("a 0:1 1:1 2:0\nb 0:1 1:0 2:1\n"), Some(2), "0:1 to 0:2");
+    for number in ["0", "3", "1.5"] {
+        assert_error(gram(&format!("a 0:{number} 1:1 2:0\n")), Some(1), "no column of its own");
+    }
+    assert_error(gram("a 0:2 1:1 2:0\nb 0:1 1:0\n"), Some(2), "1 columns, but the first has 2");
+    assert_error(gram("a 0:1 1:1 2:0\nb 0:1 1:0 2:1\n"), Some(2), "appears twice");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod array;
 mod document;
 mod edges;
+mod foreign;
 mod genome;
 mod id_table;
 mod importance;

@@ -72,21 +72,31 @@ fn a_broken_row_is_named() {
 }
 
 fn workbook(rows: &str) -> Vec<u8> {
-    let relation = |kind: &str, target: &str| {
+    book(&[("Mail", "visible", rows)])
+}
+
+/// From the name, the state and the rows of each sheet.
+fn book(sheets: &[(&str, &str, &str)]) -> Vec<u8> {
+    let relation = |id: &str, kind: &str, target: &str| {
         let kind =
             format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
-        format!(
-            r#"<Relationships><Relationship Id="r" Type="{kind}" Target="{target}"/></Relationships>"#
-        )
+        format!(r#"<Relationship Id="{id}" Type="{kind}" Target="{target}"/>"#)
     };
-    let book = r#"<workbook><sheets><sheet name="Mail" r:id="r"/></sheets></workbook>"#;
+    let (mut parts, mut list, mut links) = (Vec::new(), String::new(), String::new());
+    for (at, (name, state, rows)) in sheets.iter().enumerate() {
+        list += &format!(r#"<sheet name="{name}" state="{state}" r:id="r{at}"/>"#);
+        links += &relation(&format!("r{at}"), "worksheet", &format!("worksheets/{at}.xml"));
+        let xml = format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
+        parts.push((format!("xl/worksheets/{at}.xml"), xml));
+    }
+    let main = relation("r", "officeDocument", "xl/workbook.xml");
+    parts.extend([
+        ("_rels/.rels".into(), format!("<Relationships>{main}</Relationships>")),
+        ("xl/workbook.xml".into(), format!("<workbook><sheets>{list}</sheets></workbook>")),
+        ("xl/_rels/workbook.xml.rels".into(), format!("<Relationships>{links}</Relationships>")),
+    ]);
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, xml) in [
-        ("_rels/.rels", relation("officeDocument", "xl/workbook.xml")),
-        ("xl/workbook.xml", book.to_owned()),
-        ("xl/_rels/workbook.xml.rels", relation("worksheet", "worksheets/a.xml")),
-        ("xl/worksheets/a.xml", format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
-    ] {
+    for (name, xml) in parts {
         zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         zip.write_all(xml.as_bytes()).unwrap();
     }
@@ -107,6 +117,40 @@ fn a_workbook_is_a_table() {
     let entry = bytes.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap();
     bytes[entry + 27] = 0x7f;
     assert_error(read(&bytes, &[]), None, "limit of 1 GiB");
+}
+
+#[test]
+fn a_path_chooses_a_sheet_and_the_others_are_named() {
+    let [one, two, three] =
+        [1, 2, 3].map(|value| format!(r#"<row><c r="A1"><v>{value}</v></c></row>"#));
+    let sheets = [
+        ("Blank", "visible", ""),
+        ("May", "visible", &one),
+        ("Late June", "visible", &two),
+        ("Old", "hidden", &three),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("book"), book(&sheets)).unwrap();
+    std::fs::write(folder.path().join("plain"), "1,2\n").unwrap();
+    let open = |name: &str| mercer_io::Input::open(folder.path().join(name)).and_then(Reader::new);
+    for (name, cell, log) in [
+        (
+            "book",
+            "1",
+            "sheet `May` (not `Late June`; to choose, add `:Late June` to the file's name)",
+        ),
+        ("book:late june", "2", "sheet `Late June`"),
+        ("book:Old", "3", "sheet `Old`"),
+    ] {
+        let reader = open(name).unwrap();
+        assert_eq!(reader.sample().next().unwrap().cell(0), cell);
+        assert_eq!(reader.sheets().unwrap().to_string(), log);
+    }
+    for (name, words) in
+        [("book:July", "its sheets: `Blank`, `May`"), ("plain:May", "no `May` in it")]
+    {
+        assert!(open(name).unwrap_err().to_string().contains(words));
+    }
 }
 
 #[test]

@@ -144,7 +144,11 @@ impl Exporter {
                     judge(&Unchecked { size: rows.len(), entries: &numbered_entries(rows)? })
                 }
                 Content::Vectors(rows) if is_unnamed && matches!(rows.row_kind, RowKind::Array) => {
+                    let all = (0..rows.len()).flat_map(|row| rows.row(row)).map(|(_, entry)| entry);
                     let (rows, columns) = (rows.len(), rows.width().unwrap_or(0));
+                    if rows == columns {
+                        return judge(&Unchecked { size: rows, entries: &Vec::from_iter(all) });
+                    }
                     Err(Error::data(format!(
                         "a kernel matrix is square, but this has {rows} rows and {columns} \
                          columns; if they are vectors, name a {KERNEL}"
@@ -152,6 +156,16 @@ impl Exporter {
                 }
                 Content::KernelValues { width, entries } => {
                     self.fit(data, monitor)?;
+                    if data.len() < *width {
+                        let (_, columns) = data.origins().places();
+                        let own = entries
+                            .chunks(*width)
+                            .flat_map(|row| columns.iter().map(|&at| row[at]));
+                        return judge(&Unchecked {
+                            size: data.len(),
+                            entries: &Vec::from_iter(own),
+                        });
+                    }
                     judge(&Unchecked { size: *width, entries })
                 }
                 _ => judge(&self.fit(data, monitor)?.gram(data, monitor)?),
@@ -239,16 +253,20 @@ fn each_gram_row(gram: &dyn Gram, monitor: &dyn Monitor, visit: Sink<'_>) -> Res
     })
 }
 
-/// The square matrix of rows that are written `0:row 1:… 2:…`.
+/// The square matrix of rows that are written `0:row 1:… 2:…`, each with its own column.
 fn numbered_entries(rows: &Vectors) -> Result<Vec<f64>> {
-    let size = rows.len();
-    if !(0..size).all(|row| rows.row(row).map(|(column, _)| column).eq(0..=size as u64)) {
+    let (size, value) = (rows.len(), rows.values().getter());
+    let columns = Vec::from_iter((0..size).map(|row| value(rows.range(row).start) as usize));
+    let last = columns.iter().copied().max().unwrap_or(0);
+    let is_full = |row| rows.row(row).nth(last).is_some_and(|(column, _)| column == last as u64);
+    if !(0..size).all(is_full) {
         return Err(Error::data(format!(
             "every row begins with 0:row, as in a precomputed kernel, but not all of the {size} \
-             rows have the columns 1 to {size}; if they are vectors, name a {KERNEL}"
+             rows have the columns 1 to {last}; if they are vectors, name a {KERNEL}"
         )));
     }
-    Ok((0..size).flat_map(|row| rows.row(row).skip(1)).map(|(_, entry)| entry).collect())
+    let entries = |row| columns.iter().map(move |column| value(rows.range(row).start + column));
+    Ok((0..size).flat_map(entries).collect())
 }
 
 /// A square matrix that need not be symmetric.

@@ -1,4 +1,4 @@
-//! JSON lines: one object on each line.
+//! Records in JSON: one object on each line, or an array of objects.
 //!
 //! ```
 //! use mercer_io::{Input, json};
@@ -11,13 +11,16 @@
 //! # Ok::<(), mercer_io::Error>(())
 //! ```
 
+mod objects;
+
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::OnceLock;
 
+use objects::Objects;
 use serde_json::{Map, Value};
 
-use crate::lines::Lines;
+use crate::error::quote;
 use crate::table::plain_name;
 use crate::{Error, Input, MAX_VALUES, Result};
 
@@ -75,7 +78,7 @@ impl Record {
         self.object.keys().map(String::as_str)
     }
 
-    /// The line, from 1.
+    /// The line on which it begins, from 1.
     pub fn line(&self) -> u64 {
         self.line
     }
@@ -90,12 +93,12 @@ fn text(value: &Value) -> Option<Cow<'_, str>> {
     }
 }
 
-/// A streaming reader of JSON lines. Blank lines are skipped.
+/// A streaming reader of objects. Blank lines are skipped.
 #[derive(Debug)]
 pub struct Reader {
-    lines: Lines,
+    objects: Objects,
     ahead: VecDeque<Record>,
-    /// The lines after `ahead` that `seek_keys` has read, with their numbers.
+    /// The objects after `ahead` that `seek_keys` has read, with their lines.
     searched: VecDeque<(Box<str>, u64)>,
     keys: Vec<String>,
     /// The keys, as they are spelt and by their plain names.
@@ -105,15 +108,19 @@ pub struct Reader {
 impl Reader {
     /// Reads the first records ahead, to learn their keys.
     pub fn new(input: Input) -> Result<Self> {
-        let (mut lines, mut ahead, mut bytes) = (input.into_lines(), VecDeque::new(), 0);
-        while ahead.len() < AHEAD.0 && bytes < AHEAD.1 && lines.advance_to_text()? {
-            bytes += lines.line().len();
-            ahead.push_back(parse(lines.name(), lines.line(), lines.number())?);
+        let (mut objects, mut ahead, mut bytes) =
+            (Objects::new(input.into_lines()), VecDeque::new(), 0);
+        while ahead.len() < AHEAD.0
+            && bytes < AHEAD.1
+            && let Some(line) = objects.advance()?
+        {
+            bytes += objects.text().len();
+            ahead.push_back(parse(&objects, objects.text(), line)?);
         }
         let keys = BTreeSet::from_iter(ahead.iter().flat_map(Record::keys));
         let keys = Vec::from_iter(keys.into_iter().map(String::from));
         let known = keys.iter().flat_map(|key| [key.clone(), plain_name(key).collect()]).collect();
-        Ok(Self { keys, known, lines, ahead, searched: VecDeque::new() })
+        Ok(Self { keys, known, objects, ahead, searched: VecDeque::new() })
     }
 
     /// The keys of the first records, sorted, and then those that have been added.
@@ -143,12 +150,14 @@ impl Reader {
         wanted.retain(|key| !self.known.contains(key));
         let (mut at, mut bytes) = (0, 0);
         while !wanted.is_empty() && bytes < SOUGHT {
-            if at == self.searched.len() && self.lines.advance_to_text()? {
-                self.searched.push_back((self.lines.line().into(), self.lines.number()));
+            if at == self.searched.len()
+                && let Some(line) = self.objects.advance()?
+            {
+                self.searched.push_back((self.objects.text().into(), line));
             }
-            let Some((line, number)) = self.searched.get(at) else { break };
-            (at, bytes) = (at + 1, bytes + line.len() + size_of::<(Box<str>, u64)>());
-            for key in parse(self.lines.name(), line, *number)?.keys() {
+            let Some((text, line)) = self.searched.get(at) else { break };
+            (at, bytes) = (at + 1, bytes + text.len() + size_of::<(Box<str>, u64)>());
+            for key in parse(&self.objects, text, *line)?.keys() {
                 if let Some(plain) = wanted.take(&plain_name(key).collect::<String>()) {
                     self.keys.push(key.to_owned());
                     self.known.insert(plain);
@@ -167,10 +176,10 @@ impl Reader {
     pub fn read(&mut self, record: &mut Record) -> Result<bool> {
         *record = if let Some(next) = self.ahead.pop_front() {
             next
-        } else if let Some((line, number)) = self.searched.pop_front() {
-            parse(self.lines.name(), &line, number)?
-        } else if self.lines.advance_to_text()? {
-            parse(self.lines.name(), self.lines.line(), self.lines.number())?
+        } else if let Some((text, line)) = self.searched.pop_front() {
+            parse(&self.objects, &text, line)?
+        } else if let Some(line) = self.objects.advance()? {
+            parse(&self.objects, self.objects.text(), line)?
         } else {
             return Ok(false);
         };
@@ -178,11 +187,13 @@ impl Reader {
     }
 }
 
-fn parse(file: &str, text: &str, line: u64) -> Result<Record> {
+/// Reads one of the `objects`, which begins on this `line`.
+fn parse(objects: &Objects, text: &str, line: u64) -> Result<Record> {
+    let file = objects.lines.name();
     let fault = |message: String| Error::at_line(file, line, message);
     if text.len() > MAX_VALUES && text.matches(',').nth(MAX_VALUES).is_some() {
         let advice = "remove the keys that are not used, or give the numbers as an array file";
-        return Err(fault(format!("the line is over the limit of 16 million values; {advice}")));
+        return Err(fault(format!("the object is over the limit of 16 million values; {advice}")));
     }
     let object = serde_json::from_str(text).map_err(|error| {
         if error.to_string().starts_with("recursion limit") {
@@ -191,13 +202,19 @@ fn parse(file: &str, text: &str, line: u64) -> Result<Record> {
         }
         let advice = match text.trim() {
             "{" => "`jq -c .` puts each on one line",
-            array if array.starts_with('[') => "`jq -c '.[]'` makes them of an array",
-            line if line.contains("NaN") || line.contains("Infinity") => {
+            text if text.contains("NaN") || text.contains("Infinity") => {
                 "write null for NaN and Infinity"
             }
             _ => "mend or remove this one",
         };
-        let cause = error.to_string().replace(" at line 1 column ", " at byte ");
+        let cause = error.to_string();
+        if objects.is_array() {
+            let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+            let object = quote(&Vec::from_iter(text.split_whitespace().take(30)).join(" "));
+            let line = line + error.line().saturating_sub(1) as u64;
+            return Error::at_line(file, line, format!("{cause} in the object {object}; {advice}"));
+        }
+        let cause = cause.replace(" at line 1 column ", " at byte ");
         fault(format!("{cause}; JSON lines have one whole object on each line: {advice}"))
     })?;
     Ok(Record { object, spellings: OnceLock::new(), line })
