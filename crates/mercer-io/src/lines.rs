@@ -28,7 +28,7 @@ pub(crate) struct Lines {
     after_carriage_return: bool,
     is_ended: bool,
     /// Why not even the first line is read.
-    refusal: Option<Error>,
+    refusal: Option<Box<Error>>,
 }
 
 impl Lines {
@@ -39,6 +39,7 @@ impl Lines {
         encoding: &'static Encoding,
         refusal: Option<Error>,
     ) -> Self {
+        let refusal = refusal.map(Box::new);
         let stream = BufReader::with_capacity(1 << 16, stream);
         let (line, after_carriage_return) = (String::new(), false);
         Self {
@@ -97,7 +98,7 @@ impl Lines {
 
     /// Moves to the next line. False at the end.
     pub fn advance(&mut self) -> Result<bool> {
-        self.refusal.take().map_or(Ok(()), Err)?;
+        self.refusal.take().map_or(Ok(()), |error| Err(*error))?;
         let mut bytes = mem::take(&mut self.line).into_bytes();
         bytes.clear();
         self.number += 1;

@@ -56,13 +56,20 @@ impl Columns<'_> {
             let name = column.name.as_deref();
             exact.entry(name).and_modify(|own| *own = None).or_insert(Some(place));
         }
+        let plain = |name: &str| String::from_iter(plain_name(name));
+        let mut alike = HashMap::new();
+        for (name, &place) in &exact {
+            alike.entry(name.map(plain)).and_modify(|own| *own = None).or_insert(place);
+        }
         let ignored = self.places(&self.source.asked.ignored);
         let (mut places, mut lacking) = (Vec::new(), Vec::new());
         for (variable, Variable { name, .. }) in known.variables.iter().enumerate() {
-            let place = match exact.get(&Some(name.as_str())) {
-                Some(&Some(place)) => Some(place),
-                _ => self.find(name)?,
-            };
+            let place =
+                match exact.get(&Some(name.as_str())).or_else(|| alike.get(&Some(plain(name)))) {
+                    Some(&Some(place)) => Some(place),
+                    Some(None) => self.find(name)?,
+                    None => None,
+                };
             match place {
                 Some(place) if ignored.contains(&place) => {
                     let title = known.title(variable);

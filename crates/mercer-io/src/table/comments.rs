@@ -1,6 +1,6 @@
 //! Tells a comment from a header that is written as one.
 
-use super::{Hints, is_number, same_name};
+use super::{Hints, is_number, plain_name};
 
 /// The line, nothing if it is a comment, or the header that it holds after its mark.
 pub(super) fn without_comment<'a>(line: &'a str, hints: &Hints) -> &'a str {
@@ -17,7 +17,7 @@ pub(super) fn without_comment<'a>(line: &'a str, hints: &Hints) -> &'a str {
 fn is_header(comment: &str, hints: &Hints) -> bool {
     let separators: &[char] = if comment.contains('\t') { &['\t'] } else { &[';', ',', ' '] };
     let cells = || comment.trim().split(separators);
-    let is_name = |cell: &&str| hints.usual_names.iter().any(|name| same_name(name, cell));
+    let is_name = |cell: &&str| hints.usual_names.contains(&String::from_iter(plain_name(cell)));
     let has_names = cells().take(3).filter(is_name).count() >= 2;
     if hints.is_record.is_none() {
         return has_names;

@@ -1,5 +1,7 @@
 //! What a caller knows of a table, and how the names of columns are compared.
 
+use std::collections::HashSet;
+
 use super::Row;
 use crate::Input;
 
@@ -7,8 +9,9 @@ use crate::Input;
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct Hints {
-    pub(super) names: Vec<String>,
-    pub(super) usual_names: Vec<String>,
+    /// These and the usual names are [plain](plain_name).
+    pub(super) names: HashSet<String>,
+    pub(super) usual_names: HashSet<String>,
     pub(super) spaces: bool,
     pub(super) comments: bool,
     /// What tells a record from a header or a title, in a table of places.
@@ -27,13 +30,13 @@ impl Hints {
 
     /// Columns that the user has named. A row that holds one is the header, whatever is above it.
     pub fn names(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { names: names.into_iter().map(Into::into).collect(), ..self }
+        Self { names: plain_names(names), ..self }
     }
 
     /// Names that columns often have. Any could also be a value, so it takes two of them to make a
     /// header of a row that has more than a title above it.
     pub fn usual_names(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { usual_names: names.into_iter().map(Into::into).collect(), ..self }
+        Self { usual_names: plain_names(names), ..self }
     }
 
     /// Says that spaces separate the cells if nothing else does, as cells are single words.
@@ -63,6 +66,10 @@ impl Hints {
     pub(super) fn is_record(&self, row: &Row) -> bool {
         self.is_record.is_some_and(|test| test(row))
     }
+}
+
+fn plain_names(names: impl IntoIterator<Item = impl Into<String>>) -> HashSet<String> {
+    names.into_iter().map(|name| plain_name(&name.into()).collect()).collect()
 }
 
 /// Whether two columns' names are the same but for letter case, and spaces or `-` for `_`.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::{Hints, Row, is_missing, is_quantity, same_name};
+use super::{Hints, Row, is_missing, is_quantity, plain_name, same_name};
 use crate::number::is_number;
 
 /// The most rows that are read ahead, to find the separator and the header.
@@ -50,11 +50,11 @@ impl Shape {
     fn named(rows: &[Row], at: usize, hints: &Hints) -> Option<Self> {
         let (row, below) = (&rows[at], &rows[at + 1..]);
         let points = |(column, cell): (usize, &str)| {
-            let is_in = |names: &[String]| names.iter().any(|name| same_name(name, cell));
+            let name = String::from_iter(plain_name(cell));
             let is_value = || below.iter().any(|b| b.cell(column) == cell && b.text != row.text);
-            match is_in(&hints.names) {
+            match hints.names.contains(&name) {
                 true => 2,
-                false => usize::from(is_in(&hints.usual_names) && !is_value()),
+                false => usize::from(hints.usual_names.contains(&name) && !is_value()),
             }
         };
         let points = row.cells().enumerate().map(points).sum();
