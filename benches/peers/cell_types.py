@@ -38,12 +38,14 @@ def time(bench: Bench, what: str, peaks: Sequence[Sequence[str]]) -> None:
     report, mercer = bench.report, bench.mercer
     report.heading(f"Ten labels, each with {what}")
     cut: list[Word] = ["--genome", bench.data / FOLDER / "chr2R.fa.gz", "--width", 300]
+    # By default each run would learn a kernel of its own.
+    options = [*cut, "--kernel", "gkm"]
     files = [bench.work / f"type{at}.bed" for at in range(LABELS)]
     for file, own in zip(files, peaks, strict=True):
         file.write_text("".join(f"{peak.strip()}\n" for peak in own))
     joint, alone = bench.work / "types.model", bench.work / "type.model"
-    together = mercer.time("train", *files, *cut, "-o", joint)
-    apart = sum(mercer.time("train", file, *cut, "-o", alone).seconds for file in files)
+    together = mercer.time("train", *files, *options, "-o", joint)
+    apart = sum(mercer.time("train", file, *options, "-o", alone).seconds for file in files)
     report.note(f"one run: {together}; ten runs: {apart:.2f} s")
 
     def scores(model: Path, column: str) -> list[float]:

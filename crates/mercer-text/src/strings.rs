@@ -43,15 +43,31 @@ impl Strings {
 #[derive(Clone, Default)]
 pub(crate) struct Interner {
     pub strings: Strings,
-    table: HashTable<u32>,
+    table: HashTable<(Head, u32)>,
     state: RandomState,
+}
+
+/// A string's first bytes, and then its length up to 255. It spares most look-ups two further
+/// misses of the cache.
+type Head = [u8; HEAD + 1];
+const HEAD: usize = 19;
+
+#[inline]
+fn head(string: &str) -> Head {
+    let (mut head, known) = ([0; HEAD + 1], string.len().min(HEAD));
+    head[..known].copy_from_slice(&string.as_bytes()[..known]);
+    head[HEAD] = string.len().min(255) as u8;
+    head
 }
 
 impl Interner {
     #[inline]
     pub fn find(&self, string: &str) -> Option<u32> {
-        let same = |&id: &u32| self.strings.get(id as usize) == string;
-        self.table.find(hash(&self.state, string), same).copied()
+        let (head, is_short) = (head(string), string.len() <= HEAD);
+        let same = |&(own, id): &(Head, u32)| {
+            own == head && (is_short || self.strings.get(id as usize) == string)
+        };
+        self.table.find(hash(&self.state, string.as_bytes()), same).map(|own| own.1)
     }
 
     #[inline]
@@ -61,17 +77,21 @@ impl Interner {
 
     #[cold]
     fn insert(&mut self, string: &str) -> u32 {
-        let id = self.strings.len() as u32;
-        self.strings.push(string);
-        let rehash = |&id: &u32| hash(&self.state, self.strings.get(id as usize));
-        self.table.insert_unique(hash(&self.state, string), id, rehash);
+        let Self { strings, table, state } = self;
+        let id = strings.len() as u32;
+        strings.push(string);
+        let rehash = |(head, id): &(Head, u32)| match head[..HEAD].get(..head[HEAD].into()) {
+            Some(whole) => hash(state, whole),
+            None => hash(state, strings.get(*id as usize).as_bytes()),
+        };
+        table.insert_unique(hash(state, string.as_bytes()), (head(string), id), rehash);
         id
     }
 }
 
 #[inline]
-fn hash(state: &RandomState, string: &str) -> u64 {
+fn hash(state: &RandomState, bytes: &[u8]) -> u64 {
     let mut hasher = state.build_hasher();
-    hasher.write(string.as_bytes());
+    hasher.write(bytes);
     hasher.finish()
 }

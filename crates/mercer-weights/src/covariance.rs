@@ -12,9 +12,12 @@ const MOST_STEPS: usize = 60;
 /// A kernel is constant if its spread is below this share of its diagonal.
 const CONSTANT: f64 = 1e-6;
 
+/// A matrix, with its quick product if it has one.
+type Kernel<'a> = (&'a dyn Gram, Option<Box<dyn Operator + 'a>>);
+
 /// The components of `V` are the kernels, each centred and scaled to a variance of 1, and then `I`.
 pub struct Covariance<'a> {
-    kernels: Vec<(&'a dyn Gram, Option<Box<dyn Operator + 'a>>)>,
+    kernels: Vec<Kernel<'a>>,
     /// What each kernel is multiplied by: 1 over its spread, or 0 if it is constant.
     pub scales: Vec<f64>,
     /// The weight of each component.

@@ -92,7 +92,7 @@ fn one_strand_enters_where_it_matters() {
 
 #[test]
 fn a_model_of_unstranded_peaks_takes_any_width_and_strand() {
-    let site = |number: usize| if number % 2 == 0 { SITE.into() } else { turned(SITE) };
+    let site = |number: usize| if number.is_multiple_of(2) { SITE.into() } else { turned(SITE) };
     let sandbox = planted(|is_positive, number| is_positive.then(|| (site(number), 20)));
     for options in [
         SIDES,

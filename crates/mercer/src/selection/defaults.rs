@@ -67,7 +67,7 @@ impl Defaults<'_> {
         }
         vec![
             Axis::choices(NGRAMS.name(), ["1-2", "1"]),
-            Axis::choices(CHAR_NGRAMS.name(), ["3-5", "none"]),
+            Axis::choices(CHAR_NGRAMS.name(), ["4-5", "none"]),
         ]
     }
 
