@@ -30,12 +30,17 @@ def compare(bench: Bench) -> None:
         bench.report.skip("two workers", "Dask")
         return
     file = bench.unpack("foxa1_large/train.fa.gz")
-    facts = _python("workers", file, bench.mercer.runs)
-    bench.report.check("models that differ", facts.pop("unequal"), 0)
+    _workers(bench, "four models", "models", file)
+    _workers(bench, "a frame of four partitions", "frame")
+
+
+def _workers(bench: Bench, name: str, *words: Word) -> None:
+    facts = _python(*words, bench.mercer.runs)
+    bench.report.check(f"{name}, results that differ", facts.pop("unequal"), 0)
     for setting, seconds in facts.items():
-        bench.report.note(f"20 models, {setting}: {seconds:.2f} s")
+        bench.report.note(f"{name}, {setting}: {seconds:.2f} s")
     ratio = facts["1 worker"] / facts["2 workers"]
-    bench.report.at_least("two workers against one", ratio, SPEED_UP)
+    bench.report.at_least(f"{name}, two workers against one", ratio, SPEED_UP)
 
 
 def _python(*words: Word) -> Any:

@@ -2,21 +2,24 @@
 
 Usage: python_fits.py vectors FOLDER C GAMMA CACHE_MB
        python_fits.py sequences FASTA MODEL
-       python_fits.py workers FASTA RUNS
+       python_fits.py models FASTA RUNS
+       python_fits.py frame RUNS
 """
 
 import json
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import mercer
 import numpy as np
 
 from sklearn_vectors import read
 
-MODELS = 20
+SHARDS, ROWS = 4, 400_000
 
 
 def vectors(folder: str, c: str, gamma: str, cache_mb: str) -> dict[str, object]:
@@ -41,23 +44,15 @@ def sequences(file: str, model: str) -> float:
     return time.perf_counter() - start
 
 
-def workers(file: str, runs: str) -> dict[str, float]:
-    """Each model learns from a fifth of the file. The clusters are running already."""
+def _on_workers(
+    job: Callable[[Any], object], runs: str, expected: object
+) -> dict[str, float]:
+    """The least time on one worker and on two, whose clusters are running already."""
     from distributed import Client, LocalCluster
-    from mercer.distributed import fit_each
 
-    records = mercer.read_fasta(file)
-    labels, all_ = np.array(records.descriptions), np.array(records.sequences)
-    random = np.random.default_rng(0)
-    rows = [random.permutation(len(labels))[::5] for _ in range(MODELS)]
-    sets = {at: (all_[own].tolist(), labels[own]) for at, own in enumerate(rows)}
-    svc = mercer.SequenceSVC(n_jobs=1)
-
-    start = time.perf_counter()
-    expected = [svc.fit(*own).model_ for own in sets.values()]
-    times, unequal = {"a plain loop": [time.perf_counter() - start]}, 0
+    times: dict[str, list[float]] = {}
+    clients, unequal = {}, 0
     with ExitStack() as stack:
-        clients = {}
         for name, count in (("1 worker", 1), ("2 workers", 2)):
             cluster = LocalCluster(
                 n_workers=count,
@@ -66,17 +61,65 @@ def workers(file: str, runs: str) -> dict[str, float]:
                 dashboard_address="127.0.0.1:0",
             )
             clients[name] = stack.enter_context(Client(stack.enter_context(cluster)))
-            clients[name].run(exec, "from mercer.distributed import fit_each")
+            clients[name].run(exec, "import dask.dataframe, mercer.distributed")
         for name, client in int(runs) * list(clients.items()):
             start = time.perf_counter()
-            fitted = fit_each(svc, sets, client=client).values()
+            unequal += job(client) != expected
             times.setdefault(name, []).append(time.perf_counter() - start)
-            pairs = zip(fitted, expected, strict=True)
-            unequal += sum(a.model_.to_bytes() != b.to_bytes() for a, b in pairs)
     return {name: min(own) for name, own in times.items()} | {"unequal": unequal}
+
+
+def models(file: str, runs: str) -> dict[str, float]:
+    """Each model learns from nine tenths of the file."""
+    from mercer.distributed import fit_each
+
+    records = mercer.read_fasta(file)
+    labels, all_ = np.array(records.descriptions), np.array(records.sequences)
+    rows = [np.arange(len(labels)) % 10 != at for at in range(SHARDS)]
+    sets = {at: (all_[own].tolist(), labels[own]) for at, own in enumerate(rows)}
+    svc = mercer.SequenceSVC(n_jobs=1)
+
+    def job(client: Any) -> list[bytes]:
+        fitted = fit_each(svc, sets, client=client).values()
+        return [one.model_.to_bytes() for one in fitted]
+
+    start = time.perf_counter()
+    expected = [svc.fit(*own).model_.to_bytes() for own in sets.values()]
+    alone = time.perf_counter() - start
+    return {"a plain loop": alone} | _on_workers(job, runs, expected)
+
+
+def frame(runs: str) -> dict[str, float]:
+    """The workers make the partitions and score them, and only a count comes back."""
+    import dask.dataframe as dd
+    import pandas as pd
+    from mercer.distributed import predict
+
+    def part(seed: int, rows: int = ROWS) -> Any:
+        random = np.random.default_rng(seed)
+        numbers = pd.DataFrame(random.normal(size=(rows, 10))).add_prefix("x")
+        return numbers.assign(kind=random.choice([*"abc"], rows))
+
+    train = part(SHARDS, 10_000)
+    noise = np.random.default_rng(0).normal(size=len(train))
+    svc = mercer.TableSVC(n_jobs=1).fit(train, train.x0 * train.x1 > noise)
+    X = dd.from_map(part, range(SHARDS), meta=train[:0])
+
+    def job(client: Any) -> int:
+        return int(predict(svc, X).prediction.sum().compute(scheduler=client))
+
+    start = time.perf_counter()
+    expected = sum(int(svc.predict(part(seed)).sum()) for seed in range(SHARDS))
+    alone = time.perf_counter() - start
+    return {"a plain loop": alone} | _on_workers(job, runs, expected)
 
 
 if __name__ == "__main__":
     job, *words = sys.argv[1:]
-    jobs = {"vectors": vectors, "sequences": sequences, "workers": workers}
+    jobs = {
+        "vectors": vectors,
+        "sequences": sequences,
+        "models": models,
+        "frame": frame,
+    }
     print(json.dumps(jobs[job](*words)))  # type: ignore[operator]

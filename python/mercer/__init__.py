@@ -1,9 +1,10 @@
 """Support vector machines with fast string kernels.
 
-`SVC`, `NuSVC`, `SVR`, `NuSVR` and `OneClassSVM` stand in for scikit-learn's. `SequenceSVC`,
-`SequenceSVR`, `LineageSVC` and `TextSVC` take lists of strings. `Model` opens any file of the
-`mercer` command. `mercer.kernels` has the kernels, and `mercer.distributed` spreads jobs over a Dask
-cluster.
+`TableSVC`, `TableSVR` and `TableOneClassSVM` take data frames, and `SequenceSVC`, `SequenceSVR`,
+`LineageSVC` and `TextSVC` lists of strings. `cv` and `tune` judge and choose them. `SVC`, `NuSVC`,
+`LinearSVC`, `SVR`, `NuSVR`, `LinearSVR` and `OneClassSVM` stand in for scikit-learn's. `Model` opens
+any file of the `mercer` command. `mercer.kernels` has the kernels, and `mercer.distributed` spreads
+jobs over a Dask cluster.
 
 >>> import mercer
 >>> X = ["TTGACTCATT", "CTGACTCAGG", "GGGCCCGGCC", "CCGGGGCGCG"]
@@ -23,6 +24,8 @@ _HOMES = {
     "Fasta": "_fasta",
     "Genome": "_variants",
     "LineageSVC": "_lineages",
+    "LinearSVC": "_linear",
+    "LinearSVR": "_linear",
     "MercerWarning": "_job",
     "Model": "_model",
     "Motif": "_motifs",
@@ -30,14 +33,22 @@ _HOMES = {
     "NuSVR": "_vectors",
     "OneClassSVM": "_vectors",
     "Peaks": "_peaks",
+    "Report": "_report",
     "SequenceSVC": "_strings",
     "SequenceSVR": "_strings",
+    "TableOneClassSVM": "_tables",
+    "TableSVC": "_tables",
+    "TableSVR": "_tables",
     "TextSVC": "_strings",
+    "Tuning": "_validation",
+    "Validation": "_validation",
     "WeightTable": "_variants",
+    "cv": "_validation",
     "draw_negatives": "_peaks",
     "read_fasta": "_fasta",
     "read_peaks": "_peaks",
     "shuffle_negatives": "_peaks",
+    "tune": "_validation",
 }
 
 __all__ = [
@@ -46,6 +57,8 @@ __all__ = [
     "Fasta",
     "Genome",
     "LineageSVC",
+    "LinearSVC",
+    "LinearSVR",
     "MercerWarning",
     "Model",
     "Motif",
@@ -53,16 +66,24 @@ __all__ = [
     "NuSVR",
     "OneClassSVM",
     "Peaks",
+    "Report",
     "SequenceSVC",
     "SequenceSVR",
+    "TableOneClassSVM",
+    "TableSVC",
+    "TableSVR",
     "TextSVC",
+    "Tuning",
+    "Validation",
     "WeightTable",
     "__version__",
+    "cv",
     "draw_negatives",
     "kernels",
     "read_fasta",
     "read_peaks",
     "shuffle_negatives",
+    "tune",
 ]
 
 if TYPE_CHECKING:
@@ -70,10 +91,14 @@ if TYPE_CHECKING:
     from ._fasta import Fasta, read_fasta
     from ._job import MercerWarning
     from ._lineages import LineageSVC
+    from ._linear import LinearSVC, LinearSVR
     from ._model import Model
     from ._motifs import Motif
     from ._peaks import Peaks, draw_negatives, read_peaks, shuffle_negatives
+    from ._report import Report
     from ._strings import SequenceSVC, SequenceSVR, TextSVC
+    from ._tables import TableOneClassSVM, TableSVC, TableSVR
+    from ._validation import Tuning, Validation, cv, tune
     from ._variants import Genome, WeightTable
     from ._vectors import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 else:

@@ -7,6 +7,7 @@ from ._records import Records
 from ._scan import Scan
 from ._settings import Settings
 from ._types import Array, Floats, Path
+from ._validation import Plan
 from ._variants import Columns, Scoring, Site
 
 _Csr: TypeAlias = tuple[tuple[Floats, Array, Array], tuple[int, int]]
@@ -26,6 +27,18 @@ class _Trial(TypedDict):
     merit: float | None
     failure: str | None
 
+class _Outcome(TypedDict):
+    figures: str
+    page: str
+    rows: list[tuple[int, int, list[int], float]]
+    folds: int
+
+class _LineageOutcome(TypedDict):
+    ranks: list[tuple[str, dict[str, float | None]]]
+    page: str
+    rows: list[tuple[int, int, str | None, float]]
+    folds: int
+
 CONFIDENCE: float
 VERSION: str
 
@@ -41,14 +54,20 @@ class Model:
     has_lineages: bool
     threshold: float | None
     feature_names: list[str] | None
-    parameters: dict[str, float]
+    has_columns: bool
+    options: list[tuple[str, str]]
+    estimator: str | None
     converged: bool
     iterations: list[int]
     @staticmethod
     def load(path: Path, job: Job) -> Model: ...
     @staticmethod
     def from_bytes(bytes: bytes, job: Job) -> Model: ...
-    def save(self, path: Path, job: Job) -> None: ...
+    @staticmethod
+    def from_planes(
+        planes: Records, biases: list[float], classes: list[str], job: Job
+    ) -> Model: ...
+    def save(self, path: Path, estimator: str | None, job: Job) -> None: ...
     def to_bytes(self, job: Job) -> bytes: ...
     def has_categories(self, feature: int) -> bool: ...
     def terms(self) -> _Terms: ...
@@ -80,16 +99,19 @@ def read_peaks(
 def draw_negatives(genome: Genome, cutting: Cutting, job: Job) -> list[Row]: ...
 def shuffled_negatives(sequences: list[str], copies: int, seed: int) -> list[str]: ...
 def train(records: Records, settings: Settings, job: Job) -> Model: ...
+def evaluate(model: Model, records: Records, job: Job) -> str: ...
+def cross_validate(records: Records, settings: Settings, job: Job) -> _Outcome: ...
+def cross_validate_lineages(
+    records: Records, settings: Settings, confidence: float, job: Job
+) -> _LineageOutcome: ...
+def tune(
+    records: Records, settings: Settings, plan: Plan, job: Job
+) -> tuple[_Outcome, list[tuple[str, str]]]: ...
 def grouped_folds(
-    records: Records, settings: Settings, count: int, groups: list[str] | None, job: Job
+    records: Records, settings: Settings, count: int, job: Job
 ) -> list[int] | None: ...
 def search(
-    records: Records,
-    settings: Settings,
-    key: str,
-    values: list[float],
-    metric: str | None,
-    job: Job,
+    records: Records, settings: Settings, key: str, values: list[float], job: Job
 ) -> tuple[str, list[_Trial]]: ...
 def gram(rows: Records, columns: Records | None, settings: Settings, job: Job) -> Floats: ...
 def features(

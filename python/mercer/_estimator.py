@@ -19,10 +19,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
+from ._frames import as_table, listed
 from ._job import Job
 from ._model import Model
+from ._parameters import describe, described, from_options
 from ._records import Classes, Content, Records, Sets, Values, memory
-from ._settings import Settings, real, real_or_none, whole
+from ._report import Report
+from ._settings import Folds, Settings, real, real_or_none, whole
 from ._types import Array, Data, Floats, Path
 
 
@@ -31,6 +34,16 @@ class Problem:
     records: Records
     settings: Settings
     classes: Array | None = None
+    #: The place in `X` of each record, where some rows may have been left out.
+    rows: Array | None = None
+
+    @property
+    def places(self) -> Array:
+        return np.arange(self.records.content.count) if self.rows is None else self.rows
+
+    @property
+    def labels(self) -> list[Any]:
+        return [] if self.classes is None else list(self.classes.tolist())
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -52,7 +65,9 @@ class Estimator(BaseEstimator, ABC):
         for name in ("model_", "fit_status_", "n_features_in_", "feature_names_in_"):
             if hasattr(self, name):
                 delattr(self, name)
-        problem = self._problem(X, y, sample_weight)
+        return self._train(self._problem(X, y, sample_weight))
+
+    def _train(self, problem: Problem) -> Self:
         handle = _core.train(problem.records, problem.settings, self._job())
         self.model_ = Model._of(handle, problem.classes)
         steps = np.minimum(handle.iterations, np.iinfo(np.int32).max).astype(np.int32)
@@ -70,27 +85,41 @@ class Estimator(BaseEstimator, ABC):
         super().set_params(**params)
         return self
 
+    def evaluate(self, X: Data, y: Data) -> dict[str, Any]:
+        """What `mercer eval --json` writes of these records."""
+        model, job = self._parts()
+        return model._evaluate(self._checked(X), y, job)
+
+    def report(
+        self, X: Data = None, y: Data = None, *, title: str = "Model", database: Path | None = None
+    ) -> Report:
+        """The page of `mercer report`, which a notebook shows: what the model has learnt and, given
+        records with their labels, how well it does on them. `database` names its motifs."""
+        model, job = self._parts()
+        return model._report(None if X is None else self._checked(X), y, title, database, job)
+
+    def _checked(self, X: Data) -> Data:
+        """`X`, as the model takes it."""
+        return X
+
     def save(self, path: Path) -> None:
-        """Writes the model file that the `mercer` command reads."""
-        self._model().save(path)
+        """Writes the model file that the `mercer` command reads, with the parameters."""
+        self._model()._handle.save(path, describe(self), Job(n_jobs=1))
 
     @classmethod
     def load(cls, path: Path) -> Self:
         """An estimator that predicts with a model file of Mercer, LIBSVM or LS-GKM.
 
-        Its kernel, C, nu and epsilon are the file's. Other parameters, such as those for text,
-        show their defaults, which matters only if it is fitted again. It lacks the attributes that
-        tell of the training data, such as `support_`. `Model.load` opens a model of any kind.
+        It has the parameters that it was saved with or, if this class did not write the file, the
+        values that the file shows. It lacks the attributes that tell of the training data, such as
+        `support_`. `Model.load` opens a model of any kind.
         """
-        model = Model.load(path)
+        model, estimator = Model.load(path), cls()
         if not cls._holds(model._handle):
-            raise ValueError(
-                f"{path} holds {model!r}, which {cls.__name__} cannot stand for; "
-                "open it with mercer.Model.load"
-            )
-        estimator, handle = cls(), model._handle
-        known = {**cls._kernel_parameters(model.kernel), "probability": handle.has_probabilities}
-        known |= {"alphabet": handle.alphabet and handle.alphabet[0], **handle.parameters}
+            raise model._misfit(path, cls)
+        known = from_options(model._handle.options, model._labels)
+        known |= cls._kernel_parameters(model.kernel)
+        known |= described(estimator, model._handle.estimator) or {}
         estimator.set_params(**{key: known[key] for key in estimator.get_params().keys() & known})
         estimator.model_ = model
         return estimator
@@ -120,7 +149,7 @@ class Estimator(BaseEstimator, ABC):
             max_iterations=None if limit == -1 else limit,
         )
 
-    def _problem(self, X: Data, y: Data, sample_weight: Data) -> Problem:
+    def _problem(self, X: Data, y: Data, sample_weight: Data, groups: Data = None) -> Problem:
         if y is None and self.__sklearn_tags__().target_tags.required:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
@@ -135,9 +164,19 @@ class Estimator(BaseEstimator, ABC):
                 raise ValueError(
                     f"sample_weight has the shape {weights.shape}, but X has {content.count} rows"
                 )
-            if not weights.any():
-                raise ValueError("every sample weight is zero; at least one must be above zero")
-        return self._with_targets(content, y, weights, settings)
+            weights = self._usable(weights, y)
+        problem = self._with_targets(content, y, weights, settings)
+        if groups is None:
+            return problem
+        if isinstance(groups, str):
+            raise TypeError(f"groups names a column, but {type(self).__name__} reads no frames")
+        names = ["" if group is None else str(group) for group in listed(groups)]
+        return replace(problem, records=replace(problem.records, groups=names))
+
+    def _usable(self, weights: Floats, y: Data) -> Floats:
+        if not weights.any():
+            raise ValueError("every sample weight is zero; at least one must be above zero")
+        return weights
 
     def _with_targets(
         self, content: Content, y: Data, weights: Floats | None, settings: Settings
@@ -205,7 +244,9 @@ class Classifier(ClassifierMixin, Estimator):
         seed = 0
         if self.random_state is not None and self._has_probabilities():
             seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        return replace(super()._settings(), probability=self._has_probabilities(), seed=seed)
+        return replace(
+            super()._settings(), probability=self._has_probabilities(), folds=Folds(seed=seed)
+        )
 
     def _with_targets(
         self, content: Content, y: Data, weights: Floats | None, settings: Settings
@@ -227,8 +268,11 @@ class Classifier(ClassifierMixin, Estimator):
             totals = np.bincount(places, weights)
             self.class_weight_ = totals.sum() / len(classes) / np.where(totals, totals, np.inf)
         elif is_weighed:
-            weights = self.class_weight_[places] * (1.0 if weights is None else weights)
-            settings = replace(settings, weighed=True)
+            factors = dict(zip(map(str, classes), self.class_weight_, strict=True))
+            named = [(name, float(factor)) for name, factor in factors.items() if factor]
+            settings = replace(settings, class_weights=named)
+            if len(named) < len(classes):
+                weights = (self.class_weight_ != 0)[places] * (1.0 if weights is None else weights)
         targets = Classes([str(one) for one in classes], memory(places, np.uintp))
         return Problem(Records(content, targets, _memory(weights)), settings, classes)
 
@@ -244,13 +288,18 @@ class Classifier(ClassifierMixin, Estimator):
         given.eliminate_zeros()
         if np.any(given.data != 1):
             raise ValueError("a y with several columns must hold only 0 and 1, or NaN")
-        if self.class_weight not in (None, "balanced"):
-            raise ValueError("with several labels a record, class_weight can only be 'balanced'")
-        classes = np.arange(given.shape[1])
-        names = [str(one) for one in getattr(y, "columns", classes)]
+        labels = _column_names(y)
+        names = [str(one) for one in labels]
         sets = [own.tolist() for own in np.split(given.indices, given.indptr[1:-1])]
-        settings = replace(settings, balanced=self.class_weight is not None)
-        labels = np.array(y.columns) if hasattr(y, "columns") else classes
+        if isinstance(self.class_weight, dict):
+            named = [(str(label), factor) for label, factor in self.class_weight.items()]
+            settings = replace(settings, class_weights=named)
+        elif self.class_weight == "balanced":
+            settings = replace(settings, balanced=True)
+        elif self.class_weight is not None:
+            raise ValueError(
+                f"class_weight must be a dict or 'balanced', not {self.class_weight!r}"
+            )
         against = None if zeros is None else [list(compress(names, row)) for row in zeros]
         targets = Sets(names, sets, against)
         return Problem(Records(content, targets, _memory(weights)), settings, labels)
@@ -271,8 +320,13 @@ class Regressor(RegressorMixin, Estimator):
     ) -> Problem:
         given = check_array(y, dtype=np.float64, input_name="y")
         _check_count(given, content)
-        names = np.array(getattr(y, "columns", range(given.shape[1])))
+        names = _column_names(y)
         return Problem(Records(content, Values(given, names), _memory(weights)), settings, names)
+
+
+def _column_names(y: Data) -> Array:
+    table = as_table(y)
+    return np.arange(np.shape(y)[1]) if table is None else np.array(table.columns)
 
 
 def _memory(weights: Floats | None) -> Array | None:

@@ -7,7 +7,7 @@ from . import _core
 from ._estimator import Problem
 from ._model import RankFigures
 from ._records import Content, Lineages, Records, memory
-from ._settings import Settings, whole
+from ._settings import Folds, Settings, real_or_none, whole
 from ._strings import OnSequences
 from ._types import Array, Data, Floats
 
@@ -35,6 +35,7 @@ class LineageSVC(OnSequences):
     """
 
     __module__ = "mercer"
+    C: float | None = None
     confidence: float = _core.CONFIDENCE
     primers: str | None = None
     random_state: int = 0
@@ -48,7 +49,8 @@ class LineageSVC(OnSequences):
         return tags
 
     def _settings(self) -> Settings:
-        return replace(super()._settings(), seed=whole("random_state", self.random_state, least=0))
+        folds = Folds(seed=whole("random_state", self.random_state, least=0))
+        return replace(super()._settings(), c=real_or_none("C", self.C), folds=folds)
 
     def _with_targets(
         self, content: Content, y: Data, weights: Floats | None, settings: Settings
@@ -72,5 +74,8 @@ class LineageSVC(OnSequences):
 
     def score(self, X: Data, y: Data) -> float:
         """The share of known taxa that are named rightly, at the lowest rank that has any."""
-        shares = [rank["right"] for rank in self.evaluate(X, y).values()]
-        return [share for share in shares if share is not None][-1]
+        return share_right(self.evaluate(X, y))
+
+
+def share_right(ranks: dict[str, RankFigures]) -> float:
+    return [share for rank in ranks.values() if (share := rank["right"]) is not None][-1]

@@ -1,6 +1,7 @@
 """A trained model of any kind, and its file."""
 
 import copy
+import json
 from collections.abc import Hashable
 from contextlib import suppress
 from functools import cached_property
@@ -8,10 +9,12 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import special
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array
 
 from . import _core
 from ._dual import Dual
+from ._frames import Labelling, Roles, Table, as_table, column, labelling, named
 from ._job import Job
 from ._records import (
     Classes,
@@ -28,10 +31,16 @@ from ._records import (
     memory,
     vectors,
 )
+from ._report import Report
 from ._sequence_tools import SequenceTools
 from ._types import Array, Data, Floats, Path
 
 _ALONE = Job(n_jobs=1)
+_STRINGS: dict[str, type[Sequences | Documents | Nodes]] = {
+    "sequences": Sequences,
+    "documents": Documents,
+    "nodes": Nodes,
+}
 
 #: Of one rank: how many taxa are `known`, and the shares of those that are `right`, `wrong` and
 #: `unassigned`; how many are `novel`, and the share `novel_named`. A share of nothing is `None`.
@@ -43,7 +52,7 @@ class Model(SequenceTools):
 
     It comes from `Model.load`, or is an estimator's `model_`. It pickles as the file's bytes.
     `X` is a list of sequences, documents or names of nodes, or an array, a sparse matrix or a data
-    frame. A model of a table finds its columns in a data frame by name.
+    frame. A model of a table finds its columns by name, in a pandas, polars or Arrow frame.
 
     `n_jobs` sets the threads, as in the estimators.
     """
@@ -78,7 +87,7 @@ class Model(SequenceTools):
 
         A name that promises another format, such as `.json` or `.pkl`, is refused.
         """
-        self._handle.save(path, _ALONE)
+        self._handle.save(path, None, _ALONE)
 
     def to_bytes(self) -> bytes:
         """The content of that file."""
@@ -147,14 +156,16 @@ class Model(SequenceTools):
         return self._assign(X, confidence, Job(self.n_jobs))
 
     def _assign(self, X: Data, confidence: float, job: Job) -> tuple[Array, Floats]:
-        labels, own = _core.assign(self._handle, Records(Sequences(X)), _share(confidence), job)
+        if (content := self._content(X)).count == 0:
+            return np.empty(0, object), np.empty(0)
+        labels, own = _core.assign(self._handle, Records(content), as_share(confidence), job)
         return np.array(labels, dtype=object), np.array(own)
 
     def _evaluate_lineages(
         self, X: Data, y: Data, confidence: float, job: Job
     ) -> dict[str, RankFigures]:
         records = Records(Sequences(X), Lineages(y))
-        return dict(_core.evaluate_lineages(self._handle, records, _share(confidence), job))
+        return dict(_core.evaluate_lineages(self._handle, records, as_share(confidence), job))
 
     def term_weights(self, *, label: Hashable = None) -> tuple[Array, Floats]:
         """The terms of documents, or the features of vectors, and what each adds to the score of
@@ -163,17 +174,37 @@ class Model(SequenceTools):
         terms, weights = _core.term_weights(self._handle, name, Job(self.n_jobs))
         return np.array(terms, dtype=object), np.array(weights)
 
+    def evaluate(self, X: Data, y: Data) -> dict[str, Any]:
+        """What `mercer eval --json` writes of these records. `y` may name a column of a frame."""
+        return self._evaluate(X, y, Job(self.n_jobs))
+
+    def _evaluate(self, X: Data, y: Data, job: Job) -> dict[str, Any]:
+        if self._handle.has_lineages:
+            return {"ranks": self._evaluate_lineages(X, y, _core.CONFIDENCE, job)}
+        records = self._labelled(X, y)
+        if records is None:
+            raise ValueError("give both X and y")
+        return dict(json.loads(_core.evaluate(self._handle, records, job)))
+
     def report(
         self, X: Data = None, y: Data = None, *, title: str = "Model", database: Path | None = None
-    ) -> str:
-        """The HTML page that `mercer report` writes: what the model has learnt and, given records
-        with their true labels or values, how well it does on them. `database` names its motifs."""
-        return _core.report(self._handle, title, self._labelled(X, y), database, Job(self.n_jobs))
+    ) -> Report:
+        """The page that `mercer report` writes: what the model has learnt and, given records with
+        their true labels or values, how well it does on them. `database` names its motifs."""
+        return self._report(X, y, title, database, Job(self.n_jobs))
+
+    def _report(self, X: Data, y: Data, title: str, database: Path | None, job: Job) -> Report:
+        return Report(_core.report(self._handle, title, self._labelled(X, y), database, job))
 
     def _labelled(self, X: Data, y: Data) -> Records | None:
         if (X is None) != (y is None):
             raise ValueError("give both X and y, or neither")
-        return None if X is None else Records(self._content(X), self._targets(y))
+        if X is None:
+            return None
+        if self._handle.has_lineages or (table := self._table(X)) is None:
+            return Records(self._content(X), self._targets(y))
+        labels = labelling(table, y)
+        return Records(self._frame(table, labels), self._targets(labels.values))
 
     def _decision_function(self, X: Data, job: Job) -> Floats:
         scores = self._score(X, job)[1]
@@ -194,35 +225,53 @@ class Model(SequenceTools):
 
     def _predict_proba(self, X: Data, job: Job) -> Floats:
         if not self._handle.has_probabilities:
-            raise ValueError("the model has no probabilities; train it with probability=True")
+            raise NotFittedError("the model has no probabilities; train it with probability=True")
         return np.asarray(special.expit(self._score(X, job)[1]))
 
     def _score(self, X: Data, job: Job) -> tuple[Array, Floats]:
         content = self._content(X)
+        if content.count == 0:
+            return np.empty(0, np.intp), np.empty((0, len(self._classes)))
         places, scores = self._handle.predict(Records(content), job)
         return places, scores.reshape(content.count, len(self._classes))
 
     def _content(self, X: Data) -> Content:
-        kinds = {"sequences": Sequences, "documents": Documents, "nodes": Nodes}
-        names = self._handle.feature_names
-        if self.kind in kinds:
-            return kinds[self.kind](X)  # type: ignore[return-value]
+        if (table := self._table(X)) is not None:
+            return self._frame(table, None)
+        if self.kind in _STRINGS:
+            return _STRINGS[self.kind](X)
         if self.kind == "precomputed":
             return KernelValues(check_array(X))
-        if names is not None and hasattr(X, "to_csv"):
-            # The command's own reader then deals with names, categories and missing cells.
-            numbers = {name for at, name in enumerate(names) if not self._handle.has_categories(at)}
-            return Frame(X, numbers)
-        return vectors(check_array(X, "csr", ensure_all_finite="allow-nan"))
+        return vectors(check_array(X, "csr", ensure_all_finite="allow-nan", ensure_min_samples=0))
+
+    def _table(self, X: Data) -> Table | None:
+        """`X`, if it is a frame in which the command's reader has to find the columns."""
+        table = as_table(X)
+        if table is None or self._handle.has_columns:
+            return table
+        return table if self.kind in _STRINGS and len(table.columns) > 1 else None
+
+    def _frame(self, table: Table, labels: Labelling | None) -> Frame:
+        names = enumerate(self._handle.feature_names or ())
+        numbers = {name for at, name in names if not self._handle.has_categories(at)}
+        return Frame(table, Roles(), labels, self.task in ("svr", "nu-svr"), numbers)
 
     def _targets(self, y: Data) -> Classes | Sets | Values | Lineages | Array:
         if self._handle.has_lineages:
             return Lineages(y)
+        if isinstance(y, str):
+            raise TypeError("y names a column, but this model does not read X by its columns")
+        names, is_regression = self._handle.classes, self.task in ("svr", "nu-svr")
+        if (table := as_table(y)) is not None and named(table).keys() & names:
+            if is_regression:
+                y = np.column_stack([column(table, name, "the model").to_numpy() for name in names])
+            else:
+                names = [*named(table)]
         y = np.asarray(y)
-        if self.task in ("svr", "nu-svr"):
-            return Values(y, self._handle.classes) if self._handle.multiclass else memory(y)
+        if is_regression:
+            return Values(y, names) if self._handle.multiclass else memory(y)
         if y.ndim == 2:
-            return Sets(self._handle.classes, [np.flatnonzero(row > 0).tolist() for row in y])
+            return Sets(names, [np.flatnonzero(row > 0).tolist() for row in y])
         own, places = np.unique(y, return_inverse=True)
         known = dict(zip(self._classes.tolist(), self._handle.classes, strict=True))
         names = [known.get(label, str(label)) for label in own.tolist()]
@@ -237,6 +286,17 @@ class Model(SequenceTools):
             raise ValueError(f"label must be one of {self._classes}, not {label!r}")
         return self._handle.classes[labels.index(label)]
 
+    @property
+    def _labels(self) -> dict[str, Hashable]:
+        """The class of each name in the file."""
+        return dict(zip(self._handle.classes, self._classes.tolist(), strict=True))
+
+    def _misfit(self, path: Path, kind: type) -> ValueError:
+        return ValueError(
+            f"{path} holds {self!r}, which {kind.__name__} cannot stand for; "
+            "open it with mercer.Model.load"
+        )
+
     def _parts(self) -> tuple["Model", Job]:
         return self, Job(self.n_jobs)
 
@@ -245,7 +305,7 @@ class Model(SequenceTools):
         return Dual(self._handle)
 
 
-def _share(confidence: float) -> float:
+def as_share(confidence: float) -> float:
     if not 0 <= confidence <= 1:
         raise ValueError(f"confidence must be from 0 to 1, not {confidence}")
     return confidence

@@ -3,14 +3,27 @@
 import os
 from collections.abc import Container, Iterable, Mapping
 from collections.abc import Set as AbstractSet
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import astuple, dataclass, replace
+from itertools import count
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
 from ._fasta import Fasta
+from ._frames import (
+    Labelling,
+    Roles,
+    Table,
+    as_table,
+    cells_of,
+    holds_codes,
+    is_one_sequence,
+    letters,
+    listed,
+    named,
+)
 from ._types import Array, Data
 
 #: What would pass for a list of strings, and be misread.
@@ -24,24 +37,25 @@ def memory(array: Data, dtype: DTypeLike = np.float64) -> Array:
 
 def strings(X: Data, name: str = "X") -> list[str]:
     """The strings of a list, an array, a series, or a table of one column."""
-    if isinstance(X, NO_LISTS):
+    if isinstance(X, NO_LISTS) or is_one_sequence(X):
         raise TypeError(
             f"{name} must be a list of strings, not a {type(X).__name__}; for a file of sequences, "
             "give mercer.read_fasta(path).sequences"
         )
-    if getattr(X, "ndim", 1) != 1:
-        if X.ndim != 2 or X.shape[1] != 1 or sparse.issparse(X):
+    table = as_table(X)
+    if table is not None or getattr(X, "ndim", 1) != 1:
+        if len(X.shape) != 2 or X.shape[1] != 1 or sparse.issparse(X):
             raise ValueError(
-                f"{name} must be one column of strings, but it has the shape {X.shape}"
+                f"{name} must be one column of strings, but it has the shape {X.shape}; "
+                "mercer.TableSVC and mercer.TableSVR take a whole data frame"
             )
-        X = np.asarray(X, dtype=object)[:, 0]
-    found: list[Any] = X.tolist() if hasattr(X, "tolist") else list(X)
+        X = np.asarray(X, dtype=object)[:, 0] if table is None else table[:, 0]
+    found = listed(X)
     if set(map(type, found)) <= {str} and all(map(str.isascii, found)):
         return found
+    found = [*map(letters, found)]
     for place, one in enumerate(found):
-        if isinstance(one, bytes):
-            found[place] = one.decode()
-        elif isinstance(one, str):
+        if isinstance(one, str):
             one.encode()  # names a lone surrogate, which Rust cannot take
         else:
             raise TypeError(
@@ -92,16 +106,56 @@ class Nodes:
 
 
 class Frame:
-    """The columns of a pandas data frame. Those named in `numbers` go as such where they can."""
+    """The columns of a data frame, for the command's reader of tables.
 
-    def __init__(self, X: Any, numbers: Container[str]) -> None:
-        self.count = len(X)
+    The columns of the labels show it only which rows have one, so that it leaves the others out:
+    the labels themselves come as targets. Booleans are numbers in the columns named in `numbers`.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        roles: Roles,
+        labels: Labelling | None,
+        has_values: bool,
+        numbers: Container[str] = (),
+    ) -> None:
+        self.count, self.roles = len(table), roles
+        given, marks = named(table), {}
+        if labels is not None:
+            names = labels.names if has_values or len(labels.names) == 1 else []
+            spare = (name for at in count() if (name := "label" + "_" * at) not in given)
+            marks = dict.fromkeys(
+                names or [next(spare)], np.where(labels.is_known, "1", "").tolist()
+            )
+            given = {name: own for name, own in given.items() if name not in labels.names}
+            self.count, self.roles = labels.is_known.sum(), replace(roles, labels=[*marks])
+        columns = {
+            name: [""] * len(table) if name in roles.ignored else cells_of(own, name in numbers)
+            for name, own in given.items()
+        }
+        self.nested = [name for name, cells in columns.items() if cells is None]
         self.named_columns = [
-            (str(name), memory(cells.to_numpy(np.float64, na_value=np.nan)))
-            if str(name) in numbers and cells.dtype.kind in "biuf"
-            else (str(name), cells.astype(str).where(cells.notna(), "").tolist())
-            for name, cells in X.items()
+            (name, cells if isinstance(cells, list) else memory(cells))
+            for name, cells in (columns | marks).items()
+            if cells is not None
         ]
+
+    @classmethod
+    def to_learn_from(
+        cls, table: Table, roles: Roles, labels: Labelling | None, has_values: bool
+    ) -> Self:
+        taken = {name for names in astuple(roles) for name in names}
+        free = named(table).keys() - taken - {*(labels.names if labels else ())}
+        codes = [name for name, own in named(table).items() if name in free and holds_codes(own)]
+        roles = replace(roles, categorical=[*roles.categorical, *codes])
+        frame = cls(table, roles, labels, has_values)
+        if frame.nested:
+            raise TypeError(
+                f"the column {frame.nested[0]!r} holds lists or the like; spread it over several "
+                "columns, or leave it out with `ignore_column`"
+            )
+        return frame
 
 
 @dataclass(frozen=True)
@@ -138,6 +192,7 @@ class Records:
     targets: Classes | Sets | Values | Lineages | Array | None = None
     weights: Array | None = None
     folds: Array | None = None
+    groups: list[str] | None = None
     primers: str | None = None
 
 

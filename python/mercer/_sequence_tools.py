@@ -9,7 +9,7 @@ import numpy as np
 from . import _core
 from ._job import Job, MercerWarning, warn
 from ._motifs import SITE_COLUMNS, Motif, motif
-from ._records import Records, Sequences
+from ._records import Records
 from ._scan import Scans
 from ._types import Array, Data, Floats, Path
 from ._variants import Scorer, VariantTools
@@ -54,7 +54,7 @@ class SequenceTools(Scans, VariantTools):
         """
         model, job = self._parts()
         found = _core.importances(
-            model._handle, Records(Sequences(X)), mode, model._name(label), job
+            model._handle, Records(model._content(X)), mode, model._name(label), job
         )
         width = len(self.letters)
         return [values.reshape(-1, width) for values in found]
@@ -66,7 +66,7 @@ class SequenceTools(Scans, VariantTools):
         alignment has an `identity`, two `spans` from 0, two `rows` of letters, and `is_reversed`.
         """
         model, job = self._parts()
-        return _core.homologues(model._handle, Records(Sequences(X)), model._name(label), job)
+        return _core.homologues(model._handle, Records(model._content(X)), model._name(label), job)
 
     def word_weights(self, *, label: Hashable = None) -> tuple[Array, Floats]:
         """Every word, in alphabetical order, and its weight: the table of deltaSVM.
@@ -123,7 +123,7 @@ class SequenceTools(Scans, VariantTools):
         model, job = self._parts()
         is_each = label is None and model._handle.multiclass
         names: list[str | None] = [*model._handle.classes] if is_each else [model._name(label)]
-        rows = _core.sites(model._handle, Records(Sequences(X)), names, database, top, job)
+        rows = _core.sites(model._handle, Records(model._content(X)), names, database, top, job)
         table: dict[str, Array] = {
             key: np.array([row[at] for row in rows], kind)
             for at, (key, kind) in enumerate(SITE_COLUMNS.items())

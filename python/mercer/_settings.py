@@ -20,10 +20,23 @@ class Text:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Folds:
+    count: int | None = None
+    leave_one_out: bool = False
+    #: Whether the records have folds of their own.
+    given: bool = False
+    repeats: int = 1
+    seed: int = 0
+    identity: float | None = None
+    ungrouped: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     task: str | None = None
     kernel: str | None = None
     alphabet: str | None = None
+    scale: str | None = None
     text: Text = Text()
     c: float | None = None
     nu: float | None = None
@@ -31,8 +44,7 @@ class Settings:
     loss: str | None = None
     bias: bool = True
     balanced: bool = False
-    #: Whether the sample weights hold class weights that the user gave.
-    weighed: bool = False
+    class_weights: list[tuple[str, float]] | None = None
     multiclass: str | None = None
     cut: float | None = None
     tolerance: float | None = None
@@ -40,7 +52,9 @@ class Settings:
     shrinking: bool = True
     max_iterations: int | None = None
     probability: bool = False
-    seed: int = 0
+    target_precision: float | None = None
+    metric: str | None = None
+    folds: Folds = Folds()
     lenient: bool = False
 
 

@@ -1,41 +1,20 @@
 """Estimators on lists of strings."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-from sklearn.utils.metaestimators import available_if
-
-from ._estimator import Classifier, Estimator, Problem, Regressor
+from ._automatic import Automatic, OfClasses, OfValues, WithText
 from ._records import Content, Documents, Sequences
 from ._sequence_tools import SequenceTools
-from ._settings import Settings, Text, real_or_none, whole
-from ._types import Array, Data, Floats
-from .kernels import Kernel
+from ._settings import Settings
+from ._types import Data
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class OnStrings(Estimator):
-    kernel: str | Kernel | None = None
-    C: float | None = None
-    cache_size: float = 500
-
+class OnStrings(Automatic):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
-
-    def _settings(self) -> Settings:
-        if not isinstance(self.kernel, str | Kernel | None):
-            raise TypeError(f"kernel must be a string or a Kernel, not {self.kernel!r}")
-        kernel = None if self.kernel is None else str(self.kernel)
-        return replace(super()._settings(), kernel=kernel, c=real_or_none("C", self.C))
-
-    def predict(self, X: Data) -> Array:
-        """Each record's class or value; for several labels a record, a matrix of 0 and 1."""
-        model, job = self._parts()
-        return model._predict(X, job)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -52,49 +31,8 @@ class OnSequences(OnStrings, SequenceTools):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class OfClasses(Classifier, OnStrings):
-    cache_size: float = 500
-    multiclass: str | None = None
-
-    _tasks = ("svc", "nu-svc")
-    _balances_weights = True
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_label = True
-        return tags
-
-    def _settings(self) -> Settings:
-        return replace(super()._settings(), multiclass=self.multiclass)
-
-    def _with_targets(
-        self, content: Content, y: Data, weights: Floats | None, settings: Settings
-    ) -> Problem:
-        has_columns = np.ndim(y) == 2 and np.shape(y)[1] > 1
-        method = self._with_sets if has_columns else super()._with_targets
-        return method(content, y, weights, settings)
-
-    def decision_function(self, X: Data) -> Floats:
-        """The scores of `mercer predict`: one for each record, which is above zero for the second
-        of two classes, or else one for each class. With `probability=True` they are log-odds."""
-        model, job = self._parts()
-        return model._decision_function(X, job)
-
-    @available_if(Classifier._has_probabilities)  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: Data) -> Floats:
-        """The probability of each class, by Platt's method. It needs `probability=True`."""
-        model, job = self._parts()
-        return model._predict_proba(X, job)
-
-    @available_if(Classifier._has_probabilities)  # type: ignore[untyped-decorator]
-    def predict_log_proba(self, X: Data) -> Floats:
-        """The logarithm of `predict_proba`."""
-        return np.asarray(np.log(self.predict_proba(X)))
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
 class SequenceSVC(OfClasses, OnSequences):
-    """Classifies DNA, RNA, proteins or other sequences. `X` is a list of strings.
+    """Classifies DNA, RNA, proteins or other sequences. `X` is a list of strings, or Biopython's.
 
     `y` holds a class for each, or a column of 0 and 1 for each label.
 
@@ -116,6 +54,10 @@ class SequenceSVC(OfClasses, OnSequences):
         Factors on C for the classes. "balanced" counts the sample weights.
     probability : bool, default=False
         Whether to fit probabilities, on five folds that `random_state` draws.
+    nu : float, default=None
+        In place of `C`: the most that the share of training errors can be.
+    loss, bias, cut, target_precision
+        The command's `--loss`, `--no-bias` (as `bias=False`), `--cut` and `--target-precision`.
     cache_size : float, default=500
         The solver's megabytes.
     tol, shrinking, max_iter, verbose, n_jobs
@@ -131,7 +73,7 @@ class SequenceSVC(OfClasses, OnSequences):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SequenceSVR(Regressor, OnSequences):
+class SequenceSVR(OfValues, OnSequences):
     """Predicts a number from a sequence. `X` is a list of strings.
 
     `y` may have several columns, which are learnt at once, each in its own units.
@@ -146,36 +88,17 @@ class SequenceSVR(Regressor, OnSequences):
         deviation; beside a given `C` it is 0.1, if that is less than the deviation.
     tol : float, default=None
         `None` is 0.001, times that deviation unless `C` is given.
-    kernel, alphabet, cache_size, shrinking, max_iter, verbose, n_jobs
+    nu : float, default=None
+        In place of `epsilon`: the most that the share of records outside the tube can be.
+    kernel, alphabet, loss, bias, cache_size, shrinking, max_iter, verbose, n_jobs
         As in `SequenceSVC`.
     """
 
     __module__ = "mercer"
-    kernel: str | Kernel | None = None
-    cache_size: float = 500
-    tol: float | None = None
-    epsilon: float | None = None
-
-    _tasks = ("svr", "nu-svr")
-
-    def _settings(self) -> Settings:
-        return replace(super()._settings(), epsilon=real_or_none("epsilon", self.epsilon))
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.multi_output = True
-        return tags
-
-    def _with_targets(
-        self, content: Content, y: Data, weights: Floats | None, settings: Settings
-    ) -> Problem:
-        has_columns = np.ndim(y) == 2 and np.shape(y)[1] > 1
-        method = self._with_columns if has_columns else super()._with_targets
-        return method(content, y, weights, settings)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class TextSVC(OfClasses):
+class TextSVC(OfClasses, WithText, OnStrings):
     """Classifies documents. `X` is a list of strings, and the vocabulary is part of the model.
 
     `y` holds a class for each, or a column of 0 and 1 for each label. A parameter that is `None`
@@ -197,7 +120,7 @@ class TextSVC(OfClasses):
         Turn those off.
     numbers : str, default=None
         What becomes of numbers, as `--numbers` says.
-    ngram_range, char_ngram_range : (int, int), default=None
+    ngram_range, char_ngram_range : (int, int) or "none", default=None
         The least and the greatest length of n-grams of words, and of characters.
     min_df : int, default=None
         The fewest training documents that must hold a term.
@@ -207,52 +130,13 @@ class TextSVC(OfClasses):
         What repeats of a term weigh.
     idf : bool, default=None
         Whether rare terms weigh more.
-    C, multiclass, class_weight, probability, cache_size, tol, shrinking, max_iter, verbose, n_jobs
-        As in `SequenceSVC`.
+
+    The other parameters are those of `SequenceSVC`.
     """
 
     __module__ = "mercer"
-    recipe: str | None = None
-    loss: str | None = None
-    language: str | None = None
-    stem: bool | None = None
-    drop_stop_words: bool | None = None
-    numbers: str | None = None
-    ngram_range: tuple[int, int] | None = None
-    char_ngram_range: tuple[int, int] | None = None
-    min_df: int | None = None
-    top_terms: int | None = None
-    tf: str | None = None
-    idf: bool | None = None
 
     _kinds = ("documents",)
 
     def _content(self, X: Data) -> Content:
         return Documents(X)
-
-    def _settings(self) -> Settings:
-        text = Text(
-            recipe=self.recipe,
-            language=self.language,
-            stem=self.stem,
-            drop_stop_words=self.drop_stop_words,
-            numbers=self.numbers,
-            word_ngrams=_lengths("ngram_range", self.ngram_range),
-            char_ngrams=_lengths("char_ngram_range", self.char_ngram_range),
-            min_df=None if self.min_df is None else whole("min_df", self.min_df),
-            top_terms=None if self.top_terms is None else whole("top_terms", self.top_terms),
-            term_frequency=self.tf,
-            idf=self.idf,
-        )
-        return replace(super()._settings(), text=text, loss=self.loss)
-
-    def term_weights(self, *, label: Hashable = None) -> tuple[Array, Floats]:
-        """The terms, and what each adds to the score of the class `label`, from the highest down.
-        Of two classes the second is the default."""
-        return self._model().term_weights(label=label)
-
-
-def _lengths(name: str, pair: tuple[int, int] | None) -> str | None:
-    if pair is not None and np.shape(pair) != (2,):
-        raise ValueError(f"{name} must be two lengths, such as (1, 2), not {pair!r}")
-    return None if pair is None else f"{pair[0]}-{pair[1]}"

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
+from ._frames import as_table, listed, named
 from ._job import Job
 from ._places import Meaning
 from ._records import strings
@@ -216,7 +217,9 @@ def batches(
     """The variants, so many at a time. If there are none, there is one empty batch."""
     if isinstance(variants, str | os.PathLike):
         sites = _read(variants, meaning, genome)
-    elif isinstance(variants, Mapping) or hasattr(variants, "columns"):
+    elif (table := as_table(variants)) is not None:
+        sites = _columns(named(table))
+    elif isinstance(variants, Mapping):
         sites = _columns(variants)
     else:
         sites = map(_site, variants)
@@ -232,13 +235,13 @@ def _read(path: Path, meaning: Meaning, genome: Genome) -> Iterator[Site]:
         yield from batch
 
 
-def _columns(table: Any) -> Iterator[Site]:
+def _columns(table: Mapping[Any, Any]) -> Iterator[Site]:
     names = {str(name).lower().lstrip("#"): name for name in table}
     keys = ("chrom", "pos", "ref", "alt")
     if missing := [key for key in keys if key not in names]:
         raise ValueError(f"the variants have no column {' or '.join(missing)}")
-    rows = zip(*(table[names[key]] for key in keys), strict=True)
-    return map(_site, rows, table[names["id"]] if "id" in names else repeat("."))
+    rows = zip(*(listed(table[names[key]]) for key in keys), strict=True)
+    return map(_site, rows, listed(table[names["id"]]) if "id" in names else repeat("."))
 
 
 def _site(variant: Sequence[Any], name: object = ".") -> Site:

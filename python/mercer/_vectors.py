@@ -1,12 +1,12 @@
-"""The five estimators that stand in for scikit-learn's."""
+"""The estimators that stand in for scikit-learn's with kernels."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn import get_config
+from sklearn import get_config, svm
 from sklearn.base import OutlierMixin
 from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
@@ -15,6 +15,7 @@ from sklearn.utils.validation import validate_data
 from . import _core
 from ._dual import pair_sign
 from ._estimator import Classifier, Estimator, Regressor
+from ._frames import as_table, named, usual
 from ._job import Job, MercerWarning, warn
 from ._records import Content, KernelValues, Records, vectors
 from ._settings import Settings, real
@@ -29,6 +30,8 @@ _KEYS = {
     "laplacian": ("gamma",),
     "chi2": ("gamma",),
 }
+#: A C that no coefficient of a regression reaches.
+_BOUNDLESS = 1e30
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -39,6 +42,8 @@ class OnVectors(Estimator):
     coef0: float = 0.0
 
     _kinds = ("vectors", "precomputed")
+    #: The class that it stands in for.
+    _original: ClassVar[type]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -74,7 +79,14 @@ class OnVectors(Estimator):
             self._compared, gram = X, _dense(function(X, X))
             self.shape_fit_ = getattr(X, "shape", (len(gram),))
             return KernelValues(gram)
-        X = validate_data(self, X, accept_sparse=self.kernel != "precomputed" and "csr")
+        if self._is_sparse and self.kernel == "precomputed":
+            raise TypeError("Sparse precomputed matrices must be made dense, with X.toarray()")
+        try:
+            X = validate_data(self, usual(X), accept_sparse="csr")
+        except ValueError as error:
+            if as_table(X) is not None:
+                error.add_note("mercer.TableSVC and TableSVR take text, categories and gaps.")
+            raise
         self.shape_fit_ = X.shape
         if self.kernel == "precomputed":
             return KernelValues(X)
@@ -91,7 +103,20 @@ class OnVectors(Estimator):
             # With those two, scikit-learn passes over them.
             for key in (key for key in values if values[key] != getattr(OnVectors, key)):
                 raise ValueError(f"{key} does not apply to the kernel {kernel}; set it there")
-        return replace(super()._settings(), kernel=kernel, lenient=True)
+        scale = None if kernel == "precomputed" else "none"
+        return replace(super()._settings(), kernel=kernel, scale=scale, lenient=True)
+
+    def _usable(self, weights: Floats, y: Data) -> Floats:
+        counts, labels = weights > 0, np.asarray(y)
+        has_classes = isinstance(self, Classifier) and labels.shape == counts.shape
+        if not counts.any() or (has_classes and len(np.unique(labels[counts])) < 2):
+            # Programs know this failure by scikit-learn's words for it, so those are asked for.
+            try:
+                self._original(kernel="linear").fit(np.zeros((len(counts), 1)), y, weights)
+            except ValueError as error:
+                whom = "records of two classes" if has_classes else "some record"
+                raise ValueError(f"give {whom} a weight above zero ({error})") from None
+        return super()._usable(np.where(counts, weights, 0.0), y)
 
     def _job(self) -> Job:
         # Code that was written for scikit-learn expects no more warnings than that gives.
@@ -99,12 +124,12 @@ class OnVectors(Estimator):
         return replace(super()._job(), advises=was_loaded)
 
     def _checked(self, X: Data) -> Data:
-        """`X`, as the model takes it."""
         model = self._model()
         if not hasattr(self, "shape_fit_"):
             return X
         if (function := self._function()) is not None:
             return _dense(function(X, self._compared))
+        X = by_name(self, X)
         X = validate_data(self, X, accept_sparse=model.kind == "vectors" and "csr", reset=False)
         return X.toarray() if sparse.issparse(X) and model._handle.feature_names else X
 
@@ -145,7 +170,19 @@ class OnVectors(Estimator):
         """The weight of each feature in each decision function, with the linear kernel."""
         if self._model().kernel != "linear":
             raise AttributeError("coef_ exists only with the linear kernel")
-        return self._as_given(self._model()._dual.planes)
+        planes = self._as_given(self._model()._dual.planes.copy())
+        # To change them would change no prediction.
+        (planes.data if sparse.issparse(planes) else planes).flags.writeable = False
+        return planes
+
+
+def by_name(estimator: object, X: Data) -> Data:
+    """Of a frame that has all the columns that an estimator was fitted to, those, in their order."""
+    names = list(getattr(estimator, "feature_names_in_", ()))
+    table = as_table(X) if names else None
+    if table is None or names - named(table).keys():
+        return usual(X)
+    return table.select(names).to_native()
 
 
 def _sparse(*parts: Any) -> Any:
@@ -190,7 +227,7 @@ class OfClasses(Classifier, OnVectors):
         """The class with the most votes: of equals the first, unless `break_ties` is set."""
         classes = self.classes_
         if self.break_ties and self.decision_function_shape == "ovo":
-            raise ValueError("break_ties needs decision_function_shape='ovr'")
+            raise ValueError("break_ties must be False unless decision_function_shape is 'ovr'")
         if self.break_ties and len(classes) > 2:
             return np.asarray(classes.take(self.decision_function(X).argmax(axis=1)))
         return classes.take(self._decide(X, with_values=False)[0].astype(np.intp))
@@ -242,6 +279,7 @@ class SVC(OfClasses):
     C: float = 1.0
 
     _tasks = ("svc",)
+    _original = svm.SVC
 
     def _settings(self) -> Settings:
         return replace(super()._settings(), c=real("C", self.C))
@@ -258,6 +296,7 @@ class NuSVC(OfClasses):
     nu: float = 0.5
 
     _tasks = ("nu-svc",)
+    _original = svm.NuSVC
 
     def _settings(self) -> Settings:
         return replace(super()._settings(), nu=real("nu", self.nu))
@@ -277,10 +316,11 @@ class SVR(OfValues):
     epsilon: float = 0.1
 
     _tasks = ("svr",)
+    _original = svm.SVR
 
     def _settings(self) -> Settings:
         c, epsilon = real("C", self.C), real("epsilon", self.epsilon)
-        return replace(super()._settings(), c=c, epsilon=epsilon)
+        return replace(super()._settings(), c=min(c, _BOUNDLESS), epsilon=epsilon)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -292,6 +332,7 @@ class NuSVR(OfValues):
     C: float = 1.0
 
     _tasks = ("nu-svr",)
+    _original = svm.NuSVR
 
     def _settings(self) -> Settings:
         return replace(super()._settings(), c=real("C", self.C), nu=real("nu", self.nu))
@@ -305,6 +346,7 @@ class OneClassSVM(OutlierMixin, OnVectors):
     nu: float = 0.5
 
     _tasks = ("one-class",)
+    _original = svm.OneClassSVM
 
     def _settings(self) -> Settings:
         return replace(super()._settings(), nu=real("nu", self.nu), cut=0.0)

@@ -34,7 +34,7 @@ pub fn importances<'py>(
         };
         let explainer = model.get().letter_explainer(mode)?;
         let explainer = name.into_iter().try_fold(explainer, |own, name| own.class(name))?;
-        explainer.explain(&records.dataset(None, monitor)?, monitor, |one| {
+        explainer.explain(&records.dataset(Some(model.get()), monitor)?, monitor, |one| {
             all.push(one.values.to_vec());
             Ok(())
         })
@@ -78,7 +78,7 @@ pub fn homologues(
             is_reversed: own.alignment.is_reversed,
             rows: own.alignment.rows,
         };
-        explainer.explain(&records.dataset(None, monitor)?, monitor, |one| {
+        explainer.explain(&records.dataset(Some(model.get()), monitor)?, monitor, |one| {
             all.push(one.homologues.iter().cloned().map(entry).collect());
             Ok(())
         })?;
@@ -215,7 +215,8 @@ pub fn sites(
             database.as_ref().map(|database| found.name(database)).transpose()?;
             all.push(found);
         }
-        let sites = model.get().sites(&all, &records.dataset(None, monitor)?, monitor)?;
+        let sites =
+            model.get().sites(&all, &records.dataset(Some(model.get()), monitor)?, monitor)?;
         let row = |site: mercer::Site<'_>| {
             let (id, name) = (site.motif.id.clone(), site.name().to_owned());
             let class = model.get().classes().iter().position(|own| own == site.class).unwrap_or(0);

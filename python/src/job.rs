@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
-use mercer::{Error, Event, ModelFault, Monitor, Result, WarningKind, setting};
+use mercer::{Error, Event, ModelFault, Monitor, Result, Setting, WarningKind, setting};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -110,19 +110,38 @@ fn exception(error: &Error) -> PyErr {
 }
 
 /// The settings that are parameters under their own names.
-const PARAMETERS: &str = "alphabet background blacklist class_weight count_from encoding epsilon \
-    exclude genome idf kernel label_column language loss min_df mode multiclass nu numbers \
-    per_peak primers probability recipe region stem step tf top top_terms width";
+const PARAMETERS: &str = "alphabet background blacklist categorical_column class_weight \
+    count_from cut encoding epsilon exclude genome grid groups id_column idf ignore_column \
+    keep_column kernel label_column language loss metric min_df mode multiclass nested nu numbers \
+    per_peak primers probability recipe region repeats sequence_column stem step target_precision \
+    text_column tf top top_terms width";
+
+/// The parameter of a setting that Python names otherwise.
+fn renamed(setting: Setting) -> Option<&'static str> {
+    match setting {
+        setting::C => Some("C"),
+        setting::CHAR_NGRAMS => Some("char_ngram_range"),
+        setting::CLASS => Some("label"),
+        setting::NGRAMS => Some("ngram_range"),
+        setting::STOP_WORDS => Some("drop_stop_words"),
+        setting::TOLERANCE => Some("tol"),
+        _ => None,
+    }
+}
+
+/// Settings and their values, under Python's names.
+pub fn parameters(options: Vec<(Setting, String)>) -> Vec<(String, String)> {
+    let name = |setting| renamed(setting).map_or_else(|| setting.name(), String::from);
+    options.into_iter().map(|(setting, value)| (name(setting), value)).collect()
+}
 
 /// A message of the library, with a parameter for each setting that it names. A setting that Python
 /// lacks is given as the command's option.
 pub fn spell(message: impl ToString) -> String {
     setting::spell(&message.to_string(), |setting, value| {
-        let name = match setting {
-            setting::C => "C".into(),
-            setting::CHAR_NGRAMS => "char_ngram_range".into(),
-            setting::CLASS => "label".into(),
-            setting::COLUMN => {
+        let name = match renamed(setting) {
+            Some(name) => name.into(),
+            _ if setting == setting::COLUMN => {
                 let pairs = value
                     .iter()
                     .flat_map(|all| all.split(','))
@@ -131,9 +150,6 @@ pub fn spell(message: impl ToString) -> String {
                     Vec::from_iter(pairs.map(|(role, column)| format!("{role:?}: {column:?}")));
                 return format!("`columns={{{}}}`", pairs.join(", "));
             }
-            setting::NGRAMS => "ngram_range".into(),
-            setting::STOP_WORDS => "drop_stop_words".into(),
-            setting::TOLERANCE => "tol".into(),
             _ if PARAMETERS.split(' ').any(|name| name == setting.name()) => setting.name(),
             _ => return format!("the command's `{}`", mercer_args::option(setting, value)),
         };

@@ -19,14 +19,14 @@ pub fn gram<'py>(
 ) -> PyResult<Array<'py, f64>> {
     let mut entries = Vec::new();
     job.run(py, |monitor| {
-        let rows = rows.dataset(None, monitor)?;
+        let (rows, trainer) = settings.prepare(rows, monitor)?;
         let columns = columns.map(|own| own.dataset(None, monitor)).transpose()?;
         let (height, width) = (rows.len(), columns.as_ref().unwrap_or(&rows).len());
         entries.try_reserve_exact(height.saturating_mul(width)).map_err(|_| {
             let message = format!("a matrix of {height} by {width} does not fit in memory");
             Error::Write(std::io::Error::new(std::io::ErrorKind::OutOfMemory, message))
         })?;
-        let exporter = Exporter::from(settings.trainer(&rows)?);
+        let exporter = Exporter::from(trainer);
         let keep = |row: &[f64]| {
             entries.extend_from_slice(row);
             Ok(())
@@ -48,8 +48,8 @@ pub fn features<'py>(
     job: Job,
 ) -> PyResult<(Csr<'py>, Vec<String>)> {
     let (matrix, names) = job.run(py, |monitor| {
-        let data = records.dataset(None, monitor)?;
-        let exporter = Exporter::from(settings.trainer(&data)?);
+        let (data, trainer) = settings.prepare(records, monitor)?;
+        let exporter = Exporter::from(trainer);
         let features = match against {
             Some(own) => exporter.features_against(&data, &own.dataset(None, monitor)?, monitor),
             None => exporter.features(&data, monitor),

@@ -13,6 +13,7 @@ mod places;
 mod records;
 mod scan;
 mod training;
+mod validation;
 
 use std::ffi::OsString;
 
@@ -51,6 +52,7 @@ mod _core {
         records::read_sequences,
         scan::{scan, write_scan},
         training::{grouped_folds, search, train},
+        validation::{cross_validate, cross_validate_lineages, evaluate, tune},
     };
 
     #[pymodule_init]

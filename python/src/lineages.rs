@@ -1,5 +1,6 @@
 //! What a model of lineages says of reads.
 
+use mercer::lineage::Evaluation;
 use pyo3::prelude::*;
 
 use crate::job::Job;
@@ -50,12 +51,15 @@ pub fn evaluate_lineages(
 ) -> PyResult<Vec<(String, Rank)>> {
     job.run(py, |monitor| {
         let data = records.dataset(Some(model.get()), monitor)?;
-        let evaluation = model.with_assigner(|own| own.evaluate(&data, confidence, monitor))?;
-        let ranks = evaluation.ranks.into_iter().map(|own| {
-            let ([right, wrong, unassigned, novel_named], known, novel) =
-                (own.shares(), own.known, own.novel);
-            (own.rank, Rank { known, right, wrong, unassigned, novel, novel_named })
-        });
-        Ok(ranks.collect())
+        model.with_assigner(|own| own.evaluate(&data, confidence, monitor)).map(ranks)
     })
+}
+
+pub fn ranks(evaluation: Evaluation) -> Vec<(String, Rank)> {
+    let ranks = evaluation.ranks.into_iter().map(|own| {
+        let ([right, wrong, unassigned, novel_named], known, novel) =
+            (own.shares(), own.known, own.novel);
+        (own.rank, Rank { known, right, wrong, unassigned, novel, novel_named })
+    });
+    ranks.collect()
 }

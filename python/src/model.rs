@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use mercer::data::Schema;
 use mercer::multiclass::Rule;
 use mercer::sprs::CsMat;
 use mercer::{Assigner, Classifier, Kind, Result, Strategy};
@@ -11,7 +12,7 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::job::Job;
+use crate::job::{Job, parameters};
 use crate::records::Records;
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
@@ -62,7 +63,7 @@ impl Model {
         self.0.borrow_owner()
     }
 
-    fn with_classifier<T>(&self, work: impl FnOnce(&Classifier<'_>) -> Result<T>) -> Result<T> {
+    pub fn with_classifier<T>(&self, work: impl FnOnce(&Classifier<'_>) -> Result<T>) -> Result<T> {
         self.0.with_dependent(|model, (kept, _)| work(get_or_make(kept, || model.classifier())?))
     }
 
@@ -87,8 +88,28 @@ impl Model {
         job.run(py, |_| Ok(mercer::Model::read(bytes)?.into()))
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf, job: Job) -> PyResult<()> {
-        job.run(py, |_| self.get().save(path))
+    #[staticmethod]
+    fn from_planes(
+        py: Python<'_>,
+        planes: Records,
+        biases: Vec<f64>,
+        classes: Vec<String>,
+        job: Job,
+    ) -> PyResult<Self> {
+        job.run(py, |monitor| {
+            let planes = planes.dataset(None, monitor)?;
+            Ok(mercer::Model::from_planes(&planes, &biases, classes)?.into())
+        })
+    }
+
+    fn save(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        estimator: Option<&str>,
+        job: Job,
+    ) -> PyResult<()> {
+        job.run(py, |_| self.get().save_for(estimator.or(self.get().estimator()), &path))
     }
 
     fn to_bytes<'py>(&self, py: Python<'py>, job: Job) -> PyResult<Bound<'py, PyBytes>> {
@@ -159,8 +180,22 @@ impl Model {
     }
 
     #[getter]
-    fn parameters(&self) -> HashMap<&'static str, f64> {
-        self.get().training().iter().flat_map(|own| own.formulation.parameters()).collect()
+    fn options(&self) -> Vec<(String, String)> {
+        parameters(self.get().options())
+    }
+
+    #[getter]
+    fn estimator(&self) -> Option<&str> {
+        self.get().estimator()
+    }
+
+    /// Whether it was trained on columns that have names.
+    #[getter]
+    fn has_columns(&self) -> bool {
+        let columns = Schema::from(self.get()).columns;
+        columns.table.is_some_and(|own| own.has_header)
+            || columns.sequence.is_some()
+            || !columns.text.is_empty()
     }
 
     #[getter]
@@ -220,6 +255,7 @@ impl Model {
     }
 
     /// Each record's class by the plain decision values alone, and those values if they are wanted.
+    /// A value of zero votes for the later class, as in scikit-learn.
     fn decide<'py>(
         &self,
         py: Python<'py>,
@@ -232,10 +268,12 @@ impl Model {
             let data = records.dataset(Some(model), monitor)?;
             let strategy = model.multiclass().unwrap_or(Strategy::OneVsOne);
             let rule = Rule::new(strategy, model.classes().len())?;
-            let mut scores = vec![0.0; rule.classes()];
+            let (mut scores, mut votes) = (vec![0.0; rule.classes()], Vec::new());
             self.with_classifier(|classifier| {
                 classifier.decision_values(&data, monitor, |values| {
-                    classes.push(rule.decide(values, &mut scores)?.best);
+                    votes.clear();
+                    votes.extend(values.iter().map(|&own| if own == 0.0 { 1.0 } else { own }));
+                    classes.push(rule.decide(&votes, &mut scores)?.best);
                     all.extend_from_slice(if with_values { values } else { &[] });
                     Ok(())
                 })

@@ -40,7 +40,37 @@ enum Content {
     Sequences { sequences: Vec<PyBackedStr> },
     Documents { documents: Vec<PyBackedStr> },
     Nodes { nodes: Vec<PyBackedStr> },
-    Frame { named_columns: Vec<(String, Column)> },
+    Frame { named_columns: Vec<(String, Column)>, roles: Roles },
+}
+
+/// `mercer._frames.Roles`.
+#[derive(FromPyObject)]
+struct Roles {
+    labels: Vec<String>,
+    text: Vec<String>,
+    sequence: Vec<String>,
+    id: Vec<String>,
+    group: Vec<String>,
+    ignored: Vec<String>,
+    categorical: Vec<String>,
+    kept: Vec<String>,
+}
+
+impl Roles {
+    fn read(&self, mut source: Source, monitor: &dyn Monitor) -> data::Result<Dataset> {
+        source = self.labels.iter().fold(source, Source::label_column);
+        source = self.text.iter().fold(source, Source::text_column);
+        source = self.sequence.iter().fold(source, Source::sequence_column);
+        source = self.id.iter().fold(source, Source::id_column);
+        source = self.group.iter().fold(source, Source::group_column);
+        source = self.ignored.iter().fold(source, Source::ignore_column);
+        source = self.categorical.iter().fold(source, Source::categorical_column);
+        source = self.kept.iter().fold(source, Source::keep_column);
+        match self.labels.is_empty() {
+            true => source.read_unlabelled(monitor),
+            false => source.read_labelled(monitor),
+        }
+    }
 }
 
 #[derive(FromPyObject)]
@@ -65,13 +95,23 @@ pub struct Records {
     targets: Option<Targets>,
     weights: Option<Memory>,
     folds: Option<Memory>,
+    pub groups: Option<Vec<String>>,
     primers: Option<String>,
 }
 
 impl Records {
     /// A frame is read by the columns of `model`.
     pub fn dataset(self, model: Option<&Model>, monitor: &dyn Monitor) -> Result<Dataset> {
-        let mut data = self.content.dataset(model, monitor)?;
+        self.read(&|source| model.into_iter().fold(source, Source::for_model), monitor)
+    }
+
+    /// `purpose` tells the source of a frame what its records are for.
+    pub fn read(
+        self,
+        purpose: &dyn Fn(Source) -> Source,
+        monitor: &dyn Monitor,
+    ) -> Result<Dataset> {
+        let mut data = self.content.read(purpose, monitor)?;
         data = match self.targets {
             Some(Targets::Classes { names, places }) => data.with_classes(names, places.view())?,
             Some(Targets::Sets { names, sets, against }) => against
@@ -88,6 +128,7 @@ impl Records {
         if let Some(weights) = self.weights {
             data = data.with_weights(weights.view().to_vec())?;
         }
+        data = self.groups.iter().try_fold(data, Dataset::with_groups)?;
         if let Some(primers) = self.primers {
             data = data.amplicons(&primers.parse()?, monitor)?;
         }
@@ -99,7 +140,11 @@ impl Records {
 }
 
 impl Content {
-    fn dataset(self, model: Option<&Model>, monitor: &dyn Monitor) -> data::Result<Dataset> {
+    fn read(
+        self,
+        purpose: &dyn Fn(Source) -> Source,
+        monitor: &dyn Monitor,
+    ) -> data::Result<Dataset> {
         match self {
             Self::Dense { entries, width, names } => {
                 let data = Dataset::from_rows(width, entries)?;
@@ -119,13 +164,12 @@ impl Content {
             }
             Self::Documents { documents } => Ok(Dataset::from_documents(&documents)),
             Self::Nodes { nodes } => Ok(Dataset::from_nodes(&nodes)),
-            Self::Frame { named_columns } => {
+            Self::Frame { named_columns, roles } => {
                 let columns = named_columns.into_iter().map(|(name, column)| match column {
                     Column::Numbers(all) => (name, FrameColumn::Numbers(all.view().to_vec())),
                     Column::Texts(all) => (name, FrameColumn::Texts(all)),
                 });
-                let source = Source::frame(Frame::new(columns.collect())?);
-                model.into_iter().fold(source, Source::for_model).read_unlabelled(monitor)
+                roles.read(purpose(Source::frame(Frame::new(columns.collect())?)), monitor)
             }
         }
     }

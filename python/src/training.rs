@@ -1,7 +1,8 @@
 //! An estimator's parameters as a trainer.
 
 use mercer::{
-    ClassWeights, Dataset, Folding, Result, Scaling, Silent, Solver, TextOptions, Trainer, Tuner,
+    Alphabet, ClassWeights, Dataset, Folding, KernelSpec, Monitor, Result, Silent, Solver, Source,
+    TextOptions, Trainer, Tuner,
 };
 use pyo3::prelude::*;
 
@@ -15,6 +16,7 @@ pub struct Settings {
     task: Option<String>,
     kernel: Option<String>,
     alphabet: Option<String>,
+    scale: Option<String>,
     text: Text,
     c: Option<f64>,
     nu: Option<f64>,
@@ -22,7 +24,7 @@ pub struct Settings {
     loss: Option<String>,
     bias: bool,
     balanced: bool,
-    weighed: bool,
+    class_weights: Option<Vec<(String, f64)>>,
     multiclass: Option<String>,
     cut: Option<f64>,
     tolerance: Option<f64>,
@@ -30,8 +32,36 @@ pub struct Settings {
     shrinking: bool,
     max_iterations: Option<u64>,
     probability: bool,
-    seed: u64,
+    target_precision: Option<f64>,
+    metric: Option<String>,
+    folds: Folds,
     lenient: bool,
+}
+
+/// `mercer._settings.Folds`.
+#[derive(FromPyObject)]
+struct Folds {
+    count: Option<usize>,
+    leave_one_out: bool,
+    given: bool,
+    repeats: usize,
+    seed: u64,
+    identity: Option<f64>,
+    ungrouped: bool,
+}
+
+impl Folds {
+    fn folding(&self) -> Folding {
+        let folding = match self.count {
+            Some(count) => Folding::count(count),
+            None if self.leave_one_out => Folding::leave_one_out(),
+            None if self.given => Folding::given(),
+            None => Folding::new(),
+        };
+        let folding = self.identity.into_iter().fold(folding, Folding::identity);
+        let folding = folding.repeats(self.repeats).seed(self.seed);
+        if self.ungrouped { folding.ungrouped() } else { folding }
+    }
 }
 
 #[derive(FromPyObject)]
@@ -50,7 +80,19 @@ struct Text {
 }
 
 impl Settings {
-    pub fn trainer(&self, records: &Dataset) -> Result<Trainer> {
+    /// The records, read for this task, kernel and alphabet; and the trainer.
+    pub fn prepare(&self, records: Records, monitor: &dyn Monitor) -> Result<(Dataset, Trainer)> {
+        let (trainer, task) = (self.trainer()?, parse(&self.task)?.unwrap_or_default());
+        let kinds = parse::<KernelSpec>(&self.kernel)?.map(|spec| spec.kinds());
+        let alphabet = parse::<Alphabet>(&self.alphabet)?;
+        let purpose = |source: Source| {
+            let source = alphabet.iter().cloned().fold(source.task(task), Source::alphabet);
+            kinds.iter().fold(source, |source, kinds| source.for_kinds(kinds))
+        };
+        Ok((records.read(&purpose, monitor)?, trainer))
+    }
+
+    fn trainer(&self) -> Result<Trainer> {
         let solver = Solver::new().cache_size(self.cache_bytes);
         let solver = self.tolerance.into_iter().fold(solver, Solver::tolerance);
         let solver = self.max_iterations.into_iter().fold(solver, Solver::max_iterations);
@@ -58,7 +100,7 @@ impl Settings {
             .text(self.text.options()?)
             .solver(solver.shrinking(self.shrinking))
             .probability(self.probability)
-            .folding(Folding::new().seed(self.seed))
+            .folding(self.folds.folding())
             .bias(self.bias)
             .lenient(self.lenient);
         trainer = parse(&self.task)?.into_iter().fold(trainer, Trainer::task);
@@ -66,16 +108,16 @@ impl Settings {
         trainer = parse(&self.alphabet)?.into_iter().fold(trainer, Trainer::alphabet);
         trainer = parse(&self.multiclass)?.into_iter().fold(trainer, Trainer::multiclass);
         trainer = parse(&self.loss)?.into_iter().fold(trainer, Trainer::loss);
+        trainer = parse(&self.scale)?.into_iter().fold(trainer, Trainer::scale);
+        trainer = parse(&self.metric)?.into_iter().fold(trainer, Trainer::metric);
+        trainer = self.target_precision.into_iter().fold(trainer, Trainer::target_precision);
         trainer = self.nu.into_iter().fold(trainer, Trainer::nu);
         trainer = self.epsilon.into_iter().fold(trainer, Trainer::epsilon);
         trainer = self.cut.into_iter().fold(trainer, Trainer::cut);
         if self.balanced {
             trainer = trainer.class_weights(ClassWeights::Balanced);
-        } else if self.weighed {
-            trainer = trainer.class_weights(ClassWeights::Equal);
-        }
-        if records.kind() == mercer::Kind::Vectors {
-            trainer = trainer.scale(Scaling::None);
+        } else if let Some(named) = &self.class_weights {
+            trainer = trainer.class_weights(ClassWeights::Named(named.clone()));
         }
         Ok(match self.c {
             Some(f64::INFINITY) => trainer.hard_margin(true),
@@ -105,8 +147,8 @@ impl Text {
 #[pyfunction]
 pub fn train(py: Python<'_>, records: Records, settings: Settings, job: Job) -> PyResult<Model> {
     job.run(py, |monitor| {
-        let data = records.dataset(None, monitor)?;
-        Ok(settings.trainer(&data)?.fit(&data, monitor)?.into())
+        let (data, trainer) = settings.prepare(records, monitor)?;
+        Ok(trainer.fit(&data, monitor)?.into())
     })
 }
 
@@ -118,15 +160,14 @@ pub fn grouped_folds(
     records: Records,
     settings: Settings,
     count: usize,
-    groups: Option<Vec<String>>,
     job: Job,
 ) -> PyResult<Option<Vec<usize>>> {
     job.run(py, |monitor| {
-        let data = groups.iter().try_fold(records.dataset(None, monitor)?, Dataset::with_groups)?;
-        let (trainer, folding) = (settings.trainer(&data)?, Folding::count(count));
+        let (has_groups, folding) = (records.groups.is_some(), Folding::count(count));
+        let (data, trainer) = settings.prepare(records, monitor)?;
         let split = |folding| trainer.clone().folding(folding).folds(&data, &Silent);
         let folds = split(folding);
-        if groups.is_none() && folds.as_ref().ok() == split(folding.ungrouped()).as_ref().ok() {
+        if !has_groups && folds.as_ref().ok() == split(folding.ungrouped()).as_ref().ok() {
             return Ok(None);
         }
         let (folds, mut own) = (folds?, vec![0; data.len()]);
@@ -145,8 +186,8 @@ pub struct Trial {
     failure: Option<String>,
 }
 
-/// Cross-validates each value of C or nu on the records' own folds, or with no values what training
-/// would choose. Gives the metric's name too.
+/// Cross-validates each value of C or nu, or with no values what training would choose.
+/// Gives the metric's name too.
 #[pyfunction]
 pub fn search(
     py: Python<'_>,
@@ -154,13 +195,10 @@ pub fn search(
     settings: Settings,
     key: &str,
     values: Vec<f64>,
-    metric: Option<String>,
     job: Job,
 ) -> PyResult<(String, Vec<Trial>)> {
     job.run(py, |monitor| {
-        let data = records.dataset(None, monitor)?;
-        let trainer = settings.trainer(&data)?.folding(Folding::given());
-        let trainer = parse(&metric)?.into_iter().fold(trainer, Trainer::metric);
+        let (data, trainer) = settings.prepare(records, monitor)?;
         let values = Vec::from_iter(values.iter().map(f64::to_string)).join(",");
         let tuner = match values.is_empty() {
             true => Tuner::new(trainer).only_start(),

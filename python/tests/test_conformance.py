@@ -16,7 +16,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import mercer
 from support import dna, texts
 
-DROP_INS = ["SVC", "NuSVC", "SVR", "NuSVR", "OneClassSVM"]
+DROP_INS = ["SVC", "NuSVC", "LinearSVC", "SVR", "NuSVR", "LinearSVR", "OneClassSVM"]
 # scikit-learn exempts its own from the same.
 WEIGHTS = {
     f"check_sample_weight_equivalence_on_{kind}_data": "gamma='scale' does not count weights"
@@ -56,6 +56,7 @@ CASES = {
     **{name: (getattr(mercer, name)(), vectors) for name in DROP_INS},
     "SequenceSVC": (mercer.SequenceSVC(kernel="spectrum:k=4"), lambda: dna("train", 30)),
     "SequenceSVR": (mercer.SequenceSVR(kernel="spectrum:k=4"), lambda: dna("train", 30)),
+    "TableSVC": (mercer.TableSVC(), vectors),
     "TextSVC": (mercer.TextSVC(), two_topics),
 }
 

@@ -7,9 +7,12 @@ import sys
 import time
 
 import cloudpickle
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import polars as pl
 import psutil
+import pyarrow as pa
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
@@ -21,7 +24,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, ShuffleSplit, Stra
 
 import mercer
 from mercer import distributed, kernels
-from support import GENOME, VCF, dna
+from support import DATA, GENOME, VCF, dna
 
 cloudpickle.register_pickle_by_value(sys.modules[__name__])
 
@@ -120,6 +123,44 @@ def test_predictions_keep_their_order(form, client):
     for method in ("predict", "decision_function"):
         found = distributed.predict(svc, form(X), method=method, shard_size=7, client=client)
         assert_array_equal(found, getattr(svc, method)(form(X)))
+
+
+@pytest.mark.filterwarnings("ignore::mercer.MercerWarning")
+def test_a_dask_frame_is_read_and_scored_only_on_the_workers(client, tmp_path):
+    frame = pd.read_csv(DATA / "penguins.csv")
+    svc, log = mercer.TableSVC(probability=True).fit(frame, "species"), tmp_path / "log"
+
+    def part(start):
+        visit(log)
+        return frame[start : start + 100]
+
+    X = dd.from_map(part, [0, 100, 400, 200, 300], meta=frame[:0])
+    labels, shares = (distributed.predict(svc, X, method=m) for m in ("predict", "predict_proba"))
+    assert not log.exists() and labels.npartitions == 5
+    expected = pd.DataFrame(svc.predict_proba(frame), columns=svc.classes_)
+    pd.testing.assert_frame_equal(shares.compute(scheduler=client), expected)
+    assert labels.prediction.compute(scheduler=client).tolist() == svc.predict(frame).tolist()
+    assert str(os.getpid()) not in log.read_text().split()
+    with pytest.raises(ValueError, match="no column `island`"):
+        distributed.predict(svc, X.drop(columns="island")).compute(scheduler=client)
+
+
+def test_a_dask_series_and_a_stand_in(bound, client):
+    X = pd.Series(dna("test", 5)[0], index=range(10, 20))
+    found = distributed.predict(bound, dd.from_pandas(X, 3), method="decision_function")
+    assert found.score.compute().equals(pd.Series(bound.decision_function(X), X.index))
+    X, y = make_regression(30, 3, random_state=0)
+    X = pd.DataFrame(X, columns=[*"abc"])
+    svr = mercer.SVR().fit(X, y)
+    assert_array_equal(distributed.predict(svr, dd.from_pandas(X, 2)).prediction, svr.predict(X))
+
+
+@pytest.mark.parametrize("form", [pl.DataFrame, pa.table])
+def test_other_frames_are_cut_into_shards(form, client):
+    X = form({"x": np.linspace(0, 1, 20), "kind": [*"ab"] * 10, "y": np.arange(20) % 2})
+    found = distributed.search(mercer.TableSVC(), {"C": [1, 10]}, X, "y", client=client)
+    labels = distributed.predict(found.best_estimator, X, shard_size=7, client=client)
+    assert labels.tolist() == [0, 1] * 10
 
 
 def test_a_workers_warning_reaches_the_caller(bound, client):

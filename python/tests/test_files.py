@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_svmlight_file
 
 import mercer
+from mercer.kernels import Mismatch, Spectrum
 from support import DATA, GENOME, VCF, command, dna, table, texts, write_fasta
 
 # The command writes six digits.
@@ -206,7 +207,7 @@ def test_labels_come_back_as_they_went(y, model):
 
 
 def test_a_pickle_holds_the_files_bytes(bound, model):
-    bound.save(model)
+    bound.model_.save(model)
     assert bound.dual_coef_.size and model.read_bytes() == bound.model_.to_bytes()
     pickled, X = pickle.dumps(bound), dna("test", 3)[0]
     assert model.read_bytes() in pickled and len(pickled) < model.stat().st_size + 1500
@@ -236,3 +237,50 @@ def test_a_loaded_model_has_its_parameters_and_takes_booleans(model):
     loaded = mercer.SVC.load(model)
     assert loaded.get_params() == svc.get_params()
     assert_array_equal(loaded.decision_function(X), svc.decision_function(X))
+
+
+def penguins():
+    return pd.read_csv(DATA / "penguins.csv").dropna(), "species"
+
+
+@pytest.mark.parametrize(
+    "estimator, data",
+    [
+        (
+            mercer.TextSVC(language="english", ngram_range=(1, 3), class_weight="balanced"),
+            lambda: texts("train", 8),
+        ),
+        (
+            mercer.SequenceSVC(kernel=Spectrum(3) + Mismatch(4, weight=0.5), class_weight={1: 3}),
+            lambda: dna("train", 20),
+        ),
+        (mercer.TableSVC(ignore_column=["island"], probability=True, random_state=4), penguins),
+        (mercer.SVC(C=np.inf, break_ties=True), lambda: (np.eye(6), [0, 1, 2] * 2)),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_a_loaded_estimator_keeps_every_parameter(estimator, data, model):
+    X, y = data()
+    estimator.fit(X, y).save(model)
+    mercer.Model.load(model).save(model)
+    loaded = estimator.load(model)
+    assert repr(loaded.get_params()) == repr(estimator.get_params())
+    assert_array_equal(loaded.fit(X, y).decision_function(X), estimator.decision_function(X))
+
+
+def test_a_model_of_the_command_is_fitted_again_alike(model, tmp_path):
+    X, y = texts("train", 8)
+    text = "--language english --no-stemming --char-ngrams none --min-df 2 --loss hinge --no-bias"
+    cases = [
+        (pd.DataFrame({"words": X, "y": y}), f"--text-column words {text} --class-weight {y[0]}=3"),
+        (
+            penguins()[0].rename(columns={"species": "y"}),
+            "--task nu-svc --nu 0.2 --scale minmax --categorical-column year --multiclass ovr",
+        ),
+    ]
+    for frame, options in cases:
+        frame.to_csv(file := tmp_path / "table.csv", index=False)
+        command("train", file, "--label-column", "y", *options.split(), "-o", model)
+        expected = mercer.Model.load(model).decision_function(frame)
+        again = mercer.TableSVC.load(model).fit(frame, "y")
+        assert_allclose(again.decision_function(frame), expected, atol=1e-9)

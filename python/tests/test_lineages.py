@@ -39,6 +39,14 @@ def test_it_assigns_and_evaluates_as_the_command_does(tmp_path: Path) -> None:
         mercer.SequenceSVC.load(path)
 
 
+@pytest.mark.filterwarnings("ignore::mercer.MercerWarning")
+def test_it_is_cross_validated_as_by_the_command() -> None:
+    genes, svc = mercer.read_fasta(GENES), mercer.LineageSVC(primers=PRIMERS)
+    found = mercer.cv(svc, genes.sequences, genes.descriptions, folds=2)
+    written = command("cv", GENES, "--lineage", "--primers", PRIMERS, "--folds", 2, "--json")
+    assert found.figures["ranks"] == json.loads(written)["ranks"]
+
+
 def test_a_record_without_a_lineage_is_named() -> None:
     with pytest.raises(ValueError, match="`2` has no name at any rank"):
         mercer.LineageSVC().fit(["ACGTACGTAC", "TTGACTGACA"], ["A;B", "Unassigned"])

@@ -113,7 +113,7 @@ def test_any_container_of_strings_will_do(bound):
         bound.predict(["\udce9"])
     with pytest.raises(TypeError, match=r"X\[1\] is of type float"):
         bound.predict([X[0], np.nan])
-    with pytest.raises(ValueError, match="one column"):
+    with pytest.raises(ValueError, match="no column that plainly holds"):
         bound.predict(pd.DataFrame({"a": X, "b": X}))
 
 

@@ -185,3 +185,27 @@ def test_a_subclass_keeps_its_own_attributes():
             return super().fit(X - self.mean_, y)
 
     assert Centred().fit([[1], [3]], [0, 1]).mean_ == 2
+
+
+def test_probabilities_without_evidence_are_the_shares_of_the_classes():
+    few = mercer.SVC(probability=True).fit([[0], [1], [2], [3]], [0, 1, 1, 2])
+    assert_allclose(few.predict_proba([[0], [3]]), [[2 / 7, 3 / 7, 2 / 7]] * 2, atol=1e-4)
+    # Each record's neighbours are of the other class, so held-out scores point the wrong way.
+    X, y = np.arange(41.0)[:, None], np.arange(41) % 2
+    wrong = mercer.SVC(gamma=1, C=100, probability=True).fit(X, y)
+    assert_allclose(wrong.predict_proba(X)[:, 1], 21 / 43, atol=1e-4)
+
+
+def test_a_weight_under_zero_counts_as_zero():
+    X, y = problem("SVC", 2)
+    compare("SVC", X[:70], y[:70], X[70:], np.linspace(-0.5, 2, 70))
+    with pytest.raises(ValueError, match="same class"):
+        mercer.SVC().fit(X, y, sample_weight=y == "9")
+
+
+def test_a_regression_without_bounds_and_a_value_of_zero():
+    X, y = problem("SVR", 2)
+    compare("SVR", X[:30], y[:30], X[70:], C=np.inf, gamma=1)
+    compare("SVC", [[-1.0], [1.0]], [0, 1], [[0.0]], kernel="linear")
+    with pytest.raises(ValueError, match="read-only"):
+        mercer.SVR(kernel="linear").fit(X, y).coef_[0, 0] = 1

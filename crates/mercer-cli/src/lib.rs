@@ -12,6 +12,8 @@ use mercer::Result;
 use mercer_args::{Cli, Command, usage};
 
 use commands::*;
+#[doc(hidden)]
+pub use commands::{cv::held_out_rows, json};
 use log::Log;
 use outputs::is_closed_pipe;
 

@@ -9,7 +9,7 @@ use crate::encode::Fold;
 use crate::selection::Splits;
 use crate::train::{Choices, Job, Trainer};
 use crate::warnings::WarningCollector;
-use crate::{Dataset, Kind, Model, Monitor, Result, Silent, Task, Validation};
+use crate::{Dataset, Error, Kind, Model, Monitor, Result, Silent, Task, Validation};
 
 impl Trainer {
     /// Trains. The monitor hears every value that was chosen, the progress, and warnings that name
@@ -21,7 +21,17 @@ impl Trainer {
         let (trainer, data) = self.useful_fields(data, monitor)?;
         let job = Job::new(&trainer, &data, monitor)?;
         job.check_outliers(self.cv.is_needed())?;
-        job.fit(None, monitor)
+        match job.fit(None, monitor) {
+            Err(error)
+                if self.is_lenient && self.cv.probability && !matches!(error, Error::Cancelled) =>
+            {
+                let model = job.fit(Some(job.base_rates()?), monitor)?;
+                monitor
+                    .warn(&format!("the probabilities are only the classes' shares: {error}"))?;
+                Ok(model)
+            }
+            outcome => outcome,
+        }
     }
 
     /// The records without the fields that would get no weight. If one is left, its model is an

@@ -1,4 +1,4 @@
-"""Large jobs on a Dask cluster. It needs the extra `distributed`.
+"""Large jobs on a Dask cluster. It needs Dask: in a checkout, `pip install '.[distributed]'`.
 
 Every function takes these two arguments.
 

@@ -14,9 +14,10 @@ from sklearn.model_selection import ParameterGrid, check_cv
 
 from .. import _core
 from .._estimator import Estimator
+from .._frames import column
 from .._job import warn
 from .._records import memory
-from .._settings import real_or_none
+from .._settings import Folds, real_or_none
 from .._types import Array, Data, Path
 from ._runner import Shard, digest, essence, run
 
@@ -86,7 +87,8 @@ def search(
             f"search takes a classifier or a regressor of Mercer's, not {type(estimator).__name__}; "
             "for others, run GridSearchCV under joblib.parallel_config(backend='dask')"
         )
-    key = "C" if "C" in estimator.get_params() else "nu"
+    key = "nu" if is_classifier(estimator) and getattr(estimator, "nu", None) is not None else "C"
+    y = column(X, y, "y").to_native() if isinstance(y, str) else y
     points: list[dict[str, Any]] = list(ParameterGrid(param_grid))
     values = [real_or_none(key, _at(estimator, point).get_params()[key]) for point in points]
     kernels: dict[str, list[int]] = {}
@@ -141,9 +143,9 @@ def _without(point: Mapping[str, Any], key: str) -> dict[str, Any]:
 def _folds(estimator: Estimator, cv: Any, X: Data, y: Data, groups: Data) -> Array:
     """The fold that holds out each record, or -1."""
     if cv is None or isinstance(cv, Integral):
-        names = None if groups is None else [str(group) for group in groups]
-        problem, count = clone(estimator)._problem(X, y, None), check_cv(cv).get_n_splits()
-        own = _core.grouped_folds(problem.records, problem.settings, count, names, estimator._job())
+        problem = clone(estimator)._problem(X, y, None, groups)
+        count = check_cv(cv).get_n_splits()
+        own = _core.grouped_folds(problem.records, problem.settings, count, estimator._job())
         if own is not None:
             return np.array(own)
     folds = np.full(np.shape(y)[0], -1)
@@ -166,7 +168,8 @@ def _validate(
         problem = estimator._problem(study.X, study.y, None)
         records = replace(problem.records, folds=memory(study.folds, np.intp))
         settings = replace(problem.settings, probability=False, **{study.key.lower(): None})
-        return _core.search(records, settings, study.key, values, study.metric, estimator._job())
+        settings = replace(settings, folds=Folds(given=True), metric=study.metric)
+        return _core.search(records, settings, study.key, values, estimator._job())
     except ValueError as error:
         return None, [
             {"value": value, "folds": [], "score": None, "merit": None, "failure": str(error)}

@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from .. import _variants
+from .._frames import is_one_sequence, listed
 from .._places import Meaning
 from .._records import NO_LISTS, strings
 from .._sequence_tools import SequenceTools
@@ -57,17 +58,27 @@ def predict(
     shard_size: int = 50_000,
     client: Client | None = None,
     checkpoint: Path | None = None,
-) -> Array:
+) -> Any:
     """`model.predict(X)`, or another `method` such as "decision_function", in the order of `X`.
 
     `model` is a fitted estimator or a `Model`. A shard has `shard_size` records.
+
+    For a Dask frame it gives one with the same index and partitions, and computes nothing until you
+    do. Its column is "prediction" or "score", or it has one for each class.
     """
     size = whole("shard_size", shard_size)
     getattr(model, method)
+    if hasattr(X, "map_partitions"):
+        if checkpoint is not None:
+            raise ValueError("checkpoint does not apply to a Dask frame; keep it with to_parquet")
+        # Only a user of Dask frames has pandas and Arrow.
+        from ._frames import predict_lazily
+
+        return predict_lazily(model, X, method)
     if sparse.issparse(X):
         X = X.tocsr()
     elif not hasattr(X, "shape"):
-        X = strings(X) if isinstance(X, NO_LISTS) else list(X)
+        X = strings(X) if isinstance(X, NO_LISTS) or is_one_sequence(X) else listed(X)
     count = len(X) if isinstance(X, list) else X.shape[0]
     rows: Any = X.iloc if hasattr(X, "iloc") else X
     shards = (

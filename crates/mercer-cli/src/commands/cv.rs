@@ -139,11 +139,9 @@ impl<'a> Figures<'a> {
     }
 }
 
-/// A row for each time that a record was held out, in the order of the records.
-pub fn write_predictions(out: &mut Target, data: &Dataset, validation: &Validation) -> Result<()> {
-    let (labels, folds) = (validation.labels(), validation.folds());
-    let classes = labels.classes();
-    let between = separator(classes);
+/// Each time that a record was held out, in the order of the records: its place, its fold, the
+/// places of its predicted labels, and its score.
+pub fn held_out_rows(validation: &Validation) -> Vec<(usize, usize, Vec<usize>, f64)> {
     let is_regression = validation.formulation().task().is_regression();
     let mut rows = Vec::new();
     for HeldOut { record, fold, score, scores, mut predicted, decision_values, .. } in
@@ -158,7 +156,15 @@ pub fn write_predictions(out: &mut Target, data: &Dataset, validation: &Validati
         }
     }
     rows.sort_by_key(|&(record, ..)| record);
+    rows
+}
 
+/// A table of those rows.
+pub fn write_predictions(out: &mut Target, data: &Dataset, validation: &Validation) -> Result<()> {
+    let (labels, folds) = (validation.labels(), validation.folds());
+    let classes = labels.classes();
+    let between = separator(classes);
+    let is_regression = validation.formulation().task().is_regression();
     let (ids, per_repeat) = (Vec::from_iter(data.ids()), folds.per_repeat());
     let (is_repeated, is_calibrated) = (folds.count() > per_repeat, validation.has_probabilities());
     let more = [is_calibrated.then_some("probability"), Some("truth"), Some("fold")];
@@ -176,7 +182,7 @@ pub fn write_predictions(out: &mut Target, data: &Dataset, validation: &Validati
             false => table.text(names.first().unwrap_or(&UNASSIGNED)).map(drop),
         }
     };
-    for (record, fold, predicted, score) in rows {
+    for (record, fold, predicted, score) in held_out_rows(validation) {
         table.text(ids[record])?;
         if !classes.is_empty() {
             write_label(&mut table, &predicted)?;

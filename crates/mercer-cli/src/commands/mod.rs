@@ -11,6 +11,7 @@ pub mod features;
 mod figures;
 pub mod gram;
 pub mod inspect;
+pub mod json;
 mod letters;
 mod lineages;
 pub mod motifs;

@@ -60,7 +60,7 @@ pub fn run(args: Tune, log: &Log) -> Result<()> {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+pub(super) struct Report<'a> {
     metric: String,
     best: Row,
     /// The winner, and then the best first.
@@ -117,7 +117,7 @@ impl Setting {
 }
 
 impl<'a> Report<'a> {
-    fn new(tuned: &'a Tuned<'_>) -> Self {
+    pub fn new(tuned: &'a Tuned<'_>) -> Self {
         let row = |trial: &Trial| Row {
             setting: Setting::new(tuned, &trial.point),
             mean: trial.estimate(),

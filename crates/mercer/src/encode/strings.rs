@@ -15,7 +15,7 @@ use crate::{Dataset, Kind, Monitor, Result};
 
 pub(crate) struct Strings {
     pub vectorizer: Vectorizer,
-    view: View,
+    pub view: View,
     /// The number of each word in the samples.
     lexicon: HashMap<String, u32>,
 }

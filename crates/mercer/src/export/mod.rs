@@ -3,6 +3,7 @@
 mod exporter;
 mod features;
 mod libsvm;
+mod options;
 mod planes;
 mod reduce;
 

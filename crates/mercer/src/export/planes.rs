@@ -1,14 +1,35 @@
-//! A linear model of documents as a model of their feature vectors, for a format that has only
-//! support vectors.
+//! Linear models whose support vectors are their vectors of weights.
 
 use mercer_data::Vectors;
-use mercer_gram::Expansion;
+use mercer_gram::{Expansion, check_length};
 use mercer_multiclass::Rule;
 
 use super::features::numbers_of;
-use crate::encode::Coding;
-use crate::kernel::{FittedKernel, Summed, Term, no_scale};
-use crate::{Model, Result, Strategy};
+use crate::encode::{Coding, Fold};
+use crate::kernel::{FittedKernel, KernelSettings, Summed, Term, no_scale};
+use crate::model::DIRECTIONS;
+use crate::{Dataset, Model, Result, Scaling, Silent, Strategy, Task};
+
+impl Model {
+    /// The model that scores `w·x + b`, where each of the `planes` is a `w`. Two `classes` have one,
+    /// and more have one each, against the rest. With no classes it is a regression.
+    pub fn from_planes(planes: &Dataset, biases: &[f64], classes: Vec<String>) -> Result<Self> {
+        let (task, classes) = match classes.is_empty() {
+            true => (Task::Svr, DIRECTIONS.map(String::from).into()),
+            false => (Task::Svc, classes),
+        };
+        let rule = Rule::new(Strategy::OneVsRest, classes.len())?;
+        check_length("the list of planes", planes.len(), rule.outputs())?;
+        check_length("the list of biases", biases.len(), rule.outputs())?;
+        let settings = KernelSettings { scaling: Some(Scaling::None), ..Default::default() };
+        let fold = Fold::whole(planes, None);
+        let kernel = settings.with_spec("linear".parse()?).fit(&fold, &Silent)?;
+        let mut expansion = Expansion::new(biases.len());
+        biases.iter().enumerate().try_for_each(|(at, &bias)| expansion.push([(at, 1.0)], bias))?;
+        let labels = (0..biases.len()).map(|output| rule.sides(output).1).collect();
+        Ok(Self::new(kernel, expansion, task, rule, classes, planes.ids().collect(), labels))
+    }
+}
 
 /// A model of the rows of [`Model::features`], whose support vectors are the vectors of weights.
 ///

@@ -100,6 +100,7 @@ impl<'a> Reduction<'a> {
             iterations: None,
             training: full.training.clone(),
             roles: full.roles.clone(),
+            estimator: None,
             lineages: None,
             ..*full
         };

@@ -49,6 +49,8 @@ pub struct Model {
     pub(crate) lineages: Option<Lineages>,
     /// The columns of the training file.
     pub(crate) roles: ColumnRoles,
+    /// What the Python estimator that saved it says of itself.
+    pub(crate) estimator: Option<String>,
 }
 
 /// A training record on which one subproblem's decision function rests.
@@ -97,6 +99,7 @@ impl Model {
             training: None,
             lineages: None,
             roles: ColumnRoles::default(),
+            estimator: None,
         }
     }
     /// What gives the raw decision values of new records, whatever the task.

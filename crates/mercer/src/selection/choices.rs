@@ -4,7 +4,7 @@
 use mercer_data::messages::some_classes;
 use mercer_gram::Gram;
 use mercer_gram::setting::{PROBABILITY, TARGET_PRECISION};
-use mercer_multiclass::{Calibration, Strategy, probability};
+use mercer_multiclass::{Calibration, Platt, Rule, Strategy, probability};
 use mercer_select::{CrossValidation, Cut, Folds, GramSource, OutOfFold, Point};
 use mercer_solver::NuSvc;
 
@@ -17,6 +17,8 @@ use crate::{Error, Formulation, Monitor, Result, Silent, Task};
 const ENOUGH: f64 = 250.0;
 /// Heavier weights must find the rare classes so many times better.
 const WORTH_WEIGHING: f64 = 1.02;
+/// The slope of a sigmoid for which there is no evidence.
+const NEARLY_FLAT: f64 = 1e-6;
 
 impl Choices {
     /// Held-out decision values as the model would give them.
@@ -64,6 +66,21 @@ impl Job<'_> {
     /// The choices of a fit without cross-validation.
     pub fn given_choices(&self) -> Choices {
         Choices { cut: self.trainer.cv.cut.unwrap_or(0.0), ..Choices::default() }
+    }
+
+    /// The same with probabilities, where no held-out scores can tell them: they are the shares of
+    /// the classes, and rise with the score only so far as to keep its order.
+    pub fn base_rates(&self) -> Result<Choices> {
+        let sizes = self.targets.sizes(self.data.weights()).0;
+        let rule = Rule::new(self.strategy, sizes.len())?;
+        let sigmoid = |output| {
+            let (negative, positive) = rule.sides(output);
+            let rest = || sizes.iter().sum::<f64>() - sizes[positive];
+            let others = negative.map_or_else(rest, |class| sizes[class]);
+            Platt::new(NEARLY_FLAT, ((sizes[positive] + 1.0) / (others + 1.0)).ln())
+        };
+        let sigmoids = (0..rule.outputs()).map(sigmoid).collect::<Result<_, _>>()?;
+        Ok(Choices { calibration: Some(Calibration::new(rule, sigmoids)?), ..self.given_choices() })
     }
 
     /// The choices for a model of all the records, given their matrix.

@@ -58,7 +58,8 @@ impl Trainer {
     }
 
     /// Each setting, and its value unless it is a switch.
-    fn each_option(&self) -> Vec<(Setting, String)> {
+    #[doc(hidden)]
+    pub fn each_option(&self) -> Vec<(Setting, String)> {
         let (Self { kernel, problem, .. }, mut all) = (self, Vec::new());
         let mut add = |setting, value: Option<String>| all.extend(value.map(|own| (setting, own)));
         add(KERNEL, kernel.spec.as_ref().map(KernelSpec::to_string));

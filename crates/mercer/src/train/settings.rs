@@ -149,8 +149,9 @@ impl Trainer {
     }
 
     /// Whether to train on targets that look like a mistake, and are refused by default: labels
-    /// that are nearly all different, a class with no weight, or values that a constant fits. A
-    /// program that fits many subsets unattended may want that.
+    /// that are nearly all different, a class with no weight, or values that a constant fits. Where
+    /// no probabilities can be fitted, they are then the shares of the classes. A program that fits
+    /// many subsets unattended may want that.
     pub fn lenient(self, is_lenient: bool) -> Self {
         Self { is_lenient, ..self }
     }

@@ -127,6 +127,7 @@ impl<'a> Job<'a> {
             calibration,
             threshold,
             lineages: None,
+            estimator: None,
             rule: fit.rule(),
             task,
             classes,

@@ -38,6 +38,8 @@ pub(super) struct Body {
     threshold: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     lineages: Option<StoredLineages>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    estimator: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,7 +56,7 @@ struct Functions {
 }
 
 impl Body {
-    pub fn new(model: &Model) -> Self {
+    pub fn new(model: &Model, estimator: Option<&str>) -> Self {
         let outputs = model.expansion.outputs();
         let terms = outputs.clone().map(|output| {
             let indices = output.indices.iter().map(|&index| index as u64);
@@ -78,6 +80,7 @@ impl Body {
             calibration: model.calibration().map(Sigmoids::new),
             threshold: model.threshold(),
             lineages: model.lineages().map(StoredLineages::new),
+            estimator: estimator.map(String::from),
         }
     }
 
@@ -131,6 +134,7 @@ impl Body {
             training,
             lineages,
             roles: self.columns,
+            estimator: self.estimator,
             ..model
         })
     }

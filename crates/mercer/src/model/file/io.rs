@@ -58,16 +58,32 @@ impl Model {
     /// Writes a model file, whole or not at all. A name that promises another format, such as
     /// `.json` or `.pkl`, is refused.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        OutputFormat::choose(path.as_ref(), &[OutputFormat::Model])
+        self.save_for(self.estimator(), path.as_ref())
+    }
+
+    /// The same, with what a Python estimator says of itself. Nothing here reads that.
+    #[doc(hidden)]
+    pub fn save_for(&self, estimator: Option<&str>, path: &Path) -> Result<()> {
+        OutputFormat::choose(path, &[OutputFormat::Model])
             .map_err(|wrong| Error::usage(wrong.to_string()))?;
         let mut output = Output::create(path)?;
-        self.write(&mut output)?;
+        self.write_for(estimator, &mut output)?;
         Ok(output.commit()?)
+    }
+
+    /// What it was [saved for](Self::save_for).
+    #[doc(hidden)]
+    pub fn estimator(&self) -> Option<&str> {
+        self.estimator.as_deref()
     }
 
     /// Writes the bytes of a model file. The same model always gives the same bytes.
     pub fn write(&self, writer: impl Write) -> Result<()> {
-        let body = Body::new(self);
+        self.write_for(self.estimator(), writer)
+    }
+
+    fn write_for(&self, estimator: Option<&str>, writer: impl Write) -> Result<()> {
+        let body = Body::new(self, estimator);
         Ok(container::write(body.version(), &body, writer)?)
     }
 }
