@@ -156,8 +156,8 @@ class WithText(Automatic):
         return replace(super()._settings(), text=text)
 
     def term_weights(self, *, label: Hashable = None) -> tuple[Array, Floats]:
-        """The terms or features, and what each adds to the score of the class `label`, from the
-        highest down. Of two classes the second is the default."""
+        """What `mercer weights` gives: the terms or columns, and how much each counts for the
+        class `label`. Of two classes the second is the default."""
         return self._model().term_weights(label=label)
 
 

@@ -118,7 +118,8 @@ class Model(SequenceTools):
 
     @property
     def kind(self) -> str:
-        """What it takes: `sequences`, `documents`, `nodes`, `vectors` or `precomputed`."""
+        """What it takes: `sequences`, `documents`, `nodes`, `vectors`, `precomputed`, or
+        `fields`, which are several kinds of column."""
         return self._handle.kind
 
     @property
@@ -169,7 +170,11 @@ class Model(SequenceTools):
 
     def term_weights(self, *, label: Hashable = None) -> tuple[Array, Floats]:
         """The terms of documents, or the features of vectors, and what each adds to the score of
-        the class `label`, from the highest down. Of two classes the second is the default."""
+        the class `label`, from the highest down. Of two classes the second is the default.
+
+        A table whose kernel is not linear, or that has several kinds of column, first gives how much
+        each column counts.
+        """
         name = self._name(label) or self._handle.classes[-1]
         terms, weights = _core.term_weights(self._handle, name, Job(self.n_jobs))
         return np.array(terms, dtype=object), np.array(weights)
@@ -240,6 +245,8 @@ class Model(SequenceTools):
             return self._frame(table, None)
         if self.kind in _STRINGS:
             return _STRINGS[self.kind](X)
+        if self.kind == "fields":
+            raise TypeError("the model reads several kinds of column, so X must be a data frame")
         if self.kind == "precomputed":
             return KernelValues(check_array(X))
         return vectors(check_array(X, "csr", ensure_all_finite="allow-nan", ensure_min_samples=0))
@@ -252,8 +259,7 @@ class Model(SequenceTools):
         return table if self.kind in _STRINGS and len(table.columns) > 1 else None
 
     def _frame(self, table: Table, labels: Labelling | None) -> Frame:
-        names = enumerate(self._handle.feature_names or ())
-        numbers = {name for at, name in names if not self._handle.has_categories(at)}
+        numbers = {*self._handle.numeric_columns}
         return Frame(table, Roles(), labels, self.task in ("svr", "nu-svr"), numbers)
 
     def _targets(self, y: Data) -> Classes | Sets | Values | Lineages | Array:

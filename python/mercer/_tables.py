@@ -21,7 +21,7 @@ Names = str | Sequence[str] | None
 @dataclass(kw_only=True, eq=False, repr=False)
 class OnTables(WithText):
     text_column: Names = None
-    sequence_column: Names = None
+    sequence_column: str | None = None
     id_column: str | None = None
     ignore_column: Names = None
     categorical_column: Names = None
@@ -29,7 +29,7 @@ class OnTables(WithText):
     scale: str | None = None
     alphabet: str | None = None
 
-    _kinds = ("vectors", "sequences", "documents")
+    _kinds = ("vectors", "sequences", "documents", "fields")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -42,8 +42,8 @@ class OnTables(WithText):
     def _roles(self) -> Roles:
         return Roles(
             text=_names(self.text_column),
-            sequence=_names(self.sequence_column),
-            id=_names(self.id_column),
+            sequence=_name(self.sequence_column),
+            id=_name(self.id_column),
             ignored=_names(self.ignore_column),
             categorical=_names(self.categorical_column),
             kept=_names(self.keep_column),
@@ -95,6 +95,10 @@ def of_rows(cells: Data, rows: Array, count: int, name: str) -> Data:
     return [cells[row] for row in rows]
 
 
+def _name(name: str | None) -> tuple[str, ...]:
+    return () if name is None else (str(name),)
+
+
 def _names(names: Names) -> tuple[str, ...]:
     return () if names is None else tuple(map(str, np.atleast_1d(names)))
 
@@ -123,15 +127,15 @@ class TableSVC(_Scored, OfClasses):
 
     Parameters
     ----------
-    text_column, sequence_column, id_column : str or list of str, default=None
-        The columns with those roles, where their names and cells do not show it.
+    text_column, sequence_column, id_column : str, default=None
+        The columns with those roles, where names and cells do not show it. Text may be a list.
     ignore_column, categorical_column, keep_column : str or list of str, default=None
         Columns that are not read; that hold categories, though they look like numbers and their
         type is not categorical; and that are features, though they look like ids.
     scale : {"standard", "minmax", "max", "none"}, default=None
         How numbers are scaled. `None` is "standard".
     kernel : str or Kernel, default=None
-        `None` suits the columns: `rbf` for numbers and categories.
+        `None` gives each kind of column its own, and learns their weights.
     multiclass : {"ovr", "ovo"}, default=None
         `None` is one-vs-one for numbers and categories.
 

@@ -175,8 +175,13 @@ impl Model {
         self.get().feature_names().map(Iterator::collect)
     }
 
-    fn has_categories(&self, feature: usize) -> bool {
-        self.get().categories(feature).is_some()
+    /// The names of the columns in which it reads numbers.
+    #[getter]
+    fn numeric_columns(&self) -> Vec<String> {
+        let table = Schema::from(self.get()).columns.table;
+        let numeric =
+            table.iter().flat_map(|own| &own.variables).filter(|v| v.categories.is_none());
+        numeric.map(|variable| variable.name.clone()).collect()
     }
 
     #[getter]
@@ -194,6 +199,7 @@ impl Model {
     fn has_columns(&self) -> bool {
         let columns = Schema::from(self.get()).columns;
         columns.table.is_some_and(|own| own.has_header)
+            || self.get().kind() == Kind::Fields
             || columns.sequence.is_some()
             || !columns.text.is_empty()
     }

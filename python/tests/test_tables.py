@@ -98,6 +98,33 @@ def test_text_and_sequences_in_a_frame(kind, model, tmp_path):
             assert_array_equal(one.decision_function(kind(frame[[name]])), scores)
 
 
+@each_kind
+def test_numbers_text_and_sequences_together(kind, model, tmp_path):
+    random = np.random.default_rng(0)
+    signs, letters = random.random((3, 240)) < 0.5, random.choice([*"ACGT"], (240, 30))
+    letters[signs[0], 8:20] = [*"TGACTCAGGTCA"]
+    words = random.choice(["red", "green", "tall", "flat", "old", "new", "dry", "wet"], (240, 9))
+    words[signs[1], 4] = "bad"
+    frame = pd.DataFrame(
+        {
+            "guide": [*map("".join, letters)],
+            "note": [*map(" ".join, words)],
+            "dose": signs[2] + random.normal(0, 0.1, 240),
+            "plate": pd.Categorical(random.choice([*"123"], 240)),
+            "y": signs.sum(axis=0) >= 2,
+        }
+    )
+    frame.loc[5, ["note", "dose"]] = None
+    train, new = frame[:160], frame[160:]
+    svc = mercer.TableSVC().fit(kind(train), "y")
+    assert svc.score(kind(new), "y") > 0.9
+    assert {*svc.term_weights()[0][:3]} == {"guide", "note", "dose"}
+    svc.save(model)
+    written = table("predict", model, saved(new, tmp_path))
+    found = mercer.TableSVC.load(model).decision_function(kind(new.iloc[:, ::-1]))
+    assert_allclose(found, written.score, **DIGITS)
+
+
 def test_regression_on_several_columns_and_one_class(penguins, model, tmp_path):
     frame, names = penguins.dropna(), ["body_mass_g", "bill_depth_mm"]
     file, columns = saved(frame, tmp_path), [f"--label-column={name}" for name in names]

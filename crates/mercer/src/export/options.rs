@@ -1,5 +1,6 @@
 //! The settings that a model shows, to train it again by.
 
+use mercer_data::Schema;
 use mercer_gram::setting::*;
 use mercer_io::table::is_number;
 use mercer_text::{Language, Vectorizer};
@@ -16,7 +17,6 @@ impl Model {
     pub fn options(&self) -> Vec<(Setting, String)> {
         let mut all = vec![(KERNEL, self.kernel().to_string())];
         all.extend(self.alphabet().map(|own| (ALPHABET, own.to_string())));
-        all.extend(self.on_vectors().map(|own| (SCALE, own.encoder.scaling.to_string())));
         all.extend(self.calibration().map(|_| (PROBABILITY, true.to_string())));
         all.extend(match self.multiclass() {
             Some(Strategy::OneVsOne) => Some((MULTICLASS, "ovo".into())),
@@ -24,12 +24,7 @@ impl Model {
             _ => None,
         });
         all.extend(self.training().into_iter().flat_map(|own| of_problem(self, own)));
-        all.extend(match &self.kernel {
-            FittedKernel::Strings(own) => of_text(&own.encoder.vectorizer, own.encoder.view),
-            other => other
-                .terms()
-                .map_or(Vec::new(), |own| of_text(own.encoder.0.vectorizer(), View::Terms)),
-        });
+        all.extend(self.kernel.parts().into_iter().flat_map(of_encoder));
         all.extend(of_columns(self));
         all
     }
@@ -55,6 +50,15 @@ fn of_problem(model: &Model, training: &Training) -> Options {
     all
 }
 
+fn of_encoder(kernel: &FittedKernel) -> Options {
+    match (kernel, kernel.terms()) {
+        (FittedKernel::Vectors(own), _) => vec![(SCALE, own.encoder.scaling.to_string())],
+        (FittedKernel::Strings(own), _) => of_text(&own.encoder.vectorizer, own.encoder.view),
+        (_, Some(own)) => of_text(own.encoder.0.vectorizer(), View::Terms),
+        _ => Vec::new(),
+    }
+}
+
 fn of_text(text: &Vectorizer, view: View) -> Options {
     let language = text.get_language();
     let of_words = [
@@ -77,12 +81,14 @@ fn of_text(text: &Vectorizer, view: View) -> Options {
 }
 
 fn of_columns(model: &Model) -> Options {
-    let roles = &model.roles;
+    let roles = Schema::from(model).columns;
     let mut all = Vec::from_iter(roles.text.iter().map(|name| (TEXT_COLUMN, name.clone())));
     all.extend(roles.sequence.iter().map(|name| (SEQUENCE_COLUMN, name.clone())));
     all.extend(roles.id.iter().map(|name| (ID_COLUMN, name.clone())));
-    let has_codes = |at| model.categories(at).is_some_and(|all| all.iter().any(|c| is_number(c)));
-    let names = model.feature_names().into_iter().flatten().enumerate();
-    all.extend(names.filter(|own| has_codes(own.0)).map(|own| (CATEGORICAL_COLUMN, own.1.into())));
+    for variable in roles.table.iter().flat_map(|table| &table.variables) {
+        if variable.categories.iter().flatten().any(|name| is_number(name)) {
+            all.push((CATEGORICAL_COLUMN, variable.name.clone()));
+        }
+    }
     all
 }
