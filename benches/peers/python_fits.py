@@ -19,7 +19,7 @@ import numpy as np
 
 from sklearn_vectors import read
 
-SHARDS, ROWS = 4, 400_000
+SHARDS, ROWS = 4, 300_000
 
 
 def vectors(folder: str, c: str, gamma: str, cache_mb: str) -> dict[str, object]:
@@ -70,12 +70,13 @@ def _on_workers(
 
 
 def models(file: str, runs: str) -> dict[str, float]:
-    """Each model learns from nine tenths of the file."""
+    """Each model learns from a random half of the file."""
     from mercer.distributed import fit_each
 
     records = mercer.read_fasta(file)
     labels, all_ = np.array(records.descriptions), np.array(records.sequences)
-    rows = [np.arange(len(labels)) % 10 != at for at in range(SHARDS)]
+    random = np.random.default_rng(0)
+    rows = [random.permutation(len(labels))[::2] for _ in range(SHARDS)]
     sets = {at: (all_[own].tolist(), labels[own]) for at, own in enumerate(rows)}
     svc = mercer.SequenceSVC(n_jobs=1)
 

@@ -49,7 +49,9 @@ def _one_set(bench: Bench, name: str) -> dict[str, tuple[float, float]]:
         results[who] = (100 * right, training.seconds + predicting.seconds)
         errors[who] = 100 * math.sqrt(right * (1 - right) / figures["records"])
     loss = (results["plain recipe"][0] - results["Mercer"][0]) / errors["Mercer"]
-    report.at_most(f"{name}, loss against the plain recipe", loss, 1, " standard errors")
+    report.at_most(
+        f"{name}, loss against the plain recipe", loss, 1, " standard errors"
+    )
     if name == "banking77":
         letter = bench.work / "letter.txt"
         letter.write_text("My card has not come yet.")

@@ -7,6 +7,7 @@ import pickle
 import tempfile
 import uuid
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -101,6 +102,7 @@ class _Cluster:
     ) -> None:
         self.client, self.function, self.outcomes = client, function, outcomes
         self.running: dict[Any, tuple[int, str, pathlib.Path | None]] = {}
+        self.workers: dict[Any, str | None] = {}
         self.name = uuid.uuid4().hex
         self.finished = as_completed(loop=client.loop)
         # Scattered data dies with its worker. The scheduler can run a task again.
@@ -120,25 +122,29 @@ class _Cluster:
                 self.client.run(_abandon, self.name, on_error="ignore")
 
     def submit(self, place: int, shard: Shard, file: pathlib.Path | None) -> None:
+        # Dask would send every shard to the worker that has `common`, and move few of them away.
+        threads, loads = self.client.nthreads(), Counter(self.workers.values())
+        worker = min(threads, key=lambda own: loads[own] / threads[own], default=None)
+        wish = {} if worker is None else {"workers": [worker], "allow_other_workers": True}
         # As bytes, a list of a million strings is not searched for tasks.
-        future = self._submit(
-            _work, self.name, self.function, self.common, cloudpickle.dumps(shard.work)
-        )
-        self.running[future] = place, shard.title, file
+        work = cloudpickle.dumps(shard.work)
+        future = self._submit(_work, self.name, self.function, self.common, work, **wish)
+        self.running[future], self.workers[future] = (place, shard.title, file), worker
         self.finished.add(future)
         # A cluster that is still growing needs some work to see.
-        limit = _AHEAD * max(4, sum(self.client.nthreads().values()))
+        limit = _AHEAD * max(4, sum(threads.values()))
         while len(self.running) >= limit or self.finished.has_ready():
             self._collect()
 
-    def _submit(self, *task: Any) -> Any:
+    def _submit(self, *task: Any, **options: Any) -> Any:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self.client.submit(*task, pure=False)
+            return self.client.submit(*task, pure=False, **options)
 
     def _collect(self) -> None:
         future = next(self.finished)
         place, title, file = self.running.pop(future)
+        del self.workers[future]
         try:
             self.outcomes[place] = future.result()
         except Exception as error:
