@@ -45,7 +45,9 @@ def time(bench: Bench, what: str, peaks: Sequence[Sequence[str]]) -> None:
         file.write_text("".join(f"{peak.strip()}\n" for peak in own))
     joint, alone = bench.work / "types.model", bench.work / "type.model"
     together = mercer.time("train", *files, *options, "-o", joint)
-    apart = sum(mercer.time("train", file, *options, "-o", alone).seconds for file in files)
+    apart = sum(
+        mercer.time("train", file, *options, "-o", alone).seconds for file in files
+    )
     report.note(f"one run: {together}; ten runs: {apart:.2f} s")
 
     def scores(model: Path, column: str) -> list[float]:

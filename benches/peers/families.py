@@ -130,7 +130,16 @@ def _best_hits(
     table = bench.work / "hits.tsv"
     if peer == "blastp":
         run("makeblastdb", "-in", train, "-dbtype", "prot")
-        files = ("-query", test, "-db", train, "-outfmt", 6, "-out", table)
+        files: tuple[Word, ...] = (
+            "-query",
+            test,
+            "-db",
+            train,
+            "-outfmt",
+            6,
+            "-out",
+            table,
+        )
         timing, columns = run(peer, *options, *files), (0, 1)
     else:
         files = ("-o", "/dev/null", "--noali", "--tblout", table, test, train)
