@@ -64,7 +64,7 @@ fn run(cli: Cli, log: &Log) -> Result<()> {
         Command::Variants(args) => variants::run(args, log),
         Command::Scan(args) => scan::run(args, log),
         Command::Gram(args) => gram::run(args, log),
-        Command::Convert(args) => convert::run(args),
+        Command::Convert(args) => convert::run(args, log),
         Command::Reduce(args) => reduce::run(args, log),
         Command::CacheBench(args) => cache_bench::run(*args, log),
         Command::Features(args) => features::run(args, log),

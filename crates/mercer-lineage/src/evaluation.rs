@@ -85,7 +85,9 @@ impl Evaluation {
             .iter()
             .map(|own| (own.parent, own.rank, ranks(&own.lineage).last().unwrap_or_default().1));
         let places: HashMap<_, usize> = keys.zip(0..).collect();
+        let fill = taxonomy.gap_filler();
         for (lineage, call) in records {
+            let lineage = &*fill(lineage);
             let (mut parent, mut is_known, mut mistake) = (None, true, None);
             for (rank, name) in marks.place(lineage).filter(|(_, name)| !name.is_empty()) {
                 let Some(counts) = self.ranks.get_mut(rank) else { break };

@@ -1,5 +1,6 @@
 //! The tree of taxa, and the references in each.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::iter::successors;
 use std::ops::Range;
@@ -73,17 +74,64 @@ impl<'a> Marks<'a> {
     }
 }
 
+/// Where each part of a lineage ends.
+fn ends(lineage: &str) -> impl Iterator<Item = usize> {
+    lineage.match_indices(';').map(|(at, _)| at).chain([lineage.len()])
+}
+
 impl Taxonomy {
     /// The tree of these lineages, and the places of its references among them.
     pub(crate) fn learn(lineages: &[&str]) -> Result<(Self, Vec<usize>)> {
+        let (tree, _) = Self::of(lineages)?;
+        let filled = Vec::from_iter(lineages.iter().copied().map(tree.gap_filler()));
+        Self::of(&Vec::from_iter(filled.iter().map(AsRef::as_ref)))
+    }
+
+    /// What gives a lineage the ranks that it skips, where only one taxon here fits it.
+    pub(crate) fn gap_filler(&self) -> impl Fn(&str) -> Cow<'_, str> {
+        let (marks, mut namesakes) = (self.marks(), HashMap::<_, Vec<usize>>::new());
+        for (place, Taxon { lineage, rank, .. }) in self.taxa.iter().enumerate() {
+            let name = ranks(lineage).last().unwrap_or_default().1;
+            namesakes.entry((*rank, name)).or_default().push(place);
+        }
+        move |lineage| {
+            let (mut filled, mut parent, mut next) = (Cow::from(lineage), None, 0);
+            for ((rank, name), end) in
+                marks.place(lineage).zip(ends(lineage)).filter(|own| !own.0.1.is_empty())
+            {
+                let all = namesakes.get(&(rank, name)).into_iter().flatten().copied();
+                let is_child = |&own: &usize| self.taxa[own].parent == parent;
+                let is_deeper = |own: &usize| {
+                    rank > next
+                        && !is_child(own)
+                        && parent.is_none_or(|above| self.is_within(*own, above))
+                };
+                let found = match Vec::from_iter(all.clone().filter(is_deeper))[..] {
+                    [only] => {
+                        filled = [&self.taxa[only].lineage, &lineage[end..]].concat().into();
+                        Some(only)
+                    }
+                    _ => all.clone().find(is_child),
+                };
+                (parent, next) = (found, rank + 1);
+                if parent.is_none() {
+                    break;
+                }
+            }
+            filled
+        }
+    }
+
+    /// The same, with the lineages as they are.
+    fn of(lineages: &[&str]) -> Result<(Self, Vec<usize>)> {
         let mut distinct = lineages.to_vec();
         distinct.sort_unstable();
         distinct.dedup();
         let marks = Marks::learn(&distinct);
         // Each named rank, with the length of the text that ends with it.
         let path = |lineage| {
-            let lengths = str::match_indices(lineage, ';').map(|(at, _)| at).chain([lineage.len()]);
-            let named = marks.place(lineage).zip(lengths).filter(|((_, name), _)| !name.is_empty());
+            let named =
+                marks.place(lineage).zip(ends(lineage)).filter(|((_, name), _)| !name.is_empty());
             (named.unzip::<_, _, Vec<_>, Vec<_>>(), lineage)
         };
         let mut paths = Vec::from_iter(distinct.into_iter().map(path));
@@ -105,10 +153,10 @@ impl Taxonomy {
             Some(&end) => Ok((end, record)),
             None => Err(Error::sample(record, "has no name at any rank")),
         };
-        let mut ends = lineages.iter().enumerate().map(end).collect::<Result<Vec<_>>>()?;
-        ends.sort_unstable();
+        let mut found = lineages.iter().enumerate().map(end).collect::<Result<Vec<_>>>()?;
+        found.sort_unstable();
 
-        let (ends, records) = ends.into_iter().unzip();
+        let (ends, records) = found.into_iter().unzip();
         let depth = taxa.iter().map(|own| own.rank + 1).max().unwrap_or(0);
         let mut tree = Self::new(vec![String::new(); depth], taxa, ends)?;
         let usual_depth = tree.usual_rank() + 1;
@@ -215,15 +263,23 @@ mod tests {
 
     #[test]
     fn marks_place_a_rank_and_a_name_may_repeat() {
-        let lineages = ["d:B;f:F;g:X", "d:B;g:X", "d:B;f:F", "d:A;f:F;g:X", "d:B;f:;g:X"];
+        let lineages = ["d:B;f:F;g:X", "d:B;g:Y", "d:B;f:F", "d:A;f:F;g:X", "d:B;f:;g:Y"];
         let (tree, records) = Taxonomy::learn(&lineages).unwrap();
         assert_eq!(tree.ranks(), ["domain", "family", "genus"]);
         let taxa = Vec::from_iter(tree.taxa().iter().map(|own| (&*own.lineage, own.rank)));
-        let below_b = [("d:B", 0), ("d:B;f:F", 1), ("d:B;f:F;g:X", 2), ("d:B;g:X", 2)];
+        let below_b = [("d:B", 0), ("d:B;f:F", 1), ("d:B;f:F;g:X", 2), ("d:B;g:Y", 2)];
         assert_eq!((taxa.len(), &taxa[3..]), (7, &below_b[..]));
         assert_eq!((records, tree.members(4)), (vec![3, 2, 0, 1, 4], 1..3));
         // The record that stops at the family is no rival of its genus.
         assert_eq!(tree.siblings(5), [2..2, 3..3]);
         assert_eq!(tree.siblings(6), [1..3, 5..5]);
+    }
+
+    #[test]
+    fn a_missing_rank_is_filled_in_unless_two_taxa_fit() {
+        let lineages = ["B;F;X;x", "B;;X;y", "B;F;Z", "B;G;Z", "B;;Z", "A;;X"];
+        let (tree, _) = Taxonomy::learn(&lineages).unwrap();
+        let ends = Vec::from_iter(tree.ends().iter().map(|&end| &*tree.taxa()[end].lineage));
+        assert_eq!(ends, ["A;;X", "B;F;X;x", "B;F;X;y", "B;F;Z", "B;G;Z", "B;;Z"]);
     }
 }

@@ -96,6 +96,11 @@ fn each_column_is_weighed_and_explained() {
     assert!(weights.numbers("weight")[3] < weights.numbers("weight")[2] / 4.0);
     assert!(terms[4..].iter().all(|term| term.starts_with("notes: ")), "{terms:?}");
 
+    assert_eq!(
+        sandbox.ok("weights m --class calm").numbers("weight")[..4],
+        weights.numbers("weight")[..4]
+    );
+
     // Only the note differs, so its contribution makes the whole difference of the scores.
     let row = |notes| format!("3,red,{notes},{}\n", bases("new", 30));
     sandbox.write("new.csv", "HOURS,team,Notes,guide\n".to_owned() + &row("crashed") + &row("NA"));
@@ -169,4 +174,43 @@ fn a_regression_adds_the_fields_up() {
     }
     sandbox.train("train.csv --task svr --label-column cost --ignore-column label");
     assert!(sandbox.ok("eval m test.csv --json").json()["r2"].as_f64().unwrap() > 0.95);
+}
+
+#[test]
+fn records_that_share_any_sequence_or_text_share_a_fold() {
+    let sandbox = Sandbox::new();
+    // Each guide has three doses, one label at random, and a longer note of its own. Some are missing.
+    let row = |at: usize| {
+        let guide = if at < 240 { bases(&(at / 3).to_string(), 30) } else { String::new() };
+        let notes = String::from_iter(
+            (0..8).map(|seed| format!(" {}", WORDS[(12.0 * uniform(seed, at)) as usize])),
+        );
+        format!("{},{guide},{notes},{}\n", at % 3, uniform(99, at / 3) < 0.5)
+    };
+    sandbox.write(
+        "doses.csv",
+        "dose,guide,notes,label\n".to_owned() + &String::from_iter((0..270).map(row)),
+    );
+    let auroc =
+        |more| sandbox.ok(&format!("cv doses.csv --json {more}")).json()["auroc"].as_f64().unwrap();
+    assert!(auroc("") < 0.7 && auroc("--groups none --sequence-column guide") > 0.9);
+    sandbox.ok("train doses.csv -o m").says(&["`guide` is the sequence"]);
+}
+
+#[test]
+fn missing_sequences_and_an_empty_comment_displace_nothing() {
+    let sandbox = sandbox(&ALL);
+    let blank = |(at, line): (usize, &str)| {
+        let guide = line.split(',').nth(3).unwrap();
+        format!("{}\n", if at % 10 == 9 { line.replace(guide, "") } else { line.into() })
+    };
+    sandbox.write(
+        "train.csv",
+        String::from_iter(sandbox.text("train.csv").lines().enumerate().map(blank)),
+    );
+    assert!(accuracy(&sandbox, "") > 0.93);
+
+    let rows = (0..20).map(|at| format!("{at}.5,,{}\n", at < 10));
+    sandbox.write("bare.csv", "depth,comment,label\n".to_owned() + &String::from_iter(rows));
+    sandbox.ok("train bare.csv -o m").says(&["numeric: `depth`"]);
 }

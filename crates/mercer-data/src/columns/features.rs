@@ -29,7 +29,9 @@ impl Columns<'_> {
         let column = &self.columns[place];
         let is_value = (column.is_numeric || column.recurs) && self.source.alphabet.is_none();
         let is_feature = is_value || column.is_mostly_empty;
-        self.source.kind.is_none() && numbers > 1 && is_feature
+        let is_wordless = column.length == 0 || (is_value && column.is_numeric);
+        let fewest = if is_wordless && chosen.label.is_some() { 1 } else { 2 };
+        self.source.kind.is_none() && numbers >= fewest && (is_feature || is_wordless)
     }
 
     pub fn choose_features(&self, chosen: &mut ColumnPlaces) -> Result<()> {

@@ -72,8 +72,11 @@ impl Columns<'_> {
         match column.holds {
             _ if is_named(TEXT) => Some(Kind::Documents),
             _ if is_named(SEQUENCE) => Some(Kind::Sequences),
-            Some(Kind::Documents) if column.length < SHORTEST_TEXT => None,
-            holds => holds.filter(|_| !column.recurs && column.length >= SHORTEST_SEQUENCE),
+            Some(Kind::Documents) if column.recurs || column.length < SHORTEST_TEXT => None,
+            // A sequence may have a row for each of its doses.
+            holds => holds.filter(|_| {
+                (column.is_varied || !column.recurs) && column.length >= SHORTEST_SEQUENCE
+            }),
         }
     }
 

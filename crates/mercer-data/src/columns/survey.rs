@@ -63,6 +63,8 @@ pub(crate) struct Column {
     pub length: usize,
     /// Whether it has a few short values, or only the model's classes.
     pub recurs: bool,
+    /// Whether it has more than a few different values.
+    pub is_varied: bool,
     /// Whether most of its cells are numbers.
     pub has_numbers: bool,
     pub holds: Option<Kind>,
@@ -101,6 +103,7 @@ impl Column {
             example: cells.first().map_or(String::new(), |cell| cell.chars().take(24).collect()),
             length,
             recurs: length > 0 && (known || (2 * distinct.len() <= cells.len() && length <= 40)),
+            is_varied: distinct.len() > FEW,
             has_numbers: most(|cell| is_quantity(cell) || is_missing(cell)) && look.is_some(),
             holds,
             look,

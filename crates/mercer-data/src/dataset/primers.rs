@@ -137,8 +137,9 @@ impl Primers {
             all.iter().filter(binds).count()
         };
         format!(
-            "the forward primer fits {} of them, and the reverse one {}. Give each 5′ to 3′, as it \
-             was ordered but without adapters; if the records are cut already, drop {PRIMERS}",
+            "the forward primer fits {} of them, and the reverse one {}; they must face each other. \
+             Give each 5′ to 3′, as it was ordered but without adapters; if the records are cut \
+             already, drop {PRIMERS}",
             count(0),
             count(1)
         )

@@ -148,8 +148,8 @@ impl File {
 fn refuse_columns(asked: &ColumnRoles, name: &str, what: &str) -> Result<()> {
     if let Some(column) = &asked.group {
         return Err(Error::usage(format!(
-            "{GROUPS} takes `chromosome`, a table or a column, but there is no file `{column}`, \
-             and {name} has no columns"
+            "{GROUPS} takes `chromosome`, an identity such as 40%, a table or a column, but there is \
+             no file `{column}`, and {name} has no columns"
         )));
     }
     let Some((option, _)) = asked.options().next() else { return Ok(()) };

@@ -161,8 +161,11 @@ pub(crate) fn choose_alphabet(
 
 /// The range that holds the middle nine tenths of the lengths of one or more sequences.
 pub(crate) fn usual_lengths(sequences: &Sequences) -> RangeInclusive<usize> {
-    let mut lengths: Vec<usize> = sequences.iter().map(<[u8]>::len).collect();
-    let (tail, last) = (lengths.len() / 20, lengths.len() - 1);
+    // An empty sequence is a missing one.
+    let mut lengths = Vec::from_iter(sequences.iter().map(<[u8]>::len).filter(|&own| own > 0));
+    let (tail, Some(last)) = (lengths.len() / 20, lengths.len().checked_sub(1)) else {
+        return 0..=0;
+    };
     *lengths.select_nth_unstable(tail).1..=*lengths.select_nth_unstable(last - tail).1
 }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use mercer_gram::statistics::sort_down;
 
-use super::weigher::{Weigher, by_class};
+use super::weigher::{Weigher, by_class, sizes_by_class};
 use crate::kernel::{Field, FittedKernel, allowing_gaps, decision_values};
 use crate::predict::each_batch;
 use crate::warnings::WarningCollector;
@@ -122,17 +122,8 @@ impl<'a> Explainer<'a> {
             self.weigher.as_ref().filter(|own| has_no_weights(own) || model.kind() == Kind::Fields);
         let mut columns = weigher.map_or(Ok(Vec::new()), |own| own.column_sizes(monitor))?;
         for field in &self.columns {
-            let mut sizes = vec![(0.0, 0.0); model.classes.len()];
-            for (output, [_, size]) in field.usual.iter().enumerate() {
-                let (negative, positive) = model.rule.sides(output);
-                for class in negative.into_iter().chain([positive]) {
-                    sizes[class] = (sizes[class].0 + size, sizes[class].1 + 1.0);
-                }
-            }
-            columns.push((
-                &field.name,
-                sizes.iter().map(|(sum, count)| sum / f64::max(*count, 1.0)).collect(),
-            ));
+            let sizes = Vec::from_iter(field.usual.iter().map(|[_, size]| *size));
+            columns.push((&field.name, sizes_by_class(model, &sizes)));
         }
         let of_class = |class: usize| {
             let sizes = columns.iter().map(|(name, sizes)| (Cow::from(*name), sizes[class]));

@@ -334,6 +334,17 @@ impl<'a> Weigher<'a> {
 
 /// Appends each class's mean over the decision values that are for or against it.
 pub(super) fn by_class(model: &Model, values: &[f64], out: &mut Vec<f64>) {
+    means_by_class(model, values, -1.0, out);
+}
+
+/// The same for sizes, which count alike on both sides.
+pub(super) fn sizes_by_class(model: &Model, sizes: &[f64]) -> Vec<f64> {
+    let mut out = Vec::new();
+    means_by_class(model, sizes, 1.0, &mut out);
+    out
+}
+
+fn means_by_class(model: &Model, values: &[f64], against: f64, out: &mut Vec<f64>) {
     let rule = model.rule;
     if outputs_are_classes(model) {
         return out.extend_from_slice(values);
@@ -344,7 +355,7 @@ pub(super) fn by_class(model: &Model, values: &[f64], out: &mut Vec<f64>) {
         let (negative, positive) = rule.sides(output);
         let share = value / (rule.classes() - 1) as f64;
         out[start + positive] += share;
-        out[start + negative.unwrap_or(0)] -= share;
+        out[start + negative.unwrap_or(0)] += against * share;
     }
 }
 

@@ -45,6 +45,11 @@ impl<'a> Reduction<'a> {
                 "a model of lineages cannot be reduced, as its confidences rest on every reference",
             ));
         }
+        if model.kind() == Kind::Fields && model.is_summed() {
+            return Err(Error::usage(
+                "a model with a text among its columns cannot be reduced, as it holds no documents",
+            ));
+        }
         if let Some(summed) = model.kernel.summed(&model.expansion)? {
             return Self::by_summing(model, summed, monitor);
         }

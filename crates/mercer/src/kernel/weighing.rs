@@ -31,7 +31,8 @@ impl Witnesses {
 
         let mut rising = Vec::from_iter(places.iter().map(|&place| fold.rows[place]));
         rising.sort_unstable();
-        if let Some(relatives) = Relatives::find(&fold.data.select(&rising)?) {
+        let find = |data: &Dataset| Ok(Relatives::find(data));
+        if let Some(relatives) = Relatives::in_any_field(&fold.data.select(&rising)?, find)? {
             let groups = relatives.join(&Vec::from_iter(0..rising.len()), [MOST_RELATIVES; 2]);
             let mut is_heard = vec![false; groups.len()];
             places.retain(|&place| {

@@ -3,7 +3,6 @@
 mod identity;
 mod overlaps;
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -20,7 +19,7 @@ use crate::{Monitor, Result};
 
 /// Equal rows are no copies where independent columns would give most rows more often than this.
 const BY_CHANCE: f64 = 5.5;
-/// A field that names its records has the same value in at most one of so many.
+/// A text that more than one record in so many has is a stock phrase, which makes them no copies.
 const COMMONEST: usize = 20;
 
 pub(crate) struct Relatives {
@@ -35,7 +34,6 @@ pub(crate) struct Relatives {
 impl Relatives {
     /// `None` if no record has a relative.
     pub fn find(data: &Dataset) -> Option<Self> {
-        let data = &*leading_field(data);
         let letters = data.sequences().and_then(Coder::of);
         let (hashes, mut seen) = (hashes(data, letters.as_ref()), HashMap::new());
         let first = |(record, hash)| *seen.entry(hash).or_insert(record);
@@ -49,7 +47,32 @@ impl Relatives {
         (has_copies || !overlaps.is_empty()).then_some(Self { firsts, overlaps, identity: None })
     }
 
-    /// The same for proteins, where those of this `identity` count as copies. If that makes most of
+    /// Those that `find` finds in the records or, if they have several fields, in any text or sequence.
+    pub fn in_any_field(
+        data: &Dataset,
+        find: impl Fn(&Dataset) -> Result<Option<Self>>,
+    ) -> Result<Option<Self>> {
+        if data.fields().is_empty() {
+            return find(data);
+        }
+        let alone =
+            || Self { firsts: (0..data.len()).collect(), overlaps: Vec::new(), identity: None };
+        let mut all = Self::find(data).unwrap_or_else(alone);
+        for (place, field) in data.fields().iter().enumerate() {
+            let records = telling(&field.content);
+            if records.is_empty() {
+                continue;
+            }
+            let Some(own) = find(&data.with_fields(&[place]).select(&records)?)? else { continue };
+            let pairs = own.firsts.into_iter().enumerate().chain(own.overlaps);
+            let pairs = pairs.map(|(a, b)| (all.firsts[records[a]], all.firsts[records[b]]));
+            all.overlaps.extend(pairs.filter(|(a, b)| a != b));
+            all.identity = all.identity.or(own.identity);
+        }
+        Ok((!all.are_within(&Vec::from_iter(0..data.len()))).then_some(all))
+    }
+
+    /// [`find`](Self::find) for proteins, where those of this `identity` count as copies. If that makes most of
     /// them one group, as it does the variants of one protein, no folds could be made of the groups.
     pub fn among_proteins(
         (data, all): (&Dataset, &Sequences),
@@ -114,22 +137,16 @@ impl Relatives {
     }
 }
 
-/// The field that tells which records are the same thing, or else the records as they are. It is the
-/// longest text or sequence, unless many records share a value of it, as they do an empty comment.
-pub(crate) fn leading_field(data: &Dataset) -> Cow<'_, Dataset> {
-    let length = |&place: &usize| {
-        let cells: Vec<&[u8]> = match &data.fields()[place].content {
-            Content::Sequences(all) => all.iter().collect(),
-            Content::Documents(all) => all.iter().map(str::as_bytes).collect(),
-            _ => return None,
-        };
-        let mut counts = HashMap::<_, usize>::new();
-        cells.iter().for_each(|cell| *counts.entry(cell).or_default() += 1);
-        let is_varied = counts.values().all(|&count| count <= (data.len() / COMMONEST).max(2));
-        is_varied.then(|| cells.iter().map(|cell| cell.len()).sum::<usize>())
+/// The records that have a telling value in a text or a sequence: one that is there, and that few share.
+fn telling(content: &Content) -> Vec<usize> {
+    let cells: Vec<&[u8]> = match content {
+        Content::Sequences(all) => all.iter().collect(),
+        Content::Documents(all) => all.iter().map(str::as_bytes).collect(),
+        _ => Vec::new(),
     };
-    let longest = (0..data.fields().len()).filter_map(|at| Some((length(&at)?, at))).max();
-    longest.map_or(Cow::Borrowed(data), |(_, place)| Cow::Owned(data.with_fields(&[place])))
+    let (mut counts, most) = (HashMap::<_, usize>::new(), (cells.len() / COMMONEST).max(4));
+    cells.iter().for_each(|cell| *counts.entry(cell).or_default() += 1);
+    (0..cells.len()).filter(|&at| !cells[at].is_empty() && counts[&cells[at]] <= most).collect()
 }
 
 /// Places among the fold's rows: one for each different record that has a weight. They are shuffled

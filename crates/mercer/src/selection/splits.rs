@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use mercer_data::Content;
 use mercer_data::messages::{excerpt, short, some_of};
 use mercer_data::number;
 use mercer_gram::setting::{GROUPS, REPEATS};
@@ -9,7 +10,7 @@ use mercer_io::table::is_missing;
 use mercer_select::{Folds, Splitter};
 use mercer_seq::Sequences;
 
-use crate::relatives::{Relatives, leading_field};
+use crate::relatives::Relatives;
 use crate::train::{Folding, Job, Scheme};
 use crate::{Alphabet, Dataset, Error, Labels, Monitor, Result, WarningKind};
 
@@ -46,22 +47,32 @@ impl<'a> Splits<'a> {
     }
 
     fn find_relatives(&self, monitor: &dyn Monitor) -> Result<Option<Relatives>> {
-        let (data, given) = (&*leading_field(self.job.data), self.job.kernel.alphabet.as_ref());
-        let are_proteins = |all: &&Sequences| {
+        let (data, given) = (self.job.data, self.job.kernel.alphabet.as_ref());
+        let are_proteins = |all: &Sequences| {
             given.cloned().or_else(|| Alphabet::detect(all)).is_some_and(|own| own.is_protein())
         };
+        let mut contents = data.fields().iter().map(|own| &own.content).chain([data.content()]);
+        let has_proteins =
+            contents.any(|own| matches!(own, Content::Sequences(all) if are_proteins(all)));
         let refuse = |reason| Err(Error::usage(format!("an identity in {GROUPS} {reason}")));
-        match (data.sequences().filter(are_proteins), self.folding.identity) {
-            _ if !self.folding.groups_relatives => Ok(None),
-            (None, None) => Ok(Relatives::find(data)),
-            (None, Some(_)) => refuse("is for proteins; give other records a table of groups"),
-            (_, Some(identity)) if !(0.3..=1.0).contains(&identity) => {
-                refuse("must be from 30% to 100%; unrelated proteins reach lower ones by chance")
+        let identity = match self.folding.identity {
+            _ if !self.folding.groups_relatives => return Ok(None),
+            Some(_) if !has_proteins => {
+                return refuse("is for proteins; give other records a table of groups");
             }
-            (Some(all), identity) => {
-                Relatives::among_proteins((data, all), identity.unwrap_or(USUAL_IDENTITY), monitor)
+            Some(identity) if !(0.3..=1.0).contains(&identity) => {
+                return refuse(
+                    "must be from 30% to 100%; unrelated proteins reach lower ones by chance",
+                );
             }
-        }
+            identity => identity.unwrap_or(USUAL_IDENTITY),
+        };
+        Relatives::in_any_field(data, |data| {
+            match data.sequences().filter(|all| are_proteins(all)) {
+                Some(all) => Relatives::among_proteins((data, all), identity, monitor),
+                None => Ok(Relatives::find(data)),
+            }
+        })
     }
 
     /// Relatives share a group unless that leaves the folds too uneven: windows that tile a
