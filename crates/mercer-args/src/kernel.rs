@@ -58,7 +58,7 @@ pub struct Text {
     /// --recipe rich, 1-2]
     #[arg(long, value_name = "N-M")]
     pub ngrams: Option<Ngrams>,
-    /// Also count runs of so many characters, or none [default: none; with --recipe rich, 4-5]
+    /// Also count runs of so many characters, or none [default: none; with --recipe rich, 4]
     #[arg(long, value_name = "N-M")]
     pub char_ngrams: Option<Ngrams>,
     /// Keep only the terms that are in at least N training documents [default: 1]

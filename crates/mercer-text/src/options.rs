@@ -12,7 +12,7 @@ use crate::{Error, Result};
 pub enum Recipe {
     /// `plain`: words, by tf × ln(N/df). Runs of characters reach from one word into the next.
     Plain,
-    /// `rich`: words, pairs of words, and runs of 4 and 5 characters.
+    /// `rich`: words, pairs of words, and runs of 4 characters.
     ///
     /// - Punctuation and emoji are words, and word n-grams may start with `<s>` or end with `</s>`,
     ///   the ends of the document.
@@ -99,7 +99,7 @@ impl Ngrams {
     /// Single items.
     pub const SINGLE: Self = Self { start: 1, end: 2 };
     pub(crate) const UP_TO_PAIRS: Self = Self { start: 1, end: 3 };
-    pub(crate) const FOUR_AND_FIVE: Self = Self { start: 4, end: 6 };
+    pub(crate) const FOUR: Self = Self { start: 4, end: 5 };
     /// The greatest length.
     pub const MAX: usize = 10;
 

@@ -82,7 +82,7 @@ impl Vectorizer {
         let all = Self::new().recipe(recipe);
         match recipe {
             Recipe::Plain => all,
-            Recipe::Rich => all.word_ngrams(Ngrams::UP_TO_PAIRS).char_ngrams(Ngrams::FOUR_AND_FIVE),
+            Recipe::Rich => all.word_ngrams(Ngrams::UP_TO_PAIRS).char_ngrams(Ngrams::FOUR),
         }
     }
 

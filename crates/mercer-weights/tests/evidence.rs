@@ -6,7 +6,7 @@ use mercer_weights::{Evidence, sample};
 
 const RECORDS: usize = 1500;
 /// Each kernel is 1 where two records leave the same remainder by one of these.
-const DIVISORS: [usize; 3] = [101, 103, 107];
+const DIVISORS: [usize; 3] = [293, 307, 311];
 
 fn kernel(divisor: usize, scale: f64) -> Matrix<'static> {
     let entry = |at: usize| scale * f64::from(at / RECORDS % divisor == at % RECORDS % divisor);
@@ -106,7 +106,7 @@ fn a_kernel_is_needed_if_it_drew_the_targets_however_few_directions_it_has() {
     let plain = numbers([0.7, 0.0, 0.0], 1);
     let with_parity =
         (0..RECORDS).map(|record| plain[record] + 0.1 * (record % 2) as f64).collect();
-    assert_eq!(needed([101, 103, 2], with_parity), [0, 2]);
-    assert_eq!(needed([101, 103, 2], plain), [0]);
+    assert_eq!(needed([DIVISORS[0], DIVISORS[1], 2], with_parity), [0, 2]);
+    assert_eq!(needed([DIVISORS[0], DIVISORS[1], 2], plain), [0]);
     assert_eq!(needed(DIVISORS, numbers([0.0, 0.5, 0.5], 2)), [1, 2]);
 }

@@ -52,13 +52,15 @@ impl Weights {
 
     /// The outputs in which a term counts, each with its weight there.
     pub fn of_term(&self, term: usize) -> impl Iterator<Item = (usize, f64)> {
-        self.shares_of(term).map(|(output, share)| (output, share * self.units[output]))
+        let (outputs, shares) = self.row(term);
+        let weight = |(&output, &share): (&u32, &f32)| {
+            (output as usize, f64::from(share) * self.units[output as usize])
+        };
+        outputs.iter().zip(shares).map(weight)
     }
 
-    fn shares_of(&self, term: usize) -> impl Iterator<Item = (usize, f64)> {
-        let row = self.shares.outer_view(term).map(|row| row.into_raw_storage());
-        let (outputs, shares) = row.unwrap_or_default();
-        outputs.iter().zip(shares).map(|(&output, &share)| (output as usize, share.into()))
+    fn row(&self, term: usize) -> (&[u32], &[f32]) {
+        self.shares.outer_view(term).map(|row| row.into_raw_storage()).unwrap_or_default()
     }
 
     /// Shows `sink` the decision values of the rows of `x`, with the biases of `expansion`.
@@ -69,7 +71,16 @@ impl Weights {
             let mut values = vec![0.0; height.min(x.rows() - first) * biases.len()];
             values.par_chunks_mut(biases.len()).enumerate().for_each(|(row, values)| {
                 for (term, value) in x.outer_view(first + row).iter().flat_map(|row| row.iter()) {
-                    self.shares_of(term).for_each(|(at, share)| values[at] += share * value);
+                    let (outputs, shares) = self.row(term);
+                    let products = shares.iter().map(|&share| f64::from(share) * value);
+                    // A common term counts in every output.
+                    match outputs.len() == values.len() {
+                        true => values.iter_mut().zip(products).for_each(|(sum, own)| *sum += own),
+                        false => outputs
+                            .iter()
+                            .zip(products)
+                            .for_each(|(&at, own)| values[at as usize] += own),
+                    }
                 }
                 for ((value, unit), bias) in values.iter_mut().zip(&self.units).zip(&biases) {
                     *value = *value * unit + bias;

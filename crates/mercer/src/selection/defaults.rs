@@ -58,7 +58,7 @@ impl Defaults<'_> {
         Ok(kernels)
     }
 
-    /// The rich recipe with and without its pairs of words and its runs of characters.
+    /// The rich recipe with and without its pairs of words and its runs of characters, and with more of those.
     pub fn terms(&self, spec: &KernelSpec) -> Vec<Axis> {
         let Job { kernel, data, .. } = self.job;
         let is_open = data.kind() == Kind::Documents && !kernel.text.spells_terms();
@@ -67,7 +67,7 @@ impl Defaults<'_> {
         }
         vec![
             Axis::choices(NGRAMS.name(), ["1-2", "1"]),
-            Axis::choices(CHAR_NGRAMS.name(), ["4-5", "none"]),
+            Axis::choices(CHAR_NGRAMS.name(), ["4", "3-5", "none"]),
         ]
     }
 
