@@ -62,7 +62,7 @@ def neighbours(bench: Bench) -> None:
     train = fasta.write(bench.work / "ten.train.fa", domains[:cut])
     test = fasta.write(bench.work / "ten.test.fa", domains[cut:])
     exact = _mercer(bench, train, test)[1]["accuracy"]
-    settings = ("--kernel", "neighbours", "-C", 10)
+    settings = ("--kernel", "neighbours+composition:weight=0.3", "-C", 10)
     cheap = _mercer(bench, train, test, *settings)[1]["accuracy"]
     report.at_most("neighbours, behind alignment", 100 * (exact - cheap), 2, " points")
     what = "neighbours, ahead of blastp"

@@ -133,7 +133,7 @@ Sequences (the values shown are the defaults):
                           score=blosum62 or matrix=FILE, with open=11,extend=1,beta=0.35
                           DNA: reward=2,penalty=-3,open=7,extend=2,beta=0.6
                         alignments=best takes the best alone, as Smith-Waterman
-  neighbours:k=32       for many proteins: the k of landmarks=6000 that align best
+  neighbours:k=96       for many proteins: the k of landmarks=6000 that align best
   degree:d=8,shift=0    shared words of up to d letters at the same place; for aligned sites
   gappy:k=1,m=4         shared pairs of words with up to m letters between them
   subsequence:k=5,lambda=0.5    shared subsequences, with gaps; for short records

@@ -43,8 +43,8 @@ pub(super) fn choose(
     ))?;
     let landmarks = (affordable as usize).max(LANDMARKS_OF_A_CLASS * targets.class_count());
     // Windows speak for proteins that have no relative among the landmarks, but cost time for each class.
-    let rest = if has_many_classes { "" } else { ",weight=0.5+window+composition:weight=0.3" };
-    Ok((format!("neighbours:landmarks={landmarks}{rest}"), are_families))
+    let rest = if has_many_classes { "" } else { ",weight=0.5+window" };
+    Ok((format!("neighbours:landmarks={landmarks}{rest}+composition:weight=0.3"), are_families))
 }
 
 fn are_small(targets: &Targets) -> bool {

@@ -26,7 +26,7 @@ impl NamedKernel for Neighbours {
         landmarks: Arc<Sequences>,
         known: KnownNeighbours,
     ) -> Result<SequenceKernel> {
-        let kernel = NeighbourKernel::new(self.alignment.fit(alphabet)?, self.k.or(32), landmarks)?;
+        let kernel = NeighbourKernel::new(self.alignment.fit(alphabet)?, self.k.or(96), landmarks)?;
         Ok(SequenceKernel::Other(Box::new(kernel.knowing(known))))
     }
 
