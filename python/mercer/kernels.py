@@ -239,7 +239,7 @@ class Alignment(_OnStrings):
 
 @dataclass(eq=False, repr=False)
 class Neighbours(Alignment):
-    """Compares proteins by the `k` (32) `landmarks` (6000) that each aligns with best."""
+    """Compares proteins by the `k` (96) `landmarks` (6000) that each aligns with best."""
 
     k: int | None = None
 

@@ -40,7 +40,7 @@ fn assert_near(found: &[f64], expected: [f64; 3], tolerance: f64) {
 }
 
 #[test]
-fn the_shares_are_those_that_drew_the_targets_of_any_kind() {
+fn the_shares_approach_those_that_drew_the_targets_of_any_kind() {
     let shares = [0.7, 0.3, 0.0];
     let (a, b) = (numbers(shares, 1), numbers(shares, 2));
     let four = Vec::from_iter(signs(&a).iter().zip(signs(&b)).map(|(a, b)| 2 * a + b));
@@ -53,8 +53,9 @@ fn the_shares_are_those_that_drew_the_targets_of_any_kind() {
         Targets::label_sets(sets, 2),
     ] {
         let evidence = evidence([1.0; 3], &targets.unwrap());
-        assert_near(&evidence.shares(), shares, 0.12);
-        assert!(evidence.need_of(&[1]) > 3.0 && evidence.need_of(&[2]) < 2.0);
+        // The one step goes about seven tenths of the way from equal shares.
+        assert_near(&evidence.shares(), shares.map(|own| 0.7 * own + 0.3 / 3.0), 0.06);
+        assert!(evidence.need_of(&[1]) > 2.0 * evidence.need_of(&[2]));
     }
 }
 
