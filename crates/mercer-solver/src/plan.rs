@@ -11,6 +11,8 @@ use crate::{Engine, Problem, Solver, matrix_free};
 
 /// Products for a typical problem; real ones take from 15 to 200.
 const PRODUCTS: f64 = 50.0;
+/// Under this many variables, the products with a string kernel fall with the root of their number, down to a quarter.
+const TYPICAL: f64 = 10_000.0;
 /// Seconds of the matrix-free engine's own arithmetic in a step: fixed, and for each variable.
 const STEP: (f64, f64) = (5e-5, 2e-8);
 /// Steps of `smo` for each row that it touches, and the seconds of a step for each variable.
@@ -41,6 +43,8 @@ const TILE: usize = 8;
 const OVERLAP: f64 = 3.0;
 /// The seconds for an entry below which the steps of `smo` are a large part of its time.
 const QUICK: f64 = 5e-8;
+/// How many times the cost of its entries a row must have for its length not to matter.
+const WHOLE_ANYWAY: f64 = 3.0;
 /// Problems run at once only while each has room for this many rows in double precision.
 const ROWS_FOR_A_WORKER: u64 = 64;
 /// A sketch pays once a step of each problem costs this many products with the whole matrix.
@@ -116,7 +120,8 @@ impl Plan {
             true => workload.variables >= LARGE_IN_TILES,
             false => workload.variables >= LARGE && sharing != Sharing::Whole,
         };
-        let is_quick = cost.entry < QUICK && gram.as_slice().is_none();
+        // `block` asks for square blocks, in which a fixed cost for each row weighs much.
+        let is_quick = cost.entry + cost.row / LARGE_IN_TILES < QUICK && gram.as_slice().is_none();
         let row_engine = match solver.engine {
             Engine::Auto if is_large && is_quick && solver.cache_policy.is_none() => Engine::Block,
             Engine::Block => Engine::Block,
@@ -129,7 +134,7 @@ impl Plan {
         }
         let any_engine = solver.shrinking && solver.cache_policy.is_none();
         let longest = workload.largest.max(gram.size()).max(1);
-        let metric = matrix_free::metric_bytes(longest, solver.cache_size);
+        let metric = matrix_free::metric_bytes(gram, longest, solver.cache_size);
 
         let Workload { problems, variables, touched, .. } = workload;
         let by_rows = rows + problems * SMO_STEPS.0 * touched * SMO_STEPS.1 * variables;
@@ -157,6 +162,10 @@ impl Plan {
             }
             _ => None,
         };
+        let fewer = match gram.feature_rows() {
+            Some(_) => 1.0,
+            None => (variables / TYPICAL).sqrt().clamp(0.25, 1.0),
+        };
         let engine = match solver.engine {
             other @ (Engine::MatrixFree | Engine::Coordinate) if !solver.shrinking => {
                 let reason = format!(
@@ -170,7 +179,7 @@ impl Plan {
                 return Err(Error::parameter("a cache policy", reason));
             }
             _ if coordinate.is_some() && product.is_some() => Engine::MatrixFree,
-            Engine::Auto if product.is_some_and(|one| by_products(one) < by_rows) => {
+            Engine::Auto if product.is_some_and(|one| by_products(fewer * one) < by_rows) => {
                 Engine::MatrixFree
             }
             Engine::Auto | Engine::Coordinate => row_engine,
@@ -220,7 +229,10 @@ fn share_rows(gram: &dyn Gram, cost: &Cost, workload: &Workload, budget: u64) ->
     let n = gram.size();
     let requests = workload.problems * workload.touched;
     let apart = requests * (cost.row + cost.entry * workload.variables);
-    if workload.problems == 1.0 || gram.as_slice().is_some() {
+    // Where a short row costs as much as a whole one, even one problem keeps whole rows. Else
+    // unshrinking would compute them again.
+    let is_whole_anyway = cost.row > WHOLE_ANYWAY * cost.entry * n as f64;
+    if (workload.problems == 1.0 && !is_whole_anyway) || gram.as_slice().is_some() {
         return (Sharing::Alone, apart);
     }
     // Each problem keeps a share of the budget for its own shortened rows.
@@ -232,7 +244,7 @@ fn share_rows(gram: &dyn Gram, cost: &Cost, workload: &Workload, budget: u64) ->
     let recent = (distinct + (1.0 - held) * (requests - distinct)) * cost.block(1, n);
     if held == 1.0 && whole <= recent.min(apart) {
         (Sharing::Whole, whole)
-    } else if recent < apart && room >= 8 * n as u64 {
+    } else if (recent < apart || is_whole_anyway) && room >= 8 * n as u64 {
         (Sharing::Recent(room), recent)
     } else {
         (Sharing::Nothing, apart)

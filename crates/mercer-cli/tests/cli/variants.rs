@@ -296,7 +296,7 @@ fn a_slow_model_gets_a_smaller_background_that_ranks_alike() {
     let sandbox = sandbox();
     for (name, site) in [("pos.fa", "GATGACTCATC"), ("neg.fa", "")] {
         let record = |n: usize| format!(">\n{site}{}\n", bases(&format!("{name} {n}"), 300));
-        sandbox.write(name, (0..100).map(record).collect::<String>());
+        sandbox.write(name, (0..300).map(record).collect::<String>());
     }
     sandbox.train("pos.fa neg.fa --kernel gkm:rbf=1 -C 1");
     let all = chromosome("chr1").to_uppercase();

@@ -64,6 +64,11 @@ pub(crate) fn blank_weights(length: usize, profile: &[f64]) -> Vec<(usize, f64)>
     weights
 }
 
+/// How many words over four letters differ from one in fewer than `distances` places.
+pub(super) fn words_within(length: usize, distances: usize) -> f64 {
+    (0..distances).map(|h| binomial(length, h) * 3_f64.powi(h as i32)).sum()
+}
+
 /// The chance that two words differ in fewer than `distances` places, if two letters match with the
 /// chance `same`.
 pub(super) fn chance_within(length: usize, same: f64, distances: usize) -> f64 {

@@ -21,10 +21,19 @@ impl Support {
         Ok(Self { sequences: codes.iter().map(strands).collect(), scales: kernel.scales(&codes)? })
     }
 
+    /// The codes of each sequence.
+    pub fn codes(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        self.sequences.iter().map(|strands| strands[0].codes())
+    }
+
+    /// What each sequence's words are multiplied by, given its coefficient.
+    pub fn factors(&self, coefficients: &[f64]) -> impl Iterator<Item = f64> {
+        coefficients.iter().zip(&self.scales).map(|(beta, scale)| beta * scale)
+    }
+
     /// Each strand, with what its words are multiplied by, given each sequence's coefficient.
     pub fn weighed(&self, coefficients: &[f64]) -> impl Iterator<Item = (&Strand, f64)> {
-        let values = coefficients.iter().zip(&self.scales).map(|(beta, scale)| beta * scale);
-        let sequences = self.sequences.iter().zip(values);
+        let sequences = self.sequences.iter().zip(self.factors(coefficients));
         sequences.flat_map(|(strands, value)| strands.iter().map(move |strand| (strand, value)))
     }
 

@@ -30,7 +30,7 @@ fn anywhere(_: usize, _: usize, _: usize, _: bool) -> f64 {
     1.0
 }
 
-fn sums(kernel: &StringKernel, support: &[&str], betas: &[f64], x: &Sequences) -> Vec<f64> {
+pub fn sums(kernel: &StringKernel, support: &[&str], betas: &[f64], x: &Sequences) -> Vec<f64> {
     let mut expansion = Expansion::new(betas.len());
     expansion.push(betas.iter().copied().enumerate(), 0.0).unwrap();
     let support = support.iter().collect();
@@ -119,7 +119,7 @@ impl Twin {
     }
 }
 
-fn dna(definition: impl Definition) -> StringKernelBuilder {
+pub fn dna(definition: impl Definition) -> StringKernelBuilder {
     StringKernel::builder(Alphabet::dna(), definition)
 }
 
@@ -230,6 +230,29 @@ fn a_words_score_is_that_of_the_word_as_a_sequence() {
             definitions::all_words(kernel.alphabet().letters().as_bytes(), kernel.word_length());
         let found = kernel.word_scores(&support.iter().collect(), &BETAS).unwrap().unwrap();
         assert_close(&found, &sums(&kernel, support, &BETAS, &words.iter().collect()));
+    }
+}
+
+#[test]
+fn an_index_of_many_support_vectors_gives_the_sum_of_what_each_gives_alone() {
+    let mut dice = (0..).map(|at| mercer_gram::random::draw(1, at) as usize % 32);
+    let mut mutant = |i: usize| -> Vec<u8> {
+        let letter = |own| *b"ACGT".get(dice.next().unwrap()).unwrap_or(&own);
+        DNA[i % 4].repeat(8).bytes().map(letter).collect()
+    };
+    let support = Vec::from_iter((0..150).map(&mut mutant));
+    let (betas, x) = (BETAS.repeat(50), DNA.iter().collect());
+    for gkm in [Gkm::new(13, 9), Gkm::new(16, 12).centre_weighted(4.0, 9)] {
+        let kernel = dna(gkm).build().unwrap();
+        for values in [Importance::observed, Importance::hypothetical] {
+            let of = |range: std::ops::Range<usize>| {
+                let (own, betas) = (support[range.clone()].iter().collect(), &betas[range]);
+                values(&mut Importance::new(&kernel, &own, betas).unwrap(), &x, &Silent).unwrap()
+            };
+            let add = |a: Vec<f64>, b| a.iter().zip(b).map(|(a, b)| a + b).collect();
+            let alone = (0..support.len()).map(|i| of(i..i + 1)).reduce(add).unwrap();
+            assert_close(&of(0..support.len()), &alone);
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod graph;
 mod importance;
 mod inputs;
 mod invariants;
+mod mutagenesis;
 mod near_copies;
 mod pattern_importance;
 mod subsequence;

@@ -1,6 +1,6 @@
 //! Which letters of a sequence make its score.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashMap;
 use std::fmt;
 
 use mercer_gram::setting::MODE;
@@ -8,19 +8,19 @@ use mercer_seq::Sequences;
 
 use super::class_score::ClassScore;
 use super::homologues::Homologue;
+use super::mutator::Mutator;
 use super::shares::{Rows, Shared, Shares, part};
-use super::term_scorer::TermScorer;
 use crate::encode::Encoder;
-use crate::kernel::{Scorer, SequenceKernel};
+use crate::kernel::SequenceKernel;
 use crate::predict::each_batch;
 use crate::warnings::WarningCollector;
-use crate::{Alphabet, Dataset, Error, Event, Model, Monitor, Predictions, Result, Source};
+use crate::{Dataset, Error, Event, Model, Monitor, Predictions, Result, Source};
 
 /// The most values that are held at once, unless one record has more.
 const CHUNK: usize = 1 << 21;
-/// The most classes whose tables are kept from one chunk to the next.
-const KEPT: usize = 8;
-/// Mutagenesis scores the whole sequence again for each change.
+/// The same where several classes are explained, as each chunk builds the tables of each anew.
+const CHUNK_OF_SEVERAL: usize = 1 << 23;
+/// Under some kernels, mutagenesis scores the whole sequence again for each change.
 const MOST_MUTATED: usize = 10_000;
 
 /// What the values of [`Importances`] mean.
@@ -100,15 +100,11 @@ struct Request {
 /// What gives one class's values, and the bias of its score.
 enum Method<'a> {
     Sharing(Shares<'a>, f64),
-    Mutating(TermScorer<'static>, f64),
+    Mutating(Mutator<'a>, f64),
 }
 
-/// The methods and the scorer, built when first needed and kept for later batches.
-#[derive(Default)]
-struct Tools<'a> {
-    methods: HashMap<usize, Method<'a>>,
-    scorer: Option<Scorer<'a>>,
-}
+/// The last class that was explained, and its method. The tables of all would take too much memory.
+type Tools<'a> = Option<(usize, Method<'a>)>;
 
 type Visit<'v> = &'v mut dyn FnMut(&Importances<'_>) -> Result<()>;
 
@@ -144,7 +140,7 @@ impl<'a> LetterExplainer<'a> {
         monitor: &dyn Monitor,
         mut visit: impl FnMut(&Importances<'_>) -> Result<()>,
     ) -> Result<()> {
-        let tools = &mut Tools::default();
+        let tools = &mut None;
         WarningCollector::run(data, monitor, |collector| {
             self.explain_batch(data, true, tools, collector, &mut visit)
         })
@@ -157,7 +153,7 @@ impl<'a> LetterExplainer<'a> {
         monitor: &dyn Monitor,
         mut visit: impl FnMut(&Importances<'_>) -> Result<()>,
     ) -> Result<()> {
-        let tools = &mut Tools::default();
+        let tools = &mut None;
         each_batch(self.model, source, monitor, &mut |data, starts_file, monitor| {
             self.explain_batch(data, starts_file, tools, monitor, &mut visit)
         })
@@ -183,7 +179,7 @@ impl<'a> LetterExplainer<'a> {
         let size = |request: &Request| x[request.record].len() * self.letters.len();
         let (mut rest, mut done) = (&requests[..], 0);
         while !rest.is_empty() {
-            let mut room = CHUNK;
+            let mut room = if self.class.is_some() { CHUNK } else { CHUNK_OF_SEVERAL };
             let fits = |request| room.checked_sub(size(request)).map(|left| room = left);
             let chunk;
             (chunk, rest) = rest.split_at(rest.iter().map_while(fits).count().max(1));
@@ -241,10 +237,10 @@ impl<'a> LetterExplainer<'a> {
             shares.check(x, monitor)?;
             return Ok((0..x.len()).map(|record| Request { record, class }).collect());
         }
-        let scorer = match &mut tools.scorer {
-            Some(scorer) => scorer,
-            none => none.insert(model.scorer()?),
-        };
+        if self.class.is_none() {
+            *tools = None;
+        }
+        let scorer = model.scorer()?;
         let no_progress = |event: &Event<'_>| match event {
             Event::Progress(_) => monitor.event(&Event::progress("explaining", 0.0)),
             other => monitor.event(other),
@@ -271,10 +267,8 @@ impl<'a> LetterExplainer<'a> {
         monitor: &dyn Monitor,
     ) -> Result<Shared> {
         let ((total, scores, homologues), bias) = match self.method(class, tools)? {
-            Method::Mutating(scorer, bias) => {
-                let (alphabet, scores) =
-                    (&self.model.on_sequences()?.encoder.alphabet, scorer.values(x)?);
-                let changes = mutate(scorer, alphabet, x, &scores, monitor)?;
+            Method::Mutating(mutator, bias) => {
+                let (changes, scores) = mutator.values(x, monitor)?;
                 ((changes, scores, vec![Vec::new(); x.len()]), *bias)
             }
             Method::Sharing(shares, bias) => {
@@ -283,55 +277,22 @@ impl<'a> LetterExplainer<'a> {
                 (shares.values(x, rows, monitor)?, *bias)
             }
         };
-        if tools.methods.len() > KEPT {
-            tools.methods.remove(&class);
-        }
         Ok((total, scores.into_iter().map(|sum| sum + bias).collect(), homologues))
     }
 
     fn method<'t>(&self, class: usize, tools: &'t mut Tools<'a>) -> Result<&'t mut Method<'a>> {
-        let place = match tools.methods.entry(class) {
-            Entry::Occupied(kept) => return Ok(kept.into_mut()),
-            Entry::Vacant(place) => place,
-        };
-        let score = ClassScore::new(self.model, class)?;
-        Ok(place.insert(match self.mode {
-            Mode::Mutagenesis => Method::Mutating(score.scorer(&|_| true)?, score.bias),
-            _ => Method::Sharing(Shares::new(&score, &|_| true)?, score.bias),
-        }))
-    }
-}
-
-/// The change in the score for each letter of the alphabet, at each position of each sequence.
-fn mutate(
-    scorer: &TermScorer<'_>,
-    alphabet: &Alphabet,
-    x: &Sequences,
-    sums: &[f64],
-    monitor: &dyn Monitor,
-) -> Result<Vec<f64>> {
-    let letters = alphabet.letters().as_bytes();
-    let (mut values, mut first) = (vec![0.0; x.total_letters() * letters.len()], 0);
-    for (sequence, before) in x.iter().zip(sums) {
-        let edit = |at: usize| (at / letters.len(), letters[at % letters.len()]);
-        let changes =
-            |&at: &usize| alphabet.code(sequence[edit(at).0]) != alphabet.code(edit(at).1);
-        let edits: Vec<usize> = (0..sequence.len() * letters.len()).filter(changes).collect();
-        for edits in edits.chunks(scorer.batch().div_ceil(sequence.len().max(1))) {
-            let fraction = (first + edits[0]) as f64 / values.len() as f64;
-            monitor.report(Event::progress("explaining", fraction))?;
-            let edited = edits.iter().map(|&at| {
-                let (mut edited, (position, letter)) = (sequence.to_vec(), edit(at));
-                edited[position] = letter;
-                edited
-            });
-            for (at, after) in edits.iter().zip(scorer.values(&edited.collect())?) {
-                values[first + at] = after - before;
+        let method = match tools.take().filter(|kept| kept.0 == class) {
+            Some((_, method)) => method,
+            None => {
+                let score = ClassScore::new(self.model, class)?;
+                match self.mode {
+                    Mode::Mutagenesis => Method::Mutating(Mutator::new(&score)?, score.bias),
+                    _ => Method::Sharing(Shares::new(&score, &|_| true)?, score.bias),
+                }
             }
-        }
-        first += sequence.len() * letters.len();
+        };
+        Ok(&mut tools.insert((class, method)).1)
     }
-    Ok(values)
 }
 
 impl fmt::Debug for LetterExplainer<'_> {

@@ -6,6 +6,7 @@ mod diagnosis;
 mod homologues;
 mod letters;
 mod motifs;
+mod mutator;
 mod positions;
 mod shares;
 mod term_scorer;

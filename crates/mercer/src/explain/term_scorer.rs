@@ -12,7 +12,7 @@ use crate::kernel::{Fitted, SequenceKernel, Sink};
 use crate::{Monitor, Result, Silent};
 
 /// The most bytes of one term's tables.
-const BUDGET: u64 = 512 << 20;
+pub(super) const BUDGET: u64 = 512 << 20;
 /// The most decision values that are held at once.
 const MOST_VALUES: usize = 1 << 23;
 

@@ -95,7 +95,7 @@ impl Sharing for Aligned {
 
     /// A letter that met its like would be in every shared word that reaches no further than the
     /// runs of matches on its two sides.
-    fn add(&self, coefficients: &[f64], codes: &[u8], rows: &mut [f64]) {
+    fn add(&self, coefficients: &[f64], codes: &[u8], _: bool, rows: &mut [f64]) {
         let Degree { d, shift } = self.degree;
         let share = |(before, after): (usize, usize)| -> f64 {
             (0..=before).flat_map(|left| self.parts[left..].iter().take(after + 1)).sum()

@@ -53,7 +53,7 @@ impl Sharing for Support {
         Some(Box::new(self.shares(coefficients)))
     }
 
-    fn add(&self, coefficients: &[f64], codes: &[u8], rows: &mut [f64]) {
+    fn add(&self, coefficients: &[f64], codes: &[u8], _: bool, rows: &mut [f64]) {
         self.shares(coefficients).add(codes, false, rows);
     }
 }

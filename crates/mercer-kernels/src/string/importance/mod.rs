@@ -4,6 +4,7 @@
 //! pair's term is shared among the letters of the pattern. Each kernel does that as a [`Sharing`]:
 //! pair by pair, or for all patterns at once in [`Tables`].
 
+mod close;
 mod pairs;
 mod sweep;
 mod tables;
@@ -34,8 +35,8 @@ pub(super) trait Sharing: Send + Sync {
     /// The tables for these coefficients, if explaining so many letters repays them.
     fn tables(&self, coefficients: &[f64], letters: usize) -> Option<Box<dyn Tables>>;
 
-    /// Adds to the rows, by comparing the sequence with each support vector.
-    fn add(&self, coefficients: &[f64], codes: &[u8], rows: &mut [f64]);
+    /// Does what [`Tables::add`] does, by comparing the sequence with the support vectors.
+    fn add(&self, coefficients: &[f64], codes: &[u8], only_own: bool, rows: &mut [f64]);
 }
 
 /// What stands in for the support vectors and their coefficients.
@@ -178,7 +179,7 @@ impl Importance {
             let rows = &mut out[..codes[i].len() * letters];
             let add = |tables: Option<&dyn Tables>, betas: &[f64], rows: &mut [f64]| match tables {
                 Some(tables) => tables.add(&codes[i], only_own, rows),
-                None => self.sharing.add(betas, &codes[i], rows),
+                None => self.sharing.add(betas, &codes[i], only_own, rows),
             };
             if let (Some(gamma), Some(cross)) = (self.gamma, &cross) {
                 let mut cosines = vec![0.0; self.coefficients.len()];

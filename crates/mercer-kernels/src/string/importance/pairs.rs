@@ -9,14 +9,14 @@ use crate::string::simd::close::for_each_close;
 use crate::string::simd::hamming::Strand;
 use crate::string::support::Support;
 
-/// The nanoseconds that it takes for so many letters.
-pub fn cost(comparison: &Comparison, support: &Support, letters: usize) -> f64 {
+/// The nanoseconds that it takes for each letter.
+pub fn cost(comparison: &Comparison, support: &Support) -> f64 {
     let (length, same) = (comparison.length, 1.0 / comparison.letters as f64);
     let visited = match &comparison.similarity {
         Similarity::Hamming(profile) => chance_within(length, same, profile.len().min(length) + 1),
         _ => 1.0,
     };
-    (0.05 + visited * (10.0 + 2.0 * length as f64)) * letters as f64 * support.letters() as f64
+    (0.05 + visited * (10.0 + 2.0 * length as f64)) * support.letters() as f64
 }
 
 /// Adds to the row of each letter of `x`, given the other strands and what each is multiplied by.

@@ -2,6 +2,7 @@
 
 use mercer_gram::Result;
 
+use super::close::CloseWords;
 use super::sweep::Sweep;
 use super::tables::WordTables;
 use super::{Explainable, Importance, Sharing, Tables, pairs};
@@ -14,7 +15,10 @@ use crate::string::{Sequences, StringKernel};
 
 impl Explainable for StringKernel {
     fn importance(&self, support: &Sequences, coefficients: &[f64]) -> Result<Importance> {
-        let sharing = (self.comparison.clone(), Support::new(self, support, coefficients)?);
+        let (comparison, words) =
+            (self.comparison.clone(), Support::new(self, support, coefficients)?);
+        let sharing =
+            Words { close: CloseWords::new(&comparison, &words), comparison, support: words };
         let mut inner = self.clone();
         let gamma = inner.options.rbf.take();
         Ok(Importance::of((Box::new(inner), gamma), Box::new(sharing), support, coefficients))
@@ -46,18 +50,25 @@ impl StringKernel {
     }
 }
 
-impl Sharing for (Comparison, Support) {
+struct Words {
+    comparison: Comparison,
+    support: Support,
+    close: Option<CloseWords>,
+}
+
+impl Sharing for Words {
     fn tables(&self, coefficients: &[f64], letters: usize) -> Option<Box<dyn Tables>> {
-        let (comparison, support) = self;
-        WordTables::cost(comparison, support)
-            .filter(|&cost| cost <= pairs::cost(comparison, support, letters))?;
+        let Self { comparison, support, close } = self;
+        let each = close.as_ref().map_or(pairs::cost(comparison, support), |close| close.cost);
+        WordTables::cost(comparison, support).filter(|&cost| cost <= each * letters as f64)?;
         Some(Box::new((comparison.clone(), WordTables::new(comparison, support, coefficients)?)))
     }
 
-    fn add(&self, coefficients: &[f64], codes: &[u8], rows: &mut [f64]) {
-        let (comparison, support) = self;
-        on_strands(comparison, codes, rows, &|strand, rows| {
-            pairs::add(comparison, strand, support.weighed(coefficients), rows);
+    fn add(&self, coefficients: &[f64], codes: &[u8], only_own: bool, rows: &mut [f64]) {
+        let Self { comparison, support, close } = self;
+        on_strands(comparison, codes, rows, &|strand, rows| match close {
+            Some(close) => close.add(comparison, (support, coefficients), strand, only_own, rows),
+            None => pairs::add(comparison, strand, support.weighed(coefficients), rows),
         });
     }
 }

@@ -6,6 +6,7 @@ use mercer_gram::{Cost, Gram, Operator, Precision, Result, check_block, check_in
 
 use super::direct;
 use super::hadamard::{Hadamard, Pool};
+use super::halves::Halves;
 use super::plan::{Demand, Index, Planner, Rows};
 use super::postings::Postings;
 use super::table::Table;
@@ -26,6 +27,7 @@ pub struct WordGram<'a> {
     /// The index of a larger matrix, and the places of these sequences in it.
     whole: Option<Whole<'a>>,
     built: OnceLock<Built<'a>>,
+    halves: OnceLock<Halves>,
     rows: Rows,
     cost: Cost,
 }
@@ -69,8 +71,8 @@ impl<'a> WordGram<'a> {
         index: Option<Index>,
         rows: Rows,
     ) -> Self {
-        let (diagonal, built, cost) = (Vec::new(), OnceLock::new(), Cost::per_entry(0.0));
-        Self { comparison, sequences, diagonal, index, whole: None, built, rows, cost }
+        let ((diagonal, whole, built, halves), cost) = (Default::default(), Cost::per_entry(0.0));
+        Self { comparison, sequences, diagonal, index, whole, built, halves, rows, cost }
     }
 
     fn built(&self) -> &Built<'a> {
@@ -103,6 +105,12 @@ impl Gram for WordGram<'_> {
             _ if out.is_empty() => {}
             Rows::Direct => direct::block(comparison, sequences, rows, cols, out),
             Rows::Sliced => direct::sliced_block(comparison, sequences, rows, cols, out),
+            Rows::Halves { first } => {
+                let radius = comparison.profile().len() - 1;
+                let halves =
+                    once(&self.halves, || Halves::new(comparison, &sequences[first..], radius));
+                halves.block(comparison, (sequences, first), rows, cols, out);
+            }
             way => match (self.built(), way) {
                 (Built::Nothing, _) => unreachable!("these rows are planned only with an index"),
                 (Built::Hadamard(index, _, pool), _) => {

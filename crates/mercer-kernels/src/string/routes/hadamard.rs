@@ -27,6 +27,9 @@ const PARTS: usize = 8;
 /// Picking out a part of the sequences is quicker than sorting it, if it has one in so many.
 const PICKED_FROM: usize = 12;
 
+/// The rows and the columns of a table of words of eight letters.
+const SIDE: usize = 256;
+
 /// One word of one sequence of a chunk: the sequence in the high half, and the place in the low.
 #[derive(Clone, Copy, Default)]
 struct Entry(u32);
@@ -189,7 +192,8 @@ pub type Pool<T> = Mutex<Vec<Workspace<T>>>;
 impl Hadamard {
     pub fn new(comparison: &Comparison, sequences: &[Vec<u8>]) -> Self {
         let layout = TableLayout::new(comparison);
-        let strands = if layout.halved { 1 } else { comparison.right_strands };
+        let strands =
+            if layout.halved || mirrors(comparison) { 1 } else { comparison.right_strands };
         let (comparison, slots) = (comparison.clone(), (0..sequences.len()).collect());
         let mut index = Self { layout, comparison, slots, strands, chunks: Vec::new() };
         index.chunks = tasks(sequences.chunks(CHUNK)).map(|chunk| index.sort(chunk));
@@ -251,13 +255,47 @@ impl Hadamard {
     /// Leaves `Φ W Σ values[i]·φ(sourceᵢ)` in the workspace, as partial sums.
     fn multiply<T: Float>(&self, space: &mut Workspace<T>, sources: &[Vec<Sorted>], values: &[T]) {
         tasks(&mut space.parts).for_each(|part| part.fill(0.0));
-        let fill = |first, rows: &mut [&mut [T]]| scatter(sources, first, values, rows);
+        let fill = self.filler(sources, values);
         let read = |part: &mut [f64], first, rows: &[&mut [T]]| {
             for (chunk, sums) in self.chunks.iter().zip(part.as_chunks_mut().0) {
                 chunk[0].gather(first, rows, sums);
             }
         };
         space.convolution.apply(&mut space.table, self.together(), &fill, &mut space.parts, &read);
+    }
+
+    /// What adds the sources' words, on all strands, to the rows from a given one on.
+    fn filler<'a, T: Float>(
+        &self,
+        sources: &'a [Vec<Sorted>],
+        values: &'a [T],
+    ) -> impl Fn(usize, &mut [&mut [T]]) + Sync + 'a {
+        let mut forward = Vec::new();
+        if mirrors(&self.comparison) {
+            forward.resize(SIDE * SIDE, T::zeroed());
+            let (slab, mut rows) = (self.layout.slabs(), Vec::from_iter(forward.chunks_mut(SIDE)));
+            tasks(rows.chunks_mut(slab).enumerate())
+                .for_each(|(at, rows)| scatter(sources, at * slab, values, rows));
+        }
+        // The reverse complement of four letters.
+        let mirror = |word: usize| {
+            let bits = !(word as u8).reverse_bits();
+            usize::from(bits >> 1 & 0x55 | bits << 1 & 0xaa)
+        };
+        let mirrored: [usize; SIDE] = std::array::from_fn(mirror);
+        move |first, rows| {
+            if forward.is_empty() {
+                return scatter(sources, first, values, rows);
+            }
+            for (row, entries) in (first..).zip(rows) {
+                for ((entry, &own), other) in
+                    entries.iter_mut().zip(&forward[row * SIDE..]).zip(mirrored)
+                {
+                    *entry += own;
+                    *entry += forward[other * SIDE + mirrored[row]];
+                }
+            }
+        }
     }
 
     /// How many rows to fill or read at once. With few chunks, a row stays in the first-level cache
@@ -308,7 +346,7 @@ impl Hadamard {
         let tables = coefficients.map(|values| {
             let values = self.in_slots(&values);
             let mut table = WordTable::new(self.layout)?;
-            let fill = |first, rows: &mut [&mut [f64]]| scatter(&self.chunks, first, &values, rows);
+            let fill = self.filler(&self.chunks, &values);
             let parts = &mut vec![Vec::new(); self.layout.slabs()];
             convolution.apply(&mut table, self.together(), &fill, parts, &|_, _, _| {});
             Ok(table)
@@ -316,6 +354,12 @@ impl Hadamard {
         let tables = tables.collect::<Result<_>>()?;
         Ok(HadamardWeights { comparison: self.comparison.clone(), layout: self.layout, tables })
     }
+}
+
+/// Whether only one strand is scattered, and the table then added to its mirror image. Words of odd
+/// length need no second strand, and longer ones have too large a table.
+fn mirrors(comparison: &Comparison) -> bool {
+    (comparison.length, comparison.right_strands) == (8, 2)
 }
 
 /// `values` is padded to whole chunks.

@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | [`direct`] | any word length | entries, self-kernels |
 //! | [`hadamard`] | four letters, `W` by Hamming distance, lengths 7 to 13 | products, rows, primal forms |
+//! | [`halves`] | four letters, `W` by Hamming distance, lengths 8 to 16 | rows |
 //! | [`table`] | a table of all words, or of those that occur | products, rows, primal forms |
 //! | [`blanks`] | `W` by Hamming distance, with few mismatches | `W` for a table, self-kernels, primal forms |
 //! | [`postings`] | the same | rows |
@@ -16,6 +17,7 @@ mod costs;
 mod direct;
 mod gram;
 mod hadamard;
+pub mod halves;
 mod plan;
 pub mod postings;
 pub mod table;

@@ -3,6 +3,7 @@
 use mercer_gram::Cost;
 
 use super::convolution::{self, TableLayout};
+use super::halves::{self, Halves};
 use super::table::{self, Table};
 use super::{blanks, direct, postings};
 use crate::string::comparison::{Comparison, Similarity};
@@ -51,6 +52,8 @@ pub enum Rows {
     Direct,
     /// Direct, with a bit for each pair of words instead of a byte.
     Sliced,
+    /// Looking each word's close ones up among those of the columns, which start at `first`.
+    Halves { first: usize },
     /// `W` applied to each row's words.
     Table,
     /// An inverted index, with a column for each word that this many sequences hold.
@@ -216,6 +219,15 @@ impl<'a> Planner<'a> {
             let entry = 10.0 + (col_words + length) * (pair * words + 5.0 / 24.0);
             let cost = Cost::per_entry(entry).with_row(50.0 * words).with_batch(24);
             routes.push((Rows::Sliced, 0.0, cost));
+            let indexed = self.cols.0 * col_words * comparison.right_strands as f64;
+            if let Some((build, search)) =
+                Halves::cost(comparison, (self.cols.0, indexed), profile.len() - 1)
+            {
+                let first = (self.sequences - self.cols.0) as usize;
+                let cost =
+                    Cost::per_entry(10.0).with_row(row_words * search).with_batch(halves::BATCH);
+                routes.push((Rows::Halves { first }, build, cost));
+            }
         }
         let Some((index, estimate)) = index else { return routes };
         let cost = match index {

@@ -216,6 +216,31 @@ fn long_words_are_indexed_as_they_occur() {
 }
 
 #[test]
+fn halves_find_each_close_pair_once() {
+    for (l, d) in [(8, 0), (8, 4), (9, 1), (11, 3), (12, 2), (14, 4), (15, 5), (16, 3)] {
+        let gkm = Gkm::new(l, l - d).filter(Filter::None).max_mismatches(d);
+        for gkm in [gkm.clone(), gkm.centre_weighted(4.5, 255)] {
+            for comparison in &on_each_strand(&gkm) {
+                check(comparison, None, &[Rows::Halves { first: 0 }, Rows::Halves { first: 1 }]);
+            }
+        }
+    }
+}
+
+#[test]
+fn halves_number_more_sequences_than_an_entry_can() {
+    let [_, comparison] = on_each_strand(&Gkm::new(16, 12).centre_weighted(4.5, 255));
+    let (sequences, cols) = (vec![family(4); 60].concat(), Vec::from_iter(0..600));
+    let [by_halves, direct] = [Rows::Halves { first: 0 }, Rows::Direct].map(|way| {
+        let (gram, mut row) =
+            (WordGram::by_route(&comparison, sequences.clone(), None, way), [0.0; 600]);
+        gram.block(&[2], &cols, &mut row).unwrap();
+        row
+    });
+    assert_close(&by_halves, &direct, 1e-12, "three chunks");
+}
+
+#[test]
 fn postings_hold_counts_past_a_byte() {
     let comparison = Spectrum::new(2).define(&Alphabet::protein()).unwrap();
     let sequences = vec![vec![0; 256], vec![0; 601], vec![0; 4]];

@@ -10,6 +10,7 @@ pub mod columns;
 pub mod hamming;
 pub mod own;
 pub mod product;
+pub mod sift;
 pub mod sliced;
 pub mod tally;
 pub mod walsh;
