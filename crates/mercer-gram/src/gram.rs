@@ -91,6 +91,12 @@ pub trait Gram: Sync {
         None
     }
 
+    /// A few columns of a matrix `U` for which `K − UUᵀ` is positive semidefinite, if some are known.
+    /// A solver then need not spend products on learning them.
+    fn low_rank_part(&self) -> Vec<Vec<f32>> {
+        Vec::new()
+    }
+
     /// How long entries and products take. The default is 100 ns an entry.
     fn cost(&self) -> Cost {
         Cost::per_entry(1e-7)
@@ -224,6 +230,9 @@ macro_rules! forward {
             }
             fn feature_rows(&self) -> Option<Box<dyn FeatureRows + '_>> {
                 (**self).feature_rows()
+            }
+            fn low_rank_part(&self) -> Vec<Vec<f32>> {
+                (**self).low_rank_part()
             }
             fn cost(&self) -> Cost {
                 (**self).cost()

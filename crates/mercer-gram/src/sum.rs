@@ -106,6 +106,15 @@ impl<G: Gram> Gram for Sum<G> {
         Ok(Some(Box::new(Summed(terms))))
     }
 
+    fn low_rank_part(&self) -> Vec<Vec<f32>> {
+        let of_term = |(weight, gram): (f64, &G)| {
+            let mut columns = gram.low_rank_part();
+            columns.iter_mut().flatten().for_each(|entry| *entry *= weight.sqrt() as f32);
+            columns
+        };
+        self.parts().flat_map(of_term).collect()
+    }
+
     fn cost(&self) -> Cost {
         let costs = self.parts().map(|(_, gram)| gram.cost());
         costs.fold(Cost::per_entry(0.0).with_product(0.0).with_restrict(0.0), |sum, term| Cost {

@@ -120,7 +120,7 @@ fn composition_finds_what_no_sum_over_words_can() {
     let sandbox = Sandbox::new();
     sandbox.write("pos.fa", as_fasta((0..300).map(|at| record(format!("p{at}"), 2))));
     sandbox.write("neg.fa", as_fasta((0..300).map(|at| record(format!("n{at}"), 1 + at % 2 * 2))));
-    learn(&sandbox, SIDES).0.says(&["composition: ", "is approximate, through 100 landmarks"]);
+    learn(&sandbox, SIDES).0.says(&["composition: ", "is approximate, through 200 landmarks"]);
     assert!(held_out(&sandbox, SIDES, "auroc") > 0.99);
 }
 

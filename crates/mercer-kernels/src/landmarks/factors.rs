@@ -11,6 +11,8 @@ use crate::simd::dispatch;
 
 /// The rows of one task. It is fixed, so that sums do not depend on the number of threads.
 const TASK: usize = 2048;
+/// The columns that a solver is given, which hold the stiffest directions. More save it little.
+const FIRST_COLUMNS: usize = 46;
 
 /// The rows of `Φ`. Single precision halves the memory and the time of a product, and the matrix is
 /// exactly that of the rounded rows.
@@ -24,7 +26,7 @@ pub struct Factors {
 
 impl Factors {
     pub fn new(size: usize, rank: usize, rows: Vec<f32>) -> Self {
-        Self { rank, rows: rows.into(), places: (0..size).collect() }
+        Self { rank, rows: Arc::new(rows), places: (0..size).collect() }
     }
 
     #[inline(always)]
@@ -33,7 +35,7 @@ impl Factors {
     }
 
     /// Adds each of these rows, times its factor, to `sum`.
-    pub fn combine(&self, terms: impl Iterator<Item = (usize, f64)>, sum: &mut [f64]) {
+    fn combine(&self, terms: impl Iterator<Item = (usize, f64)>, sum: &mut [f64]) {
         dispatch!(Level::new(), _ => for (i, factor) in terms.filter(|term| term.1 != 0.0) {
             sum.iter_mut().zip(self.row(i)).for_each(|(sum, &own)| *sum += factor * f64::from(own));
         });
@@ -91,6 +93,14 @@ impl Gram for Factors {
             each_part.for_each(|(task, out)| self.dots(&w, task * TASK.., out));
             Ok(())
         })))
+    }
+
+    fn low_rank_part(&self) -> Vec<Vec<f32>> {
+        let mut columns = vec![Vec::new(); self.rank.min(FIRST_COLUMNS)];
+        for i in 0..self.size() {
+            columns.iter_mut().zip(self.row(i)).for_each(|(column, &entry)| column.push(entry));
+        }
+        columns
     }
 
     fn cost(&self) -> Cost {

@@ -4,6 +4,7 @@ mod factors;
 
 use std::sync::Arc;
 
+use mercer_gram::statistics::sort_down;
 use mercer_gram::{Event, Expansion, Gram, Matrix, Monitor, Result, Silent, check_memory};
 use nalgebra::DMatrix;
 use ndarray::Array2;
@@ -11,7 +12,7 @@ use ndarray::Array2;
 use self::factors::Factors;
 use crate::kernel::{Corner, MaybePrimal, about_columns, check_range, check_rows, check_support};
 use crate::parallel::tasks;
-use crate::{Cross, Kernel, Primal, Samples};
+use crate::{Cross, Kernel, Predictor, Primal, Samples};
 
 /// Directions whose eigenvalue is below this share of the largest would magnify rounding errors.
 const LEAST_EIGENVALUE: f64 = 1e-9;
@@ -60,12 +61,7 @@ impl<S: Samples + Send + ?Sized> Landmarks<S> {
         let gram = kernel.gram(&landmarks, &Silent).and_then(|gram| Matrix::from_gram(&gram));
         let among =
             DMatrix::from_row_slice(count, count, gram.map_err(about_columns(0))?.entries());
-        let eigen = among.symmetric_eigen();
-        let (values, vectors) = (&eigen.eigenvalues, &eigen.eigenvectors);
-        let least = LEAST_EIGENVALUE * values.amax();
-        let kept = Vec::from_iter((0..count).filter(|&at| values[at] > least));
-        let entry = |(row, at): (usize, usize)| vectors[(row, kept[at])] / values[kept[at]].sqrt();
-        let matrix = Array2::from_shape_fn((count, kept.len()), entry);
+        let matrix = whitening(among);
         Ok(Self { features: Projection { kernel: Arc::new(kernel), landmarks, matrix } })
     }
 
@@ -81,6 +77,26 @@ impl<S: Samples + Send + ?Sized> Landmarks<S> {
         self.features.apply(x, monitor, &mut rows, |sum| sum as f32)?;
         Ok(rows)
     }
+}
+
+/// A matrix `W` with `WWᵀ = among⁻¹`. Where no direction is left out, Cholesky's factor gives one ten
+/// times as fast as the eigenvectors do.
+fn whitening(among: DMatrix<f64>) -> Array2<f64> {
+    let (count, least) = (among.nrows(), LEAST_EIGENVALUE * among.trace());
+    let identity = DMatrix::identity(count, count);
+    let inverse =
+        among.clone().cholesky().and_then(|own| own.l().solve_lower_triangular(&identity));
+    // The inverse's squared norm is the sum of 1 over each eigenvalue.
+    if let Some(inverse) = inverse.filter(|own| least * own.norm_squared() < 1.0) {
+        return Array2::from_shape_fn((count, count), |(row, at)| inverse[(at, row)]);
+    }
+    let eigen = among.symmetric_eigen();
+    let (values, vectors) = (&eigen.eigenvalues, &eigen.eigenvectors);
+    let least = LEAST_EIGENVALUE * values.amax();
+    let mut kept = Vec::from_iter((0..count).filter(|&at| values[at] > least));
+    sort_down(&mut kept, |&at| values[at]);
+    let entry = |(row, at): (usize, usize)| vectors[(row, kept[at])] / values[kept[at]].sqrt();
+    Array2::from_shape_fn((count, kept.len()), entry)
 }
 
 impl<S: Samples + Send + ?Sized + 'static> Kernel<S> for Landmarks<S> {
@@ -108,15 +124,13 @@ impl<S: Samples + Send + ?Sized + 'static> Kernel<S> for Landmarks<S> {
         if 8 * (outputs * matrix.nrows()) as u64 > budget {
             return Ok(None);
         }
-        let rows = self.rows(support, &Silent).map_err(about_columns(0))?;
-        let factors = Factors::new(support.count(), self.rank(), rows);
-        let mut weights = Array2::zeros((outputs, self.rank()));
-        for (mut weights, output) in weights.outer_iter_mut().zip(expansion.outputs()) {
-            let terms = output.indices.iter().copied().zip(output.coefficients.iter().copied());
-            factors.combine(terms, weights.as_slice_mut().unwrap_or_default());
-        }
+        let values = Predictor::with_budget(&**kernel, support, expansion, 0)?
+            .decision_values(landmarks, &Silent)?;
+        let biases = Vec::from_iter(expansion.outputs().map(|output| output.bias));
+        let sum = |(at, output): (usize, usize)| values[at * outputs + output] - biases[output];
+        let weights = matrix.t().dot(&Array2::from_shape_fn((matrix.nrows(), outputs), sum));
         let (kernel, landmarks) = (kernel.clone(), landmarks.clone());
-        Ok(Some(Box::new(Projection { kernel, landmarks, matrix: matrix.dot(&weights.t()) })))
+        Ok(Some(Box::new(Projection { kernel, landmarks, matrix: matrix.dot(&weights) })))
     }
 }
 

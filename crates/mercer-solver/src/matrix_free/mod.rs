@@ -16,7 +16,7 @@ mod step;
 
 use std::collections::VecDeque;
 
-use mercer_gram::{Error, Precision, Result};
+use mercer_gram::{Error, Gram, Precision, Result};
 
 use self::factor::{PANEL, panel_bytes};
 use self::metric::{Curvature, Direction, Metric};
@@ -29,7 +29,9 @@ use crate::report::{Outcome, Stop, Work, overflow};
 use crate::rows::{first_precision, gradient_error, needs_confirming};
 
 /// The most columns of the metric.
-const COLUMNS: u64 = 128;
+const COLUMNS: usize = 128;
+/// The same where they can be the feature vectors themselves, which leaves nothing to learn.
+const MOST_FEATURES: usize = 512;
 /// The default limit on products.
 const PRODUCTS: u64 = 5000;
 /// The Armijo test looks back on this many objectives.
@@ -48,9 +50,16 @@ const SETUP: (f64, f64) = (5e-3, 1e-7);
 const IDLE: f64 = 1e-8;
 
 /// The most bytes that the metric takes for these variables, if the smallest one fits the budget.
-pub(crate) fn metric_bytes(variables: usize, budget: u64) -> Option<u64> {
+pub(crate) fn metric_bytes(gram: &dyn Gram, variables: usize, budget: u64) -> Option<u64> {
     let panel = panel_bytes(variables);
-    (budget >= panel).then(|| (budget / panel).min(COLUMNS / PANEL as u64) * panel)
+    let panels = |columns: usize| columns.div_ceil(PANEL) as u64;
+    // Two fixed sums come before the features, and one more column is kept spare. With few variables
+    // for each feature, factoring the metric would cost more than the products that it saves.
+    let for_features = gram.feature_rows().map(|features| features.dimension() + 3);
+    let fits =
+        |&own: &usize| own <= MOST_FEATURES.min(variables / 4) && panels(own) * panel <= budget;
+    let columns = for_features.filter(fits).unwrap_or(0).max(COLUMNS);
+    (budget >= panel).then(|| (budget / panel).min(panels(columns)) * panel)
 }
 
 /// The metric at the end of a problem, with the parts that hold its rows.
@@ -103,9 +112,9 @@ struct Descent<'a> {
 
 impl<'a> Descent<'a> {
     fn new(context: Context<'a>, beta: &[f64], row: impl Fn(usize) -> usize) -> Result<Self> {
-        let Context { solver, problem, .. } = context;
+        let Context { solver, problem, source, .. } = context;
         let (panel, budget) = (panel_bytes(problem.len()), solver.cache_size);
-        let bytes = metric_bytes(problem.len(), budget).ok_or_else(|| {
+        let bytes = metric_bytes(source.gram, problem.len(), budget).ok_or_else(|| {
             let reason = format!("must be at least {panel} bytes for matrix-free, not {budget}");
             Error::parameter("the cache size", reason)
         })?;
@@ -134,6 +143,17 @@ impl<'a> Descent<'a> {
             self.metric.start_with(&mut self.parts, sketch.rank(), &|variable, _, entries| {
                 sketch.copy_row(problem.row(variable), entries);
             });
+        }
+        if self.metric.can_start_with(0) {
+            let known = operators.gram.low_rank_part();
+            if !known.is_empty() && self.metric.can_start_with(known.len()) {
+                self.metric.start_with(&mut self.parts, known.len(), &|_, row, entries| {
+                    entries
+                        .iter_mut()
+                        .zip(&known)
+                        .for_each(|(entry, own)| *entry = own[row].into());
+                });
+            }
         }
         if self.parts.iter().any(|part| part.beta.iter().any(|&beta| beta != 0.0)) {
             self.refresh_gradient(operators, work)?;

@@ -52,7 +52,7 @@ impl Candidates {
         let may_align = all.iter().all(|own| own.len() == length);
         let position =
             (may_align && has_direction(all, alphabet, witnesses)).then(|| offer("degree:d=6"));
-        let composition = offer("composition");
+        let composition = offer("composition:landmarks=200");
         let sum = KernelSpec::new(terms.into_iter().collect::<Result<_>>()?)?;
         Ok(Self { sum, short, strand, position, composition })
     }
