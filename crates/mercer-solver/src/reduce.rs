@@ -2,12 +2,17 @@
 
 use mercer_gram::statistics::sort_down;
 use mercer_gram::{Error, Event, Expansion, Gram, Monitor, Result, check_length};
-use nalgebra::{DMatrix, DMatrixView, DVector};
+use nalgebra::DMatrix;
+
+use crate::lanes::pick;
 
 /// A vector with less than this share of its squared length outside the span adds only rounding.
 const DEPENDENT: f64 = 1e-8;
-/// The most vectors that are chosen from one block of rows.
-const BATCH: usize = 32;
+/// The most vectors that are chosen before their rows are computed, and the candidates for each.
+const BATCH: usize = 128;
+const CANDIDATES: usize = 4;
+/// The rows that are scored at once.
+const ROWS: usize = 64;
 /// The most numbers in the factor and the residuals: 8 GiB.
 const LIMIT: usize = 1 << 30;
 
@@ -118,16 +123,21 @@ fn sums(gram: &dyn Gram, full: &Expansion, monitor: &dyn Monitor) -> Result<DMat
     let all: Vec<usize> = (0..n).collect();
     let mut sums = DMatrix::zeros(n, outputs);
     let progress = |done: usize, of| Event::progress("scoring", done as f64 / of as f64);
-    if gram.cost().product.is_some() {
-        let columns = sums.as_mut_slice().chunks_mut(n);
+    let has_product = gram.cost().product.is_some();
+    if has_product || outputs == 1 {
+        let (columns, height) =
+            (sums.as_mut_slice().chunks_mut(n), if has_product { n } else { 4 * ROWS });
         for (done, (output, column)) in full.outputs().zip(columns).enumerate() {
-            gram.accumulate(output.indices, output.coefficients, &all, column)?;
-            monitor.report(progress(done + 1, outputs))?;
+            let terms = output.indices.chunks(height).zip(output.coefficients.chunks(height));
+            for (part, (rows, coefficients)) in terms.enumerate() {
+                gram.accumulate(rows, coefficients, &all, column)?;
+                monitor.report(progress(done * n + part * height + rows.len(), outputs * n))?;
+            }
         }
         return Ok(sums);
     }
-    let (mut block, mut values) = (vec![0.0; 2 * BATCH * n], vec![0.0; outputs]);
-    for rows in all.chunks(2 * BATCH) {
+    let (mut block, mut values) = (vec![0.0; ROWS * n], vec![0.0; outputs]);
+    for rows in all.chunks(ROWS) {
         gram.block(rows, &all, &mut block[..rows.len() * n])?;
         for (&i, row) in rows.iter().zip(block.chunks(n)) {
             full.evaluate(row, &mut values)?;
@@ -138,6 +148,12 @@ fn sums(gram: &dyn Gram, full: &Expansion, monitor: &dyn Monitor) -> Result<DMat
         monitor.report(progress(rows[0] + rows.len(), n))?;
     }
     Ok(sums)
+}
+
+/// How far keeping vector `i` would lower the sum of `‖w − w′‖²`, if it is outside the span.
+fn gain(residuals: &DMatrix<f64>, outside: &[(f64, f64)], i: usize) -> Option<f64> {
+    let (outside, least) = outside[i];
+    (outside > least).then(|| residuals.row(i).norm_squared() / outside)
 }
 
 /// An orthonormal basis of the kept vectors, which grows.
@@ -166,51 +182,67 @@ impl Pursuit {
         })
     }
 
-    /// How far keeping vector `i` would lower the sum of `‖w − w′‖²`, if it is outside the span.
-    fn gain(&self, i: usize) -> Option<f64> {
-        let (outside, least) = self.outside[i];
-        (outside > least).then(|| self.residuals.row(i).norm_squared() / outside)
-    }
-
-    /// Computes the rows of the most promising vectors, and keeps up to half of those. False if no
-    /// vector is left outside the span.
+    /// Chooses among the most promising vectors, and then computes the rows of those alone. False if
+    /// no vector is left outside the span.
     fn choose_batch(&mut self, gram: &dyn Gram, size: usize) -> Result<bool> {
         let (n, old) = (gram.size(), self.kept.len());
         // Each of the first choices changes all the gains, so they are made one at a time.
         let wanted = (old / 8).clamp(1, BATCH).min(size - old);
-        let mut gains: Vec<_> = (0..n).filter_map(|i| Some((i, self.gain(i)?))).collect();
+        let with_gain = |i: usize| Some((i, gain(&self.residuals, &self.outside, i)?));
+        let mut gains = Vec::from_iter((0..n).filter_map(with_gain));
         sort_down(&mut gains, |gain| gain.1);
-        let candidates: Vec<usize> = gains.iter().take(2 * wanted).map(|gain| gain.0).collect();
+        let candidates = Vec::from_iter(gains.iter().take(CANDIDATES * wanted).map(|gain| gain.0));
         if candidates.is_empty() {
             return Ok(false);
         }
+        let (chosen, triangle) = self.choose(gram, &candidates, wanted)?;
+        let identity = DMatrix::identity(chosen.len(), chosen.len());
+        let inverse = triangle.solve_lower_triangular(&identity).unwrap_or(identity);
 
-        let mut rows = DMatrix::zeros(n, candidates.len());
-        gram.block(&candidates, &(0..n).collect::<Vec<_>>(), rows.as_mut_slice())?;
-        let known = self.factor.columns(0, old);
-        rows.gemm(-1.0, &known, &known.select_rows(&candidates).transpose(), 1.0);
-        for _ in 0..wanted {
-            let gains =
-                candidates.iter().enumerate().filter_map(|(c, &i)| Some((c, self.gain(i)?)));
-            let Some((best, _)) = gains.min_by(|a, b| b.1.total_cmp(&a.1)) else { break };
-            let (i, mut row) = (candidates[best], rows.column(best).into_owned());
-            let new: DMatrixView<'_, f64> = self.factor.columns(old, self.kept.len() - old);
-            row.gemv(-1.0, &new, &new.row(i).transpose(), 1.0);
-            self.keep(i, row);
+        let mut rows = DMatrix::zeros(n, chosen.len());
+        gram.block(&chosen, &Vec::from_iter(0..n), rows.as_mut_slice())?;
+        let (known, mut new) = self.factor.columns_range_pair_mut(..old, old..old + chosen.len());
+        rows.gemm(-1.0, &known, &known.select_rows(&chosen).transpose(), 1.0);
+        new.gemm(1.0, &rows, &inverse.transpose(), 0.0);
+        let weights = inverse * self.residuals.select_rows(&chosen);
+        self.residuals.gemm(-1.0, &new, &weights, 1.0);
+        self.weights.rows_mut(old, chosen.len()).copy_from(&weights);
+        for column in new.column_iter() {
+            self.outside.iter_mut().zip(&column).for_each(|(outside, x)| outside.0 -= x * x);
         }
+        chosen.iter().for_each(|&i| self.outside[i].0 = 0.0);
+        self.kept.extend(chosen);
         Ok(true)
     }
 
-    /// `row` holds each vector's product with the part of vector `i` outside the span.
-    fn keep(&mut self, i: usize, row: DVector<f64>) {
-        let length = self.outside[i].0.sqrt();
-        let (column, weights) = (row / length, self.residuals.row(i) / length);
-        self.residuals.ger(-1.0, &column, &weights.transpose(), 1.0);
-        self.outside.iter_mut().zip(&column).for_each(|(outside, x)| outside.0 -= x * x);
-        self.outside[i].0 = 0.0;
-        self.factor.set_column(self.kept.len(), &column);
-        self.weights.set_row(self.kept.len(), &weights);
-        self.kept.push(i);
+    /// Takes up to so many candidates, the best first. Also gives their coordinates in the basis
+    /// vectors that they add.
+    fn choose(
+        &self,
+        gram: &dyn Gram,
+        candidates: &[usize],
+        wanted: usize,
+    ) -> Result<(Vec<usize>, DMatrix<f64>)> {
+        let count = candidates.len();
+        let mut products = DMatrix::zeros(count, count);
+        gram.block(candidates, candidates, products.as_mut_slice())?;
+        let known = self.factor.columns(0, self.kept.len()).select_rows(candidates);
+        products.gemm(-1.0, &known, &known.transpose(), 1.0);
+        let (mut residuals, mut outside) =
+            (self.residuals.select_rows(candidates), pick(&self.outside, candidates));
+        let (mut chosen, mut basis) = (Vec::new(), DMatrix::zeros(count, wanted));
+        while chosen.len() < wanted {
+            let gains = (0..count).filter_map(|c| Some((c, gain(&residuals, &outside, c)?)));
+            let Some((best, _)) = gains.min_by(|a, b| b.1.total_cmp(&a.1)) else { break };
+            let (length, new) = (outside[best].0.sqrt(), basis.columns(0, chosen.len()));
+            let column = (products.column(best) - new * new.row(best).transpose()) / length;
+            residuals.ger(-1.0 / length, &column, &residuals.row(best).transpose(), 1.0);
+            outside.iter_mut().zip(&column).for_each(|(outside, x)| outside.0 -= x * x);
+            outside[best].0 = 0.0;
+            basis.set_column(chosen.len(), &column);
+            chosen.push(best);
+        }
+        Ok((pick(candidates, &chosen), basis.columns(0, chosen.len()).select_rows(&chosen)))
     }
 
     /// The weight vectors as sums of the kept vectors.
