@@ -49,8 +49,8 @@ pub struct CacheBench {
     /// Whether the solver sets aside the records that have settled
     #[arg(long, value_name = "WHEN", default_value = "both")]
     pub shrinking: Shrinking,
-    /// Time every trial N times; 0 gives the counts alone [default: the main trials once, then as
-    /// many as fit in a minute, up to 3 times each]
+    /// Time every trial N times; 0 gives the counts alone [default: none, lru and each size's best,
+    /// once]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(..=1000))]
     pub repeats: Option<usize>,
     /// Also write the solver's requests, as CSV

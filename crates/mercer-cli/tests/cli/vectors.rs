@@ -193,3 +193,17 @@ fn rows_that_may_be_one_feature_off_get_a_warning() {
     sandbox.ok("predict m wide.csv -q").says(&["3 values", "--label-column"]);
     assert_eq!(sandbox.ok("predict m x -q").log, "");
 }
+
+#[test]
+fn over_two_hundred_classes_are_split_one_against_the_rest() {
+    let sandbox = Sandbox::new();
+    for (classes, words) in
+        [(200, ["one-vs-one", "-C 1"]), (201, ["one-vs-rest", "--loss squared"])]
+    {
+        let row =
+            |i: usize| format!("{} 1:{} 2:{}\n", i % classes, i % classes % 15, i % classes / 15);
+        sandbox.write("grid.svm", (0..3 * classes).map(row).collect::<String>());
+        sandbox.ok("train grid.svm --kernel rbf:gamma=2 -o m").says(&words);
+        assert_eq!(sandbox.ok("eval m grid.svm --json").json()["accuracy"], 1.0);
+    }
+}

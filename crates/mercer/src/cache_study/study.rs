@@ -1,10 +1,9 @@
 //! What a study tries, the counts that replay gives, and the times of real runs.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use mercer_cache::{PolicyKind, RowCache, Trace, TraceError, TraceReader};
 use mercer_gram::Gram;
-use mercer_gram::setting::REPEATS;
 use mercer_io::Input;
 use mercer_multiclass::Subproblems;
 
@@ -18,9 +17,6 @@ use crate::{
 const DEFAULT_SHARES: [f64; 3] = [0.01, 0.05, 0.2];
 /// No budget that Mercer chooses is larger.
 const LARGEST_DEFAULT: u64 = 2_000_000_000;
-/// Unless repeats are asked for: the most rounds, and when no more optional runs are started.
-const ROUNDS: usize = 3;
-const PATIENCE: Duration = Duration::from_secs(60);
 
 /// The size of a cache.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -116,8 +112,7 @@ impl CacheStudy {
 
     /// How often each trial is timed; 0 gives the counts alone.
     ///
-    /// By default `none`, `lru` and each budget's best by count are timed once. The others follow,
-    /// and then two more rounds, until a minute has passed.
+    /// By default `none`, `lru` and each budget's best by count are timed once, and no others.
     pub fn repeats(self, repeats: usize) -> Self {
         Self { repeats: Some(repeats), ..self }
     }
@@ -279,18 +274,9 @@ impl CacheStudy {
     ) -> Result<()> {
         let (count, problem) = (work.problems.rule().outputs(), |at| work.problems.problem(at));
         let CacheFindings { trials, plain, .. } = findings;
-        let (order, needed) = schedule(trials);
-        let (rounds, began) = (self.repeats.unwrap_or(ROUNDS), Instant::now());
+        let (order, rounds) = (schedule(trials, self.repeats.is_some()), self.repeats.unwrap_or(1));
         for round in 0..rounds {
             for (place, &at) in order.iter().enumerate() {
-                let is_optional = self.repeats.is_none() && (round > 0 || place >= needed);
-                if is_optional && began.elapsed() > PATIENCE {
-                    let note = format!(
-                        "stopped timing after a minute; {} times every trial N times",
-                        REPEATS.to("N")
-                    );
-                    return Ok(monitor.note(&note)?);
-                }
                 let done = (round as f64 + place as f64 / order.len() as f64) / rounds as f64;
                 let hushed = |_: &Event<'_>| monitor.event(&Event::progress("timing", done));
                 if place == 0 {
@@ -326,8 +312,8 @@ fn is_same_run(a: &Trial, b: &Trial) -> bool {
         && (a.budget == b.budget || a.policy == PolicyKind::NONE)
 }
 
-/// The trials to run, and how many at the front are needed for a recommendation.
-fn schedule(trials: &[Trial]) -> (Vec<usize>, usize) {
+/// The trials to run: all, or those that a recommendation needs.
+fn schedule(trials: &[Trial], all: bool) -> Vec<usize> {
     let is_needed = |&at: &usize| {
         let Trial { shrinking, budget, policy, .. } = trials[at];
         let rivals =
@@ -336,6 +322,5 @@ fn schedule(trials: &[Trial]) -> (Vec<usize>, usize) {
         [Some(PolicyKind::NONE), Some(PolicyKind::LRU), best].contains(&Some(policy))
     };
     let is_first = |&at: &usize| !trials[..at].iter().any(|other| is_same_run(other, &trials[at]));
-    let (needed, rest): (Vec<_>, Vec<_>) = (0..trials.len()).filter(is_first).partition(is_needed);
-    ([&needed[..], &rest].concat(), needed.len())
+    (0..trials.len()).filter(is_first).filter(|at| all || is_needed(at)).collect()
 }

@@ -20,7 +20,9 @@ use super::regression::{Unit, numbers_of};
 use super::{DIGITS, Trainer, misfit};
 use crate::encode::Scaling;
 use crate::kernel::KernelSettings;
-use crate::{Dataset, Error, Formulation, Kind, Labels, Monitor, Result, Solver, Strategy, Task};
+use crate::{
+    Dataset, Error, Formulation, Kind, Labels, Loss, Monitor, Result, Solver, Strategy, Task,
+};
 
 /// A feature beyond this has not been scaled.
 const UNSCALED: f64 = 1e4;
@@ -28,6 +30,8 @@ const UNSCALED: f64 = 1e4;
 /// of the largest.
 const FEW_CLASSES: usize = 4;
 const NEARLY_DIAGONAL: f64 = 0.3;
+/// With more classes, their pairs would take most of the time of a prediction.
+const MOST_PAIRED: usize = 200;
 
 /// Records and settings that have been checked against each other.
 pub(crate) struct Job<'a> {
@@ -51,10 +55,6 @@ impl<'a> Job<'a> {
     pub fn new(trainer: &'a Trainer, data: &'a Dataset, monitor: &dyn Monitor) -> Result<Self> {
         trainer.kernel.check(data)?;
         let mut formulation = trainer.formulation()?;
-        if formulation.task() == Task::Svc && trainer.problem.loss.is_none() {
-            let loss = trainer.kernel.usual_loss(data);
-            formulation = formulation.with_loss(loss).unwrap_or(formulation);
-        }
         if formulation == Formulation::HardMargin && data.weights().is_some() {
             return Err(misfit(SAMPLE_WEIGHTS, "", formulation));
         }
@@ -64,6 +64,15 @@ impl<'a> Job<'a> {
             )));
         }
         let labels = Self::read_labels(trainer, data, monitor)?;
+        let strategy = strategy(trainer.strategy, data, &labels)?;
+        if formulation.task() == Task::Svc && trainer.problem.loss.is_none() {
+            // With the hinge, one-vs-rest is some points less accurate than the pairs that it replaces.
+            let is_open = trainer.strategy.is_none() && !trainer.problem.has_penalty();
+            let replaces_pairs =
+                is_open && data.kind() == Kind::Vectors && strategy == Strategy::OneVsRest;
+            let loss = if replaces_pairs { Loss::Squared } else { trainer.kernel.usual_loss(data) };
+            formulation = formulation.with_loss(loss).unwrap_or(formulation);
+        }
         let has_no_outliers = formulation.task() == Task::OneClass && labels.counts()[0] == 0;
         let targets = match has_no_outliers {
             true => Targets::inliers(data.len()),
@@ -124,7 +133,7 @@ impl<'a> Job<'a> {
                 _ if values.is_some() => vec![1.0; labels.classes().len().max(2)],
                 _ => vec![1.0; labels.classes().len()],
             },
-            strategy: strategy(trainer.strategy, data, &labels)?,
+            strategy,
             metric: metric.unwrap_or_else(|| Metric::default_for(&targets)),
             kernel,
             solver,
@@ -235,6 +244,7 @@ fn strategy(given: Option<Strategy>, data: &Dataset, labels: &Labels) -> Result<
         (None, _) if labels.classes().len() > FEW_CLASSES && is_nearly_diagonal(data) => {
             Ok(Strategy::OneVsRest)
         }
+        (None, _) if labels.classes().len() > MOST_PAIRED => Ok(Strategy::OneVsRest),
         (None, Kind::Vectors | Kind::KernelValues) => Ok(Strategy::OneVsOne),
         (None, Kind::Sequences | Kind::Documents | Kind::Nodes | Kind::Fields) => {
             Ok(Strategy::OneVsRest)
