@@ -1,4 +1,4 @@
-//! Times a fit and a prediction on vectors that are already in memory, and prints JSON.
+//! Times a fit and a prediction on vectors or sequences that are already in memory, and prints JSON.
 
 use std::error::Error;
 use std::fs::{self, File};
@@ -11,6 +11,7 @@ use std::time::Instant;
 use clap::Parser;
 use mercer::{Dataset, Trainer};
 use mercer_gram::{Event, Silent};
+use mercer_kernels::string::{Alphabet, Gkm, Sequences, StringKernel};
 use mercer_kernels::vector::{Linear, Rbf};
 use mercer_kernels::{Kernel, Predictor, Samples};
 use mercer_multiclass::{Multiclass, Strategy};
@@ -24,12 +25,16 @@ type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 struct Args {
     /// Holds train.f32 and test.f32, rows of little-endian floats, and train.u8 and test.u8, their
     /// classes from 0
-    folder: PathBuf,
+    path: PathBuf,
     #[arg(long)]
     c: f64,
     /// Of the RBF kernel; without it the kernel is linear, and the rows are stored sparse
     #[arg(long)]
     gamma: Option<f64>,
+    /// The path is a file of DNA instead, with two lines a record and a class at the end of each
+    /// header. It is fitted with gkm, and then scored
+    #[arg(long, conflicts_with = "gamma")]
+    fasta: bool,
     /// Hold no vectors as bits or bytes
     #[arg(long)]
     no_integers: bool,
@@ -66,6 +71,15 @@ impl Set<Array2<f32>> {
 
     fn sparse(self) -> Set<CsMat<f64>> {
         Set { x: CsMat::csr_from_dense(self.x.mapv(f64::from).view(), 0.0), classes: self.classes }
+    }
+}
+
+impl Set<Sequences> {
+    fn from_fasta(path: &Path) -> Result<Self> {
+        let text = fs::read_to_string(path)?;
+        let class = |header: &str| header.rsplit(' ').next().unwrap_or_default().parse();
+        let classes = text.lines().step_by(2).map(class).collect::<std::result::Result<_, _>>()?;
+        Ok(Self { x: text.lines().skip(1).step_by(2).collect(), classes })
     }
 }
 
@@ -141,14 +155,20 @@ fn measure_trainer(
 fn main() -> Result<()> {
     let args = Args::parse();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads).build()?;
-    let sets = [Set::read(&args.folder.join("train"))?, Set::read(&args.folder.join("test"))?];
+    let sets =
+        || Result::Ok([Set::read(&args.path.join("train"))?, Set::read(&args.path.join("test"))?]);
     let facts = pool.install(|| match args.gamma {
-        Some(gamma) if args.trainer => measure_trainer(&args, gamma, sets),
+        _ if args.fasta => {
+            let kernel = StringKernel::builder(Alphabet::dna(), Gkm::default()).build()?;
+            let sets = [Set::from_fasta(&args.path)?, Set::from_fasta(&args.path)?];
+            measure(&args, &kernel, sets, |x, rows| rows.iter().map(|&i| &x[i]).collect())
+        }
+        Some(gamma) if args.trainer => measure_trainer(&args, gamma, sets()?),
         Some(gamma) => {
             let kernel = Rbf::new(gamma)?.integer_forms(!args.no_integers);
-            measure(&args, &kernel, sets, |x, rows| x.select(Axis(0), rows))
+            measure(&args, &kernel, sets()?, |x, rows| x.select(Axis(0), rows))
         }
-        None => measure(&args, &Linear::new(), sets.map(Set::sparse), sparse_rows),
+        None => measure(&args, &Linear::new(), sets()?.map(Set::sparse), sparse_rows),
     })?;
     println!("{facts}");
     Ok(())

@@ -12,6 +12,7 @@ import auto
 import bindings
 import cache
 import cell_types
+import cliffs
 import dna
 import explaining
 import families
@@ -26,6 +27,7 @@ import reducing
 import reuters
 import scan
 import sums
+import sweep
 import taxonomy
 import text
 import text_sets
@@ -65,6 +67,8 @@ PARTS = {
     "select": tuning.compare,
     "vectors": vectors.compare,
     "python": bindings.compare,
+    "cliffs": cliffs.compare,
+    "sweep": sweep.everything,
 }
 
 

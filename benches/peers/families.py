@@ -77,10 +77,10 @@ def growth(bench: Bench) -> None:
     report = bench.report
     report.heading(f"Simulated proteins in {FAMILIES} families")
     count = PROTEINS if bench.limit is None else 10 * bench.limit
-    test = fasta.write(bench.work / "families.test.fa", islice(_simulate(2), 500))
+    test = fasta.write(bench.work / "families.test.fa", islice(simulate(2), 500))
     model, times = bench.work / "families.model", []
     for size in (count // 10, count):
-        train = fasta.write(bench.work / "families.fa", islice(_simulate(1), size))
+        train = fasta.write(bench.work / "families.fa", islice(simulate(1), size))
         times.append(bench.mercer.time("train", train, *HEADER_LABELS, "-o", model))
         accuracy = bench.mercer.metric("accuracy", model, test)
         report.note(f"{size:,} proteins: {times[-1]}")
@@ -90,7 +90,7 @@ def growth(bench: Bench) -> None:
     report.at_most("ten times the proteins, peak memory", whole.peak_mb, 4000, " MB")
 
 
-def _simulate(seed: int) -> Iterator[fasta.Record]:
+def simulate(seed: int) -> Iterator[fasta.Record]:
     """Descendants of the same ancestors. Two of a family are about 38% identical."""
     dice = random.Random(0)
     ancestors = [dice.choices(RESIDUES, k=LENGTH) for _ in range(FAMILIES)]

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import shlex
+import signal
 import statistics
 import subprocess
 import sys
@@ -39,12 +40,19 @@ class Timing:
         return f"{self.seconds:.3f} s, at most {self.peak_mb:.0f} MB ({runs})"
 
 
-def run(*words: Word, runs: int = 1) -> Timing:
-    """The median wall-clock time and the largest peak memory of up to `runs` runs."""
+class TooSlowError(BenchError):
+    """A command was stopped at its limit of time."""
+
+
+def run(*words: Word, runs: int = 1, limit: int = 0) -> Timing:
+    """The median wall-clock time and the largest peak memory of up to `runs` runs.
+
+    Each may take `limit` seconds, unless that is 0.
+    """
     command = [str(word) for word in words]
-    done = [_launcher().submit(_run_once, command).result()]
+    done = [_launcher().submit(_run_once, command, limit).result()]
     while len(done) < runs and sum(t.seconds for t in done) < PATIENCE:
-        done.append(_launcher().submit(_run_once, command).result())
+        done.append(_launcher().submit(_run_once, command, limit).result())
     seconds = statistics.median(t.seconds for t in done)
     peak_mb = max(t.peak_mb for t in done)
     return Timing(seconds, peak_mb, done[-1].stdout, done[-1].stderr, len(done))
@@ -61,19 +69,24 @@ def _launcher() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
 
-def _run_once(command: list[str]) -> Timing:
+def _run_once(command: list[str], limit: int) -> Timing:
     environment = os.environ | ONE_THREAD
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         start = time.perf_counter()
         child = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=out, stderr=err, env=environment
         )
+        signal.signal(signal.SIGALRM, lambda *_: os.kill(child.pid, signal.SIGALRM))
+        signal.alarm(limit)
         _, status, usage = os.wait4(child.pid, 0)
+        signal.alarm(0)
         seconds = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
         err.seek(0)
         stdout, stderr = out.read(), err.read()
+    if child.returncode == -signal.SIGALRM:
+        raise TooSlowError(f"{shlex.join(command)} took over {limit} s")
     if child.returncode != 0:
         raise BenchError(
             f"{shlex.join(command)} ended with status {child.returncode}:\n"

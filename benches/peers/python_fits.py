@@ -4,6 +4,7 @@ Usage: python_fits.py vectors FOLDER C GAMMA CACHE_MB
        python_fits.py sequences FASTA MODEL
        python_fits.py models FASTA RUNS
        python_fits.py frame RUNS
+       python_fits.py estimator NAME FILE [KERNEL]
 """
 
 import json
@@ -42,6 +43,27 @@ def sequences(file: str, model: str) -> float:
     records = mercer.read_fasta(file)
     svc.set_params(kernel=None).fit(records.sequences, records.descriptions).save(model)
     return time.perf_counter() - start
+
+
+def estimator(name: str, file: str, *kernel: str) -> dict[str, float]:
+    """Fits one of the sweep's files, which is read first."""
+    x: Any
+    y: Any
+    if file.endswith(".fa"):
+        records = mercer.read_fasta(file)
+        x, y = records.sequences, records.descriptions
+    elif file.endswith(".txt"):
+        rows = [line.split(" ", 1) for line in Path(file).read_text().splitlines()]
+        x, y = [row[1] for row in rows], [row[0] for row in rows]
+    else:
+        import pandas as pd
+
+        x = pd.read_csv(file)
+        y = x.pop("label")
+    svc = getattr(mercer, name)(n_jobs=1, **({"kernel": kernel[0]} if kernel else {}))
+    start = time.perf_counter()
+    svc.fit(x, y)
+    return {"fit": time.perf_counter() - start}
 
 
 def _on_workers(
@@ -122,5 +144,6 @@ if __name__ == "__main__":
         "sequences": sequences,
         "models": models,
         "frame": frame,
+        "estimator": estimator,
     }
     print(json.dumps(jobs[job](*words)))  # type: ignore[operator]
