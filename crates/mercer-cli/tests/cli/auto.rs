@@ -125,6 +125,17 @@ fn composition_finds_what_no_sum_over_words_can() {
 }
 
 #[test]
+fn a_record_that_rules_positions_out_is_named_and_stubs_leave_the_words_alone() {
+    let sandbox = aligned();
+    let positives = sandbox.text("pos.fa");
+    sandbox.write("pos.fa", format!("{positives}>odd\n{}\n", bases("odd", LENGTH - 1)));
+    learn(&sandbox, SIDES).0.says(&["positions cannot be used", "`odd`, is not of 50 letters"]);
+
+    sandbox.write("pos.fa", positives + &">stub\nAC\n>stub\nGG\n".repeat(40));
+    assert!(learn(&sandbox, SIDES).1.starts_with("gkm:l=11,"));
+}
+
+#[test]
 fn shuffled_labels_give_chance() {
     let sandbox = planted(|_, number| (number % 2 == 0).then(|| (SITE.into(), 20)));
     for kernel in ["auto", "auto:spectrum:k=2+spectrum:k=9+degree+composition"] {

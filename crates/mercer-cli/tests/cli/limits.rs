@@ -39,21 +39,9 @@ fn what_cannot_fit_in_memory_is_refused_with_advice() {
     for count in [700, 4000, 6000] {
         sandbox.write(&count.to_string(), classes(count));
     }
-    assert_refused(
-        &sandbox,
-        "cv 700 --folds 2 --multiclass ovo",
-        &["more memory", "--multiclass ovr"],
-    );
-    assert_refused(
-        &sandbox,
-        "train 4000 --multiclass ovo -o m",
-        &["more memory", "--multiclass ovr"],
-    );
-    assert_refused(
-        &sandbox,
-        "train 6000 --multiclass ovo -o m",
-        &["up to 5000 classes", "one-vs-rest"],
-    );
+    assert_refused(&sandbox, "cv 700 --folds 2", &["more memory", "--multiclass ovr"]);
+    assert_refused(&sandbox, "train 4000 -o m", &["more memory", "--multiclass ovr"]);
+    assert_refused(&sandbox, "train 6000 -o m", &["up to 5000 classes", "one-vs-rest"]);
 
     sandbox.write("tall", "1 1:1\n2 1:2\n".repeat(100_000));
     assert_refused(&sandbox, "cv tall --repeats 1000", &["more memory", "fewer repeats"]);

@@ -195,15 +195,14 @@ fn rows_that_may_be_one_feature_off_get_a_warning() {
 }
 
 #[test]
-fn over_two_hundred_classes_are_split_one_against_the_rest() {
+fn over_five_hundred_classes_are_split_one_against_the_rest_unless_the_problem_is_given() {
     let sandbox = Sandbox::new();
-    for (classes, words) in
-        [(200, ["one-vs-one", "-C 1"]), (201, ["one-vs-rest", "--loss squared"])]
-    {
-        let row =
-            |i: usize| format!("{} 1:{} 2:{}\n", i % classes, i % classes % 15, i % classes / 15);
-        sandbox.write("grid.svm", (0..3 * classes).map(row).collect::<String>());
-        sandbox.ok("train grid.svm --kernel rbf:gamma=2 -o m").says(&words);
-        assert_eq!(sandbox.ok("eval m grid.svm --json").json()["accuracy"], 1.0);
-    }
+    let row = |i: usize| {
+        let bits = (0..9).map(|bit| format!(" {}:{}", bit + 1, (i % 501) >> bit & 1));
+        format!("c{}{}\n", i % 501, String::from_iter(bits))
+    };
+    sandbox.write("bits.svm", (0..1002).map(row).collect::<String>());
+    sandbox.ok("train bits.svm -C 1 -o m").says(&["one-vs-one"]);
+    sandbox.ok("train bits.svm -o m").says(&["one-vs-rest", "--loss squared"]);
+    assert_eq!(sandbox.ok("eval m bits.svm --json").json()["accuracy"], 1.0);
 }

@@ -41,6 +41,7 @@ const USUAL_STEP: usize = 50;
 /// ```
 #[derive(Debug)]
 pub struct Scanner<'a> {
+    model: &'a Model,
     pub(super) frame: Frame,
     scorer: ClassScorer<'a>,
     step: Option<usize>,
@@ -53,7 +54,7 @@ impl<'a> Scanner<'a> {
         let (frame, only) = (Frame::of_model(model)?, model.class_or_only(class)?);
         let scorer = ClassScorer::new(model, vec![only])?;
         let (step, selection) = Default::default();
-        Ok(Self { frame, scorer, step, selection })
+        Ok(Self { model, frame, scorer, step, selection })
     }
 
     /// Sets the length of the windows, by default the model's
@@ -125,7 +126,7 @@ impl<'a> Scanner<'a> {
             return Err(Error::Usage(format!(
                 "the model compares position by position, so a scan would miss the sites between its \
                  steps; train with {}, or score every position with {}",
-                KERNEL.to("gkm"),
+                KERNEL.to(self.model.kernel_without_positions()?),
                 STEP.to(1)
             )));
         }

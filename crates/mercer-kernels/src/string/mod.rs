@@ -61,7 +61,7 @@ pub use mercer_seq::{Alphabet, Sequences, Substitution};
 pub use mismatch::Mismatch;
 pub use mutagenesis::Mutagenesis;
 pub use near_copies::{NearCopies, difference};
-pub use options::{Strands, StringKernelBuilder};
+pub use options::{Strands, StringKernelBuilder, without_positions};
 pub use spectrum::Spectrum;
 pub use subsequence::{Subsequence, SubsequenceKernel};
 pub use window::{Score, Window};

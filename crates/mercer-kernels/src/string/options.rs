@@ -168,10 +168,16 @@ impl StringOptions {
         let reason = format!(
             "has {own} letters, but {others} {length}: a positional kernel needs equal lengths, \
              so align or trim the sequences, or train with one that is not, such as {}",
-            KERNEL.to(if self.alphabet.is_nucleic() { "gkm" } else { "spectrum" })
+            KERNEL.to(without_positions(&self.alphabet, length))
         );
         Err(Error::sample(odd, reason))
     }
+}
+
+/// A kernel that a message can advise for sequences of this length, in place of a positional one.
+#[doc(hidden)]
+pub fn without_positions(alphabet: &Alphabet, length: usize) -> &'static str {
+    if alphabet.is_nucleic() && length >= 11 { "gkm" } else { "spectrum:k=3" }
 }
 
 /// The getters and `serde` of a kernel with the fields `options` and `definition`.

@@ -19,7 +19,7 @@ pub use network::Network;
 pub(crate) use network::Nodes;
 pub(crate) use points::{Points, sparse_matrix};
 pub use scaling::Scaling;
-pub(crate) use sequences::{Letters, choose_alphabet, usual_lengths};
+pub(crate) use sequences::{Letters, choose_alphabet, median_length, usual_lengths};
 pub(crate) use strings::Strings;
 pub(crate) use terms::Terms;
 pub use text_options::TextOptions;

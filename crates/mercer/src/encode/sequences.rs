@@ -169,6 +169,13 @@ pub(crate) fn usual_lengths(sequences: &Sequences) -> RangeInclusive<usize> {
     *lengths.select_nth_unstable(tail).1..=*lengths.select_nth_unstable(last - tail).1
 }
 
+/// The length of a typical sequence, whatever stubs there are among them.
+pub(crate) fn median_length(sequences: &Sequences) -> usize {
+    let mut lengths = Vec::from_iter(sequences.iter().map(<[u8]>::len).filter(|&own| own > 0));
+    let Some(last) = lengths.len().checked_sub(1) else { return 0 };
+    *lengths.select_nth_unstable(last / 2).1
+}
+
 fn sample(sequences: &Sequences, records: Range<usize>) -> Result<Sequences> {
     let step = records.len().div_ceil(SAMPLED).max(1);
     Ok(sequences.select(&records.step_by(step).collect::<Vec<_>>())?)

@@ -73,10 +73,17 @@ impl Model {
             return Err(Error::usage(format!(
                 "the model compares position by position, so a word has no one weight for \
                  deltaSVM's table; score variants with the model itself, or train with {}",
-                KERNEL.to("gkm")
+                KERNEL.to(self.kernel_without_positions()?)
             )));
         }
         WordWeights::new(self, class)
+    }
+
+    /// The kernel that a message can advise in place of this model's positional one.
+    #[doc(hidden)]
+    pub fn kernel_without_positions(&self) -> Result<&'static str> {
+        let letters = &self.on_sequences()?.encoder;
+        Ok(mercer_kernels::string::without_positions(&letters.alphabet, *letters.lengths.end()))
     }
 
     /// What counts where, in a [positional](Self::is_positional) model: for each position in turn, a

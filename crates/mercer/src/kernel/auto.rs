@@ -6,7 +6,7 @@ use mercer_weights::Evidence;
 
 use super::weighing::Witnesses;
 use super::{KernelSettings, KernelSpec, Term};
-use crate::encode::{Fold, Letters};
+use crate::encode::{Fold, Letters, median_length};
 use crate::{Alphabet, Monitor, Result};
 
 /// The lengths of the long words, which are LS-GKM's, and of the short ones.
@@ -24,6 +24,9 @@ const SHARE_OF_POSITION: f64 = 0.05;
 /// gives: over all positions, or at one. The second has a chance of one in twenty million.
 const ASYMMETRY: (f64, f64) = (2.0, 30.0);
 
+/// If up to one sequence in so many has another length, that is probably a slip.
+const ODD: usize = 10;
+
 /// The terms that are weighed, and the places of some.
 struct Candidates {
     sum: KernelSpec,
@@ -35,9 +38,13 @@ struct Candidates {
 }
 
 impl Candidates {
-    fn new(letters: &Letters, all: &Sequences, witnesses: &Witnesses) -> Result<Self> {
-        let (alphabet, length, mut terms) =
-            (&letters.alphabet, *letters.lengths.start(), Vec::new());
+    fn new(
+        alphabet: &Alphabet,
+        all: &Sequences,
+        (fold, witnesses): (&Fold<'_>, &Witnesses),
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        let (length, mut terms) = (median_length(&all.select(&witnesses.rows)?), Vec::new());
         let mut offer = |text: &str| {
             terms.push(Term::parse(text));
             terms.len() - 1
@@ -49,9 +56,19 @@ impl Candidates {
         let words = format!("gkm:l={l},k={}", l.saturating_sub(3).max(l.div_ceil(2)));
         let short = offer(&words);
         let strand = (*alphabet == Alphabet::dna()).then(|| offer(&(words + ",strands=1")));
-        let may_align = all.iter().all(|own| own.len() == length);
-        let position =
-            (may_align && has_direction(all, alphabet, witnesses)).then(|| offer("degree:d=6"));
+        let odd = Vec::from_iter((0..all.len()).filter(|&row| all[row].len() != length));
+        let are_aligned =
+            odd.len() <= all.len() / ODD && has_direction(all, length, alphabet, witnesses);
+        if let Some(&first) = odd.first().filter(|_| are_aligned) {
+            monitor.warn(&format!(
+                "the sequences look aligned, but their positions cannot be used, as {} of them, such as \
+                 `{}`, {} not of {length} letters; mend or drop those for what may be a far better model",
+                odd.len(),
+                &fold.data.origins().ids[first],
+                if odd.len() == 1 { "is" } else { "are" }
+            ))?;
+        }
+        let position = (are_aligned && odd.is_empty()).then(|| offer("degree:d=6"));
         let composition = offer("composition:landmarks=200");
         let sum = KernelSpec::new(terms.into_iter().collect::<Result<_>>()?)?;
         Ok(Self { sum, short, strand, position, composition })
@@ -68,7 +85,7 @@ impl KernelSettings {
         monitor: &dyn Monitor,
     ) -> Result<KernelSpec> {
         let Candidates { sum, short, strand, position, composition } =
-            Candidates::new(letters, all, witnesses)?;
+            Candidates::new(&letters.alphabet, all, (fold, witnesses), monitor)?;
         let mut evidence = self.weigh(&sum, (fold, witnesses), monitor)?;
         let is_positional =
             position.is_some_and(|own| admit(&mut evidence, own, CLEAR_NEED, SHARE_OF_POSITION));
@@ -110,15 +127,21 @@ fn admit(evidence: &mut Evidence, term: usize, need: f64, share: f64) -> bool {
     is_needed
 }
 
-/// Whether equally long sequences are all read in one direction, as aligned sites are.
+/// Whether the sequences of this length are all read in one direction, as aligned sites are.
 ///
 /// The sites of unstranded peaks lie at the centre too, but on either strand. In each class a letter
 /// is then as common at a position as its complement is at the mirrored one. This is McNemar's test of that.
-fn has_direction(all: &Sequences, alphabet: &Alphabet, witnesses: &Witnesses) -> bool {
-    let (codes, length, targets) = (alphabet.codes(), all[0].len(), &witnesses.targets);
+fn has_direction(
+    all: &Sequences,
+    length: usize,
+    alphabet: &Alphabet,
+    witnesses: &Witnesses,
+) -> bool {
+    let (codes, targets) = (alphabet.codes(), &witnesses.targets);
     // For each side, position and letter: how often only the sequence has it, and only its mirror image.
     let mut counts = vec![[[[0.0_f64; 2]; 4]; 2]; length.div_ceil(2)];
-    for (place, &row) in witnesses.rows.iter().enumerate() {
+    for (place, &row) in witnesses.rows.iter().enumerate().filter(|own| all[*own.1].len() == length)
+    {
         let side = targets.strata(place).any(|stratum| 2 * stratum < targets.class_count());
         let own = || all[row].iter().map(|&letter| codes[usize::from(letter)]);
         for ((counts, own), mirrored) in counts.iter_mut().zip(own()).zip(own().rev()) {

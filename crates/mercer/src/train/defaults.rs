@@ -4,7 +4,7 @@ use mercer_data::Field;
 use mercer_gram::Targets;
 
 use super::proteins;
-use crate::encode::{choose_alphabet, usual_lengths};
+use crate::encode::{choose_alphabet, median_length};
 use crate::kernel::{KernelSettings, default_kernel};
 use crate::{Alphabet, Dataset, KernelSpec, Kind, Monitor, Result, Silent, Task};
 
@@ -39,7 +39,7 @@ pub(crate) fn settle_auto(
     }
     // So many classes are taxa or families, which exact words tell apart. There should be a few
     // hundred times more possible words than a sequence holds.
-    let length = (*usual_lengths(all).start()).max(1);
+    let length = median_length(all).max(1);
     let k = ((length as f64).log(4.0).round() as usize + 4).min(length.div_ceil(2));
     Ok(Some((format!("spectrum:k={},strands=2", k.min(LONGEST_WORDS)).parse()?, LARGER_C)))
 }

@@ -30,8 +30,10 @@ const UNSCALED: f64 = 1e4;
 /// of the largest.
 const FEW_CLASSES: usize = 4;
 const NEARLY_DIAGONAL: f64 = 0.3;
-/// With more classes, their pairs would take most of the time of a prediction.
-const MOST_PAIRED: usize = 200;
+/// With more classes, their pairs make a prediction over fifty times as slow. One-vs-rest is then up to
+/// three points less accurate under `rbf`, unless the features are fewer than these.
+const MOST_PAIRED: usize = 500;
+const FEW_FEATURES: usize = 8;
 
 /// Records and settings that have been checked against each other.
 pub(crate) struct Job<'a> {
@@ -64,13 +66,14 @@ impl<'a> Job<'a> {
             )));
         }
         let labels = Self::read_labels(trainer, data, monitor)?;
-        let strategy = strategy(trainer.strategy, data, &labels)?;
+        let strategy = strategy(trainer, data, &labels)?;
         if formulation.task() == Task::Svc && trainer.problem.loss.is_none() {
-            // With the hinge, one-vs-rest is some points less accurate than the pairs that it replaces.
-            let is_open = trainer.strategy.is_none() && !trainer.problem.has_penalty();
-            let replaces_pairs =
-                is_open && data.kind() == Kind::Vectors && strategy == Strategy::OneVsRest;
-            let loss = if replaces_pairs { Loss::Squared } else { trainer.kernel.usual_loss(data) };
+            // With the hinge, one-vs-rest would fall further behind the pairs that it replaces.
+            let loss =
+                match trainer.strategy.is_none() && has_too_many_pairs(trainer, data, &labels) {
+                    true => Loss::Squared,
+                    false => trainer.kernel.usual_loss(data),
+                };
             formulation = formulation.with_loss(loss).unwrap_or(formulation);
         }
         let has_no_outliers = formulation.task() == Task::OneClass && labels.counts()[0] == 0;
@@ -233,8 +236,18 @@ fn targets_of(labels: &Labels, data: &Dataset, strategy: Option<Strategy>) -> Re
     Ok(targets.with_counterexamples(against.iter().map(set))?)
 }
 
-fn strategy(given: Option<Strategy>, data: &Dataset, labels: &Labels) -> Result<Strategy> {
-    match (given, data.kind()) {
+/// Whether vectors are too slow one-vs-one. It is never so for a kernel or a problem of the user's own,
+/// which one-vs-rest may not suit at all.
+fn has_too_many_pairs(trainer: &Trainer, data: &Dataset, labels: &Labels) -> bool {
+    let (problem, Content::Vectors(all)) = (&trainer.problem, data.content()) else { return false };
+    let is_svc = problem.task.unwrap_or_default() == Task::Svc && !problem.hard_margin;
+    let is_open = is_svc && trainer.kernel.spec.is_none() && !problem.has_penalty();
+    let are_many = !labels.is_multi_label() && labels.classes().len() > MOST_PAIRED;
+    is_open && are_many && all.columns().len() >= FEW_FEATURES
+}
+
+fn strategy(trainer: &Trainer, data: &Dataset, labels: &Labels) -> Result<Strategy> {
+    match (trainer.strategy, data.kind()) {
         (Some(Strategy::OneVsOne), _) if labels.is_multi_label() => Err(Error::usage(format!(
             "{} does not apply, as some records have several labels or none",
             MULTICLASS.to("ovo")
@@ -244,7 +257,7 @@ fn strategy(given: Option<Strategy>, data: &Dataset, labels: &Labels) -> Result<
         (None, _) if labels.classes().len() > FEW_CLASSES && is_nearly_diagonal(data) => {
             Ok(Strategy::OneVsRest)
         }
-        (None, _) if labels.classes().len() > MOST_PAIRED => Ok(Strategy::OneVsRest),
+        (None, _) if has_too_many_pairs(trainer, data, labels) => Ok(Strategy::OneVsRest),
         (None, Kind::Vectors | Kind::KernelValues) => Ok(Strategy::OneVsOne),
         (None, Kind::Sequences | Kind::Documents | Kind::Nodes | Kind::Fields) => {
             Ok(Strategy::OneVsRest)

@@ -49,7 +49,9 @@ impl Trainer {
 
     /// Those that `given` does not set.
     pub(crate) fn options_beyond(&self, given: &Self) -> String {
-        let given = given.each_option();
+        let is_learnt = given.kernel.spec.as_ref().is_some_and(|spec| spec.is_learnt);
+        let mut given = given.each_option();
+        given.retain(|own| !(is_learnt && own.0 == KERNEL));
         let is_new = |(setting, _): &(Setting, String)| given.iter().all(|own| own.0 != *setting);
         let write = |(setting, value): (Setting, String)| {
             if value.is_empty() { setting.to_string() } else { setting.to(value) }

@@ -23,7 +23,7 @@ use crate::{Alphabet, Error, Formulation, KernelSpec, Loss, Result, Solver, Stra
 /// | other letters | `spectrum` | one-vs-rest |
 /// | documents | `linear`, on words, their pairs and runs of characters | one-vs-rest |
 /// | nodes of a [`Network`] | `graph` | one-vs-rest |
-/// | vectors | `rbf` | one-vs-one, up to 200 classes |
+/// | vectors | `rbf` | one-vs-one, up to 500 classes |
 /// | rows of a kernel matrix | `precomputed` | one-vs-one |
 ///
 /// A rare class gets the weight, and of two classes the cut, that find it best in
