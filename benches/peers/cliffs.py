@@ -8,10 +8,12 @@ import fasta
 import sweep_inputs
 from bench import Bench
 from mercer_cli import HEADER_LABELS, PLAIN_GKM
-from process import Timing, Word
+from process import Timing, TooSlowError, Word, run
 from report import BenchError
 
 GENOME = "genome_dm3/chr2R.fa.gz"
+# A fit is stopped after so many seconds.
+LIMIT = 60
 
 
 def compare(bench: Bench) -> None:
@@ -128,7 +130,12 @@ def _model(bench: Bench) -> Path:
 
 def _train(bench: Bench, file: Path, *options: Word) -> Timing:
     labels = HEADER_LABELS if file.suffix == ".fa" else ()
-    timing = bench.mercer.time("train", file, *labels, *options, "-o", _model(bench))
+    words = ("train", file, *labels, *options, "-o", _model(bench), "--threads", 1)
+    try:
+        timing = run(bench.mercer.binary, *words, runs=bench.mercer.runs, limit=LIMIT)
+    except TooSlowError:
+        bench.report.note(f"stopped after {LIMIT} s, and counted as that")
+        return Timing(LIMIT, float("nan"), "", "")
     bench.mercer.objective(_model(bench))  # It fails unless the fit converged.
     return timing
 
