@@ -30,8 +30,8 @@ const UNSCALED: f64 = 1e4;
 /// of the largest.
 const FEW_CLASSES: usize = 4;
 const NEARLY_DIAGONAL: f64 = 0.3;
-/// With more classes, their pairs make a prediction over fifty times as slow. One-vs-rest is then up to
-/// three points less accurate under `rbf`, unless the features are fewer than these.
+/// With more classes, their pairs take nearly all the time of a prediction. On normal clouds under
+/// `rbf`, one-vs-rest was up to three points less accurate, and with fewer features than these up to nine.
 const MOST_PAIRED: usize = 500;
 const FEW_FEATURES: usize = 8;
 

@@ -219,7 +219,7 @@ fn long_words_are_indexed_as_they_occur() {
 fn halves_find_each_close_pair_once() {
     for (l, d) in [(8, 0), (8, 4), (9, 1), (11, 3), (12, 2), (14, 4), (15, 5), (16, 3)] {
         let gkm = Gkm::new(l, l - d).filter(Filter::None).max_mismatches(d);
-        for gkm in [gkm.clone(), gkm.centre_weighted(4.5, 255)] {
+        for gkm in [gkm, gkm.centre_weighted(4.5, 255)] {
             for comparison in &on_each_strand(&gkm) {
                 check(comparison, None, &[Rows::Halves { first: 0 }, Rows::Halves { first: 1 }]);
             }
