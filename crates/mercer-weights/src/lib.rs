@@ -7,6 +7,7 @@
 //! That is centred kernel alignment (Cortes, Mohri and Rostamizadeh 2012) after whitening by a first
 //! guess at the covariance. Plain alignment sees little but each kernel's few largest directions, such
 //! as base composition, which any of the kernels would learn.
+//! On the development parts of GUE, it does worse than fixed weights.
 
 mod columns;
 mod covariance;

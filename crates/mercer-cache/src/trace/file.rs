@@ -48,6 +48,9 @@ pub enum TraceError {
 ///
 /// A run lies between `start`, whose `length` is the number of samples, and `end`. The other events
 /// are the [`Record`]s. `bytes` is the size of an entry.
+///
+/// `problem` and `row` count from 0. `state` is `free`, `zero`, `bound` (at C) or `shrunk`, and
+/// `violation` is that of the [`Hint`], to three decimals.
 #[derive(Debug)]
 pub struct TraceWriter<W: Write>(io::BufWriter<W>);
 
@@ -93,6 +96,9 @@ fn name<T: PartialEq>(names: &[(&'static str, T)], value: T) -> &'static str {
 }
 
 /// Reads what a [`TraceWriter`] wrote: an iterator over the runs, which ends at the first error.
+///
+/// A trace that is cut short, or has a line that does not fit, is refused with that line's number.
+/// Lost requests cannot be told.
 #[derive(Debug)]
 pub struct TraceReader<R> {
     csv: csv::Reader<R>,

@@ -1,6 +1,13 @@
 //! Columns that number the rows. Where rows were gathered class by class, they give the class away.
 //!
 //! A dose may be sorted just as an id is, so a column's name has a say.
+//! Of the columns with over ten different values, these are left out:
+//!
+//! - whole numbers that all differ and leave few gaps, in any order, unless the column is named
+//!   like a measurement, holds years or is the only feature. In a regression, numbers under 2,500
+//!   stay too, unless the name speaks against them;
+//! - sorted whole numbers under a name like `row`, `patient`, `order_no` or `sample_id`;
+//! - whole numbers that all differ, under a name like `sample_id` or `index`.
 
 use std::collections::HashSet;
 use std::ops::Range;

@@ -2,6 +2,8 @@
 //!
 //! The first rows decide what a column holds. A later cell that does not fit is an error, as a
 //! stray word must not turn a column of measurements into categories.
+//! But where a tenth or more of the cells are words and the numbers are a few codes, as in `2`, `4`
+//! and `more`, all are categories, with a warning.
 
 use std::collections::HashMap;
 use std::ops::Range;

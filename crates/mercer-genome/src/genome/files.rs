@@ -1,4 +1,6 @@
 //! The forms in which a genome lies on disk.
+//!
+//! A `.2bit` file holds N in place of an IUPAC code, so no REF that stands for the code matches it.
 
 use std::collections::HashMap;
 use std::ops::Range;

@@ -1,5 +1,19 @@
 //! The formats that have no header. Many tools write three columns of BED and then their own, so a
 //! column has a meaning only where the first rows prove it.
+//!
+//! | format | is shown by |
+//! |---|---|
+//! | BED | a chromosome and two positions; column 5 is a score only if 6 is absent or a strand |
+//! | broadPeak | BED's six, and three numbers that are neither coordinates nor all counts |
+//! | narrowPeak | those, and an offset or −1 |
+//! | gappedPeak | BED12, and three numbers |
+//! | SEACR's | `chrom:start-end` in column 6, whose middle is the summit |
+//! | HOMER's peaks, SAF | a name, a chromosome, two positions and a strand |
+//! | GFF, GTF | positions in columns 4 and 5, a strand and a phase |
+//! | VCF | a chromosome, a position, an id and two alleles |
+//! | ChromBPNet's list | a chromosome, a position and two alleles |
+//! | PLINK's `.bim` | the same, with an id and a distance before the position |
+//! | ANNOVAR's list, BED with alleles | a chromosome, two positions, perhaps an id, REF and ALT |
 
 use super::cells::{are_alleles, figure, is_bases, is_minus, locus, position};
 use crate::table::{Row, is_missing, is_number};

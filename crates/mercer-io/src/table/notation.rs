@@ -1,5 +1,17 @@
 //! How a column writes its numbers. Most cells say so themselves. What `1,234` and `01/02/2024` mean
 //! only the other cells can show, and where they do not, the cell is refused.
+//!
+//! | cell | is | where |
+//! |---|---|---|
+//! | `4,392` | 4.392 | there are decimal commas or, with no other sign, semicolons between cells |
+//! | | 4392 | the column also has numbers from 100 up, or is in `$` or `£` |
+//! | | 4392 | the column has only such cells, and other columns have decimal points |
+//! | `4.392` | 4392 | there are decimal commas, and the column has hundreds or a currency |
+//! | | 4.392 | there are no decimal commas, unless the column casts doubt on that |
+//! | `01/02/2024` | 1 February or 2 January | any date of the column has a day above 12 |
+//!
+//! A column casts doubt if it has both `650` and `1.150` between semicolons, or only prices such as
+//! `4.392 €`.
 
 use serde::{Deserialize, Serialize};
 

@@ -12,6 +12,11 @@
 //!
 //! One compact copy is kept, for single precision. Double precision reads the caller's own values,
 //! unless the copy is exact or they are few.
+//!
+//! The copy is in single precision only if kernel values then err by no more than about 10⁻⁶ of the
+//! largest, and a large one counts against the solver's cache size. Rows are centred before they
+//! are rounded, and differences are summed one by one where a dot product would lose digits. Bytes
+//! need x86-64 with AVX2 or AVX-512.
 
 mod cross;
 mod floats;
