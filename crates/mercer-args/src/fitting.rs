@@ -42,9 +42,9 @@ pub struct Formulation {
     #[arg(long, value_name = "NAME")]
     pub task: Option<Task>,
     /// The cost of a training error: larger fits the training records more closely.
-    /// It also gives LIBSVM's
-    /// problem, with no weights or cut for a rare class [default: 1; more for a graph; in regression
-    /// the standard deviation of the values; `tune` tries several]
+    /// It also gives LIBSVM's problem, with no weights or cut for a rare class [default: 1; 10 for
+    /// lineages and families of proteins; more for a graph; in regression the standard deviation of
+    /// the values; `tune` tries several]
     #[arg(short = 'C', short_alias = 'c', value_name = "COST")]
     #[arg(allow_negative_numbers = true, value_parser = positive)]
     pub c: Option<f64>,
@@ -78,8 +78,8 @@ pub struct Formulation {
     /// Multiply C for each record: a table with two columns, id and weight
     #[arg(long, value_name = "TABLE")]
     pub sample_weights: Option<PathBuf>,
-    /// How to split more than two classes into two-class problems [default: ovo for vectors
-    /// and matrices, else ovr]
+    /// How to split more than two classes into two-class problems [default: ovo for most vectors
+    /// and matrices, else ovr; the log says which]
     #[arg(long, value_name = "SCHEME")]
     pub multiclass: Option<Multiclass>,
     /// Stop when the optimality conditions hold to within this [default: 0.001; in regression

@@ -19,7 +19,7 @@ pub struct Kernel {
     pub kernel: Vec<KernelSpec>,
     /// How features are scaled: standard (to mean 0 and deviation 1), minmax (to 0 … 1), max (by
     /// the largest magnitude) or none [default: standard for tables, max for images, none for LIBSVM
-    /// files]
+    /// files whose values are within 10,000]
     #[arg(long, value_name = "HOW")]
     pub scale: Option<Scaling>,
     /// dna, rna, protein, or the letters themselves [default: from the content]

@@ -66,8 +66,12 @@ pub struct Cli {
 impl Cli {
     /// The error also carries the help or the version, if the arguments ask for it.
     pub fn read(arguments: impl IntoIterator<Item = OsString>) -> Result<Self, clap::Error> {
-        let command = Self::command().mut_subcommands(brief::shorten);
-        Self::from_arg_matches(&command.try_get_matches_from(arguments)?)
+        let arguments = Vec::from_iter(arguments);
+        // Shortening the help takes milliseconds, so it waits until there may be some to show.
+        Self::try_parse_from(&arguments).or_else(|_| {
+            let command = Self::command().mut_subcommands(brief::shorten);
+            Self::from_arg_matches(&command.try_get_matches_from(&arguments)?)
+        })
     }
 }
 
@@ -112,7 +116,7 @@ pub enum Command {
     /// Tell how much each variant changes the score
     #[command(after_help = variants::VARIANTS_EXAMPLES, override_usage = variants::VARIANTS_USAGE)]
     Variants(Variants),
-    /// Score windows along whole chromosomes, as a bedGraph
+    /// Score windows along whole chromosomes, as a bedGraph or bigWig
     #[command(after_help = scan::SCAN_EXAMPLES)]
     Scan(Scan),
     /// Write the kernel's value for each pair of records, or check that it is a kernel
@@ -246,7 +250,7 @@ pub struct Explain {
     #[arg(required = true)]
     pub input: Vec<PathBuf>,
     /// Write here instead of to standard output: TSV, or by the ending .csv, .json or .jsonl; for
-    /// sequences also .npz, .npy, .bedgraph or .svg
+    /// sequences also .npz, .npy, .bedgraph, .bw or .svg
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// How many terms to list for each document and class, or `all` [default: 10]. With --genome,

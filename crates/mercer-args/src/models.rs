@@ -50,8 +50,8 @@ pub struct Reduce {
     /// Where to save the smaller model
     #[arg(short, long, value_name = "MODEL")]
     pub output: PathBuf,
-    /// How many support vectors to keep [default: a tenth, doubled until 95% of the full model's
-    /// support vectors keep their labels]
+    /// How many support vectors to keep [default: a tenth; for a classifier, doubled until 95% of
+    /// the full model's support vectors keep their labels]
     #[arg(long, value_name = "N")]
     pub vectors: Option<NonZeroUsize>,
     /// Print the agreement as JSON, for programs

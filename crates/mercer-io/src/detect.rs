@@ -27,10 +27,10 @@ impl Input {
     /// Later lines count too: a first line may be a stray title, or a LIBSVM row with only a label.
     fn text_format(&self) -> Result<Option<Format>> {
         let (file, head) = (self.name(), self.head_text());
-        let lines = || {
-            let lines = head.split(['\n', '\r']).map(str::trim);
-            lines.filter(|line| !line.is_empty() && !line.starts_with(';') && !is_comment(line))
-        };
+        let all = head.split('\n').flat_map(|line| line.split('\r')).map(str::trim);
+        let counts = |line: &&str| !line.is_empty() && !line.starts_with(';') && !is_comment(line);
+        let all = Vec::from_iter(all.filter(counts));
+        let lines = || all.iter().copied();
         let Some(first) = lines().next() else { return Ok(None) };
         let is_separator = |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"');
         let is_numeric = |line: &str| {
@@ -41,19 +41,18 @@ impl Input {
         let is_table = || {
             let is_bare = |line: &str| is_numeric(line) || is_row(line);
             !lines().all(is_bare)
-                && 2 * lines().filter(|line| is_row(line)).count() < lines().count()
+                && 2 * lines().filter(|line| is_row(line)).count() < all.len()
                 && table::Reader::new(self.preview()).is_ok_and(|table| table.is_regular())
         };
-        let most = |test: &dyn Fn(&str) -> bool| {
-            2 * lines().filter(|line| test(line)).count() > lines().count()
-        };
+        let most =
+            |test: &dyn Fn(&str) -> bool| 2 * lines().filter(|line| test(line)).count() > all.len();
         let is_mark = |word: &str| word.starts_with(document::LABEL_MARK);
         let is_marked = |line: &str| line.split_whitespace().any(is_mark);
         let format = if first.contains('\0') {
             return Err(Error::in_file(file, not_text()));
         } else if is_json(&head) || most(&is_json) {
             Format::JsonLines
-        } else if is_mark(first) || most(&is_marked) {
+        } else if is_mark(first) || (head.contains(document::LABEL_MARK) && most(&is_marked)) {
             Format::FastText
         } else if first.starts_with('>') {
             Format::Fasta

@@ -141,7 +141,8 @@ impl Input {
         let mut text = Vec::new();
         // Reading from memory cannot fail.
         let _ = decode(&self.head[..], self.encoding).read_to_end(&mut text);
-        String::from_utf8_lossy(&text).into_owned()
+        String::from_utf8(text)
+            .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned())
     }
 
     pub(crate) fn is_zip(&self) -> bool {
