@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | [`direct`] | any word length | entries, self-kernels |
 //! | [`hadamard`] | four letters, `W` by Hamming distance, lengths 7 to 13 | products, rows, primal forms |
-//! | [`halves`] | four letters, `W` by Hamming distance, lengths 8 to 16 | rows |
+//! | [`halves`] | four letters, `W` by Hamming distance, lengths 8 to 16 | rows, self-kernels |
 //! | [`table`] | a table of all words, or of those that occur | products, rows, primal forms |
 //! | [`blanks`] | `W` by Hamming distance, with few mismatches | `W` for a table, self-kernels, primal forms |
 //! | [`postings`] | the same | rows |
@@ -67,15 +67,21 @@ pub(super) fn self_kernels(comparison: &Comparison, sequences: &[Vec<u8>]) -> Re
         })
     });
     let chosen = chosen.collect::<Result<Vec<_>>>()?;
-    let direct = (0..chosen.len()).filter(|&i| chosen[i] == OwnRoute::Direct).collect();
+    // Both of these routes count pairs exactly, so a value does not depend on the other sequences.
+    let may_join = |&i: &usize| match chosen[i] {
+        OwnRoute::Direct => true,
+        OwnRoute::Halves => routes.in_a_group(sequences[i].len()).is_some(),
+        _ => false,
+    };
+    let direct = (0..chosen.len()).filter(may_join).collect();
     let mut known = vec![None; chosen.len()];
     for (i, value) in direct::grouped_self_kernels(comparison, sequences, direct) {
         known[i] = Some(value);
     }
     let one = |i: usize| match chosen[i] {
-        OwnRoute::Direct => {
-            Ok(known[i].unwrap_or_else(|| direct::self_kernel(comparison, &sequences[i])))
-        }
+        _ if let Some(value) = known[i] => Ok(value),
+        OwnRoute::Direct => Ok(direct::self_kernel(comparison, &sequences[i])),
+        OwnRoute::Halves => Ok(halves::own::self_kernel(comparison, &sequences[i])),
         OwnRoute::Counting => Ok(blanks::self_kernel(comparison, &sequences[i])),
         OwnRoute::Row(index) => {
             let mut value = [0.0];

@@ -369,6 +369,8 @@ pub fn choose_primal(
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum OwnRoute {
     Direct,
+    /// Comparing the words that nearly share a half.
+    Halves,
     /// Counting its blanked words.
     Counting,
     /// As the only entry of its own Gram matrix.
@@ -402,12 +404,22 @@ impl<'a> OwnRoutes<'a> {
         self.quickest(letters).filter(|&(_, time)| time <= MAX_SELF_KERNEL).map(|(route, _)| route)
     }
 
+    /// The time in a full group of sequences like it, if even half a group would be quicker than any
+    /// route for it alone.
+    pub fn in_a_group(&self, letters: usize) -> Option<f64> {
+        let time = self.direct(letters).filter(|_| direct::has_groups(self.comparison))? / 6.0;
+        (2.0 * time < self.quickest(letters)?.1).then_some(time)
+    }
+
+    fn direct(&self, letters: usize) -> Option<f64> {
+        Some(self.pair? * pairs(self.comparison, letters as f64, letters as f64) / 2.0)
+    }
+
     fn quickest(&self, letters: usize) -> Option<(OwnRoute, f64)> {
-        let words = letters as f64;
-        let on_strands = words * self.comparison.right_strands as f64;
-        let direct = |pair| (OwnRoute::Direct, pair * pairs(self.comparison, words, words) / 2.0);
+        let on_strands = (letters * self.comparison.right_strands) as f64;
         let routes = [
-            self.pair.map(direct),
+            self.direct(letters).map(|time| (OwnRoute::Direct, time)),
+            halves::own::cost(self.comparison, letters).map(|time| (OwnRoute::Halves, time)),
             self.masks.map(|masks| (OwnRoute::Counting, masks * (200.0 + HASH * on_strands))),
             self.table.map(|(index, time)| (OwnRoute::Row(index), time + 8.0 * on_strands)),
         ];
@@ -434,11 +446,9 @@ pub fn choose_sliding(
 ) -> Option<Sliding> {
     let Similarity::Hamming(profile) = &comparison.similarity else { return None };
     let (has_groups, strands) = (direct::has_groups(comparison), comparison.right_strands);
-    let each = match OwnRoutes::new(comparison).quickest(width)? {
-        (OwnRoute::Direct, time) if has_groups => time / 6.0,
-        (_, time) if time <= MAX_SELF_KERNEL => time,
-        _ => return None,
-    };
+    let routes = OwnRoutes::new(comparison);
+    let (_, alone) = routes.quickest(width).filter(|&(_, time)| time <= MAX_SELF_KERNEL)?;
+    let each = routes.in_a_group(width).unwrap_or(alone);
     let pair = 0.025 + 3.0 * close_share(comparison, profile);
     let band = (Sliding::Band, letters as f64 * ((width + 32) * strands) as f64 * pair);
     let tiles = step.filter(|_| has_groups).map(|step| {

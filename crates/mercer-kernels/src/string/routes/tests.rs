@@ -4,7 +4,7 @@
 use mercer_gram::{Gram, Precision};
 
 use super::plan::{Index, OwnRoute, OwnRoutes, Rows};
-use super::{Hadamard, WordGram, blanks, direct, primal, self_kernels};
+use super::{Hadamard, WordGram, blanks, direct, halves, primal, self_kernels};
 use crate::simd::tests::noise;
 use crate::string::Definition;
 use crate::string::comparison::{Comparison, Similarity, shift_weight};
@@ -278,12 +278,26 @@ fn windows_agree_on_every_route() {
 fn long_sequences_avoid_the_quadratic_self_kernel() {
     let route = |[_, both]: [Comparison; 2], letters| OwnRoutes::new(&both).choose(letters);
     assert_eq!(route(on_each_strand(&Gkm::default()), 200), Some(OwnRoute::Direct));
+    assert_eq!(route(on_each_strand(&Gkm::default()), 10_000), Some(OwnRoute::Halves));
     assert_eq!(
         route(on_each_strand(&Gkm::default()), 5_000_000),
         Some(OwnRoute::Row(Index::Hadamard))
     );
     assert_eq!(route(on_each_strand(&Spectrum::new(31)), 5_000_000), Some(OwnRoute::Counting));
     assert_eq!(route(on_each_strand(&Gkm::new(40, 20).max_mismatches(12)), 50_000_000), None);
+}
+
+#[test]
+fn halves_give_the_self_kernel_of_a_long_sequence_to_the_last_bit() {
+    let mut long = [family(4).concat(), noise(700, 4).collect(), vec![0; 600]].concat();
+    long.extend([0, 3].repeat(100));
+    for (length, mismatches) in [(8, 0), (9, 1), (10, 2), (11, 3), (12, 3), (15, 3)] {
+        for comparison in on_each_strand(&Gkm::new(length, 5).max_mismatches(mismatches)) {
+            assert!(halves::own::cost(&comparison, long.len()).is_some());
+            let expected = direct::self_kernel(&comparison, &long);
+            assert_eq!(halves::own::self_kernel(&comparison, &long), expected, "{comparison:?}");
+        }
+    }
 }
 
 #[test]

@@ -9,6 +9,7 @@ pub mod close;
 pub mod columns;
 pub mod hamming;
 pub mod own;
+pub mod planes;
 pub mod product;
 pub mod sift;
 pub mod sliced;

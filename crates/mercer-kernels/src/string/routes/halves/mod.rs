@@ -6,6 +6,7 @@
 //! (Norouzi, Punjani and Fleet 2012).
 
 mod buckets;
+pub mod own;
 
 use std::array::from_fn;
 use std::ops::RangeInclusive;

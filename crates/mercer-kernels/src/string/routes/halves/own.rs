@@ -1,0 +1,89 @@
+//! The self-kernel of a long sequence, from the pairs of its words that nearly share a half.
+//!
+//! Two words within `r` of each other have first halves within `⌊r/2⌋`, or last halves, or both. The
+//! last halves are the first ones on the other strand. So each strand is searched by first halves
+//! alone, and a pair counts double unless the other strand's search finds it too.
+
+use fearless_simd::Level;
+
+use super::LENGTHS;
+use crate::simd::dispatch;
+use crate::string::comparison::Comparison;
+use crate::string::counting::{chance_within, words_within};
+use crate::string::routes::direct::{has_groups, weigh};
+use crate::string::simd::planes::{Planes, Word};
+use crate::string::simd::tally::Counts;
+use crate::string::words::runs;
+
+/// The nanoseconds for a sequence of so many letters. `None` if this does not suit the kernel.
+pub fn cost(comparison: &Comparison, letters: usize) -> Option<f64> {
+    if !has_groups(comparison) || !LENGTHS.contains(&comparison.length) {
+        return None;
+    }
+    let (half, near) = (comparison.length / 2, comparison.profile().len().div_ceil(2));
+    let (words, keys) = (2.0 * letters as f64, 4_f64.powi(half as i32));
+    let partners =
+        letters as f64 * comparison.right_strands as f64 * chance_within(half, 0.3, near);
+    let buckets = keys.min(words) * words_within(half, near);
+    Some(5.0 * keys + 8.0 * buckets + words * (8.0 + 0.06 * partners))
+}
+
+pub fn self_kernel(comparison: &Comparison, codes: &[u8]) -> f64 {
+    let (length, profile) = (comparison.length, comparison.profile());
+    let [forward, reverse] = words(codes, length);
+    let lists = match comparison.right_strands {
+        1 => vec![forward, reverse],
+        _ => vec![[forward, reverse].concat()],
+    };
+    let mut counts = Counts::default();
+    lists.iter().for_each(|words| search(words, length, (profile.len() - 1) / 2, &mut counts));
+    weigh(&counts.map(|count| count / 2), profile)
+}
+
+/// The words of either strand.
+fn words(codes: &[u8], length: usize) -> [Vec<Word>; 2] {
+    let mut strands = [(); 2].map(|()| Vec::with_capacity(codes.len()));
+    let whole = u16::MAX >> (16 - length);
+    for (_, run) in runs(codes, length) {
+        let (mut forward, mut reverse) = ([0; 2], [0; 2]);
+        for (&code, seen) in run.iter().zip(1..) {
+            for (plane, bit) in [code >> 1, code & 1].map(u16::from).into_iter().enumerate() {
+                forward[plane] = (forward[plane] << 1 | bit) & whole;
+                reverse[plane] = reverse[plane] >> 1 | (bit ^ 1) << (length - 1);
+            }
+            if seen >= length {
+                strands[0].push(forward);
+                strands[1].push(reverse);
+            }
+        }
+    }
+    strands
+}
+
+/// Counts the ordered pairs of words whose first halves differ in at most `near` places.
+fn search(words: &[Word], length: usize, near: usize, counts: &mut Counts) {
+    let (half, rest) = (length / 2, length.div_ceil(2));
+    let key = |[high, low]: Word| usize::from(high >> rest << half | low >> rest);
+    let (keys, last_half) = (1 << (2 * half), (1 << half) - 1);
+    let mut starts = vec![0; keys + 1];
+    words.iter().for_each(|&word| starts[key(word)] += 1);
+    (0..keys).for_each(|key| starts[key + 1] += starts[key]);
+    let (mut high, mut low) = (vec![0; words.len()], vec![0; words.len()]);
+    for &word in words {
+        let start = &mut starts[key(word)];
+        *start -= 1;
+        [high[*start], low[*start]] = word;
+    }
+    let bucket = |key: usize| [&high, &low].map(|plane| &plane[starts[key]..starts[key + 1]]);
+    let is_near = |flip: &usize| ((flip | flip >> half) & last_half).count_ones() as usize <= near;
+    let (flips, mut partners) = (Vec::from_iter((1..keys).filter(is_near)), Planes::default());
+    dispatch!(Level::new(), simd => for key in (0..keys).filter(|&key| !bucket(key)[0].is_empty()) {
+        // Two buckets meet once, and their pairs count for both orders.
+        partners.clear();
+        partners.extend(bucket(key), 1);
+        for other in flips.iter().map(|flip| key ^ flip).filter(|&other| other > key) {
+            partners.extend(bucket(other), 2);
+        }
+        partners.count(simd, bucket(key), (last_half as u16, near as u16), counts);
+    });
+}
