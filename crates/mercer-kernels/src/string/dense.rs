@@ -182,7 +182,7 @@ impl<'a> Dense<'a> {
 /// The Walsh–Hadamard transform of a power of two entries, at least 64.
 fn hadamard(mut table: Vec<f64>) -> Vec<f64> {
     let (level, width) = (Level::new(), table.len().min(TASK));
-    tasks(table.chunks_mut(width)).for_each(|row| walsh::along(level, row, width));
+    tasks(table.chunks_mut(width)).for_each(|row| walsh::along(level, row, width, 0));
     let run = width / (table.len() / width);
     tasks(strips(&mut table, width, run)).for_each(|mut strip| walsh::across(level, &mut strip));
     table

@@ -202,13 +202,15 @@ impl<T: Float> Convolution<T> {
         read: Read<'_, T>,
     ) {
         let (level, count, columns) = (Level::new(), self.layout.slabs(), self.layout.columns());
+        let (next_row, next_slab) = (self.layout.row_start(1), self.layout.row_start(count));
+        let next = self.layout.row_start(together);
         // Slabs hold very different numbers of words, so each is a task of its own.
         let slabs = table.slabs().into_iter().enumerate();
         tasks(slabs).with_max_len(1).for_each(|(slab, mut rows)| {
             for (first, rows) in (slab * count..).step_by(together).zip(rows.chunks_mut(together)) {
                 rows.iter_mut().for_each(|row| row.fill(T::zeroed()));
                 fill(first, rows);
-                rows.iter_mut().for_each(|row| walsh::along(level, row, columns));
+                rows.iter_mut().for_each(|row| walsh::along(level, row, columns, next));
             }
             walsh::across(level, &mut rows);
         });
@@ -221,9 +223,15 @@ impl<T: Float> Convolution<T> {
             for (slab, row) in rows.iter_mut().enumerate() {
                 let xi = slab * count + r;
                 if self.layout.halved {
-                    walsh::mix(level, row, xi, &self.own[xi % 16], &self.shared[xi % 16]);
+                    walsh::mix(
+                        level,
+                        row,
+                        xi,
+                        [&self.own[xi % 16], &self.shared[xi % 16]],
+                        next_row,
+                    );
                 } else {
-                    walsh::scale(level, row, &self.own[0][digits(xi)..]);
+                    walsh::scale(level, row, &self.own[0][digits(xi)..], next_row);
                 }
             }
             walsh::across(level, &mut rows);
@@ -238,7 +246,7 @@ impl<T: Float> Convolution<T> {
                 for (first, rows) in
                     (slab * count..).step_by(together).zip(rows.chunks_mut(together))
                 {
-                    rows.iter_mut().for_each(|row| walsh::along(level, row, columns));
+                    rows.iter_mut().for_each(|row| walsh::along(level, row, columns, next_slab));
                     read(part, first, rows);
                 }
             }

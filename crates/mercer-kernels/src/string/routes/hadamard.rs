@@ -30,16 +30,23 @@ const PICKED_FROM: usize = 12;
 /// The rows and the columns of a table of words of eight letters.
 const SIDE: usize = 256;
 
-/// One word of one sequence of a chunk: the sequence in the high half, and the place in the low.
+/// One word of one sequence of a chunk: the sequence in the highest bits, and the place in the
+/// lowest. Neither can be out of range, which spares the inner loops their bounds checks.
 #[derive(Clone, Copy, Default)]
 struct Entry(u32);
 
 impl Entry {
-    /// The masks change nothing, but spare the inner loops their bounds checks.
-    fn sequence(self) -> usize {
-        (self.0 >> 16) as usize % CHUNK
+    const PLACE_BITS: u32 = u32::BITS - CHUNK.ilog2();
+
+    fn new(sequence: u16, place: usize) -> Self {
+        Self(u32::from(sequence) << Self::PLACE_BITS | place as u32)
     }
 
+    fn sequence(self) -> usize {
+        (self.0 >> Self::PLACE_BITS) as usize
+    }
+
+    /// `last` is one less than a power of two.
     fn place(self, last: usize) -> usize {
         self.0 as usize & last
     }
@@ -73,7 +80,7 @@ impl Sorted {
             let own = comparison.word_weights(forward, strand);
             let mut own = PositionWeights::new(&own);
             layout.for_each_place(&codes, |row, place| {
-                entries[next[row]] = Entry(sequence << 16 | place as u32);
+                entries[next[row]] = Entry::new(sequence, place);
                 if let Some(weights) = &mut weights {
                     weights[next[row]] = own.one();
                 }
@@ -94,7 +101,7 @@ impl Sorted {
                 // Each word is written, and the next takes its place unless it is kept.
                 for entry in chunk.row(row) {
                     let number = numbers[entry.sequence()];
-                    entries[count] = Entry(u32::from(number) << 16 | entry.0 & 0xffff);
+                    entries[count] = Entry::new(number, entry.place(u16::MAX.into()));
                     count += usize::from(number != LEFT_OUT);
                 }
                 if let Some((weights, all)) = weights.as_mut().zip(chunk.weighted_row(row)) {

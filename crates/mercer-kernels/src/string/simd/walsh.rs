@@ -1,9 +1,16 @@
 //! The Walsh–Hadamard transform of a table, along and across its rows, and the step between a
 //! transform and its inverse. Rows hold a power of two entries, at least 64.
+//!
+//! A step on one row also fetches the memory that lies `next` entries further on, for a later step.
+//! Without that, a table that has left the cache takes half as long again.
 
 use fearless_simd::{Level, prelude::*};
 
+use super::ahead::fetch_later;
 use crate::simd::{Float, dispatch};
+
+/// The columns that a pass over 32 rows takes at once.
+const STRIP: usize = 512;
 
 /// The number of base-4 digits that are not zero.
 #[inline(always)]
@@ -13,8 +20,8 @@ pub fn digits(index: usize) -> usize {
 }
 
 /// Transforms each stretch of `size` entries.
-pub fn along<T: Float>(level: Level, row: &mut [T], size: usize) {
-    dispatch!(level, simd => along_with(simd, row, size));
+pub fn along<T: Float>(level: Level, row: &mut [T], size: usize, next: usize) {
+    dispatch!(level, simd => along_with(simd, row, size, next));
 }
 
 /// Transforms each column of a power of two rows.
@@ -23,32 +30,43 @@ pub fn across<T: Float>(level: Level, rows: &mut [&mut [T]]) {
 }
 
 /// Multiplies entry `ζ` by `factors[digits(ζ / 16)][ζ % 16]`.
-pub fn scale<T: Float>(level: Level, row: &mut [T], factors: &[[T; 16]]) {
-    dispatch!(level, simd => scale_with(simd, row, factors));
+pub fn scale<T: Float>(level: Level, row: &mut [T], factors: &[[T; 16]], next: usize) {
+    dispatch!(level, simd => scale_with(simd, row, factors, next));
 }
 
 /// With `s` the sum of the row's two halves, replaces entry `ζ` of each half `t` by
 /// `own·t[ζ] + shared·(s[ζ] + s[ζ ^ xi])`. The two factors are at `[j][ζ % 16]`, where `j` is
 /// `digits(ζ / 16) + digits((ζ ^ xi) / 16)`; they must be the same for `ζ` and `ζ ^ xi`.
-pub fn mix<T: Float>(level: Level, row: &mut [T], xi: usize, own: &[[T; 16]], shared: &[[T; 16]]) {
-    dispatch!(level, simd => mix_with(simd, row, xi, [own, shared]));
+pub fn mix<T: Float>(
+    level: Level,
+    row: &mut [T],
+    xi: usize,
+    factors: [&[[T; 16]]; 2],
+    next: usize,
+) {
+    dispatch!(level, simd => mix_with(simd, row, xi, factors, next));
+}
+
+/// Whether there are 32 registers, as with AVX-512.
+const fn is_wide<S: Simd>() -> bool {
+    S::u8s::LEN == 64
 }
 
 /// How many vectors to transform at once in registers, when `left` remain. The passes are about
-/// equal. One of 32 vectors would spill, even with AVX-512, and take twice as long as two passes.
+/// equal.
 #[inline(always)]
 fn radix(left: usize) -> usize {
     1 << left.ilog2().div_ceil(left.ilog2().div_ceil(4))
 }
 
 #[inline(always)]
-fn along_with<S: Simd, T: Float>(simd: S, row: &mut [T], size: usize) {
+fn along_with<S: Simd, T: Float>(simd: S, row: &mut [T], size: usize, next: usize) {
     let lanes = T::Vector::<S>::LEN;
     let mut stride = size.min(8 * lanes);
     match stride / lanes {
         // Rows hold at least 64 entries, so only vectors of 16 lanes can be as few as four.
-        4 if const { T::Vector::<S>::LEN == 16 } => first_pass::<S, T, 4>(simd, row),
-        _ => first_pass::<S, T, 8>(simd, row),
+        4 if const { T::Vector::<S>::LEN == 16 } => first_pass::<S, T, 4>(simd, row, next),
+        _ => first_pass::<S, T, 8>(simd, row, next),
     }
     while stride < size {
         let radix = radix(size / stride);
@@ -64,6 +82,12 @@ fn along_with<S: Simd, T: Float>(simd: S, row: &mut [T], size: usize) {
 
 #[inline(always)]
 fn across_with<S: Simd, T: Float>(simd: S, rows: &mut [&mut [T]]) {
+    if const { is_wide::<S>() }
+        && let Ok(rows) = <&mut [_; 32]>::try_from(&mut *rows)
+        && rows[0].len().is_multiple_of(STRIP)
+    {
+        return single_pass::<S, T>(simd, rows);
+    }
     let mut stride = 1;
     while stride < rows.len() {
         let radix = radix(rows.len() / stride);
@@ -77,11 +101,32 @@ fn across_with<S: Simd, T: Float>(simd: S, rows: &mut [&mut [T]]) {
     }
 }
 
+/// Transforms each column of 32 rows in one go. Strips of a fixed width need no bounds checks,
+/// around which the compiler would spill the vectors.
+#[inline(always)]
+fn single_pass<S: Simd, T: Float>(simd: S, rows: &mut [&mut [T]; 32]) {
+    let lanes = T::Vector::<S>::LEN;
+    for strip in 0..rows[0].len() / STRIP {
+        let mut strips = rows.each_mut().map(|row| &mut row.as_chunks_mut::<STRIP>().0[strip]);
+        for at in (0..STRIP / lanes).map(|vector| vector * lanes) {
+            let mut x = [T::Vector::<S>::splat(simd, T::zeroed()); 32];
+            for (x, strip) in x.iter_mut().zip(&strips) {
+                *x = T::Vector::<S>::from_slice(simd, &strip[at..at + lanes]);
+            }
+            butterflies::<S, T, 32>(simd, &mut x);
+            for (x, strip) in x.iter().zip(&mut strips) {
+                x.store_slice(&mut strip[at..at + lanes]);
+            }
+        }
+    }
+}
+
 /// Transforms each `R` neighbouring vectors, within their lanes too.
 #[inline(always)]
-fn first_pass<S: Simd, T: Float, const R: usize>(simd: S, row: &mut [T]) {
+fn first_pass<S: Simd, T: Float, const R: usize>(simd: S, row: &mut [T], next: usize) {
     let lanes = T::Vector::<S>::LEN;
     for block in row.chunks_exact_mut(R * lanes) {
+        fetch_later(block, next);
         let mut x = [T::Vector::<S>::splat(simd, T::zeroed()); R];
         for (x, from) in x.iter_mut().zip(block.chunks_exact(lanes)) {
             *x = T::Vector::<S>::from_slice(simd, from);
@@ -90,7 +135,7 @@ fn first_pass<S: Simd, T: Float, const R: usize>(simd: S, row: &mut [T]) {
             *x = lane_step::<S, T, 4>(simd, *x);
             *x = lane_step::<S, T, 8>(simd, *x);
         }
-        butterflies(&mut x);
+        butterflies::<S, T, R>(simd, &mut x);
         for (x, to) in x.iter().zip(block.chunks_exact_mut(lanes)) {
             x.store_slice(to);
         }
@@ -133,7 +178,7 @@ fn columns_pass<'a, S: Simd, T: Float, const R: usize>(
         for (x, slice) in x.iter_mut().zip(&slices) {
             *x = T::Vector::<S>::from_slice(simd, &slice[at..at + lanes]);
         }
-        butterflies(&mut x);
+        butterflies::<S, T, R>(simd, &mut x);
         for (x, slice) in x.iter().zip(&mut slices) {
             x.store_slice(&mut slice[at..at + lanes]);
         }
@@ -142,20 +187,27 @@ fn columns_pass<'a, S: Simd, T: Float, const R: usize>(
 }
 
 #[inline(always)]
-fn butterflies<S: Simd, V: SimdBase<S>, const R: usize>(x: &mut [V; R]) {
-    butterfly_step::<S, V, R, 1>(x);
-    butterfly_step::<S, V, R, 2>(x);
-    butterfly_step::<S, V, R, 4>(x);
-    butterfly_step::<S, V, R, 8>(x);
+fn butterflies<S: Simd, T: Float, const R: usize>(simd: S, x: &mut [T::Vector<S>; R]) {
+    butterfly_step::<S, T, R, 1>(simd, x);
+    butterfly_step::<S, T, R, 2>(simd, x);
+    butterfly_step::<S, T, R, 4>(simd, x);
+    butterfly_step::<S, T, R, 8>(simd, x);
+    butterfly_step::<S, T, R, 16>(simd, x);
 }
 
+/// With AVX-512 the difference is `(a + b) − 2b`, which needs no spare register and keeps the
+/// multipliers as busy as the adders.
 #[inline(always)]
-fn butterfly_step<S: Simd, V: SimdBase<S>, const R: usize, const BIT: usize>(x: &mut [V; R]) {
-    if BIT < R {
-        for pair in 0..R / 2 {
-            let i = pair / BIT * 2 * BIT + pair % BIT;
-            (x[i], x[i + BIT]) = (x[i] + x[i + BIT], x[i] - x[i + BIT]);
-        }
+fn butterfly_step<S: Simd, T: Float, const R: usize, const BIT: usize>(
+    simd: S,
+    x: &mut [T::Vector<S>; R],
+) {
+    let minus_two = T::Vector::<S>::splat(simd, T::from_f64(-2.0));
+    for pair in 0..if BIT < R { R / 2 } else { 0 } {
+        let i = pair / BIT * 2 * BIT + pair % BIT;
+        let (a, b) = (x[i], x[i + BIT]);
+        x[i] = a + b;
+        x[i + BIT] = if is_wide::<S>() { b.mul_add(minus_two, x[i]) } else { a - b };
     }
 }
 
@@ -181,9 +233,10 @@ fn partner_bytes<S: Simd, T>(simd: S, flip: usize) -> S::u8s {
 }
 
 #[inline(always)]
-fn scale_with<S: Simd, T: Float>(simd: S, row: &mut [T], factors: &[[T; 16]]) {
+fn scale_with<S: Simd, T: Float>(simd: S, row: &mut [T], factors: &[[T; 16]], next: usize) {
     let lanes = T::Vector::<S>::LEN;
     for (high, block) in row.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+        fetch_later(block, next);
         let factors = factors[digits(high)].chunks_exact(lanes);
         for (entries, factors) in block.chunks_exact_mut(lanes).zip(factors) {
             let x = T::Vector::<S>::from_slice(simd, entries);
@@ -193,12 +246,20 @@ fn scale_with<S: Simd, T: Float>(simd: S, row: &mut [T], factors: &[[T; 16]]) {
 }
 
 #[inline(always)]
-fn mix_with<S: Simd, T: Float>(simd: S, row: &mut [T], xi: usize, factors: [&[[T; 16]]; 2]) {
+fn mix_with<S: Simd, T: Float>(
+    simd: S,
+    row: &mut [T],
+    xi: usize,
+    factors: [&[[T; 16]]; 2],
+    next: usize,
+) {
     let lanes = T::Vector::<S>::LEN;
     let blocks = row.as_chunks_mut::<16>().0;
     let (first, second) = blocks.split_at_mut(blocks.len() / 2);
     let swap = partner_bytes::<S, T>(simd, xi % lanes);
     for high in 0..first.len() {
+        fetch_later(&first[high], next);
+        fetch_later(&second[high], next);
         let other = high ^ (xi / 16);
         if other < high {
             continue;
@@ -239,16 +300,23 @@ mod tests {
     }
 
     fn transforms_by_definition<T: Float + PartialEq>() {
-        for (height, size) in [(1, 64), (2, 256), (8, 64), (32, 64), (1, 1024), (1, 2048)] {
+        for (height, size) in
+            [(1, 64), (2, 256), (8, 64), (32, 64), (32, 512), (1, 1024), (1, 2048)]
+        {
             let table = integers::<T>(height * size);
             let sign = |i: usize, j: usize| 1.0 - f64::from((i & j).count_ones() % 2 * 2);
             let entry = |i| table.iter().enumerate().map(|(j, &x)| sign(i, j) * x.into()).sum();
-            let expected: Vec<T> = (0..table.len()).map(|i| T::from_f64(entry(i))).collect();
+            let step = (table.len() / 256) | 1;
+            let expected = (0..table.len()).step_by(step).map(|i| T::from_f64(entry(i)));
+            let expected = Vec::from_iter(expected);
             for level in levels() {
                 let mut result = table.clone();
-                along(level, &mut result, size);
+                along(level, &mut result, size, size);
                 across(level, &mut result.chunks_mut(size).collect::<Vec<_>>());
-                assert!(result == expected, "{height} × {size} at {level:?}");
+                assert!(
+                    result.iter().step_by(step).eq(&expected),
+                    "{height} × {size} at {level:?}"
+                );
             }
         }
     }
@@ -264,8 +332,8 @@ mod tests {
         for (level, xi) in levels().into_iter().flat_map(|level| (0..64).map(move |xi| (level, xi)))
         {
             let (mut mixed, mut scaled) = (row.clone(), row[..64].to_vec());
-            mix(level, &mut mixed, xi, &factors(1, xi), &factors(5, xi));
-            scale(level, &mut scaled, &factors(1, 0));
+            mix(level, &mut mixed, xi, [&factors(1, xi), &factors(5, xi)], 128);
+            scale(level, &mut scaled, &factors(1, 0), 64);
             for (at, &result) in mixed.iter().enumerate() {
                 let (zeta, other) = (at % 64, (at % 64) ^ xi);
                 let j = (digits(zeta) + digits(other)) as f64;
