@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use mercer_gram::statistics::sort_down;
+use mercer_gram::{Gram, Subset};
 use mercer_report::{Bars, GramImage, Plot, Section};
 
 use super::figures::{count, featured, sentence};
@@ -13,6 +14,8 @@ const TOP: usize = 10;
 /// The most records in the image of the Gram matrix, and the most classes that they come from.
 const MOST_RECORDS: usize = 240;
 const MOST_CLASSES: usize = 20;
+/// The image has fewer records if its estimated time is more than this.
+const SECONDS: f64 = 0.5;
 
 /// The strongest words or terms, and the Gram matrix.
 pub fn section(
@@ -41,19 +44,16 @@ pub fn section(
         }
         _ => (Vec::new(), ""),
     };
-    let (classes, sampled): (Vec<_>, Vec<_>) = sample(model.classes().len(), &labels).unzip();
     // A precomputed model does not know how alike any records are, nor a summed one its own.
     let has_records = review.is_some() || !model.is_summed();
-    if sampled.len() >= 2 && model.kind() != Kind::KernelValues && has_records {
-        let (records, all) = (sampled.len(), model.classes().len());
-        let (mut entries, places) = (vec![0.0; records * records], Vec::from_iter(0..records));
+    let (all, mut classes, mut entries) = (model.classes().len(), Vec::new(), Vec::new());
+    let is_enough = sample(all, &labels, MOST_RECORDS).nth(1).is_some();
+    if is_enough && model.kind() != Kind::KernelValues && has_records {
         model.kernel.lend_gram(review.map(|review| &review.data), &mut |gram| {
-            Ok(match gram.restrict(&sampled)? {
-                Some(few) => few.block(&places, &places, &mut entries),
-                None => gram.block(&sampled, &sampled, &mut entries),
-            }?)
+            (classes, entries) = corner(gram, &|most| sample(all, &labels, most).unzip())?;
+            Ok(())
         })?;
-        let shown = classes.iter().collect::<HashSet<_>>().len();
+        let (records, shown) = (classes.len(), classes.iter().collect::<HashSet<_>>().len());
         let image = GramImage::new(&entries, &classes, model.classes()).draw();
         let part = format!(", from {shown} of {} classes", count(all));
         let part = if shown < all { part.as_str() } else { "" };
@@ -62,6 +62,29 @@ pub fn section(
                   are alike. A model can be good without them, if a few features decide.";
     }
     Ok(plots.into_iter().fold(Section::new("What the model goes by", guide), Section::plot))
+}
+
+/// The classes and the matrix of as many records as are quick to compare. `sample` gives the classes
+/// and the places of at most so many.
+fn corner(
+    gram: &dyn Gram,
+    sample: &dyn Fn(usize) -> (Vec<usize>, Vec<usize>),
+) -> Result<(Vec<usize>, Vec<f64>)> {
+    let mut most = MOST_RECORDS;
+    loop {
+        let (classes, records) = sample(most);
+        let few = match gram.restrict(&records)? {
+            Some(few) => few,
+            None => Box::new(Subset::new(gram, records)?),
+        };
+        let (size, places) = (few.size(), Vec::from_iter(0..few.size()));
+        if few.cost().block(size, size) <= SECONDS || most / 2 < MOST_CLASSES {
+            let mut entries = vec![0.0; size * size];
+            few.block(&places, &places, &mut entries)?;
+            return Ok((classes, entries));
+        }
+        most /= 2;
+    }
 }
 
 /// How much each column counts, on average over the classes.
@@ -121,9 +144,13 @@ fn strongest(model: &Model, monitor: &dyn Monitor) -> Result<Vec<Plot>> {
     Ok(names.enumerate().map(panel).collect())
 }
 
-/// Pairs of class and record, shared evenly among the largest classes and spread evenly over the
-/// records of each. Records with several labels or none are passed over.
-fn sample(classes: usize, labels: &[Vec<usize>]) -> impl Iterator<Item = (usize, usize)> {
+/// At `most` pairs of class and record, shared evenly among the largest classes and spread evenly
+/// over the records of each. Records with several labels or none are passed over.
+fn sample(
+    classes: usize,
+    labels: &[Vec<usize>],
+    most: usize,
+) -> impl Iterator<Item = (usize, usize)> {
     let mut groups: Vec<_> = (0..classes).map(|class| (class, Vec::new())).collect();
     for (record, own) in labels.iter().enumerate() {
         if let [class] = own[..]
@@ -135,7 +162,7 @@ fn sample(classes: usize, labels: &[Vec<usize>]) -> impl Iterator<Item = (usize,
     groups.retain(|(_, members)| !members.is_empty());
     sort_down(&mut groups, |(_, members)| members.len() as f64);
     groups.truncate(MOST_CLASSES);
-    let share = MOST_RECORDS / groups.len().max(1);
+    let share = most / groups.len().max(1);
     groups.into_iter().flat_map(move |(class, members)| {
         let count = share.min(members.len());
         (0..count).map(move |i| (class, members[i * members.len() / count]))
