@@ -57,10 +57,9 @@ fn lineages_of_v4_reads_are_right_as_often_as_they_claim() {
     let [right, wrong, _, named] = genus.shares().map(Option::unwrap);
     assert!(right >= 0.78 && wrong <= 0.03 && named <= 0.18, "{right} {wrong} {named}");
     genus.claims.sort_by(|a, b| a.1.total_cmp(&b.1));
-    // The share of right calls among a fifth of these reads has a standard error of up to 0.035.
-    let excess = |fifth: &[(bool, f64)]| {
-        fifth.iter().map(|&(is_right, claim)| claim - f64::from(is_right)).sum::<f64>().abs()
-    };
-    let error: f64 = genus.claims.chunks(genus.claims.len() / 5).map(excess).sum();
-    assert_near("the mean error of a confidence", error / genus.claims.len() as f64, 0.0, 0.05);
+    for fifth in genus.claims.chunks(genus.claims.len().div_ceil(5)) {
+        let excess = fifth.iter().map(|&(is_right, claim)| claim - f64::from(is_right));
+        let error = excess.sum::<f64>() / fifth.len() as f64;
+        assert_near("the error of the confidences in a fifth of the calls", error, 0.0, 0.05);
+    }
 }

@@ -144,7 +144,10 @@ impl<'a> Learner<'a> {
         let ranks = taxonomy.ranks().len();
         let mut cases = vec![Vec::new(); lengths.len() * ranks];
         for (origin, call) in origins.iter().zip(calls) {
-            for (taxon, evidence) in call {
+            // A decoy need fail only at the top rank, since confidence never rises. Further down,
+            // decoys would make the real reads with little evidence seem worse than they are.
+            let depth = if origin.taxon.is_some() { ranks } else { 1 };
+            for (taxon, evidence) in call.into_iter().take(depth) {
                 let is_right = origin.taxon.is_some_and(|own| taxonomy.is_within(own, taxon));
                 // A lineage that stops above the taxon says neither yes nor no.
                 if is_right || !origin.taxon.is_some_and(|own| taxonomy.is_within(taxon, own)) {
