@@ -15,6 +15,9 @@
 //! t[ζ] ← λ[j+1]·t[ζ] + (λ[j] − λ[j+1])/4 · (s[ζ] + s[ζ ^ ξ]).
 //! ```
 //!
+//! A word of even length has no middle base. It is stored as it was read, in the same row and column,
+//! and `t[ζ] ← λ[j]·(t[ζ] + t[ζ ^ ξ])` adds the other strand.
+//!
 //! **Three passes.** Rows form slabs that fit in the second-level cache. The first pass fills and
 //! transforms each slab. The second transforms across slabs, applies `λ`, and transforms back. The
 //! third transforms each slab back and reads it.
@@ -43,8 +46,9 @@ const HUGE_PAGE: usize = 2 << 20;
 #[derive(Clone, Copy, Debug)]
 pub struct TableLayout {
     length: usize,
+    has_both_strands: bool,
     /// Whether a word and its reverse complement share one place.
-    pub halved: bool,
+    halved: bool,
     row_digits: usize,
     column_digits: usize,
 }
@@ -52,10 +56,11 @@ pub struct TableLayout {
 impl TableLayout {
     pub fn new(comparison: &Comparison) -> Self {
         let length = comparison.length;
-        let halved = length % 2 == 1 && comparison.right_strands == 2;
+        let has_both_strands = comparison.right_strands == 2;
+        let halved = has_both_strands && length % 2 == 1;
         let column_digits = if halved { length / 2 } else { (length / 2).max(4) };
         let row_digits = length - column_digits - usize::from(halved);
-        Self { length, halved, row_digits, column_digits }
+        Self { length, has_both_strands, halved, row_digits, column_digits }
     }
 
     pub fn rows(self) -> usize {
@@ -105,6 +110,9 @@ impl TableLayout {
                     let word = std::hint::select_unpredictable(other_strand, reverse, forward);
                     visit(word >> (low + 2), word & columns | (forward ^ reverse) >> (low + 2));
                 }
+            } else if self.has_both_strands {
+                let words = rest.iter().map(advance);
+                words.for_each(|(word, reverse)| visit(word >> low, (word ^ reverse) >> low));
             } else {
                 let words = rest.iter().map(advance);
                 words.for_each(|(word, _)| visit(word >> low, word & (columns - 1)));
@@ -178,14 +186,19 @@ impl<T: Float> Convolution<T> {
                 |xi, j| std::array::from_fn(|low| T::from_f64(factor(j + digits(low), low ^ xi)));
             (0..rows).map(|xi| (0..=counted).map(|j| block(xi, j)).collect()).collect()
         };
-        if !layout.halved {
+        if !layout.has_both_strands {
             let own = factors(1, length - 2, &|j, _| lambda[j]);
             return Self { layout, own, shared: Vec::new() };
         }
-        let own = factors(16, length - 5, &|j, other| lambda[j + digits(other) + 1]);
-        let shared = factors(16, length - 5, &|j, other| {
-            (lambda[j + digits(other)] - lambda[j + digits(other) + 1]) / 4.0
-        });
+        let by_digits = |factor: &dyn Fn(usize) -> f64| {
+            factors(16, 2 * layout.column_digits - 4, &|j, other| factor(j + digits(other)))
+        };
+        let (own, shared) = match layout.halved {
+            true => {
+                (by_digits(&|j| lambda[j + 1]), by_digits(&|j| (lambda[j] - lambda[j + 1]) / 4.0))
+            }
+            false => (by_digits(&|_| 0.0), by_digits(&|j| lambda[j])),
+        };
         Self { layout, own, shared }
     }
 
@@ -222,14 +235,9 @@ impl<T: Float> Convolution<T> {
             walsh::across(level, &mut rows);
             for (slab, row) in rows.iter_mut().enumerate() {
                 let xi = slab * count + r;
-                if self.layout.halved {
-                    walsh::mix(
-                        level,
-                        row,
-                        xi,
-                        [&self.own[xi % 16], &self.shared[xi % 16]],
-                        next_row,
-                    );
+                if self.layout.has_both_strands {
+                    let factors = [&self.own, &self.shared].map(|all| &all[xi % 16][..]);
+                    walsh::mix(level, row, (xi, columns), factors, next_row);
                 } else {
                     walsh::scale(level, row, &self.own[0][digits(xi)..], next_row);
                 }

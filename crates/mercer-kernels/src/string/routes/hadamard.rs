@@ -16,7 +16,7 @@ use crate::simd::Float;
 use crate::string::centre::PositionWeights;
 use crate::string::comparison::Comparison;
 use crate::string::simd::ahead::{fetch, read_ahead};
-use crate::string::words::{Weights, strands};
+use crate::string::words::Weights;
 
 /// How many sequences are sorted together.
 const CHUNK: usize = 1 << 12;
@@ -26,9 +26,6 @@ const PARTS: usize = 8;
 
 /// Picking out a part of the sequences is quicker than sorting it, if it has one in so many.
 const PICKED_FROM: usize = 12;
-
-/// The rows and the columns of a table of words of eight letters.
-const SIDE: usize = 256;
 
 /// One word of one sequence of a chunk: the sequence in the highest bits, and the place in the
 /// lowest. Neither can be out of range, which spares the inner loops their bounds checks.
@@ -56,7 +53,7 @@ impl Entry {
 type Numbers = [u16; CHUNK];
 const LEFT_OUT: u16 = u16::MAX;
 
-/// The words on one strand of some sequences, sorted by row.
+/// The words of some sequences, sorted by row.
 struct Sorted {
     starts: Vec<usize>,
     entries: Vec<Entry>,
@@ -65,21 +62,22 @@ struct Sorted {
 }
 
 impl Sorted {
-    fn new(comparison: &Comparison, sequences: &[Vec<u8>], strand: usize) -> Self {
+    fn new(comparison: &Comparison, sequences: &[Vec<u8>]) -> Self {
         let layout = TableLayout::new(comparison);
-        let strands = || sequences.iter().flat_map(|codes| strands(codes, 2).nth(strand));
         let mut starts = vec![0; layout.rows() + 1];
-        strands().for_each(|codes| layout.for_each_place(&codes, |row, _| starts[row + 1] += 1));
+        sequences
+            .iter()
+            .for_each(|codes| layout.for_each_place(codes, |row, _| starts[row + 1] += 1));
         for row in 0..layout.rows() {
             starts[row + 1] += starts[row];
         }
         let (mut next, mut entries) =
             (starts.clone(), vec![Entry::default(); starts[layout.rows()]]);
         let mut weights = comparison.centre.as_ref().map(|_| vec![0; entries.len()]);
-        for ((codes, forward), sequence) in strands().zip(sequences).zip(0..) {
-            let own = comparison.word_weights(forward, strand);
+        for (codes, sequence) in sequences.iter().zip(0..) {
+            let own = comparison.word_weights(codes, 0);
             let mut own = PositionWeights::new(&own);
-            layout.for_each_place(&codes, |row, place| {
+            layout.for_each_place(codes, |row, place| {
                 entries[next[row]] = Entry::new(sequence, place);
                 if let Some(weights) = &mut weights {
                     weights[next[row]] = own.one();
@@ -180,10 +178,7 @@ pub struct Hadamard {
     comparison: Comparison,
     /// For each sequence, its chunk times [`CHUNK`] and its number there. Copies may share a slot.
     slots: Vec<usize>,
-    /// How many strands are scattered. Only the first is gathered.
-    strands: usize,
-    /// For each chunk of sequences, each strand.
-    chunks: Vec<Vec<Sorted>>,
+    chunks: Vec<Sorted>,
 }
 
 /// What one product needs besides `Φ`.
@@ -198,13 +193,12 @@ pub type Pool<T> = Mutex<Vec<Workspace<T>>>;
 
 impl Hadamard {
     pub fn new(comparison: &Comparison, sequences: &[Vec<u8>]) -> Self {
-        let layout = TableLayout::new(comparison);
-        let strands =
-            if layout.halved || mirrors(comparison) { 1 } else { comparison.right_strands };
-        let (comparison, slots) = (comparison.clone(), (0..sequences.len()).collect());
-        let mut index = Self { layout, comparison, slots, strands, chunks: Vec::new() };
-        index.chunks = tasks(sequences.chunks(CHUNK)).map(|chunk| index.sort(chunk));
-        index
+        Self {
+            layout: TableLayout::new(comparison),
+            comparison: comparison.clone(),
+            slots: (0..sequences.len()).collect(),
+            chunks: tasks(sequences.chunks(CHUNK)).map(|chunk| Sorted::new(comparison, chunk)),
+        }
     }
 
     /// Whether [`pick`](Self::pick) is the quicker way to an index of some of `all` sequences.
@@ -235,20 +229,13 @@ impl Hadamard {
             }
         }
         let chunks = tasks(joined).map(|(members, letters)| {
-            let strand = |strand: usize| {
-                let old = members.iter().map(|&old| (&self.chunks[old][strand], &numbers[old]));
-                Sorted::picked(&Vec::from_iter(old), letters)
-            };
-            (0..self.strands).map(strand).collect()
+            let old = members.iter().map(|&old| (&self.chunks[old], &numbers[old]));
+            Sorted::picked(&Vec::from_iter(old), letters)
         });
         let slot =
             |old: usize| homes[old / CHUNK] * CHUNK + usize::from(numbers.as_flattened()[old]);
         let slots = keep.iter().map(|&i| slot(self.slots[i])).collect();
         Self { comparison: self.comparison.clone(), slots, chunks, ..*self }
-    }
-
-    fn sort(&self, sequences: &[Vec<u8>]) -> Vec<Sorted> {
-        (0..self.strands).map(|strand| Sorted::new(&self.comparison, sequences, strand)).collect()
     }
 
     fn workspace<T: Float>(&self) -> Result<Workspace<T>> {
@@ -260,49 +247,15 @@ impl Hadamard {
     }
 
     /// Leaves `Φ W Σ values[i]·φ(sourceᵢ)` in the workspace, as partial sums.
-    fn multiply<T: Float>(&self, space: &mut Workspace<T>, sources: &[Vec<Sorted>], values: &[T]) {
+    fn multiply<T: Float>(&self, space: &mut Workspace<T>, sources: &[Sorted], values: &[T]) {
         tasks(&mut space.parts).for_each(|part| part.fill(0.0));
-        let fill = self.filler(sources, values);
         let read = |part: &mut [f64], first, rows: &[&mut [T]]| {
             for (chunk, sums) in self.chunks.iter().zip(part.as_chunks_mut().0) {
-                chunk[0].gather(first, rows, sums);
+                chunk.gather(first, rows, sums);
             }
         };
+        let fill = filler(sources, values);
         space.convolution.apply(&mut space.table, self.together(), &fill, &mut space.parts, &read);
-    }
-
-    /// What adds the sources' words, on all strands, to the rows from a given one on.
-    fn filler<'a, T: Float>(
-        &self,
-        sources: &'a [Vec<Sorted>],
-        values: &'a [T],
-    ) -> impl Fn(usize, &mut [&mut [T]]) + Sync + 'a {
-        let mut forward = Vec::new();
-        if mirrors(&self.comparison) {
-            forward.resize(SIDE * SIDE, T::zeroed());
-            let (slab, mut rows) = (self.layout.slabs(), Vec::from_iter(forward.chunks_mut(SIDE)));
-            tasks(rows.chunks_mut(slab).enumerate())
-                .for_each(|(at, rows)| scatter(sources, at * slab, values, rows));
-        }
-        // The reverse complement of four letters.
-        let mirror = |word: usize| {
-            let bits = !(word as u8).reverse_bits();
-            usize::from(bits >> 1 & 0x55 | bits << 1 & 0xaa)
-        };
-        let mirrored: [usize; SIDE] = std::array::from_fn(mirror);
-        move |first, rows| {
-            if forward.is_empty() {
-                return scatter(sources, first, values, rows);
-            }
-            for (row, entries) in (first..).zip(rows) {
-                for ((entry, &own), other) in
-                    entries.iter_mut().zip(&forward[row * SIDE..]).zip(mirrored)
-                {
-                    *entry += own;
-                    *entry += forward[other * SIDE + mirrored[row]];
-                }
-            }
-        }
     }
 
     /// How many rows to fill or read at once. With few chunks, a row stays in the first-level cache
@@ -340,7 +293,8 @@ impl Hadamard {
         let spare = pool().pop();
         let mut space = spare.map_or_else(|| self.workspace(), Ok)?;
         for (&i, out) in rows.iter().zip(out.chunks_mut(cols.len())) {
-            self.multiply(&mut space, &[self.sort(&sequences[i..=i])], &[T::from_f64(1.0); CHUNK]);
+            let words = Sorted::new(&self.comparison, &sequences[i..=i]);
+            self.multiply(&mut space, &[words], &[T::from_f64(1.0); CHUNK]);
             let entries = cols.iter().map(|&j| space.total(self.slots[j]));
             out.iter_mut().zip(entries).for_each(|(out, entry)| *out = T::from_f64(entry));
         }
@@ -353,7 +307,7 @@ impl Hadamard {
         let tables = coefficients.map(|values| {
             let values = self.in_slots(&values);
             let mut table = WordTable::new(self.layout)?;
-            let fill = self.filler(&self.chunks, &values);
+            let fill = filler(&self.chunks, &values);
             let parts = &mut vec![Vec::new(); self.layout.slabs()];
             convolution.apply(&mut table, self.together(), &fill, parts, &|_, _, _| {});
             Ok(table)
@@ -363,16 +317,11 @@ impl Hadamard {
     }
 }
 
-/// Whether only one strand is scattered, and the table then added to its mirror image. Words of odd
-/// length need no second strand, and longer ones have too large a table.
-fn mirrors(comparison: &Comparison) -> bool {
-    (comparison.length, comparison.right_strands) == (8, 2)
-}
-
-/// `values` is padded to whole chunks.
-fn scatter<T: Float>(chunks: &[Vec<Sorted>], first: usize, values: &[T], rows: &mut [&mut [T]]) {
-    for (chunk, values) in chunks.iter().zip(values.as_chunks().0) {
-        chunk.iter().for_each(|strand| strand.scatter(first, values, rows));
+/// What adds the sources' words to the rows from a given one on. `values` is padded to whole chunks.
+fn filler<T: Float>(sources: &[Sorted], values: &[T]) -> impl Fn(usize, &mut [&mut [T]]) + Sync {
+    move |first, rows| {
+        let chunks = sources.iter().zip(values.as_chunks().0);
+        chunks.for_each(|(chunk, values)| chunk.scatter(first, values, rows));
     }
 }
 

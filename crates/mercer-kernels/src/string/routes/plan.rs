@@ -167,7 +167,8 @@ impl<'a> Planner<'a> {
                     let layout = TableLayout::new(self.comparison);
                     let entries = layout.entries() as f64;
                     let apply = entries * if (9..=11).contains(&length) { 1.8 } else { 3.5 };
-                    let word = if layout.halved { 1.0 } else { 1.7 };
+                    // Of two strands, only one is scattered.
+                    let word = if self.comparison.right_strands == 2 { 1.0 } else { 1.7 };
                     Estimate { build: 4.0 * self.words + entries, apply, word }
                 })
             }

@@ -34,17 +34,20 @@ pub fn scale<T: Float>(level: Level, row: &mut [T], factors: &[[T; 16]], next: u
     dispatch!(level, simd => scale_with(simd, row, factors, next));
 }
 
-/// With `s` the sum of the row's two halves, replaces entry `ζ` of each half `t` by
-/// `own·t[ζ] + shared·(s[ζ] + s[ζ ^ xi])`. The two factors are at `[j][ζ % 16]`, where `j` is
-/// `digits(ζ / 16) + digits((ζ ^ xi) / 16)`; they must be the same for `ζ` and `ζ ^ xi`.
+/// The row has one or two planes of `columns` entries. With `s` their sum, this replaces entry `ζ` of
+/// each plane `t` by `own·t[ζ] + shared·(s[ζ] + s[ζ ^ xi])`. The two factors are at `[j][ζ % 16]`,
+/// where `j` is `digits(ζ / 16) + digits((ζ ^ xi) / 16)`; they must be the same for `ζ` and `ζ ^ xi`.
 pub fn mix<T: Float>(
     level: Level,
     row: &mut [T],
-    xi: usize,
+    (xi, columns): (usize, usize),
     factors: [&[[T; 16]]; 2],
     next: usize,
 ) {
-    dispatch!(level, simd => mix_with(simd, row, xi, factors, next));
+    dispatch!(level, simd => match row.as_chunks_mut().0.split_at_mut(columns / 16) {
+        (only, []) => mix_with(simd, [only], xi, factors, next),
+        (first, second) => mix_with(simd, [first, second], xi, factors, next),
+    });
 }
 
 /// Whether there are 32 registers, as with AVX-512.
@@ -246,20 +249,17 @@ fn scale_with<S: Simd, T: Float>(simd: S, row: &mut [T], factors: &[[T; 16]], ne
 }
 
 #[inline(always)]
-fn mix_with<S: Simd, T: Float>(
+fn mix_with<S: Simd, T: Float, const PLANES: usize>(
     simd: S,
-    row: &mut [T],
+    mut planes: [&mut [[T; 16]]; PLANES],
     xi: usize,
     factors: [&[[T; 16]]; 2],
     next: usize,
 ) {
-    let lanes = T::Vector::<S>::LEN;
-    let blocks = row.as_chunks_mut::<16>().0;
-    let (first, second) = blocks.split_at_mut(blocks.len() / 2);
+    let (lanes, blocks) = (T::Vector::<S>::LEN, planes[0].len());
     let swap = partner_bytes::<S, T>(simd, xi % lanes);
-    for high in 0..first.len() {
-        fetch_later(&first[high], next);
-        fetch_later(&second[high], next);
+    for high in 0..blocks {
+        planes.iter().for_each(|plane| fetch_later(&plane[high], next));
         let other = high ^ (xi / 16);
         if other < high {
             continue;
@@ -271,15 +271,21 @@ fn mix_with<S: Simd, T: Float>(
             if other == high && to < at {
                 continue;
             }
-            let (a, c) = (load(simd, &first[high], at), load(simd, &second[high], at));
-            let (t, g) = (load(simd, &first[other], to), load(simd, &second[other], to));
-            let here = load(simd, shared, at) * (a + c + (t + g).swizzle_dyn(swap));
+            let mut pairs = [[T::Vector::<S>::splat(simd, T::zeroed()); 2]; PLANES];
+            for (pair, plane) in pairs.iter_mut().zip(&planes) {
+                *pair = [load(simd, &plane[high], at), load(simd, &plane[other], to)];
+            }
+            let [mut near, mut far] = pairs[0];
+            for pair in &pairs[1..] {
+                (near, far) = (near + pair[0], far + pair[1]);
+            }
+            let here = load(simd, shared, at) * (near + far.swizzle_dyn(swap));
             let there = here.swizzle_dyn(swap);
             let (own_here, own_there) = (load(simd, own, at), load(simd, own, to));
-            a.mul_add(own_here, here).store_slice(&mut first[high][at..at + lanes]);
-            c.mul_add(own_here, here).store_slice(&mut second[high][at..at + lanes]);
-            t.mul_add(own_there, there).store_slice(&mut first[other][to..to + lanes]);
-            g.mul_add(own_there, there).store_slice(&mut second[other][to..to + lanes]);
+            for ([near, far], plane) in pairs.into_iter().zip(&mut planes) {
+                near.mul_add(own_here, here).store_slice(&mut plane[high][at..at + lanes]);
+                far.mul_add(own_there, there).store_slice(&mut plane[other][to..to + lanes]);
+            }
         }
     }
 }
@@ -332,7 +338,13 @@ mod tests {
         for (level, xi) in levels().into_iter().flat_map(|level| (0..64).map(move |xi| (level, xi)))
         {
             let (mut mixed, mut scaled) = (row.clone(), row[..64].to_vec());
-            mix(level, &mut mixed, xi, [&factors(1, xi), &factors(5, xi)], 128);
+            mix(level, &mut mixed, (xi, 64), [&factors(1, xi), &factors(5, xi)], 128);
+            let mut alone = scaled.clone();
+            mix(level, &mut alone, (xi, 64), [&factors(1, xi), &factors(5, xi)], 64);
+            for (at, &result) in alone.iter().enumerate() {
+                let (j, sum) = ((digits(at) + digits(at ^ xi)) as f64, value(at) + value(at ^ xi));
+                assert_eq!(result.into(), (1.0 + j) * value(at) + (5.0 + j) * sum);
+            }
             scale(level, &mut scaled, &factors(1, 0), 64);
             for (at, &result) in mixed.iter().enumerate() {
                 let (zeta, other) = (at % 64, (at % 64) ^ xi);
