@@ -1,5 +1,6 @@
 //! The composition kernel.
 
+mod counts;
 mod statistics;
 
 use mercer_gram::statistics::{deviation, mean};
@@ -8,7 +9,7 @@ use mercer_seq::UNKNOWN;
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use self::statistics::Statistics;
+use self::counts::Counts;
 use super::{Alphabet, Sequences};
 use crate::kernel::{Corner, samples_where};
 use crate::vector::Rbf;
@@ -90,18 +91,18 @@ impl Composition {
 
 /// A row of statistics for each sequence. They are NaN if it has no letter.
 fn measure(alphabet: &Alphabet, sequences: &[&[u8]]) -> Array2<f64> {
-    let (codes, width) = (alphabet.codes(), Statistics::count(alphabet));
+    let width = statistics::count(alphabet);
     let mut all = Array2::from_elem((sequences.len(), width), f64::NAN);
     let rows = all.as_slice_mut().unwrap_or_default().par_chunks_mut(width).zip(sequences);
-    let scratch = || (Statistics::new(alphabet), Vec::new());
-    rows.with_min_len(256).for_each_init(scratch, |(statistics, own), (out, letters)| {
-        own.clear();
-        own.extend(letters.iter().map(|&letter| codes[usize::from(letter)]));
-        own.retain(|&code| code != UNKNOWN);
-        if !own.is_empty() {
-            statistics.write(own, out);
-        }
-    });
+    rows.with_min_len(256).for_each_init(
+        || Counts::new(alphabet),
+        |counts, (out, typed)| {
+            counts.follow(typed);
+            if !counts.codes.is_empty() {
+                statistics::write(alphabet, counts, out);
+            }
+        },
+    );
     all
 }
 
