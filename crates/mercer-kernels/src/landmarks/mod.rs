@@ -79,8 +79,8 @@ impl<S: Samples + Send + ?Sized> Landmarks<S> {
     }
 }
 
-/// A matrix `W` with `WWᵀ = among⁻¹`. Where no direction is left out, Cholesky's factor gives one ten
-/// times as fast as the eigenvectors do.
+/// A matrix `W` with `WWᵀ = among⁻¹`. Where no direction is left out, Cholesky's factor gives one
+/// for less work than the eigenvectors do.
 fn whitening(among: DMatrix<f64>) -> Array2<f64> {
     let (count, least) = (among.nrows(), LEAST_EIGENVALUE * among.trace());
     let identity = DMatrix::identity(count, count);

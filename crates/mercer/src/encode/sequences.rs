@@ -161,19 +161,22 @@ pub(crate) fn choose_alphabet(
 
 /// The range that holds the middle nine tenths of the lengths of one or more sequences.
 pub(crate) fn usual_lengths(sequences: &Sequences) -> RangeInclusive<usize> {
-    // An empty sequence is a missing one.
-    let mut lengths = Vec::from_iter(sequences.iter().map(<[u8]>::len).filter(|&own| own > 0));
-    let (tail, Some(last)) = (lengths.len() / 20, lengths.len().checked_sub(1)) else {
-        return 0..=0;
-    };
+    let mut lengths = lengths(sequences.iter());
+    let (tail, last) = (lengths.len() / 20, lengths.len() - 1);
     *lengths.select_nth_unstable(tail).1..=*lengths.select_nth_unstable(last - tail).1
 }
 
 /// The length of a typical sequence, whatever stubs there are among them.
-pub(crate) fn median_length(sequences: &Sequences) -> usize {
-    let mut lengths = Vec::from_iter(sequences.iter().map(<[u8]>::len).filter(|&own| own > 0));
-    let Some(last) = lengths.len().checked_sub(1) else { return 0 };
-    *lengths.select_nth_unstable(last / 2).1
+pub(crate) fn median_length<'a>(sequences: impl Iterator<Item = &'a [u8]>) -> usize {
+    let mut lengths = lengths(sequences);
+    let middle = (lengths.len() - 1) / 2;
+    *lengths.select_nth_unstable(middle).1
+}
+
+/// An empty sequence is a missing one. If all are, the only length is 0.
+fn lengths<'a>(sequences: impl Iterator<Item = &'a [u8]>) -> Vec<usize> {
+    let lengths = Vec::from_iter(sequences.map(<[u8]>::len).filter(|&own| own > 0));
+    if lengths.is_empty() { vec![0] } else { lengths }
 }
 
 fn sample(sequences: &Sequences, records: Range<usize>) -> Result<Sequences> {

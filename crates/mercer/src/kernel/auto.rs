@@ -44,7 +44,8 @@ impl Candidates {
         (fold, witnesses): (&Fold<'_>, &Witnesses),
         monitor: &dyn Monitor,
     ) -> Result<Self> {
-        let (length, mut terms) = (median_length(&all.select(&witnesses.rows)?), Vec::new());
+        let (length, mut terms) =
+            (median_length(witnesses.rows.iter().map(|&row| &all[row])), Vec::new());
         let mut offer = |text: &str| {
             terms.push(Term::parse(text));
             terms.len() - 1

@@ -39,7 +39,7 @@ pub(crate) fn settle_auto(
     }
     // So many classes are taxa or families, which exact words tell apart. There should be a few
     // hundred times more possible words than a sequence holds.
-    let length = median_length(all).max(1);
+    let length = median_length(all.iter()).max(1);
     let k = ((length as f64).log(4.0).round() as usize + 4).min(length.div_ceil(2));
     Ok(Some((format!("spectrum:k={},strands=2", k.min(LONGEST_WORDS)).parse()?, LARGER_C)))
 }

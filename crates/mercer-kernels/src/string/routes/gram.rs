@@ -11,7 +11,7 @@ use super::plan::{Demand, Index, Planner, Rows};
 use super::postings::Postings;
 use super::table::Table;
 use crate::kernel::copy_diagonal;
-use crate::parallel::once;
+use crate::parallel::{self, once};
 use crate::string::comparison::Comparison;
 
 /// The shortest words whose products may be in single precision. With shorter ones `K` is nearly
@@ -147,7 +147,7 @@ impl Gram for WordGram<'_> {
         if self.index.is_none() {
             return Ok(None);
         }
-        let sequences = keep.iter().map(|&i| self.sequences[i].clone()).collect();
+        let sequences = parallel::collect(keep.len(), 1024, |at| self.sequences[keep[at]].clone());
         let mut part = WordGram::by_route(self.comparison, sequences, None, Rows::Direct);
         part.diagonal = keep.iter().map(|&i| self.diagonal[i]).collect();
         if self.index == Some(Index::Hadamard)

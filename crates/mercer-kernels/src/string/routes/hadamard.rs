@@ -242,13 +242,16 @@ impl Hadamard {
         Ok(Workspace {
             convolution: Convolution::new(self.layout, self.comparison.profile()),
             table: WordTable::new(self.layout)?,
-            parts: vec![vec![0.0; self.chunks.len() * CHUNK]; PARTS],
+            parts: vec![Vec::new(); PARTS],
         })
     }
 
     /// Leaves `Φ W Σ values[i]·φ(sourceᵢ)` in the workspace, as partial sums.
     fn multiply<T: Float>(&self, space: &mut Workspace<T>, sources: &[Sorted], values: &[T]) {
-        tasks(&mut space.parts).for_each(|part| part.fill(0.0));
+        tasks(&mut space.parts).for_each(|part| {
+            part.clear();
+            part.resize(self.chunks.len() * CHUNK, 0.0);
+        });
         let read = |part: &mut [f64], first, rows: &[&mut [T]]| {
             for (chunk, sums) in self.chunks.iter().zip(part.as_chunks_mut().0) {
                 chunk.gather(first, rows, sums);

@@ -383,6 +383,7 @@ pub struct OwnRoutes<'a> {
     comparison: &'a Comparison,
     pair: Option<f64>,
     masks: Option<f64>,
+    halves: Option<[f64; 3]>,
     /// The quickest table whose size does not depend on the sequence, and its time.
     table: Option<(Index, f64)>,
 }
@@ -397,7 +398,13 @@ impl<'a> OwnRoutes<'a> {
         });
         let table = tables.min_by(|a, b| a.1.total_cmp(&b.1));
         let masks = planner.masks.filter(|_| all_pairs);
-        Self { comparison, pair: pair(comparison), masks, table }
+        Self {
+            comparison,
+            pair: pair(comparison),
+            masks,
+            halves: halves::own::cost(comparison),
+            table,
+        }
     }
 
     /// `None` if every route would take too long.
@@ -417,10 +424,13 @@ impl<'a> OwnRoutes<'a> {
     }
 
     fn quickest(&self, letters: usize) -> Option<(OwnRoute, f64)> {
-        let on_strands = (letters * self.comparison.right_strands) as f64;
+        let (words, on_strands) =
+            (letters as f64, (letters * self.comparison.right_strands) as f64);
         let routes = [
             self.direct(letters).map(|time| (OwnRoute::Direct, time)),
-            halves::own::cost(self.comparison, letters).map(|time| (OwnRoute::Halves, time)),
+            self.halves.map(|[fixed, each, pair]| {
+                (OwnRoute::Halves, fixed + words * (each + pair * words))
+            }),
             self.masks.map(|masks| (OwnRoute::Counting, masks * (200.0 + HASH * on_strands))),
             self.table.map(|(index, time)| (OwnRoute::Row(index), time + 8.0 * on_strands)),
         ];

@@ -293,7 +293,7 @@ fn halves_give_the_self_kernel_of_a_long_sequence_to_the_last_bit() {
     long.extend([0, 3].repeat(100));
     for (length, mismatches) in [(8, 0), (9, 1), (10, 2), (11, 3), (12, 3), (15, 3)] {
         for comparison in on_each_strand(&Gkm::new(length, 5).max_mismatches(mismatches)) {
-            assert!(halves::own::cost(&comparison, long.len()).is_some());
+            assert!(halves::own::cost(&comparison).is_some());
             let expected = direct::self_kernel(&comparison, &long);
             assert_eq!(halves::own::self_kernel(&comparison, &long), expected, "{comparison:?}");
         }

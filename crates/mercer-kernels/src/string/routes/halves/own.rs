@@ -15,17 +15,16 @@ use crate::string::simd::planes::{Planes, Word};
 use crate::string::simd::tally::Counts;
 use crate::string::words::runs;
 
-/// The nanoseconds for a sequence of so many letters. `None` if this does not suit the kernel.
-pub fn cost(comparison: &Comparison, letters: usize) -> Option<f64> {
+/// The nanoseconds for a sequence, for each of its letters, and for each pair of them. `None` if this
+/// does not suit the kernel.
+pub fn cost(comparison: &Comparison) -> Option<[f64; 3]> {
     if !has_groups(comparison) || !LENGTHS.contains(&comparison.length) {
         return None;
     }
     let (half, near) = (comparison.length / 2, comparison.profile().len().div_ceil(2));
-    let (words, keys) = (2.0 * letters as f64, 4_f64.powi(half as i32));
-    let partners =
-        letters as f64 * comparison.right_strands as f64 * chance_within(half, 0.3, near);
-    let buckets = keys.min(words) * words_within(half, near);
-    Some(5.0 * keys + 8.0 * buckets + words * (8.0 + 0.06 * partners))
+    let buckets = 4_f64.powi(half as i32) * (5.0 + 6.0 * words_within(half, near));
+    let partners = comparison.right_strands as f64 * chance_within(half, 0.3, near);
+    Some([buckets, 16.0, 0.1 * partners])
 }
 
 pub fn self_kernel(comparison: &Comparison, codes: &[u8]) -> f64 {
