@@ -39,6 +39,7 @@ from report import BenchError, Report
 
 PARTS = {
     "training": dna.training,
+    "release": dna.against_first_release,
     "prediction": dna.prediction,
     "growth": dna.growth,
     "explain": explaining.compare,

@@ -11,7 +11,7 @@ import fasta
 import gkm_peers
 import machine
 from bench import Bench
-from mercer_cli import HEADER_LABELS, read_scores
+from mercer_cli import HEADER_LABELS, Mercer, first_release, read_scores
 from process import Timing
 from report import BenchError
 
@@ -102,6 +102,32 @@ def training(bench: Bench) -> None:
         report.at_least(what, geometric_mean(ratios), mean_target)
 
 
+def against_first_release(bench: Bench) -> None:
+    report, ratios = bench.report, []
+    report.heading("Training: the same four sets, against release 0.1.0")
+    what = "training against 0.1.0, geometric mean"
+    old = first_release()
+    if old is None:
+        report.skip(what, "MERCER_0_1")
+        return
+    both = [Mercer(binary, runs=1) for binary in (bench.mercer.binary, old)]
+    model = bench.work / "release.model"
+    for name in SETS:
+        task = _task(bench, name)
+        words = ("--positive", task.positive, "--negative", task.negative, *KERNEL)
+        seconds, objectives = [float("inf")] * 2, [0.0] * 2
+        # The runs are so short that a slow spell could fall on one side, so they take turns.
+        for _ in range(3 * bench.mercer.runs):
+            for side, mercer in enumerate(both):
+                timing = mercer.time("train", *words, "-o", model)
+                seconds[side] = min(seconds[side], timing.seconds)
+                objectives[side] = mercer.objective(model)
+        report.note(f"{name}: {seconds[0]:.3f} s, beside {seconds[1]:.3f} s")
+        report.check_objective(objectives[0], objectives[1])
+        ratios.append(seconds[1] / seconds[0])
+    report.at_least(what, geometric_mean(ratios), 2)
+
+
 def _against_lite(bench: Bench, name: str, scores: list[float]) -> None:
     report, task = bench.report, _task(bench, name)
     what = f"training {name}, against gkmsvm-lite"
@@ -175,4 +201,4 @@ def growth(bench: Bench) -> None:
         return
     parallel, parallel_objective = train("all, on two threads", whole, 2)
     report.check("objective on two threads", abs(parallel_objective - objective), 0)
-    report.at_least(what, large.seconds / parallel.seconds, 1.6)
+    report.at_least(what, large.seconds / parallel.seconds, 1.75)

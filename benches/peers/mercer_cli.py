@@ -1,6 +1,7 @@
 """Mercer, driven through its command line."""
 
 import json
+import os
 import subprocess
 from dataclasses import dataclass
 from functools import cache
@@ -24,6 +25,12 @@ def build(name: str = "mercer") -> Path:
         if done.returncode == 0 and message.get("executable"):
             return Path(message["executable"])
     raise BenchError("cargo did not build the binary")
+
+
+def first_release() -> Path | None:
+    """The binary of release 0.1.0, if `MERCER_0_1` names it."""
+    path = os.environ.get("MERCER_0_1")
+    return Path(path) if path else None
 
 
 def read_scores(table: Path) -> list[float]:

@@ -54,5 +54,5 @@ def growth(bench: Bench) -> None:
     large, large_auroc = train(count)
     if bench.limit is None and large_auroc < small_auroc:
         raise BenchError("ten times the sequences gave a worse model")
-    report.at_most("a million, time over 100,000's", large.seconds / small.seconds, 25)
-    report.at_most("a million, peak memory", large.peak_mb, 4000, " MB")
+    report.at_most("a million, time over 100,000's", large.seconds / small.seconds, 12)
+    report.at_most("a million, peak memory", large.peak_mb, 1700, " MB")

@@ -1,12 +1,12 @@
 """Scans of a chromosome arm, with the NFE2 model."""
 
-import os
 import shutil
 from pathlib import Path
 
 import dna
 import fasta
 from bench import Bench
+from mercer_cli import first_release
 from process import run
 from report import BenchError
 
@@ -52,7 +52,7 @@ def _against_summed_weights(bench: Bench) -> None:
     """Release 0.1.0 left out each window's norm, unless it was given --exact."""
     report, model = bench.report, dna.nfe2_model(bench)
     report.heading("Scan: the same model, against the summed weights of 0.1.0")
-    old = os.environ.get("MERCER_0_1")
+    old = first_release()
     if old is None:
         report.skip("scan, against summed weights", "MERCER_0_1")
         return

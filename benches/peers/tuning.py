@@ -46,7 +46,7 @@ def _sequences(bench: Bench) -> None:
             report.check(what, difference, AUROC_TOLERANCE)
         what = f"ZZZ3, 25 fits at C = {costs}, time over one fit's"
         if costs == NARROW_COSTS:
-            report.at_most(what, search.seconds / one.seconds, 16)
+            report.at_most(what, search.seconds / one.seconds, 8)
         else:
             report.ratio(what, search.seconds / one.seconds)
 
