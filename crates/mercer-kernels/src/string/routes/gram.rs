@@ -1,6 +1,6 @@
 //! The Gram matrix of encoded sequences, before normalising.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use mercer_gram::{Cost, Gram, Operator, Precision, Result, check_block, check_indices};
 
@@ -18,6 +18,10 @@ use crate::string::comparison::Comparison;
 /// singular, and a solver would take rounding errors for curvature.
 const SINGLE_FROM: usize = 9;
 
+/// The sorted words of more letters than this, at four bytes each, are kept only while an operator
+/// uses them. A solver that turns to a part of the sequences then has their memory for that part.
+const MOST_KEPT: usize = 1 << 26;
+
 /// `Φ W Φᵀ`. The way to rows is fixed at the start, so that an entry does not depend on its block.
 pub struct WordGram<'a> {
     comparison: &'a Comparison,
@@ -27,6 +31,8 @@ pub struct WordGram<'a> {
     /// The index of a larger matrix, and the places of these sequences in it.
     whole: Option<Whole<'a>>,
     built: OnceLock<Built<'a>>,
+    /// The sorted words that operators are using, if they are too many to keep.
+    in_use: Option<Mutex<Weak<Hadamard>>>,
     halves: OnceLock<Halves>,
     rows: Rows,
     cost: Cost,
@@ -36,7 +42,7 @@ type Whole<'a> = (&'a Hadamard, Vec<usize>);
 
 enum Built<'a> {
     Nothing,
-    Hadamard(Hadamard, Pool<f32>, Pool<f64>),
+    Hadamard(Arc<Hadamard>, Pool<f32>, Pool<f64>),
     Table(Table<'a>, OnceLock<Postings>),
 }
 
@@ -56,6 +62,12 @@ impl<'a> WordGram<'a> {
         let planner = Planner::new(self.comparison, &self.sequences, demand);
         let index = planner.index(demand);
         self.index = index;
+        if index == Some(Index::Hadamard)
+            && self.sequences.iter().map(Vec::len).sum::<usize>() > MOST_KEPT
+        {
+            (self.rows, self.cost) = planner.finish(index, None);
+            return self.keeping_no_words();
+        }
         let without = index.and_then(|index| planner.without(index));
         (self.rows, self.cost) = without.unwrap_or_else(|| match self.built() {
             Built::Table(table, _) => planner.finish(index, Some(table)),
@@ -71,14 +83,34 @@ impl<'a> WordGram<'a> {
         index: Option<Index>,
         rows: Rows,
     ) -> Self {
-        let ((diagonal, whole, built, halves), cost) = (Default::default(), Cost::per_entry(0.0));
-        Self { comparison, sequences, diagonal, index, whole, built, halves, rows, cost }
+        let ((diagonal, whole, built, in_use, halves), cost) =
+            (Default::default(), Cost::per_entry(0.0));
+        Self { comparison, sequences, diagonal, index, whole, built, in_use, halves, rows, cost }
+    }
+
+    /// Sorts the words for each operator that does not find them in use.
+    pub(super) fn keeping_no_words(self) -> Self {
+        Self { in_use: Some(Mutex::default()), ..self }
+    }
+
+    /// The sorted words, if that is the index.
+    fn sorted(&self) -> Option<Arc<Hadamard>> {
+        let Some(in_use) = self.in_use.as_ref().filter(|_| self.built.get().is_none()) else {
+            let Built::Hadamard(index, ..) = self.built() else { return None };
+            return Some(index.clone());
+        };
+        let in_use = || in_use.lock().unwrap_or_else(PoisonError::into_inner);
+        let shared = in_use().upgrade();
+        let index =
+            shared.unwrap_or_else(|| Arc::new(Hadamard::new(self.comparison, &self.sequences)));
+        *in_use() = Arc::downgrade(&index);
+        Some(index)
     }
 
     fn built(&self) -> &Built<'a> {
         let Self { comparison, ref sequences, .. } = *self;
         let table = |table| Built::Table(table, OnceLock::new());
-        let hadamard = |index| Built::Hadamard(index, Pool::default(), Pool::default());
+        let hadamard = |index| Built::Hadamard(Arc::new(index), Pool::default(), Pool::default());
         once(&self.built, || match (self.index, &self.whole) {
             (None, _) => Built::Nothing,
             (Some(Index::Hadamard), Some((whole, keep))) => hadamard(whole.pick(keep, sequences)),
@@ -151,6 +183,7 @@ impl Gram for WordGram<'_> {
         let mut part = WordGram::by_route(self.comparison, sequences, None, Rows::Direct);
         part.diagonal = keep.iter().map(|&i| self.diagonal[i]).collect();
         if self.index == Some(Index::Hadamard)
+            && self.in_use.is_none()
             && Hadamard::picking_pays(keep.len(), self.size())
             && let Built::Hadamard(whole, ..) = self.built()
         {
@@ -161,11 +194,11 @@ impl Gram for WordGram<'_> {
 
     fn operator(&self, precision: Precision) -> Result<Option<Box<dyn Operator + '_>>> {
         let single = precision == Precision::Single && self.allows_single();
-        Ok(match self.built() {
-            Built::Nothing => None,
-            Built::Hadamard(index, ..) if single => Some(index.operator::<f32>()?),
-            Built::Hadamard(index, ..) => Some(index.operator::<f64>()?),
-            Built::Table(table, _) => Some(table.operator()),
+        Ok(match self.sorted() {
+            Some(index) if single => Some(index.operator::<f32>()?),
+            Some(index) => Some(index.operator::<f64>()?),
+            None if let Built::Table(table, _) = self.built() => Some(table.operator()),
+            None => None,
         })
     }
 

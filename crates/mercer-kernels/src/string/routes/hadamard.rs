@@ -4,7 +4,7 @@
 //! stay in the first-level cache. They are sorted once: a part of the sequences, such as those of
 //! one label, picks its words out of the whole.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use mercer_gram::{Operator, Result};
 
@@ -267,7 +267,7 @@ impl Hadamard {
         if self.chunks.len() <= 2 { 1 } else { self.layout.slabs() }
     }
 
-    pub fn operator<T: Float>(&self) -> Result<Box<dyn Operator + '_>> {
+    pub fn operator<T: Float>(self: Arc<Self>) -> Result<Box<dyn Operator>> {
         let mut space = self.workspace::<T>()?;
         Ok(operator(self.slots.len(), move |v, out| {
             self.multiply(&mut space, &self.chunks, &self.in_slots(v));

@@ -241,6 +241,22 @@ fn halves_number_more_sequences_than_an_entry_can() {
 }
 
 #[test]
+fn words_that_are_not_kept_give_the_same_products() {
+    let [_, comparison] = on_each_strand(&Gkm::new(8, 5));
+    let gram = || WordGram::by_route(&comparison, family(4), Some(Index::Hadamard), Rows::Table);
+    let product = |gram: &dyn Gram| {
+        let (mut operator, mut out) =
+            (gram.operator(Precision::Double).unwrap().unwrap(), [0.0; 10]);
+        operator.apply(&[0.5, -1.0, 0.0, 2.0, 0.25, -0.75, 1.5, 0.0, -2.0, 1.0], &mut out).unwrap();
+        out
+    };
+    let (expected, sparing) = (product(&gram()), gram().keeping_no_words());
+    assert!(expected[0] != 0.0 && product(&sparing) == expected);
+    let _in_use = sparing.operator(Precision::Single).unwrap();
+    assert_eq!(product(&sparing), expected);
+}
+
+#[test]
 fn postings_hold_counts_past_a_byte() {
     let comparison = Spectrum::new(2).define(&Alphabet::protein()).unwrap();
     let sequences = vec![vec![0; 256], vec![0; 601], vec![0; 4]];
