@@ -55,7 +55,7 @@ impl GramProfile {
         }
     }
 
-    /// Looks at 32 rows, or at two products where those are cheaper.
+    /// Looks at 32 rows, or at two products and the diagonal where those are cheaper.
     pub fn of(gram: &dyn Gram) -> Result<Self> {
         let (size, rows) = (gram.size(), some_of(gram.size(), SAMPLES));
         let count = rows.len();
@@ -63,7 +63,8 @@ impl GramProfile {
             return Self::new(0.0, 0.0);
         }
         let cost = gram.cost();
-        if cost.product.is_some_and(|one| count < size && 2.0 * one < cost.block(count, size))
+        let by_products = cost.product.map(|one| 2.0 * one + size as f64 * cost.diagonal);
+        if by_products.is_some_and(|seconds| count < size && seconds < cost.block(count, size))
             && let Some(mut operator) = gram.operator(Precision::Single)?
         {
             return Self::by_products(gram, &mut *operator);

@@ -102,7 +102,7 @@ impl Gram for DegreeGram {
         let cost = Cost::per_entry(entry).with_batch(24);
         // Each position has a node for every word that occurs, and about two for each sequence.
         let nodes = (1.3 * (self.letters as f64).powi(d as i32)).min(2.0 * size);
-        let product = length * (2e-9 * size + nodes * (6e-9 + 1e-9 * shift as f64));
+        let product = length * (2e-9 * size + nodes * (3e-9 + 1e-9 * shift as f64));
         let restrict = length * size * 4e-9 * (d as f64).min(size.log(self.letters as f64) + 2.0);
         if self.has_operator() { cost.with_product(product).with_restrict(restrict) } else { cost }
     }

@@ -58,8 +58,10 @@ fn rotate<S: Simd, const GROUP: usize>(
                     *sum = value.mul_add(f64x4::from_slice(simd, &row[4 * i..][..4]), *sum);
                 }
             }
-            for (to, sum) in to.chunks_mut(4).zip(sums) {
-                to.copy_from_slice(&sum.as_slice()[..to.len()]);
+            let (whole, last) = to.as_chunks_mut::<4>();
+            whole.iter_mut().zip(sums).for_each(|(to, sum)| sum.store_array(to));
+            if let Some(sum) = sums.get(whole.len()) {
+                last.copy_from_slice(&sum.as_slice()[..last.len()]);
             }
         }
     }
