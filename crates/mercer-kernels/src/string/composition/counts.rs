@@ -13,7 +13,9 @@ pub const LAGS: [(usize, usize); 4] = [(2, 2), (3, 3), (4, 4), (5, 12)];
 const FEW: usize = 64;
 
 pub struct Counts<'a> {
-    alphabet: &'a Alphabet,
+    is_nucleic: bool,
+    /// The code of each byte.
+    table: [u8; 256],
     /// The sequence as it was typed.
     typed: &'a [u8],
     /// The places in it of the letters outside the alphabet, which are dropped.
@@ -31,12 +33,13 @@ pub struct Counts<'a> {
 }
 
 impl<'a> Counts<'a> {
-    pub fn new(alphabet: &'a Alphabet) -> Self {
+    pub fn new(alphabet: &Alphabet) -> Self {
         let seen = WORDS.map(|k| vec![0; usize::from(alphabet.is_nucleic()) << (2 * k)]);
         let (typed, dropped, codes, words, dinucleotides, equal_words, equal_letters) =
             Default::default();
         Self {
-            alphabet,
+            is_nucleic: alphabet.is_nucleic(),
+            table: alphabet.codes(),
             typed,
             dropped,
             codes,
@@ -59,9 +62,9 @@ impl<'a> Counts<'a> {
 
     /// The place and the new code of each letter that differs, if that is all and they are few.
     fn changes(&self, typed: &[u8]) -> Option<Vec<(usize, u8)>> {
-        let (codes, mut changes) = (self.alphabet.codes(), Vec::new());
+        let (codes, mut changes) = (&self.table, Vec::new());
         let blocks = (0..).step_by(FEW).zip(self.typed.chunks(FEW).zip(typed.chunks(FEW)));
-        (typed.len() == self.typed.len() && self.alphabet.is_nucleic()).then_some(())?;
+        (typed.len() == self.typed.len() && self.is_nucleic).then_some(())?;
         for (first, (old, new)) in blocks.filter(|(_, (old, new))| old != new) {
             for (at, (_, &new)) in (first..).zip(old.iter().zip(new)).filter(|(_, (a, b))| a != b) {
                 let (code, before) =
@@ -74,15 +77,14 @@ impl<'a> Counts<'a> {
     }
 
     fn count(&mut self, typed: &[u8]) {
-        let codes = self.alphabet.codes();
         self.codes.clear();
-        self.codes.extend(typed.iter().map(|&letter| codes[usize::from(letter)]));
+        self.codes.extend(typed.iter().map(|&letter| self.table[usize::from(letter)]));
         self.dropped.clear();
         if self.codes.contains(&UNKNOWN) {
             self.dropped.extend((0..typed.len()).filter(|&at| self.codes[at] == UNKNOWN));
             self.codes.retain(|&code| code != UNKNOWN);
         }
-        if !self.alphabet.is_nucleic() {
+        if !self.is_nucleic {
             return;
         }
         for seen in &mut self.seen {
