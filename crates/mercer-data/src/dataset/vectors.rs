@@ -43,8 +43,43 @@ enum Shape {
     /// one before it if they are the same.
     Sparse {
         rows: Vec<(usize, usize)>,
-        features: Vec<u64>,
+        features: Features,
     },
+}
+
+/// The numbers of features, in halves. The high halves end at the last that is not zero.
+#[derive(Clone, Debug, Default)]
+struct Features {
+    low: Vec<u32>,
+    high: Vec<u32>,
+}
+
+impl Features {
+    fn len(&self) -> usize {
+        self.low.len()
+    }
+
+    #[inline]
+    fn get(&self, at: usize) -> u64 {
+        u64::from(self.low[at]) | self.high.get(at).map_or(0, |&high| u64::from(high) << 32)
+    }
+
+    fn iter(&self) -> impl Iterator<Item = u64> {
+        (0..self.len()).map(|at| self.get(at))
+    }
+
+    fn push(&mut self, feature: u64) {
+        if feature >> 32 > 0 {
+            self.high.resize(self.low.len(), 0);
+            self.high.push((feature >> 32) as u32);
+        }
+        self.low.push(feature as u32);
+    }
+
+    fn truncate(&mut self, length: usize) {
+        self.low.truncate(length);
+        self.high.truncate(length);
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +101,7 @@ pub struct FeatureIndex {
 
 impl Default for Shape {
     fn default() -> Self {
-        Self::Sparse { rows: Vec::new(), features: Vec::new() }
+        Self::Sparse { rows: Vec::new(), features: Features::default() }
     }
 }
 
@@ -150,7 +185,7 @@ impl Vectors {
             Values::Floats(all) => widen(all.to_mut(), times),
         }
         if let Shape::Sparse { features, .. } = &mut self.shape {
-            widen(features, times);
+            widen(&mut features.low, times);
         }
     }
 
@@ -165,7 +200,8 @@ impl Vectors {
             features.push(feature);
             self.values.extend([value].into_iter());
         }
-        if features[start - before..start] == features[start..] {
+        let is_repeated = |at: usize| features.get(at - before) == features.get(at);
+        if features.len() == start + before && (start..features.len()).all(is_repeated) {
             features.truncate(start);
             start -= before;
         }
@@ -241,11 +277,11 @@ impl Vectors {
     pub fn row(&self, row: usize) -> impl ExactSizeIterator<Item = (u64, f64)> {
         let features = match &self.shape {
             Shape::Dense { .. } => None,
-            Shape::Sparse { rows, features } => Some(&features[rows[row].1..]),
+            Shape::Sparse { rows, features } => Some((features, rows[row].1)),
         };
         let value = self.values.getter();
         self.range(row).enumerate().map(move |(place, at)| {
-            (features.map_or(place as u64 + 1, |all| all[place]), value(at))
+            (features.map_or(place as u64 + 1, |(all, start)| all.get(start + place)), value(at))
         })
     }
 
@@ -254,6 +290,14 @@ impl Vectors {
             return Self::dense(self.row_kind.clone(), width, self.values.select(rows, width));
         }
         let mut some = Self { least_span: self.least_span, ..Self::default() };
+        // A list that grows step by step leaves each of its earlier sizes in memory.
+        let count = rows.iter().map(|&row| self.range(row).len()).sum();
+        some.values = Values::Bytes(Vec::with_capacity(count));
+        if let (Shape::Sparse { features: own, .. }, Shape::Sparse { features: all, .. }) =
+            (&mut some.shape, &self.shape)
+        {
+            own.low.reserve_exact(count.min(all.len()));
+        }
         rows.iter().for_each(|&row| some.push(self.row(row)));
         some
     }
@@ -325,13 +369,13 @@ impl Vectors {
             Shape::Dense { width, .. } => return FeatureIndex::new((1..=*width as u64).collect()),
             Shape::Sparse { features, .. } => features,
         };
-        let last = features.iter().copied().max().unwrap_or(0);
+        let last = features.iter().max().unwrap_or(0);
         if last / 8 < features.len() as u64 {
             let mut occurs = vec![false; last as usize + 1];
-            features.iter().for_each(|&feature| occurs[feature as usize] = true);
+            features.iter().for_each(|feature| occurs[feature as usize] = true);
             return FeatureIndex::new((0..=last).filter(|&at| occurs[at as usize]).collect());
         }
-        let mut features = features.clone();
+        let mut features = Vec::from_iter(features.iter());
         features.par_sort_unstable();
         features.dedup();
         features.shrink_to_fit();
