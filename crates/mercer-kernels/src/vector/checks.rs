@@ -9,16 +9,18 @@ pub(super) fn squared_norms(x: &impl Vectors) -> Result<Vec<f64>> {
     x.check_layout()?;
     let squared_norm = |i| {
         let sum = x.nonzeros(i).fold(0.0, |sum, (_, value)| sum + value * value);
-        if sum.is_finite() {
-            return Ok(sum);
-        }
-        let Some((_, bad)) = x.nonzeros(i).find(|(_, value)| !value.is_finite()) else {
-            return Err(overflow(i));
-        };
-        let advice = "replace missing values, and scale the features to about [-1, 1]";
-        Err(Error::sample(i, format!("holds the value {bad}: {advice}")))
+        if sum.is_finite() { Ok(sum) } else { Err(not_finite(x, i)) }
     };
     (0..x.count()).map(squared_norm).collect()
+}
+
+/// Why the `‖x‖²` of row `i` is not finite.
+pub(super) fn not_finite(x: &impl Vectors, i: usize) -> Error {
+    let Some((_, bad)) = x.nonzeros(i).find(|(_, value)| !value.is_finite()) else {
+        return overflow(i);
+    };
+    let advice = "replace missing values, and scale the features to about [-1, 1]";
+    Error::sample(i, format!("holds the value {bad}: {advice}"))
 }
 
 /// Checks that `x` can be compared with vectors of this many columns.

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use sprs::CsMat;
 
 use super::Vectors;
+use super::blocks::Blocks;
 use super::checks::{blame_other_side, check_features, check_finite, squared_norms};
 use super::formula::{Formula, Recipe};
-use super::packed::Slots;
+use super::packed::{Packed, Slots};
 use super::view::View;
 use crate::kernel::{MaybePrimal, check_support};
 use crate::parallel::fill_rows;
@@ -40,9 +41,9 @@ impl Linear {
         Self
     }
 
-    /// [`Kernel::gram`] of sparse rows that will not outlive it.
-    pub(crate) fn gram_of_copy(x: &CsMat<f64>) -> Result<Box<dyn Gram>> {
-        Recipe::new(Formula::LINEAR, false).gram(View::sparse_copy(x))
+    /// [`Kernel::gram`] of rows that will not outlive it.
+    pub(crate) fn gram_of_copy(x: &impl Vectors) -> Result<Box<dyn Gram>> {
+        Ok(Box::new(Blocks::new(Formula::LINEAR, Packed::new(x)?.0)))
     }
 
     /// The same for [`Kernel::cross`].
@@ -53,7 +54,7 @@ impl Linear {
 
 impl<S: Vectors> Kernel<S> for Linear {
     fn gram<'a>(&'a self, x: &'a S, _: &dyn Monitor) -> Result<Box<dyn Gram + 'a>> {
-        Recipe::new(Formula::LINEAR, false).gram(x.slices()?)
+        Self::gram_of_copy(x)
     }
 
     fn cross<'a>(&'a self, x: &'a S, y: &'a S, _: &dyn Monitor) -> Result<Box<dyn Cross + 'a>> {

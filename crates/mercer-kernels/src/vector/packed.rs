@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use mercer_gram::{Error, Result};
 
 use super::Vectors;
-use super::checks::squared_norms;
+use super::checks::not_finite;
 use super::formula::Argument;
 use super::math::sum_of_terms;
 
@@ -85,7 +85,7 @@ pub(super) struct Probe {
 
 impl Packed {
     pub fn new(x: &impl Vectors) -> Result<(Self, Slots)> {
-        let squared_norms = squared_norms(x)?;
+        x.check_layout()?;
         let columns = Slots::new(x);
         let (count, width) = (x.count(), columns.len());
         if u32::try_from(width).is_err() {
@@ -93,20 +93,20 @@ impl Packed {
         }
         let nonzeros: usize = (0..count).map(|i| x.nonzeros(i).count()).sum();
         let dense = count.saturating_mul(width) <= DENSE_RATIO * nonzeros;
-        let mut values = Vec::with_capacity(if dense { count * width } else { nonzeros });
-        let mut slots = (!dense).then(|| Vec::with_capacity(nonzeros));
-        let mut starts = vec![0];
+        let mut values = vec![0.0; if dense { count * width } else { nonzeros }];
+        let mut slots = (!dense).then(|| vec![0; nonzeros]);
+        let (mut starts, mut squared_norms) = (vec![0; count + 1], vec![0.0; count]);
         for i in 0..count {
-            if let Some(slots) = &mut slots {
-                for (slot, value) in columns.row(x, i) {
-                    slots.push(slot as u32);
-                    values.push(value);
+            let (mut end, mut sum) = (starts[i], 0.0);
+            for (slot, value) in columns.row(x, i) {
+                match &mut slots {
+                    Some(slots) => (slots[end], values[end]) = (slot as u32, value),
+                    None => values[i * width + slot] = value,
                 }
-            } else {
-                values.resize((i + 1) * width, 0.0);
-                columns.row(x, i).for_each(|(slot, value)| values[i * width + slot] = value);
+                (end, sum) = (end + 1, sum + value * value);
             }
-            starts.push(values.len());
+            starts[i + 1] = if dense { (i + 1) * width } else { end };
+            squared_norms[i] = if sum.is_finite() { sum } else { return Err(not_finite(x, i)) };
         }
         Ok((Self { width, starts, values, slots, squared_norms, spare: Mutex::default() }, columns))
     }
@@ -128,6 +128,11 @@ impl Packed {
 
     pub fn len(&self) -> usize {
         self.squared_norms.len()
+    }
+
+    /// The number of values in all the rows.
+    pub fn stored(&self) -> usize {
+        self.values.len()
     }
 
     /// Estimated seconds to go once through an average row.
