@@ -14,6 +14,15 @@ pub trait FeatureRows: Sync {
 
     /// `w += factor·xᵢ`
     fn add_to(&self, i: usize, factor: f64, w: &mut [f64]);
+
+    /// The columns of `xᵢ` that may not be zero, in rising order, and their values, if it is stored
+    /// so. A solver can then sum `xᵢxᵢᵀ` without reading the zeros.
+    fn sparse_row(&self, _i: usize) -> Option<(&[u32], &[f64])> {
+        None
+    }
+
+    /// Says that `xᵢ` will soon be read. Memory delivers several vectors at once nearly as fast as one.
+    fn prefetch(&self, _i: usize) {}
 }
 
 impl<F: FeatureRows + ?Sized> FeatureRows for &F {
@@ -27,5 +36,13 @@ impl<F: FeatureRows + ?Sized> FeatureRows for &F {
 
     fn add_to(&self, i: usize, factor: f64, w: &mut [f64]) {
         (**self).add_to(i, factor, w);
+    }
+
+    fn sparse_row(&self, i: usize) -> Option<(&[u32], &[f64])> {
+        (**self).sparse_row(i)
+    }
+
+    fn prefetch(&self, i: usize) {
+        (**self).prefetch(i);
     }
 }

@@ -101,6 +101,14 @@ impl FeatureRows for Picked<'_> {
     fn add_to(&self, i: usize, factor: f64, w: &mut [f64]) {
         self.inner.add_to(self.keep[i], factor, w);
     }
+
+    fn sparse_row(&self, i: usize) -> Option<(&[u32], &[f64])> {
+        self.inner.sparse_row(self.keep[i])
+    }
+
+    fn prefetch(&self, i: usize) {
+        self.inner.prefetch(self.keep[i]);
+    }
 }
 
 /// Multiplies by the whole matrix, with zeros for the samples that are left out.

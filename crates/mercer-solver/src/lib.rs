@@ -6,6 +6,8 @@
 
 // Each group of modules imports only from itself and the groups above it.
 mod lanes;
+mod line;
+mod operators;
 mod problem;
 mod report;
 mod settings;
@@ -21,6 +23,7 @@ mod shrinking;
 mod block;
 mod coordinate;
 mod matrix_free;
+mod newton;
 mod sketch;
 mod smo;
 

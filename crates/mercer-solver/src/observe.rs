@@ -7,7 +7,7 @@ use mercer_gram::{Error, Event, Gram, Monitor, Result, check_positive};
 
 use crate::chain::Chain;
 use crate::context::Context;
-use crate::matrix_free::Operators;
+use crate::operators::Operators;
 use crate::plan::Plan;
 use crate::report::ProgressThrottle;
 use crate::rows::{RowSource, WorkerCache};

@@ -7,7 +7,7 @@ use mercer_gram::{Cost, Error, Gram, Result};
 
 use crate::block::BlockPlan;
 use crate::rows::Sharing;
-use crate::{Engine, Problem, Solver, matrix_free};
+use crate::{Engine, Problem, Solver, matrix_free, newton};
 
 /// Products for a typical problem; real ones take from 15 to 200.
 const PRODUCTS: f64 = 50.0;
@@ -102,6 +102,8 @@ pub(crate) struct Plan {
     pub budget: u64,
     /// The estimated seconds of steps after which `smo` hands over to `matrix-free`, if it may.
     pub patience: Option<f64>,
+    /// How many products `matrix-free` may take before it turns to Newton's steps.
+    pub before_newton: u64,
     /// Whether `matrix-free` learns the stiffest directions once, for all the problems.
     pub sketches: bool,
 }
@@ -134,12 +136,19 @@ impl Plan {
         }
         let any_engine = solver.shrinking && solver.cache_policy.is_none();
         let longest = workload.largest.max(gram.size()).max(1);
-        let metric = matrix_free::metric_bytes(gram, longest, solver.cache_size);
+        let metric = matrix_free::bytes(longest, solver.cache_size);
 
         let Workload { problems, variables, touched, .. } = workload;
         let by_rows = rows + problems * SMO_STEPS.0 * touched * SMO_STEPS.1 * variables;
         let by_products = |product| problems * PRODUCTS * (product + STEP.0 + STEP.1 * variables);
         let product = cost.product.filter(|_| any_engine && metric.is_some());
+        // The cost of Newton's equations, in typical fits by products.
+        let factoring = matrix_free::bytes(variables as usize, solver.cache_size)
+            .and_then(|bytes| newton::factoring_seconds(gram, variables, bytes))
+            .zip(product)
+            .map_or(f64::INFINITY, |(seconds, one)| problems * seconds / by_products(one));
+        // If they cost more than one, products go first until they have cost as much.
+        let before_newton = if factoring > 1.0 { (PRODUCTS * factoring) as u64 } else { 0 };
         // A product reads each vector twice.
         let read = |product| product / (2 * gram.size().max(1)) as f64 + READ;
         let by_steps =
@@ -149,6 +158,7 @@ impl Plan {
             dimension >= WIDE || (dimension > WIDE_IF_SPARSE && is_sparse && variables >= MANY)
         };
         let suits_coordinate = any_engine
+            && before_newton > 0
             && cost.product.is_some_and(|one| {
                 by_steps(one) < by_rows
                     && gram
@@ -213,6 +223,7 @@ impl Plan {
             workers: workers as usize,
             budget: spare / workers,
             patience,
+            before_newton,
             sketches,
         })
     }

@@ -148,6 +148,10 @@ impl Problem {
         self.totals.len().max(1)
     }
 
+    pub(crate) fn group(&self, variable: usize) -> usize {
+        self.in_second_group.as_ref().map_or(0, |is| is[variable].into())
+    }
+
     pub(crate) fn members(&self, group: usize) -> impl Iterator<Item = usize> + Clone {
         let second = self.in_second_group.as_deref();
         (0..self.len()).filter(move |&i| usize::from(second.is_some_and(|is| is[i])) == group)

@@ -27,6 +27,8 @@ pub(crate) enum Stop {
     Steps,
     /// `matrix-free` made no more progress, or another is so slow that it should hand over.
     Stalled,
+    /// The metric that `matrix-free` learns should give way to Newton's steps.
+    Slow,
     /// Rounding errors are larger than the tolerance.
     Rounding,
 }
@@ -51,6 +53,7 @@ pub(crate) struct Work {
     pub rounds: u64,
     pub entries: u64,
     pub products: u64,
+    pub newton_steps: u64,
     /// The steps of `coordinate`, and its passes over all the vectors.
     pub steps: u64,
     pub passes: u64,
@@ -84,7 +87,8 @@ impl Work {
             };
         }
         add!(smo_fits block_fits matrix_free_fits coordinate_fits unfinished_fits slow_fits
-            stalled_fits confirmed_fits iterations rounds entries products steps passes hits misses)
+            stalled_fits confirmed_fits iterations rounds entries products newton_steps steps passes
+            hits misses)
     }
 }
 
@@ -100,7 +104,10 @@ impl fmt::Display for Work {
             rows += &format!(", {} of cached rows, hit rate {rate:.1}%", size(self.cache_bytes));
         }
         let (products, metric) = (self.products, size(self.metric_bytes));
-        let matrix_free = format!("matrix-free: {products} products, a metric of {metric}");
+        let mut matrix_free = format!("matrix-free: {products} products, a metric of {metric}");
+        if self.newton_steps > 0 {
+            matrix_free += &format!(", {} Newton steps", self.newton_steps);
+        }
         let problems = row_fits.max(self.matrix_free_fits).max(self.coordinate_fits);
         let fits = |count: u64| if problems == 1 { "it".into() } else { count.to_string() };
         if self.coordinate_fits > 0 {

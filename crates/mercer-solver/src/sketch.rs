@@ -9,8 +9,8 @@ use nalgebra::{DMatrix, DVector};
 /// The most columns. With the fixed sums they fit in one panel; more save less than they cost.
 const RANK: usize = 12;
 
-/// `U`, with a row for each sample.
-pub(crate) struct Sketch(DMatrix<f64>);
+/// The columns of `U`, with an entry for each sample.
+pub(crate) struct Sketch(pub Vec<Vec<f32>>);
 
 impl Sketch {
     /// Takes a product for each column, and calls `pulse` before it.
@@ -20,7 +20,7 @@ impl Sketch {
         pulse: &dyn Fn() -> Result<()>,
     ) -> Result<Self> {
         let mut u = DMatrix::zeros(gram.size(), 0);
-        let Some(mut operator) = gram.operator(precision)? else { return Ok(Self(u)) };
+        let Some(mut operator) = gram.operator(precision)? else { return Ok(Self(Vec::new())) };
         let mut d = DVector::repeat(gram.size(), 1.0);
         while u.ncols() < RANK && d.try_normalize_mut(0.0).is_some() {
             pulse()?;
@@ -38,14 +38,10 @@ impl Sketch {
             u.resize_horizontally_mut(last + 1, 0.0);
             u.set_column(last, &(residual / curvature.sqrt()));
         }
-        Ok(Self(u))
+        Ok(Self(u.column_iter().map(|own| own.iter().map(|&x| x as f32).collect()).collect()))
     }
 
     pub fn rank(&self) -> usize {
-        self.0.ncols()
-    }
-
-    pub fn copy_row(&self, sample: usize, out: &mut [f64]) {
-        out.iter_mut().zip(&self.0.row(sample)).for_each(|(out, &entry)| *out = entry);
+        self.0.len()
     }
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::chain::Chain;
 use crate::context::Context;
-use crate::matrix_free::Operators;
+use crate::operators::Operators;
 use crate::plan::Plan;
 use crate::report::{ProgressThrottle, Stop, Summary, Work};
 use crate::ridge::Ridged;
@@ -200,7 +200,8 @@ impl Context<'_> {
             (beta, work.slow_fits) = (outcome.beta, 1);
         }
         if plan.engine == Engine::MatrixFree || work.slow_fits > 0 {
-            let outcome = matrix_free::solve(self, operators, &mut chain.learned, beta, &mut work)?;
+            let (learned, patience) = (&mut chain.learned, plan.before_newton);
+            let outcome = matrix_free::solve(self, operators, learned, patience, beta, &mut work)?;
             if outcome.stop == Stop::Stalled || plan.engine == plan.by_rows {
                 chain.learned = None; // Rows need the memory.
             }
@@ -225,6 +226,7 @@ impl Context<'_> {
         let problem = &problem.on_ridged().with_start(chain.start(problem).0)?;
         store.borrow_mut().forget_rows();
         let context = Context { solver, source, problem, progress, store, budget, sketch: None };
+        let plan = &Plan { before_newton: u64::MAX, ..*plan }; // The ridge gives it full rank.
         let mut solution = context.solve(plan, &mut Operators::new(gram), &mut Chain::default())?;
         store.borrow_mut().forget_rows();
         let terms = solution.gradient.iter_mut().zip(&solution.beta).zip(ridge);

@@ -25,7 +25,7 @@ const REDUCTION: f64 = 0.03;
 /// The last round aims at this share of the tolerance, as meeting the sums moves the gradient.
 const HEADROOM: f64 = 0.8;
 /// The fewest vectors that are worth handing to another thread.
-const CHUNK: usize = 16_384;
+pub(crate) const CHUNK: usize = 16_384;
 
 /// Solves from a feasible `beta`. It has stalled once it has read `patience` vectors.
 pub(crate) fn solve(
@@ -47,7 +47,9 @@ pub(crate) fn solve(
     work.coordinate_fits = 1;
     let stop = loop {
         if work.steps > 0 || beta.iter().any(|&beta| beta != 0.0) {
-            compute_gradient(&*features, problem, &beta, &mut w, &mut gradient)?;
+            sum_weights(&*features, problem, &beta, &mut w);
+            gradient_of_weights(&*features, problem, &w, &mut gradient);
+            check_overflow(&gradient)?;
             work.passes += 1;
         }
         let ends = |group| Extremes::of(problem, group, &beta, &gradient);
@@ -74,24 +76,31 @@ pub(crate) fn solve(
     Ok(Outcome { beta, gradient, stop })
 }
 
-/// Computes `w` afresh, so that rounding errors do not build up, and `Kβ + p` from it.
-fn compute_gradient(
+/// Computes `w = Σᵢ βᵢ xᵢ` afresh, so that rounding errors do not build up.
+pub(crate) fn sum_weights(
     features: &dyn FeatureRows,
     problem: &Problem,
     beta: &[f64],
     w: &mut [f64],
-    gradient: &mut [f64],
-) -> Result<()> {
+) {
     w.fill(0.0);
     for (i, &beta) in beta.iter().enumerate().filter(|&(_, &beta)| beta != 0.0) {
         features.add_to(problem.row(i), beta, w);
     }
+}
+
+/// Writes each `xᵢ·w + pᵢ`.
+pub(crate) fn gradient_of_weights(
+    features: &dyn FeatureRows,
+    problem: &Problem,
+    w: &[f64],
+    gradient: &mut [f64],
+) {
     gradient.par_chunks_mut(CHUNK).enumerate().for_each(|(part, gradient)| {
         for (i, g) in (part * CHUNK..).zip(gradient) {
             *g = features.dot(problem.row(i), w) + problem.p[i];
         }
     });
-    check_overflow(gradient)
 }
 
 fn no_features() -> Error {

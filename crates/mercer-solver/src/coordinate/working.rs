@@ -18,6 +18,8 @@ const PRESSED: f64 = 0.5;
 /// The least `ρ`, as a share of the mean self-kernel. A larger one makes all the vectors more
 /// alike, which slows the sweeps.
 const PENALTY: f64 = 0.05;
+/// The vectors that are fetched from memory at once.
+const AHEAD: usize = 16;
 
 struct Member {
     variable: usize,
@@ -168,8 +170,12 @@ impl<'a> WorkingSet<'a> {
         active: &mut usize,
         margin: f64,
     ) -> [Extremes; 2] {
-        let (mut extremes, mut place) = ([Extremes::NONE; 2], 0);
-        while place < *active {
+        let (mut extremes, mut kept) = ([Extremes::NONE; 2], 0);
+        for place in 0..*active {
+            if place % AHEAD == 0 {
+                let next = self.members[place..*active].iter().take(AHEAD);
+                next.for_each(|member| features.prefetch(member.row));
+            }
             let member = &mut self.members[place];
             let sum = &mut self.sums[member.group];
             let slope = features.dot(member.row, w) + member.p + sum.bias + sum.penalty * sum.error;
@@ -177,8 +183,6 @@ impl<'a> WorkingSet<'a> {
             let down = if member.beta > member.lo { slope } else { f64::NEG_INFINITY };
             extremes[member.group] = extremes[member.group].join(Extremes { up, down });
             if up > margin && down < -margin {
-                *active -= 1;
-                self.members.swap(place, *active);
                 continue;
             }
             if up < 0.0 || down > 0.0 {
@@ -188,8 +192,10 @@ impl<'a> WorkingSet<'a> {
                 sum.error += new - member.beta;
                 member.beta = new;
             }
-            place += 1;
+            self.members.swap(kept, place);
+            kept += 1;
         }
+        *active = kept;
         extremes
     }
 

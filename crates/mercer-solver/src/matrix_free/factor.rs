@@ -79,22 +79,6 @@ impl Factor {
         self.width += 1;
     }
 
-    /// Appends `count` columns. `fill` gets the number of a row, and zeros for its new entries.
-    pub fn extend(&mut self, count: usize, mut fill: impl FnMut(usize, &mut [f64])) {
-        let width = self.width + count;
-        self.panels.resize_with(width.div_ceil(PANEL), || vec![Line::default(); self.height]);
-        let mut entries = vec![0.0; count];
-        for row in 0..self.height {
-            entries.fill(0.0);
-            fill(row, &mut entries);
-            for (column, &entry) in (self.width..).zip(&entries) {
-                self.panels[column / PANEL][row].0.as_flattened_mut()[column % PANEL] =
-                    entry as f32;
-            }
-        }
-        self.width = width;
-    }
-
     /// The entries of the last column in these rows.
     pub fn last_column(&self, rows: &[usize]) -> Vec<f64> {
         let (panel, place) = ((self.width - 1) / PANEL, (self.width - 1) % PANEL);

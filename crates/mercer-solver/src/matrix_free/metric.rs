@@ -1,22 +1,24 @@
 //! The metric `M = σI + UUᵀ`: the best step under it, and what it learns from each product.
 
+use mercer_gram::Result;
 use mercer_gram::statistics::sort_down;
-use mercer_gram::{FeatureRows, Result};
 use nalgebra::{DMatrix, DVector};
 
 use super::factor::{PANEL, panel_bytes};
 use super::part::{Part, each};
 use super::step::Polyline;
+use crate::line::line_search;
 use crate::problem::SUM_TOLERANCE;
 use crate::report::ProgressThrottle;
+
+/// The most that `σ` is divided by in a step.
+const FALL: f64 = 10.0;
 
 /// The metric's state beside `A`, which the parts hold. `A` has a column of ones for each fixed
 /// sum, and then the columns of `U`.
 #[derive(Clone)]
 pub(super) struct Metric {
     sigma: f64,
-    /// The most that `σ` is divided by in a step.
-    fall: f64,
     /// The number of fixed sums.
     sums: usize,
     /// The most columns of `A`.
@@ -39,7 +41,8 @@ pub(super) struct Direction {
     pub refined: (f64, f64),
 }
 
-type Fill<'a> = &'a (dyn Fn(usize, usize, &mut [f64]) + Sync);
+/// A variable's place in some columns, given its number and its row.
+type Place<'a> = &'a (dyn Fn(usize, usize) -> usize + Sync);
 
 /// What a product showed of `K − UUᵀ`.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +55,7 @@ pub(super) enum Curvature {
 impl Metric {
     pub fn new(sigma: f64, sums: usize, capacity: usize) -> Self {
         let (h, b) = (DMatrix::zeros(sums, sums), DVector::zeros(sums));
-        Self { sigma, fall: 10.0, sums, capacity, h, b }
+        Self { sigma, sums, capacity, h, b }
     }
 
     /// The most bytes that it takes for so many variables.
@@ -60,34 +63,24 @@ impl Metric {
         panel_bytes(variables) * (self.capacity / PANEL) as u64
     }
 
-    /// Starts with the feature vectors as `U`, if they fit. Then `UUᵀ` has nothing left to learn.
-    pub fn seed(&mut self, parts: &mut [Part], features: &dyn FeatureRows) {
-        let count = features.dimension();
-        if !self.can_start_with(count) {
-            return;
-        }
-        // Values that are not finite would stall the first step, before a product can name them.
-        let (ones, mut rows) = (vec![1.0; count], parts.iter().flat_map(|part| &part.rows));
-        if !rows.all(|&row| (features.dot(row, &ones) as f32).is_finite()) {
-            return;
-        }
-        self.start_with(parts, count, &|_, row, entries| features.add_to(row, 1.0, entries));
-        // No curvature is left outside U, so σ would fall faster than Newton's method can follow.
-        self.fall = 3.0;
+    /// Whether it has learnt nothing yet.
+    pub fn is_empty(&self) -> bool {
+        self.h.nrows() == self.sums
     }
 
-    /// Whether it has learnt nothing yet, and has room for so many columns.
-    pub fn can_start_with(&self, count: usize) -> bool {
-        self.h.nrows() == self.sums && self.sums + count < self.capacity
-    }
-
-    /// Gives `U` its first columns. `fill` gets each variable, its row, and zeros for its entries.
-    pub fn start_with(&mut self, parts: &mut [Part], count: usize, fill: Fill<'_>) {
+    /// Gives an empty `U` its first columns, if there is room for them.
+    pub fn start_with(&mut self, parts: &mut [Part], columns: &[Vec<f32>], place: Place<'_>) {
+        let count = columns.len();
+        if count == 0 || self.sums + count >= self.capacity {
+            return;
+        }
         let nanoseconds = parts.iter().map(|part| part.rows.len() * count).sum();
         each(parts, nanoseconds, |Part { factor, variables, rows, .. }| {
-            factor.extend(count, |i, entries| {
-                rows.get(i).into_iter().for_each(|&row| fill(variables[i], row, entries));
-            });
+            let places = variables.iter().zip(&*rows).map(|(&i, &row)| place(i, row));
+            let places = Vec::from_iter(places);
+            for column in columns {
+                factor.push(places.iter().map(|&at| column[at].into()));
+            }
         });
         parts.iter_mut().for_each(Part::forget_counted);
         self.h = DMatrix::zeros(self.sums + count, self.sums + count);
@@ -213,7 +206,7 @@ impl Metric {
         // for the variables that rely on σ, unless rounding hides their share.
         if square - refined.1 > 1e-4 * square {
             let value = (curvature - refined.0) / (square - refined.1);
-            self.sigma = value.max(self.sigma / self.fall);
+            self.sigma = value.max(self.sigma / FALL);
         }
         if curvature <= 1e-6 * dq.abs() {
             each(parts, light, &advance); // The rank of K is exhausted.
@@ -285,18 +278,4 @@ fn shift(parts: &mut [Part], group: usize, nanoseconds: usize) -> (f64, bool) {
         b = next;
     }
     (b, false)
-}
-
-/// A length up to 1 at which a falling `slope` is near zero or still positive, by bisection.
-fn line_search(first_slope: f64, mut slope: impl FnMut(f64) -> f64) -> f64 {
-    let (mut left, mut right, mut length) = (0.0, 1.0, 1.0_f64);
-    for _ in 0..60 {
-        let slope = slope(length);
-        if slope.abs() <= 0.1 * first_slope || (slope > 0.0 && length == 1.0) {
-            break;
-        }
-        (left, right) = if slope > 0.0 { (length, right) } else { (left, length) };
-        length = f64::midpoint(left, right);
-    }
-    length
 }

@@ -6,10 +6,12 @@
 //!
 //! `UUᵀ` is thus the Nyström approximation of `K` on the steps so far. It takes over the stiff
 //! directions, such as base composition and repeats, and the scalar `σ` stands for the rest.
+//!
+//! No one `σ` can do that for a matrix of low rank at a large `C`. There, and for few features,
+//! [`newton`] takes the steps in the exact metric `σI + K`.
 
 mod factor;
 mod metric;
-mod operators;
 mod part;
 mod refine;
 mod step;
@@ -20,18 +22,18 @@ use mercer_gram::{Error, Gram, Precision, Result};
 
 use self::factor::{PANEL, panel_bytes};
 use self::metric::{Curvature, Direction, Metric};
-pub(crate) use self::operators::Operators;
 use self::part::{Part, each};
 use self::refine::{block_size, refine};
 use crate::context::Context;
+use crate::newton;
+use crate::operators::Operators;
 use crate::problem::Extremes;
 use crate::report::{Outcome, Stop, Work, overflow};
 use crate::rows::{first_precision, gradient_error, needs_confirming};
+use crate::sketch::Sketch;
 
 /// The most columns of the metric.
 const COLUMNS: usize = 128;
-/// The same where they can be the feature vectors themselves, which leaves nothing to learn.
-const MOST_FEATURES: usize = 512;
 /// The default limit on products.
 const PRODUCTS: u64 = 5000;
 /// The Armijo test looks back on this many objectives.
@@ -40,6 +42,11 @@ const MEMORY: usize = 10;
 const PATIENCE: u64 = 1500;
 /// A product that shows the matrix to be indefinite counts as this many against [`PATIENCE`].
 const SETBACK: u64 = 150;
+/// The matrix counts as singular for a problem once the violation has not halved in this many
+/// products, and `βᵀKβ/βᵀβ` is under this share of the mean self-kernel.
+const SINGULAR: (u64, f64) = (50, 1e-3);
+/// Newton's equations may take one part in so many of the memory, however small the metric is.
+const EQUATIONS: u64 = 16;
 /// The largest share of the variables that an inner descent takes.
 const SHARE: f64 = 0.6;
 /// An inner descent's tolerance is this share of the outer one, which leaves room for rounding.
@@ -50,36 +57,58 @@ const SETUP: (f64, f64) = (5e-3, 1e-7);
 const IDLE: f64 = 1e-8;
 
 /// The most bytes that the metric takes for these variables, if the smallest one fits the budget.
-pub(crate) fn metric_bytes(gram: &dyn Gram, variables: usize, budget: u64) -> Option<u64> {
+fn metric_bytes(variables: usize, budget: u64) -> Option<u64> {
     let panel = panel_bytes(variables);
-    let panels = |columns: usize| columns.div_ceil(PANEL) as u64;
-    // Two fixed sums come before the features, and one more column is kept spare. With few variables
-    // for each feature, factoring the metric would cost more than the products that it saves.
-    let for_features = gram.feature_rows().map(|features| features.dimension() + 3);
-    let fits =
-        |&own: &usize| own <= MOST_FEATURES.min(variables / 4) && panels(own) * panel <= budget;
-    let columns = for_features.filter(fits).unwrap_or(0).max(COLUMNS);
-    (budget >= panel).then(|| (budget / panel).min(panels(columns)) * panel)
+    (budget >= panel).then(|| (budget / panel).min((COLUMNS / PANEL) as u64) * panel)
+}
+
+/// The same for the metric or for Newton's equations, which are never held together.
+pub(crate) fn bytes(variables: usize, budget: u64) -> Option<u64> {
+    let square = (variables as u64).saturating_pow(2).saturating_mul(8);
+    Some(metric_bytes(variables, budget)?.max(square.min(budget / EQUATIONS)))
 }
 
 /// The metric at the end of a problem, with the parts that hold its rows.
 pub(crate) struct Learned(Vec<Part>, Metric);
 
-/// Solves from a feasible `beta`. It goes on with the metric in `learned`, which must be from the
-/// same variables, and leaves its own there.
+/// Solves from a feasible `beta`. [`newton`] takes over after `patience` products, or sooner if the
+/// matrix proves singular.
 pub(crate) fn solve(
     context: Context,
     operators: &mut Operators,
     learned: &mut Option<Learned>,
+    patience: u64,
+    mut beta: Vec<f64>,
+    work: &mut Work,
+) -> Result<Outcome> {
+    let Context { solver, problem, .. } = context;
+    work.matrix_free_fits = 1;
+    if patience > 0 {
+        let outcome = learn(context, operators, learned, patience, beta, work)?;
+        if outcome.stop != Stop::Slow {
+            return Ok(outcome);
+        }
+        (beta, *learned) = (outcome.beta, None);
+    }
+    let budget = bytes(problem.len(), solver.cache_size).unwrap_or(0);
+    newton::solve(context, operators, beta, budget, work)
+}
+
+/// Descends from a feasible `beta`. It goes on with the metric in `learned`, which must be from the
+/// same variables, and leaves its own there.
+fn learn(
+    context: Context,
+    operators: &mut Operators,
+    learned: &mut Option<Learned>,
+    patience: u64,
     beta: Vec<f64>,
     work: &mut Work,
 ) -> Result<Outcome> {
     let Context { problem, source, .. } = context;
-    work.matrix_free_fits = 1;
     let fewer = problem.rows.as_ref().filter(|rows| rows.len() < source.gram.size());
     let restricted = fewer.map(|rows| source.gram.restrict(rows)).transpose()?.flatten();
     let row = |i| if restricted.is_some() { i } else { problem.row(i) };
-    let mut descent = Descent::new(context, &beta, row)?;
+    let mut descent = Descent::new(context, patience, &beta, row)?;
     if let Some(Learned(parts, metric)) = learned.take() {
         descent.parts.iter_mut().zip(parts).for_each(|(part, earlier)| part.inherit(earlier));
         descent.metric = metric;
@@ -102,19 +131,28 @@ struct Descent<'a> {
     /// The latest objectives, less the present one.
     objectives: VecDeque<f64>,
     tolerance: f64,
+    /// The products after which Newton's steps take over.
+    patience: u64,
     /// The largest violation so far.
     worst_violation: f64,
     /// The bytes for the metrics of this descent and of its inner descents.
     budget: u64,
     /// For an inner descent, the bytes that the outer descents' metrics hold.
     outer_bytes: Option<u64>,
+    /// For an inner descent, which cannot measure it, the [`flatness`](Self::flatness) at its start.
+    outer_flatness: Option<f64>,
 }
 
 impl<'a> Descent<'a> {
-    fn new(context: Context<'a>, beta: &[f64], row: impl Fn(usize) -> usize) -> Result<Self> {
-        let Context { solver, problem, source, .. } = context;
+    fn new(
+        context: Context<'a>,
+        patience: u64,
+        beta: &[f64],
+        row: impl Fn(usize) -> usize,
+    ) -> Result<Self> {
+        let Context { solver, problem, .. } = context;
         let (panel, budget) = (panel_bytes(problem.len()), solver.cache_size);
-        let bytes = metric_bytes(source.gram, problem.len(), budget).ok_or_else(|| {
+        let bytes = metric_bytes(problem.len(), budget).ok_or_else(|| {
             let reason = format!("must be at least {panel} bytes for matrix-free, not {budget}");
             Error::parameter("the cache size", reason)
         })?;
@@ -128,31 +166,26 @@ impl<'a> Descent<'a> {
             precision: first_precision(largest),
             objectives: VecDeque::from([0.0]),
             tolerance: solver.tolerance,
+            patience,
             worst_violation: 0.0,
             budget: bytes,
             outer_bytes: None,
+            outer_flatness: None,
         })
     }
 
     fn run(&mut self, operators: &mut Operators, work: &mut Work) -> Result<Outcome> {
-        if let Some(features) = operators.gram.feature_rows() {
-            self.metric.seed(&mut self.parts, &*features);
-        }
-        let Context { problem, sketch, .. } = self.context;
-        if let Some(sketch) = sketch.filter(|sketch| self.metric.can_start_with(sketch.rank())) {
-            self.metric.start_with(&mut self.parts, sketch.rank(), &|variable, _, entries| {
-                sketch.copy_row(problem.row(variable), entries);
-            });
-        }
-        if self.metric.can_start_with(0) {
-            let known = operators.gram.low_rank_part();
-            if !known.is_empty() && self.metric.can_start_with(known.len()) {
-                self.metric.start_with(&mut self.parts, known.len(), &|_, row, entries| {
-                    entries
-                        .iter_mut()
-                        .zip(&known)
-                        .for_each(|(entry, own)| *entry = own[row].into());
-                });
+        if self.metric.is_empty() {
+            let Context { problem, sketch, .. } = self.context;
+            // A sketch is of the whole matrix, even where the operator is of fewer samples.
+            match sketch {
+                Some(Sketch(columns)) => {
+                    self.metric.start_with(&mut self.parts, columns, &|i, _| problem.row(i));
+                }
+                None => {
+                    let columns = operators.gram.low_rank_part();
+                    self.metric.start_with(&mut self.parts, &columns, &|_, row| row);
+                }
             }
         }
         if self.parts.iter().any(|part| part.beta.iter().any(|&beta| beta != 0.0)) {
@@ -197,6 +230,11 @@ impl<'a> Descent<'a> {
             if work.products >= solver.max_iterations.unwrap_or(PRODUCTS) {
                 break Stop::Stalled;
             }
+            if work.products >= self.patience
+                || (waited >= SINGULAR.0 && self.flatness() < SINGULAR.1)
+            {
+                break Stop::Slow;
+            }
 
             // A step changes the gradient by about the violation, so variables that are further
             // than that from moving can be left out of it. They are still surveyed.
@@ -205,6 +243,7 @@ impl<'a> Descent<'a> {
             if may_shrink && self.should_shrink(operators, violation, work) {
                 match self.shrink(operators, work)? {
                     Some(Stop::Converged) => {}
+                    Some(Stop::Slow) => break Stop::Slow,
                     Some(_) => (milestone, waited, may_shrink) = (0.0, PATIENCE + 1, false),
                     None => may_shrink = false,
                 }
@@ -233,6 +272,24 @@ impl<'a> Descent<'a> {
 
     fn metric_bytes(&self) -> u64 {
         self.parts.iter().map(|part| part.factor.bytes()).sum()
+    }
+
+    /// `|βᵀKβ|/βᵀβ` over the mean self-kernel. The products that a problem takes grow about as the
+    /// root of its inverse.
+    fn flatness(&self) -> f64 {
+        if let Some(flatness) = self.outer_flatness {
+            return flatness;
+        }
+        let Context { problem, source, .. } = self.context;
+        let (mut curvature, mut square, mut trace, mut count) = (0.0, 0.0, 0.0, 0.0);
+        for part in &self.parts {
+            for ((&i, beta), g) in part.variables.iter().zip(&part.beta).zip(&part.gradient) {
+                curvature += beta * (g - problem.p[i]);
+                square += beta * beta;
+                (trace, count) = (trace + source.diagonal[problem.row(i)], count + 1.0);
+            }
+        }
+        curvature.abs() / square * count / trace
     }
 
     /// Each group's extremes, and the largest `|β|`.
@@ -340,6 +397,7 @@ impl Descent<'_> {
             tolerance: TIGHTER * self.tolerance,
             budget: self.spare_bytes(),
             outer_bytes: Some(self.outer_bytes.unwrap_or(0) + self.metric_bytes()),
+            outer_flatness: Some(self.flatness()),
             ..*self
         };
         let stop = inner.descend(&mut Operators::new(&*gram), work)?;

@@ -6,6 +6,7 @@ mod chains;
 mod engines;
 mod fixtures;
 mod forms;
+mod newton;
 mod prediction;
 mod reduce;
 mod refusals;

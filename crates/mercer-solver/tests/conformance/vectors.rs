@@ -156,14 +156,3 @@ fn coordinate_needs_features() {
     let error = svc.fit(&gram.matrix(), &[false, true]).unwrap_err();
     assert!(error.to_string().contains("explicit feature vectors"), "{error}");
 }
-
-#[test]
-fn hundreds_of_dense_features_take_few_products_at_a_large_c() {
-    let mut rng = fastrand::Rng::with_seed(5);
-    let rows =
-        Vec::from_iter((0..700).map(|_| Vec::from_iter((0..150).map(|k| (k, rng.f64() - 0.5)))));
-    let labels = Vec::from_iter(rows.iter().map(|row| row[0].1 + row[1].1 > rng.f64() - 0.5));
-    let solver = Solver::new().engine(Engine::MatrixFree).max_iterations(200);
-    let fit = Svc::new().c(1000.0).solver(solver).fit(&Vectors { dimension: 150, rows }, &labels);
-    assert!(fit.unwrap().converged());
-}
