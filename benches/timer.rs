@@ -28,7 +28,8 @@ struct Args {
     path: PathBuf,
     #[arg(long)]
     c: f64,
-    /// Of the RBF kernel; without it the kernel is linear, and the rows are stored sparse
+    /// Of the RBF kernel; without it the kernel is linear, and the path is a file of LIBSVM's rows in
+    /// two classes, which are fitted and then scored
     #[arg(long)]
     gamma: Option<f64>,
     /// The path is a file of DNA instead, with two lines a record and a class at the end of each
@@ -68,9 +69,23 @@ impl Set<Array2<f32>> {
         }
         Ok(Self { x: Array2::from_shape_vec((classes.len(), width), values)?, classes })
     }
+}
 
-    fn sparse(self) -> Set<CsMat<f64>> {
-        Set { x: CsMat::csr_from_dense(self.x.mapv(f64::from).view(), 0.0), classes: self.classes }
+impl Set<CsMat<f64>> {
+    fn from_libsvm(path: &Path) -> Result<Self> {
+        let (mut starts, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+        let mut classes = Vec::new();
+        for line in fs::read_to_string(path)?.lines() {
+            let mut words = line.split_whitespace();
+            classes.push(usize::from(words.next().unwrap_or_default().parse::<f64>()? > 0.0));
+            for (column, value) in words.filter_map(|word| word.split_once(':')) {
+                columns.push(column.parse::<usize>()?);
+                values.push(value.parse()?);
+            }
+            starts.push(columns.len());
+        }
+        let shape = (classes.len(), columns.iter().max().map_or(0, |last| last + 1));
+        Ok(Self { x: CsMat::new(shape, starts, columns, values), classes })
     }
 }
 
@@ -85,7 +100,9 @@ impl Set<Sequences> {
 
 fn sparse_rows(x: &CsMat<f64>, rows: &[usize]) -> CsMat<f64> {
     let rows = rows.iter().filter_map(|&i| x.outer_view(i));
-    rows.fold(CsMat::zero((0, x.cols())), CsMat::append_outer_csvec)
+    let mut some = CsMat::zero((0, x.cols()));
+    some.reserve_nnz(rows.clone().map(|row| row.nnz()).sum());
+    rows.fold(some, CsMat::append_outer_csvec)
 }
 
 /// `select` copies some of the training rows.
@@ -168,7 +185,10 @@ fn main() -> Result<()> {
             let kernel = Rbf::new(gamma)?.integer_forms(!args.no_integers);
             measure(&args, &kernel, sets()?, |x, rows| x.select(Axis(0), rows))
         }
-        None => measure(&args, &Linear::new(), sets()?.map(Set::sparse), sparse_rows),
+        None => {
+            let sets = [Set::from_libsvm(&args.path)?, Set::from_libsvm(&args.path)?];
+            measure(&args, &Linear::new(), sets, sparse_rows)
+        }
     })?;
     println!("{facts}");
     Ok(())
