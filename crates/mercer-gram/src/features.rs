@@ -20,9 +20,6 @@ pub trait FeatureRows: Sync {
     fn sparse_row(&self, _i: usize) -> Option<(&[u32], &[f64])> {
         None
     }
-
-    /// Says that `xᵢ` will soon be read. Memory delivers several vectors at once nearly as fast as one.
-    fn prefetch(&self, _i: usize) {}
 }
 
 impl<F: FeatureRows + ?Sized> FeatureRows for &F {
@@ -40,9 +37,5 @@ impl<F: FeatureRows + ?Sized> FeatureRows for &F {
 
     fn sparse_row(&self, i: usize) -> Option<(&[u32], &[f64])> {
         (**self).sparse_row(i)
-    }
-
-    fn prefetch(&self, i: usize) {
-        (**self).prefetch(i);
     }
 }

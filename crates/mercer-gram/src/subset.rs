@@ -105,10 +105,6 @@ impl FeatureRows for Picked<'_> {
     fn sparse_row(&self, i: usize) -> Option<(&[u32], &[f64])> {
         self.inner.sparse_row(self.keep[i])
     }
-
-    fn prefetch(&self, i: usize) {
-        self.inner.prefetch(self.keep[i]);
-    }
 }
 
 /// Multiplies by the whole matrix, with zeros for the samples that are left out.

@@ -127,8 +127,4 @@ impl FeatureRows for Extended<'_> {
         w[i] += factor * value;
         self.plain.add_to(sample, factor, &mut w[self.own.len()..]);
     }
-
-    fn prefetch(&self, i: usize) {
-        self.plain.prefetch(self.own[i].0);
-    }
 }

@@ -130,11 +130,6 @@ impl Packed {
         self.squared_norms.len()
     }
 
-    /// The number of values in all the rows.
-    pub fn stored(&self) -> usize {
-        self.values.len()
-    }
-
     /// Estimated seconds to go once through an average row.
     pub fn row_seconds(&self) -> f64 {
         let per_value = if self.slots.is_some() { 1e-9 } else { 0.7e-9 };

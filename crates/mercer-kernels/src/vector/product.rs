@@ -1,6 +1,5 @@
 //! The linear kernel's feature vectors and its product with a vector.
 
-use std::hint::black_box;
 use std::sync::OnceLock;
 
 use mercer_gram::{FeatureRows, Operator};
@@ -12,10 +11,6 @@ use crate::parallel::{TASK_SECONDS, fill};
 
 /// With more features than this, their weights outgrow the second-level cache.
 const CACHED: usize = 1 << 16;
-/// With more values than this, a row comes from main memory.
-const FAR: usize = 1 << 20;
-/// After so many values of a row, the processor reads ahead by itself.
-const PREFETCHED: usize = 128;
 
 /// The vectors as features. If those are many, they are numbered from the commonest down, so that
 /// the weights that are read most lie together.
@@ -66,16 +61,6 @@ impl FeatureRows for Features<'_> {
     fn sparse_row(&self, i: usize) -> Option<(&[u32], &[f64])> {
         let (values, slots) = self.rows.row(i);
         slots.filter(|_| self.rows.width <= CACHED).map(|slots| (slots, values))
-    }
-
-    /// Reads a number from each cache line at the start of a sparse row.
-    fn prefetch(&self, i: usize) {
-        if self.rows.stored() > FAR
-            && let (values, Some(slots)) = self.row(i)
-        {
-            let lines = values.iter().zip(slots).take(PREFETCHED).step_by(8);
-            black_box(lines.fold(0, |all, (value, &slot)| all ^ value.to_bits() ^ u64::from(slot)));
-        }
     }
 }
 

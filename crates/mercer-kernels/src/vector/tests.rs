@@ -194,6 +194,12 @@ proptest! {
             v.row(0).iter().enumerate().for_each(|(i, &v)| features.add_to(i, v, &mut w));
             let found: Vec<f64> = (0..x.nrows()).map(|i| features.dot(i, &w)).collect();
             assert_close(&found, &expected[..x.nrows()]);
+            for (i, &dot) in found.iter().enumerate() {
+                let Some((columns, values)) = features.sparse_row(i) else { continue };
+                let own: f64 = columns.iter().zip(values).map(|(&k, x)| w[k as usize] * x).sum();
+                assert!(columns.is_sorted());
+                assert_close(&[own], &[dot]);
+            }
         }
     }
 

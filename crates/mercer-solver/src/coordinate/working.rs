@@ -18,8 +18,9 @@ const PRESSED: f64 = 0.5;
 /// The least `ρ`, as a share of the mean self-kernel. A larger one makes all the vectors more
 /// alike, which slows the sweeps.
 const PENALTY: f64 = 0.05;
-/// The vectors that are fetched from memory at once.
-const AHEAD: usize = 16;
+/// A sweep shuffles runs of neighbours, which memory delivers faster than scattered vectors. These
+/// are the fewest runs, so that the order stays random enough, and the most members in one.
+const RUNS: (usize, usize) = (1024, 16);
 
 struct Member {
     variable: usize,
@@ -103,6 +104,7 @@ impl<'a> WorkingSet<'a> {
                 }
                 chosen.extend(end.iter().take(newcomers).map(|&(_, i)| i));
             }
+            chosen.sort_unstable();
             members.extend(chosen.into_iter().map(|i| Member {
                 variable: i,
                 row: problem.row(i),
@@ -131,20 +133,20 @@ impl<'a> WorkingSet<'a> {
         let fixed_sum = self.context.problem.has_fixed_sum();
         let least_penalty = if fixed_sum { PENALTY * self.scale } else { 0.0 };
         self.sums.iter_mut().for_each(|sum| sum.penalty = least_penalty);
-        let (mut active, mut margin, mut steps) = (self.members.len(), f64::INFINITY, 0);
+        let all = 0..self.members.len();
+        let (mut active, mut margin, mut steps) = (Vec::from_iter(all.clone()), f64::INFINITY, 0);
         let mut unchecked = 0;
         while steps < allowed {
-            let whole = active == self.members.len();
-            rng.shuffle(&mut self.members[..active]);
-            active = active.min((allowed - steps).try_into().unwrap_or(usize::MAX));
+            let whole = active.len() == self.members.len();
+            active.truncate((allowed - steps).try_into().unwrap_or(usize::MAX));
             // An empty sweep still moves the bias, so it counts.
-            steps += active.max(1) as u64;
-            unchecked += active.max(1);
-            let extremes = self.sweep(features, w, &mut active, margin);
+            steps += active.len().max(1) as u64;
+            unchecked += active.len().max(1);
+            let extremes = self.sweep(features, w, &mut active, margin, rng);
             let violation = extremes[0].violation(fixed_sum).max(extremes[1].violation(fixed_sum));
             let mut feasible = true;
             for group in 0..self.context.problem.totals.len() {
-                let negligible = self.negligible_error(group, active, goal);
+                let negligible = self.negligible_error(group, &active, goal);
                 feasible &= self.sums[group].error.abs() <= negligible;
                 self.sums[group].update(least_penalty, negligible);
             }
@@ -154,28 +156,27 @@ impl<'a> WorkingSet<'a> {
             }
             // A variable that was set aside wrongly can waste any number of steps.
             if violation <= goal || unchecked > 10 * self.members.len() {
-                (active, unchecked) = (self.members.len(), 0);
+                (active, unchecked) = (all.clone().collect(), 0);
                 self.context.progress.tick()?;
             }
         }
         Ok(steps)
     }
 
-    /// Minimises along each of the first `active` members, and moves behind them those that a slope
-    /// above `margin` presses against a bound. Returns the extremes of the slopes that it met.
+    /// Minimises along each of the `active` members, and strikes out those that a slope above `margin`
+    /// presses against a bound. Returns the extremes of the slopes that it met.
     fn sweep(
         &mut self,
         features: &dyn FeatureRows,
         w: &mut [f64],
-        active: &mut usize,
+        active: &mut Vec<usize>,
         margin: f64,
+        rng: &mut Rng,
     ) -> [Extremes; 2] {
-        let (mut extremes, mut kept) = ([Extremes::NONE; 2], 0);
-        for place in 0..*active {
-            if place % AHEAD == 0 {
-                let next = self.members[place..*active].iter().take(AHEAD);
-                next.for_each(|member| features.prefetch(member.row));
-            }
+        let mut runs = Vec::from_iter(active.chunks((active.len() / RUNS.0).clamp(1, RUNS.1)));
+        rng.shuffle(&mut runs);
+        let (mut extremes, mut is_pressed) = ([Extremes::NONE; 2], vec![false; self.members.len()]);
+        for &place in runs.into_iter().flatten() {
             let member = &mut self.members[place];
             let sum = &mut self.sums[member.group];
             let slope = features.dot(member.row, w) + member.p + sum.bias + sum.penalty * sum.error;
@@ -183,6 +184,7 @@ impl<'a> WorkingSet<'a> {
             let down = if member.beta > member.lo { slope } else { f64::NEG_INFINITY };
             extremes[member.group] = extremes[member.group].join(Extremes { up, down });
             if up > margin && down < -margin {
+                is_pressed[place] = true;
                 continue;
             }
             if up < 0.0 || down > 0.0 {
@@ -192,17 +194,17 @@ impl<'a> WorkingSet<'a> {
                 sum.error += new - member.beta;
                 member.beta = new;
             }
-            self.members.swap(kept, place);
-            kept += 1;
         }
-        *active = kept;
+        active.retain(|&place| !is_pressed[place]);
         extremes
     }
 
     /// The error of a sum that the free variables can take up, with no gradient moving by much.
-    fn negligible_error(&self, group: usize, active: usize, goal: f64) -> f64 {
+    fn negligible_error(&self, group: usize, active: &[usize], goal: f64) -> f64 {
         let (mut room, mut size) = (0.0, 0.0);
-        for member in self.members[..active].iter().filter(|member| member.group == group) {
+        for member in
+            active.iter().map(|&place| &self.members[place]).filter(|member| member.group == group)
+        {
             room += (member.hi - member.beta).min(member.beta - member.lo);
             size += member.beta.abs();
         }

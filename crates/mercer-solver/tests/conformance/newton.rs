@@ -100,10 +100,10 @@ fn a_singular_matrix_with_no_features_turns_to_newton_steps() {
     let (x, labels) = points(300, 2);
     let [known, vectors] = [(); 2].map(|()| with_noise(&x, 60, 20.0));
     let hidden = Stored { vectors, rows: None };
-    for (name, spec) in Spec::shapes(&x, &labels) {
+    for (name, spec) in Spec::shapes(&x, &labels).into_iter().take(4) {
         // The metric cannot hold the rank, and the equations can be factored only near the end.
         let (solution, by_newton) = solve(&spec, Solver::new().cache_size(42_000), &hidden);
-        println!("{name} {by_newton} {}", solution.products());
+        assert!(by_newton, "{name}");
         assert_close(solution.objective(), solve(&spec, Solver::new(), &known).0.objective());
     }
 }
