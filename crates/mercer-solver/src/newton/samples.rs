@@ -1,7 +1,8 @@
 //! `w` as a sum of samples, for a kernel that offers only entries and products.
 //!
 //! By Woodbury's identity, Newton's equations then have a row for each free variable. While those
-//! are too many to factor, `σ` is large, and conjugate gradients solve the equations quickly.
+//! are many, `σ` is large, and conjugate gradients solve the equations quickly. Once that is slow,
+//! the equations are factored, if they fit in memory.
 
 use mercer_gram::statistics::sort_down;
 use mercer_gram::{Gram, Precision, Result, Subset};
@@ -54,6 +55,8 @@ pub(super) struct Samples<'a, 'g> {
     dw: Sum,
     /// The most bytes for the factor.
     budget: u64,
+    /// Whether conjugate gradients have ever run out of steps.
+    is_stiff: bool,
     /// The factor of `σI + K + 1/damping`, with its `σ` and the variable of each row.
     factor: Triangle,
     sigma: f64,
@@ -64,7 +67,18 @@ impl<'a, 'g> Samples<'a, 'g> {
     pub fn new(context: Context<'a>, operators: &'a mut Operators<'g>, budget: u64) -> Self {
         let [w, r, dw] = [(); 3].map(|()| Sum::zero(operators.gram.size()));
         let factor = Triangle::zeros(context.solver.level, 0);
-        Self { context, operators, w, r, dw, budget, factor, sigma: 0.0, factored: Vec::new() }
+        Self {
+            context,
+            operators,
+            w,
+            r,
+            dw,
+            budget,
+            is_stiff: false,
+            factor,
+            sigma: 0.0,
+            factored: Vec::new(),
+        }
     }
 
     /// The sum of these variables' samples, each times its value.
@@ -139,7 +153,7 @@ impl<'a, 'g> Samples<'a, 'g> {
 
     /// Solves by conjugate gradients, on sums of the free variables' samples, `r` and the biases, in
     /// that order. A bias counts as a feature whose value is the length of the longest sample.
-    fn by_products(&self, free: &[&Member], system: System, work: &mut Work) -> Result<Solved> {
+    fn by_products(&mut self, free: &[&Member], system: System, work: &mut Work) -> Result<Solved> {
         let Context { problem, progress, .. } = self.context;
         let variables = Vec::from_iter(free.iter().map(|member| member.variable));
         let (gram, size) = (self.gram_of(&variables)?, free.len());
@@ -178,6 +192,7 @@ impl<'a, 'g> Samples<'a, 'g> {
             let last = std::mem::replace(&mut along, residual.clone());
             along.add(square / earlier, &last);
         }
+        self.is_stiff |= square > goal;
         let (share, db) = (solution.c[size], [1, 2].map(|k| value * solution.c[size + k]));
         Ok(Solved { share, u: variables.into_iter().zip(solution.c).collect(), db })
     }
@@ -209,7 +224,7 @@ impl Space for Samples<'_, '_> {
     ) -> Result<Option<Direction>> {
         let free = Vec::from_iter(members.iter().filter(|member| member.is_free()));
         let bytes = Triangle::bytes(free.len());
-        let Solved { share, u, db } = if bytes > self.budget {
+        let Solved { share, u, db } = if !self.is_stiff || bytes > self.budget {
             self.by_products(&free, system, work)?
         } else if self.refactor(&free, system)? {
             work.metric_bytes = work.metric_bytes.max(bytes);

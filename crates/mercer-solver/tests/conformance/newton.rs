@@ -97,12 +97,16 @@ fn few_features_take_few_products_in_every_shape_and_at_any_c() {
 
 #[test]
 fn a_singular_matrix_with_no_features_turns_to_newton_steps() {
-    let (x, labels) = points(300, 2);
-    let [known, vectors] = [(); 2].map(|()| with_noise(&x, 60, 20.0));
+    let (x, labels) = points(400, 2);
+    // Features of many sizes slow conjugate gradients, so that the equations are factored.
+    let [known, vectors] = [(); 2].map(|()| {
+        let mut vectors = with_noise(&x, 100, 100.0);
+        vectors.rows.iter_mut().flatten().for_each(|(k, value)| *value *= 0.95_f64.powi(*k as i32));
+        vectors
+    });
     let hidden = Stored { vectors, rows: None };
     for (name, spec) in Spec::shapes(&x, &labels).into_iter().take(4) {
-        // The metric cannot hold the rank, and the equations can be factored only near the end.
-        let (solution, by_newton) = solve(&spec, Solver::new().cache_size(42_000), &hidden);
+        let (solution, by_newton) = solve(&spec, Solver::new().cache_size(2_000_000), &hidden);
         assert!(by_newton, "{name}");
         assert_close(solution.objective(), solve(&spec, Solver::new(), &known).0.objective());
     }
