@@ -15,6 +15,8 @@ use crate::report::Work;
 
 /// The most steps of conjugate gradients, and the share of the residual that they may leave.
 const CONJUGATE: (usize, f64) = (200, 0.1);
+/// So few equations are always factored, which is quick and keeps more digits.
+const FEW: usize = 256;
 /// The rows of `K` that are asked for at once.
 const ROWS: usize = 64;
 
@@ -55,7 +57,7 @@ pub(super) struct Samples<'a, 'g> {
     dw: Sum,
     /// The most bytes for the factor.
     budget: u64,
-    /// Whether conjugate gradients have ever run out of steps.
+    /// Whether conjugate gradients have ever run out of steps or of precision.
     is_stiff: bool,
     /// The factor of `σI + K + 1/damping`, with its `σ` and the variable of each row.
     factor: Triangle,
@@ -192,7 +194,8 @@ impl<'a, 'g> Samples<'a, 'g> {
             let last = std::mem::replace(&mut along, residual.clone());
             along.add(square / earlier, &last);
         }
-        self.is_stiff |= square > goal;
+        // A square below zero shows that rounding has taken over.
+        self.is_stiff |= !(0.0..=goal).contains(&square);
         let (share, db) = (solution.c[size], [1, 2].map(|k| value * solution.c[size + k]));
         Ok(Solved { share, u: variables.into_iter().zip(solution.c).collect(), db })
     }
@@ -224,7 +227,8 @@ impl Space for Samples<'_, '_> {
     ) -> Result<Option<Direction>> {
         let free = Vec::from_iter(members.iter().filter(|member| member.is_free()));
         let bytes = Triangle::bytes(free.len());
-        let Solved { share, u, db } = if !self.is_stiff || bytes > self.budget {
+        let is_worth_factoring = self.is_stiff || free.len() <= FEW;
+        let Solved { share, u, db } = if !is_worth_factoring || bytes > self.budget {
             self.by_products(&free, system, work)?
         } else if self.refactor(&free, system)? {
             work.metric_bytes = work.metric_bytes.max(bytes);

@@ -63,7 +63,7 @@ impl FeatureRows for Stored {
 fn with_noise(x: &[Point], dimension: usize, scale: f64) -> Vectors {
     let mut rng = fastrand::Rng::with_seed(1);
     let row = |x: &Point| {
-        let noise = (4..dimension).filter_map(|k| (rng.u8(..3) == 0).then(|| (k, rng.f64() - 0.5)));
+        let noise = (4..dimension).map(|k| (k, 3.0 * rng.f64() - 0.5)).filter(|own| own.1 < 0.5);
         x.iter().copied().enumerate().chain(noise).map(|(k, value)| (k, scale * value)).collect()
     };
     Vectors { dimension, rows: x.iter().map(row).collect() }
@@ -97,16 +97,12 @@ fn few_features_take_few_products_in_every_shape_and_at_any_c() {
 
 #[test]
 fn a_singular_matrix_with_no_features_turns_to_newton_steps() {
-    let (x, labels) = points(400, 2);
-    // Features of many sizes slow conjugate gradients, so that the equations are factored.
-    let [known, vectors] = [(); 2].map(|()| {
-        let mut vectors = with_noise(&x, 100, 100.0);
-        vectors.rows.iter_mut().flatten().for_each(|(k, value)| *value *= 0.95_f64.powi(*k as i32));
-        vectors
-    });
+    let (x, labels) = points(300, 2);
+    let [known, vectors] = [(); 2].map(|()| with_noise(&x, 60, 20.0));
     let hidden = Stored { vectors, rows: None };
     for (name, spec) in Spec::shapes(&x, &labels).into_iter().take(4) {
-        let (solution, by_newton) = solve(&spec, Solver::new().cache_size(2_000_000), &hidden);
+        // The metric cannot hold the rank, and the equations can be factored only near the end.
+        let (solution, by_newton) = solve(&spec, Solver::new().cache_size(42_000), &hidden);
         assert!(by_newton, "{name}");
         assert_close(solution.objective(), solve(&spec, Solver::new(), &known).0.objective());
     }
