@@ -23,7 +23,7 @@ use crate::line::line_search;
 use crate::operators::Operators;
 use crate::problem::Extremes;
 use crate::report::{Outcome, Stop, Work, check_overflow};
-use crate::rows::gradient_error;
+use crate::rows::{gradient_error, needs_confirming};
 
 /// The least first `σ`, as a share of the largest kernel value. Under a hard margin the bounds say
 /// nothing of the size of β.
@@ -34,6 +34,8 @@ const FALL: f64 = 2.5;
 const GAP: f64 = 20.0;
 /// `w` stands for `Σ βᵢxᵢ` once no score can differ by this share of the tolerance.
 const SETTLED: f64 = 0.25;
+/// It also does once that bound has stopped falling, within this multiple of the rounding error.
+const NOISE: f64 = 16.0;
 /// A variable is left out of a step if its score is further from moving it than this many times the
 /// root mean square of the scores' last changes.
 const MARGIN: f64 = 2.0;
@@ -143,12 +145,11 @@ impl Proximal<'_> {
             self.restart(work)?;
             violation = self.violation();
         }
+        let error = gradient_error(Precision::Double, largest, &self.beta);
         Ok(match violation <= tolerance {
-            _ if gradient_error(Precision::Double, largest, &self.beta) > tolerance => {
-                Stop::Rounding
-            }
-            true => Stop::Converged,
-            false => Stop::Stalled,
+            true if error <= tolerance => Stop::Converged,
+            false if !needs_confirming(error, tolerance) => Stop::Stalled,
+            _ => Stop::Rounding,
         })
     }
 
@@ -196,15 +197,20 @@ impl Proximal<'_> {
         }
 
         let (mut changes, mut length, mut step) = (Vec::new(), 0.0, Step::Failed);
+        let (mut least, rounding) =
+            (f64::INFINITY, gradient_error(Precision::Double, scale, &self.beta));
         for taken in 0..STEPS.1 {
             let (square, longest) = self.clip(length / sigma, &mut changes);
             let residual = self.space.shift(&changes, work)?;
             let error = self.system.errors[0].hypot(self.system.errors[1]);
-            let is_settled =
-                (scale * residual).sqrt() + (scale + sigma) * error <= SETTLED * solver.tolerance;
-            // The step that may be the last must settle.
-            let is_enough = 2.0 * sigma * longest > solver.tolerance
-                && residual + scale * error * error <= GAP * sigma * square;
+            let doubt = (scale * residual).sqrt() + (scale + sigma) * error;
+            // The step that may be the last must settle, unless rounding errors prevent that.
+            let may_be_last = 2.0 * sigma * longest <= solver.tolerance;
+            let is_settled = doubt <= SETTLED * solver.tolerance
+                || (may_be_last && doubt >= least && doubt <= NOISE * rounding);
+            let is_enough =
+                !may_be_last && residual + scale * error * error <= GAP * sigma * square;
+            least = least.min(doubt);
             if taken > 0 && (is_settled || is_enough) {
                 step = if is_settled { Step::Settled } else { Step::Rough };
                 break;
