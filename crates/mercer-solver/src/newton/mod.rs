@@ -40,7 +40,7 @@ const NOISE: f64 = 16.0;
 /// root mean square of the scores' last changes.
 const MARGIN: f64 = 2.0;
 /// The most proximal steps, and the most Newton steps in one.
-const STEPS: (usize, usize) = (100, 100);
+const STEPS: (usize, usize) = (200, 100);
 /// The default limit on products, most of which are with the free variables alone.
 const PRODUCTS: u64 = 20_000;
 /// The Newton steps of a typical problem, and how often a variable joins or leaves the free ones.
@@ -118,15 +118,15 @@ impl Proximal<'_> {
             let ends = Extremes::of(problem, group, &self.beta, &self.gradient);
             self.biases[group] = ends.multiplier(free.map(|i| self.gradient[i]));
         }
-        // The hinge is first rounded over the distance between the targets, or less if β is nearer
-        // to the optimum than that.
-        let (mut violation, mut margin) = (self.violation(), f64::INFINITY);
+        let (mut violation, mut steps) = (self.violation(), 0);
         let targets = problem.p.iter().fold(0.0, |most, p| (2.0 * p.abs()).max(most));
-        let width = if targets > 0.0 { violation.min(targets) } else { violation };
-        self.system.sigma = (width / problem.widest()).max(FIRST * largest);
-        let mut steps = 0;
         // The gradient is the true one here.
         while violation > tolerance && steps < STEPS.0 {
+            // The hinge is first rounded over the distance between the targets, or less if β is
+            // nearer to the optimum than that.
+            let width = if targets > 0.0 { violation.min(targets) } else { violation };
+            self.system.sigma = (width / problem.widest()).max(FIRST * largest);
+            let mut margin = f64::INFINITY;
             loop {
                 progress.advance(violation, tolerance)?;
                 let biases = self.biases;
@@ -207,7 +207,7 @@ impl Proximal<'_> {
             // The step that may be the last must settle, unless rounding errors prevent that.
             let may_be_last = 2.0 * sigma * longest <= solver.tolerance;
             let is_settled = doubt <= SETTLED * solver.tolerance
-                || (may_be_last && doubt >= least && doubt <= NOISE * rounding);
+                || (may_be_last && doubt >= least / 2.0 && doubt <= NOISE * rounding);
             let is_enough =
                 !may_be_last && residual + scale * error * error <= GAP * sigma * square;
             least = least.min(doubt);
