@@ -37,9 +37,9 @@ fn w8a() {
     assert_solves("w8a/w8a.gz", 10.0, 0.05, -9521.054, None);
 }
 
-/// The objective is the one that `matrix-free` and `block` reach.
+/// The objective is the one that `coordinate` and `block` reach.
 #[test]
-fn linear_on_w8a_goes_by_coordinate() {
+fn linear_on_w8a_goes_by_newton_steps() {
     let Some(folder) = data_set("w8a") else { return };
     let train = Source::files([folder.join("w8a.gz")]).read(&Silent).unwrap();
     let notes = Mutex::new(String::new());
@@ -50,5 +50,5 @@ fn linear_on_w8a_goes_by_coordinate() {
         ControlFlow::Continue(())
     };
     assert_objective(&trainer("linear").c(1.0).fit(&train, &monitor).unwrap(), -1486.8204);
-    assert!(notes.into_inner().unwrap().contains("solved by coordinate"));
+    assert!(notes.into_inner().unwrap().contains("Newton steps"));
 }
