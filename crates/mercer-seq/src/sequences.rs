@@ -43,6 +43,13 @@ impl Sequences {
         self.total += sequence.len();
     }
 
+    /// Makes room to grow to so many times the size, if that can be had. Room that is never used
+    /// takes no memory, whereas growing later holds the letters twice.
+    #[doc(hidden)]
+    pub fn expect(&mut self, times: f64) {
+        _ = self.letters.try_reserve_exact((self.letters.len() as f64 * (times - 1.0)) as usize);
+    }
+
     /// The number of sequences.
     pub fn len(&self) -> usize {
         self.spans.len()

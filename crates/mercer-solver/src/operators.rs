@@ -15,6 +15,11 @@ impl<'a> Operators<'a> {
         Self { gram, current: None, v: Vec::new(), product: Vec::new() }
     }
 
+    /// Frees the operator's memory until the next product.
+    pub fn release(&mut self) {
+        self.current = None;
+    }
+
     /// `K·v`, where `v` is the sum of these `(row, value)` terms.
     pub fn apply(
         &mut self,

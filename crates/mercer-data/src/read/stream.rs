@@ -356,8 +356,11 @@ fn make_room(file: &File, data: &mut Dataset, values: usize, is_first: bool) -> 
     };
     let what = format_args!("holding {}", file.name);
     check_memory((values as f64 * each as f64 * times) as u64, what, &format!("give {other_way}"))?;
-    if let (Content::Vectors(rows), true) = (&mut data.content, is_first) {
-        Arc::make_mut(rows).expect((2.0 * times).min(MOST_GROWTH));
+    let room = (2.0 * times).min(MOST_GROWTH);
+    match &mut data.content {
+        Content::Vectors(rows) if is_first => Arc::make_mut(rows).expect(room),
+        Content::Sequences(all) if is_first => Arc::make_mut(all).expect(room),
+        _ => {}
     }
     Ok(())
 }

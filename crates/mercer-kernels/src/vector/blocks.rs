@@ -79,8 +79,12 @@ impl Blocks {
     #[inline(always)]
     fn arguments_with(&self, probe: &Probe, cols: &[usize], piece: Option<&Piece>) -> Vec<f64> {
         let (Some(piece), Some(inverted)) = (piece, &self.inverted) else {
-            let argument = self.formula.argument();
-            return cols.iter().map(|&j| self.columns.argument(argument, j, probe)).collect();
+            // `collect` might not be inlined, and would then lack the dispatched instructions.
+            let (argument, mut values) = (self.formula.argument(), vec![0.0; cols.len()]);
+            for (value, &j) in values.iter_mut().zip(cols) {
+                *value = self.columns.argument(argument, j, probe);
+            }
+            return values;
         };
         let mut values = inverted.columns(&self.columns).dots(probe, piece.span.clone());
         if !piece.is_span {

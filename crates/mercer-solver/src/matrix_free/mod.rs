@@ -148,7 +148,7 @@ impl<'a> Descent<'a> {
         context: Context<'a>,
         patience: u64,
         beta: &[f64],
-        row: impl Fn(usize) -> usize,
+        row: impl Fn(usize) -> usize + Sync,
     ) -> Result<Self> {
         let Context { solver, problem, .. } = context;
         let (panel, budget) = (panel_bytes(problem.len()), solver.cache_size);
@@ -400,7 +400,9 @@ impl Descent<'_> {
             outer_flatness: Some(self.flatness()),
             ..*self
         };
+        operators.release();
         let stop = inner.descend(&mut Operators::new(&*gram), work)?;
+        drop(gram);
 
         let mut moved = inner.parts.iter().flat_map(|part| &part.beta[..part.rows.len()]);
         let mut changes = Vec::new();

@@ -66,13 +66,14 @@ impl Part {
         level: Level,
         problem: &Problem,
         beta: &[f64],
-        row: impl Fn(usize) -> usize,
+        row: impl Fn(usize) -> usize + Sync,
     ) -> Vec<Self> {
         let mut parts = Vec::new();
         for group in 0..problem.groups() {
             let members: Vec<usize> = problem.members(group).collect();
             let count = members.len().div_ceil(PART).max(1);
-            for variables in members.chunks(members.len().div_ceil(count).max(1)) {
+            let shares = members.par_chunks(members.len().div_ceil(count).max(1));
+            parts.par_extend(shares.map(|variables| {
                 let length = variables.len().next_multiple_of(LANES);
                 let padded = |values: &[f64]| {
                     (0..length).map(|k| variables.get(k).map_or(0.0, |&i| values[i])).collect()
@@ -81,7 +82,7 @@ impl Part {
                 for sum in 0..problem.totals.len() {
                     factor.push(std::iter::repeat(f64::from(sum == group)));
                 }
-                parts.push(Self {
+                let mut part = Self {
                     level,
                     group,
                     variables: variables.to_vec(),
@@ -96,10 +97,11 @@ impl Part {
                     pull: Vec::new(),
                     survey: (Extremes::NONE, 0.0),
                     step: Step::new(level),
-                });
-            }
+                };
+                part.refresh_survey();
+                part
+            }));
         }
-        parts.iter_mut().for_each(Self::refresh_survey);
         parts
     }
 

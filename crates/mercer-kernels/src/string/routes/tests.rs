@@ -1,6 +1,8 @@
 //! Every route, forced, against a double loop over pairs of words. The planner would give small
 //! inputs only a few of them.
 
+use std::sync::Arc;
+
 use mercer_gram::{Gram, Precision};
 
 use super::plan::{Index, OwnRoute, OwnRoutes, Rows};
@@ -158,7 +160,7 @@ fn a_part_picked_from_an_index_multiplies_as_its_own_index_does() {
     let codes: Vec<u8> = noise(13_000 * 12, 4).collect();
     let mut sequences = Vec::from_iter(codes.chunks(12).map(<[u8]>::to_vec));
     sequences.iter_mut().step_by(5).for_each(|codes| codes[9] = UNKNOWN);
-    let product = |index: &Hadamard, size: usize| {
+    let product = |index: Arc<Hadamard>, size: usize| {
         let (v, mut out) = (Vec::from_iter(noise(size, 9).map(f64::from)), vec![0.0; size]);
         index.operator::<f64>().unwrap().apply(&v, &mut out).unwrap();
         out
@@ -167,14 +169,14 @@ fn a_part_picked_from_an_index_multiplies_as_its_own_index_does() {
     let [_, weighted] = on_each_strand(&Gkm::new(8, 5).centre_weighted(2.0, 9));
     for comparison in [halved, weighted] {
         let (mut index, mut sequences) =
-            (Hadamard::new(&comparison, &sequences), sequences.clone());
+            (Arc::new(Hadamard::new(&comparison, &sequences)), sequences.clone());
         // Out of order and with copies; then a part of that part, which leaves chunks out.
         let mixed = (0..13_000).rev().filter(|i| i % 3 > 0 || i % 2 > 0).chain([7, 7, 9000]);
         for keep in [Vec::from_iter(mixed), (0..900).chain(10_000..10_500).collect()] {
             sequences = keep.iter().map(|&i| sequences[i].clone()).collect();
-            index = index.pick(&keep, &sequences);
-            let expected = product(&Hadamard::new(&comparison, &sequences), keep.len());
-            assert_close(&product(&index, keep.len()), &expected, 1e-12, "a part");
+            index = index.pick(&keep, &sequences).into();
+            let expected = product(Hadamard::new(&comparison, &sequences).into(), keep.len());
+            assert_close(&product(index.clone(), keep.len()), &expected, 1e-12, "a part");
         }
     }
 }

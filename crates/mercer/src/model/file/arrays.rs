@@ -110,7 +110,18 @@ pub(super) struct SparseRows {
 
 impl SparseRows {
     pub fn new(rows: impl Iterator<Item = impl ExactSizeIterator<Item = (u64, f64)>>) -> Self {
+        Self::with_room(0, rows)
+    }
+
+    /// Makes room for so many pairs first. A list that grows step by step leaves each of its earlier
+    /// sizes in memory.
+    pub fn with_room(
+        pairs: usize,
+        rows: impl Iterator<Item = impl ExactSizeIterator<Item = (u64, f64)>>,
+    ) -> Self {
         let mut all = Self::default();
+        all.indices.0.reserve_exact(8 * pairs);
+        all.values.0.reserve_exact(8 * pairs);
         for row in rows {
             all.lengths.push(row.len() as u64);
             for (index, value) in row {

@@ -26,22 +26,62 @@ const LIMIT: u64 = 8 << 30;
 const MEMBER: usize = 1 << 18;
 /// So many bytes of a member show whether it is worth compressing.
 const PROBE: usize = 1 << 12;
+/// So many members are held at once.
+const HELD: usize = 16;
 
-pub(super) fn write(version: u64, body: &impl Serialize, mut writer: impl Write) -> io::Result<()> {
-    let mut plain = MARK.to_vec();
-    ciborium::into_writer(&version, &mut plain).map_err(io::Error::other)?;
-    ciborium::into_writer(body, &mut plain).map_err(io::Error::other)?;
-    if plain.len() as u64 > LIMIT {
-        return Err(io::Error::other(ModelFault::TooLarge));
+pub(super) fn write(version: u64, body: &impl Serialize, writer: impl Write) -> io::Result<()> {
+    let mut members = Members { plain: MARK.to_vec(), written: 0, writer };
+    encode(&version, &mut members)?;
+    encode(body, &mut members)?;
+    members.compress()
+}
+
+fn encode(item: &impl Serialize, writer: &mut dyn Write) -> io::Result<()> {
+    ciborium::into_writer(item, writer).map_err(|error| match error {
+        ciborium::ser::Error::Io(error) => error,
+        error => io::Error::other(error),
+    })
+}
+
+/// Cuts a stream into gzip members.
+struct Members<W> {
+    plain: Vec<u8>,
+    written: u64,
+    writer: W,
+}
+
+impl<W: Write> Members<W> {
+    /// Writes out what it holds.
+    fn compress(&mut self) -> io::Result<()> {
+        self.written += self.plain.len() as u64;
+        if self.written > LIMIT {
+            return Err(io::Error::other(ModelFault::TooLarge));
+        }
+        let members = self.plain.par_chunks(MEMBER).map(member).collect::<io::Result<Vec<_>>>()?;
+        self.plain.clear();
+        members.iter().try_for_each(|bytes| self.writer.write_all(bytes))
     }
-    let members = plain.par_chunks(MEMBER).map(|chunk| {
-        // Coefficients hardly shrink, and are quicker to write and to read as they are.
-        let probe = &chunk[chunk.len() / 2..][..PROBE.min(chunk.len() / 2)];
-        let is_dense =
-            chunk.len() == MEMBER && gzip(probe, Compression::fast())?.len() > PROBE * 3 / 4;
-        gzip(chunk, if is_dense { Compression::none() } else { Compression::fast() })
-    });
-    members.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|bytes| writer.write_all(bytes))
+}
+
+impl<W: Write> Write for Members<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.plain.len() == HELD * MEMBER {
+            self.compress()?;
+        }
+        self.plain.write(&bytes[..bytes.len().min(HELD * MEMBER - self.plain.len())])
+    }
+
+    /// A member ends only when it is full, or at the end of the file.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn member(plain: &[u8]) -> io::Result<Vec<u8>> {
+    // Coefficients hardly shrink, and are quicker to write and to read as they are.
+    let probe = &plain[plain.len() / 2..][..PROBE.min(plain.len() / 2)];
+    let is_dense = plain.len() == MEMBER && gzip(probe, Compression::fast())?.len() > PROBE * 3 / 4;
+    gzip(plain, if is_dense { Compression::none() } else { Compression::fast() })
 }
 
 fn gzip(bytes: &[u8], level: Compression) -> io::Result<Vec<u8>> {

@@ -46,7 +46,7 @@ pub(super) fn plain_rows(coding: &Coding, samples: &Points) -> SparseRows {
 }
 
 fn sparse(rows: &Vectors) -> SparseRows {
-    SparseRows::new((0..rows.len()).map(|row| rows.row(row)))
+    SparseRows::with_room(rows.values().len(), (0..rows.len()).map(|row| rows.row(row)))
 }
 
 /// Rows whose features rise.
