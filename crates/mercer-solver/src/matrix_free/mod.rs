@@ -402,7 +402,6 @@ impl Descent<'_> {
         };
         operators.release();
         let stop = inner.descend(&mut Operators::new(&*gram), work)?;
-        drop(gram);
 
         let mut moved = inner.parts.iter().flat_map(|part| &part.beta[..part.rows.len()]);
         let mut changes = Vec::new();
@@ -411,10 +410,11 @@ impl Descent<'_> {
                 changes.push((part.rows[i], beta - std::mem::replace(&mut part.beta[i], beta)));
             }
         }
+        self.metric.take_multipliers(&inner.metric);
+        drop((inner, gram)); // The whole operator needs their memory.
         let product = operators.apply(self.precision, changes.into_iter())?;
         self.parts.iter_mut().for_each(|part| part.add_to_gradient(1.0, product));
         work.products += 1;
-        self.metric.take_multipliers(&inner.metric);
         self.objectives = VecDeque::from([0.0]);
         Ok(Some(stop))
     }
