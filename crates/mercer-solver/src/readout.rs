@@ -1,6 +1,6 @@
 //! From the variables of a dual problem to a decision function.
 
-use mercer_gram::setting::C;
+use mercer_gram::setting::{C, SCALE};
 use mercer_gram::statistics::mean;
 use mercer_gram::{Error, Result};
 
@@ -55,7 +55,11 @@ impl Context<'_> {
                 || (square < least * largest && square < least * self.variance()?)
                 || !(dual.converged() || height > dual.violation)
             {
-                return Err(Error::inseparable(index, no_margin(reduced, dual.converged())));
+                let variance = self.variance()?;
+                let is_hidden = variance > 0.0 && ROUNDING * largest > least * variance;
+                let reason =
+                    if is_hidden { hidden_margin() } else { no_margin(reduced, dual.converged()) };
+                return Err(Error::inseparable(index, reason));
             }
             if !dual.converged() || height >= (dual.violation / self.solver.tolerance).max(0.5) {
                 return Ok(as_soft_margin(dual.scaled(height.recip()), &problem, reduced));
@@ -108,6 +112,14 @@ fn join_halves(mut solution: Solution, given: f64) -> Solution {
         solution.multipliers = vec![solution.bias()];
     }
     solution
+}
+
+fn hidden_margin() -> String {
+    format!(
+        "no margin can be found, as the records lie so far from the origin, beside their spread, \
+         that rounding could hide one: try {}",
+        SCALE.to("standard")
+    )
 }
 
 fn no_margin(reduced: bool, converged: bool) -> String {

@@ -106,7 +106,8 @@ impl fmt::Display for Work {
         let (products, metric) = (self.products, size(self.metric_bytes));
         let mut matrix_free = format!("matrix-free: {products} products, a metric of {metric}");
         if self.newton_steps > 0 {
-            matrix_free += &format!(", {} Newton steps", self.newton_steps);
+            let plural = if self.newton_steps == 1 { "" } else { "s" };
+            matrix_free += &format!(", {} Newton step{plural}", self.newton_steps);
         }
         let problems = row_fits.max(self.matrix_free_fits).max(self.coordinate_fits);
         let fits = |count: u64| if problems == 1 { "it".into() } else { count.to_string() };

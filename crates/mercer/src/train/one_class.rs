@@ -58,7 +58,7 @@ pub(crate) fn check_plane(expansion: &Expansion, tolerance: f64) -> Result<()> {
     }
     Err(Error::data(format!(
         "the records surround the origin, so no plane parts them from it and the scores would be \
-         noise; use the rbf kernel, or {}",
+         noise; use the rbf kernel, or if scaling has centred them, {}",
         SCALE.to("none")
     )))
 }

@@ -67,11 +67,12 @@ pub(super) fn self_kernels(comparison: &Comparison, sequences: &[Vec<u8>]) -> Re
         })
     });
     let chosen = chosen.collect::<Result<Vec<_>>>()?;
-    // Both of these routes count pairs exactly, so a value does not depend on the other sequences.
-    let may_join = |&i: &usize| match chosen[i] {
-        OwnRoute::Direct => true,
-        OwnRoute::Halves => routes.in_a_group(sequences[i].len()).is_some(),
-        _ => false,
+    // Groups and halves count pairs exactly, so a value does not depend on the other sequences.
+    let may_join = |&i: &usize| {
+        chosen[i] == OwnRoute::Direct && routes.in_a_group(sequences[i].len()).is_some()
+    };
+    let by_halves = |codes: &[u8]| {
+        halves::own::self_kernel(comparison, codes, routes.patience_with_halves(codes.len())?)
     };
     let direct = (0..chosen.len()).filter(may_join).collect();
     let mut known = vec![None; chosen.len()];
@@ -79,9 +80,8 @@ pub(super) fn self_kernels(comparison: &Comparison, sequences: &[Vec<u8>]) -> Re
         known[i] = Some(value);
     }
     let one = |i: usize| match chosen[i] {
-        _ if let Some(value) = known[i] => Ok(value),
+        _ if let Some(value) = known[i].or_else(|| by_halves(&sequences[i])) => Ok(value),
         OwnRoute::Direct => Ok(direct::self_kernel(comparison, &sequences[i])),
-        OwnRoute::Halves => Ok(halves::own::self_kernel(comparison, &sequences[i])),
         OwnRoute::Counting => Ok(blanks::self_kernel(comparison, &sequences[i])),
         OwnRoute::Row(index) => {
             let mut value = [0.0];

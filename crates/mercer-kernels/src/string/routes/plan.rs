@@ -370,8 +370,6 @@ pub fn choose_primal(
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum OwnRoute {
     Direct,
-    /// Comparing the words that nearly share a half.
-    Halves,
     /// Counting its blanked words.
     Counting,
     /// As the only entry of its own Gram matrix.
@@ -407,16 +405,30 @@ impl<'a> OwnRoutes<'a> {
         }
     }
 
-    /// `None` if every route would take too long.
+    /// The route whose time does not depend on the letters. `None` if each would take too long.
     pub fn choose(&self, letters: usize) -> Option<OwnRoute> {
         self.quickest(letters).filter(|&(_, time)| time <= MAX_SELF_KERNEL).map(|(route, _)| route)
+    }
+
+    /// The time of that route, if a search by halves is likely to be quicker.
+    pub fn patience_with_halves(&self, letters: usize) -> Option<f64> {
+        let (_, time) = self.quickest(letters)?;
+        (self.alone(letters)? < time).then_some(time)
     }
 
     /// The time in a full group of sequences like it, if even half a group would be quicker than any
     /// route for it alone.
     pub fn in_a_group(&self, letters: usize) -> Option<f64> {
         let time = self.direct(letters).filter(|_| direct::has_groups(self.comparison))? / 6.0;
-        (2.0 * time < self.quickest(letters)?.1).then_some(time)
+        (2.0 * time < self.alone(letters)?).then_some(time)
+    }
+
+    /// The likely time for one sequence.
+    fn alone(&self, letters: usize) -> Option<f64> {
+        let ((_, time), words) = (self.quickest(letters)?, letters as f64);
+        let by_halves =
+            self.halves.map(|[fixed, each, pair]| fixed + words * (each + pair * words));
+        Some(by_halves.map_or(time, |own| own.min(time)))
     }
 
     fn direct(&self, letters: usize) -> Option<f64> {
@@ -424,13 +436,9 @@ impl<'a> OwnRoutes<'a> {
     }
 
     fn quickest(&self, letters: usize) -> Option<(OwnRoute, f64)> {
-        let (words, on_strands) =
-            (letters as f64, (letters * self.comparison.right_strands) as f64);
+        let on_strands = (letters * self.comparison.right_strands) as f64;
         let routes = [
             self.direct(letters).map(|time| (OwnRoute::Direct, time)),
-            self.halves.map(|[fixed, each, pair]| {
-                (OwnRoute::Halves, fixed + words * (each + pair * words))
-            }),
             self.masks.map(|masks| (OwnRoute::Counting, masks * (200.0 + HASH * on_strands))),
             self.table.map(|(index, time)| (OwnRoute::Row(index), time + 8.0 * on_strands)),
         ];
@@ -458,7 +466,7 @@ pub fn choose_sliding(
     let Similarity::Hamming(profile) = &comparison.similarity else { return None };
     let (has_groups, strands) = (direct::has_groups(comparison), comparison.right_strands);
     let routes = OwnRoutes::new(comparison);
-    let (_, alone) = routes.quickest(width).filter(|&(_, time)| time <= MAX_SELF_KERNEL)?;
+    let alone = routes.alone(width).filter(|&time| time <= MAX_SELF_KERNEL)?;
     let each = routes.in_a_group(width).unwrap_or(alone);
     let pair = 0.025 + 3.0 * close_share(comparison, profile);
     let band = (Sliding::Band, letters as f64 * ((width + 32) * strands) as f64 * pair);

@@ -296,7 +296,10 @@ fn windows_agree_on_every_route() {
 fn long_sequences_avoid_the_quadratic_self_kernel() {
     let route = |[_, both]: [Comparison; 2], letters| OwnRoutes::new(&both).choose(letters);
     assert_eq!(route(on_each_strand(&Gkm::default()), 200), Some(OwnRoute::Direct));
-    assert_eq!(route(on_each_strand(&Gkm::default()), 10_000), Some(OwnRoute::Halves));
+    let [_, gkm] = on_each_strand(&Gkm::default());
+    let patience = OwnRoutes::new(&gkm).patience_with_halves(10_000).unwrap();
+    assert!(halves::own::self_kernel(&gkm, &Vec::from_iter(noise(10_000, 4)), patience).is_some());
+    assert_eq!(halves::own::self_kernel(&gkm, &[0; 10_000], patience), None);
     assert_eq!(
         route(on_each_strand(&Gkm::default()), 5_000_000),
         Some(OwnRoute::Row(Index::Hadamard))
@@ -313,7 +316,8 @@ fn halves_give_the_self_kernel_of_a_long_sequence_to_the_last_bit() {
         for comparison in on_each_strand(&Gkm::new(length, 5).max_mismatches(mismatches)) {
             assert!(halves::own::cost(&comparison).is_some());
             let expected = direct::self_kernel(&comparison, &long);
-            assert_eq!(halves::own::self_kernel(&comparison, &long), expected, "{comparison:?}");
+            let found = halves::own::self_kernel(&comparison, &long, f64::INFINITY);
+            assert_eq!(found, Some(expected), "{comparison:?}");
         }
     }
 }

@@ -17,6 +17,10 @@ const AT_ONCE: usize = u16::MAX as usize / (4 * LANES);
 pub struct Planes([Vec<u16>; 3]);
 
 impl Planes {
+    pub fn size(&self) -> usize {
+        self.0[0].len()
+    }
+
     pub fn clear(&mut self) {
         self.0.iter_mut().for_each(Vec::clear);
     }

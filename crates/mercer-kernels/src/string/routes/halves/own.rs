@@ -15,6 +15,9 @@ use crate::string::simd::planes::{Planes, Word};
 use crate::string::simd::tally::Counts;
 use crate::string::words::runs;
 
+/// The nanoseconds for a pair of words that are compared.
+const PAIR: f64 = 0.1;
+
 /// The nanoseconds for a sequence, for each of its letters, and for each pair of them. `None` if this
 /// does not suit the kernel.
 pub fn cost(comparison: &Comparison) -> Option<[f64; 3]> {
@@ -24,19 +27,22 @@ pub fn cost(comparison: &Comparison) -> Option<[f64; 3]> {
     let (half, near) = (comparison.length / 2, comparison.profile().len().div_ceil(2));
     let buckets = 4_f64.powi(half as i32) * (5.0 + 6.0 * words_within(half, near));
     let partners = comparison.right_strands as f64 * chance_within(half, 0.3, near);
-    Some([buckets, 16.0, 0.1 * partners])
+    Some([buckets, 16.0, PAIR * partners])
 }
 
-pub fn self_kernel(comparison: &Comparison, codes: &[u8]) -> f64 {
+/// `None` if it would take more than so many nanoseconds, as when a repeat fills a few buckets.
+pub fn self_kernel(comparison: &Comparison, codes: &[u8], patience: f64) -> Option<f64> {
     let (length, profile) = (comparison.length, comparison.profile());
     let [forward, reverse] = words(codes, length);
     let lists = match comparison.right_strands {
         1 => vec![forward, reverse],
         _ => vec![[forward, reverse].concat()],
     };
-    let mut counts = Counts::default();
-    lists.iter().for_each(|words| search(words, length, (profile.len() - 1) / 2, &mut counts));
-    weigh(&counts.map(|count| count / 2), profile)
+    let (mut counts, most) = (Counts::default(), patience / PAIR / lists.len() as f64);
+    for words in &lists {
+        search(words, (length, (profile.len() - 1) / 2), most as usize, &mut counts)?;
+    }
+    Some(weigh(&counts.map(|count| count / 2), profile))
 }
 
 /// The words of either strand.
@@ -59,8 +65,14 @@ fn words(codes: &[u8], length: usize) -> [Vec<Word>; 2] {
     strands
 }
 
-/// Counts the ordered pairs of words whose first halves differ in at most `near` places.
-fn search(words: &[Word], length: usize, near: usize, counts: &mut Counts) {
+/// Counts the ordered pairs of words whose first halves differ in at most `near` places. `None` if
+/// that takes more than `most` comparisons.
+fn search(
+    words: &[Word],
+    (length, near): (usize, usize),
+    mut most: usize,
+    counts: &mut Counts,
+) -> Option<()> {
     let (half, rest) = (length / 2, length.div_ceil(2));
     let key = |[high, low]: Word| usize::from(high >> rest << half | low >> rest);
     let (keys, last_half) = (1 << (2 * half), (1 << half) - 1);
@@ -76,13 +88,18 @@ fn search(words: &[Word], length: usize, near: usize, counts: &mut Counts) {
     let bucket = |key: usize| [&high, &low].map(|plane| &plane[starts[key]..starts[key + 1]]);
     let is_near = |flip: &usize| ((flip | flip >> half) & last_half).count_ones() as usize <= near;
     let (flips, mut partners) = (Vec::from_iter((1..keys).filter(is_near)), Planes::default());
-    dispatch!(Level::new(), simd => for key in (0..keys).filter(|&key| !bucket(key)[0].is_empty()) {
-        // Two buckets meet once, and their pairs count for both orders.
-        partners.clear();
-        partners.extend(bucket(key), 1);
-        for other in flips.iter().map(|flip| key ^ flip).filter(|&other| other > key) {
-            partners.extend(bucket(other), 2);
+    let filled = (0..keys).filter(|&key| !bucket(key)[0].is_empty());
+    dispatch!(Level::new(), simd => {
+        for key in filled {
+            // Two buckets meet once, and their pairs count for both orders.
+            partners.clear();
+            partners.extend(bucket(key), 1);
+            for other in flips.iter().map(|flip| key ^ flip).filter(|&other| other > key) {
+                partners.extend(bucket(other), 2);
+            }
+            most = most.checked_sub(partners.size() * bucket(key)[0].len())?;
+            partners.count(simd, bucket(key), (last_half as u16, near as u16), counts);
         }
-        partners.count(simd, bucket(key), (last_half as u16, near as u16), counts);
-    });
+        Some(())
+    })
 }
