@@ -1,5 +1,7 @@
 //! The distances between all the words of two lists, each word of up to 16 bases in one lane.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use super::tally::{Counts, DISTANCES};
@@ -7,49 +9,64 @@ use super::tally::{Counts, DISTANCES};
 /// The high bits of a word's letters, and their low bits.
 pub type Word = [u16; 2];
 
-/// The most lanes of a vector.
-const LANES: usize = 32;
-/// The words that are compared before the counts of all lanes could overflow.
-const AT_ONCE: usize = u16::MAX as usize / (4 * LANES);
+/// Words are copied so many at a time, so that many may be read past the end of a list.
+pub const SLACK: usize = 32;
+/// The comparisons that a lane can count.
+const STEPS: usize = u16::MAX as usize / 4;
 
-/// Words by their two planes of bits, and how often each counts.
-#[derive(Default)]
-pub struct Planes([Vec<u16>; 3]);
+/// Some words by their two planes of bits, and the pairs that have been counted at each distance.
+pub struct Planes<S: Simd> {
+    simd: S,
+    /// The two planes, and how often each word counts.
+    planes: [Vec<u16>; 3],
+    size: usize,
+    sums: [S::u16s; DISTANCES],
+    /// The comparisons that are in `sums` and not yet in `counts`.
+    steps: usize,
+    counts: Counts,
+}
 
-impl Planes {
-    pub fn size(&self) -> usize {
-        self.0[0].len()
-    }
-
-    pub fn clear(&mut self) {
-        self.0.iter_mut().for_each(Vec::clear);
-    }
-
-    /// Adds words that count once or twice.
+impl<S: Simd> Planes<S> {
+    /// For at most so many words.
     #[inline(always)]
-    pub fn extend(&mut self, [high, low]: [&[u16]; 2], times: u16) {
-        self.0[0].extend_from_slice(high);
-        self.0[1].extend_from_slice(low);
-        self.0[2].resize(self.0[0].len(), times);
+    pub fn new(simd: S, most: usize) -> Self {
+        let (planes, sums) =
+            ([(); 3].map(|()| vec![0; most + SLACK]), [S::u16s::splat(simd, 0); DISTANCES]);
+        Self { simd, planes, size: 0, sums, steps: 0, counts: Counts::default() }
     }
 
-    /// Adds each pair of one of these words and one of `others` to the count of its distance. It
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Adds the words at these places, which count once or twice.
+    #[inline(always)]
+    pub fn extend(&mut self, [high, low]: [&[u16]; 2], places: Range<usize>, times: u16) {
+        let (mut from, mut to) = (places.start, self.size);
+        while from < places.end {
+            self.planes[0][to..to + SLACK].copy_from_slice(&high[from..from + SLACK]);
+            self.planes[1][to..to + SLACK].copy_from_slice(&low[from..from + SLACK]);
+            self.planes[2][to..to + SLACK].fill(times);
+            (from, to) = (from + SLACK, to + SLACK);
+        }
+        self.size += places.len();
+    }
+
+    /// Counts each pair of one of these words and one of `others`, and forgets these words. A pair
     /// counts double if the two differ in more than `near` of the places that `part` marks.
     #[inline(always)]
-    pub fn count<S: Simd>(
-        &mut self,
-        simd: S,
-        others: [&[u16]; 2],
-        (part, near): (u16, u16),
-        counts: &mut Counts,
-    ) {
-        self.0.iter_mut().for_each(|plane| plane.resize(plane.len().next_multiple_of(LANES), 0));
-        let [high, low, times] = self.0.each_ref().map(|plane| plane.chunks_exact(S::u16s::LEN));
-        for ((high, low), times) in high.zip(low).zip(times) {
-            let (high, low) = (S::u16s::from_slice(simd, high), S::u16s::from_slice(simd, low));
-            let times = S::u16s::from_slice(simd, times);
-            for (highs, lows) in others[0].chunks(AT_ONCE).zip(others[1].chunks(AT_ONCE)) {
-                let mut sums = [S::u16s::splat(simd, 0); DISTANCES];
+    pub fn meet(&mut self, others: [&[u16]; 2], (part, near): (u16, u16)) {
+        let (simd, lanes, size) = (self.simd, S::u16s::LEN, std::mem::take(&mut self.size));
+        self.planes[2][size..size + SLACK].fill(0);
+        for at in (0..size).step_by(lanes) {
+            let high = S::u16s::from_slice(simd, &self.planes[0][at..at + lanes]);
+            let low = S::u16s::from_slice(simd, &self.planes[1][at..at + lanes]);
+            let times = S::u16s::from_slice(simd, &self.planes[2][at..at + lanes]);
+            for (highs, lows) in others[0].chunks(STEPS).zip(others[1].chunks(STEPS)) {
+                if self.steps + highs.len() > STEPS {
+                    self.counts();
+                }
+                let mut sums = self.sums;
                 for (&other_high, &other_low) in highs.iter().zip(lows) {
                     let differences = (high ^ other_high) | (low ^ other_low);
                     let is_far = (differences & part).count_ones().simd_gt(near);
@@ -59,11 +76,20 @@ impl Planes {
                         *sum = distances.simd_eq(distance).select(*sum + times, *sum);
                     }
                 }
-                for (count, sum) in counts.iter_mut().zip(sums) {
-                    *count += u64::from(sum.reduce_sum());
-                }
+                (self.sums, self.steps) = (sums, self.steps + highs.len());
             }
         }
+    }
+
+    /// The pairs so far.
+    #[inline(always)]
+    pub fn counts(&mut self) -> Counts {
+        for (count, sum) in self.counts.iter_mut().zip(&mut self.sums) {
+            *count += sum.as_slice().iter().map(|&lane| u64::from(lane)).sum::<u64>();
+            *sum = S::u16s::splat(self.simd, 0);
+        }
+        self.steps = 0;
+        self.counts
     }
 }
 
@@ -75,11 +101,11 @@ mod tests {
 
     #[test]
     fn every_level_counts_what_a_plain_loop_does() {
-        let bits = Vec::from_iter(noise(2400, 32).map(u16::from));
-        let same = [7; 1200];
-        for [high, low] in [[&bits[..1200], &bits[1200..]], [&same, &same]] {
+        const OTHERS: usize = 2 * STEPS + 9;
+        let (bits, same) = (Vec::from_iter(noise(2 * OTHERS, 32).map(u16::from)), vec![7; OTHERS]);
+        for [high, low] in [[&bits[..OTHERS], &bits[OTHERS..]], [&same, &same]] {
             let mut expected = Counts::default();
-            for (i, j) in (0..70).flat_map(|i| (0..1200).map(move |j| (i, j))) {
+            for (i, j) in (0..70).flat_map(|i| (0..OTHERS).map(move |j| (i, j))) {
                 let differences = (high[i] ^ high[j]) | (low[i] ^ low[j]);
                 let times = (1 + u64::from(i >= 5)) << u8::from((differences & 7).count_ones() > 1);
                 if let Some(count) = expected.get_mut(differences.count_ones() as usize) {
@@ -87,10 +113,13 @@ mod tests {
                 }
             }
             for level in levels() {
-                let (mut planes, mut counts) = (Planes::default(), Counts::default());
-                planes.extend([&high[..5], &low[..5]], 1);
-                planes.extend([&high[5..70], &low[5..70]], 2);
-                dispatch!(level, simd => planes.count(simd, [high, low], (7, 1), &mut counts));
+                let counts = dispatch!(level, simd => {
+                    let mut planes = Planes::new(simd, 70);
+                    planes.extend([high, low], 0..5, 1);
+                    planes.extend([high, low], 5..70, 2);
+                    planes.meet([high, low], (7, 1));
+                    planes.counts()
+                });
                 assert_eq!(counts, expected, "{level:?}");
             }
         }

@@ -11,7 +11,7 @@ use crate::simd::dispatch;
 use crate::string::comparison::Comparison;
 use crate::string::counting::{chance_within, words_within};
 use crate::string::routes::direct::{has_groups, weigh};
-use crate::string::simd::planes::{Planes, Word};
+use crate::string::simd::planes::{Planes, SLACK, Word};
 use crate::string::simd::tally::Counts;
 use crate::string::words::runs;
 
@@ -40,7 +40,8 @@ pub fn self_kernel(comparison: &Comparison, codes: &[u8], patience: f64) -> Opti
     };
     let (mut counts, most) = (Counts::default(), patience / PAIR / lists.len() as f64);
     for words in &lists {
-        search(words, (length, (profile.len() - 1) / 2), most as usize, &mut counts)?;
+        let found = search(words, length, (profile.len() - 1) / 2, most as usize)?;
+        counts.iter_mut().zip(found).for_each(|(count, more)| *count += more);
     }
     Some(weigh(&counts.map(|count| count / 2), profile))
 }
@@ -67,39 +68,33 @@ fn words(codes: &[u8], length: usize) -> [Vec<Word>; 2] {
 
 /// Counts the ordered pairs of words whose first halves differ in at most `near` places. `None` if
 /// that takes more than `most` comparisons.
-fn search(
-    words: &[Word],
-    (length, near): (usize, usize),
-    mut most: usize,
-    counts: &mut Counts,
-) -> Option<()> {
+fn search(words: &[Word], length: usize, near: usize, mut most: usize) -> Option<Counts> {
     let (half, rest) = (length / 2, length.div_ceil(2));
     let key = |[high, low]: Word| usize::from(high >> rest << half | low >> rest);
     let (keys, last_half) = (1 << (2 * half), (1 << half) - 1);
     let mut starts = vec![0; keys + 1];
     words.iter().for_each(|&word| starts[key(word)] += 1);
     (0..keys).for_each(|key| starts[key + 1] += starts[key]);
-    let (mut high, mut low) = (vec![0; words.len()], vec![0; words.len()]);
+    let (mut high, mut low) = (vec![0; words.len() + SLACK], vec![0; words.len() + SLACK]);
     for &word in words {
         let start = &mut starts[key(word)];
         *start -= 1;
         [high[*start], low[*start]] = word;
     }
-    let bucket = |key: usize| [&high, &low].map(|plane| &plane[starts[key]..starts[key + 1]]);
+    let bucket = |key: usize| starts[key]..starts[key + 1];
     let is_near = |flip: &usize| ((flip | flip >> half) & last_half).count_ones() as usize <= near;
-    let (flips, mut partners) = (Vec::from_iter((1..keys).filter(is_near)), Planes::default());
-    let filled = (0..keys).filter(|&key| !bucket(key)[0].is_empty());
+    let flips = Vec::from_iter((1..keys).filter(is_near));
     dispatch!(Level::new(), simd => {
-        for key in filled {
+        let mut partners = Planes::new(simd, words.len());
+        for key in (0..keys).filter(|&key| !bucket(key).is_empty()) {
             // Two buckets meet once, and their pairs count for both orders.
-            partners.clear();
-            partners.extend(bucket(key), 1);
+            partners.extend([&high, &low], bucket(key), 1);
             for other in flips.iter().map(|flip| key ^ flip).filter(|&other| other > key) {
-                partners.extend(bucket(other), 2);
+                partners.extend([&high, &low], bucket(other), 2);
             }
-            most = most.checked_sub(partners.size() * bucket(key)[0].len())?;
-            partners.count(simd, bucket(key), (last_half as u16, near as u16), counts);
+            most = most.checked_sub(partners.size() * bucket(key).len())?;
+            partners.meet([&high[bucket(key)], &low[bucket(key)]], (last_half as u16, near as u16));
         }
-        Some(())
+        Some(partners.counts())
     })
 }
