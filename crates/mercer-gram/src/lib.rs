@@ -32,7 +32,7 @@ pub use memory::{check_memory, fits_in_memory};
 pub use monitor::{Event, Monitor, Progress, ProgressOnly, Silent, Warning, WarningKind};
 pub use normalized::Normalized;
 pub use setting::Setting;
-pub use subset::Subset;
+pub use subset::{Subset, part_of};
 pub use sum::{Sum, check_weights, weighted_sum};
 pub use targets::Targets;
 pub use task::Task;

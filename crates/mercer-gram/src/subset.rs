@@ -23,6 +23,15 @@ impl<G: Gram> Subset<G> {
     }
 }
 
+/// The matrix of the samples `keep`: what [`Gram::restrict`] gives, or else a view.
+#[doc(hidden)]
+pub fn part_of(gram: &dyn Gram, keep: Vec<usize>) -> Result<Box<dyn Gram + '_>> {
+    Ok(match gram.restrict(&keep)? {
+        Some(part) => part,
+        None => Box::new(Subset::new(gram, keep)?),
+    })
+}
+
 impl<G: Gram> Gram for Subset<G> {
     fn size(&self) -> usize {
         self.keep.len()

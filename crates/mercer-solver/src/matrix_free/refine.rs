@@ -5,7 +5,7 @@
 //! their block of `K` stands in for that of the metric, and `smo` finds their part of the step anew.
 
 use mercer_gram::random::some_of;
-use mercer_gram::{Gram, Matrix, Result, Silent, Subset};
+use mercer_gram::{Gram, Matrix, Result, Silent, part_of};
 use nalgebra::DVector;
 
 use super::metric::Direction;
@@ -58,7 +58,7 @@ pub(super) fn refine(
         return Ok(());
     }
     let rows = members.iter().map(|&(part, k)| parts[part].rows[parts[part].step.chosen[k]]);
-    let block = entries(gram, &Vec::from_iter(rows))?;
+    let block = Matrix::from_gram(&*part_of(gram, rows.collect())?)?;
     let u = Vec::from_iter(members.iter().map(|&(part, k)| {
         let mut row = parts[part].factor.combine(&parts[part].step.chosen[k..=k], &[1.0]);
         row[..sums].fill(0.0);
@@ -126,11 +126,4 @@ fn longest(parts: &[Part], size: usize) -> Vec<Member> {
     }
     keep_longest(&mut found);
     found
-}
-
-fn entries(gram: &dyn Gram, rows: &[usize]) -> Result<Matrix<'static>> {
-    match gram.restrict(rows)? {
-        Some(few) => Matrix::from_gram(&*few),
-        None => Matrix::from_gram(&Subset::new(gram, rows.to_vec())?),
-    }
 }

@@ -5,7 +5,7 @@
 //! the equations are factored, if they fit in memory.
 
 use mercer_gram::statistics::sort_down;
-use mercer_gram::{Gram, Precision, Result, Subset};
+use mercer_gram::{Gram, Precision, Result, part_of};
 
 use super::space::{Direction, Member, Space, System, add, dot};
 use super::triangle::{PANEL, Triangle};
@@ -95,9 +95,8 @@ impl<'a, 'g> Samples<'a, 'g> {
 
     /// The matrix of these variables.
     fn gram_of(&self, variables: &[usize]) -> Result<Box<dyn Gram + 'g>> {
-        let whole = self.operators.gram;
-        let rows = Vec::from_iter(variables.iter().map(|&i| self.context.problem.row(i)));
-        whole.restrict(&rows)?.map_or_else(|| Ok(Box::new(Subset::new(whole, rows)?) as _), Ok)
+        let rows = variables.iter().map(|&i| self.context.problem.row(i));
+        part_of(self.operators.gram, rows.collect())
     }
 
     /// Factors for these variables. The rows above the first that has left are kept, so those that

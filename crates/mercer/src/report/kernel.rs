@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use mercer_gram::statistics::sort_down;
-use mercer_gram::{Gram, Subset};
+use mercer_gram::{Gram, part_of};
 use mercer_report::{Bars, GramImage, Plot, Section};
 
 use super::figures::{count, featured, sentence};
@@ -73,10 +73,7 @@ fn corner(
     let mut most = MOST_RECORDS;
     loop {
         let (classes, records) = sample(most);
-        let few = match gram.restrict(&records)? {
-            Some(few) => few,
-            None => Box::new(Subset::new(gram, records)?),
-        };
+        let few = part_of(gram, records)?;
         let (size, places) = (few.size(), Vec::from_iter(0..few.size()));
         if few.cost().block(size, size) <= SECONDS || most / 2 < MOST_CLASSES {
             let mut entries = vec![0.0; size * size];
