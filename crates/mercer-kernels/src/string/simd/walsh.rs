@@ -312,7 +312,8 @@ mod tests {
             let table = integers::<T>(height * size);
             let sign = |i: usize, j: usize| 1.0 - f64::from((i & j).count_ones() % 2 * 2);
             let entry = |i| table.iter().enumerate().map(|(j, &x)| sign(i, j) * x.into()).sum();
-            let step = (table.len() / 256) | 1;
+            // The definition takes quadratic time, so only the largest table is sampled.
+            let step = if table.len() > 2048 { 65 } else { 1 };
             let expected = (0..table.len()).step_by(step).map(|i| T::from_f64(entry(i)));
             let expected = Vec::from_iter(expected);
             for level in levels() {
