@@ -47,6 +47,10 @@ def _sequences(bench: Bench) -> None:
         what = f"ZZZ3, 25 fits at C = {costs}, time over one fit's"
         if costs == NARROW_COSTS:
             report.at_most(what, search.seconds / one.seconds, 8)
+            serial = mercer.time("tune", *data, *judging, *grid)
+            report.note(f"the same on one thread: {serial}")
+            gain = serial.seconds / search.seconds
+            report.at_least("ZZZ3, tune, two threads against one", gain, 1.75)
         else:
             report.ratio(what, search.seconds / one.seconds)
 
