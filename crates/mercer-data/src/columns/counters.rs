@@ -50,6 +50,9 @@ pub(crate) fn kind_of(
     let values = |rows: &Range<usize>| rows.clone().map(&value).filter(|value| !value.is_nan());
     let all = || files.iter().flat_map(values);
     let steps = |rows| values(rows).zip(values(rows).skip(1)).map(|(a, b)| b - a);
+    if all().any(|value| value.fract() != 0.0) {
+        return None;
+    }
     let hint = Hint::of(name);
     if hint != Hint::Id && (is_alone || hint == Hint::Measurement) {
         return None;
@@ -62,7 +65,7 @@ pub(crate) fn kind_of(
     let is_sorted =
         |rows| steps(rows).all(|step| step >= 0.0) || steps(rows).all(|step| step <= 0.0);
     let counts = files.iter().all(|rows| is_count(values(rows))) && is_plausible();
-    if !counts && (hint == Hint::None || all().any(|value| value.fract() != 0.0)) {
+    if !counts && hint == Hint::None {
         return None;
     }
     let different = distinct(all());
@@ -77,12 +80,12 @@ pub(crate) fn kind_of(
     }
 }
 
-/// Whether numbers are whole, all differ and leave few gaps. Measurements recur by chance, so this
+/// Whether whole numbers all differ and leave few gaps. Measurements recur by chance, so this
 /// reads only the first rows of most columns.
 fn is_count(values: impl Iterator<Item = f64>) -> bool {
     let (mut seen, mut low, mut high) = (HashSet::new(), f64::INFINITY, f64::NEG_INFINITY);
     for value in values {
-        if value.fract() != 0.0 || !seen.insert(value as i128) {
+        if !seen.insert(value as i128) {
             return false;
         }
         (low, high) = (low.min(value), high.max(value));

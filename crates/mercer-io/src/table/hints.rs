@@ -79,6 +79,10 @@ pub fn same_name(a: &str, b: &str) -> bool {
 
 /// The letters of a name that [`same_name`] compares.
 pub fn plain_name(name: &str) -> impl Iterator<Item = char> {
-    let lower = name.trim().chars().flat_map(char::to_lowercase);
-    lower.map(|c| if c == '-' || c.is_whitespace() { '_' } else { c })
+    name.trim().chars().map(|c| match c {
+        _ if c == '-' || c.is_whitespace() => '_',
+        _ if c.is_ascii() => c.to_ascii_lowercase(),
+        // Only `İ` gives more than one, and the second is its dot.
+        _ => c.to_lowercase().next().unwrap_or(c),
+    })
 }
