@@ -23,7 +23,9 @@ pub fn run(args: Train, log: &Log) -> Result<()> {
     }
     let (cache_size, threads) = (training.cache_size.display().si(), rayon::current_num_threads());
     log.note(format_args!("cache size: {cache_size}, threads: {threads}"));
-    let saved = fill(&mut outputs, file, &trainer.fit(&data, log)?)?;
+    let model = trainer.fit(&data, log)?;
+    drop(data); // Writing the model needs its memory.
+    let saved = fill(&mut outputs, file, &model)?;
     outputs.commit()?;
     log.note(saved);
     Ok(())
