@@ -11,12 +11,15 @@ use crate::simd::dispatch;
 use crate::string::comparison::Comparison;
 use crate::string::counting::{chance_within, words_within};
 use crate::string::routes::direct::{has_groups, weigh};
-use crate::string::simd::planes::{Planes, SLACK, Word};
+use crate::string::simd::planes::{Planes, SLACK};
 use crate::string::simd::tally::Counts;
 use crate::string::words::runs;
 
 /// The nanoseconds for a pair of words that are compared.
-const PAIR: f64 = 0.1;
+const PAIR: f64 = 0.06;
+
+/// The high bits of a word's letters, and their low bits.
+type Word = [u16; 2];
 
 /// The nanoseconds for a sequence, for each of its letters, and for each pair of them. `None` if this
 /// does not suit the kernel.
@@ -66,8 +69,8 @@ fn words(codes: &[u8], length: usize) -> [Vec<Word>; 2] {
     strands
 }
 
-/// Counts the ordered pairs of words whose first halves differ in at most `near` places. `None` if
-/// that takes more than `most` comparisons.
+/// Counts the ordered pairs of words whose first halves differ in at most `near` places, which is 0
+/// or 1. `None` if that takes more than `most` comparisons.
 fn search(words: &[Word], length: usize, near: usize, mut most: usize) -> Option<Counts> {
     let (half, rest) = (length / 2, length.div_ceil(2));
     let key = |[high, low]: Word| usize::from(high >> rest << half | low >> rest);
@@ -79,7 +82,7 @@ fn search(words: &[Word], length: usize, near: usize, mut most: usize) -> Option
     for &word in words {
         let start = &mut starts[key(word)];
         *start -= 1;
-        [high[*start], low[*start]] = word;
+        [high[*start], low[*start]] = word.map(|plane| (plane & !(!0 << rest)) as u8);
     }
     let bucket = |key: usize| starts[key]..starts[key + 1];
     let is_near = |flip: &usize| ((flip | flip >> half) & last_half).count_ones() as usize <= near;
@@ -87,13 +90,13 @@ fn search(words: &[Word], length: usize, near: usize, mut most: usize) -> Option
     dispatch!(Level::new(), simd => {
         let mut partners = Planes::new(simd, words.len());
         for key in (0..keys).filter(|&key| !bucket(key).is_empty()) {
-            // Two buckets meet once, and their pairs count for both orders.
-            partners.extend([&high, &low], bucket(key), 1);
+            partners.extend([&high, &low], bucket(key), false);
+            // Two buckets meet once.
             for other in flips.iter().map(|flip| key ^ flip).filter(|&other| other > key) {
-                partners.extend([&high, &low], bucket(other), 2);
+                partners.extend([&high, &low], bucket(other), true);
             }
             most = most.checked_sub(partners.size() * bucket(key).len())?;
-            partners.meet([&high[bucket(key)], &low[bucket(key)]], (last_half as u16, near as u16));
+            partners.meet([&high[bucket(key)], &low[bucket(key)]], (last_half as u8, near as u8));
         }
         Some(partners.counts())
     })
