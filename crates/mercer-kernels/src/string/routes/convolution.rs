@@ -160,7 +160,15 @@ impl<T: Float> WordTable<T> {
     }
 }
 
-type Fill<'a, T> = &'a (dyn Fn(usize, &mut [&mut [T]]) + Sync);
+/// The values that a table starts from.
+pub trait Fill<T>: Sync {
+    /// Adds them to the rows from `first` on.
+    fn add_to(&self, first: usize, rows: &mut [&mut [T]]);
+
+    /// Whether this row gets any. One sequence leaves most rows empty, and those need no transform.
+    fn reaches(&self, row: usize) -> bool;
+}
+
 type Read<'a, T> = &'a (dyn Fn(&mut [f64], usize, &[&mut [T]]) + Sync);
 
 /// The eigenvalues of `W`, laid out for [`walsh::scale`] or [`walsh::mix`].
@@ -210,7 +218,7 @@ impl<T: Float> Convolution<T> {
         &self,
         table: &mut WordTable<T>,
         together: usize,
-        fill: Fill<'_, T>,
+        fill: &dyn Fill<T>,
         parts: &mut [Vec<f64>],
         read: Read<'_, T>,
     ) {
@@ -222,8 +230,10 @@ impl<T: Float> Convolution<T> {
         tasks(slabs).with_max_len(1).for_each(|(slab, mut rows)| {
             for (first, rows) in (slab * count..).step_by(together).zip(rows.chunks_mut(together)) {
                 rows.iter_mut().for_each(|row| row.fill(T::zeroed()));
-                fill(first, rows);
-                rows.iter_mut().for_each(|row| walsh::along(level, row, columns, next));
+                fill.add_to(first, rows);
+                for (_, row) in (first..).zip(rows).filter(|own| fill.reaches(own.0)) {
+                    walsh::along(level, row, columns, next);
+                }
             }
             walsh::across(level, &mut rows);
         });

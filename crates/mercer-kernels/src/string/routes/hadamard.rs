@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use mercer_gram::{Operator, Result};
 
-use super::convolution::{Convolution, TableLayout, WordTable};
+use super::convolution::{Convolution, Fill, TableLayout, WordTable};
 use super::table::gather;
 use crate::kernel::operator;
 use crate::parallel::{self, tasks};
@@ -257,7 +257,7 @@ impl Hadamard {
                 chunk.gather(first, rows, sums);
             }
         };
-        let fill = filler(sources, values);
+        let fill = Words(sources, values);
         space.convolution.apply(&mut space.table, self.together(), &fill, &mut space.parts, &read);
     }
 
@@ -310,7 +310,7 @@ impl Hadamard {
         let tables = coefficients.map(|values| {
             let values = self.in_slots(&values);
             let mut table = WordTable::new(self.layout)?;
-            let fill = filler(&self.chunks, &values);
+            let fill = Words(&self.chunks, &values);
             let parts = &mut vec![Vec::new(); self.layout.slabs()];
             convolution.apply(&mut table, self.together(), &fill, parts, &|_, _, _| {});
             Ok(table)
@@ -320,11 +320,17 @@ impl Hadamard {
     }
 }
 
-/// What adds the sources' words to the rows from a given one on. `values` is padded to whole chunks.
-fn filler<T: Float>(sources: &[Sorted], values: &[T]) -> impl Fn(usize, &mut [&mut [T]]) + Sync {
-    move |first, rows| {
-        let chunks = sources.iter().zip(values.as_chunks().0);
+/// Chunks of words, and a value for each of their sequences, padded to whole chunks.
+struct Words<'a, T>(&'a [Sorted], &'a [T]);
+
+impl<T: Float> Fill<T> for Words<'_, T> {
+    fn add_to(&self, first: usize, rows: &mut [&mut [T]]) {
+        let chunks = self.0.iter().zip(self.1.as_chunks().0);
         chunks.for_each(|(chunk, values)| chunk.scatter(first, values, rows));
+    }
+
+    fn reaches(&self, row: usize) -> bool {
+        self.0.iter().any(|chunk| !chunk.row(row).is_empty())
     }
 }
 

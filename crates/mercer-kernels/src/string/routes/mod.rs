@@ -37,7 +37,7 @@ use table::Table;
 
 use super::comparison::Comparison;
 use super::words::Weights;
-use crate::parallel::fill;
+use crate::parallel::{collect, fill};
 
 /// The primal form of the support vectors, given each output's coefficients.
 pub(super) fn primal(
@@ -56,31 +56,29 @@ pub(super) fn primal(
 /// Each `K(x,x)`. Comparing all pairs of words is quadratic, so long sequences go another way.
 pub(super) fn self_kernels(comparison: &Comparison, sequences: &[Vec<u8>]) -> Result<Vec<f64>> {
     let routes = OwnRoutes::new(comparison);
-    let chosen = sequences.iter().enumerate().map(|(i, codes)| {
-        routes.choose(codes.len()).ok_or_else(|| {
+    let plans = collect(sequences.len(), 1024, |i| routes.plan(sequences[i].len()));
+    let plans = plans.into_iter().enumerate().map(|(i, plan)| {
+        plan.ok_or_else(|| {
             let reason = format!(
                 "has {} letters, too many to compare word by word: \
                  cut it into pieces, or use shorter words or fewer mismatches",
-                codes.len()
+                sequences[i].len()
             );
             Error::sample(i, reason)
         })
     });
-    let chosen = chosen.collect::<Result<Vec<_>>>()?;
+    let plans = plans.collect::<Result<Vec<_>>>()?;
     // Groups and halves count pairs exactly, so a value does not depend on the other sequences.
-    let may_join = |&i: &usize| {
-        chosen[i] == OwnRoute::Direct && routes.in_a_group(sequences[i].len()).is_some()
-    };
-    let by_halves = |codes: &[u8]| {
-        halves::own::self_kernel(comparison, codes, routes.patience_with_halves(codes.len())?)
-    };
-    let direct = (0..chosen.len()).filter(may_join).collect();
-    let mut known = vec![None; chosen.len()];
+    let may_join = |&i: &usize| plans[i].route == OwnRoute::Direct && plans[i].in_a_group.is_some();
+    let by_halves =
+        |i: usize| halves::own::self_kernel(comparison, &sequences[i], plans[i].patience?);
+    let direct = (0..plans.len()).filter(may_join).collect();
+    let mut known = vec![None; plans.len()];
     for (i, value) in direct::grouped_self_kernels(comparison, sequences, direct) {
         known[i] = Some(value);
     }
-    let one = |i: usize| match chosen[i] {
-        _ if let Some(value) = known[i].or_else(|| by_halves(&sequences[i])) => Ok(value),
+    let one = |i: usize| match plans[i].route {
+        _ if let Some(value) = known[i].or_else(|| by_halves(i)) => Ok(value),
         OwnRoute::Direct => Ok(direct::self_kernel(comparison, &sequences[i])),
         OwnRoute::Counting => Ok(blanks::self_kernel(comparison, &sequences[i])),
         OwnRoute::Row(index) => {

@@ -198,8 +198,11 @@ impl<'a> Planner<'a> {
     }
 
     fn product(&self, estimate: &Estimate) -> f64 {
-        let gathered = 1.0 / self.comparison.right_strands as f64;
-        estimate.apply + estimate.word * self.words * (1.0 + gathered)
+        estimate.word * self.words + estimate.apply + self.gathering(estimate)
+    }
+
+    fn gathering(&self, estimate: &Estimate) -> f64 {
+        estimate.word * self.words / self.comparison.right_strands as f64
     }
 
     /// Each way to rows, with the time to prepare it and its cost. `sharing` is the number of
@@ -233,7 +236,12 @@ impl<'a> Planner<'a> {
         let Some((index, estimate)) = index else { return routes };
         let cost = match index {
             // Sorted words are gathered for all columns at once.
-            Index::Hadamard => Cost::per_entry(2.0).with_row(0.8 * self.product(estimate)),
+            Index::Hadamard => {
+                // Only a solver, which asks for all the columns, takes rows in single precision.
+                let share = if self.cols.0 == self.sequences { 0.8 } else { 1.1 };
+                let row = share * estimate.apply + 0.8 * self.gathering(estimate);
+                Cost::per_entry(2.0).with_row(row)
+            }
             _ => Cost::per_entry(5.0 + estimate.word * col_words)
                 .with_row(estimate.apply)
                 .with_batch(4),
@@ -376,7 +384,20 @@ pub enum OwnRoute {
     Row(Index),
 }
 
-/// Chooses an [`OwnRoute`] by a sequence's length.
+/// How to get the self-kernel of a sequence of some length.
+#[derive(Clone, Copy)]
+pub struct OwnPlan {
+    /// The route whose time does not depend on the letters.
+    pub route: OwnRoute,
+    /// Its time, if a search by halves is likely to be quicker.
+    pub patience: Option<f64>,
+    /// The likely time for the sequence alone.
+    alone: f64,
+    /// The time in a full group of sequences like it, if even half a group would be quicker.
+    pub in_a_group: Option<f64>,
+}
+
+/// Makes an [`OwnPlan`] for each length.
 pub struct OwnRoutes<'a> {
     comparison: &'a Comparison,
     pair: Option<f64>,
@@ -405,44 +426,27 @@ impl<'a> OwnRoutes<'a> {
         }
     }
 
-    /// The route whose time does not depend on the letters. `None` if each would take too long.
-    pub fn choose(&self, letters: usize) -> Option<OwnRoute> {
-        self.quickest(letters).filter(|&(_, time)| time <= MAX_SELF_KERNEL).map(|(route, _)| route)
-    }
-
-    /// The time of that route, if a search by halves is likely to be quicker.
-    pub fn patience_with_halves(&self, letters: usize) -> Option<f64> {
-        let (_, time) = self.quickest(letters)?;
-        (self.alone(letters)? < time).then_some(time)
-    }
-
-    /// The time in a full group of sequences like it, if even half a group would be quicker than any
-    /// route for it alone.
-    pub fn in_a_group(&self, letters: usize) -> Option<f64> {
-        let time = self.direct(letters).filter(|_| direct::has_groups(self.comparison))? / 6.0;
-        (2.0 * time < self.alone(letters)?).then_some(time)
-    }
-
-    /// The likely time for one sequence.
-    fn alone(&self, letters: usize) -> Option<f64> {
-        let ((_, time), words) = (self.quickest(letters)?, letters as f64);
-        let by_halves =
-            self.halves.map(|[fixed, each, pair]| fixed + words * (each + pair * words));
-        Some(by_halves.map_or(time, |own| own.min(time)))
-    }
-
-    fn direct(&self, letters: usize) -> Option<f64> {
-        Some(self.pair? * pairs(self.comparison, letters as f64, letters as f64) / 2.0)
-    }
-
-    fn quickest(&self, letters: usize) -> Option<(OwnRoute, f64)> {
-        let on_strands = (letters * self.comparison.right_strands) as f64;
+    /// `None` if each route would take too long.
+    pub fn plan(&self, letters: usize) -> Option<OwnPlan> {
+        let (length, comparison) = (letters as f64, self.comparison);
+        let on_strands = length * comparison.right_strands as f64;
+        let direct = self.pair.map(|pair| pair * pairs(comparison, length, length) / 2.0);
         let routes = [
-            self.direct(letters).map(|time| (OwnRoute::Direct, time)),
+            direct.map(|time| (OwnRoute::Direct, time)),
             self.masks.map(|masks| (OwnRoute::Counting, masks * (200.0 + HASH * on_strands))),
             self.table.map(|(index, time)| (OwnRoute::Row(index), time + 8.0 * on_strands)),
         ];
-        routes.into_iter().flatten().min_by(|a, b| a.1.total_cmp(&b.1))
+        let (route, time) = routes.into_iter().flatten().min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let by_halves =
+            self.halves.map(|[fixed, each, pair]| fixed + length * (each + pair * length));
+        let alone = by_halves.map_or(time, |own| own.min(time));
+        let in_a_group = direct.filter(|_| direct::has_groups(comparison)).map(|time| time / 6.0);
+        (time <= MAX_SELF_KERNEL).then_some(OwnPlan {
+            route,
+            patience: (alone < time).then_some(time),
+            alone,
+            in_a_group: in_a_group.filter(|time| 2.0 * time < alone),
+        })
     }
 }
 
@@ -465,9 +469,8 @@ pub fn choose_sliding(
 ) -> Option<Sliding> {
     let Similarity::Hamming(profile) = &comparison.similarity else { return None };
     let (has_groups, strands) = (direct::has_groups(comparison), comparison.right_strands);
-    let routes = OwnRoutes::new(comparison);
-    let alone = routes.alone(width).filter(|&time| time <= MAX_SELF_KERNEL)?;
-    let each = routes.in_a_group(width).unwrap_or(alone);
+    let each = OwnRoutes::new(comparison).plan(width)?;
+    let each = each.in_a_group.unwrap_or(each.alone);
     let pair = 0.025 + 3.0 * close_share(comparison, profile);
     let band = (Sliding::Band, letters as f64 * ((width + 32) * strands) as f64 * pair);
     let tiles = step.filter(|_| has_groups).map(|step| {

@@ -294,10 +294,12 @@ fn windows_agree_on_every_route() {
 
 #[test]
 fn long_sequences_avoid_the_quadratic_self_kernel() {
-    let route = |[_, both]: [Comparison; 2], letters| OwnRoutes::new(&both).choose(letters);
+    let route = |[_, both]: [Comparison; 2], letters| {
+        OwnRoutes::new(&both).plan(letters).map(|own| own.route)
+    };
     assert_eq!(route(on_each_strand(&Gkm::default()), 200), Some(OwnRoute::Direct));
     let [_, gkm] = on_each_strand(&Gkm::default());
-    let patience = OwnRoutes::new(&gkm).patience_with_halves(10_000).unwrap();
+    let patience = OwnRoutes::new(&gkm).plan(10_000).unwrap().patience.unwrap();
     assert!(halves::own::self_kernel(&gkm, &Vec::from_iter(noise(10_000, 4)), patience).is_some());
     assert_eq!(halves::own::self_kernel(&gkm, &[0; 10_000], patience), None);
     assert_eq!(
