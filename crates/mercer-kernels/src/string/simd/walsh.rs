@@ -65,10 +65,12 @@ fn radix(left: usize) -> usize {
 #[inline(always)]
 fn along_with<S: Simd, T: Float>(simd: S, row: &mut [T], size: usize, next: usize) {
     let lanes = T::Vector::<S>::LEN;
-    let mut stride = size.min(8 * lanes);
+    // Narrow vectors would leave too many for the next pass to hold in registers.
+    let mut stride = size.min(if is_wide::<S>() { 8 } else { 16 } * lanes);
     match stride / lanes {
         // Rows hold at least 64 entries, so only vectors of 16 lanes can be as few as four.
         4 if const { T::Vector::<S>::LEN == 16 } => first_pass::<S, T, 4>(simd, row, next),
+        16 if const { !is_wide::<S>() } => first_pass::<S, T, 16>(simd, row, next),
         _ => first_pass::<S, T, 8>(simd, row, next),
     }
     while stride < size {
@@ -198,7 +200,7 @@ fn butterflies<S: Simd, T: Float, const R: usize>(simd: S, x: &mut [T::Vector<S>
     butterfly_step::<S, T, R, 16>(simd, x);
 }
 
-/// With AVX-512 the difference is `(a + b) − 2b`, which needs no spare register and keeps the
+/// With AVX2 or AVX-512 the difference is `(a + b) − 2b`, which needs no spare register and keeps the
 /// multipliers as busy as the adders.
 #[inline(always)]
 fn butterfly_step<S: Simd, T: Float, const R: usize, const BIT: usize>(
@@ -210,7 +212,7 @@ fn butterfly_step<S: Simd, T: Float, const R: usize, const BIT: usize>(
         let i = pair / BIT * 2 * BIT + pair % BIT;
         let (a, b) = (x[i], x[i + BIT]);
         x[i] = a + b;
-        x[i + BIT] = if is_wide::<S>() { b.mul_add(minus_two, x[i]) } else { a - b };
+        x[i + BIT] = if S::u8s::LEN >= 32 { b.mul_add(minus_two, x[i]) } else { a - b };
     }
 }
 
