@@ -13,7 +13,7 @@ from sklearn.datasets import load_svmlight_file
 
 import mercer
 from mercer.kernels import Mismatch, Spectrum
-from support import DATA, GENOME, VCF, command, dna, table, texts, write_fasta
+from support import DATA, GENOME, ROOT, VCF, command, dna, table, texts, write_fasta
 
 # The command writes six digits.
 DIGITS = {"rtol": 1e-5, "atol": 1e-6}
@@ -266,6 +266,14 @@ def test_a_loaded_estimator_keeps_every_parameter(estimator, data, model):
     loaded = estimator.load(model)
     assert repr(loaded.get_params()) == repr(estimator.get_params())
     assert_array_equal(loaded.fit(X, y).decision_function(X), estimator.decision_function(X))
+
+
+def test_the_saved_estimator_opens_with_its_parameters():
+    saved = ROOT / "crates/mercer-cli/tests/models"
+    loaded = mercer.SequenceSVC.load(saved / "v1-estimator.model")
+    assert (loaded.kernel.k, loaded.C, loaded.class_weight) == (3, 2, {7: 2})
+    scores = loaded.decision_function(mercer.read_fasta(saved / "dna.fa").sequences[:3])
+    assert_allclose(scores, pd.read_table(saved / "v1-estimator.tsv").score[:3], **DIGITS)
 
 
 def test_a_model_of_the_command_is_fitted_again_alike(model, tmp_path):

@@ -35,6 +35,7 @@ const SAVED: &[(&str, &str)] = &[
     ("v1-reduced", "vectors.txt"),
     ("v1-french", "french.txt"),
     ("v1-cell-types", "dna.fa"),
+    ("v1-estimator", "dna.fa"),
     ("v2-french", "french.txt"),
     ("v2-alignment", "protein.fa"),
     ("v2-neighbours", "protein.fa"),
