@@ -21,7 +21,8 @@ TOLERANCE = 1e-5
 # Three in five of these peaks hold this E-box, and only one in fifteen NFE2's own TGASTCA.
 SITE = re.compile("CACGTGAC|GTCACGTG")
 # The middle of each peak, which TF-MoDISco is given.
-WIDTH = 100
+# As in the manual. With half of it, TF-MoDISco finds too few seqlets to cluster.
+WIDTH = 200
 
 
 def compare(bench: Bench) -> None:
@@ -105,7 +106,7 @@ def _modisco(bench: Bench, model: Path) -> None:
         f"Mercer: {bench.mercer.time('explain', model, sequences, '-o', scores)}"
     )
     patterns, meme = bench.work / "modisco.h5", bench.work / "modisco.meme"
-    options = ("-s", one_hot, "-a", scores, "-n", 300, "-w", WIDTH, "-o", patterns)
+    options = ("-s", one_hot, "-a", scores, "-n", 2000, "-w", WIDTH, "-o", patterns)
     report.note(f"modisco: {run(program, 'motifs', *options)}")
     run(program, "meme", "-i", patterns, "-t", "PFM", "-o", meme)
     matrices = meme.read_text().split("MOTIF")[1:]
