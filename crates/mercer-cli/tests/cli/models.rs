@@ -78,14 +78,14 @@ fn models_of_every_earlier_release_score_as_they_did() {
         let out = String::from_utf8(saved(&format!("{name}.tsv"))).unwrap();
         let expected = Run { code: None, out, log: String::new() };
         for column in expected.header() {
-            match column {
-                "id" | "label" | "runner_up" => {
-                    assert_eq!(found.column(column), expected.column(column))
+            let (found, expected) = (found.column(column), expected.column(column));
+            assert_eq!(found.len(), expected.len(), "{name}");
+            for (found, expected) in found.into_iter().zip(expected) {
+                if ["id", "label", "runner_up"].contains(&column) || expected == "NA" {
+                    assert_eq!(found, expected, "{name}");
+                } else {
+                    assert_close(&[found.parse().unwrap()], &[expected.parse().unwrap()], 1e-5);
                 }
-                _ if expected.column(column).iter().all(|&cell| cell == "NA") => {
-                    assert_eq!(found.column(column), expected.column(column))
-                }
-                _ => assert_close(&found.numbers(column), &expected.numbers(column), 1e-5),
             }
         }
     }
